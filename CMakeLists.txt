@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.18)
+project(eaves VERSION 0.1.0 LANGUAGES C ASM)
+
+option(EAVES_WERROR "Treat compiler warnings as errors" OFF)
+option(EAVES_UNIT_TESTS "Build the unit tests, which need cmocka" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE EAVES_VERSION="${PROJECT_VERSION}")
+include_directories(src include)
+
+# The programs find each other by relative paths, so the build tree is laid out like an installed
+# one, and both can be moved.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+configure_file(include/eaves.h include/eaves.h COPYONLY)
+
+include(cmake/dependencies.cmake)
+add_subdirectory(src)
+if(EAVES_UNIT_TESTS)
+    add_subdirectory(tests/unit)
+endif()
+
+install(FILES include/eaves.h DESTINATION include)
+install(FILES LICENSE DESTINATION share/doc/eaves)

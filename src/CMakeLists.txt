@@ -1,0 +1,53 @@
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>" $<$<BOOL:${EAVES_WERROR}>:-Werror>)
+
+# Inside the profiled program
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(
+    OUTPUT ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc
+    COMMAND ${CMAKE_COMMAND} -D LIST=${PROJECT_SOURCE_DIR}/data/mpi_calls.txt -D OUTPUT=${generated}
+            -P ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
+    DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
+    VERBATIM)
+
+add_library(shared_with_runtime OBJECT base/clock.c segment/node.c segment/writer.c)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/openmp/*.[cS])
+add_library(runtime_core OBJECT ${runtime_sources})
+target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
+
+file(GLOB mpi_sources CONFIGURE_DEPENDS runtime/mpi/*.[cS])
+add_library(runtime_mpi OBJECT ${mpi_sources} ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc)
+target_include_directories(runtime_mpi PRIVATE ${generated})
+set_source_files_properties(runtime/mpi/entries.S PROPERTIES
+    OBJECT_DEPENDS ${generated}/mpi_entries.inc)
+
+function(add_runtime name)
+    add_library(${name} MODULE)
+    target_link_libraries(${name} PRIVATE shared_with_runtime ${ARGN} Threads::Threads ${CMAKE_DL_LIBS})
+    # Lazy binding would enter the loader from the signal handler.
+    target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
+    install(TARGETS ${name} DESTINATION lib/eaves)
+endfunction()
+add_runtime(eaves-runtime runtime_core runtime_mpi)
+add_runtime(eaves-runtime-nompi runtime_core)
+
+add_library(eaves_api SHARED api/libeaves.c)
+target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1)
+install(TARGETS eaves_api DESTINATION lib)
+
+# Outside it
+
+file(GLOB tool_sources CONFIGURE_DEPENDS
+    base/*.c metrics/*.c segment/*.c binary/*.c result/*.c collect/*.c analysis/*.c
+    analysis/rules/*.c report/*.c)
+add_library(tool STATIC ${tool_sources})
+target_link_libraries(tool PUBLIC PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
+                      PkgConfig::jansson PkgConfig::zlib ${demangler} m)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(eaves ${cli_sources})
+target_link_libraries(eaves PRIVATE tool)
+install(TARGETS eaves DESTINATION bin)

@@ -1,0 +1,27 @@
+/* A hash map from a tuple of integers, with optional text, to an index. It copies its keys, starts
+ * zeroed, is not thread-safe, and allocates as base/memory.h does. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The value of a key that was just added; also "no row" and "not measured" in a result. */
+#define NONE INT64_C(-1)
+
+struct map_key {
+    int64_t numbers[5];
+    const char *text;
+};
+
+#define KEY(...) ((struct map_key){.numbers = {__VA_ARGS__}})
+#define TEXT_KEY(string, ...) ((struct map_key){.numbers = {__VA_ARGS__}, .text = (string)})
+
+struct map {
+    struct map_entry *entries;
+    size_t count, capacity;
+};
+
+/* The place of the key's value, which is NONE for a new key. Valid until the next map_at. */
+int64_t *map_at(struct map *map, struct map_key key);
+
+void map_free(struct map *map);

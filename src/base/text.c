@@ -1,0 +1,156 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/memory.h"
+
+char *text_copy(const char *text)
+{
+    return text ? memory_check(strdup(text)) : NULL;
+}
+
+static char *format_arguments(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = format_arguments(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void text_append(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *tail = format_arguments(format, arguments);
+    va_end(arguments);
+    size_t length = *text ? strlen(*text) : 0, added = strlen(tail) + 1;
+    *text = memory_check(realloc(*text, length + added));
+    memcpy(*text + length, tail, added);
+    free(tail);
+}
+
+/* The length of the UTF-8 character at `text`, or 0 if there is none; `width` is negative for one
+ * that a terminal cannot show. */
+static size_t next_character(const char *text, int *width)
+{
+    static locale_t utf8;
+    if ((unsigned char)*text < 0x80) {
+        *width = *text < ' ' || *text == 0x7f ? -1 : 1;
+        return 1;
+    }
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t previous = uselocale(utf8);
+    wchar_t character = 0;
+    size_t length = mbrtowc(&character, text, strnlen(text, 4), &(mbstate_t){0});
+    *width = wcwidth(character);
+    uselocale(previous);
+    return length > 4 || character > 0x10ffff ? 0 : length;
+}
+
+static char *escape(const char *text, bool controls_too)
+{
+    if (!text)
+        return NULL;
+    char *escaped = NEW(char, 4 * strlen(text) + 1), *end = escaped;
+    while (*text) {
+        int width;
+        size_t length = next_character(text, &width);
+        if (length && (width >= 0 || !controls_too)) {
+            end = mempcpy(end, text, length);
+            text += length;
+        } else {
+            end += sprintf(end, "\\x%02x", (unsigned char)*text++);
+        }
+    }
+    return memory_check(realloc(escaped, (size_t)(end - escaped) + 1));
+}
+
+char *text_valid(const char *text)
+{
+    return escape(text, false);
+}
+
+char *text_for_terminal(const char *text)
+{
+    return escape(text, true);
+}
+
+/* Walks until the columns are used up; returns the bytes passed and leaves the unused columns. */
+static size_t walk_columns(const char *text, size_t *columns)
+{
+    size_t bytes = 0;
+    while (text[bytes]) {
+        int width;
+        size_t length = next_character(text + bytes, &width), needed = (size_t)MAX(width, 0);
+        if (needed > *columns)
+            break;
+        *columns -= needed;
+        bytes += MAX(length, 1);
+    }
+    return bytes;
+}
+
+size_t text_width(const char *text)
+{
+    size_t unused = SIZE_MAX;
+    walk_columns(text, &unused);
+    return SIZE_MAX - unused;
+}
+
+size_t text_fitting(const char *text, size_t columns)
+{
+    return walk_columns(text, &columns);
+}
+
+char *text_ranges(const int64_t *numbers, size_t count)
+{
+    char *text = text_copy("");
+    for (size_t first = 0, last; first < count; first = last + 1) {
+        for (last = first; last + 1 < count && numbers[last + 1] <= numbers[last] + 1;)
+            last++;
+        text_append(&text, "%s%ld", first ? "," : "", numbers[first]);
+        if (numbers[last] > numbers[first])
+            text_append(&text, "-%ld", numbers[last]);
+    }
+    return text;
+}
+
+const char *text_plural(int64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+bool text_starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool text_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && !strcmp(text + length - tail, suffix);
+}
+
+const char *path_base(const char *path)
+{
+    return basename(path);
+}
+
+char *path_folder(const char *path)
+{
+    int length = (int)(path_base(path) - path);
+    return length ? text_format("%.*s", MAX(length - 1, 1), path) : text_copy(".");
+}

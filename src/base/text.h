@@ -1,0 +1,39 @@
+/* Strings, for code outside the profiled program. Results that are not const belong to the caller
+ * and are allocated as in base/memory.h. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+/* NULL stays NULL. */
+char *text_copy(const char *text);
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+/* Appends to an allocated string, which may be NULL. */
+void text_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Valid UTF-8: any other byte becomes \xNN. NULL stays NULL. */
+char *text_valid(const char *text);
+
+/* As text_valid, and control characters become \xNN too. */
+char *text_for_terminal(const char *text);
+
+/* Terminal columns of valid UTF-8. */
+size_t text_width(const char *text);
+
+/* How many leading bytes of valid UTF-8 fit in that many columns. */
+size_t text_fitting(const char *text, size_t columns);
+
+/* Ascending numbers as "0-3,8". */
+char *text_ranges(const int64_t *numbers, size_t count);
+
+/* "1 rank", "2 ranks". */
+const char *text_plural(int64_t count);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+const char *path_base(const char *path);
+char *path_folder(const char *path);

@@ -1,0 +1,37 @@
+/* The POP efficiencies: TALP's hybrid-v2 model, with no time counted twice. docs/metrics.md gives
+ * the formulas. Pure functions, on libc alone; any one unit of time will do. */
+#pragma once
+
+#include <stddef.h>
+
+/* One process in one region, summed over its threads. */
+struct pop_process {
+    long node;
+    double threads;
+    double useful, mpi;
+    double imbalance, scheduling, serial;
+    double idle_during_mpi; /* the part of `serial` that workers spent while the main thread was in
+                               MPI */
+};
+
+/* Sums in thread-time, so that jobs of different sizes and lengths can be added. */
+struct pop_sums {
+    double useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
+    double capacity;             /* threads x elapsed */
+    double least_mpi_by_process; /* threads x the smallest MPI time per thread of any process */
+    double least_mpi_by_node;    /* the same, of any node */
+};
+
+/* NAN where a ratio has no denominator. */
+struct pop_efficiency {
+    double parallel;
+    double mpi_parallel, mpi_communication, mpi_load_balance;
+    double mpi_load_balance_in, mpi_load_balance_out;
+    double omp_parallel, omp_load_balance, omp_scheduling, omp_serialization;
+};
+
+/* Adds the processes of one job, which must be ordered by node. */
+void pop_add_job(struct pop_sums *sums, const struct pop_process *processes, size_t count,
+                 double elapsed);
+
+struct pop_efficiency pop_efficiency(const struct pop_sums *sums);

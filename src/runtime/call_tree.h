@@ -1,0 +1,13 @@
+/* A thread's calling-context tree in the segment. For that thread's signal handler only. */
+#pragma once
+
+#include "runtime/call_path.h"
+
+struct call_tree {
+    struct block *frames, *tallies; /* being filled */
+    struct segment_frame *roots[ROOT_KIND_COUNT];
+};
+
+/* The tally for a path, added if need be; NULL if the segment is full. */
+struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,
+                                      const struct call_path *path);

@@ -1,0 +1,37 @@
+/* Reads .eh_frame: for one address, how to find the caller's frame. It follows only the canonical
+ * frame address (CFA), the frame pointer and the return address, which is all that compiled code
+ * needs. Pure and async-signal-safe. The tables are trusted as far as the C++ runtime trusts them.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where a caller's register is. */
+enum saved_how {
+    SAVED_UNCHANGED,
+    SAVED_UNDEFINED, /* for the return address: this is the outermost frame */
+    SAVED_AT_CFA,    /* in memory, at `offset` from the CFA or a register of this frame */
+    SAVED_AT_SP,
+    SAVED_AT_FP,
+    SAVED_IN_REGISTER, /* the one numbered `offset` */
+    SAVED_UNKNOWN
+};
+
+struct saved {
+    int32_t offset : 24;
+    uint32_t how : 8;
+};
+
+struct frame_rule {
+    int32_t cfa_offset;
+    uint8_t cfa_register;
+    bool cfa_is_indirect; /* the CFA is stored at register + offset */
+    bool is_signal_frame;
+    bool is_known;
+    struct saved fp, return_address;
+};
+
+/* `table` is the object's .eh_frame_hdr. Returns the start of the range that holds `pc`. If no
+ * range does, the rule is not known, and the result is the start of the gap, or 0. */
+uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule);

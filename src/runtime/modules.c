@@ -1,0 +1,129 @@
+#include "runtime/modules.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "runtime/process.h"
+
+#define MODULE_SLOTS 4096
+
+/* The high half of an entry is a hash, and the low half an offset in the segment. */
+static uint64_t slots[MODULE_SLOTS];
+static uint32_t slots_used;
+
+struct build_id {
+    const uint8_t *bytes;
+    uint32_t size;
+};
+
+static struct build_id find_build_id(const struct object *object)
+{
+    for (size_t i = 0; i < object->header_count; i++) {
+        const ElfW(Phdr) *header = &object->headers[i];
+        if (header->p_type != PT_NOTE || header->p_align > 4)
+            continue;
+        uintptr_t at = object->map->l_addr + header->p_vaddr, end = at + header->p_memsz;
+        while (at + sizeof(ElfW(Nhdr)) <= end) {
+            const ElfW(Nhdr) *note = (const void *)at;
+            uintptr_t value = at + sizeof *note + roundup((size_t)note->n_namesz, 4);
+            at = value + roundup((size_t)note->n_descsz, 4);
+            if (at <= end && note->n_type == NT_GNU_BUILD_ID && note->n_namesz == sizeof "GNU" &&
+                !memcmp(note + 1, "GNU", sizeof "GNU"))
+                return (struct build_id){(const uint8_t *)value, note->n_descsz};
+        }
+    }
+    return (struct build_id){(const uint8_t *)"", 0};
+}
+
+/* Whether a file is "STEM.so..." or, as Python wheels rename it, "STEM-HASH.so...". */
+static bool has_stem(const char *file, const char *stem)
+{
+    size_t length = strlen(stem);
+    return !strncmp(file, stem, length) && (file[length] == '.' || file[length] == '-');
+}
+
+enum module_role module_role_of(const struct object *object)
+{
+    static const struct {
+        char stem[19];
+        uint8_t role;
+    } known[] = {
+        {"libc", MODULE_LIBC},
+        {"libpthread", MODULE_LIBC},
+        {"linux-vdso", MODULE_LIBC},
+        {"libgomp", MODULE_OPENMP},
+        {"libomp", MODULE_OPENMP},
+        {"libiomp5", MODULE_OPENMP},
+        {"libcraymp", MODULE_OPENMP},
+        {"libnvomp", MODULE_OPENMP},
+        {"libeaves-runtime", MODULE_EAVES},
+    };
+    for (size_t i = 0; i < LENGTH(known); i++)
+        if (has_stem(basename(object->map->l_name), known[i].stem))
+            return known[i].role;
+    return MODULE_PROGRAM;
+}
+
+/* `path` is zeroed, and holds PATH_MAX more bytes than the name. */
+static void write_path(char *path, const struct link_map *map)
+{
+    if (!map->l_name[0]) {
+        (void)!readlink("/proc/self/exe", path, PATH_MAX - 1);
+        return;
+    }
+    /* The vDSO's name has no slash. A relative name was opened from the working folder. */
+    if (map->l_name[0] != '/' && strchr(map->l_name, '/') &&
+        syscall(SYS_getcwd, path, PATH_MAX - 1) > 0)
+        path = stpcpy(path + strlen(path), "/");
+    stpcpy(path, map->l_name);
+}
+
+static struct segment_module *add_module(const struct object *object, struct build_id id)
+{
+    const char *name = object->map->l_name;
+    size_t room = strlen(name) + 1 + (name[0] == '/' ? 0 : PATH_MAX);
+    struct segment_module *module = (struct segment_module *)segment_allocate(
+        &process.segment, BLOCK_MODULE, sizeof *module + room);
+    if (!module)
+        return NULL;
+    module->role = module_role_of(object);
+    module->build_id_size = MIN(id.size, sizeof module->build_id);
+    memcpy(module->build_id, id.bytes, module->build_id_size);
+    write_path(module->path, object->map);
+    struct stat status;
+    if (!id.size && !stat(module->path, &status))
+        module->modified = status.st_mtime;
+    block_commit(&module->block);
+    return module;
+}
+
+/* Two threads may add the same module; the merge unites them. */
+const struct segment_module *module_of(const struct object *object)
+{
+    struct build_id id = find_build_id(object);
+    const char *name = object->map->l_name;
+    uint64_t hash = hash_bytes(hash_bytes(1, name, strlen(name)), id.bytes, id.size) >> 32;
+    uint32_t used = MIN(LOAD(slots_used), MODULE_SLOTS);
+    for (uint32_t i = 0; i < used; i++) {
+        uint64_t slot = LOAD(slots[i]);
+        if (slot && slot >> 32 == hash)
+            return segment_at(&process.segment, (uint32_t)slot);
+    }
+    struct segment_module *module = used < MODULE_SLOTS ? add_module(object, id) : NULL;
+    if (!module)
+        return NULL;
+    uint32_t place = FETCH_ADD(slots_used, 1);
+    if (place < MODULE_SLOTS)
+        STORE(slots[place], hash << 32 | segment_offset(&process.segment, module));
+    return module;
+}
+
+void modules_forget(void)
+{
+    memset(slots, 0, MIN(slots_used, MODULE_SLOTS) * sizeof slots[0]);
+    slots_used = 0;
+}

@@ -1,0 +1,135 @@
+#include "runtime/mpi/bytes.h"
+
+#include "runtime/mpi/library.h"
+
+/* Fortran passes everything by address, and its handles are integers. */
+struct arguments {
+    const struct mpi_frame *frame;
+    bool is_fortran, is_large;
+};
+
+static inline int integer_at(struct arguments arguments, unsigned number)
+{
+    word value = mpi_argument(arguments.frame, number);
+    return arguments.is_fortran ? *(const int *)value : (int)value;
+}
+
+static inline int64_t count_in_array(struct arguments arguments, unsigned number, int index)
+{
+    word array = mpi_argument(arguments.frame, number);
+    return arguments.is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
+}
+
+static inline int64_t count_at(struct arguments arguments, unsigned number)
+{
+    if (arguments.is_fortran)
+        return count_in_array(arguments, number, 0);
+    word value = mpi_argument(arguments.frame, number);
+    return arguments.is_large ? (int64_t)value : (int)value;
+}
+
+static inline word handle_in_array(struct arguments arguments, unsigned number, int index,
+                                   word (*from_fortran)(int))
+{
+    word array = mpi_argument(arguments.frame, number);
+    if (!mpi_library.handles_are_pointers)
+        return ((const unsigned *)array)[index];
+    return arguments.is_fortran ? from_fortran(((const int *)array)[index])
+                                : ((const word *)array)[index];
+}
+
+static inline word handle_at(struct arguments arguments, unsigned number, word (*from_fortran)(int))
+{
+    return arguments.is_fortran ? handle_in_array(arguments, number, 0, from_fortran)
+                                : mpi_argument(arguments.frame, number);
+}
+
+static inline word type_at(struct arguments arguments, unsigned number)
+{
+    return handle_at(arguments, number, mpi_library.type_from_fortran);
+}
+
+/* With a count of 0 the type need not be valid. */
+static inline uint64_t block_size(int64_t count, word type)
+{
+    long long size = 0;
+    return count > 0 && !mpi_library.type_size(type, &size) && size > 0
+               ? (uint64_t)count * (uint64_t)size
+               : 0;
+}
+
+static int ask(int (*query)(word comm, int *answer), word comm)
+{
+    int answer = 0;
+    query(comm, &answer);
+    return answer;
+}
+
+static int neighbours_of(word comm)
+{
+    int kind = ask(mpi_library.topology, comm), in = 0, out = 0, weighted = 0;
+    if (kind == mpi_library.cartesian)
+        return 2 * ask(mpi_library.dimensions, comm);
+    if (kind == mpi_library.graph)
+        mpi_library.graph_degree(comm, ask(mpi_library.rank, comm), &out);
+    else
+        mpi_library.distributed_degree(comm, &in, &out, &weighted);
+    return out;
+}
+
+static int blocks_in(const struct mpi_call *call, word comm)
+{
+    if (call->over == CALL_NEIGHBOURS)
+        return neighbours_of(comm);
+    bool remote = call->over == CALL_PEERS && ask(mpi_library.is_inter, comm);
+    return ask(remote ? mpi_library.remote_size : mpi_library.size, comm);
+}
+
+static uint64_t all_blocks(const struct mpi_call *call, struct arguments arguments, word comm)
+{
+    int blocks = blocks_in(call, comm);
+    if (call->count)
+        return block_size(count_at(arguments, call->count) * blocks,
+                          type_at(arguments, call->type));
+    uint64_t bytes = 0;
+    int64_t elements = 0;
+    for (int i = 0; i < blocks; i++) {
+        int64_t count = count_in_array(arguments, call->counts, i);
+        elements += count;
+        if (call->types)
+            bytes += block_size(
+                count, handle_in_array(arguments, call->types, i, mpi_library.type_from_fortran));
+    }
+    return call->types ? bytes : block_size(elements, type_at(arguments, call->type));
+}
+
+static uint64_t own_block(const struct mpi_call *call, struct arguments arguments, word comm)
+{
+    int rank = ask(mpi_library.rank, comm),
+        root = call->root ? integer_at(arguments, call->root) : rank;
+    if (root < 0) /* the root's side of an intercommunicator has no block of its own */
+        return 0;
+    if (root != rank || ask(mpi_library.is_inter, comm))
+        return block_size(count_at(arguments, call->count), type_at(arguments, call->type));
+    int64_t count = call->own_count ? count_at(arguments, call->own_count)
+                                    : count_in_array(arguments, call->own_counts, rank);
+    return block_size(count, type_at(arguments, call->own_type));
+}
+
+uint64_t mpi_bytes(const struct mpi_call *call, const struct mpi_entry *entry,
+                   const struct mpi_frame *frame, word result)
+{
+    struct arguments arguments = {frame, entry->is_fortran, entry->is_large};
+    int failure = (int)result;
+    if (entry->is_fortran) {
+        const int *code = (const int *)mpi_argument(frame, call->arguments + 1U);
+        failure = code && *code; /* mpi_f08 makes it optional */
+    }
+    if (failure || (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null))
+        return 0;
+    if (!call->comm)
+        return block_size(call->count ? count_at(arguments, call->count) : 1,
+                          type_at(arguments, call->type));
+    word comm = handle_at(arguments, call->comm, mpi_library.comm_from_fortran);
+    return call->over ? all_blocks(call, arguments, comm) : own_block(call, arguments, comm);
+}

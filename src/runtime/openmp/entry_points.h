@@ -1,0 +1,87 @@
+/* The OpenMP runtime functions that eaves wraps, grouped by what a thread does inside them. Locks
+ * are not here: their time is useful in the efficiencies, and samples find it. */
+/* clang-format off */
+#pragma once
+
+/* (body, data, ...): the runtime calls the body on each thread and returns at the end. */
+#define WHOLE_REGIONS(X)                                \
+    X(GOMP_parallel)                                    \
+    X(GOMP_parallel_reductions)                         \
+    X(GOMP_parallel_sections)                           \
+    X(GOMP_parallel_loop_static)                        \
+    X(GOMP_parallel_loop_dynamic)                       \
+    X(GOMP_parallel_loop_guided)                        \
+    X(GOMP_parallel_loop_runtime)                       \
+    X(GOMP_parallel_loop_nonmonotonic_dynamic)          \
+    X(GOMP_parallel_loop_nonmonotonic_guided)           \
+    X(GOMP_parallel_loop_nonmonotonic_runtime)          \
+    X(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+
+/* Before GCC 4.9: the caller runs the body itself, then calls GOMP_parallel_end. */
+#define SPLIT_REGIONS(X)                                \
+    X(GOMP_parallel_start)                              \
+    X(GOMP_parallel_sections_start)                     \
+    X(GOMP_parallel_loop_static_start)                  \
+    X(GOMP_parallel_loop_dynamic_start)                 \
+    X(GOMP_parallel_loop_guided_start)                  \
+    X(GOMP_parallel_loop_runtime_start)
+
+/* At most two arguments. */
+#define WAITS(X)                                        \
+    X(GOMP_barrier)                                     \
+    X(GOMP_barrier_cancel)                              \
+    X(GOMP_loop_end)                                    \
+    X(GOMP_loop_end_cancel)                             \
+    X(GOMP_sections_end)                                \
+    X(GOMP_sections_end_cancel)                         \
+    X(GOMP_single_copy_start)                           \
+    X(GOMP_single_copy_end)                             \
+    X(GOMP_workshare_task_reduction_unregister)         \
+    X(GOMP_taskwait)                                    \
+    X(GOMP_taskwait_depend)                             \
+    X(GOMP_taskgroup_end)
+
+#define BOTH_WIDTHS(X, rest) X(GOMP_loop_##rest) X(GOMP_loop_ull_##rest)
+
+#define EACH_SCHEDULE(X, kind, step)                    \
+    BOTH_WIDTHS(X, kind##static_##step)                 \
+    BOTH_WIDTHS(X, kind##dynamic_##step)                \
+    BOTH_WIDTHS(X, kind##guided_##step)                 \
+    BOTH_WIDTHS(X, kind##runtime_##step)
+
+#define EACH_LOOP(X, step)                              \
+    EACH_SCHEDULE(X, , step)                            \
+    EACH_SCHEDULE(X, ordered_, step)                    \
+    BOTH_WIDTHS(X, nonmonotonic_dynamic_##step)         \
+    BOTH_WIDTHS(X, nonmonotonic_guided_##step)          \
+    BOTH_WIDTHS(X, nonmonotonic_runtime_##step)         \
+    BOTH_WIDTHS(X, maybe_nonmonotonic_runtime_##step)
+
+#define FIRST_CHUNKS(X)                                 \
+    EACH_LOOP(X, start)                                 \
+    EACH_SCHEDULE(X, doacross_, start)                  \
+    BOTH_WIDTHS(X, start)                               \
+    BOTH_WIDTHS(X, ordered_start)                       \
+    BOTH_WIDTHS(X, doacross_start)                      \
+    X(GOMP_sections_start)                              \
+    X(GOMP_sections2_start)
+
+/* At most six arguments. OMPT has no events around handing out a chunk, so LLVM's are here too. */
+#define NEXT_CHUNKS(X)                                  \
+    EACH_LOOP(X, next)                                  \
+    X(GOMP_sections_next)                               \
+    X(__kmpc_dispatch_next_4)                           \
+    X(__kmpc_dispatch_next_4u)                          \
+    X(__kmpc_dispatch_next_8)                           \
+    X(__kmpc_dispatch_next_8u)
+
+/* (body, data, ...). A task loop also waits for its tasks. */
+#define TASK_LOOPS(X) X(GOMP_taskloop) X(GOMP_taskloop_ull)
+
+#define OPENMP_ENTRY_POINTS(X)                          \
+    WHOLE_REGIONS(X) SPLIT_REGIONS(X) WAITS(X)          \
+    FIRST_CHUNKS(X) NEXT_CHUNKS(X) TASK_LOOPS(X)        \
+    X(GOMP_parallel_end) X(GOMP_task) X(__kmpc_omp_task)
+
+#define ENTRY_NUMBER(name) ENTRY_##name,
+enum openmp_entry { OPENMP_ENTRY_POINTS(ENTRY_NUMBER) ENTRY_COUNT };

@@ -1,0 +1,107 @@
+/* OpenMP teams and tasks, the same for every runtime; wrappers.c and ompt.c only report events.
+ *
+ * No runtime tells a worker that its team has ended. So each worker keeps its waiting up to date in
+ * a seat that the leader reads at the end, and the leader leaves the time of the end in the
+ * worker's record. Call each function from the thread that it is given, outside signal handlers. */
+#pragma once
+
+#include "runtime/state.h"
+
+#define TEAM_SEATS 4096
+
+struct seat {
+    alignas(64) uint64_t wait_origin; /* the team's end, less this, is the member's waiting */
+    uint64_t scheduling;
+    struct segment_thread *record;
+};
+
+/* Owned by its leader, which reuses it for each region at that depth of nesting. */
+struct team {
+    /* What workers read as they start. libgomp takes a region's task reductions from the first
+     * word of the data, and this struct stands in for the data. */
+    void *reductions;
+    void (*body)(void *);
+    void *data;
+    struct openmp_runtime *runtime;
+
+    /* What their signal handlers read. */
+    alignas(64) struct caller opened_by;
+    struct stack_range leader_stack;
+    const struct team *leader_works_for;
+
+    alignas(64) struct team *outer, *inner;
+    struct segment_site *site;
+    uint64_t began;
+    unsigned size;
+    enum thread_state previous_state;
+    bool is_outermost, is_main;
+
+    struct seat seats[TEAM_SEATS];
+};
+
+/* Opens a region, named by an address in it or before it. NULL if there is no memory. */
+struct team *team_begin(struct thread *leader, uintptr_t address, struct caller opened_by);
+
+/* The leader, and each worker, starts on the region's body. */
+void team_enter_as_leader(struct thread *leader, struct team *team, unsigned size);
+void team_enter_as_worker(struct thread *worker, struct team *team, unsigned number);
+
+/* Closes the innermost region that the thread leads, once all members have finished. */
+void team_end(struct thread *leader);
+
+/* Forgets a worker's team, and its task. */
+void team_leave(struct thread *thread);
+
+/* In the child of a fork. */
+void teams_forget(void);
+
+/* Catches up with a team that ended while the worker waited. */
+static inline void team_leave_if_ended(struct thread *thread)
+{
+    uint64_t ended = LOAD(thread->record->team_end);
+    if (ended) {
+        state_switch_at(thread, STATE_IDLE, ended);
+        team_leave(thread);
+    }
+}
+
+/* A transition inside a team. Returns the previous state. */
+static inline enum thread_state team_switch(struct thread *thread, enum thread_state state)
+{
+    enum thread_state previous = state_switch(thread, state);
+    struct segment_thread *record = thread->record;
+    if (state == STATE_OMP_WAIT && thread->seat) {
+        uint64_t waited = record->totals.ticks[STATE_OMP_WAIT] - record->wait_before_team;
+        thread->seat->wait_origin = thread->since - waited;
+        thread->seat->scheduling =
+            record->totals.ticks[STATE_OMP_SCHEDULING] - thread->scheduling_before_team;
+        thread->seat->record = record;
+    }
+    return previous;
+}
+
+static inline struct segment_site *task_site(struct thread *thread, uintptr_t address)
+{
+    return site_find(&thread->sites, thread->record, address,
+                     (struct site_type){SITE_TASK, TASK_CALL, "task"});
+}
+
+/* Changes the task that is charged with the thread's useful time; NULL is the implicit task. */
+static inline enum thread_state task_switch(struct thread *thread, struct segment_site *task,
+                                            enum thread_state state)
+{
+    enum thread_state previous = team_switch(thread, state);
+    uint64_t useful = thread->record->totals.ticks[STATE_TEAM_USEFUL];
+    if (thread->task)
+        thread->task->ticks += useful - thread->useful_before_task;
+    thread->useful_before_task = useful;
+    thread->task = task;
+    return previous;
+}
+
+/* The calling thread if it is in a team. Outside one, OpenMP constructs are useful work. */
+static inline struct thread *thread_in_team(void)
+{
+    struct thread *thread = this_thread;
+    return thread && thread->record->in_team ? thread : NULL;
+}

@@ -1,0 +1,199 @@
+#include "runtime/process.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/modules.h"
+#include "runtime/objects.h"
+#include "runtime/openmp/runtimes.h"
+#include "runtime/signals.h"
+#include "runtime/thread.h"
+#include "segment/launchers.h"
+#include "segment/totals.h"
+
+#define LONGEST_WAIT_AT_EXIT (3 * SECOND)
+
+struct process process;
+
+static const char *library_path;
+static char eaves_command[PATH_MAX];
+static char segment_path[sizeof process.node.path + 64];
+
+const char *process_library_path(void)
+{
+    return library_path;
+}
+
+bool process_is_measured(void)
+{
+    return process.active && getpid() == process.pid;
+}
+
+static void fill_header(struct segment_header *header, bool forked)
+{
+    header->uses_counter = process.uses_counter;
+    header->start = instant_now(process.uses_counter);
+    header->loading_cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    header->pid = process.pid;
+    header->parent_pid = getppid();
+    header->forked = forked;
+    header->peak_threads = 1;
+    strncpy(header->name, program_invocation_short_name, sizeof header->name - 1);
+    process.start_tick = header->start.tick;
+    STORE(header->magic, SEGMENT_MAGIC);
+}
+
+static bool create_segment(bool forked)
+{
+    if (!node_enter(&process.node, &process.run))
+        return false;
+    process.pid = getpid();
+    snprintf(segment_path, sizeof segment_path, "%s/" SEGMENT_PREFIX "%d-%lx", process.node.path,
+             process.pid, clock_now());
+    bool created = segment_create(&process.segment, process.node.folder, basename(segment_path));
+    if (created) {
+        FETCH_ADD(process.node.board->running, 1);
+        fill_header(process.segment.header, forked);
+    } else {
+        FETCH_ADD(process.node.board->unmeasured, 1);
+    }
+    node_leave(&process.node, eaves_command);
+    return created;
+}
+
+static void start_measuring(bool forked)
+{
+    process.region_set = REGION_SET_STARTUP;
+    process.active = create_segment(forked);
+    if (!process.active)
+        return;
+    if (!forked)
+        signals_take_over();
+    struct thread *main_thread = thread_current();
+    if (main_thread)
+        process.segment.header->main_thread = segment_offset(&process.segment, main_thread->record);
+}
+
+static void restart_in_child(void)
+{
+    KEEP_ERRNO;
+    if (!process.active)
+        return;
+    process.active = false;
+    process.generation++;
+    threads_forget();
+    modules_forget();
+    segment_abandon(&process.segment);
+    /* A daemon may outlive its run; its children are then left alone. */
+    bool run_goes_on = LOAD(process.node.board->phase) == PHASE_COLLECTING;
+    munmap(process.node.board, sizeof(struct board));
+    if (run_goes_on)
+        start_measuring(true);
+}
+
+static void record_exit(int status, void *unused)
+{
+    (void)unused;
+    process_end(ENDING_EXIT, status);
+}
+
+/* The library is PREFIX/lib/eaves/NAME.so. */
+static bool locate_installation(void)
+{
+    Dl_info self;
+    if (!dladdr(&process, &self))
+        return false;
+    library_path = self.dli_fname;
+    snprintf(eaves_command, sizeof eaves_command, "%.*s../../bin/eaves",
+             (int)(basename(library_path) - library_path), library_path);
+    return true;
+}
+
+__attribute__((constructor)) void process_start(void)
+{
+    static int started;
+    if (LOAD(started) || !COMPARE_EXCHANGE(started, 0, 1))
+        return;
+    KEEP_ERRNO;
+    objects_start();
+    openmp_runtimes_start();
+    const char *run = getenv(RUN_VARIABLE);
+    if (!run || !run_parse(&process.run, run) || !locate_installation() ||
+        is_launcher(program_invocation_short_name) || !threads_start())
+        return;
+    process.uses_counter = clock_counter_is_invariant();
+    pthread_atfork(NULL, NULL, restart_in_child);
+    /* Registered before the loader's own handler, so it runs after every destructor. */
+    on_exit(record_exit, NULL);
+    start_measuring(false);
+}
+
+/* A batch system kills whatever outlives the job's processes, the collector included. */
+static void wait_for_collector(const struct board *board)
+{
+    int64_t deadline = clock_now() + LONGEST_WAIT_AT_EXIT;
+    while (LOAD(board->phase) == PHASE_COLLECTING && LOAD(board->running) <= 0 &&
+           clock_now() < deadline)
+        clock_sleep(MILLISECOND);
+}
+
+void process_end(enum ending ending, int exit_code)
+{
+    KEEP_ERRNO;
+    if (!process_is_measured())
+        return;
+    struct segment_header *header = process.segment.header;
+    if (header->ending == ENDING_EXIT || header->ending == ENDING_QUICK)
+        return;
+    threads_record_cpu();
+    header->process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    header->exit_code = exit_code & 0xff;
+    header->end_tick = process_ticks();
+    STORE(header->ending, ending);
+    if (ending == ENDING_NONE || ending == ENDING_EXEC)
+        return;
+    struct board *board = process.node.board;
+    if (FETCH_ADD(board->running, -1) <= 1 && !LOAD(board->supervised) &&
+        !utimensat(AT_FDCWD, segment_path, NULL, AT_SYMLINK_NOFOLLOW)) /* wakes the collector */
+        wait_for_collector(board);
+}
+
+void process_begin_global(int rank, int world_size)
+{
+    struct segment_header *header = process.segment.header;
+    struct thread *caller = thread_current();
+    if (!caller || header->global_begin)
+        return;
+    uint64_t now = process_ticks();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        thread->record->at_global_begin = thread_totals_at(thread->record, process.start_tick, now);
+    header->main_thread = segment_offset(&process.segment, caller->record);
+    header->world_size = world_size;
+    STORE(header->rank, rank);
+    STORE(header->global_begin, now);
+    STORE(process.region_set, REGION_SET_GLOBAL);
+}
+
+void process_end_global(void)
+{
+    struct segment_header *header = process.segment.header;
+    if (!header->global_begin || header->global_end)
+        return;
+    uint64_t now = process_ticks();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        thread->record->at_global_end = thread_totals_at(thread->record, process.start_tick, now);
+    STORE(header->global_end, now);
+    STORE(process.region_set, REGION_SET_SHUTDOWN);
+}
+
+/* Without this, a program built with GCC's AddressSanitizer refuses to start under a preload. */
+EXPORT const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,43 @@
+#include "runtime/sites.h"
+
+#include <string.h>
+
+#include "runtime/search.h"
+#include "runtime/unwind.h"
+
+static struct segment_site *find_or_add(struct sites *sites, const struct segment_thread *owner,
+                                        struct code code, uint32_t region_set,
+                                        struct site_type type)
+{
+    uint64_t hash = code_hash(&code, type.call + ((uint64_t)region_set << 16));
+    uint32_t *link = &sites->root;
+    while (*link) {
+        struct segment_site *site = segment_at(&process.segment, *link);
+        if (code_equal(&site->code, &code) && site->call == type.call &&
+            site->region_set == region_set)
+            return site;
+        link = search_next(&site->links, &hash);
+    }
+    struct segment_site *site =
+        segment_reserve(&process.segment, &sites->block, BLOCK_SITES, sizeof *site,
+                        segment_offset(&process.segment, owner));
+    if (!site)
+        return &sites->overflow;
+    *site = (struct segment_site){
+        .code = code, .region_set = region_set, .kind = type.kind, .call = type.call};
+    strncpy(site->name, type.name, sizeof site->name - 1);
+    block_commit(sites->block);
+    *link = segment_offset(&process.segment, site);
+    return site;
+}
+
+struct segment_site *site_find_slowly(struct sites *sites, const struct segment_thread *owner,
+                                      uintptr_t address, struct site_type type)
+{
+    KEEP_ERRNO;
+    struct site_cache_entry entry = {address, type.call, LOAD(process.region_set),
+                                     LOAD(process.generation), NULL};
+    entry.site = find_or_add(sites, owner, unwind_look_up(address).code, entry.region_set, type);
+    *site_cache_entry(sites, address, type.call) = entry;
+    return entry.site;
+}

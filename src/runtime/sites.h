@@ -1,0 +1,50 @@
+/* A thread's records for MPI call sites and OpenMP constructs. For that thread only, outside
+ * signal handlers. Keeps errno. */
+#pragma once
+
+#include "base/hash.h"
+#include "runtime/process.h"
+
+#define SITE_CACHE_BITS 8
+
+struct sites {
+    struct site_cache_entry {
+        uintptr_t address;
+        uint32_t call, region_set, generation;
+        struct segment_site *site;
+    } cache[1 << SITE_CACHE_BITS];
+    struct block *block; /* being filled */
+    uint32_t root;
+    struct segment_site overflow; /* stands in when the segment is full */
+};
+
+enum { PARALLEL_CALL = 1, TASK_CALL, FIRST_MPI_CALL };
+
+/* What is called at a site. `call` tells the names apart. */
+struct site_type {
+    enum site_kind kind;
+    uint32_t call;
+    const char *name;
+};
+
+struct segment_site *site_find_slowly(struct sites *sites, const struct segment_thread *owner,
+                                      uintptr_t address, struct site_type type);
+
+static inline struct site_cache_entry *site_cache_entry(struct sites *sites, uintptr_t address,
+                                                        uint32_t call)
+{
+    return &sites->cache[hash_word(address + call) >> (64 - SITE_CACHE_BITS)];
+}
+
+/* The record for an address in the current set of regions; never NULL. */
+static inline struct segment_site *site_find(struct sites *sites,
+                                             const struct segment_thread *owner, uintptr_t address,
+                                             struct site_type type)
+{
+    struct site_cache_entry *entry = site_cache_entry(sites, address, type.call);
+    if (LIKELY(entry->address == address && entry->call == type.call &&
+               entry->region_set == LOAD(process.region_set) &&
+               entry->generation == LOAD(process.generation)))
+        return entry->site;
+    return site_find_slowly(sites, owner, address, type);
+}

@@ -1,0 +1,30 @@
+#include "runtime/state.h"
+
+#include <string.h>
+
+/* A tick is between a third of a nanosecond and 40 ns, so the first buckets are at most 3 ms. */
+#define FIRST_STATE_SHIFT 16
+#define FIRST_CPU_SHIFT 18
+
+void state_start(struct thread *thread)
+{
+    thread->record->state = STATE_ABSENT;
+    thread->record->state_axis.shift = FIRST_STATE_SHIFT;
+    thread->record->cpu_axis.shift = FIRST_CPU_SHIFT;
+    thread->since = thread->next_boundary = process.start_tick;
+}
+
+void state_extend_timeline(struct thread *thread, uint64_t now)
+{
+    struct segment_thread *record = thread->record;
+    for (;;) {
+        thread->next_boundary = process.start_tick + time_axis_next_boundary(&record->state_axis);
+        if (thread->next_boundary > now)
+            return;
+        uint64_t *row = time_axis_add_row(&record->state_axis, record->state_rows[0], STATE_COUNT);
+        if (row) {
+            memcpy(row, record->totals.ticks, sizeof record->totals.ticks);
+            row[record->state] += thread->next_boundary - thread->since;
+        }
+    }
+}

@@ -1,0 +1,142 @@
+#include "runtime/unwind.h"
+
+#include "base/hash.h"
+#include "base/pages.h"
+#include "runtime/modules.h"
+#include "runtime/process.h"
+
+#define CACHE_BITS 11
+
+/* Popped registers are still described as saved, just below the stack pointer. */
+#define RED_ZONE 128
+
+/* Shared by all threads. `version` is odd during a write; nobody ever waits for one. */
+static struct cache_entry {
+    alignas(64) uint32_t version;
+    uint32_t generation;
+    uintptr_t pc;
+    struct code_info info;
+} cache[1 << CACHE_BITS];
+
+static struct code_info describe(uintptr_t pc)
+{
+    KEEP_ERRNO;
+    struct code_info info = {.code.address = pc};
+    struct object object;
+    if (!object_find(pc, &object))
+        return info;
+    uintptr_t start = cfi_find_rule(object_segment(&object, PT_GNU_EH_FRAME), pc, &info.rule);
+    const struct segment_module *module = module_of(&object);
+    info.role = module ? module->role : module_role_of(&object);
+    if (module) {
+        info.code.module = segment_offset(&process.segment, module);
+        info.code.address = pc - object.map->l_addr;
+        info.code.into_function = (uint32_t)(start ? pc - start : info.code.address);
+    }
+    return info;
+}
+
+struct code_info unwind_look_up(uintptr_t pc)
+{
+    struct cache_entry *entry = &cache[hash_word(pc) >> (64 - CACHE_BITS)];
+    uint32_t generation = LOAD(process.generation), version = LOAD(entry->version);
+    struct code_info info = entry->info;
+    bool matches = entry->pc == pc && entry->generation == generation;
+    __atomic_thread_fence(__ATOMIC_ACQUIRE);
+    if (LIKELY(matches && !(version & 1) && version == LOAD(entry->version)))
+        return info;
+
+    info = describe(pc);
+    /* Where no object is today, one may be loaded tomorrow. */
+    if (info.code.module && !(version & 1) &&
+        COMPARE_EXCHANGE(entry->version, version, version + 1)) {
+        entry->pc = pc;
+        entry->generation = generation;
+        entry->info = info;
+        STORE(entry->version, version + 2);
+    }
+    return info;
+}
+
+/* Everything between a live stack pointer and the top of its stack is mapped. */
+static struct stack_range live_part(struct stack_range stack, uintptr_t sp)
+{
+    bool inside = sp >= stack.low && sp < stack.high;
+    return inside ? (struct stack_range){sp, stack.high} : (struct stack_range){0, 0};
+}
+
+struct cursor cursor_at_signal(const ucontext_t *context, struct stack_range stack)
+{
+    uintptr_t sp = context_register(context, DWARF_SP);
+    return (struct cursor){context_pc(context),  sp, context_register(context, DWARF_FP), context,
+                           live_part(stack, sp), 0};
+}
+
+struct cursor cursor_at_caller(struct caller caller, struct stack_range stack)
+{
+    return (struct cursor){plain_return_address(caller.return_address) - 1,
+                           caller.sp,
+                           caller.fp,
+                           NULL,
+                           live_part(stack, caller.sp),
+                           0};
+}
+
+static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *value)
+{
+    if (address % sizeof *value || address + RED_ZONE < cursor->sp)
+        return false;
+    if (address < cursor->stack.low || address >= cursor->stack.high) {
+        uintptr_t page = address & ~(SMALL_PAGE - 1);
+        if (!page || (page != cursor->checked_page && !page_is_readable(page)))
+            return false;
+        cursor->checked_page = page;
+    }
+    *value = *(const uintptr_t *)address;
+    return true;
+}
+
+static uintptr_t read_register(const struct cursor *cursor, unsigned number)
+{
+    if (number == DWARF_SP || number == DWARF_FP)
+        return number == DWARF_SP ? cursor->sp : cursor->fp;
+    return cursor->context ? context_register(cursor->context, number) : 0;
+}
+
+/* The caller's value of a register, or 0 if it cannot be had. */
+static uintptr_t recover(struct cursor *cursor, struct saved saved, uintptr_t cfa)
+{
+    uintptr_t value = 0, base = cfa;
+    if (saved.how == SAVED_IN_REGISTER)
+        return read_register(cursor, (unsigned)saved.offset);
+    if (saved.how == SAVED_AT_SP || saved.how == SAVED_AT_FP)
+        base = saved.how == SAVED_AT_SP ? cursor->sp : cursor->fp;
+    else if (saved.how != SAVED_AT_CFA)
+        return 0;
+    read_word(cursor, base + (uintptr_t)saved.offset, &value);
+    return value;
+}
+
+enum step cursor_step(struct cursor *cursor, const struct frame_rule *rule)
+{
+    if (!rule->is_known)
+        return STEP_LOST;
+    if (rule->return_address.how == SAVED_UNDEFINED)
+        return STEP_ROOT;
+    uintptr_t base = read_register(cursor, rule->cfa_register);
+    uintptr_t cfa = base + (uintptr_t)rule->cfa_offset;
+    if (!base || (rule->cfa_is_indirect && !read_word(cursor, cfa, &cfa)))
+        return STEP_LOST;
+    /* Stacks grow down, except where a signal handler had a stack of its own. */
+    if (!rule->is_signal_frame && cfa < cursor->sp + !cursor->context)
+        return STEP_LOST;
+    uintptr_t pc = plain_return_address(recover(cursor, rule->return_address, cfa));
+    if (!pc)
+        return STEP_LOST;
+    if (rule->fp.how != SAVED_UNCHANGED)
+        cursor->fp = recover(cursor, rule->fp, cfa);
+    cursor->pc = rule->is_signal_frame ? pc : pc - 1;
+    cursor->sp = cfa;
+    cursor->context = NULL;
+    return STEP_CALLER;
+}

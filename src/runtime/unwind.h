@@ -1,0 +1,38 @@
+/* Walks a stack from inside a signal handler. libunwind and libgcc cannot: they take the loader's
+ * lock or trust what they read. Lock-free and async-signal-safe; it never faults on a bad stack.
+ * May change errno. */
+#pragma once
+
+#include "runtime/arch/arch.h"
+#include "runtime/cfi.h"
+#include "segment/layout.h"
+
+/* Addresses known to be a stack. Others are checked with a system call for each page. */
+struct stack_range {
+    uintptr_t low, high;
+};
+
+struct code_info {
+    struct code code;
+    struct frame_rule rule;
+    enum module_role role;
+};
+
+struct cursor {
+    uintptr_t pc; /* in a caller: inside the call instruction */
+    uintptr_t sp, fp;
+    const ucontext_t *context; /* only for the interrupted frame */
+    struct stack_range stack;
+    uintptr_t checked_page;
+};
+
+enum step { STEP_CALLER, STEP_ROOT, STEP_LOST };
+
+/* What is at an address; cached. */
+struct code_info unwind_look_up(uintptr_t pc);
+
+struct cursor cursor_at_signal(const ucontext_t *context, struct stack_range stack);
+struct cursor cursor_at_caller(struct caller caller, struct stack_range stack);
+
+/* Moves to the caller, by the rule for the cursor's pc. */
+enum step cursor_step(struct cursor *cursor, const struct frame_rule *rule);

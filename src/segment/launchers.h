@@ -1,0 +1,70 @@
+/* What eaves knows about job launchers. They start a job but are no part of it, and so write no
+ * segment. No allocation. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* `name` has no folder. Suffixes such as ".openmpi" and ".hydra" are ignored. */
+static inline bool is_launcher(const char *name)
+{
+    static const char launchers[][20] = {
+        "eaves",
+        "mpirun",
+        "mpiexec",
+        "orterun",
+        "orted",
+        "oshrun",
+        "prterun",
+        "prte",
+        "prted",
+        "prun",
+        "srun",
+        "sbatch",
+        "hydra_pmi_proxy",
+        "pmi_proxy",
+        "salloc",
+        "ssh",
+        "rsh",
+        "aprun",
+        "jsrun",
+        "mpirun_rsh",
+        "hydra_bstrap_proxy",
+        "flux",
+        "palsd",
+        "mpispawn",
+    };
+    size_t length = strcspn(name, ".");
+    for (size_t i = 0; i < LENGTH(launchers); i++)
+        if (strlen(launchers[i]) == length && !strncmp(name, launchers[i], length))
+            return true;
+    return false;
+}
+
+enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_PMI, LAUNCHER_SLURM };
+
+struct launched_task {
+    enum launcher launcher;
+    int rank, size;
+};
+
+/* This process's place in a job, by the innermost launcher's variables; else rank 0 of 1. */
+static inline struct launched_task launched_task(void)
+{
+    static const char variables[][2][24] = {
+        [LAUNCHER_OPEN_MPI] = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        [LAUNCHER_PMI] = {"PMI_RANK", "PMI_SIZE"},
+        [LAUNCHER_SLURM] = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
+    };
+    for (int launcher = LAUNCHER_OPEN_MPI; launcher <= LAUNCHER_SLURM; launcher++) {
+        const char *rank = getenv(variables[launcher][0]), *size = getenv(variables[launcher][1]);
+        struct launched_task task = {launcher, rank ? (int)strtol(rank, NULL, 10) : -1,
+                                     size ? (int)strtol(size, NULL, 10) : 0};
+        if (task.rank >= 0 && task.rank < task.size)
+            return task;
+    }
+    return (struct launched_task){LAUNCHER_NONE, 0, 1};
+}

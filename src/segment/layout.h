@@ -1,0 +1,221 @@
+/* The segment: one process's measurements, in a file that the process maps.
+ *
+ * It is a row of blocks. The first holds the header; each of the others starts with a struct block
+ * and holds records of one kind. Records refer to each other by their offset in the file, 0 being
+ * none. A record is written before it is counted, and records are never moved or freed, so the
+ * file is a whole profile at every instant, even after SIGKILL.
+ *
+ * Unless a field says otherwise, only the thread that owns a record writes to it. Times named
+ * "tick" are in the units of clock_ticks. Change SEGMENT_VERSION with any change here. */
+#pragma once
+
+#include <stdalign.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
+#define SEGMENT_VERSION 1
+#define SEGMENT_MAX_SIZE ((size_t)256 << 20)
+#define BLOCK_SIZE ((size_t)1024)
+#define TIME_BUCKETS 128
+#define CPU_MASK_WORDS 32
+
+enum thread_state {
+    STATE_USEFUL,      /* outside any OpenMP team */
+    STATE_MPI,         /* likewise */
+    STATE_TEAM_USEFUL, /* inside a team */
+    STATE_TEAM_MPI,
+    STATE_OMP_WAIT,
+    STATE_OMP_SCHEDULING,
+    STATE_IDLE,   /* an OpenMP worker between teams */
+    STATE_ABSENT, /* not yet started, or ended */
+    STATE_COUNT
+};
+
+/* How many of the node's cores were busy during a sample. */
+enum utilisation {
+    UTILISATION_IDLE,
+    UTILISATION_POOR,
+    UTILISATION_OK,
+    UTILISATION_IDEAL,
+    UTILISATION_OVER,
+    UTILISATION_COUNT
+};
+
+/* The set of open regions. A process that never starts MPI stays in the first, which then counts
+ * as Global. */
+enum region_set { REGION_SET_STARTUP, REGION_SET_GLOBAL, REGION_SET_SHUTDOWN, REGION_SET_COUNT };
+
+enum ending {
+    ENDING_NONE,  /* running, or killed */
+    ENDING_EXIT,  /* exit, or return from main */
+    ENDING_QUICK, /* _exit */
+    ENDING_EXEC,
+    ENDING_COUNT
+};
+
+/* What the runtime could not measure. The merge turns each count into a warning. */
+enum loss {
+    LOSS_SEGMENT_FULL,
+    LOSS_THREAD,
+    LOSS_TIMER,
+    LOSS_TASK_FUNCTION,
+    LOSS_OTHER_OMPT_TOOL,
+    LOSS_UNKNOWN_MPI,
+    LOSS_MISSING_MPI_CALL,
+    LOSS_CLEARED_ENVIRONMENT,
+    LOSS_COUNT
+};
+
+/* One instant on all clocks. Two of them give the length of a tick. */
+struct instant {
+    uint64_t tick;
+    int64_t monotonic, real;
+};
+
+struct segment_header {
+    uint64_t magic; /* written last */
+    uint32_t version;
+    uint32_t uses_counter;
+    struct instant start;
+    int64_t loading_cpu; /* the main thread's CPU clock at the start; it runs on across exec */
+    int32_t pid, parent_pid;
+    int32_t rank, world_size;          /* world_size is 0 without MPI */
+    uint64_t global_begin, global_end; /* ticks, or 0: MPI_Init returned, MPI_Finalize began */
+    uint32_t main_thread;              /* the first thread, or the one that called MPI_Init */
+    uint32_t aborted;                  /* MPI_Abort was called */
+    uint32_t ending, forked;           /* forked: started by fork and not by exec */
+    int32_t exit_code;
+    uint32_t peak_threads; /* most threads in teams at once, with the main one */
+    uint64_t end_tick;
+    int64_t process_cpu; /* at the ending, with threads that were never seen */
+    char name[64];
+    uint64_t losses[LOSS_COUNT];    /* atomic */
+    alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
+};
+
+enum block_kind {
+    BLOCK_UNUSED,
+    BLOCK_MODULE,
+    BLOCK_THREAD,
+    BLOCK_FRAMES,
+    BLOCK_TALLIES,
+    BLOCK_SITES,
+    BLOCK_KIND_COUNT
+};
+
+struct block {
+    uint16_t kind;
+    uint16_t length; /* in blocks */
+    uint32_t count;  /* records that are complete */
+    uint32_t thread; /* the owner of frames, tallies and sites */
+    uint32_t reserved;
+};
+
+enum module_role { MODULE_PROGRAM, MODULE_LIBC, MODULE_OPENMP, MODULE_EAVES };
+
+struct segment_module {
+    struct block block;
+    uint32_t role;
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+    int64_t modified; /* of the file, for modules with no build id */
+    char path[];      /* to the end of the block, with a null */
+};
+
+/* A place in the code. Without a module (generated code) the address is absolute. */
+struct code {
+    uint64_t address; /* as in the ELF file; for a caller, inside the call instruction */
+    uint32_t module;
+    uint32_t into_function; /* the distance from the start of its .eh_frame range */
+};
+
+/* The links of a digital search tree, which only the writer follows. */
+struct search_links {
+    uint32_t sides[2];
+};
+
+/* A node of a thread's calling-context tree. A root has no parent and no code, and its address is
+ * an enum root_kind. */
+enum root_kind { ROOT_WHOLE, ROOT_INCOMPLETE, ROOT_KIND_COUNT };
+struct segment_frame {
+    struct search_links links;
+    struct code code;
+    uint32_t parent;
+    uint32_t children, tallies; /* for the writer */
+    uint32_t reserved;
+};
+
+/* The samples that ended in one frame, in one state and set of regions. Times in nanoseconds. */
+struct segment_tally {
+    uint32_t next; /* for the writer */
+    uint32_t frame;
+    uint32_t site; /* the MPI call in progress */
+    uint32_t region_set;
+    uint32_t state;
+    uint32_t samples;
+    int64_t cpu;
+    int64_t blocked;                           /* time asleep just before these samples */
+    int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
+};
+
+enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_KIND_COUNT };
+
+/* One thread's totals for an MPI call site or an OpenMP construct. */
+struct segment_site {
+    struct search_links links;
+    uint64_t calls, ticks, bytes;
+    uint64_t imbalance_ticks, scheduling_ticks; /* summed over the teams that this thread led */
+    struct code code;
+    uint32_t region_set;
+    uint16_t kind;
+    uint16_t bytes_unknown;
+    uint32_t call;    /* the writer's number for the name */
+    uint32_t threads; /* the largest team */
+    char name[40];
+};
+
+/* Running totals of a thread. The entry of the current state lacks the interval that is open; a
+ * reader derives it from the others, which all add up to the age of the process. */
+struct thread_totals {
+    uint64_t ticks[STATE_COUNT];
+    uint64_t common_wait; /* waiting shared by all members, over the teams that this thread led */
+};
+
+/* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.
+ * When the rows run out, every other one is dropped and the shift grows. */
+struct time_axis {
+    uint32_t shift, filled;
+};
+
+/* A thread, or several that lived one after another. */
+struct segment_thread {
+    struct block block;
+    uint32_t state;
+    uint32_t site; /* the MPI call in progress */
+    struct thread_totals totals;
+    uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
+    uint32_t in_team;
+
+    /* Written by the team's leader. A worker learns only later that its wait became idling. */
+    alignas(64) uint64_t team_end;
+
+    alignas(64) int64_t cpu; /* nanoseconds; at exit also written by the exiting thread */
+    int64_t sampled_up_to;   /* the value of cpu at the sample in last_tally */
+    int64_t preempted;
+    uint32_t last_tally;
+    uint32_t lives;
+    int32_t tid;
+    uint32_t is_worker;
+    struct code start_routine;
+    uint64_t cpus[CPU_MASK_WORDS];
+
+    /* Written by the thread that calls MPI_Init and MPI_Finalize. */
+    struct thread_totals at_global_begin, at_global_end;
+
+    struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
+    uint64_t cpu_rows[TIME_BUCKETS];
+    uint64_t state_rows[TIME_BUCKETS][STATE_COUNT];
+};
+
+_Static_assert(sizeof(struct segment_header) <= BLOCK_SIZE, "the header is one block");

@@ -1,0 +1,195 @@
+#include "segment/node.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/macros.h"
+#include "base/pages.h"
+
+bool run_parse(struct run *run, const char *text)
+{
+    char *end = NULL;
+    run->id = strtoull(text, &end, 16);
+    if (*end != ',')
+        return false;
+    run->sample_period = strtoll(end + 1, &end, 10);
+    if (run->sample_period <= 0 || end[0] != ',' || end[1] != '/')
+        return false;
+    return memccpy(run->output, end + 1, '\0', sizeof run->output) != NULL;
+}
+
+void node_name_prefix(char prefix[32])
+{
+    snprintf(prefix, 32, "eaves-%u-", geteuid());
+}
+
+int node_open_folder(const char *path)
+{
+    struct stat status;
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (folder < 0)
+        return -1;
+    if (!fstat(folder, &status) && status.st_uid == geteuid() && !(status.st_mode & 077))
+        return folder;
+    close(folder);
+    errno = EACCES;
+    return -1;
+}
+
+/* A collector that has just finished may remove the folder at any step before the lock. */
+static int create_and_lock_folder(const char *path)
+{
+    for (int attempt = 0; attempt < 2000; attempt++) {
+        struct stat status;
+        if (mkdir(path, 0700) && errno != EEXIST)
+            return -1;
+        int folder = node_open_folder(path);
+        if (folder < 0 && errno != ENOENT)
+            return -1;
+        if (folder < 0)
+            continue;
+        if (!flock(folder, LOCK_SH | LOCK_NB) && !fstat(folder, &status) && status.st_nlink)
+            return folder;
+        close(folder);
+        clock_sleep(MILLISECOND / 2);
+    }
+    return -1;
+}
+
+struct board *node_map_board(int file)
+{
+    struct stat status;
+    if (fstat(file, &status) || (size_t)status.st_size != sizeof(struct board))
+        return NULL;
+    void *board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    return board == MAP_FAILED ? NULL : board;
+}
+
+/* Joiners may race here; they all write the same. */
+static struct board *create_board(int folder, const struct run *run)
+{
+    struct rlimit limit;
+    if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < sizeof(struct board)) {
+        errno = EFBIG; /* and not SIGXFSZ */
+        return NULL;
+    }
+    int file = openat(folder, BOARD_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    if (file < 0)
+        return NULL;
+    int failure = posix_fallocate(file, 0, sizeof(struct board));
+    struct board *board = failure ? NULL : node_map_board(file);
+    close(file);
+    if (board && !LOAD(board->magic)) {
+        board->run = *run;
+        COMPARE_EXCHANGE(board->nonce, 0, hash_combine(clock_read(CLOCK_REALTIME), getpid()));
+        STORE(board->magic, BOARD_MAGIC);
+    }
+    if (failure) {
+        unlinkat(folder, BOARD_NAME, 0);
+        errno = failure;
+    }
+    return board;
+}
+
+bool node_enter(struct node *node, const struct run *run)
+{
+    /* Containers with different host names may share one /dev/shm. */
+    struct utsname host;
+    char prefix[32];
+    uname(&host);
+    node_name_prefix(prefix);
+    snprintf(node->path, sizeof node->path, SHARED_MEMORY "/%s%016lx-%08x", prefix, run->id,
+             (unsigned)hash_bytes(0, host.nodename, strlen(host.nodename)));
+    node->folder = create_and_lock_folder(node->path);
+    if (node->folder < 0)
+        return false;
+    node->board = create_board(node->folder, run);
+    if (node->board)
+        return true;
+    int cause = errno;
+    close(node->folder);
+    rmdir(node->path);
+    errno = cause;
+    return false;
+}
+
+int node_claim_collection(int folder)
+{
+    int board = openat(folder, BOARD_NAME, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    if (board >= 0 && flock(board, LOCK_EX | LOCK_NB)) {
+        close(board);
+        return -1;
+    }
+    return board;
+}
+
+struct spawn {
+    char *arguments[4];
+    int board;
+    char *stack;
+    volatile bool failed;
+};
+
+/* These two run in the caller's memory, as after vfork. The raw system call bypasses the
+ * runtime's own execve. The collector closes the other descriptors that it inherits. */
+static int become_collector(void *argument)
+{
+    struct spawn *spawn = argument;
+    setsid();
+    dup2(spawn->board, COLLECTOR_BOARD_DESCRIPTOR);
+    fcntl(COLLECTOR_BOARD_DESCRIPTOR, F_SETFD, 0);
+    syscall(SYS_execve, spawn->arguments[0], spawn->arguments, environ);
+    spawn->failed = true;
+    return 1;
+}
+
+static int orphan_collector(void *argument)
+{
+    struct spawn *spawn = argument;
+    if (clone(become_collector, spawn->stack, CLONE_VM | CLONE_VFORK | SIGCHLD, spawn) < 0)
+        spawn->failed = true;
+    return 0;
+}
+
+/* The go-between has no exit signal, so the program sees neither SIGCHLD nor a child. */
+static bool start_collector(struct node *node, int board, const char *eaves_command)
+{
+    const size_t stack_size = 65536;
+    char *stacks = pages_new(2 * stack_size);
+    if (!stacks)
+        return false;
+    struct spawn spawn = {
+        {(char *)eaves_command, COLLECTOR_VERB, node->path}, board, stacks + stack_size, false};
+    uint64_t all = ~UINT64_C(0), previous;
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
+    int go_between =
+        clone(orphan_collector, stacks + 2 * stack_size, CLONE_VM | CLONE_VFORK, &spawn);
+    if (go_between > 0)
+        waitpid(go_between, NULL, __WCLONE);
+    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &previous, NULL, sizeof all);
+    munmap(stacks, 2 * stack_size);
+    return go_between > 0 && !spawn.failed;
+}
+
+bool node_leave(struct node *node, const char *eaves_command)
+{
+    int board = node_claim_collection(node->folder);
+    bool collecting = board < 0 || start_collector(node, board, eaves_command);
+    if (board >= 0)
+        close(board);
+    close(node->folder);
+    node->folder = -1;
+    return collecting;
+}

@@ -1,0 +1,87 @@
+/* A run's folder in a node's shared memory, where its processes and its collector meet.
+ *
+ * The folder holds a segment for each process, a task file for each `eaves run` that supervises a
+ * command here, and the board. Locks on tmpfs tell who is alive, whatever the pid namespace: the
+ * owner of a segment or task file holds a shared lock on it, and the collector an exclusive one on
+ * the board. Joiners share a lock on the folder; the collector excludes them to remove it.
+ *
+ * Nothing here allocates, so it is safe in the child of a fork. Functions may change errno. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "segment/layout.h"
+
+#define SHARED_MEMORY "/dev/shm"
+#define BOARD_NAME "board"
+#define SEGMENT_PREFIX "segment-"
+#define TASK_PREFIX "task-"
+#define COLLECTOR_VERB "_collect"
+#define COLLECTOR_BOARD_DESCRIPTOR 3
+
+/* The environment variable that carries a run to its processes, as "ID,PERIOD,OUTPUT". */
+#define RUN_VARIABLE "EAVES_RUN"
+
+struct run {
+    uint64_t id;
+    int64_t sample_period; /* nanoseconds of a thread's CPU time */
+    char output[PATH_MAX]; /* absolute */
+};
+
+bool run_parse(struct run *run, const char *text);
+
+#define BOARD_MAGIC UINT64_C(0x3172627365766165)
+#define BUSY_SHARDS 8
+#define BUSY_SLOTS 4096
+
+enum board_phase {
+    PHASE_COLLECTING,
+    PHASE_MERGING, /* the node file is written */
+    PHASE_DONE
+};
+
+/* What all processes of a run on one node share. Every field that changes is atomic. */
+struct board {
+    uint64_t magic;
+    uint64_t nonce; /* names this folder's node file */
+    struct run run;
+    int32_t running;     /* processes that have neither ended nor been found dead */
+    uint32_t supervised; /* an `eaves run` on this node will wait for the collector */
+    uint32_t unmeasured; /* processes that could not create a segment */
+    uint32_t phase;
+    uint32_t summary_claimed;
+    struct instant heartbeat; /* the collector's last look */
+    char message[1024];       /* why the collector failed */
+    char result[PATH_MAX];    /* what it merged */
+
+    /* For runtime/utilisation.c. */
+    uint64_t cpus[CPU_MASK_WORDS];         /* those that the run's threads may use */
+    uint16_t core_of[CPU_MASK_WORDS * 64]; /* 1 + the first CPU of the same core; 0 if unknown */
+    alignas(64) uint32_t busy[BUSY_SHARDS][BUSY_SLOTS];
+};
+
+struct node {
+    char path[128];
+    int folder; /* open, and locked, only between node_enter and node_leave */
+    struct board *board;
+};
+
+/* "eaves-UID-", which starts the name of each of this user's folders. */
+void node_name_prefix(char prefix[32]);
+
+/* Creates or opens the run's folder, keeps it from being removed, and maps the board. */
+bool node_enter(struct node *node, const struct run *run);
+
+/* Starts a collector if none is alive, and releases the folder. The board stays mapped. */
+bool node_leave(struct node *node, const char *eaves_command);
+
+/* Opens an existing folder that is private to this user, or returns -1. */
+int node_open_folder(const char *path);
+
+/* Maps an open board, or returns NULL. */
+struct board *node_map_board(int file);
+
+/* A descriptor of the board with the collector's lock, or -1 if a collector holds it. */
+int node_claim_collection(int folder);

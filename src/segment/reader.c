@@ -1,0 +1,146 @@
+#include "segment/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* Ten years. Bounding each time keeps every sum of them far from overflow. */
+static bool is_duration(int64_t nanoseconds)
+{
+    return nanoseconds >= 0 && nanoseconds < INT64_C(1) << 58;
+}
+
+static bool check_module(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_module *module = record;
+    ((char *)record)[module->block.length * BLOCK_SIZE - 1] = '\0';
+    return module->build_id_size <= sizeof module->build_id;
+}
+
+static bool is_axis(const struct time_axis *axis)
+{
+    return axis->shift < 56 && axis->filled <= TIME_BUCKETS;
+}
+
+static bool check_thread(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_thread *thread = record;
+    return thread->state < STATE_COUNT && is_axis(&thread->cpu_axis) &&
+           is_axis(&thread->state_axis) && is_duration(thread->cpu) &&
+           is_duration(thread->preempted) && is_duration(thread->sampled_up_to);
+}
+
+static bool check_frame(void *record, uint32_t offset)
+{
+    return ((const struct segment_frame *)record)->parent < offset;
+}
+
+static bool check_tally(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_tally *tally = record;
+    for (int level = 0; level < UTILISATION_COUNT; level++)
+        if (!is_duration(tally->by_utilisation[level]))
+            return false;
+    return tally->state < STATE_COUNT && tally->region_set < REGION_SET_COUNT &&
+           is_duration(tally->cpu) && is_duration(tally->blocked);
+}
+
+static bool check_site(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_site *site = record;
+    site->name[sizeof site->name - 1] = '\0';
+    return site->kind < SITE_KIND_COUNT && site->region_set < REGION_SET_COUNT &&
+           site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+}
+
+static const struct {
+    size_t size;
+    bool is_whole_block; /* one record, which begins with the struct block */
+    bool (*check)(void *record, uint32_t offset);
+} kinds[BLOCK_KIND_COUNT] = {
+    [BLOCK_MODULE] = {sizeof(struct segment_module), true, check_module},
+    [BLOCK_THREAD] = {sizeof(struct segment_thread), true, check_thread},
+    [BLOCK_FRAMES] = {sizeof(struct segment_frame), false, check_frame},
+    [BLOCK_TALLIES] = {sizeof(struct segment_tally), false, check_tally},
+    [BLOCK_SITES] = {sizeof(struct segment_site), false, check_site},
+};
+
+static void index_block(struct segment_reader *reader, const struct block *block, size_t start)
+{
+    size_t size = kinds[block->kind].size, end = start + block->length * BLOCK_SIZE;
+    bool whole = kinds[block->kind].is_whole_block;
+    if (!whole && segment_reader_index(reader, BLOCK_THREAD, block->thread) < 0)
+        return;
+    size_t offset = whole ? start : start + sizeof *block;
+    for (uint32_t left = whole ? !!block->count : block->count; left && offset + size <= end;
+         left--, offset += size)
+        if (kinds[block->kind].check(reader->image + offset, (uint32_t)offset))
+            *LIST_ADD(reader->records[block->kind]) =
+                (struct segment_record){(uint32_t)offset, whole ? 0 : block->thread};
+}
+
+static bool check_header(struct segment_header *header)
+{
+    header->name[sizeof header->name - 1] = '\0';
+    return header->magic == SEGMENT_MAGIC && header->version == SEGMENT_VERSION &&
+           header->ending < ENDING_COUNT && header->world_size >= 0 && header->rank >= 0 &&
+           header->rank <= header->world_size && is_duration(header->loading_cpu) &&
+           is_duration(header->process_cpu) && is_duration(header->start.monotonic) &&
+           header->start.real >= 0;
+}
+
+bool segment_reader_open(struct segment_reader *reader, unsigned char *image, size_t size)
+{
+    *reader = (struct segment_reader){.image = image, .size = size, .header = (void *)image};
+    if (size < BLOCK_SIZE || size > SEGMENT_MAX_SIZE || !check_header((void *)image))
+        return false;
+    for (size_t offset = BLOCK_SIZE; offset + BLOCK_SIZE <= size;) {
+        const struct block *block = (const void *)(image + offset);
+        size_t length = block->length * BLOCK_SIZE;
+        bool valid = block->kind != BLOCK_UNUSED && block->kind < BLOCK_KIND_COUNT && length &&
+                     offset + length <= size;
+        if (valid)
+            index_block(reader, block, offset);
+        offset += valid ? length : BLOCK_SIZE;
+    }
+    return true;
+}
+
+void segment_reader_free(struct segment_reader *reader)
+{
+    for (int kind = 0; kind < BLOCK_KIND_COUNT; kind++)
+        free(reader->records[kind].items);
+}
+
+static int compare_offsets(const void *key, const void *record)
+{
+    return COMPARE(*(const uint32_t *)key, ((const struct segment_record *)record)->offset);
+}
+
+long segment_reader_index(const struct segment_reader *reader, enum block_kind kind,
+                          uint32_t offset)
+{
+    const struct segment_record *records = reader->records[kind].items;
+    const struct segment_record *found =
+        records ? bsearch(&offset, records, reader->records[kind].count, sizeof *records,
+                          compare_offsets)
+                : NULL;
+    return found ? found - records : -1;
+}
+
+const void *segment_reader_get(const struct segment_reader *reader, enum block_kind kind,
+                               uint32_t offset)
+{
+    return segment_reader_index(reader, kind, offset) < 0 ? NULL : reader->image + offset;
+}
+
+unsigned char *segment_image_new(size_t size)
+{
+    size = roundup(size + 1, 64);
+    return memset(memory_check(aligned_alloc(64, size)), 0, size);
+}

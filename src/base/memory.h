@@ -23,8 +23,8 @@ void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
     ((list).items = list_grow((list).items, (list).count, sizeof *(list).items), \
      &(list).items[(list).count++])
 
-#define LIST_EACH(item, list)                                                                  \
-    for (__typeof__((list).items)(item) = (list).items; (item) != (list).items + (list).count; \
+#define LIST_EACH(item, list)                                                                      \
+    for (__typeof__((list).items + 0)(item) = (list).items; (item) != (list).items + (list).count; \
          (item)++)
 
 #define LIST_SORT(list, compare) \

@@ -128,6 +128,30 @@ char *text_ranges(const int64_t *numbers, size_t count)
     return text;
 }
 
+static char *three_digits(double value, const char *unit)
+{
+    return text_format("%.*f %s", value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2, value, unit);
+}
+
+char *text_duration(double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; seconds > 0 && seconds < 0.9995 && unit + 1 < LENGTH(units); unit++)
+        seconds *= 1000;
+    return seconds > 0 ? three_digits(seconds, units[unit]) : text_copy("0 s");
+}
+
+char *text_bytes(int64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    size_t unit = 0;
+    double value = (double)bytes;
+    for (; value >= 1024; unit++)
+        value /= 1024;
+    return unit ? three_digits(value, units[unit]) : text_format("%ld B", bytes);
+}
+
 const char *text_plural(int64_t count)
 {
     return count == 1 ? "" : "s";

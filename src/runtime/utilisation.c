@@ -15,22 +15,6 @@ static uint32_t lap_of(int64_t slot)
     return (uint16_t)(slot / BUSY_SLOTS);
 }
 
-static void count_cores(struct utilisation_queue *queue, const struct board *board)
-{
-    uint64_t cores[CPU_MASK_WORDS] = {0};
-    queue->cores = queue->cpus = 0;
-    for (unsigned i = 0; i < CPU_MASK_WORDS; i++) {
-        for (uint64_t left = LOAD(board->cpus[i]); left; left &= left - 1) {
-            unsigned cpu = i * 64 + (unsigned)__builtin_ctzll(left);
-            unsigned core =
-                board->core_of[cpu] ? (board->core_of[cpu] - 1U) % (CPU_MASK_WORDS * 64) : cpu;
-            queue->cpus++;
-            queue->cores += !(cores[core / 64] >> core % 64 & 1);
-            cores[core / 64] |= UINT64_C(1) << core % 64;
-        }
-    }
-}
-
 void utilisation_note_affinity(struct utilisation_queue *queue, struct segment_thread *record)
 {
     struct board *board = process.node.board;
@@ -38,7 +22,7 @@ void utilisation_note_affinity(struct utilisation_queue *queue, struct segment_t
     for (unsigned i = 0; i < CPU_MASK_WORDS; i++)
         if (record->cpus[i] & ~LOAD(board->cpus[i]))
             FETCH_OR(board->cpus[i], record->cpus[i]);
-    count_cores(queue, board);
+    queue->allowed = node_count_cpus(board);
 }
 
 void utilisation_mark_busy(int32_t tid, int64_t from, int64_t to)
@@ -60,17 +44,17 @@ static enum utilisation classify(unsigned busy, const struct utilisation_queue *
 {
     if (!busy)
         return UTILISATION_IDLE;
-    if (busy * 100 <= queue->cores * 50)
+    if (busy * 100 <= queue->allowed.cores * 50)
         return UTILISATION_POOR;
-    if (busy * 100 <= queue->cores * 85)
+    if (busy * 100 <= queue->allowed.cores * 85)
         return UTILISATION_OK;
-    return busy * 100 <= queue->cpus * 115 ? UTILISATION_IDEAL : UTILISATION_OVER;
+    return busy * 100 <= queue->allowed.cpus * 115 ? UTILISATION_IDEAL : UTILISATION_OVER;
 }
 
 /* A sample so old that the ring has gone round stays unclassified. */
 static void settle(struct utilisation_queue *queue, struct pending_sample *sample, int64_t now)
 {
-    if (sample->tally && queue->cpus &&
+    if (sample->tally && queue->allowed.cpus &&
         (now >> SLOT_SHIFT) - sample->slot < BUSY_SLOTS - LONGEST_MARK) {
         unsigned busy = 0;
         for (unsigned shard = 0; shard < BUSY_SHARDS; shard++) {

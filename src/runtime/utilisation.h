@@ -7,7 +7,7 @@
  * For the owning thread, in its signal handler or with sampling stopped. */
 #pragma once
 
-#include "segment/layout.h"
+#include "segment/node.h"
 
 #define PENDING_SAMPLES 24
 
@@ -17,7 +17,7 @@ struct utilisation_queue {
         int64_t cpu, slot;
     } samples[PENDING_SAMPLES];
     unsigned next;
-    unsigned cores, cpus; /* that the run may use on this node */
+    struct cpu_count allowed;
 };
 
 /* Records the CPUs that the calling thread may use, and recounts those of the run. */

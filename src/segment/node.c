@@ -93,6 +93,7 @@ static struct board *create_board(int folder, const struct run *run)
     close(file);
     if (board && !LOAD(board->magic)) {
         board->run = *run;
+        gethostname(board->host, sizeof board->host - 1);
         COMPARE_EXCHANGE(board->nonce, 0, hash_combine(clock_read(CLOCK_REALTIME), getpid()));
         STORE(board->magic, BOARD_MAGIC);
     }
@@ -192,4 +193,21 @@ bool node_leave(struct node *node, const char *eaves_command)
     close(node->folder);
     node->folder = -1;
     return collecting;
+}
+
+struct cpu_count node_count_cpus(const struct board *board)
+{
+    struct cpu_count count = {0, 0};
+    uint64_t counted[CPU_MASK_WORDS] = {0};
+    for (unsigned i = 0; i < CPU_MASK_WORDS; i++) {
+        for (uint64_t left = LOAD(board->cpus[i]); left; left &= left - 1) {
+            size_t cpu = i * 64 + (unsigned)__builtin_ctzll(left);
+            size_t core =
+                board->core_of[cpu] ? (board->core_of[cpu] - 1U) % LENGTH(board->core_of) : cpu;
+            count.cpus++;
+            count.cores += !(counted[core / 64] >> core % 64 & 1);
+            counted[core / 64] |= UINT64_C(1) << core % 64;
+        }
+    }
+    return count;
 }

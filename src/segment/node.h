@@ -47,10 +47,12 @@ struct board {
     uint64_t magic;
     uint64_t nonce; /* names this folder's node file */
     struct run run;
+    char host[HOST_NAME_MAX + 1];
     int32_t running;     /* processes that have neither ended nor been found dead */
     uint32_t supervised; /* an `eaves run` on this node will wait for the collector */
     uint32_t unmeasured; /* processes that could not create a segment */
     uint32_t phase;
+    int32_t collector_pid;
     uint32_t summary_claimed;
     struct instant heartbeat; /* the collector's last look */
     char message[1024];       /* why the collector failed */
@@ -85,3 +87,10 @@ struct board *node_map_board(int file);
 
 /* A descriptor of the board with the collector's lock, or -1 if a collector holds it. */
 int node_claim_collection(int folder);
+
+struct cpu_count {
+    unsigned cores, cpus;
+};
+
+/* What the run's threads may use on this node, as far as they have told. Async-signal-safe. */
+struct cpu_count node_count_cpus(const struct board *board);

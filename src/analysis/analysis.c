@@ -1,0 +1,159 @@
+#include "analysis/analysis.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+#include "base/text.h"
+
+struct table warnings_table(struct analysis *analysis)
+{
+#define ROW struct warning_row
+    static const struct column columns[] = {COLUMN(text, "Warning", TEXT, NULL), {0}};
+#undef ROW
+    return TABLE_OF("warnings", analysis->warnings, columns, .when_empty = "No warnings.");
+}
+
+const struct view views[] = {
+    {"regions", "the efficiency tree and time split of each region", regions_table},
+    {"findings", "what to change, by the time it could save", findings_table},
+    {"functions", "CPU time by function", functions_table},
+    {"modules", "CPU time by program and library", modules_table},
+    {"lines", "CPU time by source line", lines_table},
+    {"top-down", "the call tree, from main to the leaves", top_down_table},
+    {"bottom-up", "each function, and through which callers it got its time", bottom_up_table},
+    {"utilisation", "each function's time by how many cores were busy", utilisation_table},
+    {"threads", "useful, waiting and off-CPU time of each thread", threads_table},
+    {"timeline", "each thread's states over the run", timeline_table},
+    {"ranks", "each process: its times, how it ended and where", ranks_table},
+    {"mpi", "MPI call sites, with their spread over ranks", mpi_table},
+    {"openmp", "parallel regions and tasks", openmp_table},
+    {"warnings", "what is missing or doubtful, and why", warnings_table},
+    {0},
+};
+
+const char *analysis_keep(struct analysis *analysis, char *owned)
+{
+    return *LIST_ADD(analysis->texts) = owned;
+}
+
+const char *analysis_text(struct analysis *analysis, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return analysis_keep(analysis, memory_check(length < 0 ? NULL : text));
+}
+
+bool selects_process(const struct analysis *analysis, int64_t process)
+{
+    return analysis->rank == NONE ||
+           analysis->result->processes.items[process].rank == analysis->rank;
+}
+
+bool selects_thread(const struct analysis *analysis, int64_t thread)
+{
+    return selects_process(analysis, analysis->result->threads.items[thread].process);
+}
+
+bool set_has_region(const struct result *result, int64_t region_set, int64_t region)
+{
+    LIST_EACH (member, result->region_members)
+        if (member->region_set == region_set && member->region == region)
+            return true;
+    return false;
+}
+
+bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set)
+{
+    return selects_thread(analysis, thread) &&
+           (analysis->region == NONE ||
+            set_has_region(analysis->result, region_set, analysis->region));
+}
+
+struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line)
+{
+    return (struct place){result->functions.items[function].name,
+                          file == NONE ? NULL : result->files.items[file].path, line};
+}
+
+const char *place_text(struct analysis *analysis, struct place place)
+{
+    return place.file && place.line != NONE ? analysis_text(analysis, "%s (%s:%ld)", place.function,
+                                                            path_base(place.file), place.line)
+                                            : place.function;
+}
+
+int64_t code_context(const struct result *result, int64_t context)
+{
+    while (context != NONE &&
+           result->functions.items[result->contexts.items[context].function].kind != FUNCTION_CODE)
+        context = result->contexts.items[context].parent;
+    return context;
+}
+
+static bool select_region(struct analysis *analysis, const char *name, struct error *error)
+{
+    char *seen = NULL;
+    LIST_EACH (region, analysis->result->regions) {
+        if (!strcmp(region->name, name))
+            analysis->region = region - analysis->result->regions.items;
+        text_append(&seen, "%s%s", seen ? ", " : "", region->name);
+    }
+    analysis_keep(analysis, seen);
+    return analysis->region != NONE ||
+           fail(error, "this run has no region \"%.200s\"; choose one of: %s", name, seen);
+}
+
+static bool select_rank(struct analysis *analysis, int64_t rank, struct error *error)
+{
+    int64_t highest = NONE;
+    LIST_EACH (process, analysis->result->processes) {
+        highest = MAX(highest, process->rank);
+        if (process->rank == rank)
+            analysis->rank = rank;
+    }
+    if (highest == NONE)
+        return fail(error, "this run has no MPI ranks; leave out --rank");
+    return analysis->rank != NONE ||
+           fail(error, "this run has no data of rank %ld; its ranks go from 0 to %ld", rank,
+                highest);
+}
+
+bool analysis_open(struct analysis *analysis, const struct result *result,
+                   struct selection selection, struct error *error)
+{
+    *analysis = (struct analysis){.result = result, .region = NONE, .rank = NONE};
+    if ((selection.region && !select_region(analysis, selection.region, error)) ||
+        (selection.rank != NONE && !select_rank(analysis, selection.rank, error)))
+        return false;
+    LIST_EACH (warning, result->warnings)
+        LIST_ADD(analysis->warnings)->text = warning->text;
+    weigh_contexts(analysis);
+    analyse_regions(analysis);
+    analyse_threads(analysis);
+    analyse_processes(analysis);
+    analyse_functions(analysis);
+    analyse_sites(analysis);
+    analyse_run(analysis);
+    analyse_findings(analysis);
+    return true;
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    void *owned[] = {
+        analysis->weights,         analysis->regions.items,   analysis->threads.items,
+        analysis->processes.items, analysis->functions.items, analysis->mpi.items,
+        analysis->openmp.items,    analysis->findings.items,  analysis->warnings.items,
+        analysis->modules.items,   analysis->lines.items,     analysis->top_down.items,
+        analysis->bottom_up.items, analysis->timeline.items,
+    };
+    for (size_t i = 0; i < LENGTH(owned); i++)
+        free(owned[i]);
+    text_list_free(&analysis->texts);
+}

@@ -1,0 +1,72 @@
+/* Runs the rules, ranks their findings, and sums the run up in a verdict. */
+#include <ctype.h>
+#include <string.h>
+
+#include "analysis/rules/rules.h"
+#include "base/text.h"
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding_row *a = left, *b = right;
+    return a->gain_s != b->gain_s ? COMPARE(b->gain_s, a->gain_s) : strcmp(b->kind, a->kind);
+}
+
+static const char *efficiency_sentence(struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct run_row *run = &analysis->run;
+    double parallel = region->efficiency.parallel;
+    if (isnan(parallel))
+        return "Nothing was measured.";
+    if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel))
+        return analysis_text(analysis, "Parallel efficiency is %.0f%%.", 100 * parallel);
+    return run->cores == NONE
+               ? "No MPI or OpenMP was used."
+               : analysis_text(analysis, "No MPI or OpenMP; %.1f of %ld core%s busy.",
+                               run->busy_cores, run->cores, text_plural(run->cores));
+}
+
+static const char *loss_sentence(struct analysis *analysis)
+{
+    const struct finding_row *first = analysis->findings.items;
+    if (!analysis->findings.count || first->gain_s <= 0)
+        return analysis->run.processes ? " No large loss was found." : "";
+    const char *title = first->title;
+    int length = (int)strcspn(title, ":");
+    return analysis_text(
+        analysis, " The main loss, up to %s of %s: %c%.*s.", duration_text(analysis, first->gain_s),
+        duration_text(analysis, analysis_region(analysis)->elapsed_s),
+        text_starts_with(title, "OpenMP") ? title[0] : tolower(title[0]), length - 1, title + 1);
+}
+
+void analyse_findings(struct analysis *analysis)
+{
+    static void (*const rules[])(struct analysis *) = {
+        rule_rank_imbalance,   rule_communication, rule_serial,  rule_fine_grain,
+        rule_thread_imbalance, rule_placement,     rule_off_cpu, rule_measurement,
+    };
+    for (size_t i = 0; i < LENGTH(rules); i++)
+        rules[i](analysis);
+    LIST_SORT(analysis->findings, compare_findings);
+    analysis->run.verdict =
+        analysis_text(analysis, "%s%s%s", analysis->run.complete ? "" : "PARTIAL. ",
+                      efficiency_sentence(analysis), loss_sentence(analysis));
+}
+
+struct table findings_table(struct analysis *analysis)
+{
+#define ROW struct finding_row
+    static const struct column columns[] = {
+        COLUMN(kind, NULL, TEXT, NULL),
+        COLUMN(title, NULL, TEXT, NULL),
+        COLUMN_AS("function", place.function, NULL, TEXT, NULL),
+        COLUMN_AS("file", place.file, NULL, PATH, NULL),
+        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        COLUMN(evidence, NULL, TEXT, NULL),
+        COLUMN(action, NULL, TEXT, NULL),
+        COLUMN(gain_s, NULL, SECONDS, MODELLED),
+        {0},
+    };
+#undef ROW
+    return TABLE_OF("findings", analysis->findings, columns, .when_empty = "No findings.");
+}

@@ -1,0 +1,118 @@
+/* Each process: its times, how it ended, and where it was then. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+
+static const char *fate_text(struct analysis *analysis, const struct result_process *process)
+{
+    static const char *const texts[FATE_COUNT] = {
+        [FATE_EXITED] = "exited",   [FATE_REPLACED] = "exec", [FATE_KILLED] = "killed",
+        [FATE_ABORTED] = "aborted", [FATE_QUIT] = "quit",     [FATE_RUNNING] = "running",
+    };
+    return process->signal == NONE
+               ? texts[process->fate]
+               : analysis_text(analysis, "killed by signal %ld", process->signal);
+}
+
+/* The innermost frame of the program's own module says more than one deep in a library. */
+static const char *sampled_place(struct analysis *analysis, int64_t leaf)
+{
+    const struct result *result = analysis->result;
+    const struct result_context *inner = &result->contexts.items[leaf], *outer = inner;
+    int64_t module = result->functions.items[inner->function].module;
+    while (outer->parent != NONE && result->functions.items[outer->function].module == module)
+        outer = &result->contexts.items[outer->parent];
+    const char *text =
+        place_text(analysis, place_at(result, inner->function, inner->file, inner->line));
+    if (result->functions.items[outer->function].module == module)
+        return text;
+    return analysis_text(
+        analysis, "%s, under %s", text,
+        place_text(analysis, place_at(result, outer->function, outer->file, outer->line)));
+}
+
+static const char *whereabouts(struct analysis *analysis, const struct result_process *process)
+{
+    const struct result *result = analysis->result;
+    if (process->fate == FATE_EXITED || process->fate == FATE_REPLACED)
+        return NULL;
+    if (process->last_site != NONE) {
+        const struct result_site *site = &result->sites.items[process->last_site];
+        return analysis_text(
+            analysis, "in %s, called from %s", site->name,
+            place_text(analysis, place_at(result, site->function, site->file, site->line)));
+    }
+    return process->last_context == NONE
+               ? "never sampled"
+               : analysis_text(analysis, "last sampled in %s",
+                               sampled_place(analysis, process->last_context));
+}
+
+static int compare_processes(const void *left, const void *right)
+{
+    const struct process_row *a = left, *b = right;
+    return a->rank != b->rank ? COMPARE((uint64_t)a->rank, (uint64_t)b->rank)
+                              : COMPARE(a->id, b->id);
+}
+
+void analyse_processes(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    double *cpu = NEW(double, result->processes.count);
+    LIST_EACH (thread, analysis->threads)
+        cpu[result->threads.items[thread->id].process] += thread->cpu_s;
+    LIST_EACH (time, result->process_times) {
+        const struct result_process *process = &result->processes.items[time->process];
+        if (time->region != focus_region(analysis) || !selects_process(analysis, time->process))
+            continue;
+        *LIST_ADD(analysis->processes) = (struct process_row){
+            .name = process->name,
+            .node = result->nodes.items[process->node].name,
+            .fate = fate_text(analysis, process),
+            .where = whereabouts(analysis, process),
+            .id = time->process,
+            .rank = process->rank,
+            .pid = process->pid,
+            .threads = time->threads,
+            .exit_code = process->exit_code,
+            .elapsed_s = seconds(time->elapsed),
+            .useful_s = seconds(time->useful),
+            .mpi_s = seconds(time->mpi),
+            .omp_s = seconds(time->imbalance) + seconds(time->scheduling) + seconds(time->serial),
+            .cpu_s = cpu[time->process],
+            .outside_mpi_s =
+                seconds(time->elapsed) - (seconds(time->mpi) + seconds(time->idle_during_mpi)) /
+                                             (double)MAX(time->threads, 1),
+        };
+    }
+    LIST_SORT(analysis->processes, compare_processes);
+    free(cpu);
+}
+
+struct table ranks_table(struct analysis *analysis)
+{
+#define ROW struct process_row
+    static const struct column columns[] = {
+        COLUMN(rank, "Rank", ID, NULL),
+        COLUMN(name, "Program", NAME, NULL),
+        COLUMN(node, "Node", TEXT, NULL),
+        COLUMN(pid, NULL, ID, NULL),
+        COLUMN(threads, "Threads", COUNT, NULL),
+        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
+        COLUMN(useful_s, "Useful", SECONDS, MEASURED),
+        COLUMN(mpi_s, "MPI", SECONDS, MEASURED),
+        COLUMN(omp_s, "OpenMP", SECONDS, MEASURED),
+        COLUMN(cpu_s, NULL, SECONDS, MEASURED),
+        COLUMN(outside_mpi_s, NULL, SECONDS, MEASURED),
+        COLUMN(exit_code, NULL, ID, NULL),
+        COLUMN(fate, "End", TEXT, NULL),
+        COLUMN(where, NULL, TEXT, NULL),
+        {0},
+    };
+#undef ROW
+    return TABLE_OF(
+        "ranks", analysis->processes, columns,
+        "Useful, MPI and OpenMP (waiting, scheduling and idling) are summed over threads.",
+        "No process was measured.");
+}

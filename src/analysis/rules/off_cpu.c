@@ -1,0 +1,60 @@
+/* The program mostly sleeps, outside MPI and OpenMP: in I/O, on locks or on purpose. */
+#include "analysis/rules/rules.h"
+
+#define MOSTLY 0.5
+
+static double time_asleep(const struct analysis *analysis, const struct result_sample *sample,
+                          const void *unused)
+{
+    (void)unused;
+    return activity_is_useful(sample->activity) &&
+                   is_counted_thread(analysis->result, sample->thread)
+               ? seconds(sample->blocked)
+               : 0;
+}
+
+static double time_awake(const struct analysis *analysis, const struct result_sample *sample,
+                         const void *unused)
+{
+    (void)unused;
+    return is_counted_thread(analysis->result, sample->thread) ? seconds(sample->cpu) : 0;
+}
+
+/* Other threads and processes count too: a main thread that waits for them is not the problem. */
+static double time_running(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    double running = 0;
+    LIST_EACH (sample, result->samples) {
+        const struct result_thread *thread = &result->threads.items[sample->thread];
+        if (activity_is_useful(sample->activity) && selects_thread(analysis, sample->thread) &&
+            set_has_region(result, sample->region_set, focus_region(analysis)) && thread->cpu)
+            running += seconds(sample->cpu) * (1 + (double)thread->preempted / (double)thread->cpu);
+    }
+    return running;
+}
+
+void rule_off_cpu(struct analysis *analysis)
+{
+    const struct pop_sums *sums = &analysis_region(analysis)->sums;
+    double asleep = sums->useful - time_running(analysis), share = share_of(asleep, sums->useful);
+    double gain = notable_gain(analysis, share_of(asleep, sums->useful + sums->mpi));
+    if (!gain || !(share > MOSTLY))
+        return;
+    struct culprit culprit = find_culprit(analysis, time_asleep, NULL);
+    bool is_placed = culprit.score > asleep / 4;
+    *LIST_ADD(analysis->findings) = (struct finding_row){
+        .kind = "off_cpu",
+        .title = analysis_text(analysis,
+                               "Mostly off the CPU: %.0f%% of the useful time is spent blocked",
+                               100 * share),
+        .place = (is_placed ? culprit : find_culprit(analysis, time_awake, NULL)).place,
+        .evidence =
+            analysis_text(analysis, "Threads were blocked for %s of %s, outside MPI and OpenMP. %s",
+                          duration_text(analysis, asleep), duration_text(analysis, sums->useful),
+                          is_placed ? "This is where they ran next." : "No sample shows where."),
+        .action = "Look for file or network I/O, sleeps and contended locks; `strace -f -c -w` "
+                  "names the calls.",
+        .gain_s = gain,
+    };
+}

@@ -1,0 +1,97 @@
+/* The run as a whole. */
+#include <time.h>
+
+#include "analysis/parts.h"
+#include "base/clock.h"
+
+static const char *date_of(struct analysis *analysis, int64_t nanoseconds)
+{
+    char text[32];
+    struct tm parts;
+    time_t moment = nanoseconds / SECOND;
+    strftime(text, sizeof text, "%FT%TZ", gmtime_r(&moment, &parts));
+    return analysis_text(analysis, "%s", text);
+}
+
+static void count_resources(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct run_row *run = &analysis->run;
+    LIST_EACH (process, result->processes) {
+        run->ranks = MAX(run->ranks, process->world_size);
+        if (selects_process(analysis, process - result->processes.items)) {
+            run->startup_s = fmax(run->startup_s, seconds(process->startup));
+            run->shutdown_s = fmax(run->shutdown_s, seconds(process->shutdown));
+        }
+    }
+    LIST_EACH (node, result->nodes)
+        run->cores = add_counts(run->cores, MAX(node->cores, 0));
+    if (!run->cores)
+        run->cores = NONE;
+}
+
+void analyse_run(struct analysis *analysis)
+{
+    const struct result_run *stored = analysis->result->runs.items;
+    const struct weight *total = &analysis->total;
+    double span =
+        analysis->region == NONE ? seconds(stored->elapsed) : analysis_region(analysis)->elapsed_s;
+    bool has_data = analysis->result->processes.count;
+    analysis->run = (struct run_row){
+        .command = stored->command,
+        .region = analysis->region == NONE ? NULL : analysis_region(analysis)->name,
+        .rank = analysis->rank,
+        .started = date_of(analysis, stored->started),
+        .eaves_version = stored->eaves_version,
+        .exit_code = stored->exit_code,
+        .complete = stored->complete,
+        .nodes = (int64_t)analysis->result->nodes.count,
+        .processes = (int64_t)analysis->result->processes.count,
+        .threads = analysis_region(analysis)->threads,
+        .samples = total->samples,
+        .elapsed_s = seconds(stored->elapsed),
+        .cpu_s = has_data ? total->cpu : NAN,
+        .useful_cpu_s = has_data ? total->useful : NAN,
+        .startup_s = NAN,
+        .shutdown_s = NAN,
+        .sample_period_s = seconds(stored->sample_period),
+        /* The 95% bound for a share of one half, which is the worst case. */
+        .sampling_error = total->samples > 0 ? fmin(0.98 / sqrt((double)total->samples), 1) : NAN,
+        .busy_cores = has_data ? share_of(total->useful, span) : NAN,
+    };
+    count_resources(analysis);
+    analysis->run.utilisation = share_of(analysis->run.busy_cores, (double)analysis->run.cores);
+}
+
+struct table run_table(struct analysis *analysis)
+{
+#define ROW struct run_row
+    static const struct column columns[] = {
+        COLUMN(command, NULL, TEXT, NULL),
+        COLUMN(exit_code, NULL, ID, NULL),
+        COLUMN(complete, NULL, FLAG, NULL),
+        COLUMN(ranks, NULL, COUNT, NULL),
+        COLUMN(nodes, NULL, COUNT, NULL),
+        COLUMN(elapsed_s, NULL, SECONDS, MEASURED),
+        COLUMN(cpu_s, NULL, SECONDS, MEASURED),
+        COLUMN(verdict, NULL, TEXT, NULL),
+        COLUMN(processes, NULL, COUNT, NULL),
+        COLUMN(threads, NULL, COUNT, NULL),
+        COLUMN(cores, NULL, COUNT, NULL),
+        COLUMN(startup_s, NULL, SECONDS, MEASURED),
+        COLUMN(shutdown_s, NULL, SECONDS, MEASURED),
+        COLUMN(useful_cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(busy_cores, NULL, RATIO, SAMPLED),
+        COLUMN(utilisation, NULL, RATIO, SAMPLED),
+        COLUMN(samples, NULL, COUNT, NULL),
+        COLUMN(sample_period_s, NULL, SECONDS, NULL),
+        COLUMN(sampling_error, NULL, SHARE, MODELLED),
+        COLUMN(started, NULL, TEXT, NULL),
+        COLUMN(eaves_version, NULL, TEXT, NULL),
+        COLUMN_AS("selected_region", region, NULL, TEXT, NULL),
+        COLUMN_AS("selected_rank", rank, NULL, ID, NULL),
+        {0},
+    };
+#undef ROW
+    return (struct table){"run", columns, &analysis->run, 1, sizeof analysis->run, NULL, NULL};
+}

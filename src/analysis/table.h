@@ -1,0 +1,80 @@
+/* A table of figures, described so that any renderer can print it. It borrows its rows. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Absent values are NULL, NONE and NAN. */
+enum column_type {
+    COLUMN_TEXT,    /* const char * */
+    COLUMN_NAME,    /* likewise; indented by the row's depth, and shortened to fit */
+    COLUMN_PATH,    /* likewise; a terminal shows its last part */
+    COLUMN_ID,      /* int64_t */
+    COLUMN_COUNT,   /* int64_t */
+    COLUMN_BYTES,   /* int64_t */
+    COLUMN_FLAG,    /* int64_t */
+    COLUMN_SECONDS, /* double, as are the rest */
+    COLUMN_SHARE,
+    COLUMN_RATIO,
+    COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
+};
+
+struct column {
+    const char *key;     /* "a.b" nests in JSON; NULL ends a table's columns */
+    const char *heading; /* NULL leaves it out of text */
+    enum column_type type;
+    size_t offset;
+    const char *source; /* how the figure was got */
+};
+
+struct table {
+    const char *name;
+    const struct column *columns;
+    const void *rows;
+    size_t count, row_size;
+    const char *legend;     /* for text */
+    const char *when_empty; /* likewise */
+};
+
+static inline const void *table_cell(const struct table *table, size_t row,
+                                     const struct column *column)
+{
+    return (const char *)table->rows + row * table->row_size + column->offset;
+}
+
+static inline bool column_is_text(const struct column *column)
+{
+    return column->type <= COLUMN_PATH;
+}
+
+static inline bool column_is_integer(const struct column *column)
+{
+    return column->type >= COLUMN_ID && column->type <= COLUMN_FLAG;
+}
+
+bool table_has_value(const struct table *table, size_t row, const struct column *column);
+
+/* NULL if there is none. */
+const struct column *table_column(const struct table *table, const char *key);
+
+/* For the lists of columns, in which ROW names the struct. */
+#define COLUMN(member, heading, type, source)                          \
+    {                                                                  \
+#member, heading, COLUMN_##type, offsetof(ROW, member), source \
+    }
+#define COLUMN_AS(key, member, heading, type, source)              \
+    {                                                              \
+        key, heading, COLUMN_##type, offsetof(ROW, member), source \
+    }
+#define UNMEASURED(key)                       \
+    {                                         \
+        key, NULL, COLUMN_UNMEASURED, 0, NULL \
+    }
+#define MEASURED "measured"
+#define SAMPLED "sampled"
+#define MODELLED "modelled"
+
+#define TABLE_OF(title, list, its_columns, ...)                                           \
+    ((struct table){title, its_columns, (list).items, (list).count, sizeof *(list).items, \
+                    __VA_ARGS__})

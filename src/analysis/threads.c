@@ -1,0 +1,159 @@
+/* Each thread's time, in all and over the run. */
+#include <stdlib.h>
+
+#include "analysis/parts.h"
+
+static struct thread_row describe(const struct result *result,
+                                  const struct result_thread_time *time)
+{
+    static const char *const roles[ROLE_COUNT] = {"main", "worker", "other"};
+    const struct result_thread *thread = &result->threads.items[time->thread];
+    const struct result_process *process = &result->processes.items[thread->process];
+    struct thread_row row = {
+        .process = process->name,
+        .role = roles[thread->role],
+        .cpus = thread->cpus,
+        .id = time->thread,
+        .rank = process->rank,
+        .pid = process->pid,
+        .tid = thread->tid,
+        .lives = thread->lives,
+        .useful_s =
+            seconds(time->time[ACTIVITY_USEFUL]) + seconds(time->time[ACTIVITY_TEAM_USEFUL]),
+        .mpi_s = seconds(time->time[ACTIVITY_MPI]),
+        .omp_wait_s = seconds(time->time[ACTIVITY_OMP_WAIT]),
+        .omp_scheduling_s = seconds(time->time[ACTIVITY_OMP_SCHEDULING]),
+        .idle_s = seconds(time->time[ACTIVITY_IDLE]),
+        .preempted_s = time->region == NONE ? seconds(thread->preempted) : NAN,
+    };
+    row.waiting_s = row.mpi_s + row.omp_wait_s + row.omp_scheduling_s + row.idle_s;
+    row.lifetime_s = row.useful_s + row.waiting_s;
+    return row;
+}
+
+/* As unsigned, NONE comes after every rank. */
+static int compare_threads(const void *left, const void *right)
+{
+    const struct thread_row *a = left, *b = right;
+    return a->rank != b->rank ? COMPARE((uint64_t)a->rank, (uint64_t)b->rank)
+                              : COMPARE(a->id, b->id);
+}
+
+void analyse_threads(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct weight *used = NEW(struct weight, result->threads.count);
+    LIST_EACH (sample, result->samples) {
+        double cpu =
+            selects(analysis, sample->thread, sample->region_set) ? seconds(sample->cpu) : 0;
+        used[sample->thread].cpu += cpu;
+        used[sample->thread].useful += activity_is_useful(sample->activity) ? cpu : 0;
+    }
+    LIST_EACH (time, result->thread_times) {
+        if (time->region != analysis->region || !selects_thread(analysis, time->thread))
+            continue;
+        struct thread_row *row = LIST_ADD(analysis->threads);
+        *row = describe(result, time);
+        row->cpu_s = used[time->thread].cpu;
+        row->useful_cpu_s = used[time->thread].useful;
+        row->off_cpu_s = fmax(row->lifetime_s - row->cpu_s, 0);
+    }
+    LIST_SORT(analysis->threads, compare_threads);
+    free(used);
+}
+
+struct table threads_table(struct analysis *analysis)
+{
+#define ROW struct thread_row
+    static const struct column columns[] = {
+        COLUMN_AS("thread", id, NULL, ID, NULL),
+        COLUMN(rank, "Rank", ID, NULL),
+        COLUMN(process, "Program", NAME, NULL),
+        COLUMN(pid, NULL, ID, NULL),
+        COLUMN(tid, "Thread", ID, NULL),
+        COLUMN(role, "Role", TEXT, NULL),
+        COLUMN(lives, NULL, COUNT, NULL),
+        COLUMN(lifetime_s, "Lived", SECONDS, MEASURED),
+        COLUMN(useful_s, "Useful", SECONDS, MEASURED),
+        COLUMN(waiting_s, "Waiting", SECONDS, MEASURED),
+        COLUMN(mpi_s, NULL, SECONDS, MEASURED),
+        COLUMN(omp_wait_s, NULL, SECONDS, MEASURED),
+        COLUMN(omp_scheduling_s, NULL, SECONDS, MEASURED),
+        COLUMN(idle_s, NULL, SECONDS, MEASURED),
+        COLUMN(cpu_s, "On CPU", SECONDS, MEASURED),
+        COLUMN(useful_cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(off_cpu_s, "Off CPU", SECONDS, MEASURED),
+        COLUMN(preempted_s, "Preempted", SECONDS, SAMPLED),
+        COLUMN(cpus, "CPUs", TEXT, NULL),
+        {0},
+    };
+#undef ROW
+    return TABLE_OF(
+        "threads", analysis->threads, columns,
+        "Lived = Useful + Waiting (in MPI or OpenMP) = On CPU + Off CPU. Preempted is the "
+        "part of Off CPU spent waiting for a core.",
+        "No thread was measured.");
+}
+
+static int compare_buckets(const void *left, const void *right)
+{
+    const struct timeline_row *a = left, *b = right;
+    if (a->rank != b->rank)
+        return COMPARE((uint64_t)a->rank, (uint64_t)b->rank);
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->start_s, b->start_s);
+}
+
+static void analyse_timeline(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
+    LIST_EACH (bucket, result->timeline) {
+        if (!selects_thread(analysis, bucket->thread))
+            continue;
+        struct result_thread_time time = {.thread = bucket->thread};
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            time.time[activity] = bucket->time[activity];
+        struct thread_row row = describe(result, &time);
+        double cpu = seconds(bucket->cpu);
+        *LIST_ADD(analysis->timeline) = (struct timeline_row){row.id,
+                                                              row.rank,
+                                                              row.tid,
+                                                              bucket->bucket,
+                                                              (double)bucket->bucket * length,
+                                                              length,
+                                                              row.useful_s,
+                                                              row.mpi_s,
+                                                              row.omp_wait_s,
+                                                              row.omp_scheduling_s,
+                                                              row.idle_s,
+                                                              cpu,
+                                                              fmax(row.lifetime_s - cpu, 0)};
+    }
+    LIST_SORT(analysis->timeline, compare_buckets);
+}
+
+struct table timeline_table(struct analysis *analysis)
+{
+#define ROW struct timeline_row
+    static const struct column columns[] = {
+        COLUMN_AS("thread", id, NULL, ID, NULL),
+        COLUMN(rank, NULL, ID, NULL),
+        COLUMN(tid, NULL, ID, NULL),
+        COLUMN(bucket, NULL, ID, NULL),
+        COLUMN(start_s, NULL, SECONDS, NULL),
+        COLUMN(length_s, NULL, SECONDS, NULL),
+        COLUMN(useful_s, NULL, SECONDS, MEASURED),
+        COLUMN(mpi_s, NULL, SECONDS, MEASURED),
+        COLUMN(omp_wait_s, NULL, SECONDS, MEASURED),
+        COLUMN(omp_scheduling_s, NULL, SECONDS, MEASURED),
+        COLUMN(idle_s, NULL, SECONDS, MEASURED),
+        COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(off_cpu_s, NULL, SECONDS, SAMPLED),
+        {0},
+    };
+#undef ROW
+    if (!analysis->timeline.count)
+        analyse_timeline(analysis);
+    return TABLE_OF("timeline", analysis->timeline, columns,
+                    .when_empty = "No thread was measured.");
+}

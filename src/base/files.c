@@ -1,0 +1,76 @@
+#include "base/files.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+text_list folder_names(const char *folder, const char *prefix)
+{
+    text_list names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.' && text_starts_with(entries[i]->d_name, prefix))
+            *LIST_ADD(names) = text_copy(entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+void text_list_free(text_list *list)
+{
+    LIST_EACH (text, *list)
+        free(*text);
+    free(list->items);
+    *list = (text_list){0};
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+    (void)status, (void)type, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *folder)
+{
+    nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && folder[0] == '/' && !access(folder, W_OK) ? folder : "/tmp";
+}
+
+static bool copy_contents(FILE *from, FILE *to)
+{
+    char buffer[1 << 16];
+    for (size_t size; (size = fread(buffer, 1, sizeof buffer, from));)
+        if (fwrite(buffer, 1, size, to) != size)
+            return false;
+    return !ferror(from) && !fflush(to) && !fsync(fileno(to));
+}
+
+bool file_copy(const char *from, const char *to)
+{
+    FILE *source = fopen(from, "re"), *copy = source ? fopen(to, "wxe") : NULL;
+    bool copied = copy && copy_contents(source, copy);
+    int cause = errno;
+    if (source)
+        fclose(source);
+    if (copy)
+        fclose(copy);
+    if (copy && !copied)
+        unlink(to);
+    errno = cause;
+    return copied;
+}

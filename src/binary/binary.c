@@ -1,0 +1,181 @@
+#include "binary/binary.h"
+
+#include <elfutils/libdwfl.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "binary/debug_info.h"
+#include "binary/names.h"
+
+struct symbol {
+    uint64_t start, end;
+    const char *symbol;
+    int preference; /* among aliases */
+    char *name;     /* made on first use */
+};
+
+struct binary {
+    Dwfl *session;
+    Dwfl_Module *module;
+    struct debug_info *debug_info;
+    Dwarf_Addr debug_bias;
+    bool is_fortran;
+    LIST(struct symbol) symbols;
+};
+
+/* The vDSO has no file. This process's own is the same if the kernel is, as the build id shows. */
+static int open_vdso(void)
+{
+    const ElfW(Ehdr) *image = (const void *)getauxval(AT_SYSINFO_EHDR);
+    int file = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
+    if (file >= 0)
+        (void)!write(file, image, image->e_shoff + (size_t)image->e_shnum * image->e_shentsize);
+    return file;
+}
+
+static bool is_same_file(Dwfl_Module *module, const struct binary_identity *identity,
+                         const struct stat *status)
+{
+    const unsigned char *id = NULL;
+    GElf_Addr unused;
+    if (!identity->build_id_size)
+        return status->st_mtime == identity->modified;
+    return dwfl_module_getelf(module, &unused) &&
+           dwfl_module_build_id(module, &id, &unused) >= (int)identity->build_id_size &&
+           !memcmp(id, identity->build_id, identity->build_id_size);
+}
+
+static bool load(struct binary *binary, const struct binary_identity *identity, struct error *error)
+{
+    static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
+                                             .find_debuginfo = dwfl_standard_find_debuginfo,
+                                             .section_address = dwfl_offline_section_address};
+    struct stat status;
+    int file = text_starts_with(identity->path, "linux-vdso")
+                   ? open_vdso()
+                   : open(identity->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0 || fstat(file, &status))
+        return fail(error, "cannot be read (%s)", strerror(errno));
+    /* Debug files are looked for beside the file itself, not beside a link to it. */
+    char *real_path = realpath(identity->path, NULL);
+    binary->session = memory_check(dwfl_begin(&callbacks));
+    binary->module = dwfl_report_elf(binary->session, "module",
+                                     real_path ? real_path : identity->path, file, 0, true);
+    free(real_path);
+    dwfl_report_end(binary->session, NULL, NULL);
+    if (!binary->module)
+        close(file);
+    return (binary->module && is_same_file(binary->module, identity, &status)) ||
+           fail(error, "has changed since it was loaded");
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    const struct symbol *a = left, *b = right;
+    return a->start != b->start ? COMPARE(a->start, b->start) : a->preference - b->preference;
+}
+
+static void read_symbols(struct binary *binary)
+{
+    int count = dwfl_module_getsymtab(binary->module);
+    for (int i = 1; i < count; i++) {
+        GElf_Sym entry;
+        GElf_Addr start;
+        GElf_Word section;
+        const char *name =
+            dwfl_module_getsym_info(binary->module, i, &entry, &start, &section, NULL, NULL);
+        if (!name)
+            continue;
+        binary->is_fortran |= text_starts_with(name, "_gfortran_") && section == SHN_UNDEF;
+        int type = GELF_ST_TYPE(entry.st_info);
+        if (section == SHN_UNDEF || !entry.st_size || (type != STT_FUNC && type != STT_GNU_IFUNC))
+            continue;
+        int preference = (GELF_ST_BIND(entry.st_info) != STB_LOCAL) - 2 * (int)strspn(name, "_");
+        *LIST_ADD(binary->symbols) =
+            (struct symbol){start, start + entry.st_size, name, preference, NULL};
+    }
+}
+
+static void add_linkage_tables(struct binary *binary)
+{
+    GElf_Addr bias;
+    size_t names;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    if (!elf || elf_getshdrstrndx(elf, &names))
+        return;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        const char *name =
+            gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+        if (name && text_starts_with(name, ".plt"))
+            *LIST_ADD(binary->symbols) =
+                (struct symbol){header.sh_addr, header.sh_addr + header.sh_size, "[PLT]", 0, NULL};
+    }
+}
+
+struct binary *binary_open(const struct binary_identity *identity, struct error *error)
+{
+    unsetenv("DEBUGINFOD_URLS"); /* A compute node would wait for a server that it cannot reach. */
+    struct binary *binary = NEW(struct binary, 1);
+    if (!load(binary, identity, error)) {
+        binary_close(binary);
+        return NULL;
+    }
+    read_symbols(binary);
+    add_linkage_tables(binary);
+    LIST_SORT(binary->symbols, compare_symbols);
+    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
+    binary->debug_info = dwarf ? debug_info_open(dwarf) : NULL;
+    return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    if (binary->debug_info)
+        debug_info_close(binary->debug_info);
+    LIST_EACH (symbol, binary->symbols)
+        free(symbol->name);
+    free(binary->symbols.items);
+    dwfl_end(binary->session);
+    free(binary);
+}
+
+/* Clang puts a function's OpenMP bodies straight after it. */
+static const char *name_of(struct binary *binary, struct symbol *symbol)
+{
+    while (text_starts_with(symbol->symbol, ".omp") && symbol > binary->symbols.items)
+        symbol--;
+    if (!symbol->name)
+        symbol->name = name_from_symbol(symbol->symbol, binary->is_fortran);
+    return symbol->name;
+}
+
+void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
+                    struct source_stack *stack)
+{
+    stack->depth = 0;
+    stack->function_address = 0;
+    if (binary->debug_info)
+        debug_info_look_up(binary->debug_info, address - binary->debug_bias, is_entry, stack);
+    if (stack->depth && stack->frames[0].function &&
+        !name_is_clang_outlined(stack->frames[0].function))
+        return;
+    struct symbol *symbol = LIST_FLOOR(binary->symbols, address);
+    if (!symbol || address >= symbol->end)
+        return;
+    if (!stack->depth)
+        stack->frames[stack->depth++] = (struct source_frame){0};
+    stack->frames[0].function = name_of(binary, symbol);
+    stack->function_address = symbol->start;
+}

@@ -1,0 +1,337 @@
+#include "binary/debug_info.h"
+
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "binary/names.h"
+
+#define DEEPEST_SCOPE 64
+
+struct range {
+    uint64_t start, end;
+    Dwarf_Die die;
+};
+typedef LIST(struct range) range_list;
+
+struct unit {
+    range_list ranges;
+    LIST(Dwarf_Die) routines;
+};
+
+struct debug_info {
+    range_list unit_ranges; /* our own, because Clang writes no .debug_aranges */
+    LIST(struct unit *) units;
+    LIST(char *) texts;
+    LIST(struct source_frame) functions;
+    struct map unit_of_die, scope_of_die, function_of_die, path_of_name; /* into those lists */
+};
+
+static const char *keep(struct debug_info *info, char *text)
+{
+    return *LIST_ADD(info->texts) = text;
+}
+
+static struct map_key key_of(const Dwarf_Die *die)
+{
+    return KEY((int64_t)die->addr);
+}
+
+/* Code that the linker dropped keeps its DWARF, at address 0. */
+static void add_ranges(range_list *ranges, Dwarf_Die *code, const Dwarf_Die *owner)
+{
+    Dwarf_Addr base, start, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(code, next, &base, &start, &end)) > 0;)
+        if (start > 1 && start < end)
+            *LIST_ADD(*ranges) = (struct range){start, end, *owner};
+}
+
+struct debug_info *debug_info_open(Dwarf *dwarf)
+{
+    struct debug_info *info = NEW(struct debug_info, 1);
+    Dwarf_CU *unit = NULL;
+    Dwarf_Die die;
+    while (!dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL))
+        add_ranges(&info->unit_ranges, &die, &die);
+    LIST_SORT(info->unit_ranges, list_compare_keys);
+    return info;
+}
+
+void debug_info_close(struct debug_info *info)
+{
+    LIST_EACH (unit, info->units) {
+        free((*unit)->ranges.items);
+        free((*unit)->routines.items);
+        free(*unit);
+    }
+    LIST_EACH (text, info->texts)
+        free(*text);
+    free(info->unit_ranges.items);
+    free(info->units.items);
+    free(info->texts.items);
+    free(info->functions.items);
+    map_free(&info->unit_of_die);
+    map_free(&info->scope_of_die);
+    map_free(&info->function_of_die);
+    map_free(&info->path_of_name);
+    free(info);
+}
+
+static bool names_a_scope(int tag)
+{
+    return tag == DW_TAG_namespace || tag == DW_TAG_module || tag == DW_TAG_class_type ||
+           tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+/* `scope` is the position in `texts` of a prefix such as "a::b::", or NONE. */
+static void index_children(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
+                           int64_t scope, int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEEPEST_SCOPE || dwarf_child(parent, &die))
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        int64_t inner = scope;
+        if (tag == DW_TAG_subprogram) {
+            add_ranges(&unit->ranges, &die, &die);
+            if (!dwarf_hasattr(&die, DW_AT_declaration))
+                *LIST_ADD(unit->routines) = die;
+            if (scope != NONE)
+                *map_at(&info->scope_of_die, key_of(&die)) = scope;
+        } else if (names_a_scope(tag) && dwarf_haschildren(&die) && dwarf_diename(&die)) {
+            keep(info, text_format("%s%s::", scope == NONE ? "" : info->texts.items[scope],
+                                   dwarf_diename(&die)));
+            inner = (int64_t)info->texts.count - 1;
+        }
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || names_a_scope(tag))
+            index_children(info, unit, &die, inner, depth + 1);
+    } while (!dwarf_siblingof(&die, &die));
+}
+
+static struct unit *unit_of(struct debug_info *info, Dwarf_Die *die)
+{
+    Dwarf_Die root = *die, split = {0};
+    uint8_t type = 0;
+    dwarf_cu_info(die->cu, NULL, &type, &root, &split, NULL, NULL, NULL);
+    if (type == DW_UT_skeleton && split.addr)
+        root = split;
+    int64_t *known = map_at(&info->unit_of_die, key_of(&root));
+    if (*known != NONE)
+        return info->units.items[*known];
+    *known = (int64_t)info->units.count;
+    struct unit *unit = *LIST_ADD(info->units) = NEW(struct unit, 1);
+    index_children(info, unit, &root, NONE, 0);
+    LIST_SORT(unit->ranges, list_compare_keys);
+    return unit;
+}
+
+static const char *text_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(die, name, &attribute));
+}
+
+static const char *symbol_of(Dwarf_Die *die)
+{
+    const char *symbol = text_attribute(die, DW_AT_linkage_name);
+    if (!symbol)
+        symbol = text_attribute(die, DW_AT_MIPS_linkage_name);
+    if (!symbol)
+        symbol = dwarf_diename(die);
+    return symbol ? symbol : "";
+}
+
+static const char *full_path(struct debug_info *info, Dwarf_CU *unit, const char *name)
+{
+    Dwarf_Die root;
+    if (!name || name[0] == '/' || dwarf_cu_info(unit, NULL, NULL, &root, NULL, NULL, NULL, NULL))
+        return name;
+    const char *folder = text_attribute(&root, DW_AT_comp_dir);
+    if (!folder || folder[0] != '/')
+        return name;
+    int64_t *known = map_at(&info->path_of_name, TEXT_KEY(name, (int64_t)unit));
+    if (*known == NONE) {
+        *known = (int64_t)info->texts.count;
+        keep(info, text_format("%s/%s", folder, name + (text_starts_with(name, "./") ? 2 : 0)));
+    }
+    return info->texts.items[*known];
+}
+
+/* Not dwarf_decl_file, which takes DWARF 5's file 0 for "none". */
+static const char *file_attribute(struct debug_info *info, Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    Dwarf_Die root;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number) ||
+        dwarf_cu_info(attribute.cu, NULL, NULL, &root, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&root, &files, NULL))
+        return NULL;
+    return full_path(info, attribute.cu, dwarf_filesrc(files, number, NULL, NULL));
+}
+
+static int line_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line;
+    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) ? 0 : (int)line;
+}
+
+/* The entry that stands inside the function's class, namespace or module. */
+static Dwarf_Die declaration_of(Dwarf_Die die)
+{
+    Dwarf_Attribute link;
+    for (int steps = 0; steps < 8; steps++)
+        if ((!dwarf_attr(&die, DW_AT_abstract_origin, &link) &&
+             !dwarf_attr(&die, DW_AT_specification, &link)) ||
+            !dwarf_formref_die(&link, &die))
+            break;
+    return die;
+}
+
+static const char *name_of(struct debug_info *info, Dwarf_Die *die)
+{
+    const char *symbol = symbol_of(die), *name = dwarf_diename(die);
+    if (!name || text_starts_with(symbol, "_Z") || strstr(symbol, "._omp_"))
+        return symbol[0] ? keep(info, name_from_symbol(symbol, false)) : NULL;
+    Dwarf_Die declaration = declaration_of(*die);
+    unit_of(info, &declaration);
+    int64_t scope = *map_at(&info->scope_of_die, key_of(&declaration));
+    return scope == NONE ? name : keep(info, text_format("%s%s", info->texts.items[scope], name));
+}
+
+static bool is_outlined(Dwarf_Die *die)
+{
+    return name_is_clang_outlined(symbol_of(die)) || strstr(symbol_of(die), "._omp_");
+}
+
+static Dwarf_Die *routine_with_symbol(struct unit *unit, const char *symbol)
+{
+    LIST_EACH (routine, unit->routines)
+        if (!strcmp(symbol_of(routine), symbol) ||
+            (!strcmp(symbol, "MAIN__") && dwarf_hasattr(routine, DW_AT_main_subprogram)))
+            return routine;
+    return NULL;
+}
+
+/* The nearest function that starts above the body. A lambda is likelier to have ended already. */
+static Dwarf_Die *routine_around(struct debug_info *info, struct unit *unit, Dwarf_Die *body)
+{
+    const char *file = file_attribute(info, body, DW_AT_decl_file);
+    int body_line = line_attribute(body, DW_AT_decl_line), nearest_line = 0;
+    Dwarf_Die *nearest = NULL;
+    LIST_EACH (routine, unit->routines) {
+        int line = line_attribute(routine, DW_AT_decl_line);
+        const char *name = dwarf_diename(routine);
+        if (line <= nearest_line || line > body_line || is_outlined(routine) || !name ||
+            !strcmp(name, "operator()"))
+            continue;
+        const char *its_file = file_attribute(info, routine, DW_AT_decl_file);
+        if (file && its_file && !strcmp(file, its_file)) {
+            nearest = routine;
+            nearest_line = line;
+        }
+    }
+    return nearest;
+}
+
+/* The function in whose text an OpenMP body was written; else the entry itself. */
+static Dwarf_Die *source_routine(struct debug_info *info, Dwarf_Die *die)
+{
+    if (!is_outlined(die))
+        return die;
+    Dwarf_Die declaration = declaration_of(*die);
+    struct unit *unit = unit_of(info, &declaration);
+    char *parent = name_gcc_outlined_from(symbol_of(die));
+    Dwarf_Die *found = parent ? routine_with_symbol(unit, parent) : routine_around(info, unit, die);
+    free(parent);
+    return found ? found : die;
+}
+
+static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die)
+{
+    int64_t known = *map_at(&info->function_of_die, key_of(die));
+    if (known != NONE)
+        return info->functions.items[known];
+    Dwarf_Die *routine = source_routine(info, die);
+    struct source_frame frame = {
+        .function = name_of(info, routine),
+        .function_file = file_attribute(info, routine, DW_AT_decl_file),
+        .function_line = line_attribute(routine, DW_AT_decl_line),
+    };
+    *map_at(&info->function_of_die, key_of(die)) = (int64_t)info->functions.count;
+    return *LIST_ADD(info->functions) = frame;
+}
+
+static bool find_inlined_child(Dwarf_Die *parent, uint64_t address, Dwarf_Die *found, int depth)
+{
+    Dwarf_Die die;
+    if (depth > DEEPEST_SCOPE || dwarf_child(parent, &die))
+        return false;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
+            *found = die;
+            return true;
+        }
+        /* A block may have no ranges of its own and still hold calls that do. */
+        if (tag == DW_TAG_lexical_block && find_inlined_child(&die, address, found, depth + 1))
+            return true;
+    } while (!dwarf_siblingof(&die, &die));
+    return false;
+}
+
+static void add_inlined_frames(struct debug_info *info, Dwarf_Die die, uint64_t address,
+                               struct source_stack *stack)
+{
+    while (stack->depth < MOST_INLINED_FRAMES && find_inlined_child(&die, address, &die, 0)) {
+        struct source_frame *caller = &stack->frames[stack->depth - 1];
+        caller->file = file_attribute(info, &die, DW_AT_call_file);
+        caller->line = line_attribute(&die, DW_AT_call_line);
+        stack->frames[stack->depth++] = frame_of(info, &die);
+    }
+}
+
+/* Several rows may share an address. libdw gives the last; a function's own line is the first. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(unit, &rows, &count))
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr at;
+        bool ends;
+        if (!dwarf_lineaddr(row, &at) && at == address && !dwarf_lineendsequence(row, &ends) &&
+            !ends)
+            return row;
+    }
+    return NULL;
+}
+
+void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry,
+                        struct source_stack *stack)
+{
+    struct range *unit = LIST_FLOOR(info->unit_ranges, address);
+    if (!unit || address >= unit->end)
+        return;
+    struct range *routine = LIST_FLOOR(unit_of(info, &unit->die)->ranges, address);
+    stack->frames[stack->depth++] = (struct source_frame){0};
+    if (routine && address < routine->end) {
+        stack->frames[0] = frame_of(info, &routine->die);
+        stack->function_address = routine->start;
+        if (!is_entry)
+            add_inlined_frames(info, routine->die, address, stack);
+    }
+    struct source_frame *innermost = &stack->frames[stack->depth - 1];
+    Dwarf_Line *row =
+        is_entry ? first_row_at(&unit->die, address) : dwarf_getsrc_die(&unit->die, address);
+    if (row && !dwarf_lineno(row, &innermost->line))
+        innermost->file = full_path(info, unit->die.cu, dwarf_linesrc(row, NULL, NULL));
+}

@@ -1,0 +1,14 @@
+/* Symbols as their authors wrote them. Pure; the caller frees the results. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Demangles C++ (without parameters or return type) and Fortran, and names the compiler's clones
+ * and OpenMP bodies after their source function. `is_fortran` drops an external's underscore. */
+char *name_from_symbol(const char *symbol, bool is_fortran);
+
+/* GCC names an OpenMP body after its function. Returns that function's symbol, or NULL. */
+char *name_gcc_outlined_from(const char *symbol);
+
+/* Clang's OpenMP bodies, whose names may not say where they came from. */
+bool name_is_clang_outlined(const char *symbol);

@@ -1,0 +1,220 @@
+/* Each check tries the thing itself, on this node, as this user. */
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/verb.h"
+#include "collect/installation.h"
+#include "collect/launch.h"
+#include "collect/program.h"
+#include "collect/spool.h"
+#include "report/page.h"
+#include "report/report.h"
+
+#define TRIAL_LENGTH (200 * MILLISECOND)
+#define ENOUGH_SHARED_MEMORY (INT64_C(16) << 20)
+
+enum health { HEALTHY, LIMITED, BROKEN };
+
+/* Each writes what it found, with the remedy if there is a need for one. */
+typedef enum health check(struct error *found);
+
+#define TELL(health, ...) (fail(found, __VA_ARGS__), health)
+
+static enum health check_shared_memory(struct error *found)
+{
+    struct statvfs space;
+    if (access(SHARED_MEMORY, W_OK) || statvfs(SHARED_MEMORY, &space))
+        return TELL(BROKEN, SHARED_MEMORY ": %s. Mount a writable tmpfs there.", strerror(errno));
+    int64_t free_bytes = (int64_t)(space.f_bavail * space.f_frsize);
+    char *amount = text_bytes(free_bytes);
+    bool is_short = space.f_blocks && free_bytes < ENOUGH_SHARED_MEMORY;
+    fail(found, "%s free in " SHARED_MEMORY ".%s", amount,
+         is_short ? " A rank needs about 1 MiB. Free some, or give a container a larger --shm-size."
+                  : "");
+    free(amount);
+    return is_short ? LIMITED : HEALTHY;
+}
+
+static enum health check_output(struct error *found)
+{
+    struct run run = {.id = (uint64_t)getpid()};
+    char *folder = realpath(".", NULL);
+    snprintf(run.output, sizeof run.output, "%s/.eaves-doctor", folder ? folder : ".");
+    free(folder);
+    if (!spool_create(&run, true, found))
+        return LIMITED;
+    char *spool = spool_path(&run);
+    spool_remove(spool);
+    free(spool);
+    return TELL(HEALTHY, "Results can be written in this folder.");
+}
+
+static int64_t count_samples(const char *path)
+{
+    struct result result;
+    struct error ignored;
+    int64_t samples = 0;
+    if (result_read(&result, path, &ignored))
+        LIST_EACH (sample, result.samples)
+            samples += sample->count;
+    result_free(&result);
+    return samples;
+}
+
+/* In a child, because a launch changes the environment and the signal mask. */
+static bool profile_trial(const char *output)
+{
+    int status = 0;
+    pid_t child = fork();
+    if (!child) {
+        /* Under the name "eaves" the runtime would stay inert. */
+        char *self = text_format("/proc/%d/exe", getpid());
+        struct launch_request request = {(char *[]){self, "doctor", "--trial", NULL}, output,
+                                         MILLISECOND, true};
+        struct launch_outcome outcome;
+        struct error error;
+        static const char *const task_sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
+                                                 "SLURM_STEP_NUM_TASKS"};
+        for (size_t i = 0; i < LENGTH(task_sizes); i++)
+            unsetenv(task_sizes[i]);
+        bool ran = launch(&request, &outcome, &error);
+        if (!ran)
+            say("%s", error.message);
+        _exit(!ran || outcome.status);
+    }
+    return child > 0 && waitpid(child, &status, 0) == child && !status;
+}
+
+static enum health check_profiling(struct error *found)
+{
+    char *folder = text_format("%s/eaves-XXXXXX", temporary_folder());
+    char *output = text_format("%s/trial" RESULT_SUFFIX, mkdtemp(folder) ? folder : "/nonexistent");
+    int64_t samples = profile_trial(output) ? count_samples(output) : 0;
+    folder_remove(folder);
+    free(output);
+    free(folder);
+    if (!samples)
+        return TELL(
+            BROKEN,
+            "A trial run gave no samples. Mend any other failure here, check `ulimit -i`, and "
+            "keep eaves's bin and lib folders together.");
+    return TELL(HEALTHY, "A trial run was sampled and merged, at about %ld samples per CPU second.",
+                samples * SECOND / TRIAL_LENGTH);
+}
+
+static enum health check_clock(struct error *found)
+{
+    return clock_counter_is_invariant()
+               ? TELL(HEALTHY, "Calls are timed with the CPU's cycle counter.")
+               : TELL(LIMITED,
+                      "The cycle counter is not invariant, so each MPI or OpenMP call costs more. "
+                      "In a virtual machine, pass the invtsc flag through.");
+}
+
+static enum health check_launchers(struct error *found)
+{
+    static const char *const launchers[] = {"mpirun", "mpirun.openmpi", "mpirun.mpich", "mpiexec",
+                                            "srun"};
+    char *list = NULL;
+    for (size_t i = 0; i < LENGTH(launchers); i++) {
+        char *path = program_find(launchers[i]);
+        if (path)
+            text_append(&list, "%s%s", list ? ", " : "", launchers[i]);
+        free(path);
+    }
+    if (!list)
+        return TELL(
+            LIMITED,
+            "No launcher is on PATH. Load your MPI's module; eaves needs no rebuild for it.");
+    bool has_blank = strchr(installation_command(), ' ');
+    fail(found, "Launchers on PATH: %s.%s", list,
+         has_blank ? " eaves's own path has a blank, so with Open MPI on several nodes use `mpirun "
+                     "eaves run`."
+                   : "");
+    free(list);
+    return has_blank ? LIMITED : HEALTHY;
+}
+
+static enum health check_openmp(struct error *found)
+{
+    const char *tool = getenv("OMP_TOOL"), *libraries = getenv("OMP_TOOL_LIBRARIES");
+    if ((tool && !strcasecmp(tool, "disabled")) || (libraries && *libraries))
+        return TELL(LIMITED,
+                    "OMP_TOOL or OMP_TOOL_LIBRARIES keeps eaves out of LLVM's, Intel's and Cray's "
+                    "runtimes. Unset it. GCC's libgomp is not affected.");
+    return TELL(HEALTHY, "Nothing in the environment blocks OMPT; libgomp needs no support.");
+}
+
+static enum health check_counters(struct error *found)
+{
+    struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
+                                     .size = sizeof cycles,
+                                     .config = PERF_COUNT_HW_CPU_CYCLES,
+                                     .exclude_kernel = true,
+                                     .exclude_hv = true};
+    int event = (int)syscall(SYS_perf_event_open, &cycles, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (event >= 0) {
+        close(event);
+        return TELL(HEALTHY, "Hardware counters can be opened. `eaves run` does not use them.");
+    }
+    return TELL(LIMITED, "No hardware counters: %s. `eaves run` does not need them.",
+                errno == EACCES || errno == EPERM
+                    ? "kernel.perf_event_paranoid or a container forbids them"
+                    : "the kernel offers none, as in most virtual machines");
+}
+
+static int burn_for_trial(void)
+{
+    while (clock_read(CLOCK_THREAD_CPUTIME_ID) < TRIAL_LENGTH)
+        continue;
+    return EXIT_SUCCESS;
+}
+
+static int run(const struct arguments *arguments)
+{
+    static const char *const marks[] = {[HEALTHY] = "ok", [LIMITED] = "note", [BROKEN] = "FAIL"};
+    static const struct {
+        const char *name;
+        check *run;
+    } checks[] = {
+        {"Profiling", check_profiling}, {"Shared memory", check_shared_memory},
+        {"Output", check_output},       {"Clock", check_clock},
+        {"MPI", check_launchers},       {"OpenMP", check_openmp},
+        {"Counters", check_counters},
+    };
+    if (arguments->values[0])
+        return burn_for_trial();
+    if (arguments->rest_count)
+        usage_error(arguments->verb, "doctor takes no arguments");
+    struct page page = {.width = REPORT_WIDTH};
+    bool works = true;
+    for (size_t i = 0; i < LENGTH(checks); i++) {
+        struct error found;
+        enum health health = checks[i].run(&found);
+        char *lead = text_format("%-5s %-14s ", marks[health], checks[i].name);
+        page_paragraph(&page, lead, found.message, SIZE_MAX);
+        works &= health != BROKEN;
+        free(lead);
+    }
+    page_print(&page, stdout);
+    return works ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct verb doctor_verb = {
+    .name = "doctor",
+    .usage = "",
+    .summary = "Check what works on this machine, why not, and the remedy\n\n"
+               "Exits with 1 if eaves cannot profile here. Run it on a compute node.",
+    .examples = "  eaves doctor\n"
+                "  srun -n 1 eaves doctor\n",
+    .options = (const struct verb_option[]){{"trial", 0, NULL, NULL}, {0}},
+    .run = run,
+};

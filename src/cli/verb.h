@@ -1,0 +1,48 @@
+/* A verb of the command line, with its options as a table. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+#define EXIT_USAGE 2
+#define MOST_OPTIONS 16
+
+struct verb_option {
+    const char *name;  /* NULL ends the table */
+    char letter;       /* or 0 */
+    const char *value; /* its name in the help; NULL for a switch */
+    const char *help;  /* NULL hides it */
+};
+
+struct arguments {
+    const struct verb *verb;
+    const char
+        *values[MOST_OPTIONS]; /* by position in the table; "" for a switch; NULL if absent */
+    char **rest;               /* ends with NULL */
+    int rest_count;
+};
+
+struct verb {
+    const char *name;
+    const char *usage, *summary, *examples; /* no summary: internal, and not in the help */
+    const struct verb_option *options;
+    bool takes_command; /* options end at the first other word */
+    void (*more_help)(void);
+    int (*run)(const struct arguments *arguments);
+};
+
+extern const struct verb run_verb, report_verb, doctor_verb, collect_verb, agent_verb;
+
+/* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */
+int verb_run(const struct verb *verb, int count, char **words);
+void verb_help(const struct verb *verb);
+
+/* Prints one line and exits with EXIT_USAGE. `verb` may be NULL. */
+void usage_error(const struct verb *verb, const char *format, ...) PRINTF_LIKE(2, 3)
+    __attribute__((noreturn));
+
+/* The option's value, or `otherwise` if it is absent. Anything else is a usage error. */
+int64_t option_number(const struct arguments *arguments, int option, int64_t least, int64_t most,
+                      int64_t otherwise);

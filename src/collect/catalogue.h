@@ -1,0 +1,33 @@
+/* The rows that all processes of a result share: modules, files, functions, contexts and sites.
+ * Each function returns the id of a row, which it adds if need be. Not thread-safe. */
+#pragma once
+
+#include "result/result.h"
+#include "segment/layout.h"
+
+/* Start with all but `result` zeroed. */
+struct catalogue {
+    struct result *result;
+    LIST(struct known_module) modules; /* parallel to the result's */
+    struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved;
+};
+
+/* A struct code, with its module as a row; NONE for generated code. */
+struct location {
+    int64_t module;
+    uint64_t address, function_start;
+};
+
+int64_t catalogue_module(struct catalogue *catalogue, const struct segment_module *module);
+
+/* The context of a frame under `parent`, below those of any functions inlined there. */
+int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location);
+
+/* The context of time that has a name but no code, such as "MPI_Send" or "[OpenMP wait]". */
+int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum function_kind kind,
+                        const char *name);
+
+int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, const char *name,
+                       struct location location);
+
+void catalogue_free(struct catalogue *catalogue);

@@ -1,0 +1,14 @@
+/* The node's collector: a detached process that folds the segments in a node's folder into a node
+ * file, removes the folder, and merges the run if nobody else will. */
+#pragma once
+
+#include <stdbool.h>
+
+/* The whole life of the process. COLLECTOR_BOARD_DESCRIPTOR must be the locked board. */
+bool collector_run(const char *folder);
+
+/* Starts a collector for one folder if its own has died, and says whether it did. */
+bool collector_revive(const char *folder, const char *eaves_command);
+
+/* The same for all of this user's folders on the node. */
+void collectors_revive_all(const char *eaves_command);

@@ -1,0 +1,128 @@
+#include "collect/environment.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "collect/installation.h"
+
+/* Open MPI forwards only variables that start with OMPI_. */
+#define FORWARDED_RUN "OMPI_" RUN_VARIABLE
+#define FORWARDED_WITHOUT_MPI "OMPI_EAVES_NO_MPI"
+#define FORK_AGENT "OMPI_MCA_orte_fork_agent"
+
+struct launched_task environment_task(void)
+{
+    /* A shell from `srun --pty` or salloc has a task's variables, but no other task runs it. */
+    struct launched_task task = launched_task();
+    const char *step = getenv("SLURM_STEP_ID");
+    bool is_interactive = getenv("SLURM_PTY_PORT") || (step && strtoul(step, NULL, 10) > INT32_MAX);
+    if (task.size == 1 || (task.launcher == LAUNCHER_SLURM && is_interactive))
+        return (struct launched_task){LAUNCHER_NONE, 0, 1};
+    return task;
+}
+
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+    return text ? hash_bytes(hash, text, strlen(text) + 1) : hash;
+}
+
+/* The first piece of a file in /proc/PID, ended by two nulls. */
+static void read_process_file(long pid, const char *name, char *text, size_t size)
+{
+    char *path = text_format("/proc/%ld/%s", pid, name);
+    FILE *file = fopen(path, "re");
+    memset(text, 0, size);
+    if (file) {
+        (void)!fread(text, 1, size - 2, file);
+        fclose(file);
+    }
+    free(path);
+}
+
+/* Hydra exports no job id, but each of its proxies is told where the one mpiexec listens. */
+static uint64_t hash_hydra_control_port(uint64_t hash)
+{
+    char text[4096];
+    for (long pid = getppid(); pid > 1;) {
+        read_process_file(pid, "cmdline", text, sizeof text);
+        for (const char *argument = text; *argument; argument += strlen(argument) + 1)
+            if (!strcmp(argument, "--control-port"))
+                return hash_text(hash, argument + strlen(argument) + 1);
+        read_process_file(pid, "stat", text, sizeof text);
+        const char *name_end = strrchr(text, ')');
+        pid = name_end ? strtol(name_end + strlen(") S "), NULL, 10) : 0;
+    }
+    return hash;
+}
+
+uint64_t environment_run_id(struct launched_task task, const char *output)
+{
+    /* Slurm's step names only Slurm's own tasks: mpirun starts just its remote ranks in one. */
+    static const char *const job_variables[][4] = {
+        [LAUNCHER_OPEN_MPI] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+        [LAUNCHER_PMI] = {"PMI_KVSNAME", "PMI_JOBID", "SLURM_JOB_ID"},
+        [LAUNCHER_SLURM] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
+    };
+    uint64_t hash = hash_text(0, output);
+    if (task.launcher == LAUNCHER_NONE)
+        return hash_combine(hash_combine(hash, (uint64_t)clock_read(CLOCK_REALTIME)),
+                            (uint64_t)getpid());
+    for (const char *const *name = job_variables[task.launcher]; *name; name++)
+        hash = hash_text(hash, getenv(*name));
+    uint64_t with_port = task.launcher == LAUNCHER_PMI ? hash_hydra_control_port(hash) : hash;
+    /* srun --mpi=pmi2 sets PMI's variables too, and has no proxy. */
+    return task.launcher == LAUNCHER_PMI && with_port == hash
+               ? hash_text(hash, getenv("SLURM_STEP_ID"))
+               : with_port;
+}
+
+static void prepend(const char *name, const char *value, const char *separator)
+{
+    const char *old = getenv(name);
+    if (old && strstr(old, value))
+        return;
+    char *joined = text_format("%s%s%s", value, old && *old ? separator : "", old ? old : "");
+    setenv(name, joined, true);
+    free(joined);
+}
+
+/* LD_PRELOAD splits at blanks, and LD_LIBRARY_PATH does not. */
+static void preload(bool with_mpi)
+{
+    char *runtime = installation_runtime(with_mpi), *folder = path_folder(runtime);
+    bool has_blank = strchr(runtime, ' ');
+    if (has_blank)
+        prepend("LD_LIBRARY_PATH", folder, ":");
+    prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+    free(folder);
+    free(runtime);
+}
+
+void environment_export(const struct run *run, bool with_mpi)
+{
+    char *value = text_format("%lx,%ld,%s", run->id, run->sample_period, run->output);
+    setenv(RUN_VARIABLE, value, true);
+    setenv(FORWARDED_RUN, value, true);
+    free(value);
+    if (!with_mpi)
+        setenv(FORWARDED_WITHOUT_MPI, "1", true);
+    preload(with_mpi);
+    /* The agent's command is split at blanks too. Without it, local ranks are still reached. */
+    char *agent = text_format("%s " AGENT_VERB, installation_command());
+    if (!strchr(installation_command(), ' '))
+        prepend(FORK_AGENT, agent, " ");
+    free(agent);
+}
+
+void environment_restore(void)
+{
+    const char *run = getenv(FORWARDED_RUN);
+    if (run) {
+        setenv(RUN_VARIABLE, run, true);
+        preload(!getenv(FORWARDED_WITHOUT_MPI));
+    }
+}

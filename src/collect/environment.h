@@ -1,0 +1,19 @@
+/* How a run reaches its processes: its id, and the environment that carries it. Not thread-safe. */
+#pragma once
+
+#include "segment/launchers.h"
+#include "segment/node.h"
+
+#define AGENT_VERB "_agent"
+
+/* This `eaves run` as one of a launcher's tasks; task 0 of 1 if it is outside any. */
+struct launched_task environment_task(void);
+
+/* The same for all tasks of one job with one output, and otherwise new. */
+uint64_t environment_run_id(struct launched_task task, const char *output);
+
+/* Sets this process's environment so that the programs that it starts are profiled. */
+void environment_export(const struct run *run, bool with_mpi);
+
+/* In Open MPI's fork agent, on any node: restores what environment_export set. */
+void environment_restore(void);

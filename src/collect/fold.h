@@ -1,0 +1,67 @@
+/* Folding one segment into a result: shared by the fold_*.c files. Not thread-safe. */
+#pragma once
+
+#include "collect/catalogue.h"
+#include "collect/node_file.h"
+#include "segment/reader.h"
+
+/* The CPU time that earlier programs used in the same process, before an exec. */
+struct cpu_clocks {
+    int64_t main_thread, process;
+};
+
+struct fold {
+    /* The caller sets these. */
+    struct result *result;
+    struct catalogue *catalogue;
+    const struct segment_reader *reader;
+    const struct entry_header *entry;
+    int64_t node;
+    struct cpu_clocks inherited; /* replaced by what this program leaves */
+
+    int64_t process, first_thread; /* rows; threads are in the reader's order */
+    double tick;                   /* in nanoseconds */
+    uint64_t end_tick;
+    int64_t *frame_contexts; /* in the reader's order */
+};
+
+/* Adds all rows of the process. The run's start and length must be known. */
+void fold_process(struct fold *fold);
+
+/* When the process ended or was last seen, on the monotonic clock. */
+int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry);
+
+void fold_times(struct fold *fold);
+void fold_timeline(struct fold *fold);
+void fold_samples(struct fold *fold);
+void fold_sites(struct fold *fold);
+
+struct location fold_location(struct fold *fold, const struct code *code);
+int64_t fold_site_id(struct fold *fold, const struct segment_site *site);
+int64_t fold_region_set(const struct fold *fold, uint32_t region_set);
+enum activity activity_of_state(enum thread_state state);
+
+static inline size_t fold_count(const struct fold *fold, enum block_kind kind)
+{
+    return fold->reader->records[kind].count;
+}
+
+static inline const void *fold_record(const struct fold *fold, enum block_kind kind, size_t index)
+{
+    return fold->reader->image + fold->reader->records[kind].items[index].offset;
+}
+
+static inline int64_t fold_thread_id(const struct fold *fold, uint32_t offset)
+{
+    return fold->first_thread + segment_reader_index(fold->reader, BLOCK_THREAD, offset);
+}
+
+static inline const struct segment_thread *fold_main_thread(const struct fold *fold)
+{
+    return segment_reader_get(fold->reader, BLOCK_THREAD, fold->reader->header->main_thread);
+}
+
+static inline int64_t fold_nanoseconds(const struct fold *fold, uint64_t ticks)
+{
+    return (int64_t)MIN((double)ticks * fold->tick, 0x1p58);
+}

@@ -1,0 +1,153 @@
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "collect/fold.h"
+#include "segment/totals.h"
+
+/* Both clocks were read together at the start, and again by the collector. */
+static double tick_length(const struct segment_header *header, const struct entry_header *entry)
+{
+    uint64_t ticks = ticks_between(header->start.tick, entry->seen.tick);
+    int64_t time = entry->seen.monotonic - header->start.monotonic;
+    return header->uses_counter && ticks && time > 0 ? (double)time / (double)ticks : 1;
+}
+
+int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry)
+{
+    if (header->ending == ENDING_NONE || entry->is_alive)
+        return MAX(entry->last_alive, header->start.monotonic);
+    double age =
+        (double)ticks_between(header->start.tick, header->end_tick) * tick_length(header, entry);
+    return header->start.monotonic + (int64_t)MIN(age, 0x1p58);
+}
+
+/* If no collector saw the death, the threads' own last transitions are the later evidence. */
+static uint64_t find_end_tick(const struct fold *fold)
+{
+    const struct segment_header *header = fold->reader->header;
+    if (header->ending != ENDING_NONE && !fold->entry->is_alive)
+        return header->end_tick;
+    double age = (double)(segment_last_moment(header, fold->entry) - header->start.monotonic);
+    uint64_t end = header->start.tick + (uint64_t)MIN(age / fold->tick, 0x1p62);
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
+        const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
+        uint64_t since = header->start.tick;
+        for (int state = 0; state < STATE_COUNT; state++)
+            since += thread->totals.ticks[state];
+        end = MAX(end, MIN(since, fold->entry->seen.tick));
+    }
+    return end;
+}
+
+static enum fate fate_of(const struct segment_header *header, const struct entry_header *entry)
+{
+    if (header->aborted)
+        return FATE_ABORTED;
+    if (entry->is_alive)
+        return FATE_RUNNING;
+    if (header->ending == ENDING_NONE)
+        return FATE_KILLED;
+    if (header->ending == ENDING_EXEC)
+        return FATE_REPLACED;
+    return header->ending == ENDING_QUICK && header->global_begin && !header->global_end
+               ? FATE_QUIT
+               : FATE_EXITED;
+}
+
+static void add_process(struct fold *fold)
+{
+    const struct segment_header *header = fold->reader->header;
+    uint64_t start = header->start.tick, end = fold->end_tick;
+    bool exited = header->ending == ENDING_EXIT || header->ending == ENDING_QUICK;
+    fold->process = (int64_t)fold->result->processes.count;
+    *LIST_ADD(fold->result->processes) = (struct result_process){
+        .name = text_valid(header->name),
+        .node = fold->node,
+        .pid = header->pid,
+        .rank = header->world_size ? header->rank : NONE,
+        .world_size = header->world_size,
+        .job = NONE,
+        .started = MAX(header->start.real - fold->result->runs.items->started, 0),
+        .elapsed = fold_nanoseconds(fold, ticks_between(start, end)),
+        .startup = header->global_begin
+                       ? fold_nanoseconds(fold, ticks_between(start, header->global_begin))
+                       : NONE,
+        .shutdown = header->global_end
+                        ? fold_nanoseconds(fold, ticks_between(header->global_end, end))
+                        : NONE,
+        .fate = fate_of(header, fold->entry),
+        .exit_code = exited ? header->exit_code : NONE,
+        .signal = NONE,
+        .last_site = NONE,
+        .last_context = NONE,
+    };
+}
+
+static char *cpu_list(const uint64_t mask[CPU_MASK_WORDS])
+{
+    int64_t cpus[CPU_MASK_WORDS * 64];
+    size_t count = 0;
+    for (int64_t cpu = 0; cpu < (int64_t)LENGTH(cpus); cpu++)
+        if (mask[cpu / 64] >> cpu % 64 & 1)
+            cpus[count++] = cpu;
+    return count ? text_ranges(cpus, count) : NULL;
+}
+
+/* Their CPU time is added with their samples, so that the two always agree. */
+static void add_threads(struct fold *fold)
+{
+    fold->first_thread = (int64_t)fold->result->threads.count;
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
+        const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
+        *LIST_ADD(fold->result->threads) = (struct result_thread){
+            .cpus = cpu_list(thread->cpus),
+            .process = fold->process,
+            .tid = thread->tid,
+            .role = thread == fold_main_thread(fold) ? ROLE_MAIN
+                    : thread->is_worker              ? ROLE_WORKER
+                                                     : ROLE_OTHER,
+            .lives = thread->lives,
+            .preempted = thread->preempted,
+        };
+    }
+}
+
+void fold_process(struct fold *fold)
+{
+    fold->tick = tick_length(fold->reader->header, fold->entry);
+    fold->end_tick = find_end_tick(fold);
+    add_process(fold);
+    add_threads(fold);
+    fold_times(fold);
+    fold_timeline(fold);
+    fold_sites(fold);
+    fold_samples(fold);
+}
+
+struct location fold_location(struct fold *fold, const struct code *code)
+{
+    const struct segment_module *module =
+        segment_reader_get(fold->reader, BLOCK_MODULE, code->module);
+    return (struct location){module ? catalogue_module(fold->catalogue, module) : NONE,
+                             code->address, code->address - code->into_function};
+}
+
+int64_t fold_region_set(const struct fold *fold, uint32_t region_set)
+{
+    return fold->reader->header->global_begin ? region_set : REGION_SET_GLOBAL;
+}
+
+enum activity activity_of_state(enum thread_state state)
+{
+    static const enum activity activities[STATE_COUNT] = {
+        [STATE_USEFUL] = ACTIVITY_USEFUL,
+        [STATE_MPI] = ACTIVITY_MPI,
+        [STATE_TEAM_USEFUL] = ACTIVITY_TEAM_USEFUL,
+        [STATE_TEAM_MPI] = ACTIVITY_MPI,
+        [STATE_OMP_WAIT] = ACTIVITY_OMP_WAIT,
+        [STATE_OMP_SCHEDULING] = ACTIVITY_OMP_SCHEDULING,
+        [STATE_IDLE] = ACTIVITY_IDLE,
+        [STATE_ABSENT] = ACTIVITY_IDLE,
+    };
+    return activities[state];
+}

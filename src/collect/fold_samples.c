@@ -1,0 +1,144 @@
+/* Samples, and the CPU time that no sample stands for. Together they are a process's CPU time. */
+#include <stdlib.h>
+
+#include "collect/fold.h"
+#include "segment/totals.h"
+
+_Static_assert((int)BUSY_LEVEL_COUNT == (int)UTILISATION_COUNT, "the levels are copied in order");
+
+#define NOT_SAMPLED "[not sampled]"
+
+static int64_t label(struct fold *fold, int64_t parent, const char *name)
+{
+    return catalogue_label(fold->catalogue, parent, FUNCTION_OTHER, name);
+}
+
+static int64_t context_of_frame(const struct fold *fold, uint32_t offset)
+{
+    long index = segment_reader_index(fold->reader, BLOCK_FRAMES, offset);
+    return index < 0 ? NONE : fold->frame_contexts[index];
+}
+
+static void resolve_frames(struct fold *fold)
+{
+    fold->frame_contexts = NEW(int64_t, fold_count(fold, BLOCK_FRAMES));
+    for (size_t i = 0; i < fold_count(fold, BLOCK_FRAMES); i++) {
+        const struct segment_frame *frame = fold_record(fold, BLOCK_FRAMES, i);
+        if (frame->parent)
+            fold->frame_contexts[i] =
+                catalogue_frame(fold->catalogue, context_of_frame(fold, frame->parent),
+                                fold_location(fold, &frame->code));
+        else
+            fold->frame_contexts[i] =
+                frame->code.address == ROOT_WHOLE ? NONE : label(fold, NONE, "[incomplete stack]");
+    }
+}
+
+static int64_t context_of_tally(struct fold *fold, const struct segment_tally *tally)
+{
+    static const char *const openmp_labels[STATE_COUNT] = {
+        [STATE_OMP_WAIT] = "[OpenMP wait]",
+        [STATE_OMP_SCHEDULING] = "[OpenMP runtime]",
+        [STATE_IDLE] = "[OpenMP idle]",
+    };
+    int64_t context = context_of_frame(fold, tally->frame);
+    if (openmp_labels[tally->state])
+        return catalogue_label(fold->catalogue, context, FUNCTION_OPENMP,
+                               openmp_labels[tally->state]);
+    if (state_is_mpi(tally->state)) {
+        const struct segment_site *site =
+            segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
+        return catalogue_label(fold->catalogue, context, FUNCTION_MPI, site ? site->name : "[MPI]");
+    }
+    return context == NONE ? label(fold, NONE, "[incomplete stack]") : context;
+}
+
+/* Addresses on one line, or in one function that has no lines, share a row. */
+static struct result_sample *add_cpu(struct fold *fold, struct map *rows, struct result_sample key)
+{
+    int64_t *known = map_at(rows, KEY(key.thread, key.context, key.region_set, key.activity));
+    fold->result->threads.items[key.thread].cpu += key.cpu;
+    if (*known != NONE) {
+        fold->result->samples.items[*known].cpu += key.cpu;
+    } else {
+        *known = (int64_t)fold->result->samples.count;
+        *LIST_ADD(fold->result->samples) = key;
+    }
+    return &fold->result->samples.items[*known];
+}
+
+static void add_tally(struct fold *fold, struct map *rows, struct segment_record record)
+{
+    const struct segment_tally *tally = (const void *)(fold->reader->image + record.offset);
+    const struct segment_thread *owner =
+        segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
+    bool is_last = owner->last_tally == record.offset;
+    struct result_sample *sample =
+        add_cpu(fold, rows,
+                (struct result_sample){
+                    .thread = fold_thread_id(fold, record.thread),
+                    .context = context_of_tally(fold, tally),
+                    .region_set = fold_region_set(fold, tally->region_set),
+                    .activity = activity_of_state(tally->state),
+                    .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
+                });
+    sample->count += tally->samples;
+    sample->blocked += tally->blocked;
+    for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
+        sample->by_level[level] += tally->by_utilisation[level];
+    if (is_last && owner == fold_main_thread(fold))
+        fold->result->processes.items[fold->process].last_context = sample->context;
+}
+
+static void add_unsampled(struct fold *fold, struct map *rows, size_t thread, int64_t parent,
+                          const char *name, int64_t cpu)
+{
+    if (cpu > 0)
+        add_cpu(fold, rows,
+                (struct result_sample){.thread = fold->first_thread + (int64_t)thread,
+                                       .context = label(fold, parent, name),
+                                       .region_set = fold_region_set(fold, REGION_SET_STARTUP),
+                                       .cpu = cpu});
+}
+
+/* A thread that ended before its first tick is known only by where it started. */
+static void add_remainders(struct fold *fold, struct map *rows)
+{
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
+        const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
+        int64_t left =
+            thread->cpu - fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
+        bool has_routine = left > 0 && thread->start_routine.module && !thread->is_worker;
+        int64_t parent = has_routine ? catalogue_frame(fold->catalogue, NONE,
+                                                       fold_location(fold, &thread->start_routine))
+                                     : NONE;
+        add_unsampled(fold, rows, i, parent, NOT_SAMPLED, left);
+    }
+}
+
+/* The first record is the thread that loaded the program. */
+static void add_process_remainders(struct fold *fold, struct map *rows)
+{
+    const struct segment_header *header = fold->reader->header;
+    const struct segment_thread *first = fold_record(fold, BLOCK_THREAD, 0);
+    add_unsampled(fold, rows, 0, NONE, "[program loading]",
+                  header->loading_cpu - fold->inherited.main_thread);
+    int64_t unseen = header->process_cpu - fold->inherited.process;
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++)
+        unseen -= fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
+    add_unsampled(fold, rows, 0, NONE, NOT_SAMPLED, unseen);
+    fold->inherited = (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu};
+}
+
+void fold_samples(struct fold *fold)
+{
+    struct map rows = {0};
+    resolve_frames(fold);
+    LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
+        add_tally(fold, &rows, *record);
+    add_remainders(fold, &rows);
+    if (fold_count(fold, BLOCK_THREAD))
+        add_process_remainders(fold, &rows);
+    map_free(&rows);
+    free(fold->frame_contexts);
+}

@@ -1,0 +1,164 @@
+#include "collect/gather.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "collect/task.h"
+#include "segment/reader.h"
+#include "segment/totals.h"
+
+/* A death is noticed at once, unless no collector was there to notice. */
+#define LONGEST_GAP_BETWEEN_LOOKS (2 * SECOND)
+
+static struct node_entry *entry_named(struct gathering *gathering, const char *name)
+{
+    int64_t *known = map_at(&gathering->entry_of_name, TEXT_KEY(name, 0));
+    if (*known == NONE) {
+        *known = (int64_t)gathering->file.entries.count;
+        struct entry_header *header = &LIST_ADD(gathering->file.entries)->header;
+        snprintf(header->name, sizeof header->name, "%s", name);
+    }
+    return &gathering->file.entries.items[*known];
+}
+
+static bool is_folded(struct gathering *gathering, const char *name)
+{
+    int64_t known = *map_at(&gathering->entry_of_name, TEXT_KEY(name, 0));
+    return known != NONE && !gathering->file.entries.items[known].header.is_alive;
+}
+
+/* Not through a mapping: a hole in a full file system would raise SIGBUS. */
+static void copy(struct gathering *gathering, const char *name, int file, size_t size,
+                 bool is_alive, bool uses_counter)
+{
+    unsigned char *image = segment_image_new(size);
+    ssize_t copied = pread(file, image, size, 0);
+    struct node_entry *entry = entry_named(gathering, name);
+    struct instant now = instant_now(uses_counter);
+    int64_t last_look = gathering->board->heartbeat.monotonic;
+    entry->header.seen = now;
+    entry->header.is_alive = is_alive;
+    entry->header.last_alive = is_alive || now.monotonic - last_look < LONGEST_GAP_BETWEEN_LOOKS
+                                   ? now.monotonic
+                                   : last_look;
+    node_entry_pack(entry, image, (size_t)MAX(copied, 0));
+    free(image);
+    if (!is_alive)
+        *LIST_ADD(gathering->folded) = text_copy(name);
+}
+
+/* Only for a file whose magic is set: before that, our lock would turn its owner away. */
+static bool is_locked(int file)
+{
+    return flock(file, LOCK_EX | LOCK_NB) != 0;
+}
+
+static void look_at_segment(struct gathering *gathering, const char *name, int file, bool live_too)
+{
+    struct segment_header header;
+    if (pread(file, &header, sizeof header, 0) != sizeof header || header.magic != SEGMENT_MAGIC) {
+        gathering->unready++;
+        return;
+    }
+    bool locked = is_locked(file);
+    (void)!pread(file, &header, sizeof header, 0);
+    bool said_goodbye = header.ending == ENDING_EXIT || header.ending == ENDING_QUICK;
+    bool is_alive = locked && !said_goodbye;
+    gathering->file.summary.saw_mpi |= header.world_size > 0;
+    gathering->live_segments += is_alive;
+    if (!is_alive || live_too)
+        copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
+             header.uses_counter);
+    if (!is_alive && !said_goodbye)
+        FETCH_ADD(gathering->board->running, -1);
+    if (!is_alive && header.ending == ENDING_EXEC)
+        gathering->last_exec = clock_now();
+}
+
+static void note_task(struct gathering *gathering, const struct task *task, bool is_alive)
+{
+    struct node_summary *summary = &gathering->file.summary;
+    summary->expected_tasks = MAX(summary->expected_tasks, (uint32_t)task->size);
+    summary->tasks += !is_alive;
+    gathering->has_outer_task |= task->size == 1;
+    gathering->lost_a_task |= !is_alive && !task->ended;
+    gathering->ended_abnormally |= !is_alive && (!task->ended || task->status);
+}
+
+static void look_at_task(struct gathering *gathering, const char *name, int file, bool live_too)
+{
+    struct task task;
+    if (pread(file, &task, sizeof task, 0) != sizeof task || task.magic != TASK_MAGIC) {
+        gathering->unready++;
+        return;
+    }
+    bool is_alive = is_locked(file);
+    (void)!pread(file, &task, sizeof task, 0);
+    gathering->live_tasks += is_alive;
+    note_task(gathering, &task, is_alive);
+    if (!is_alive || live_too)
+        copy(gathering, name, file, sizeof task, is_alive, false);
+}
+
+/* Tasks come first: when one is seen to have ended, all of its segments are seen too. */
+void gather(struct gathering *gathering, bool live_too)
+{
+    static const struct {
+        const char *prefix;
+        void (*look)(struct gathering *gathering, const char *name, int file, bool live_too);
+    } kinds[] = {{TASK_PREFIX, look_at_task}, {SEGMENT_PREFIX, look_at_segment}};
+    gathering->live_segments = gathering->live_tasks = gathering->unready = 0;
+    for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
+        text_list names = folder_names(gathering->path, kinds[kind].prefix);
+        LIST_EACH (name, names) {
+            int file = is_folded(gathering, *name)
+                           ? -1
+                           : openat(gathering->folder, *name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+            if (file >= 0) {
+                kinds[kind].look(gathering, *name, file, live_too);
+                close(file);
+            }
+        }
+        text_list_free(&names);
+    }
+    gathering->board->heartbeat = instant_now(false);
+}
+
+void gather_resume(struct gathering *gathering, const char *node_file)
+{
+    struct node_summary summary = gathering->file.summary;
+    node_file_read(&gathering->file, node_file);
+    summary.saw_mpi = gathering->file.summary.saw_mpi;
+    gathering->file.summary = summary;
+    int64_t position = 0;
+    LIST_EACH (entry, gathering->file.entries) {
+        *map_at(&gathering->entry_of_name, TEXT_KEY(entry->header.name, 0)) = position++;
+        bool is_ended_task = text_starts_with(entry->header.name, TASK_PREFIX) &&
+                             !entry->header.is_alive && entry->header.size == sizeof(struct task);
+        struct task *task = is_ended_task ? (struct task *)node_entry_unpack(entry) : NULL;
+        if (task)
+            note_task(gathering, task, false);
+        free(task);
+    }
+}
+
+void gather_remove_folded(struct gathering *gathering)
+{
+    LIST_EACH (name, gathering->folded)
+        unlinkat(gathering->folder, *name, 0);
+    text_list_free(&gathering->folded);
+}
+
+void gathering_free(struct gathering *gathering)
+{
+    text_list_free(&gathering->folded);
+    map_free(&gathering->entry_of_name);
+    node_file_free(&gathering->file);
+}

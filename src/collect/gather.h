@@ -1,0 +1,31 @@
+/* Copying the files in a node's folder into a node file, for the collector. */
+#pragma once
+
+#include "base/files.h"
+#include "base/map.h"
+#include "collect/node_file.h"
+
+struct gathering {
+    const char *path;
+    int folder;
+    struct board *board;
+    struct node_file file;
+    struct map entry_of_name;
+    text_list folded; /* ended and copied; to be removed once the node file is safe */
+
+    /* As of the last look. */
+    unsigned live_segments, live_tasks, unready;
+    int64_t last_exec;   /* when a process last ended by exec: its successor may yet appear */
+    bool has_outer_task; /* an `eaves run` outside any launcher supervises here */
+    bool lost_a_task;    /* one was killed, and never saw its command end */
+    bool ended_abnormally;
+};
+
+/* Continues from what an earlier collector of this folder wrote. */
+void gather_resume(struct gathering *gathering, const char *node_file);
+
+/* Copies every file whose owner has ended, and with `live_too` the others as they are now. */
+void gather(struct gathering *gathering, bool live_too);
+
+void gather_remove_folded(struct gathering *gathering);
+void gathering_free(struct gathering *gathering);

@@ -1,0 +1,10 @@
+/* Where eaves's own files are, found from the running program so that a prefix can be moved. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Static storage. */
+const char *installation_command(void);
+
+/* The library to preload. The caller frees. */
+char *installation_runtime(bool with_mpi);

@@ -1,0 +1,21 @@
+/* `eaves run`, from checking the request to having a result. For a process with one thread. */
+#pragma once
+
+#include "collect/publish.h"
+
+struct launch_request {
+    char *const *command;
+    const char *output;
+    int64_t sample_period;
+    bool with_mpi;
+};
+
+struct launch_outcome {
+    int status;                     /* the command's, as from waitpid */
+    struct publication publication; /* empty in all but one of a launcher's tasks */
+};
+
+/* False if the command was not started. Inside a run with the same output, it joins that run and
+ * does not return. */
+bool launch(const struct launch_request *request, struct launch_outcome *outcome,
+            struct error *error);

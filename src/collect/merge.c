@@ -1,0 +1,231 @@
+/* Two passes over the node files, one file in memory at a time: the first finds the run's span,
+ * which the timeline needs, and the second folds the processes. */
+#include "collect/merge.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "collect/fold.h"
+#include "collect/review.h"
+#include "collect/spool.h"
+#include "collect/task.h"
+
+struct merge {
+    struct result *result;
+    struct catalogue catalogue;
+    struct map node_ids, signals; /* by host; by node and pid */
+    uint64_t losses[LOSS_COUNT];
+    uint64_t least_nonce;
+    int64_t first_moment, last_moment; /* since 1970 */
+    int64_t command_rank, failed_rank;
+    int64_t damaged, unmeasured, unfinished;
+};
+
+static int64_t node_id(struct merge *merge, const struct node_summary *summary)
+{
+    int64_t *id = map_at(&merge->node_ids, TEXT_KEY(summary->host, 0));
+    if (*id == NONE) {
+        *id = (int64_t)merge->result->nodes.count;
+        *LIST_ADD(merge->result->nodes) =
+            (struct result_node){text_valid(summary->host), NONE, NONE, 0};
+    }
+    struct result_node *node = &merge->result->nodes.items[*id];
+    if (summary->cpus) {
+        node->cores = MAX(node->cores, (int64_t)summary->cores);
+        node->cpus = MAX(node->cpus, (int64_t)summary->cpus);
+    }
+    node->available_cpus = MAX(node->available_cpus, (int64_t)summary->available_cpus);
+    return *id;
+}
+
+static void extend_span(struct merge *merge, int64_t from, int64_t to)
+{
+    merge->first_moment = MIN(merge->first_moment, from);
+    merge->last_moment = MAX(merge->last_moment, to);
+}
+
+static void note_exit(struct merge *merge, const struct task *task)
+{
+    struct result_run *run = merge->result->runs.items;
+    if (task->status && task->rank < merge->failed_rank) {
+        merge->failed_rank = task->rank;
+        run->exit_code =
+            WIFSIGNALED(task->status) ? 128 + WTERMSIG(task->status) : WEXITSTATUS(task->status);
+    } else if (run->exit_code == NONE) {
+        run->exit_code = 0;
+    }
+}
+
+static void survey_task(struct merge *merge, const struct node_summary *summary,
+                        const struct entry_header *entry, struct task *task)
+{
+    struct result_run *run = merge->result->runs.items;
+    task->command[sizeof task->command - 1] = '\0';
+    if (task->rank < merge->command_rank) {
+        merge->command_rank = task->rank;
+        free(run->command);
+        run->command = text_valid(task->command);
+    }
+    int64_t last_alive = entry->seen.real - (entry->seen.monotonic - entry->last_alive);
+    extend_span(merge, MAX(task->started, 0), task->ended ? task->ended : last_alive);
+    if (task->ended)
+        note_exit(merge, task);
+    if (!task->ended || WIFSIGNALED(task->status))
+        run->complete = false;
+    if (task->ended && WIFSIGNALED(task->status))
+        *map_at(&merge->signals, TEXT_KEY(summary->host, task->pid)) = WTERMSIG(task->status);
+}
+
+static void survey_file(struct merge *merge, struct node_file *file)
+{
+    merge->least_nonce = MIN(merge->least_nonce, file->summary.nonce);
+    merge->unmeasured += file->summary.unmeasured;
+    merge->unfinished += !file->summary.is_final;
+    merge->result->runs.items->sample_period = file->summary.sample_period;
+    LIST_EACH (entry, file->entries) {
+        unsigned char *image = node_entry_unpack(entry);
+        struct segment_reader reader = {0};
+        if (image && entry->header.size == sizeof(struct task) &&
+            ((struct task *)image)->magic == TASK_MAGIC) {
+            survey_task(merge, &file->summary, &entry->header, (struct task *)image);
+        } else if (image &&
+                   segment_reader_open(&reader, image, MIN(entry->header.size, BLOCK_SIZE))) {
+            struct instant start = reader.header->start;
+            int64_t age = segment_last_moment(reader.header, &entry->header) - start.monotonic;
+            extend_span(merge, start.real, start.real + age);
+        } else {
+            merge->damaged++;
+        }
+        segment_reader_free(&reader);
+        free(image);
+    }
+}
+
+static void note_process(struct merge *merge, const struct node_summary *summary,
+                         const struct segment_header *header)
+{
+    struct result_process *process =
+        &merge->result->processes.items[merge->result->processes.count - 1];
+    if (process->fate == FATE_KILLED)
+        process->signal = *map_at(&merge->signals, TEXT_KEY(summary->host, process->pid));
+    for (int loss = 0; loss < LOSS_COUNT; loss++)
+        merge->losses[loss] |= header->losses[loss];
+}
+
+/* A name holds the pid and then the time, so this puts the programs of one process in order. */
+static int compare_entries(const void *left, const void *right)
+{
+    const char *a = ((const struct node_entry *)left)->header.name;
+    const char *b = ((const struct node_entry *)right)->header.name;
+    return strlen(a) != strlen(b) ? COMPARE(strlen(a), strlen(b)) : strcmp(a, b);
+}
+
+static void fold_file(struct merge *merge, struct node_file *file)
+{
+    struct fold fold = {.result = merge->result, .catalogue = &merge->catalogue};
+    int32_t replaced_pid = 0;
+    LIST_SORT(file->entries, compare_entries);
+    LIST_EACH (entry, file->entries) {
+        unsigned char *image = node_entry_unpack(entry);
+        struct segment_reader reader = {0};
+        if (image && segment_reader_open(&reader, image, entry->header.size)) {
+            fold.reader = &reader;
+            fold.entry = &entry->header;
+            fold.node = node_id(merge, &file->summary);
+            if (reader.header->pid != replaced_pid || reader.header->forked)
+                fold.inherited = (struct cpu_clocks){0, 0};
+            fold_process(&fold);
+            note_process(merge, &file->summary, reader.header);
+            replaced_pid = reader.header->ending == ENDING_EXEC ? reader.header->pid : 0;
+        }
+        segment_reader_free(&reader);
+        free(image);
+    }
+}
+
+/* Returns how many files were damaged. */
+static int64_t visit_files(struct merge *merge, const char *spool, const char *claim,
+                           const text_list *names,
+                           void (*visit)(struct merge *, struct node_file *))
+{
+    int64_t damaged = 0;
+    for (size_t i = 0; i < names->count; i++) {
+        char *path = text_format("%s/%s", spool, names->items[i]);
+        struct node_file file;
+        progress("merging node files", i, names->count);
+        spool_renew_claim(claim);
+        bool whole = node_file_read(&file, path);
+        damaged += !whole;
+        if (whole || file.entries.count)
+            visit(merge, &file);
+        node_file_free(&file);
+        free(path);
+    }
+    progress(NULL, 0, 0);
+    return damaged;
+}
+
+static void warn_of_lost_data(struct merge *merge)
+{
+    const struct {
+        int64_t count;
+        const char *what;
+    } kinds[] = {
+        {merge->damaged, "Damaged node files or segments, which are left out"},
+        {merge->unmeasured, "Processes that found no room in /dev/shm and were not measured"},
+        {merge->unfinished, "Nodes that are known only up to their last checkpoint"},
+    };
+    for (size_t i = 0; i < LENGTH(kinds); i++) {
+        if (kinds[i].count) {
+            result_warn(merge->result, "%s: %ld.", kinds[i].what, kinds[i].count);
+            merge->result->runs.items->complete = false;
+        }
+    }
+}
+
+static void begin_result(struct result *result)
+{
+    *LIST_ADD(result->runs) = (struct result_run){.command = text_copy("[unknown]"),
+                                                  .eaves_version = text_copy(EAVES_VERSION),
+                                                  .exit_code = NONE,
+                                                  .complete = true};
+    LIST_ADD(result->regions)->name = text_copy("Global");
+    *LIST_ADD(result->region_members) =
+        (struct result_region_member){REGION_SET_GLOBAL, GLOBAL_REGION};
+}
+
+bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error)
+{
+    *result = (struct result){0};
+    begin_result(result);
+    struct merge merge = {result,
+                          {.result = result},
+                          .least_nonce = UINT64_MAX,
+                          .first_moment = INT64_MAX,
+                          .command_rank = INT64_MAX,
+                          .failed_rank = INT64_MAX};
+    text_list names = folder_names(spool, NODE_FILE_PREFIX);
+    int64_t damaged_files = visit_files(&merge, spool, claim, &names, survey_file);
+    merge.damaged += damaged_files;
+    bool has_data = merge.first_moment <= merge.last_moment;
+    if (has_data) {
+        struct result_run *run = result->runs.items;
+        /* A launcher's job may repeat a command, so the id also tells which data this is. */
+        run->id = text_format("%s-%016lx", path_base(spool), merge.least_nonce);
+        run->started = merge.first_moment;
+        run->elapsed = merge.last_moment - merge.first_moment;
+        visit_files(&merge, spool, claim, &names, fold_file);
+        review_jobs(result);
+        review_gaps(result, merge.losses);
+        review_sources(result);
+        warn_of_lost_data(&merge);
+    }
+    text_list_free(&names);
+    catalogue_free(&merge.catalogue);
+    map_free(&merge.node_ids);
+    map_free(&merge.signals);
+    return has_data || fail(error, "%s holds no readable measurements; repeat the run", spool);
+}

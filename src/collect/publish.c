@@ -1,0 +1,143 @@
+#include "collect/publish.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "collect/merge.h"
+#include "collect/spool.h"
+
+/* Creates an empty NAME.N.eaves with the lowest free N, and returns its path; or NULL. */
+static char *reserve_number(const char *output)
+{
+    int stem = (int)(strlen(output) - strlen(RESULT_SUFFIX));
+    for (int number = 1;; number++) {
+        char *path = text_format("%.*s.%d" RESULT_SUFFIX, stem, output, number);
+        int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file >= 0) {
+            close(file);
+            return path;
+        }
+        free(path);
+        if (errno != EEXIST)
+            return NULL;
+    }
+}
+
+/* One rename takes the file, so two publishers can never lose one between them. */
+static char *move_to_number(const char *from, const char *output)
+{
+    char *numbered = reserve_number(output);
+    if (!numbered || !rename(from, numbered))
+        return numbered;
+    int cause = errno;
+    unlink(numbered);
+    free(numbered);
+    errno = cause;
+    return NULL;
+}
+
+static bool link_if_free(const char *from, const char *to)
+{
+    if (!link(from, to))
+        return true;
+    /* Some file systems have no hard links. */
+    return errno != EEXIST && !renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+}
+
+enum occupant { OCCUPANT_OLDER, OCCUPANT_SAME_RUN, OCCUPANT_NEWER };
+
+static enum occupant occupant_of(const char *output, const struct result_run *ours)
+{
+    struct result existing;
+    struct error ignored;
+    enum occupant occupant = OCCUPANT_OLDER;
+    if (result_read_run(&existing, output, &ignored)) {
+        const struct result_run *theirs = existing.runs.items;
+        if (!strcmp(theirs->id, ours->id))
+            occupant = OCCUPANT_SAME_RUN;
+        else if (theirs->started > ours->started + ours->elapsed)
+            occupant = OCCUPANT_NEWER; /* ours was recovered late */
+    }
+    result_free(&existing);
+    return occupant;
+}
+
+/* Returns the name that the staged file got, or NULL. */
+static char *give_name(const char *staged, const char *output, const struct result_run *run)
+{
+    while (!link_if_free(staged, output)) {
+        if (errno != EEXIST)
+            return NULL;
+        enum occupant occupant = occupant_of(output, run);
+        if (occupant == OCCUPANT_SAME_RUN)
+            break;
+        if (occupant == OCCUPANT_NEWER)
+            return move_to_number(staged, output);
+        char *kept = move_to_number(output, output);
+        if (!kept && errno != ENOENT)
+            return NULL;
+        free(kept);
+    }
+    return text_copy(output);
+}
+
+/* SQLite's small writes are slow on a parallel file system, so it works on local storage. */
+static char *write_locally(const struct result *result, struct error *error)
+{
+    char *local = text_format("%s/eaves-XXXXXX" RESULT_SUFFIX, temporary_folder());
+    int file = mkstemps(local, sizeof RESULT_SUFFIX - 1);
+    if (file >= 0)
+        close(file);
+    if (file >= 0 && result_write(result, local, error))
+        return local;
+    unlink(local);
+    free(local);
+    return NULL;
+}
+
+static bool publish(const struct result *result, const char *spool, const char *output,
+                    struct publication *publication)
+{
+    struct error ignored;
+    char *local = write_locally(result, &ignored);
+    char *staged = text_format("%s/.result-%d", spool, getpid());
+    bool is_staged = local ? file_copy(local, staged) : result_write(result, staged, &ignored);
+    char *name = is_staged ? give_name(staged, output, result->runs.items) : NULL;
+    if (!name && local)
+        fail(&publication->trouble,
+             "cannot write %s: %s; the result is in %s, so copy it from there", output,
+             strerror(errno), local);
+    else if (!name)
+        fail(&publication->trouble, "cannot write %s: %s; fix that, then run `eaves report %s`",
+             output, strerror(errno), output);
+    else if (local)
+        unlink(local);
+    snprintf(publication->path, sizeof publication->path, "%s", name ? name : local ? local : "");
+    unlink(staged);
+    free(staged);
+    free(local);
+    free(name);
+    return name != NULL;
+}
+
+bool publish_spool(const char *spool, const char *output, struct publication *publication)
+{
+    *publication = (struct publication){0};
+    char *claim = spool_claim(spool);
+    if (!claim)
+        return false;
+    struct result result;
+    if (merge_spool(spool, claim, &result, &publication->trouble) &&
+        publish(&result, spool, output, publication))
+        spool_remove(spool);
+    else
+        folder_remove(claim);
+    result_free(&result);
+    free(claim);
+    return true;
+}

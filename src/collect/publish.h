@@ -1,0 +1,15 @@
+/* From a spool to a result file under the user's chosen name. */
+#pragma once
+
+#include "base/error.h"
+#include "segment/node.h"
+
+struct publication {
+    char path[PATH_MAX];  /* where the result is; empty if there is none */
+    struct error trouble; /* empty if it is where the user asked */
+};
+
+/* Merges the spool, publishes the result and removes the spool. An earlier result is kept under a
+ * numbered name. If the output folder fails, the result is left in the temporary folder. Returns
+ * false, having done nothing, if another process is merging or has merged. */
+bool publish_spool(const char *spool, const char *output, struct publication *publication);

@@ -1,0 +1,14 @@
+/* The last steps of a merge, which need all processes. */
+#pragma once
+
+#include "result/result.h"
+#include "segment/layout.h"
+
+/* Decides whose times make the efficiencies, and groups ranks into jobs. */
+void review_jobs(struct result *result);
+
+/* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
+void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
+
+/* Copies the hot lines, and those around them, from the source files that are still there. */
+void review_sources(struct result *result);

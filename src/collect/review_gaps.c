@@ -1,0 +1,135 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "collect/review.h"
+
+static const struct {
+    bool is_missing_data;
+    const char *warning;
+} loss_texts[LOSS_COUNT] = {
+    [LOSS_SEGMENT_FULL] =
+        {true,
+         "A process ran out of room for its measurements, so later call paths "
+         "and sites are missing. Free space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."},
+    [LOSS_THREAD] = {true,
+                     "Some threads were not followed, for lack of memory or because a team had "
+                     "over 4096. Their CPU time is under [not sampled]."},
+    [LOSS_TIMER] = {false, "Some threads got no sampling timer, so their CPU time is under "
+                           "[not sampled]. Raise `ulimit -i`."},
+    [LOSS_TASK_FUNCTION] = {false,
+                            "The program has over 2000 kinds of OpenMP task. The time of the "
+                            "rest counts as waiting or scheduling."},
+    [LOSS_OTHER_OMPT_TOOL] = {false, "Another OMPT tool is attached, and a runtime takes only one. "
+                                     "Remove it, or unset OMP_TOOL_LIBRARIES, to measure OpenMP."},
+    [LOSS_UNKNOWN_MPI] = {false,
+                          "This MPI has neither Open MPI's nor MPICH's ABI. Calls are timed, but "
+                          "bytes are unknown and ranks are as the launcher numbered them."},
+    [LOSS_MISSING_MPI_CALL] = {false,
+                               "The program found eaves's MPI symbols and called one that no "
+                               "library provides. If it misbehaved, use `eaves run --no-mpi`."},
+    [LOSS_CLEARED_ENVIRONMENT] = {false,
+                                  "A program was started with a cleared environment and was not "
+                                  "profiled. Pass LD_PRELOAD and EAVES_RUN on to it."},
+};
+
+static void review_fates(struct result *result)
+{
+    int64_t counts[FATE_COUNT] = {0}, unfinalized = 0;
+    LIST_EACH (process, result->processes) {
+        bool is_daemon = process->fate == FATE_RUNNING && process->job == NONE;
+        counts[process->fate]++;
+        unfinalized +=
+            process->fate == FATE_EXITED && process->rank != NONE && process->shutdown == NONE;
+        if (process->fate != FATE_EXITED && process->fate != FATE_REPLACED && !is_daemon)
+            result->runs.items->complete = false;
+    }
+    static const char *const texts[FATE_COUNT] = {
+        [FATE_KILLED] = "Killed or crashed",
+        [FATE_ABORTED] = "Called MPI_Abort",
+        [FATE_QUIT] = "Called _exit before MPI_Finalize",
+        [FATE_RUNNING] = "Still running when last seen",
+    };
+    for (int fate = 0; fate < FATE_COUNT; fate++)
+        if (texts[fate] && counts[fate])
+            result_warn(result, "%s: %ld process%s, measured up to that moment.", texts[fate],
+                        counts[fate], counts[fate] == 1 ? "" : "es");
+    if (unfinalized)
+        result_warn(result,
+                    "%ld rank%s exited without MPI_Finalize; region Global was closed at exit.",
+                    unfinalized, text_plural(unfinalized));
+}
+
+static void review_missing_ranks(struct result *result)
+{
+    int64_t *seen = NEW(int64_t, result->processes.count), missing = 0;
+    LIST_EACH (process, result->processes)
+        if (process->rank != NONE)
+            seen[process->job]++;
+    for (size_t job = 0; job < result->processes.count; job++)
+        if (seen[job])
+            missing += MAX(result->processes.items[job].world_size - seen[job], 0);
+    if (missing) {
+        result->runs.items->complete = false;
+        result_warn(result,
+                    "No data came from %ld rank%s. Every node must see eaves and the output folder "
+                    "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
+                    missing, text_plural(missing));
+    }
+    free(seen);
+}
+
+static bool has_construct(const struct result *result, enum construct construct)
+{
+    LIST_EACH (site, result->sites)
+        if (site->construct == construct)
+            return true;
+    return false;
+}
+
+/* A runtime that is linked in statically cannot be interposed, but its symbols give it away. */
+static void review_unseen_runtimes(struct result *result)
+{
+    static const struct {
+        enum construct construct;
+        const char *prefixes[3], *name, *remedy;
+    } runtimes[] = {
+        {CONSTRUCT_MPI,
+         {"PMPI_", "MPIR_", "ompi_coll"},
+         "MPI",
+         "Link MPI dynamically, and do not use --no-mpi."},
+        {CONSTRUCT_PARALLEL,
+         {"gomp_", "__kmp_", "[OpenMP runtime]"},
+         "OpenMP",
+         "Link its runtime dynamically, and leave OMP_TOOL enabled."},
+    };
+    for (size_t i = 0; i < LENGTH(runtimes); i++) {
+        bool was_sampled = false;
+        LIST_EACH (function, result->functions)
+            for (size_t k = 0; k < LENGTH(runtimes[i].prefixes); k++)
+                was_sampled |= text_starts_with(function->name, runtimes[i].prefixes[k]);
+        if (was_sampled && !has_construct(result, runtimes[i].construct))
+            result_warn(result,
+                        "Samples fell in %s, but no call to it was seen, so any waiting there "
+                        "may count as useful. %s",
+                        runtimes[i].name, runtimes[i].remedy);
+    }
+}
+
+void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT])
+{
+    if (!result->processes.count) {
+        result->runs.items->complete = false;
+        result_warn(result, "No process was measured. eaves cannot see into static or setuid "
+                            "programs, or into containers; run it inside them.");
+    }
+    review_fates(result);
+    review_missing_ranks(result);
+    review_unseen_runtimes(result);
+    for (int loss = 0; loss < LOSS_COUNT; loss++) {
+        if (losses[loss])
+            result_warn(result, "%s", loss_texts[loss].warning);
+        if (losses[loss] && loss_texts[loss].is_missing_data)
+            result->runs.items->complete = false;
+    }
+}

@@ -1,0 +1,36 @@
+/* The spool, OUTPUT.d/RUN-ID/, where a run's node files wait for the merge. It lies on a shared
+ * file system, so nothing here relies on locks. Paths that are returned belong to the caller. */
+#pragma once
+
+#include "base/error.h"
+#include "base/files.h"
+#include "segment/node.h"
+
+#define NODE_FILE_PREFIX "node-"
+#define CHECKPOINT_PERIOD (60 * SECOND)
+
+char *spool_path(const struct run *run);
+
+/* `probe` also checks that there is room. The error names the remedy. */
+bool spool_create(const struct run *run, bool probe, struct error *error);
+
+/* At once, as far as a late writer can tell. */
+void spool_remove(const char *spool);
+
+struct spool_state {
+    unsigned files, unfinished_files;
+    unsigned tasks, expected_tasks; /* finished, and in the job */
+    bool saw_mpi;
+    bool is_active; /* a collector that is not finished has shown signs of life */
+};
+
+struct spool_state spool_survey(const char *spool);
+
+/* Waits until every node file is final, for a limited time. */
+struct spool_state spool_await(const char *spool, int64_t patience);
+
+/* Elects the one merger, taking over from a dead one. Returns the claim, or NULL. */
+char *spool_claim(const char *spool);
+
+/* A merger calls this now and then, to show that it is alive. */
+void spool_renew_claim(const char *claim);

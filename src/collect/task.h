@@ -1,0 +1,17 @@
+/* What an `eaves run` knows about the command that it supervises. It keeps this in a file in the
+ * node's folder, locked while the command runs, and the collector folds it like a segment. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define TASK_MAGIC UINT64_C(0x316b737465766165)
+
+struct task {
+    uint64_t magic;
+    int32_t rank, size;     /* among the launcher's tasks; 0 of 1 outside a launcher */
+    int32_t pid;            /* of the command */
+    int32_t status;         /* as from waitpid */
+    int64_t started, ended; /* nanoseconds since 1970; `ended` is 0 if it was not seen */
+    char command[4000];
+};

@@ -1,0 +1,51 @@
+/* RFC 4180, with an empty field for what was not measured. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+#include "base/text.h"
+#include "report/report.h"
+
+/* An apostrophe keeps a spreadsheet from running a name as a formula. */
+static void print_text(FILE *stream, const char *raw)
+{
+    char *text = text_for_terminal(raw);
+    bool is_quoted = strpbrk(text, ",\";");
+    char first = text[strspn(text, " ")];
+    fputs(is_quoted ? "\"" : "", stream);
+    fputs(first && strchr("=+-@", first) ? "'" : "", stream);
+    for (const char *at = text; *at; at++) {
+        if (*at == '"')
+            fputc('"', stream);
+        fputc(*at, stream);
+    }
+    fputs(is_quoted ? "\"" : "", stream);
+    free(text);
+}
+
+static void print_cell(FILE *stream, const struct table *table, size_t row,
+                       const struct column *column)
+{
+    const void *cell = table_cell(table, row, column);
+    if (!table_has_value(table, row, column))
+        return;
+    if (column_is_text(column))
+        print_text(stream, *(const char *const *)cell);
+    else if (column_is_integer(column))
+        fprintf(stream, "%ld", *(const int64_t *)cell);
+    else
+        fprintf(stream, "%.12g", *(const double *)cell);
+}
+
+void report_csv(const struct report *report)
+{
+    struct table table = (report->view ? report->view->table : functions_table)(report->analysis);
+    for (const struct column *column = table.columns; column->key; column++)
+        fprintf(report->stream, "%s%c", column->key, column[1].key ? ',' : '\n');
+    for (size_t row = 0; row < table.count; row++) {
+        for (const struct column *column = table.columns; column->key; column++) {
+            print_cell(report->stream, &table, row, column);
+            fputc(column[1].key ? ',' : '\n', report->stream);
+        }
+    }
+}

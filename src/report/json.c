@@ -1,0 +1,92 @@
+/* Row by row, so that a large table never exists as one JSON value. */
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/report.h"
+
+#define JSON_FORMAT 1
+
+static json_t *value_of(const struct table *table, size_t row, const struct column *column)
+{
+    const void *cell = table_cell(table, row, column);
+    if (!table_has_value(table, row, column))
+        return json_null();
+    if (column_is_text(column))
+        return json_string(*(const char *const *)cell);
+    if (column->type == COLUMN_FLAG)
+        return json_boolean(*(const int64_t *)cell);
+    return column_is_integer(column) ? json_integer(*(const int64_t *)cell)
+                                     : json_real(*(const double *)cell);
+}
+
+static void set_nested(json_t *object, const char *key, json_t *value)
+{
+    const char *dot = strchr(key, '.');
+    if (dot) {
+        char *outer = text_format("%.*s", (int)(dot - key), key);
+        if (!json_object_get(object, outer))
+            json_object_set_new(object, outer, json_object());
+        object = json_object_get(object, outer);
+        free(outer);
+    }
+    json_object_set_new(object, dot ? dot + 1 : key, value);
+}
+
+/* A table of one column is a list of plain values. */
+static json_t *row_of(const struct table *table, size_t row)
+{
+    if (!table->columns[1].key)
+        return value_of(table, row, table->columns);
+    json_t *object = json_object();
+    for (const struct column *column = table->columns; column->key; column++)
+        set_nested(object, column->key, value_of(table, row, column));
+    return object;
+}
+
+static void print(FILE *stream, json_t *owned)
+{
+    json_dumpf(memory_check(owned), stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+    json_decref(owned);
+}
+
+static void add_sources(json_t *sources, const struct table *table)
+{
+    for (const struct column *column = table->columns; column->key; column++) {
+        char *key = text_format("%s.%s", table->name, column->key);
+        if (column->source)
+            json_object_set_new(sources, key, json_string(column->source));
+        free(key);
+    }
+}
+
+static void print_table(FILE *stream, struct table table, json_t *sources)
+{
+    fprintf(stream, ",\n\"%s\": [", table.name);
+    for (size_t row = 0; row < table.count; row++) {
+        fputs(row ? ",\n  " : "\n  ", stream);
+        print(stream, row_of(&table, row));
+    }
+    fputs(table.count ? "\n]" : "]", stream);
+    add_sources(sources, &table);
+}
+
+void report_json(const struct report *report)
+{
+    FILE *stream = report->stream;
+    json_t *sources = json_object();
+    struct table run = run_table(report->analysis);
+    fprintf(stream, "{\n\"format\": %d,\n\"run\": ", JSON_FORMAT);
+    print(stream, row_of(&run, 0));
+    add_sources(sources, &run);
+    for (const struct view *view = views; view->name; view++)
+        if (!report->view || view == report->view || !strcmp(view->name, "warnings"))
+            print_table(stream, view->table(report->analysis), sources);
+    /* Keys of the interface that `eaves run` has nothing for. */
+    if (!report->view)
+        fputs(",\n\"loops\": [],\n\"kernels\": [],\n\"machine\": null", stream);
+    fputs(",\n\"sources\": ", stream);
+    print(stream, sources);
+    fputs("\n}\n", stream);
+}

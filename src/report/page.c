@@ -1,0 +1,75 @@
+#include "report/page.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define ELLIPSIS "..."
+
+static void add_line(struct page *page, char *owned)
+{
+    if (text_width(owned) > page->width) {
+        owned[text_fitting(owned, page->width - strlen(ELLIPSIS))] = '\0';
+        text_append(&owned, ELLIPSIS);
+    }
+    for (size_t length = strlen(owned); length && owned[length - 1] == ' ';)
+        owned[--length] = '\0';
+    *LIST_ADD(page->lines) = owned;
+}
+
+void page_line(struct page *page, const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    add_line(page, text_for_terminal(memory_check(length < 0 ? NULL : text)));
+    free(text);
+}
+
+void page_paragraph(struct page *page, const char *lead, const char *text, size_t most_lines)
+{
+    char *harmless = text_for_terminal(text);
+    int indent = (int)strlen(lead);
+    for (const char *rest = harmless; *rest && most_lines--; lead = "") {
+        size_t length =
+            most_lines ? text_fitting(rest, page->width - (size_t)indent) : strlen(rest);
+        const char *blank = rest[length] ? memrchr(rest, ' ', length + 1) : NULL;
+        length = blank && blank > rest ? (size_t)(blank - rest) : length;
+        add_line(page, text_format("%-*s%.*s", indent, lead, (int)length, rest));
+        rest += length + strspn(rest + length, " ");
+    }
+    free(harmless);
+}
+
+void page_print(struct page *page, FILE *stream)
+{
+    /* In one piece, because stderr is unbuffered and a launcher interleaves its tasks' output. */
+    char *text = NULL;
+    size_t size = 0;
+    FILE *buffer = memory_check(open_memstream(&text, &size));
+    LIST_EACH (line, page->lines)
+        fprintf(buffer, "%s\n", *line);
+    fclose(buffer);
+    fwrite(text, 1, size, stream);
+    free(text);
+    text_list_free(&page->lines);
+}
+
+char *text_in_columns(const char *text, size_t columns)
+{
+    char *harmless = text_for_terminal(text), *fitted = harmless;
+    size_t width = text_width(harmless), kept = columns - MIN(columns, strlen(ELLIPSIS));
+    if (width > columns) {
+        /* A wide character may straddle the cut, so the tail starts one column later. */
+        const char *tail = harmless + text_fitting(harmless, width - (kept - kept / 4) + 1);
+        fitted = text_format("%.*s" ELLIPSIS "%s", (int)text_fitting(harmless, kept / 4), harmless,
+                             tail);
+        free(harmless);
+    }
+    text_append(&fitted, "%*s", (int)(columns - MIN(columns, text_width(fitted))), "");
+    return fitted;
+}

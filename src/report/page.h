@@ -1,0 +1,30 @@
+/* Lines of plain text, made harmless for a terminal and kept within a width. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+struct page {
+    text_list lines;
+    size_t width;
+};
+
+/* One line, cut short if it is too long. */
+void page_line(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Wrapped at blanks, after `lead` on the first line and as many blanks on the others. */
+void page_paragraph(struct page *page, const char *lead, const char *text, size_t most_lines);
+
+/* Prints the lines and frees them. */
+void page_print(struct page *page, FILE *stream);
+
+/* Harmless text of exactly that many columns. A long one loses its middle. The caller frees. */
+char *text_in_columns(const char *text, size_t columns);
+
+/* Blocks that views and the summary share. `limit` is in rows, 0 for all. */
+void page_table(struct page *page, const struct table *table, size_t limit);
+void page_efficiencies(struct page *page, struct analysis *analysis, size_t region);
+void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines);
+void page_timeline(struct page *page, struct analysis *analysis, size_t limit);
+void page_summary(struct page *page, struct analysis *analysis, const char *path);

@@ -1,0 +1,25 @@
+/* Renderers. They print an analysis's tables and compute no figure. The caller checks the stream
+ * for errors. */
+#pragma once
+
+#include <stdio.h>
+
+#include "analysis/analysis.h"
+
+struct report {
+    FILE *stream;
+    struct analysis *analysis;
+    const struct view *view; /* NULL: the summary, or in JSON everything */
+    const char *path;        /* of the result, for the summary's last line */
+    size_t limit;            /* rows of text; 0 for all */
+    size_t width;            /* of text */
+};
+
+#define REPORT_WIDTH 100
+#define SUMMARY_HEIGHT 40
+
+void report_text(const struct report *report);
+void report_json(const struct report *report);
+
+/* One table: without a view, the functions. */
+void report_csv(const struct report *report);

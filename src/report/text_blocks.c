@@ -1,0 +1,123 @@
+/* The parts of a text report that are not tables. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+#include "base/text.h"
+#include "report/page.h"
+
+#define BAR_LENGTH 16
+#define LEFT_WIDTH 50
+
+static text_list efficiency_lines(struct analysis *analysis, const struct table *table,
+                                  size_t region)
+{
+    text_list lines = {0};
+    for (const struct column *column = table->columns; column->key; column++) {
+        bool is_by_node = text_starts_with(column->key, "efficiency.mpi_load_balance_");
+        if (!text_starts_with(column->key, "efficiency.") ||
+            !table_has_value(table, region, column) || (is_by_node && analysis->run.nodes < 2))
+            continue;
+        double value = *(const double *)table_cell(table, region, column);
+        int filled = (int)lround(value * BAR_LENGTH);
+        *LIST_ADD(lines) = text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
+                                       "################", BAR_LENGTH - filled, "................");
+    }
+    return lines;
+}
+
+static text_list time_lines(const struct table *table, size_t region, double total)
+{
+    text_list lines = {0};
+    for (const struct column *column = table->columns; column->key; column++) {
+        if (!text_starts_with(column->key, "time.") || !column->heading)
+            continue;
+        double time = *(const double *)table_cell(table, region, column);
+        char *duration = text_duration(time);
+        if (time > 0)
+            *LIST_ADD(lines) =
+                text_format("%-28s %9s %5.1f%%", column->heading, duration, 100 * time / total);
+        free(duration);
+    }
+    return lines;
+}
+
+void page_efficiencies(struct page *page, struct analysis *analysis, size_t region)
+{
+    struct table table = regions_table(analysis);
+    const struct region_row *row = &analysis->regions.items[region];
+    text_list left = efficiency_lines(analysis, &table, region);
+    text_list right = time_lines(&table, region, row->sums.capacity);
+    char *elapsed = text_duration(row->elapsed_s),
+         *title = text_format("Region %s, %s", row->name, elapsed);
+    char *heading = text_in_columns(title, LEFT_WIDTH - 2);
+    if (left.count)
+        page_line(page, "%s  Time of its %ld thread%s", heading, row->threads,
+                  text_plural(row->threads));
+    else
+        page_line(page, "Region %s was not measured.", row->name);
+    for (size_t i = 0; i < MAX(left.count, right.count); i++)
+        page_line(page, "%-*s%s", LEFT_WIDTH, i < left.count ? left.items[i] : "",
+                  i < right.count ? right.items[i] : "");
+    text_list_free(&left);
+    text_list_free(&right);
+    free(heading);
+    free(title);
+    free(elapsed);
+}
+
+void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines)
+{
+    const struct finding_row *row = &analysis->findings.items[finding];
+    char *gain = text_duration(row->gain_s);
+    page_paragraph(page, analysis_text(analysis, "%zu. ", finding + 1),
+                   row->gain_s > 0
+                       ? analysis_text(analysis, "%s (gain: up to %s)", row->title, gain)
+                       : row->title,
+                   most_lines);
+    if (row->place.function) {
+        char *place =
+            text_in_columns(place_text(analysis, row->place), page->width - strlen("   At:  "));
+        page_line(page, "   At:  %s", place);
+        free(place);
+    }
+    page_paragraph(page, "   Why: ", row->evidence, most_lines);
+    page_paragraph(page, "   Do:  ", row->action, most_lines);
+    free(gain);
+}
+
+/* What took most of the bucket. Useful time counts as blocked where the thread was off the CPU. */
+static char symbol_of(const struct timeline_row *row)
+{
+    double blocked = fmax(row->useful_s - row->cpu_s, 0);
+    const double times[] = {row->useful_s - blocked, blocked,    row->mpi_s, row->omp_wait_s,
+                            row->omp_scheduling_s,   row->idle_s};
+    size_t longest = 0;
+    for (size_t i = 1; i < LENGTH(times); i++)
+        longest = times[i] > times[longest] ? i : longest;
+    return "#_Mws."[longest];
+}
+
+void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
+{
+    const struct timeline_row *row = analysis->timeline.items,
+                              *end = row + analysis->timeline.count;
+    char *elapsed = text_duration(analysis->run.elapsed_s);
+    page_line(page, "%6s %8s  %-*s%12s", "Rank", "Thread", TIMELINE_BUCKETS - 10, "0 s", elapsed);
+    free(elapsed);
+    for (size_t lanes = 0; row < end && (!limit || lanes < limit); lanes++) {
+        const struct timeline_row *first = row;
+        char lane[TIMELINE_BUCKETS];
+        memset(lane, ' ', sizeof lane);
+        for (; row < end && row->id == first->id; row++)
+            lane[row->bucket] = symbol_of(row);
+        page_line(page, "%6s %8ld  |%.*s|",
+                  first->rank == NONE ? "-" : analysis_text(analysis, "%ld", first->rank),
+                  first->tid, TIMELINE_BUCKETS, lane);
+    }
+    if (row < end)
+        page_line(page, "More threads follow; --limit 0 shows all.");
+    page_line(page, "%s", "");
+    page_line(page, "# useful   _ useful but off the CPU   M MPI   w OpenMP wait   s OpenMP "
+                    "scheduling   . idle");
+}

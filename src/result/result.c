@@ -1,0 +1,35 @@
+#include "result/result.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "result/schema.h"
+
+void result_warn(struct result *result, const char *format, ...)
+{
+    char line[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    LIST_ADD(result->warnings)->text = text_valid(line);
+}
+
+void result_free(struct result *result)
+{
+    for (const struct schema_table *table = schema; table < schema + schema_length; table++) {
+        struct rows *rows = schema_rows(result, table);
+        for (const struct field *field = table->fields; field->name; field++)
+            for (size_t row = 0; field->type == FIELD_TEXT && row < rows->count; row++)
+                free(*(char **)schema_cell(result, table, row, field));
+        free(rows->items);
+    }
+    *result = (struct result){0};
+}
+
+char *result_name(const char *name)
+{
+    return text_format("%s%s", name, text_ends_with(name, RESULT_SUFFIX) ? "" : RESULT_SUFFIX);
+}

@@ -1,0 +1,197 @@
+/* A result in memory: one list for each table of the file. docs/result-format.md describes them.
+ *
+ * A row's id is its position. Every number is an int64_t, NONE where it is absent; times are
+ * nanoseconds. Text is valid UTF-8 or NULL, and belongs to the result. After result_read, every
+ * reference and enumeration is in range. Not thread-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/map.h"
+#include "base/memory.h"
+
+#define RESULT_VERSION 1
+#define RESULT_SUFFIX ".eaves"
+#define TIMELINE_BUCKETS 64
+#define GLOBAL_REGION 0
+
+/* The values of these enumerations are stored. Only ever add to their ends. */
+
+enum activity {
+    ACTIVITY_USEFUL,      /* outside any OpenMP team */
+    ACTIVITY_TEAM_USEFUL, /* inside one */
+    ACTIVITY_MPI,
+    ACTIVITY_OMP_WAIT,
+    ACTIVITY_OMP_SCHEDULING,
+    ACTIVITY_IDLE,
+    ACTIVITY_COUNT
+};
+
+enum busy_level { BUSY_IDLE, BUSY_POOR, BUSY_OK, BUSY_IDEAL, BUSY_OVER, BUSY_LEVEL_COUNT };
+
+enum fate {
+    FATE_EXITED,
+    FATE_REPLACED, /* by exec */
+    FATE_KILLED,
+    FATE_ABORTED, /* called MPI_Abort */
+    FATE_QUIT,    /* a rank that called _exit before MPI_Finalize */
+    FATE_RUNNING,
+    FATE_COUNT
+};
+
+enum thread_role { ROLE_MAIN, ROLE_WORKER, ROLE_OTHER, ROLE_COUNT };
+
+/* All but the first name time that has no code of the program's own. */
+enum function_kind {
+    FUNCTION_CODE,
+    FUNCTION_MPI,
+    FUNCTION_OPENMP,
+    FUNCTION_OTHER,
+    FUNCTION_KIND_COUNT
+};
+
+enum construct { CONSTRUCT_MPI, CONSTRUCT_PARALLEL, CONSTRUCT_TASK, CONSTRUCT_COUNT };
+
+struct result_run {
+    char *id, *command, *eaves_version;
+    int64_t exit_code, complete;
+    int64_t started; /* since 1970 */
+    int64_t elapsed, sample_period;
+};
+
+struct result_node {
+    char *name;
+    int64_t cores, cpus;    /* that the run's threads were allowed */
+    int64_t available_cpus; /* that they could have been given */
+};
+
+struct result_process {
+    char *name;
+    int64_t node, pid, rank, world_size;
+    int64_t job; /* processes of one MPI_COMM_WORLD share it; NONE keeps one out of efficiencies */
+    int64_t started; /* after the run's start */
+    int64_t elapsed, startup, shutdown;
+    int64_t fate, exit_code, signal;
+    int64_t last_site;    /* the MPI call that the main thread was in at the end */
+    int64_t last_context; /* its last sample */
+};
+
+struct result_thread {
+    char *cpus;
+    int64_t process, tid, role;
+    int64_t lives; /* how many threads, one after another, share this row */
+    int64_t cpu, preempted;
+};
+
+struct result_region {
+    char *name;
+};
+
+/* Samples and sites are keyed by the set of regions that were open. */
+struct result_region_member {
+    int64_t region_set, region;
+};
+
+struct result_process_time {
+    int64_t process, region, calls, elapsed, threads;
+    int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
+};
+
+struct result_thread_time {
+    int64_t thread;
+    int64_t region; /* NONE for the thread's whole life */
+    int64_t time[ACTIVITY_COUNT];
+};
+
+struct result_bucket {
+    int64_t thread, bucket, cpu;
+    int64_t time[ACTIVITY_COUNT];
+};
+
+struct result_module {
+    char *path, *build_id;
+};
+
+struct result_file {
+    char *path;
+};
+
+struct result_function {
+    char *name;
+    int64_t kind, module, file, line;
+    int64_t address; /* in the module; NONE if only seen inlined */
+};
+
+/* A node of the calling-context tree: a line of a function. Its parent comes before it. */
+struct result_context {
+    int64_t parent, function, file, line, inlined;
+};
+
+struct result_sample {
+    int64_t thread, context, region_set, activity;
+    int64_t count, cpu;
+    int64_t blocked; /* time asleep just before these samples */
+    int64_t by_level[BUSY_LEVEL_COUNT];
+};
+
+struct result_site {
+    char *name;
+    int64_t construct, function, file, line, address;
+};
+
+struct result_site_time {
+    int64_t site, thread, region_set;
+    int64_t calls, time, bytes, imbalance, scheduling, threads;
+};
+
+struct result_source_line {
+    char *text;
+    int64_t file, line;
+};
+
+struct result_warning {
+    char *text;
+};
+
+struct result {
+    LIST(struct result_run) runs; /* exactly one */
+    LIST(struct result_node) nodes;
+    LIST(struct result_process) processes;
+    LIST(struct result_thread) threads;
+    LIST(struct result_region) regions;
+    LIST(struct result_region_member) region_members;
+    LIST(struct result_process_time) process_times;
+    LIST(struct result_thread_time) thread_times;
+    LIST(struct result_bucket) timeline;
+    LIST(struct result_module) modules;
+    LIST(struct result_file) files;
+    LIST(struct result_function) functions;
+    LIST(struct result_context) contexts;
+    LIST(struct result_sample) samples;
+    LIST(struct result_site) sites;
+    LIST(struct result_site_time) site_times;
+    LIST(struct result_source_line) source_lines;
+    LIST(struct result_warning) warnings;
+};
+
+static inline bool activity_is_useful(int64_t activity)
+{
+    return activity == ACTIVITY_USEFUL || activity == ACTIVITY_TEAM_USEFUL;
+}
+
+/* `path` must not exist, or be empty. */
+bool result_write(const struct result *result, const char *path, struct error *error);
+
+/* Free the result either way. */
+bool result_read(struct result *result, const char *path, struct error *error);
+
+/* Reads only `runs`. */
+bool result_read_run(struct result *result, const char *path, struct error *error);
+
+void result_warn(struct result *result, const char *format, ...) PRINTF_LIKE(2, 3);
+void result_free(struct result *result);
+
+/* `name`, with RESULT_SUFFIX added if it lacks it. The caller frees. */
+char *result_name(const char *name);

@@ -1,0 +1,112 @@
+#include "result/schema.h"
+
+/* ROW names the struct whose fields are being listed. */
+#define NAMED(label, member, ...)                                     \
+    {                                                                 \
+        .name = (label), .offset = offsetof(ROW, member), __VA_ARGS__ \
+    }
+#define NUMBER(member) NAMED(#member, member, .optional = false)
+#define OPTIONAL(member) NAMED(#member, member, .optional = true)
+#define ONE_OF(member, count) NAMED(#member, member, .limit = (count))
+#define TEXT(member) NAMED(#member, member, .type = FIELD_TEXT)
+#define OPTIONAL_TEXT(member) NAMED(#member, member, .type = FIELD_TEXT, .optional = true)
+#define REFERENCE(member, table) NAMED(#member, member, .references = #table)
+#define OPTIONAL_REFERENCE(member, table) \
+    NAMED(#member, member, .references = #table, .optional = true)
+#define ELEMENT(label, member) NAMED(label, member, .optional = false)
+#define ACTIVITY_TIMES                                                                            \
+    ELEMENT("useful", time[ACTIVITY_USEFUL]), ELEMENT("team_useful", time[ACTIVITY_TEAM_USEFUL]), \
+        ELEMENT("mpi", time[ACTIVITY_MPI]), ELEMENT("omp_wait", time[ACTIVITY_OMP_WAIT]),         \
+        ELEMENT("omp_scheduling", time[ACTIVITY_OMP_SCHEDULING]),                                 \
+        ELEMENT("idle", time[ACTIVITY_IDLE])
+#define TABLE(list, ...)                                                          \
+    {                                                                             \
+#list, offsetof(struct result, list), sizeof(ROW), (const struct field[]) \
+        {                                                                         \
+            __VA_ARGS__,                                                          \
+            {                                                                     \
+                0                                                                 \
+            }                                                                     \
+        }                                                                         \
+    }
+
+/* clang-format off */
+const struct schema_table schema[] = {
+#define ROW struct result_run
+    TABLE(runs, NAMED("run_id", id, .type = FIELD_TEXT), TEXT(command), TEXT(eaves_version),
+          OPTIONAL(exit_code), ONE_OF(complete, 2), NUMBER(started), NUMBER(elapsed),
+          NUMBER(sample_period)),
+#undef ROW
+#define ROW struct result_node
+    TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus)),
+#undef ROW
+#define ROW struct result_process
+    TABLE(processes, TEXT(name), REFERENCE(node, nodes), NUMBER(pid), OPTIONAL(rank),
+          NUMBER(world_size), OPTIONAL_REFERENCE(job, processes), NUMBER(started), NUMBER(elapsed),
+          OPTIONAL(startup), OPTIONAL(shutdown), ONE_OF(fate, FATE_COUNT), OPTIONAL(exit_code),
+          OPTIONAL(signal), OPTIONAL_REFERENCE(last_site, sites),
+          OPTIONAL_REFERENCE(last_context, contexts)),
+#undef ROW
+#define ROW struct result_thread
+    TABLE(threads, REFERENCE(process, processes), NUMBER(tid), ONE_OF(role, ROLE_COUNT),
+          NUMBER(lives), NUMBER(cpu), NUMBER(preempted), OPTIONAL_TEXT(cpus)),
+#undef ROW
+#define ROW struct result_region
+    TABLE(regions, TEXT(name)),
+#undef ROW
+#define ROW struct result_region_member
+    TABLE(region_members, NUMBER(region_set), REFERENCE(region, regions)),
+#undef ROW
+#define ROW struct result_process_time
+    TABLE(process_times, REFERENCE(process, processes), REFERENCE(region, regions), NUMBER(calls),
+          NUMBER(elapsed), NUMBER(threads), NUMBER(useful), NUMBER(mpi), NUMBER(imbalance),
+          NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi)),
+#undef ROW
+#define ROW struct result_thread_time
+    TABLE(thread_times, REFERENCE(thread, threads), OPTIONAL_REFERENCE(region, regions),
+          ACTIVITY_TIMES),
+#undef ROW
+#define ROW struct result_bucket
+    TABLE(timeline, REFERENCE(thread, threads), ONE_OF(bucket, TIMELINE_BUCKETS), NUMBER(cpu),
+          ACTIVITY_TIMES),
+#undef ROW
+#define ROW struct result_module
+    TABLE(modules, TEXT(path), OPTIONAL_TEXT(build_id)),
+#undef ROW
+#define ROW struct result_file
+    TABLE(files, TEXT(path)),
+#undef ROW
+#define ROW struct result_function
+    TABLE(functions, TEXT(name), ONE_OF(kind, FUNCTION_KIND_COUNT), REFERENCE(module, modules),
+          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), OPTIONAL(address)),
+#undef ROW
+#define ROW struct result_context
+    TABLE(contexts, OPTIONAL_REFERENCE(parent, contexts), REFERENCE(function, functions),
+          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), ONE_OF(inlined, 2)),
+#undef ROW
+#define ROW struct result_sample
+    TABLE(samples, REFERENCE(thread, threads), REFERENCE(context, contexts), NUMBER(region_set),
+          ONE_OF(activity, ACTIVITY_COUNT), NUMBER(count), NUMBER(cpu), NUMBER(blocked),
+          ELEMENT("idle", by_level[BUSY_IDLE]), ELEMENT("poor", by_level[BUSY_POOR]),
+          ELEMENT("ok", by_level[BUSY_OK]), ELEMENT("ideal", by_level[BUSY_IDEAL]),
+          ELEMENT("over", by_level[BUSY_OVER])),
+#undef ROW
+#define ROW struct result_site
+    TABLE(sites, TEXT(name), ONE_OF(construct, CONSTRUCT_COUNT), REFERENCE(function, functions),
+          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), OPTIONAL(address)),
+#undef ROW
+#define ROW struct result_site_time
+    TABLE(site_times, REFERENCE(site, sites), REFERENCE(thread, threads), NUMBER(region_set),
+          NUMBER(calls), NUMBER(time), OPTIONAL(bytes), NUMBER(imbalance), NUMBER(scheduling),
+          NUMBER(threads)),
+#undef ROW
+#define ROW struct result_source_line
+    TABLE(source_lines, REFERENCE(file, files), NUMBER(line), TEXT(text)),
+#undef ROW
+#define ROW struct result_warning
+    TABLE(warnings, TEXT(text)),
+#undef ROW
+};
+/* clang-format on */
+
+const size_t schema_length = LENGTH(schema);

@@ -35,7 +35,7 @@ add_runtime(eaves-runtime-nompi runtime_core)
 
 add_library(eaves_api SHARED api/libeaves.c)
 target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
-set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1)
+set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)
 install(TARGETS eaves_api DESTINATION lib)
 
 # Outside it

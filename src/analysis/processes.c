@@ -15,21 +15,29 @@ static const char *fate_text(struct analysis *analysis, const struct result_proc
                : analysis_text(analysis, "killed by signal %ld", process->signal);
 }
 
-/* The innermost frame of the program's own module says more than one deep in a library. */
+static const char *context_text(struct analysis *analysis, const struct result_context *context)
+{
+    return place_text(analysis,
+                      place_at(analysis->result, context->function, context->file, context->line));
+}
+
+/* The last sample may lie deep in a library, or in its crash handler. So the innermost whole
+ * function of the module that holds `main` is named too. */
 static const char *sampled_place(struct analysis *analysis, int64_t leaf)
 {
-    const struct result *result = analysis->result;
-    const struct result_context *inner = &result->contexts.items[leaf], *outer = inner;
-    int64_t module = result->functions.items[inner->function].module;
-    while (outer->parent != NONE && result->functions.items[outer->function].module == module)
-        outer = &result->contexts.items[outer->parent];
-    const char *text =
-        place_text(analysis, place_at(result, inner->function, inner->file, inner->line));
-    if (result->functions.items[outer->function].module == module)
-        return text;
-    return analysis_text(
-        analysis, "%s, under %s", text,
-        place_text(analysis, place_at(result, outer->function, outer->file, outer->line)));
+    const struct result_context *contexts = analysis->result->contexts.items;
+    const struct result_function *functions = analysis->result->functions.items;
+    int64_t root = leaf, own = leaf;
+    while (contexts[root].parent != NONE)
+        root = contexts[root].parent;
+    while (own != root && (contexts[own].inlined || functions[contexts[own].function].module !=
+                                                        functions[contexts[root].function].module))
+        own = contexts[own].parent;
+    const char *text = context_text(analysis, &contexts[leaf]);
+    return own == leaf ? text
+                       : analysis_text(analysis, "%s, in a call of %s",
+                                       context_text(analysis, &contexts[own]),
+                                       functions[contexts[leaf].function].name);
 }
 
 static const char *whereabouts(struct analysis *analysis, const struct result_process *process)

@@ -14,7 +14,7 @@ struct place {
 struct run_row {
     const char *command, *verdict, *region, *started, *eaves_version;
     int64_t exit_code, complete, ranks, nodes, processes, threads, cores, samples, rank;
-    double elapsed_s, cpu_s, useful_cpu_s, startup_s, shutdown_s, sample_period_s;
+    double elapsed_s, cpu_s, useful_cpu_s, overhead_s, startup_s, shutdown_s, sample_period_s;
     double sampling_error, busy_cores, utilisation;
 };
 

@@ -1,4 +1,5 @@
 /* The run as a whole. */
+#include <string.h>
 #include <time.h>
 
 #include "analysis/parts.h"
@@ -30,6 +31,14 @@ static void count_resources(struct analysis *analysis)
         run->cores = NONE;
 }
 
+static double own_time(const struct analysis *analysis)
+{
+    LIST_EACH (function, analysis->functions)
+        if (!strcmp(function->place.function, OWN_TIME_NAME))
+            return function->self.cpu;
+    return 0;
+}
+
 void analyse_run(struct analysis *analysis)
 {
     const struct result_run *stored = analysis->result->runs.items;
@@ -52,6 +61,7 @@ void analyse_run(struct analysis *analysis)
         .elapsed_s = seconds(stored->elapsed),
         .cpu_s = has_data ? total->cpu : NAN,
         .useful_cpu_s = has_data ? total->useful : NAN,
+        .overhead_s = total->samples ? own_time(analysis) : NAN,
         .startup_s = NAN,
         .shutdown_s = NAN,
         .sample_period_s = seconds(stored->sample_period),
@@ -81,6 +91,7 @@ struct table run_table(struct analysis *analysis)
         COLUMN(startup_s, NULL, SECONDS, MEASURED),
         COLUMN(shutdown_s, NULL, SECONDS, MEASURED),
         COLUMN(useful_cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(overhead_s, NULL, SECONDS, SAMPLED),
         COLUMN(busy_cores, NULL, RATIO, SAMPLED),
         COLUMN(utilisation, NULL, RATIO, SAMPLED),
         COLUMN(samples, NULL, COUNT, NULL),

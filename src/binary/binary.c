@@ -19,8 +19,9 @@
 struct symbol {
     uint64_t start, end;
     const char *symbol;
-    int preference; /* among aliases */
-    char *name;     /* made on first use */
+    int preference;        /* among aliases */
+    char *name;            /* made on first use */
+    struct symbol *parent; /* of an OpenMP body */
 };
 
 struct binary {
@@ -28,7 +29,7 @@ struct binary {
     Dwfl_Module *module;
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
-    bool is_fortran;
+    bool is_fortran, knows_parents;
     LIST(struct symbol) symbols;
 };
 
@@ -101,7 +102,7 @@ static void read_symbols(struct binary *binary)
             continue;
         int preference = (GELF_ST_BIND(entry.st_info) != STB_LOCAL) - 2 * (int)strspn(name, "_");
         *LIST_ADD(binary->symbols) =
-            (struct symbol){start, start + entry.st_size, name, preference, NULL};
+            (struct symbol){start, start + entry.st_size, name, preference, NULL, NULL};
     }
 }
 
@@ -117,8 +118,8 @@ static void add_linkage_tables(struct binary *binary)
         const char *name =
             gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
         if (name && text_starts_with(name, ".plt"))
-            *LIST_ADD(binary->symbols) =
-                (struct symbol){header.sh_addr, header.sh_addr + header.sh_size, "[PLT]", 0, NULL};
+            *LIST_ADD(binary->symbols) = (struct symbol){
+                header.sh_addr, header.sh_addr + header.sh_size, "[PLT]", 0, NULL, NULL};
     }
 }
 
@@ -151,11 +152,54 @@ void binary_close(struct binary *binary)
     free(binary);
 }
 
-/* Clang puts a function's OpenMP bodies straight after it. */
+static bool is_nameless_body(const struct symbol *symbol)
+{
+    return text_starts_with(symbol->symbol, ".omp");
+}
+
+/* The address that x86-64 code at `at` loads with `lea` or `mov`, or 0. This decodes nothing, so
+ * the answer counts only if it is exactly a body's address. */
+static uint64_t loaded_address(const uint8_t *code, uint64_t at)
+{
+    int32_t operand;
+    memcpy(&operand, code + 2, sizeof operand);
+    if (code[0] == 0x8d && (code[1] & 0xc7) == 0x05)
+        return at + 2 + sizeof operand + (uint64_t)operand;
+    return (code[1] & 0xf8) == 0xb8 ? (uint32_t)operand : 0;
+}
+
+static void find_parents_in(struct binary *binary, const Elf_Data *code, uint64_t start)
+{
+    for (size_t i = 0; i + 6 <= code->d_size; i++) {
+        uint64_t target = loaded_address((const uint8_t *)code->d_buf + i, start + i);
+        struct symbol *body = target ? LIST_FLOOR(binary->symbols, target) : NULL;
+        if (body && body->start == target && !body->parent && is_nameless_body(body))
+            body->parent = LIST_FLOOR(binary->symbols, start + i);
+    }
+}
+
+/* Without DWARF, a Clang OpenMP body belongs to the function that takes its address. */
+static void find_parents(struct binary *binary)
+{
+    GElf_Addr bias;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    binary->knows_parents = true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        Elf_Data *code = gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR
+                             ? elf_getdata(section, NULL)
+                             : NULL;
+        if (code && code->d_buf)
+            find_parents_in(binary, code, header.sh_addr);
+    }
+}
+
 static const char *name_of(struct binary *binary, struct symbol *symbol)
 {
-    while (text_starts_with(symbol->symbol, ".omp") && symbol > binary->symbols.items)
-        symbol--;
+    if (is_nameless_body(symbol) && !binary->knows_parents)
+        find_parents(binary);
+    for (int nesting = 0; symbol->parent && nesting < 16; nesting++)
+        symbol = symbol->parent;
     if (!symbol->name)
         symbol->name = name_from_symbol(symbol->symbol, binary->is_fortran);
     return symbol->name;

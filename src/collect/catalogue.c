@@ -131,7 +131,8 @@ static size_t resolve(struct catalogue *catalogue, struct location location, boo
     struct known_module *module =
         location.module == NONE ? NULL : &catalogue->modules.items[location.module];
     if (!module || module->is_ours) {
-        places[0] = label_place(catalogue, FUNCTION_OTHER, module ? "[eaves]" : "[generated code]");
+        places[0] =
+            label_place(catalogue, FUNCTION_OTHER, module ? OWN_TIME_NAME : "[generated code]");
         return 1;
     }
     struct source_stack stack;
@@ -164,6 +165,22 @@ static int64_t context_id(struct catalogue *catalogue, int64_t parent, struct pl
     return id;
 }
 
+/* GCC gives the call that opens a region no place, so it seems to belong to whatever came before,
+ * even an inlined function. The region's body knows better. Returns the new depth. */
+static size_t correct_opening(struct catalogue *catalogue, struct location call,
+                              struct place *places, size_t depth)
+{
+    int64_t id = *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address));
+    const struct result_site *site = id == NONE ? NULL : &catalogue->result->sites.items[id];
+    for (size_t level = depth; site && level--;) {
+        if (places[level].function == site->function) {
+            places[level] = (struct place){site->function, site->file, site->line};
+            return level + 1;
+        }
+    }
+    return depth;
+}
+
 int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location)
 {
     struct map_key key = KEY(parent, location.module, (int64_t)location.address);
@@ -171,7 +188,8 @@ int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct loca
     if (context != NONE)
         return context;
     struct place places[MOST_INLINED_FRAMES];
-    size_t depth = resolve(catalogue, location, false, places);
+    size_t depth =
+        correct_opening(catalogue, location, places, resolve(catalogue, location, false, places));
     context = parent;
     for (size_t i = 0; i < depth; i++)
         context = context_id(catalogue, context, places[i], i > 0);
@@ -211,6 +229,12 @@ int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, co
     return *map_at(&catalogue->resolved, key) = id;
 }
 
+int64_t catalogue_region(struct catalogue *catalogue, struct location call, struct location body)
+{
+    int64_t id = catalogue_site(catalogue, CONSTRUCT_PARALLEL, "parallel", body);
+    return *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address)) = id;
+}
+
 void catalogue_free(struct catalogue *catalogue)
 {
     LIST_EACH (module, catalogue->modules) {
@@ -218,8 +242,10 @@ void catalogue_free(struct catalogue *catalogue)
         free(module->path);
     }
     free(catalogue->modules.items);
-    struct map *maps[] = {&catalogue->module_ids,  &catalogue->file_ids, &catalogue->function_ids,
-                          &catalogue->context_ids, &catalogue->site_ids, &catalogue->resolved};
+    struct map *maps[] = {&catalogue->module_ids,      &catalogue->file_ids,
+                          &catalogue->function_ids,    &catalogue->context_ids,
+                          &catalogue->site_ids,        &catalogue->resolved,
+                          &catalogue->region_opened_at};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -9,7 +9,8 @@
 struct catalogue {
     struct result *result;
     LIST(struct known_module) modules; /* parallel to the result's */
-    struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved;
+    struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
+        region_opened_at;
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */
@@ -29,5 +30,8 @@ int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum functi
 
 int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, const char *name,
                        struct location location);
+
+/* The site of a parallel region with a known body. Call it before the frames that open it. */
+int64_t catalogue_region(struct catalogue *catalogue, struct location call, struct location body);
 
 void catalogue_free(struct catalogue *catalogue);

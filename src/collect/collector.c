@@ -36,8 +36,9 @@ struct collector {
     int64_t pause;
     int64_t periodic_due, earliest_checkpoint;
     int64_t tasks_ended_at;
-    bool is_hurried; /* told to terminate; SIGKILL will follow */
-    bool is_rescued; /* writing to the temporary folder */
+    bool is_hurried;  /* told to terminate; SIGKILL will follow */
+    bool is_too_late; /* started by a daemon, after the run was merged */
+    bool is_rescued;  /* writing to the temporary folder */
 };
 
 /* It must not hold the program's pipes open, nor its working folder busy. */
@@ -102,6 +103,8 @@ static bool checkpoint(struct collector *collector, struct error *error)
     bool written = node_file_write(&collector->gathering.file, collector->node_file, error);
     if (written)
         gather_remove_folded(&collector->gathering);
+    else
+        collector->is_too_late = publish_is_done(&collector->run);
     collector->earliest_checkpoint = clock_now() + MAX(SECOND, 50 * (clock_now() - began));
     return written;
 }
@@ -144,6 +147,8 @@ static bool is_over(struct collector *collector)
 {
     const struct gathering *seen = &collector->gathering;
     int64_t now = clock_now();
+    if (collector->is_too_late && !seen->live_tasks)
+        return true;
     if (!seen->file.summary.tasks)
         return !seen->live_tasks && !seen->live_segments && now - seen->last_exec > WAIT_FOR_EXEC;
     if (seen->live_tasks || !collector->tasks_ended_at)

@@ -6,8 +6,10 @@ int64_t fold_site_id(struct fold *fold, const struct segment_site *site)
     static const enum construct constructs[SITE_KIND_COUNT] = {[SITE_MPI] = CONSTRUCT_MPI,
                                                                [SITE_PARALLEL] = CONSTRUCT_PARALLEL,
                                                                [SITE_TASK] = CONSTRUCT_TASK};
-    return catalogue_site(fold->catalogue, constructs[site->kind], site->name,
-                          fold_location(fold, &site->code));
+    struct location call = fold_location(fold, &site->code);
+    return site->body.module
+               ? catalogue_region(fold->catalogue, call, fold_location(fold, &site->body))
+               : catalogue_site(fold->catalogue, constructs[site->kind], site->name, call);
 }
 
 /* The time so far of a call that never returned. */

@@ -125,6 +125,18 @@ static bool publish(const struct result *result, const char *spool, const char *
     return name != NULL;
 }
 
+bool publish_is_done(const struct run *run)
+{
+    struct result existing;
+    struct error ignored;
+    char *spool = spool_path(run);
+    bool done = result_read_run(&existing, run->output, &ignored) &&
+                text_starts_with(existing.runs.items->id, path_base(spool));
+    result_free(&existing);
+    free(spool);
+    return done;
+}
+
 bool publish_spool(const char *spool, const char *output, struct publication *publication)
 {
     *publication = (struct publication){0};

@@ -9,6 +9,9 @@ struct publication {
     struct error trouble; /* empty if it is where the user asked */
 };
 
+/* Whether a result of this run stands under its output's name already. */
+bool publish_is_done(const struct run *run);
+
 /* Merges the spool, publishes the result and removes the spool. An earlier result is kept under a
  * numbered name. If the output folder fails, the result is left in the temporary folder. Returns
  * false, having done nothing, if another process is merging or has merged. */

@@ -15,10 +15,22 @@
 #define WAIT_FOR_COLLECTORS (6 * SECOND)
 #define WAIT_FOR_MERGER (60 * SECOND)
 
+/* A collector that was just killed holds its lock a moment longer, so one try is not enough. */
+static struct spool_state await_collectors(const char *spool)
+{
+    int64_t deadline = clock_now() + WAIT_FOR_COLLECTORS;
+    struct spool_state state;
+    do {
+        collectors_revive_all(installation_command());
+        state = spool_await(spool, 250 * MILLISECOND);
+    } while (state.is_active && clock_now() < deadline);
+    return state;
+}
+
 /* True if the spool is gone. */
 static bool settle(const char *spool, const char *output)
 {
-    struct spool_state state = spool_await(spool, WAIT_FOR_COLLECTORS);
+    struct spool_state state = await_collectors(spool);
     if (state.is_active || !state.files)
         return access(spool, F_OK) != 0;
     struct publication publication;
@@ -35,8 +47,6 @@ bool recover_and_read(const char *output, struct result *result, struct error *e
 {
     char *parent = text_format("%s.d", output), *pending = NULL;
     text_list runs = folder_names(parent, "");
-    if (runs.count)
-        collectors_revive_all(installation_command());
     LIST_EACH (run, runs) {
         char *spool = text_format("%s/%s", parent, *run);
         if (!settle(spool, output) && !pending)

@@ -16,6 +16,7 @@
 #define RESULT_SUFFIX ".eaves"
 #define TIMELINE_BUCKETS 64
 #define GLOBAL_REGION 0
+#define OWN_TIME_NAME "[eaves]" /* the function that stands for the runtime's wrappers */
 
 /* The values of these enumerations are stored. Only ever add to their ends. */
 

@@ -18,7 +18,8 @@ struct sites {
     struct segment_site overflow; /* stands in when the segment is full */
 };
 
-enum { PARALLEL_CALL = 1, TASK_CALL, FIRST_MPI_CALL };
+enum { TASK_CALL = 1, FIRST_MPI_CALL };
+#define PARALLEL_CALL (UINT32_C(1) << 31) /* with the low bits of the body's address */
 
 /* What is called at a site. `call` tells the names apart. */
 struct site_type {

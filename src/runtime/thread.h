@@ -24,6 +24,7 @@ struct thread {
     struct segment_site *task; /* of the explicit task that it runs */
     uint64_t useful_before_task, scheduling_before_team;
     uintptr_t task_creator; /* a wrapper's hint to the OMPT callback that follows */
+    uintptr_t region_body;  /* likewise */
     const void *ompt_task;  /* identifies the explicit task that OMPT last switched to */
 
     struct stack_range stack;

@@ -167,6 +167,7 @@ struct segment_site {
     uint64_t calls, ticks, bytes;
     uint64_t imbalance_ticks, scheduling_ticks; /* summed over the teams that this thread led */
     struct code code;
+    struct code body; /* of a parallel region, where GCC's entry points tell it */
     uint32_t region_set;
     uint16_t kind;
     uint16_t bytes_unknown;

@@ -6,6 +6,7 @@
 
 #define ENOUGH_SAMPLES 100
 #define MOSTLY 0.5
+#define NOTABLE_OVERHEAD 0.02
 
 static struct place hottest_place(const struct analysis *analysis)
 {
@@ -39,10 +40,11 @@ static double useful_time_without_lines(const struct analysis *analysis, double 
     double sum = 0;
     for (size_t i = 0; i < result->contexts.count; i++) {
         const struct result_context *context = &result->contexts.items[i];
-        has_line[i] =
-            context->line != NONE || (context->parent != NONE && has_line[context->parent]);
+        has_line[i] = (context->line != NONE && !is_system_library(result, context->function)) ||
+                      (context->parent != NONE && has_line[context->parent]);
         if (!has_line[i] && result->functions.items[context->function].kind == FUNCTION_CODE) {
-            by_function[context->function] += analysis->weights[i].useful;
+            int64_t editable = editable_context(result, (int64_t)i);
+            by_function[result->contexts.items[editable].function] += analysis->weights[i].useful;
             sum += analysis->weights[i].useful;
         }
     }
@@ -73,8 +75,20 @@ static void check_debug_information(struct analysis *analysis)
     };
 }
 
+static void check_own_cost(struct analysis *analysis)
+{
+    double share = share_of(analysis->run.overhead_s, analysis->run.cpu_s);
+    if (share > NOTABLE_OVERHEAD && analysis->run.samples >= ENOUGH_SAMPLES)
+        LIST_ADD(analysis->warnings)->text = analysis_text(
+            analysis,
+            "The program makes so many calls that timing them took at least %.0f%% of the CPU "
+            "time, shown as [eaves]. About as much again is inside the calls.",
+            100 * share);
+}
+
 void rule_measurement(struct analysis *analysis)
 {
     check_debug_information(analysis);
     check_length(analysis);
+    check_own_cost(analysis);
 }

@@ -30,7 +30,7 @@ const char *duration_text(struct analysis *analysis, double time)
     return analysis_keep(analysis, text_duration(time));
 }
 
-static bool is_system_library(const struct result *result, int64_t function)
+bool is_system_library(const struct result *result, int64_t function)
 {
     static const char *const prefixes[] = {"libc.",     "libc-",       "libm.",      "libm-",
                                            "libmvec",   "linux-vdso",  "libpthread", "ld-",
@@ -43,8 +43,7 @@ static bool is_system_library(const struct result *result, int64_t function)
     return false;
 }
 
-/* Nobody will edit memcpy: the place to act is where the program calls it. */
-static int64_t editable_context(const struct result *result, int64_t leaf)
+int64_t editable_context(const struct result *result, int64_t leaf)
 {
     int64_t first = code_context(result, leaf);
     for (int64_t at = first; at != NONE;

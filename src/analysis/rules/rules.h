@@ -36,6 +36,12 @@ struct culprit {
 struct culprit find_culprit(const struct analysis *analysis, sample_score *score,
                             const void *argument);
 
+/* Whether a function is in libc, a language's runtime or the like. */
+bool is_system_library(const struct result *result, int64_t function);
+
+/* Nobody will edit memcpy: the place to act is where the program calls it. NONE if no code. */
+int64_t editable_context(const struct result *result, int64_t leaf);
+
 /* Whether a thread's time is in the efficiencies. */
 bool is_counted_thread(const struct result *result, int64_t thread);
 

@@ -84,11 +84,11 @@ static inline word measure(struct thread *thread, mpi_function *target,
 {
     const struct mpi_call *call = &calls[entry->call];
     struct segment_thread *record = thread->record;
+    if (UNLIKELY(call->duty))
+        before_special_call(call->duty);
     struct segment_site *site =
         site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
                   (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
-    if (UNLIKELY(call->duty))
-        before_special_call(call->duty);
     site->calls++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
     thread->mpi_caller = (struct caller){frame->return_address, (word)frame->on_stack, frame->fp};

@@ -43,7 +43,8 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     if (!thread || (unsigned)flags & ompt_parallel_league)
         return;
     struct caller caller = program_frame(thread, CALLER());
-    struct team *team = team_begin(thread, caller.return_address - 1, caller);
+    struct team *team = team_begin(thread, thread->region_body, caller);
+    thread->region_body = 0;
     if (team && team->runtime)
         team->runtime = NULL;
     parallel->ptr = team;

@@ -69,7 +69,25 @@ static __attribute__((noinline)) struct team *new_team(void)
     return team;
 }
 
-struct team *team_begin(struct thread *leader, uintptr_t address, struct caller opened_by)
+static __attribute__((noinline)) void note_body(struct segment_site *site, uintptr_t body)
+{
+    KEEP_ERRNO;
+    site->body = unwind_look_up(body).code;
+}
+
+/* One return address can stand for several regions, when they are opened by tail calls. */
+static struct segment_site *region_site(struct thread *leader, uintptr_t body,
+                                        struct caller opened_by)
+{
+    struct segment_site *site =
+        site_find(&leader->sites, leader->record, opened_by.return_address - 1,
+                  (struct site_type){SITE_PARALLEL, PARALLEL_CALL | (uint32_t)body, "parallel"});
+    if (UNLIKELY(!site->calls++) && body)
+        note_body(site, body);
+    return site;
+}
+
+struct team *team_begin(struct thread *leader, uintptr_t body, struct caller opened_by)
 {
     struct team **storage = leader->leads ? &leader->leads->inner : &leader->first_team;
     if (UNLIKELY(!*storage))
@@ -82,9 +100,7 @@ struct team *team_begin(struct thread *leader, uintptr_t address, struct caller 
     team->leader_stack = leader->stack;
     team->leader_works_for = leader->works_for;
     team->outer = leader->leads;
-    team->site = site_find(&leader->sites, record, address,
-                           (struct site_type){SITE_PARALLEL, PARALLEL_CALL, "parallel"});
-    team->site->calls++;
+    team->site = region_site(leader, body, opened_by);
     team->size = 0;
     team->is_outermost = !record->in_team;
     team->is_main = team->is_outermost &&

@@ -39,8 +39,8 @@ struct team {
     struct seat seats[TEAM_SEATS];
 };
 
-/* Opens a region, named by an address in it or before it. NULL if there is no memory. */
-struct team *team_begin(struct thread *leader, uintptr_t address, struct caller opened_by);
+/* Opens a region. `body` is its outlined function, or 0. NULL if there is no memory. */
+struct team *team_begin(struct thread *leader, uintptr_t body, struct caller opened_by);
 
 /* The leader, and each worker, starts on the region's body. */
 void team_enter_as_leader(struct thread *leader, struct team *team, unsigned size);

@@ -44,7 +44,11 @@ static void run_body(void *argument)
 static inline struct team *open_region(struct openmp_runtime *runtime, word body, word data,
                                        struct caller caller)
 {
-    struct thread *thread = runtime->reports_by_ompt ? NULL : thread_current();
+    struct thread *thread = thread_current();
+    if (thread && runtime->reports_by_ompt) {
+        thread->region_body = body;
+        return NULL;
+    }
     struct team *team = thread ? team_begin(thread, body, caller) : NULL;
     if (team) {
         UPDATE(team->body, (body_function *)body);

@@ -1,0 +1,65 @@
+"""Fixtures. The tests use an installed copy of eaves that has been moved, as a user's might be."""
+
+import functools
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import NOBODY, PROGRAMS, ROOT, Workspace, wait_until
+
+
+@pytest.fixture(scope="session")
+def public():
+    """A folder that another user can read, which pytest's own is not."""
+    folder = Path(tempfile.mkdtemp(prefix="eaves-test-")).resolve()
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def prefix(public):
+    build = os.environ.get("EAVES_BUILD", ROOT / "build")
+    command = ["cmake", "--install", build, "--prefix", public / "installed"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return (public / "installed").rename(public / "moved")
+
+
+@pytest.fixture(scope="session")
+def build(public):
+    """build(source, compiler, *flags) compiles a test program, once, and returns its path."""
+
+    @functools.cache
+    def compile_program(source, compiler="gcc", *flags):
+        folder = Path(tempfile.mkdtemp(dir=public))
+        folder.chmod(0o755)
+        program = folder / Path(source).stem
+        command = [compiler, "-O2", "-g", PROGRAMS / source, "-o", program, "-pthread", *flags]
+        defines = ["-D_GNU_SOURCE"] if source.endswith(".c") else []
+        subprocess.run(command + defines, check=True, cwd=folder)
+        return program
+
+    return compile_program
+
+
+def workspace_for(public, prefix, user):
+    folder = Path(tempfile.mkdtemp(dir=public))
+    folder.chmod(0o777)
+    workspace = Workspace(folder, prefix, user)
+    yield workspace
+    workspace.close()
+    wait_until(lambda: not workspace.shared_memory(), 10)
+
+
+@pytest.fixture
+def work(public, prefix):
+    """A workspace of an ordinary user: nobody, if the tests run as root."""
+    yield from workspace_for(public, prefix, NOBODY if os.geteuid() == 0 else None)
+
+
+@pytest.fixture
+def root_work(public, prefix):
+    yield from workspace_for(public, prefix, None)

@@ -1,0 +1,135 @@
+"""Building test programs, and running them under eaves as a user would."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PROGRAMS = ROOT / "tests/programs"
+INPUTS = ROOT / "tests/inputs"
+MPIS = ["openmpi", "mpich"]
+NOBODY = 65534
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for namespaces")
+
+
+def mpirun(mpi, ranks, *options):
+    """The launcher's words, with ranks unpinned so that their threads can spread."""
+    own = ["--oversubscribe", "--bind-to", "none"] if mpi == "openmpi" else []
+    return [f"mpirun.{mpi}", *own, *options, "-n", ranks]
+
+
+def line_of(source, marker):
+    lines = (PROGRAMS / source).read_text().splitlines()
+    (number,) = (i + 1 for i, line in enumerate(lines) if line.rstrip(" */").endswith(marker))
+    return number
+
+
+def named(rows, name):
+    (row,) = (row for row in rows if row["name"] == name)
+    return row
+
+
+def total(rows, key, name):
+    return sum(row[key] for row in rows if row["name"] == name)
+
+
+def kinds(report):
+    return [finding["kind"] for finding in report["findings"]]
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+
+
+def one_line_error(finished, status, *words):
+    assert finished.returncode == status
+    assert len(finished.stderr.splitlines()) == 1, finished.stderr
+    for word in words:
+        assert word in finished.stderr
+
+
+def reject_constant(name):
+    raise AssertionError(f"{name} in JSON")
+
+
+class Workspace:
+    """An empty folder and a clean environment, for one user."""
+
+    def __init__(self, folder, prefix, user):
+        self.folder, self.prefix, self.user = folder, prefix, user
+        self.eaves = prefix / "bin/eaves"
+        self.started = []
+        self.environment = {
+            "PATH": f"{prefix}/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin",
+            "HOME": str(folder),
+            "LANG": "C.UTF-8",
+            "OMPI_ALLOW_RUN_AS_ROOT": "1",
+            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            # Open MPI leaves its own segments behind when mpirun is killed.
+            "OMPI_MCA_btl_vader_backing_directory": str(folder),
+            "OMP_NUM_THREADS": "2",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def start(self, *command, **environment):
+        process = subprocess.Popen(
+            [word if isinstance(word, bytes) else str(word) for word in command],
+            cwd=self.folder,
+            env=self.environment | environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            errors="backslashreplace",
+            start_new_session=True,
+            **({"user": self.user, "group": self.user, "extra_groups": []} if self.user else {}),
+        )
+        self.started.append(process)
+        return process
+
+    def finish(self, process, stdin="", timeout=120):
+        output, errors = process.communicate(stdin, timeout)
+        return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+    def run(self, *command, stdin="", check=True, timeout=120, **environment):
+        finished = self.finish(self.start(*command, **environment), stdin, timeout)
+        assert not check or finished.returncode == 0, finished.stderr
+        return finished
+
+    def report(self, *options, result="profile.eaves"):
+        text = self.run("eaves", "report", result, "--format", "json", *options).stdout
+        return json.loads(text, parse_constant=reject_constant)
+
+    def profile(self, *command, **options):
+        """Returns what the command did, and the whole report."""
+        finished = self.run("eaves", "run", "--", *command, **options)
+        return finished, self.report()
+
+    def shared_memory(self):
+        """The folders that this workspace's runs have in /dev/shm."""
+        ours = []
+        for board in Path("/dev/shm").glob("eaves-*/board"):
+            try:
+                if bytes(self.folder) in board.read_bytes():
+                    ours.append(board.parent)
+            except OSError:
+                continue
+        return ours
+
+    def close(self):
+        for process in self.started:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()

@@ -1,0 +1,68 @@
+/* bindings [threads|probes]: a known number of calls and bytes, on 2 ranks. */
+#include <mpi.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+static int rank;
+
+static void move_data(void)
+{
+    static double data[1000], gathered[1000];
+    const int counts[] = {3, 5}, places[] = {0, 3}, own[] = {counts[rank], counts[rank]},
+              own_places[] = {0, 5};
+    for (int i = 0; i < 7; i++) {
+        if (rank == 0)
+            MPI_Send(data, 100, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD); /* SEVEN SENDS */
+        else
+            MPI_Recv(data, 100, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    }
+    MPI_Send(data, 100, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD); /* NO PEER */
+    MPI_Bcast(data, 10, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, gathered, 4, MPI_DOUBLE, MPI_COMM_WORLD);
+    MPI_Gatherv(data, counts[rank], MPI_DOUBLE, gathered, counts, places, MPI_DOUBLE, 0,
+                MPI_COMM_WORLD);
+    MPI_Alltoallv(data, counts, places, MPI_DOUBLE, gathered, own, own_places, MPI_DOUBLE,
+                  MPI_COMM_WORLD);
+    MPI_File file; /* Its implementation makes MPI calls of its own. */
+    MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_File_write_at_all(file, rank * 80L, data, 10, MPI_DOUBLE, MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+}
+
+static void *exchange(void *tag)
+{
+    int sent = rank, received;
+    for (int i = 0; i < 50; i++)
+        MPI_Sendrecv(&sent, 1, MPI_INT, 1 - rank, *(int *)tag, &received, 1, MPI_INT, 1 - rank,
+                     *(int *)tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+static void exchange_from_threads(void)
+{
+    pthread_t threads[3];
+    int tags[] = {1, 2, 3};
+    for (int i = 0; i < 3; i++)
+        pthread_create(&threads[i], NULL, exchange, &tags[i]);
+    for (int i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
+}
+
+int main(int count, char **words)
+{
+    const char *mode = count > 1 ? words[1] : "";
+    int provided, flag;
+    MPI_Init_thread(&count, &words,
+                    strcmp(mode, "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (!strcmp(mode, "threads"))
+        exchange_from_threads();
+    else if (!strcmp(mode, "probes"))
+        for (int i = 0; i < 10000000; i++)
+            MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+    else
+        move_data();
+    MPI_Finalize();
+    return 0;
+}

@@ -1,0 +1,131 @@
+"""However a job ends, there is a truthful report, and nothing stays in shared memory."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from harness import MPIS, line_of, mpirun, named, wait_until
+
+EAVES = ["eaves", "run", "--"]
+PLACES = ["outside", "under"]
+
+
+def job(build, mpi, place, how):
+    launcher = mpirun(mpi, 2)
+    front = EAVES + launcher if place == "outside" else launcher + EAVES
+    return [*front, build("ending.c", f"mpicc.{mpi}"), how]
+
+
+def assert_partial(work, how="kill"):
+    report = work.report()
+    assert not report["run"]["complete"]
+    waiting, computing = (row for row in report["ranks"] if row["rank"] is not None)
+    assert waiting["where"] == f"in MPI_Recv, called from main (ending.c:{line_of('ending.c', 'WAITING')})"
+    assert "crunch (ending.c:" in computing["where"]
+    assert (how == "abort") == ("in MPI_Abort" in computing["where"])
+    assert named(report["functions"], "crunch")["total_s"] > 0.45
+    assert named(report["mpi"], "MPI_Recv")["time_s"] > 0.45
+    summary = work.run("eaves", "report", "profile.eaves").stdout
+    assert summary.startswith("eaves: PARTIAL")
+    assert waiting["where"] in summary
+    assert not work.shared_memory()
+    wait_until(lambda: not (work / "profile.eaves.d").exists())
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("how", ["abort", "crash", "kill", "quit"])
+def test_a_rank_ends_the_job(work, build, mpi, place, how):
+    finished = work.run(*job(build, mpi, place, how), check=False)
+    assert finished.returncode != 0
+    assert place == "under" or "eaves: PARTIAL" in finished.stderr
+    assert_partial(work, how)
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_the_job_is_signalled(work, build, mpi, place, number):
+    process = work.start(*job(build, mpi, place, "forever"))
+    wait_until((work / "ready").exists)
+    assert work.shared_memory()
+    process.send_signal(number)
+    work.finish(process)
+    wait_until((work / "profile.eaves").exists)  # with no help from `eaves report`
+    assert_partial(work)
+
+
+def processes_with(word):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if os.fsencode(word) in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
+
+
+def start_forever(work, build):
+    process = work.start(*EAVES, build("guest.c"), "forever")
+    wait_until((work / "ready").exists)
+    (folder,) = work.shared_memory()
+    (collector,) = processes_with(folder)
+    return process, collector
+
+
+def test_a_dead_collector_is_replaced(work, build):
+    process, collector = start_forever(work, build)
+    os.kill(collector, signal.SIGKILL)
+    process.terminate()
+    assert "last sampled in" in work.finish(process).stderr
+    assert work.report()["run"]["cpu_s"] > 0.29
+
+
+def test_report_recovers_when_everything_was_killed(work, build):
+    work.profile("true")
+    process, collector = start_forever(work, build)
+    os.kill(collector, signal.SIGKILL)
+    os.killpg(process.pid, signal.SIGKILL)
+    work.finish(process)
+    report = work.report()
+    assert not report["run"]["complete"]
+    assert named(report["functions"], "compute")["total_s"] > 0.29
+    assert work.report(result="profile.1.eaves")["run"]["command"] == "true"
+
+
+def test_a_running_job_is_not_published_by_a_report(work, build):
+    process, collector = start_forever(work, build)
+    os.kill(collector, signal.SIGTERM)  # asks for a checkpoint
+    preview = work.run("eaves", "report", "profile.eaves")
+    assert "last checkpoint" in preview.stderr
+    assert "running: last sampled in" in preview.stdout
+    assert not (work / "profile.eaves").exists()
+    process.terminate()
+    work.finish(process)
+    assert work.report()["ranks"][0]["fate"] == "killed by signal 15"
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+@pytest.mark.parametrize("place", PLACES)
+def test_runs_with_one_name_are_never_mixed_or_lost(work, build, mpi, place):
+    program = build("imbalance.c", f"mpicc.{mpi}", "-DWITH_MPI")
+    launcher = mpirun(mpi, 2)
+    front = EAVES + launcher if place == "outside" else launcher + EAVES
+    together = [work.start(*front, program, 0, seconds, 0, 0, TMPDIR=str(work / name)) for name, seconds in jobs(work)]
+    assert [work.finish(process).returncode for process in together] == [0, 0]
+    work.run(*front, program, 0, 0.03, 0, 0)
+    names = ["profile.1.eaves", "profile.2.eaves", "profile.eaves"]
+    assert sorted(path.name for path in work.folder.glob("*.eaves*")) == names
+    reports = [work.report(result=name) for name in names]
+    works = [report["run"]["command"].split()[-3] for report in reports]
+    assert (sorted(works[:2]), works[2]) == (["0.01", "0.02"], "0.03")
+    assert [named(report["mpi"], "MPI_Barrier")["calls"] for report in reports] == [10] * 3
+
+
+def jobs(work):
+    """Two Open MPI jobs that start at once race for one session folder, so each gets its own."""
+    for name, seconds in (("first", 0.01), ("second", 0.02)):
+        work.run("mkdir", name)
+        yield name, seconds

@@ -1,0 +1,106 @@
+"""Samples, stacks and names."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from harness import kinds, line_of, named
+
+ERROR = 0.03  # a sample at each end of an interval, on a kernel with a 100 Hz tick
+
+
+def path_of(tree, row):
+    return (path_of(tree, tree[row["parent"]]) if row["parent"] is not None else []) + [row["name"]]
+
+
+def by_path(tree, key):
+    return {"/".join(path_of(tree, row)): row[key] for row in tree}
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_every_view_of_a_known_tree(work, build, compiler):
+    program = build("hotspots.c", compiler, "-fomit-frame-pointer")
+    finished, report = work.profile(program)
+    own, functions = json.loads(finished.stdout), report["functions"]
+
+    assert functions[0]["name"] == "shared_leaf"
+    assert functions[0]["self_s"] == pytest.approx(own["heavy"] + own["light"], abs=3 * ERROR)
+    assert 0 < functions[0]["self_error_s"] < 0.2
+    assert functions[0]["module"] == str(program)
+    assert functions[0]["line"] == line_of("hotspots.c", "LEAF") - 2
+    for name in ("heavy", "light", "inlined", "watch_clock"):
+        assert named(functions, name)["total_s"] == pytest.approx(own[name], abs=ERROR)
+    assert sum(row["self_s"] for row in functions) == pytest.approx(report["run"]["cpu_s"])
+    assert report["run"]["cpu_s"] == pytest.approx(own["cpu"], abs=0.005)
+
+    down = by_path(report["top_down"], "total_s")
+    assert down["main/heavy/shared_leaf"] == pytest.approx(own["heavy"], abs=ERROR)
+    assert down["main/host/inlined"] == pytest.approx(own["inlined"], abs=ERROR)
+    assert down["main/descend"] == pytest.approx(0.1, abs=ERROR)
+    assert "[incomplete stack]" not in down
+    up = by_path(report["bottom_up"], "time_s")
+    assert up["shared_leaf/light/main"] == pytest.approx(own["light"], abs=2 * ERROR)
+
+    assert report["lines"][0]["line"] == line_of("hotspots.c", "LEAF")
+    assert report["lines"][0]["text"].startswith("BURN(seconds);")
+    (call,) = (row for row in report["lines"] if row["line"] == line_of("hotspots.c", "INLINED HERE") and row["function"] == "host")
+    assert call["total_s"] == pytest.approx(own["inlined"], abs=ERROR)
+    assert report["modules"][0]["name"] == "hotspots"
+    assert named(report["modules"], "linux-vdso.so.1")["self_s"] > own["watch_clock"] / 4
+    assert report["findings"] == []
+
+
+def test_stripped_functions_are_one_row_each(work, build):
+    program = build("hotspots.c")
+    symbols = subprocess.check_output(["nm", program], text=True).splitlines()
+    start = {line.split()[-1]: line.split()[0].lstrip("0") for line in symbols}
+    subprocess.run(["strip", program, "-o", work / "bare"], check=True)
+    _, report = work.profile("./bare")
+    rows = [row for row in report["functions"] if row["module"].endswith("/bare")]
+    assert rows[0]["name"] == f"bare+0x{start['shared_leaf']}"
+    assert named(rows, f"bare+0x{start['main']}")["total_s"] > 1.3
+    assert len(rows) <= 9
+    assert kinds(report) == ["no_debug_info"]
+
+
+def test_separate_debug_file(work, build):
+    shutil.copy(build("hotspots.c"), work / "app")
+    work.user = None
+    work.run("objcopy", "--only-keep-debug", "--compress-debug-sections", "app", "app.debug")
+    work.run("objcopy", "--strip-all", "--add-gnu-debuglink=app.debug", "app")
+    _, report = work.profile("./app")
+    assert report["functions"][0]["name"] == "shared_leaf"
+    assert report["lines"][0]["line"] == line_of("hotspots.c", "LEAF")
+    for name in ("app", "app.debug"):
+        os.remove(work / name)
+    assert work.report() == report
+
+
+def test_a_program_rebuilt_during_the_run_gets_no_wrong_names(work, build):
+    script = f"cp {build('guest.c')} app; ./app burn 0.2; rm app; cp {build('hotspots.c')} app"
+    _, report = work.profile("sh", "-c", script)
+    assert report["functions"][0]["name"].startswith("app+0x")
+    assert any("has changed" in warning for warning in report["warnings"])
+
+
+@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("debug", ["-g", "-g0"])
+def test_cplusplus_names(work, build, compiler, debug):
+    _, report = work.profile(build("names.cpp", compiler, "-fopenmp", debug))
+    own = {row["name"]: row["self_s"] for row in report["functions"] if row["module"].endswith("/names")}
+    assert {name for name, time in own.items() if time > 0.05} == {
+        "physics::Solver<double, 3>::step",
+        "physics::Solver<double, 3>::operator<",
+        "physics::spread<double>",
+        "hidden",
+    }
+    assert own["physics::spread<double>"] == pytest.approx(0.2, abs=2 * ERROR)
+
+
+@pytest.mark.parametrize(("debug", "main"), [("-g", "weather"), ("-g0", "MAIN")])
+def test_fortran_names(work, build, debug, main):
+    _, report = work.profile(build("imbalance.f90", "gfortran", "-fopenmp", "-fno-inline", debug))
+    assert report["functions"][0]["name"] in ("kernels::relax", "[OpenMP wait]")
+    assert f"main/{main}/advance/kernels::relax" in by_path(report["top_down"], "total_s")

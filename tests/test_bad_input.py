@@ -67,13 +67,17 @@ def test_the_output_is_checked_before_the_program_starts(work):
         "folder.eaves": ["not a file"],
         "x" * 300: ["too long"],
     }.items():
-        one_line_error(work.run("eaves", "run", "-o", output, "touch", "ran", check=False), 1, *words)
+        one_line_error(
+            work.run("eaves", "run", "-o", output, "touch", "ran", check=False), 1, *words
+        )
     assert not (work / "ran").exists()
 
 
 def with_small_disk(work, mount_point, script):
     mount = f"mkdir -p {mount_point}; mount -t tmpfs -o size=2m tmpfs {mount_point}"
-    return work.run("unshare", "-m", "sh", "-c", f"{mount}; {script}", check=False, TMPDIR=str(work.folder))
+    return work.run(
+        "unshare", "-m", "sh", "-c", f"{mount}; {script}", check=False, TMPDIR=str(work.folder)
+    )
 
 
 @needs_root
@@ -85,7 +89,8 @@ def test_a_full_output_folder(root_work):
 
 @needs_root
 def test_a_disk_that_fills_during_the_run(root_work, build):
-    script = f"""eaves run -q -o small/x true; eaves run -o small/x {build("guest.c")} fill_disk small/fill
+    script = f"""eaves run -q -o small/x true
+                 eaves run -o small/x {build("guest.c")} fill_disk small/fill
                  echo $?; cp small/x.eaves earlier.eaves"""
     finished = with_small_disk(root_work, "small", script)
     assert finished.stdout == "done\n0\n"
@@ -156,12 +161,16 @@ def test_damage_never_crashes_a_report(work, result):
         damaged[chance.choice(used)] = chance.randrange(256)
         (work / "bad.eaves").write_bytes(damaged)
         form = "json" if attempt % 2 else "text"
-        statuses.add(work.run("eaves", "report", "bad.eaves", "--format", form, check=False).returncode)
+        statuses.add(
+            work.run("eaves", "report", "bad.eaves", "--format", form, check=False).returncode
+        )
     assert statuses == {0, 1}
 
 
 def test_selections_that_name_nothing(work, result):
-    one_line_error(work.run("eaves", "report", result, "--region", "Globe", check=False), 1, "Global")
+    one_line_error(
+        work.run("eaves", "report", result, "--region", "Globe", check=False), 1, "Global"
+    )
     one_line_error(work.run("eaves", "report", result, "--rank", 0, check=False), 1, "no MPI ranks")
 
 
@@ -169,6 +178,10 @@ def test_a_report_never_replaces_a_result(work, result):
     before = result.read_bytes()
     (work / "alias").symlink_to(result)
     for output in (result, "alias"):
-        one_line_error(work.run("eaves", "report", result, "-o", output, check=False), 1, "another name")
-    one_line_error(work.run("eaves", "report", result, "-o", "/dev/full", check=False), 1, "No space")
+        one_line_error(
+            work.run("eaves", "report", result, "-o", output, check=False), 1, "another name"
+        )
+    one_line_error(
+        work.run("eaves", "report", result, "-o", "/dev/full", check=False), 1, "No space"
+    )
     assert result.read_bytes() == before

@@ -21,7 +21,10 @@ def assert_partial(work, how="kill"):
     report = work.report()
     assert not report["run"]["complete"]
     waiting, computing = (row for row in report["ranks"] if row["rank"] is not None)
-    assert waiting["where"] == f"in MPI_Recv, called from main (ending.c:{line_of('ending.c', 'WAITING')})"
+    assert (
+        waiting["where"]
+        == f"in MPI_Recv, called from main (ending.c:{line_of('ending.c', 'WAITING')})"
+    )
     assert "crunch (ending.c:" in computing["where"]
     assert (how == "abort") == ("in MPI_Abort" in computing["where"])
     assert named(report["functions"], "crunch")["total_s"] > 0.45
@@ -113,7 +116,10 @@ def test_runs_with_one_name_are_never_mixed_or_lost(work, build, mpi, place):
     program = build("imbalance.c", f"mpicc.{mpi}", "-DWITH_MPI")
     launcher = mpirun(mpi, 2)
     front = EAVES + launcher if place == "outside" else launcher + EAVES
-    together = [work.start(*front, program, 0, seconds, 0, 0, TMPDIR=str(work / name)) for name, seconds in jobs(work)]
+    together = [
+        work.start(*front, program, 0, seconds, 0, 0, TMPDIR=str(work / name))
+        for name, seconds in jobs(work)
+    ]
     assert [work.finish(process).returncode for process in together] == [0, 0]
     work.run(*front, program, 0, 0.03, 0, 0)
     names = ["profile.1.eaves", "profile.2.eaves", "profile.eaves"]

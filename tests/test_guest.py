@@ -122,7 +122,9 @@ def test_a_cleared_environment_is_reported(work, build):
 
 
 def test_a_daemon_does_not_hold_up_the_summary(work):
-    finished = work.run("eaves", "run", "sh", "-c", "sleep 20 >/dev/null 2>&1 & sleep 0.2", timeout=15)
+    finished = work.run(
+        "eaves", "run", "sh", "-c", "sleep 20 >/dev/null 2>&1 & sleep 0.2", timeout=15
+    )
     assert "Still running" in finished.stderr
 
 
@@ -150,7 +152,9 @@ def test_a_prefix_with_a_blank(work, build):
 
 def test_a_program_linked_with_the_library(work, build):
     lib = work.prefix / "lib"
-    program = build("linked.c", "gcc", f"-I{work.prefix}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-leaves")
+    program = build(
+        "linked.c", "gcc", f"-I{work.prefix}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-leaves"
+    )
     version = work.run("eaves", "--version").stdout.split()[1]
     assert work.run(program).stdout == f"{version} 0\n"
     assert work.profile(program)[0].stdout == f"{version} 1\n"

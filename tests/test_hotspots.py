@@ -45,7 +45,11 @@ def test_every_view_of_a_known_tree(work, build, compiler):
 
     assert report["lines"][0]["line"] == line_of("hotspots.c", "LEAF")
     assert report["lines"][0]["text"].startswith("BURN(seconds);")
-    (call,) = (row for row in report["lines"] if row["line"] == line_of("hotspots.c", "INLINED HERE") and row["function"] == "host")
+    (call,) = (
+        row
+        for row in report["lines"]
+        if row["line"] == line_of("hotspots.c", "INLINED HERE") and row["function"] == "host"
+    )
     assert call["total_s"] == pytest.approx(own["inlined"], abs=ERROR)
     assert report["modules"][0]["name"] == "hotspots"
     assert named(report["modules"], "linux-vdso.so.1")["self_s"] > own["watch_clock"] / 4
@@ -89,7 +93,11 @@ def test_a_program_rebuilt_during_the_run_gets_no_wrong_names(work, build):
 @pytest.mark.parametrize("debug", ["-g", "-g0"])
 def test_cplusplus_names(work, build, compiler, debug):
     _, report = work.profile(build("names.cpp", compiler, "-fopenmp", debug))
-    own = {row["name"]: row["self_s"] for row in report["functions"] if row["module"].endswith("/names")}
+    own = {
+        row["name"]: row["self_s"]
+        for row in report["functions"]
+        if row["module"].endswith("/names")
+    }
     assert {name for name, time in own.items() if time > 0.05} == {
         "physics::Solver<double, 3>::step",
         "physics::Solver<double, 3>::operator<",

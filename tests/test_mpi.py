@@ -22,19 +22,33 @@ def calls_in(report):
 def test_fortran(work, build, mpi, binding):
     program = build("bindings.F90", f"mpifort.{mpi}", binding, "-fallow-argument-mismatch", "-w")
     finished, report = work.profile(*mpirun(mpi, 2), program)
-    assert sorted(finished.stdout.splitlines()) == ["0 30 100 101 everyone", "1 30 100 100 everyone"]
+    assert sorted(finished.stdout.splitlines()) == [
+        "0 30 100 101 everyone",
+        "1 30 100 100 everyone",
+    ]
     twice = """Init Comm_rank Allreduce Get_address Type_create_hindexed Type_commit Irecv Isend
                Waitall Comm_set_name Comm_get_name Ibarrier Wait Finalize"""
-    assert calls_in(report) == dict.fromkeys(twice.split(), 2) | {"Send": 1, "Recv": 1, "Barrier": 2000}
-    sizes = [total(report["mpi"], "bytes", f"MPI_{name}") for name in ("Allreduce", "Send", "Isend")]
+    assert calls_in(report) == dict.fromkeys(twice.split(), 2) | {
+        "Send": 1,
+        "Recv": 1,
+        "Barrier": 2000,
+    }
+    sizes = [
+        total(report["mpi"], "bytes", f"MPI_{name}") for name in ("Allreduce", "Send", "Isend")
+    ]
     assert sizes == [8, 4, 8]
     barrier = named(report["mpi"], "MPI_Barrier")
-    assert (barrier["function"], barrier["line"]) == ("bindings", line_of("bindings.F90", "BARRIERS"))
+    assert (barrier["function"], barrier["line"]) == (
+        "bindings",
+        line_of("bindings.F90", "BARRIERS"),
+    )
 
 
 @pytest.mark.parametrize("mpi", MPIS)
 def test_stop_without_finalize(work, build, mpi):
-    program = build("bindings.F90", f"mpifort.{mpi}", "-DUSE_MPI", "-fallow-argument-mismatch", "-w")
+    program = build(
+        "bindings.F90", f"mpifort.{mpi}", "-DUSE_MPI", "-fallow-argument-mismatch", "-w"
+    )
     _, report = work.profile(*mpirun(mpi, 2), program, "stop", check=False)
     assert calls_in(report)["Barrier"] == 2000
     assert any("closed at exit" in warning for warning in report["warnings"])
@@ -48,8 +62,17 @@ def test_c_calls_and_bytes(work, build, mpi):
                File_close Finalize"""
     assert calls_in(report) == dict.fromkeys(twice.split(), 2) | {"Send": 9, "Recv": 7}
     sends = {site["line"]: site["bytes"] for site in report["mpi"] if site["name"] == "MPI_Send"}
-    assert sends == {line_of("bindings.c", "SEVEN SENDS"): 5600, line_of("bindings.c", "NO PEER"): 0}
-    expected = {"Bcast": 80, "Allgather": 64, "Gatherv": 64, "Alltoallv": 128, "File_write_at_all": 160}
+    assert sends == {
+        line_of("bindings.c", "SEVEN SENDS"): 5600,
+        line_of("bindings.c", "NO PEER"): 0,
+    }
+    expected = {
+        "Bcast": 80,
+        "Allgather": 64,
+        "Gatherv": 64,
+        "Alltoallv": 128,
+        "File_write_at_all": 160,
+    }
     assert {name: total(report["mpi"], "bytes", f"MPI_{name}") for name in expected} == expected
 
 
@@ -109,6 +132,8 @@ def exported(library):
 def test_every_call_of_the_library_is_wrapped(prefix, library):
     (path,) = Path("/usr/lib").glob(f"*-linux-gnu/{library}")
     left_out = re.compile(r"MPI_(T_|Wti|Pcontrol|Aint_|.*_(f2c|c2f|f082\w|\w2f08)$|[A-Z0-9_]+$)")
-    theirs = {name for name in exported(path) if name.startswith("MPI_") and not left_out.match(name)}
+    theirs = {
+        name for name in exported(path) if name.startswith("MPI_") and not left_out.match(name)
+    }
     assert len(theirs) > 350
     assert theirs - exported(prefix / "lib/eaves/libeaves-runtime.so") == set()

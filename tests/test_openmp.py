@@ -29,7 +29,10 @@ def test_useful_time_is_what_the_threads_worked(work, build, runtime, construct)
     lost = region["time"]["useful_s"] - outside - own["worked"]
     assert abs(lost) < 0.02 * region["time"]["total_s"] + (construct == "nesting") * 0.03
     assert not [f for f in report["functions"] if "omp_fn" in f["name"] or ".omp" in f["name"]]
-    assert named(report["functions"], "main")["total_s"] >= named(report["functions"], "work")["total_s"]
+    assert (
+        named(report["functions"], "main")["total_s"]
+        >= named(report["functions"], "work")["total_s"]
+    )
 
 
 @pytest.mark.parametrize("runtime", ["libgomp", "llvm"])
@@ -84,7 +87,9 @@ def test_two_copies_of_libgomp(work, build):
         shutil.copy(build("plugin.c", "gcc", "-fopenmp", "-shared", "-fPIC"), work / name)
     shutil.copy(system, work / "libgomp-1.so")
     for name in ("wheel.so", "libgomp-1.so"):
-        (work / name).write_bytes((work / name).read_bytes().replace(b"libgomp.so.1", b"libgomp-1.so"))
+        (work / name).write_bytes(
+            (work / name).read_bytes().replace(b"libgomp.so.1", b"libgomp-1.so")
+        )
     script = (
         "from ctypes import CDLL\n"
         "libraries = [CDLL('./plain.so'), CDLL('./wheel.so')]\n"

@@ -8,8 +8,22 @@ import unicodedata
 import pytest
 from harness import kinds, mpirun, named
 
-VIEWS = """regions findings functions modules lines top-down bottom-up utilisation threads timeline
-           ranks mpi openmp warnings""".split()
+VIEWS = [
+    "regions",
+    "findings",
+    "functions",
+    "modules",
+    "lines",
+    "top-down",
+    "bottom-up",
+    "utilisation",
+    "threads",
+    "timeline",
+    "ranks",
+    "mpi",
+    "openmp",
+    "warnings",
+]
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
 KEYS = {
@@ -43,7 +57,9 @@ def hybrid(work, build):
 def test_the_summary(work, hybrid):
     finished, report = hybrid
     assert_one_screen(finished.stderr)
-    assert f"{report['regions'][0]['efficiency']['parallel']:.0%}" in finished.stderr.splitlines()[0]
+    assert (
+        f"{report['regions'][0]['efficiency']['parallel']:.0%}" in finished.stderr.splitlines()[0]
+    )
     assert work.run("eaves", "report", "profile.eaves").stdout == finished.stderr
     gains = [finding["gain_s"] for finding in report["findings"]]
     assert len(gains) >= 2
@@ -56,7 +72,9 @@ def test_the_summary(work, hybrid):
 def test_the_json_contract(hybrid):
     _, report = hybrid
     assert report["format"] == 1
-    assert set("command exit_code complete ranks nodes elapsed_s cpu_s".split()) <= set(report["run"])
+    assert {"command", "exit_code", "complete", "ranks", "nodes", "elapsed_s", "cpu_s"} <= set(
+        report["run"]
+    )
     for table, keys in KEYS.items():
         assert set(keys.split()) <= set(report[table][0])
     assert set(EFFICIENCIES.split()) <= set(report["regions"][0]["efficiency"])
@@ -77,7 +95,11 @@ def test_every_view_agrees_in_every_format(work, hybrid):
         records = list(csv.DictReader((work / "view.csv").open()))
         assert len(records) == len(rows)
         for record, row in zip(records, rows, strict=True):
-            numbers = {key: row[key] for key in record if key in row and key.endswith("_s")} if view != "warnings" else {}
+            numbers = (
+                {key: row[key] for key in record if key in row and key.endswith("_s")}
+                if view != "warnings"
+                else {}
+            )
             assert {key: float(record[key]) if record[key] else None for key in numbers} == numbers
 
 
@@ -109,7 +131,7 @@ def test_users_text_stays_text(work, build):
     assert report["functions"][0]["name"].startswith(name)
     assert report["run"]["command"].endswith("\\xff")
     table = work.run("eaves", "report", "a b?#%.eaves", "--format", "csv").stdout
-    assert next(csv.DictReader(io.StringIO(table)))["name"].startswith("'=cmd|\"x\",")
+    assert next(csv.DictReader(io.StringIO(table)))["name"].startswith('\'=cmd|"x",')
 
 
 @pytest.mark.parametrize("verb", [[], ["run"], ["report"], ["doctor"]])

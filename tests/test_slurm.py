@@ -30,6 +30,7 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=pmix
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 KillWait=10
@@ -39,7 +40,10 @@ PartitionName=all Nodes=ALL Default=YES
 
 
 def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as two:
+    with (
+        socket.create_server(("127.0.0.1", 0)) as one,
+        socket.create_server(("127.0.0.1", 0)) as two,
+    ):
         return one.getsockname()[1], two.getsockname()[1]
 
 
@@ -56,7 +60,11 @@ def slurm_configuration(public, prefix):
     daemons.environment["SLURM_CONF"] = str(configuration)
     files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed", "log")]
     try:
-        daemons.start("sh", "-c", f"exec munged -Ff --socket={folder}/munge.socket {' '.join(files)} 2>munge.out")
+        daemons.start(
+            "sh",
+            "-c",
+            f"exec munged -Ff --socket={folder}/munge.socket {' '.join(files)} 2>munge.out",
+        )
         wait_until((folder / "munge.socket").exists)
         for daemon in ("slurmctld", "slurmd"):
             daemons.start("sh", "-c", f"exec {daemon} -D >{daemon}.out 2>&1")
@@ -75,7 +83,9 @@ def slurm(work, slurm_configuration):
 
 def batch(work, script, *options):
     (work / "job.sh").write_text(f"#!/bin/sh\n{script}\n")
-    return work.run("sbatch", "--parsable", "-n", 2, "-o", "job.log", *options, "job.sh").stdout.strip()
+    return work.run(
+        "sbatch", "--parsable", "-n", 2, "-o", "job.log", *options, "job.sh"
+    ).stdout.strip()
 
 
 def await_job(work, job, seconds=60):

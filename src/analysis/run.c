@@ -1,4 +1,5 @@
 /* The run as a whole. */
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -25,8 +26,16 @@ static void count_resources(struct analysis *analysis)
             run->shutdown_s = fmax(run->shutdown_s, seconds(process->shutdown));
         }
     }
-    LIST_EACH (node, result->nodes)
-        run->cores = add_counts(run->cores, MAX(node->cores, 0));
+    /* The node from which a job was launched is no part of it. */
+    bool *is_counted = NEW(bool, result->nodes.count);
+    LIST_EACH (process, result->processes) {
+        if (is_counted[process->node] || (run->ranks && process->rank == NONE))
+            continue;
+        is_counted[process->node] = true;
+        run->nodes++;
+        run->cores = add_counts(run->cores, MAX(result->nodes.items[process->node].cores, 0));
+    }
+    free(is_counted);
     if (!run->cores)
         run->cores = NONE;
 }
@@ -54,7 +63,6 @@ void analyse_run(struct analysis *analysis)
         .eaves_version = stored->eaves_version,
         .exit_code = stored->exit_code,
         .complete = stored->complete,
-        .nodes = (int64_t)analysis->result->nodes.count,
         .processes = (int64_t)analysis->result->processes.count,
         .threads = analysis_region(analysis)->threads,
         .samples = total->samples,

@@ -1,0 +1,52 @@
+# Conveniences for a checkout; each installs the Debian packages that it lacks.
+# Users and packagers need only CMake: see the README.
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+TOOLS = $(BUILD)/tools/bin
+C_FILES = $(shell find include src tests bench examples -name '*.[ch]' -o -name '*.cpp')
+
+# Open MPI refuses root, as in a container, unless told twice.
+export OMPI_ALLOW_RUN_AS_ROOT = 1
+export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
+
+.PHONY: all demo test bench lint format clean
+.NOTPARALLEL:
+
+all: packages-build
+	cmake -B $(BUILD) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja) $(OPTIONS) --log-level=WARNING
+	cmake --build $(BUILD)
+
+packages-%:
+	@scripts/install-packages $*
+
+demo: packages-demo all
+	scripts/demo $(BUILD)
+
+test: OPTIONS = -D EAVES_UNIT_TESTS=ON
+test: packages-test all
+	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
+	EAVES_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
+
+bench: packages-bench all
+	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
+
+$(TOOLS)/ruff: scripts/lint-requirements.txt
+	$(PYTHON) -m venv $(BUILD)/tools
+	$(TOOLS)/pip install --quiet --requirement $<
+	touch $@
+
+lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
+lint: packages-lint all $(TOOLS)/ruff
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(TOOLS)/ruff format --check
+	$(TOOLS)/ruff check
+	$(TOOLS)/mypy
+	scripts/tidy $(BUILD)
+
+format: packages-lint $(TOOLS)/ruff
+	@clang-format -i $(C_FILES)
+	$(TOOLS)/ruff check --fix-only --quiet
+	$(TOOLS)/ruff format
+
+clean:
+	rm -rf $(BUILD)

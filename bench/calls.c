@@ -1,0 +1,116 @@
+/* calls CASE: what eaves adds to one operation. Run under eaves, it alternates between the wrapper
+ * and the function behind it, so that both see the same machine. Prints one line of nanoseconds
+ * for each pair: plain, then wrapped. */
+#include <dlfcn.h>
+#include <mpi.h>
+#include <omp.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "clocks.h"
+
+#define PAIRS 301
+#define BATCH 2000
+
+typedef void body(void *);
+void GOMP_parallel(body *, void *, unsigned, unsigned);
+void GOMP_barrier(void);
+void GOMP_task(body *, void *, void *, long, long, bool, unsigned, void **, int, void *);
+
+static struct functions {
+    __typeof__(GOMP_parallel) *parallel;
+    __typeof__(GOMP_barrier) *barrier;
+    __typeof__(GOMP_task) *task;
+    __typeof__(MPI_Allreduce) *allreduce;
+    __typeof__(MPI_Iprobe) *probe;
+} plain, wrapped = {GOMP_parallel, GOMP_barrier, GOMP_task, MPI_Allreduce, MPI_Iprobe};
+
+static void nothing(void *unused)
+{
+    (void)unused;
+}
+
+static void read_clocks(void *unused)
+{
+    (void)unused;
+    struct timespec time;
+    for (int i = 0; i < BATCH; i++)
+        clock_gettime(CLOCK_MONOTONIC, &time);
+}
+
+static void allreduces(void *functions)
+{
+    double value = 1, sum;
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)
+            ->allreduce(&value, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+static void probes(void *functions)
+{
+    int found;
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)
+            ->probe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void regions(void *functions)
+{
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)->parallel(nothing, NULL, 2, 0);
+}
+
+static void pass_barriers(void *functions)
+{
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)->barrier();
+}
+
+static void barriers(void *functions)
+{
+    ((struct functions *)functions)->parallel(pass_barriers, functions, 2, 0);
+}
+
+static void spawn_tasks(void *functions)
+{
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)->task(nothing, NULL, NULL, 0, 1, true, 0, NULL, 0, NULL);
+}
+
+/* On one thread: with two, contention for libgomp's queue hides any added cost. */
+static void tasks(void *functions)
+{
+    ((struct functions *)functions)->parallel(spawn_tasks, functions, 1, 0);
+}
+
+static double time_one(body *batch, struct functions *functions)
+{
+    double began = now();
+    batch(functions);
+    return (now() - began) / BATCH * 1e9;
+}
+
+int main(int count, char **words)
+{
+    static const struct {
+        const char *name;
+        body *batch;
+    } cases[] = {{"clock", read_clocks}, {"allreduce", allreduces}, {"probe", probes},
+                 {"region", regions},    {"barrier", barriers},     {"task", tasks}};
+    int rank;
+    MPI_Init(&count, &words);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    void *runtime = dlopen("libgomp.so.1", RTLD_NOW);
+    plain = (struct functions){dlsym(runtime, "GOMP_parallel"), dlsym(runtime, "GOMP_barrier"),
+                               dlsym(runtime, "GOMP_task"), PMPI_Allreduce, PMPI_Iprobe};
+    for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
+        for (int pair = 0; pair < PAIRS && !strcmp(words[1], cases[i].name); pair++) {
+            double without = time_one(cases[i].batch, &plain),
+                   with = time_one(cases[i].batch, &wrapped);
+            if (rank == 0)
+                printf("%.2f %.2f\n", without, with);
+        }
+    }
+    return MPI_Finalize();
+}

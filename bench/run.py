@@ -1,0 +1,183 @@
+"""Measures what eaves costs, against its targets. docs/performance.md explains the methods."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Estimate, estimate, output_of, sliced_slowdown
+
+ROOT = Path(__file__).resolve().parent.parent
+EAVES = ["eaves", "run", "--quiet", "--"]
+MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", "2"]
+LAMMPS = [*MPIRUN, "lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", "20"]
+GROMACS = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", "1", "-nb", "cpu", "-notunepme", "-reprod"]
+OPENMP_TARGETS = {"region": 120, "barrier": 40, "task": 80}
+
+
+@dataclass
+class Figure:
+    name: str
+    found: Estimate
+    unit: str
+    target: float | None
+
+
+@dataclass
+class Bench:
+    folder: Path
+    pairs: int
+
+    def output(self, *command: str) -> str:
+        return output_of(command, self.folder)
+
+    def prepare(self) -> None:
+        shutil.copytree(ROOT / "tests/inputs", self.folder, dirs_exist_ok=True)
+        flags = ["-O2", "-fopenmp", f"-I{ROOT}/tests/programs"]
+        self.output("mpicc.openmpi", *flags, f"{ROOT}/bench/calls.c", "-o", "calls")
+        self.output("clang", *flags, f"{ROOT}/bench/constructs.c", "-o", "constructs")
+        box = ["-box", "4", "4", "4"]
+        self.output(
+            "gmx", "solvate", "-cs", "spc216.gro", *box, "-o", "water.gro", "-p", "water.top"
+        )
+        self.output("gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top")
+
+    def batches(self, case: str, *launcher: str) -> list[tuple[float, float]]:
+        lines = self.output(*EAVES, *launcher, "./calls", case).splitlines()
+        return [(float(plain), float(wrapped)) for plain, wrapped in map(str.split, lines)]
+
+    def added(self, case: str, *launcher: str) -> Estimate:
+        """One value for each process, because placement moves the cost more than time does."""
+        runs = [self.batches(case, *launcher) for _ in range(self.pairs)]
+        return estimate([estimate([b - a for a, b in run]).value for run in runs])
+
+    def difference(self, measure: Callable[[list[str]], float], pairs: int) -> Estimate:
+        return estimate([measure(EAVES) - measure([]) for _ in range(pairs)])
+
+    def slowdown(self, front: list[str], command: list[str]) -> Estimate:
+        flips = [pair % 2 == 1 for pair in range(self.pairs)]
+        return estimate([sliced_slowdown(front, command, self.folder, flip) for flip in flips])
+
+
+def calls(bench: Bench) -> Iterator[Figure]:
+    yield Figure("MPI_Allreduce, 8 bytes, 2 ranks", bench.added("allreduce", *MPIRUN), "ns", 45)
+    yield Figure("MPI_Iprobe", bench.added("probe", *MPIRUN), "ns", 45)
+    for case, target in OPENMP_TARGETS.items():
+        yield Figure(f"libgomp {case}", bench.added(case), "ns", target)
+
+
+def ompt(bench: Bench) -> Iterator[Figure]:
+    for case, target in OPENMP_TARGETS.items():
+
+        def measure(front: list[str], case: str = case) -> float:
+            return float(bench.output(*front, "./constructs", case))
+
+        yield Figure(f"OMPT {case}", bench.difference(measure, 5 * bench.pairs), "ns", target)
+
+
+def footprint(bench: Bench) -> Iterator[Figure]:
+    def milliseconds_per_process(front: list[str]) -> float:
+        loop = (
+            "for _ in range(50): os.waitpid(os.posix_spawn('/bin/true', ['true'], os.environ), 0)"
+        )
+        script = f"import os, time\nt = time.monotonic()\n{loop}\nprint(time.monotonic() - t)"
+        return float(bench.output(*front, sys.executable, "-c", script)) / 50 * 1000
+
+    def megabytes_per_rank(front: list[str]) -> float:
+        script = """import os, resource, sys
+os.spawnvp(os.P_WAIT, "lmp", ["lmp", "-screen", "none", *sys.argv[1:]])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+        arguments = [*LAMMPS[len(MPIRUN) + 1 :], "-var", "steps", "100"]
+        peaks = bench.output(*front, *MPIRUN, sys.executable, "-c", script, *arguments).split()
+        return max(map(float, peaks)) * 1024 / 1e6
+
+    yield Figure(
+        "Start-up per process", bench.difference(milliseconds_per_process, bench.pairs), "ms", 5
+    )
+    yield Figure(
+        "Resident memory per LAMMPS rank",
+        bench.difference(megabytes_per_rank, bench.pairs),
+        "MB",
+        5,
+    )
+
+
+def results(bench: Bench) -> Iterator[Figure]:
+    def seconds_to_summary() -> float:
+        script = ["sh", "-c", '"$@" >&2; date +%s.%N', "sh"]
+        ended = float(bench.output("eaves", "run", "--", *script, *GROMACS))
+        return time.time() - ended
+
+    def size(steps: int) -> int:
+        bench.output(*EAVES, *LAMMPS, "-var", "steps", str(steps))
+        return (bench.folder / "profile.eaves").stat().st_size
+
+    yield Figure(
+        "Exit to summary, GROMACS", estimate([seconds_to_summary() for _ in range(6)]), "s", 2
+    )
+    yield Figure("Result size, run 10 times longer", estimate([size(3000) / size(300)]), "x", 2)
+
+
+def applications(bench: Bench) -> Iterator[Figure]:
+    lammps = [*LAMMPS, "-var", "steps", "600"]
+    stencil = [*MPIRUN, "/usr/bin/python3", "stencil.py", "1500"]
+    yield Figure("Whole run, LAMMPS", bench.slowdown(EAVES, lammps), "%", 1)
+    yield Figure("Whole run, GROMACS", bench.slowdown(EAVES, [*GROMACS, "-nsteps", "1000"]), "%", 1)
+    yield Figure("Whole run, mpi4py stencil", bench.slowdown(EAVES, stencil), "%", 3)
+    yield Figure("Control: LAMMPS against itself", bench.slowdown([], lammps), "%", None)
+
+
+GROUPS = {group.__name__: group for group in (calls, ompt, footprint, results, applications)}
+
+
+def verdict(figure: Figure) -> str:
+    if figure.target is None:
+        return ""
+    if figure.found.high <= figure.target:
+        return f"met ({figure.target:g})"
+    return f"{'MISSED' if figure.found.low > figure.target else 'unproven'} ({figure.target:g})"
+
+
+def show(figure: Figure, clock_ns: float) -> None:
+    found = figure.found
+    reads = {"ns": 1, "ms": 1e6, "s": 1e9}.get(figure.unit, 0) * found.value / clock_ns
+    interval = f"[{found.low:.2f}, {found.high:.2f}]" if found.low != found.high else ""
+    in_reads = f"{reads:.3g} reads" if reads else ""
+    value = f"{found.value:8.2f} {figure.unit:2}"
+    print(f"{figure.name:34}{value} {interval:19}{in_reads:>14}  {verdict(figure)}", flush=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    parser.add_argument("--pairs", type=int, default=11, help="runs for each figure; at least 6")
+    parser.add_argument("--only", choices=GROUPS, action="append")
+    options = parser.parse_args()
+    if options.pairs < 6:
+        parser.error("a 95% interval needs at least 6 pairs")
+    os.environ["PATH"] = f"{options.build.resolve()}/bin:{os.environ['PATH']}"
+    os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "GMX_MAXBACKUP": "-1"}
+    has_missed = False
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), options.pairs)
+        bench.prepare()
+        clock_ns = estimate([plain for plain, _ in bench.batches("clock")]).value
+        print(f"clock_gettime takes {clock_ns:.1f} ns. Added cost: median [95% interval]; target.")
+        for name in options.only or GROUPS:
+            for figure in GROUPS[name](bench):
+                show(figure, clock_ns)
+                has_missed |= verdict(figure).startswith("MISSED")
+    return int(has_missed)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except subprocess.CalledProcessError as failure:
+        sys.exit(f"{failure}\n{failure.stderr}")

@@ -18,6 +18,7 @@ EAVES = ["eaves", "run", "--quiet", "--"]
 MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", "2"]
 LAMMPS = [*MPIRUN, "lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", "20"]
 GROMACS = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", "1", "-nb", "cpu", "-notunepme", "-reprod"]
+TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
 OPENMP_TARGETS = {"region": 120, "barrier": 40, "task": 80}
 
 
@@ -126,7 +127,7 @@ def results(bench: Bench) -> Iterator[Figure]:
 
 def applications(bench: Bench) -> Iterator[Figure]:
     lammps = [*LAMMPS, "-var", "steps", "600"]
-    stencil = [*MPIRUN, "/usr/bin/python3", "stencil.py", "1500"]
+    stencil = [*MPIRUN, "/usr/bin/python3", "stencil.py", "3000"]
     yield Figure("Whole run, LAMMPS", bench.slowdown(EAVES, lammps), "%", 1)
     yield Figure("Whole run, GROMACS", bench.slowdown(EAVES, [*GROMACS, "-nsteps", "1000"]), "%", 1)
     yield Figure("Whole run, mpi4py stencil", bench.slowdown(EAVES, stencil), "%", 3)
@@ -140,8 +141,8 @@ def verdict(figure: Figure) -> str:
     if figure.target is None:
         return ""
     if figure.found.high <= figure.target:
-        return f"met ({figure.target:g})"
-    return f"{'MISSED' if figure.found.low > figure.target else 'unproven'} ({figure.target:g})"
+        return "met"
+    return "MISSED" if figure.found.low > figure.target else "unproven"
 
 
 def show(figure: Figure, clock_ns: float) -> None:
@@ -150,7 +151,13 @@ def show(figure: Figure, clock_ns: float) -> None:
     interval = f"[{found.low:.2f}, {found.high:.2f}]" if found.low != found.high else ""
     in_reads = f"{reads:.3g} reads" if reads else ""
     value = f"{found.value:8.2f} {figure.unit:2}"
-    print(f"{figure.name:34}{value} {interval:19}{in_reads:>14}  {verdict(figure)}", flush=True)
+    target = f"{figure.target:g}" if figure.target else ""
+    if figure.target and figure.unit == "ns":
+        target += f" ({figure.target / TARGET_CLOCK_NS:.2g} reads)"
+    print(
+        f"{figure.name:34}{value} {interval:19}{in_reads:>14}  {verdict(figure):9}{target}",
+        flush=True,
+    )
 
 
 def main() -> int:

@@ -60,14 +60,16 @@ def test_c_calls_and_bytes(work, build, mpi):
     _, report = work.profile(*mpirun(mpi, 2), build("bindings.c", f"mpicc.{mpi}"))
     twice = """Init_thread Comm_rank Bcast Allgather Gatherv Alltoallv File_open File_write_at_all
                File_close Finalize"""
-    assert calls_in(report) == dict.fromkeys(twice.split(), 2) | {"Send": 9, "Recv": 7}
+    types = dict.fromkeys(["Type_contiguous", "Type_commit", "Type_free"], 6)
+    others = {"Send": 9, "Recv": 7, "Bcast": 8}
+    assert calls_in(report) == dict.fromkeys(twice.split(), 2) | types | others
     sends = {site["line"]: site["bytes"] for site in report["mpi"] if site["name"] == "MPI_Send"}
     assert sends == {
         line_of("bindings.c", "SEVEN SENDS"): 5600,
         line_of("bindings.c", "NO PEER"): 0,
     }
     expected = {
-        "Bcast": 80,
+        "Bcast": 128,
         "Allgather": 64,
         "Gatherv": 64,
         "Alltoallv": 128,

@@ -16,6 +16,7 @@ struct found_object {
     unsigned long long reserved[16];
 };
 
+static const struct r_debug *loader_state = &_r_debug;
 static int (*loader_find_object)(void *address, struct found_object *found);
 
 extern const char __ehdr_start[] __attribute__((visibility("hidden")));
@@ -23,8 +24,18 @@ extern const char __etext[] __attribute__((visibility("hidden")));
 
 DECLARE_NEXT(dlclose)
 
+/* A program that mentions _r_debug gets a copy of it, which the loader does not keep up to date. */
+static const struct r_debug *find_loader_state(void)
+{
+    for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
+            return (const struct r_debug *)entry->d_un.d_ptr;
+    return &_r_debug;
+}
+
 void objects_start(void)
 {
+    loader_state = find_loader_state();
     loader_find_object = (__typeof__(loader_find_object))symbol_in(RTLD_DEFAULT, "_dl_find_object");
 }
 
@@ -40,7 +51,7 @@ static bool describe(const struct link_map *map, uintptr_t start, struct object 
         return true;
     }
     const ElfW(Ehdr) *header = (const void *)start;
-    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
+    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 ||
         header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > SMALL_PAGE)
         return false;
     *object = (struct object){map, (const void *)(start + header->e_phoff), header->e_phnum};
@@ -63,7 +74,7 @@ bool object_find_by_walking(uintptr_t address, struct object *object)
     const struct link_map *nearest = NULL;
     if (describe(_r_debug.r_map, 0, object) && holds(object, address))
         return true;
-    if (LOAD(_r_debug.r_state) != RT_CONSISTENT)
+    if (LOAD(loader_state->r_state) != RT_CONSISTENT)
         return false;
     for (const struct link_map *map = _r_debug.r_map->l_next; map; map = map->l_next)
         if (map->l_addr <= address && (!nearest || map->l_addr > nearest->l_addr))

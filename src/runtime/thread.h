@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "runtime/mpi/bytes.h"
 #include "runtime/process.h"
 #include "runtime/sampler.h"
 #include "runtime/sites.h"
@@ -17,15 +18,21 @@ struct thread {
 
     struct caller mpi_caller; /* of the MPI call in progress; its sp is 0 if there is none */
 
-    struct seat *seat;         /* where it reports its waiting, while in a team */
     struct team *works_for;    /* the team in which it is a worker */
     struct team *leads;        /* the innermost team that it leads */
     struct team *first_team;   /* storage for the teams that it leads */
     struct segment_site *task; /* of the explicit task that it runs */
     uint64_t useful_before_task, scheduling_before_team;
     uintptr_t task_creator; /* a wrapper's hint to the OMPT callback that follows */
-    uintptr_t region_body;  /* likewise */
-    const void *ompt_task;  /* identifies the explicit task that OMPT last switched to */
+    uintptr_t region_body;  /* likewise, with region_caller */
+    struct caller region_caller;
+    struct known_caller {
+        const void *code;
+        uintptr_t callback_sp;
+        struct caller caller;
+    } known_callers[16]; /* of OMPT's regions, to save unwinding */
+    struct type_sizes type_sizes;
+    const void *ompt_task; /* identifies the explicit task that OMPT last switched to */
 
     struct stack_range stack;
     struct sites sites;

@@ -198,8 +198,14 @@ struct segment_thread {
     uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
     uint32_t in_team;
 
-    /* Written by the team's leader. A worker learns only later that its wait became idling. */
+    /* All that a worker and its leader exchange is on one cache line. The leader writes team_end;
+     * the worker learns only later that its wait became idling. */
     alignas(64) uint64_t team_end;
+    struct seat {
+        uint64_t team;
+        uint64_t wait_origin; /* the team's end, less this, is the worker's waiting */
+        uint64_t scheduling;
+    } seat;
 
     alignas(64) int64_t cpu; /* nanoseconds; at exit also written by the exiting thread */
     int64_t sampled_up_to;   /* the value of cpu at the sample in last_tally */

@@ -10,13 +10,14 @@ from mpi4py import MPI
 world = MPI.COMM_WORLD
 other = 1 - world.rank
 plate = np.linspace(0, 1, 400_000 * (world.rank + 1)).reshape(-1, 800)
-edge = np.empty(800)
+around, edge = np.empty_like(plate[2:]), np.empty(800)
 computing = 0.0
 world.Barrier()
 began = time.monotonic()
 for _ in range(int(sys.argv[1])):
     step_began = time.monotonic()
-    plate[1:-1] = (plate[:-2] + plate[2:] + 2 * plate[1:-1]) / 4
+    np.add(plate[:-2], plate[2:], out=around)
+    np.multiply(around, 0.5, out=plate[1:-1])
     computing += time.monotonic() - step_began
     world.Sendrecv(plate[-2], other, recvbuf=edge, source=other)
     plate[-1] = edge

@@ -24,6 +24,13 @@ static void move_data(void)
                 MPI_COMM_WORLD);
     MPI_Alltoallv(data, counts, places, MPI_DOUBLE, gathered, own, own_places, MPI_DOUBLE,
                   MPI_COMM_WORLD);
+    for (int length = 1; length <= 3; length++) { /* Each type gets the handle of the last. */
+        MPI_Datatype type;
+        MPI_Type_contiguous(length, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        MPI_Bcast(data, 1, type, 0, MPI_COMM_WORLD);
+        MPI_Type_free(&type);
+    }
     MPI_File file; /* Its implementation makes MPI calls of its own. */
     MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
     MPI_File_write_at_all(file, rank * 80L, data, 10, MPI_DOUBLE, MPI_STATUS_IGNORE);

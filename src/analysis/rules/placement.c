@@ -111,7 +111,7 @@ void rule_placement(struct analysis *analysis)
     }
     double gain =
         worst ? notable_gain(analysis, worst->preempted / (worst->cpu + worst->preempted)) : 0;
-    if (gain)
+    if (worst && gain)
         blame(analysis, &groups, worst, gain);
     else if (notable_gain(analysis, share_of(preempted, runnable)))
         LIST_ADD(analysis->warnings)->text = analysis_text(

@@ -49,7 +49,7 @@ static const char *name_ranks(struct analysis *analysis, const struct loads *loa
 {
     size_t count = loads->slow_ranks.count;
     const char *list = analysis_keep(analysis, text_ranges(loads->slow_ranks.items, count));
-    if (text_width(list) > LONGEST_RANK_LIST)
+    if (count && text_width(list) > LONGEST_RANK_LIST)
         return analysis_text(analysis, "%zu ranks, such as %ld, have", count,
                              loads->slow_ranks.items[0]);
     return analysis_text(analysis, count == 1 ? "rank %s has" : "ranks %s have", list);

@@ -65,3 +65,13 @@ struct caller {
 #define CALLER()                                                                               \
     ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), \
                      *(uintptr_t *)__builtin_frame_address(0)})
+
+/* Fetches a cache line for writing in one trip, where a load and then a store would take two. */
+static inline void prefetch_for_writing(const void *address)
+{
+#if defined(__x86_64__)
+    __asm__ volatile("prefetchw %0" : : "m"(*(const char *)address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}

@@ -1,6 +1,8 @@
 #include "runtime/mpi/bytes.h"
 
+#include "base/hash.h"
 #include "runtime/mpi/library.h"
+#include "runtime/objects.h"
 
 /* Fortran passes everything by address, and its handles are integers. */
 struct arguments {
@@ -116,8 +118,49 @@ static uint64_t own_block(const struct mpi_call *call, struct arguments argument
     return block_size(count, type_at(arguments, call->own_type));
 }
 
-uint64_t mpi_bytes(const struct mpi_call *call, const struct mpi_entry *entry,
-                   const struct mpi_frame *frame, word result)
+/* Open MPI's are static objects, and MPICH marks its own in the top two bits. */
+static bool is_predefined(word type)
+{
+    struct object object;
+    return mpi_library.handles_are_pointers ? object_find(type, &object)
+                                            : (uint32_t)type >> 30 == 1;
+}
+
+static __attribute__((noinline)) uint64_t learn_type(struct type_size *known, word handle,
+                                                     struct arguments arguments, unsigned number)
+{
+    KEEP_ERRNO;
+    word type = type_at(arguments, number);
+    uint64_t size = block_size(1, type);
+    if (known->handle != handle)
+        *known = (struct type_size){handle, is_predefined(type) ? (int64_t)size : 0};
+    return size;
+}
+
+static inline uint64_t one_block(struct type_sizes *sizes, const struct mpi_call *call,
+                                 struct arguments arguments)
+{
+    int64_t count = call->count ? count_at(arguments, call->count) : 1;
+    if (count <= 0)
+        return 0;
+    word handle = arguments.is_fortran || !mpi_library.handles_are_pointers
+                      ? (unsigned)integer_at(arguments, call->type)
+                      : mpi_argument(arguments.frame, call->type);
+    struct type_size *known = &sizes->known[(hash_word(handle) >> 32) % LENGTH(sizes->known)];
+    return (uint64_t)count * (LIKELY(known->handle == handle && known->size)
+                                  ? (uint64_t)known->size
+                                  : learn_type(known, handle, arguments, call->type));
+}
+
+static __attribute__((noinline)) uint64_t collective_blocks(const struct mpi_call *call,
+                                                            struct arguments arguments)
+{
+    word comm = handle_at(arguments, call->comm, mpi_library.comm_from_fortran);
+    return call->over ? all_blocks(call, arguments, comm) : own_block(call, arguments, comm);
+}
+
+uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
+                   const struct mpi_entry *entry, const struct mpi_frame *frame, word result)
 {
     struct arguments arguments = {frame, entry->is_fortran, entry->is_large};
     int failure = (int)result;
@@ -127,9 +170,5 @@ uint64_t mpi_bytes(const struct mpi_call *call, const struct mpi_entry *entry,
     }
     if (failure || (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null))
         return 0;
-    if (!call->comm)
-        return block_size(call->count ? count_at(arguments, call->count) : 1,
-                          type_at(arguments, call->type));
-    word comm = handle_at(arguments, call->comm, mpi_library.comm_from_fortran);
-    return call->over ? all_blocks(call, arguments, comm) : own_block(call, arguments, comm);
+    return call->comm ? collective_blocks(call, arguments) : one_block(sizes, call, arguments);
 }

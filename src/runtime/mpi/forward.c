@@ -98,7 +98,7 @@ static inline word measure(struct thread *thread, mpi_function *target,
     word result = pass_on(target, frame);
 
     if (call->arguments && LIKELY(mpi_library.is_known))
-        site->bytes += mpi_bytes(call, entry, frame, result);
+        site->bytes += mpi_bytes(&thread->type_sizes, call, entry, frame, result);
     else if (call->arguments || call->bytes_unknown)
         site->bytes_unknown = true;
     state_switch(thread, previous);

@@ -34,15 +34,27 @@ static struct caller program_frame(const struct thread *thread, struct caller ca
     return (struct caller){cursor.pc + 1, cursor.sp, cursor.fp};
 }
 
+/* The same call at the same depth of the stack has the same frame. */
+static struct caller region_caller(struct thread *thread, const void *code, struct caller callback)
+{
+    if (thread->region_body)
+        return thread->region_caller;
+    struct known_caller *known =
+        &thread->known_callers[(hash_word((uintptr_t)code) >> 32) % LENGTH(thread->known_callers)];
+    if (UNLIKELY(!code || known->code != code || known->callback_sp != callback.sp))
+        *known = (struct known_caller){code, callback.sp, program_frame(thread, callback)};
+    return known->caller;
+}
+
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                               unsigned requested, int flags, const void *code)
 {
-    (void)task, (void)frame, (void)requested, (void)code;
+    (void)task, (void)frame, (void)requested;
     struct thread *thread = thread_current();
     parallel->ptr = NULL;
     if (!thread || (unsigned)flags & ompt_parallel_league)
         return;
-    struct caller caller = program_frame(thread, CALLER());
+    struct caller caller = region_caller(thread, code, CALLER());
     struct team *team = team_begin(thread, thread->region_body, caller);
     thread->region_body = 0;
     if (team && team->runtime)

@@ -54,7 +54,6 @@ void team_leave(struct thread *thread)
 {
     thread->record->in_team = false;
     thread->works_for = NULL;
-    thread->seat = NULL;
     thread->task = NULL;
     if (thread->record->team_end)
         STORE(thread->record->team_end, 0);
@@ -123,6 +122,7 @@ void team_enter_as_leader(struct thread *leader, struct team *team, unsigned siz
 
 void team_enter_as_worker(struct thread *worker, struct team *team, unsigned number)
 {
+    prefetch_for_writing(&worker->record->team_end);
     team_leave_if_ended(worker);
     if (UNLIKELY(!worker->record->is_worker))
         worker->record->is_worker = true;
@@ -131,7 +131,8 @@ void team_enter_as_worker(struct thread *worker, struct team *team, unsigned num
         return;
     }
     join(worker);
-    worker->seat = &team->seats[number];
+    if (UNLIKELY(team->seats[number] != worker->record))
+        team->seats[number] = worker->record;
     worker->works_for = team;
     state_switch(worker, STATE_TEAM_USEFUL);
 }
@@ -156,11 +157,13 @@ static struct waiting dismiss_members(struct thread *leader, const struct team *
         add_member(&waiting, record->totals.ticks[STATE_OMP_WAIT] - record->wait_before_team,
                    record->totals.ticks[STATE_OMP_SCHEDULING] - leader->scheduling_before_team);
     for (unsigned number = 1; number < MIN(team->size, TEAM_SEATS); number++) {
-        const struct seat *seat = &team->seats[number];
-        if (seat->wait_origin < team->began) /* left from an earlier team: not measured */
+        struct segment_thread *worker = team->seats[number];
+        /* A worker that is not measured leaves its seat as an earlier team had it. */
+        if (!worker || worker->seat.team != (uintptr_t)team ||
+            worker->seat.wait_origin < team->began)
             continue;
-        add_member(&waiting, ticks_between(seat->wait_origin, now), seat->scheduling);
-        STORE(seat->record->team_end, now);
+        add_member(&waiting, ticks_between(worker->seat.wait_origin, now), worker->seat.scheduling);
+        STORE(worker->team_end, now);
     }
     return waiting;
 }
@@ -168,8 +171,8 @@ static struct waiting dismiss_members(struct thread *leader, const struct team *
 void team_end(struct thread *leader)
 {
     struct team *team = leader->leads;
-    if (team->size > 1)
-        __builtin_prefetch(&team->seats[1]);
+    for (unsigned number = 1; number < MIN(team->size, TEAM_SEATS) && team->seats[number]; number++)
+        prefetch_for_writing(&team->seats[number]->team_end);
     state_switch(leader, team->previous_state);
     struct waiting waiting = dismiss_members(leader, team, leader->since);
     uint64_t common = waiting.members * waiting.least;

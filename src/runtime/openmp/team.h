@@ -9,12 +9,6 @@
 
 #define TEAM_SEATS 4096
 
-struct seat {
-    alignas(64) uint64_t wait_origin; /* the team's end, less this, is the member's waiting */
-    uint64_t scheduling;
-    struct segment_thread *record;
-};
-
 /* Owned by its leader, which reuses it for each region at that depth of nesting. */
 struct team {
     /* What workers read as they start. libgomp takes a region's task reductions from the first
@@ -36,7 +30,7 @@ struct team {
     enum thread_state previous_state;
     bool is_outermost, is_main;
 
-    struct seat seats[TEAM_SEATS];
+    alignas(64) struct segment_thread *seats[TEAM_SEATS]; /* written by workers, when they change */
 };
 
 /* Opens a region. `body` is its outlined function, or 0. NULL if there is no memory. */
@@ -65,17 +59,17 @@ static inline void team_leave_if_ended(struct thread *thread)
     }
 }
 
-/* A transition inside a team. Returns the previous state. */
+/* A transition after which the team may end with no word to this thread: the start of the closing
+ * barrier, or the end of a task. Returns the previous state. */
 static inline enum thread_state team_switch(struct thread *thread, enum thread_state state)
 {
     enum thread_state previous = state_switch(thread, state);
     struct segment_thread *record = thread->record;
-    if (state == STATE_OMP_WAIT && thread->seat) {
+    if (state == STATE_OMP_WAIT && thread->works_for) {
         uint64_t waited = record->totals.ticks[STATE_OMP_WAIT] - record->wait_before_team;
-        thread->seat->wait_origin = thread->since - waited;
-        thread->seat->scheduling =
-            record->totals.ticks[STATE_OMP_SCHEDULING] - thread->scheduling_before_team;
-        thread->seat->record = record;
+        record->seat = (struct seat){(uintptr_t)thread->works_for, thread->since - waited,
+                                     record->totals.ticks[STATE_OMP_SCHEDULING] -
+                                         thread->scheduling_before_team};
     }
     return previous;
 }

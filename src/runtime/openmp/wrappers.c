@@ -47,6 +47,7 @@ static inline struct team *open_region(struct openmp_runtime *runtime, word body
     struct thread *thread = thread_current();
     if (thread && runtime->reports_by_ompt) {
         thread->region_body = body;
+        thread->region_caller = caller;
         return NULL;
     }
     struct team *team = thread ? team_begin(thread, body, caller) : NULL;
@@ -115,9 +116,9 @@ EXPORT void GOMP_parallel_end(void)
         struct thread *thread = thread_in_team();                               \
         if (!thread || ((state) == STATE_OMP_WAIT && runtime->reports_by_ompt)) \
             return ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);     \
-        enum thread_state previous = team_switch(thread, state);                \
+        enum thread_state previous = state_switch(thread, state);               \
         word result = ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);  \
-        team_switch(thread, previous);                                          \
+        state_switch(thread, previous);                                         \
         return result;                                                          \
     }
 

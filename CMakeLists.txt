@@ -21,13 +21,22 @@ include_directories(src include)
 # one, and both can be moved.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-configure_file(include/eaves.h include/eaves.h COPYONLY)
 
+# Puts files in that folder of both trees.
+function(provide_files folder)
+    foreach(file IN LISTS ARGN)
+        get_filename_component(name ${file} NAME)
+        configure_file(${file} ${PROJECT_BINARY_DIR}/${folder}/${name} COPYONLY)
+    endforeach()
+    install(FILES ${ARGN} DESTINATION ${folder})
+endfunction()
+
+include(CMakePackageConfigHelpers)
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
+add_subdirectory(bindings)
 if(EAVES_UNIT_TESTS)
     add_subdirectory(tests/unit)
 endif()
 
-install(FILES include/eaves.h DESTINATION include)
 install(FILES LICENSE DESTINATION share/doc/eaves)

@@ -2,8 +2,8 @@
 # Users and packagers need only CMake: see the README.
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
-TOOLS = $(BUILD)/tools/bin
-C_FILES = $(shell find include src tests bench examples -name '*.[ch]' -o -name '*.cpp')
+TOOLS = $(BUILD)/lint-tools/bin
+C_FILES = $(shell find include src tests bench examples -name fortran -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 
 # Open MPI refuses root, as in a container, unless told twice.
 export OMPI_ALLOW_RUN_AS_ROOT = 1
@@ -23,27 +23,27 @@ demo: packages-demo all
 	scripts/demo $(BUILD)
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
-test: packages-test all
+test: packages-test all $(BUILD)/test-tools/installed
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	EAVES_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
 
 bench: packages-bench all
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
 
-$(TOOLS)/ruff: scripts/lint-requirements.txt
-	$(PYTHON) -m venv $(BUILD)/tools
-	$(TOOLS)/pip install --quiet --requirement $<
+$(BUILD)/%-tools/installed: scripts/%-requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@
 
 lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
-lint: packages-lint all $(TOOLS)/ruff
+lint: packages-lint all $(BUILD)/lint-tools/installed
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
 	scripts/tidy $(BUILD)
 
-format: packages-lint $(TOOLS)/ruff
+format: packages-lint $(BUILD)/lint-tools/installed
 	@clang-format -i $(C_FILES)
 	$(TOOLS)/ruff check --fix-only --quiet
 	$(TOOLS)/ruff format

@@ -43,6 +43,9 @@ class Bench:
         flags = ["-O2", "-fopenmp", f"-I{ROOT}/tests/programs"]
         self.output("mpicc.openmpi", *flags, f"{ROOT}/bench/calls.c", "-o", "calls")
         self.output("clang", *flags, f"{ROOT}/bench/constructs.c", "-o", "constructs")
+        prefix = self.output("eaves", "config", "--prefix").strip()
+        library = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-leaves"]
+        self.output("gcc", *flags, f"{ROOT}/bench/regions.c", "-o", "regions", *library)
         box = ["-box", "4", "4", "4"]
         self.output(
             "gmx", "solvate", "-cs", "spc216.gro", *box, "-o", "water.gro", "-p", "water.top"
@@ -80,6 +83,23 @@ def ompt(bench: Bench) -> Iterator[Figure]:
             return float(bench.output(*front, "./constructs", case))
 
         yield Figure(f"OMPT {case}", bench.difference(measure, 5 * bench.pairs), "ns", target)
+
+
+def regions(bench: Bench) -> Iterator[Figure]:
+    def each_run(case: str, front: list[str] = EAVES) -> list[list[float]]:
+        runs = [bench.output(*front, "./regions", case) for _ in range(bench.pairs)]
+        return [[float(word) for word in run.split()] for run in runs]
+
+    def first(case: str, front: list[str] = EAVES) -> Estimate:
+        return estimate([run[0] for run in each_run(case, front)])
+
+    many = each_run("many")
+    yield Figure("Region pair, by handle", first("handle"), "ns", 45)
+    yield Figure("Region pair, by name", first("name"), "ns", 60)
+    yield Figure("The same, with 100 open", first("nested"), "x", 1.5)
+    yield Figure("Region pair, outside eaves run", first("name", []), "ns", 3)
+    yield Figure("100,000 regions, per visit", estimate([run[0] for run in many]), "x", 2)
+    yield Figure("100,000 regions, memory", estimate([run[1] for run in many]), "MB", 100)
 
 
 def footprint(bench: Bench) -> Iterator[Figure]:
@@ -134,7 +154,9 @@ def applications(bench: Bench) -> Iterator[Figure]:
     yield Figure("Control: LAMMPS against itself", bench.slowdown([], lammps), "%", None)
 
 
-GROUPS = {group.__name__: group for group in (calls, ompt, footprint, results, applications)}
+GROUPS = {
+    group.__name__: group for group in (calls, ompt, regions, footprint, results, applications)
+}
 
 
 def verdict(figure: Figure) -> str:

@@ -10,9 +10,9 @@ add_custom_command(
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     VERBATIM)
 
-add_library(shared_with_runtime OBJECT base/clock.c segment/node.c segment/writer.c)
+add_library(shared_with_runtime OBJECT base/clock.c metrics/pop.c segment/node.c segment/writer.c)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/openmp/*.[cS])
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS])
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 
@@ -27,21 +27,25 @@ function(add_runtime name)
     target_link_libraries(${name} PRIVATE shared_with_runtime ${ARGN} Threads::Threads ${CMAKE_DL_LIBS})
     # Lazy binding would enter the loader from the signal handler.
     target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+    # Both forms have one name, so that the loader never takes the second into a process.
+    target_link_options(${name} PRIVATE LINKER:-soname,libeaves-runtime.so)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
     install(TARGETS ${name} DESTINATION lib/eaves)
 endfunction()
 add_runtime(eaves-runtime runtime_core runtime_mpi)
 add_runtime(eaves-runtime-nompi runtime_core)
 
-add_library(eaves_api SHARED api/libeaves.c)
+add_library(eaves_api SHARED api/libeaves.c api/fortran.c)
 target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)
 install(TARGETS eaves_api DESTINATION lib)
 
+add_subdirectory(compat/talp)
+
 # Outside it
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
-    base/*.c metrics/*.c segment/*.c binary/*.c result/*.c collect/*.c analysis/*.c
+    base/*.c metrics/*.c formats/*.c segment/*.c binary/*.c result/*.c collect/*.c analysis/*.c
     analysis/rules/*.c report/*.c)
 add_library(tool STATIC ${tool_sources})
 target_link_libraries(tool PUBLIC PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite

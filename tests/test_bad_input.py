@@ -24,6 +24,9 @@ from harness import needs_root, one_line_error
         (["report", "a.eaves", "--format", "xml"], "json"),
         (["report", "a.eaves", "--rank", "first"], "whole number"),
         (["doctor", "now"], "no arguments"),
+        (["top", "--format", "csv"], "text or json"),
+        (["export", "a.eaves", "--to", "otf"], "--to talp"),
+        (["config"], "--compat-prefix"),
     ],
 )
 def test_usage_errors(work, arguments, word):

@@ -134,7 +134,9 @@ def test_users_text_stays_text(work, build):
     assert next(csv.DictReader(io.StringIO(table)))["name"].startswith('\'=cmd|"x",')
 
 
-@pytest.mark.parametrize("verb", [[], ["run"], ["report"], ["doctor"]])
+@pytest.mark.parametrize(
+    "verb", [[], ["run"], ["report"], ["top"], ["export"], ["config"], ["doctor"]]
+)
 def test_help_has_examples(work, verb):
     text = work.run("eaves", *verb, "--help").stdout
     assert "\nExamples:\n  " in text

@@ -8,6 +8,8 @@
 #include "analysis/parts.h"
 #include "base/text.h"
 
+#define LONGEST_REGION_LIST 400
+
 struct table warnings_table(struct analysis *analysis)
 {
 #define ROW struct warning_row
@@ -60,19 +62,16 @@ bool selects_thread(const struct analysis *analysis, int64_t thread)
     return selects_process(analysis, analysis->result->threads.items[thread].process);
 }
 
-bool set_has_region(const struct result *result, int64_t region_set, int64_t region)
+bool is_in_focus(const struct analysis *analysis, int64_t region_set)
 {
-    LIST_EACH (member, result->region_members)
-        if (member->region_set == region_set && member->region == region)
-            return true;
-    return false;
+    const int64_t *found = LIST_FLOOR(analysis->focus_sets, (uint64_t)region_set);
+    return found && *found == region_set;
 }
 
 bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set)
 {
     return selects_thread(analysis, thread) &&
-           (analysis->region == NONE ||
-            set_has_region(analysis->result, region_set, analysis->region));
+           (analysis->region == NONE || is_in_focus(analysis, region_set));
 }
 
 struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line)
@@ -96,17 +95,25 @@ int64_t code_context(const struct result *result, int64_t context)
     return context;
 }
 
-static bool select_region(struct analysis *analysis, const char *name, struct error *error)
+static bool select_region(struct analysis *analysis, const char *typed, struct error *error)
 {
+    const char *name = analysis_keep(analysis, text_valid(typed));
+    struct nearest nearest = {.wanted = name};
     char *seen = NULL;
-    LIST_EACH (region, analysis->result->regions) {
+    LIST_EACH (region, analysis->result->regions)
         if (!strcmp(region->name, name))
             analysis->region = region - analysis->result->regions.items;
-        text_append(&seen, "%s%s", seen ? ", " : "", region->name);
+    if (analysis->region != NONE)
+        return true;
+    LIST_EACH (region, analysis->result->regions) {
+        nearest_consider(&nearest, region->name);
+        if (!seen || strlen(seen) < LONGEST_REGION_LIST)
+            text_append(&seen, "%s%.60s", seen ? ", " : "", region->name);
+        else if (!text_ends_with(seen, "..."))
+            text_append(&seen, ", ...");
     }
-    analysis_keep(analysis, seen);
-    return analysis->region != NONE ||
-           fail(error, "this run has no region \"%.200s\"; choose one of: %s", name, seen);
+    return fail(error, "this run has no region \"%.200s\"; did you mean \"%.200s\"? It has: %s",
+                name, nearest.found, analysis_keep(analysis, seen));
 }
 
 static bool select_rank(struct analysis *analysis, int64_t rank, struct error *error)
@@ -133,6 +140,10 @@ bool analysis_open(struct analysis *analysis, const struct result *result,
         return false;
     LIST_EACH (warning, result->warnings)
         LIST_ADD(analysis->warnings)->text = warning->text;
+    LIST_EACH (member, result->region_members)
+        if (member->region == focus_region(analysis))
+            *LIST_ADD(analysis->focus_sets) = member->region_set;
+    LIST_SORT(analysis->focus_sets, list_compare_keys);
     weigh_contexts(analysis);
     analyse_regions(analysis);
     analyse_threads(analysis);
@@ -151,7 +162,7 @@ void analysis_free(struct analysis *analysis)
         analysis->processes.items, analysis->functions.items, analysis->mpi.items,
         analysis->openmp.items,    analysis->findings.items,  analysis->warnings.items,
         analysis->modules.items,   analysis->lines.items,     analysis->top_down.items,
-        analysis->bottom_up.items, analysis->timeline.items,
+        analysis->bottom_up.items, analysis->timeline.items,  analysis->focus_sets.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

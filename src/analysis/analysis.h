@@ -18,8 +18,9 @@ typedef LIST(struct site_row) site_list;
 
 struct analysis {
     const struct result *result;
-    int64_t region, rank;   /* as selected, or NONE */
-    struct weight *weights; /* of each context itself */
+    int64_t region, rank;     /* as selected, or NONE */
+    LIST(int64_t) focus_sets; /* those with the region of efficiencies, sorted */
+    struct weight *weights;   /* of each context itself */
     struct weight total;
     text_list texts;
 

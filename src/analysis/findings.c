@@ -17,7 +17,9 @@ static const char *efficiency_sentence(struct analysis *analysis)
     const struct run_row *run = &analysis->run;
     double parallel = region->efficiency.parallel;
     if (isnan(parallel))
-        return "Nothing was measured.";
+        return !run->processes ? "Nothing was measured."
+               : region->calls ? "Single threads visited this region, so it has no efficiencies."
+                               : "This region was never entered.";
     if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel))
         return analysis_text(analysis, "Parallel efficiency is %.0f%%.", 100 * parallel);
     return run->cores == NONE

@@ -14,6 +14,7 @@ void analyse_run(struct analysis *analysis);
 void analyse_findings(struct analysis *analysis);
 
 struct table regions_table(struct analysis *analysis);
+struct table region_list_table(struct analysis *analysis); /* all but the first, in brief */
 struct table functions_table(struct analysis *analysis);
 struct table utilisation_table(struct analysis *analysis);
 struct table modules_table(struct analysis *analysis);
@@ -30,7 +31,7 @@ struct table warnings_table(struct analysis *analysis);
 
 bool selects_process(const struct analysis *analysis, int64_t process);
 bool selects_thread(const struct analysis *analysis, int64_t thread);
-bool set_has_region(const struct result *result, int64_t region_set, int64_t region);
+bool is_in_focus(const struct analysis *analysis, int64_t region_set);
 bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set);
 
 /* The region of efficiencies: the selected one, else Global. */

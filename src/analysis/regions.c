@@ -1,10 +1,11 @@
 /* The efficiencies of each region. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/parts.h"
 
 struct member {
-    int64_t job;
+    int64_t region, job;
     double elapsed;
     struct pop_process times;
 };
@@ -13,21 +14,24 @@ typedef LIST(struct member) member_list;
 static int compare_members(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
+    if (a->region != b->region)
+        return COMPARE(a->region, b->region);
     return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->times.node, b->times.node);
 }
 
-static member_list members_of(const struct analysis *analysis, int64_t region,
-                              struct region_row *row)
+/* Global is made of the processes that count. Any process that names a region has asked for it. */
+static member_list find_members(const struct analysis *analysis, struct region_row *rows)
 {
     member_list members = {0};
     LIST_EACH (time, analysis->result->process_times) {
         const struct result_process *process = &analysis->result->processes.items[time->process];
-        if (time->region != region || process->job == NONE ||
+        if ((process->job == NONE && time->region == GLOBAL_REGION) ||
             !selects_process(analysis, time->process))
             continue;
-        row->calls = add_counts(row->calls, time->calls);
+        rows[time->region].calls = add_counts(rows[time->region].calls, time->calls);
         *LIST_ADD(members) = (struct member){
-            process->job,
+            time->region,
+            process->job == NONE ? time->process : process->job,
             seconds(time->elapsed),
             {process->node, (double)MAX(time->threads, 1), seconds(time->useful),
              seconds(time->mpi), seconds(time->imbalance), seconds(time->scheduling),
@@ -37,7 +41,6 @@ static member_list members_of(const struct analysis *analysis, int64_t region,
     return members;
 }
 
-/* A rank that reaches MPI_Finalize early waits there for the others, outside Global. */
 static void add_job(struct region_row *row, const struct member *members, size_t count)
 {
     double elapsed = 0, threads = 0;
@@ -45,11 +48,10 @@ static void add_job(struct region_row *row, const struct member *members, size_t
         elapsed = fmax(elapsed, members[i].elapsed);
     struct pop_process *processes = NEW(struct pop_process, count);
     for (size_t i = 0; i < count; i++) {
-        double wait = elapsed - members[i].elapsed, workers = members[i].times.threads - 1;
         processes[i] = members[i].times;
-        processes[i].mpi += wait;
-        processes[i].serial += wait * workers;
-        processes[i].idle_during_mpi += wait * workers;
+        /* A rank that reaches MPI_Finalize early waits there for the others, outside Global. */
+        if (members[i].region == GLOBAL_REGION)
+            pop_add_mpi_wait(&processes[i], elapsed - members[i].elapsed);
         threads += processes[i].threads;
     }
     pop_add_job(&row->sums, processes, count, elapsed);
@@ -59,47 +61,110 @@ static void add_job(struct region_row *row, const struct member *members, size_t
     row->threads = MAX(row->threads, (int64_t)fmin(threads, 0x1p60));
 }
 
-static void clear_unused_models(const struct result *result, struct pop_efficiency *efficiency)
+/* Visits by single threads count as calls. They give the elapsed time only if there are no others.
+ */
+static void add_thread_visits(const struct analysis *analysis, struct region_row *rows)
 {
+    LIST_EACH (time, analysis->result->thread_times) {
+        if (time->region == NONE || time->calls == NONE || !selects_thread(analysis, time->thread))
+            continue;
+        struct region_row *row = &rows[time->region];
+        double elapsed = 0;
+        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+            elapsed += seconds(time->time[activity]);
+        row->calls = add_counts(row->calls, time->calls);
+        if (!row->processes) {
+            row->elapsed_s = fmax(row->elapsed_s, elapsed);
+            row->threads++;
+        }
+    }
+}
+
+static void finish(struct region_row *row, bool has_mpi, bool has_openmp)
+{
+    struct pop_sums *sums = &row->sums;
+    if (!row->processes)
+        *sums = (struct pop_sums){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
+    row->total_s = sums->useful + sums->mpi + sums->imbalance + sums->scheduling + sums->serial;
+    row->idle_in_serial_s = sums->serial - sums->idle_during_mpi;
+    row->efficiency = pop_efficiency(sums);
+    pop_clear_unused(&row->efficiency, has_mpi, has_openmp);
+    row->lost_s = row->elapsed_s * (1 - row->efficiency.parallel);
+}
+
+/* A loss that rounds to nothing does not outrank a longer region. */
+static int compare_by_loss(const void *left, const void *right)
+{
+    const struct region_row *a = left, *b = right;
+    double loss_a = fmax(round(a->lost_s * 1e6), 0), loss_b = fmax(round(b->lost_s * 1e6), 0);
+    if (loss_a != loss_b)
+        return COMPARE(loss_b, loss_a);
+    return a->elapsed_s != b->elapsed_s ? COMPARE(b->elapsed_s, a->elapsed_s)
+                                        : strcmp(a->name, b->name);
+}
+
+static void choose_rows(struct analysis *analysis, const struct region_row *rows)
+{
+    int64_t focus = focus_region(analysis);
+    *LIST_ADD(analysis->regions) = rows[focus];
+    for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++)
+        if (region != focus && (analysis->region == NONE || region == GLOBAL_REGION))
+            *LIST_ADD(analysis->regions) = rows[region];
+    list_sort(analysis->regions.items + 1, analysis->regions.count - 1, sizeof *rows,
+              compare_by_loss);
+}
+
+void analyse_regions(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct region_row *rows = NEW(struct region_row, result->regions.count);
+    member_list members = find_members(analysis, rows);
+    for (size_t first = 0, end = 0; first < members.count; first = end) {
+        const struct member *member = &members.items[first];
+        while (end < members.count && members.items[end].job == member->job &&
+               members.items[end].region == member->region)
+            end++;
+        add_job(&rows[member->region], member, end - first);
+    }
+    add_thread_visits(analysis, rows);
     bool has_mpi = false, has_openmp = false;
     LIST_EACH (process, result->processes)
         has_mpi |= process->rank != NONE;
     LIST_EACH (site, result->sites)
         has_openmp |= site->construct == CONSTRUCT_PARALLEL;
-    if (!has_mpi)
-        efficiency->mpi_parallel = efficiency->mpi_communication = efficiency->mpi_load_balance =
-            efficiency->mpi_load_balance_in = efficiency->mpi_load_balance_out = NAN;
-    if (!has_openmp)
-        efficiency->omp_parallel = efficiency->omp_load_balance = efficiency->omp_scheduling =
-            efficiency->omp_serialization = NAN;
-}
-
-static void add_region(struct analysis *analysis, int64_t region)
-{
-    struct region_row *row = LIST_ADD(analysis->regions);
-    *row =
-        (struct region_row){.name = analysis->result->regions.items[region].name, .elapsed_s = NAN};
-    member_list members = members_of(analysis, region, row);
-    for (size_t first = 0, end = 0; first < members.count; first = end) {
-        while (end < members.count && members.items[end].job == members.items[first].job)
-            end++;
-        add_job(row, members.items + first, end - first);
+    for (size_t region = 0; region < result->regions.count; region++) {
+        rows[region].name = result->regions.items[region].name;
+        finish(&rows[region], has_mpi, has_openmp);
     }
-    if (!members.count)
-        row->sums = (struct pop_sums){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    row->idle_in_serial_s = row->sums.serial - row->sums.idle_during_mpi;
-    row->efficiency = pop_efficiency(&row->sums);
-    clear_unused_models(analysis->result, &row->efficiency);
+    if (!rows[GLOBAL_REGION].processes)
+        rows[GLOBAL_REGION].elapsed_s = NAN;
+    choose_rows(analysis, rows);
     free(members.items);
+    free(rows);
 }
 
-void analyse_regions(struct analysis *analysis)
+struct table region_list_table(struct analysis *analysis)
 {
-    add_region(analysis, focus_region(analysis));
-    for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++)
-        if (region != focus_region(analysis) &&
-            (analysis->region == NONE || region == GLOBAL_REGION))
-            add_region(analysis, region);
+#define ROW struct region_row
+    static const struct column columns[] = {
+        COLUMN(name, "Region", NAME, NULL),
+        COLUMN(lost_s, "Lost", SECONDS, MEASURED),
+        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
+        COLUMN(calls, "Calls", COUNT, MEASURED),
+        COLUMN(efficiency.parallel, "Parallel", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
+        COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
+        {0},
+    };
+#undef ROW
+    return (struct table){"regions",
+                          columns,
+                          analysis->regions.items + 1,
+                          analysis->regions.count - 1,
+                          sizeof(struct region_row),
+                          "Lost = Elapsed x (1 - Parallel). --region NAME shows one in full.",
+                          NULL};
 }
 
 struct table regions_table(struct analysis *analysis)
@@ -109,6 +174,7 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(name, "Region", NAME, NULL),
         COLUMN(calls, "Calls", COUNT, MEASURED),
         COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
+        COLUMN(lost_s, NULL, SECONDS, MEASURED),
         COLUMN(processes, NULL, COUNT, NULL),
         COLUMN(threads, NULL, COUNT, NULL),
         UNMEASURED("flops"),
@@ -129,7 +195,7 @@ struct table regions_table(struct analysis *analysis)
         UNMEASURED("efficiency.gpu_load_balance"),
         UNMEASURED("efficiency.gpu_communication"),
         UNMEASURED("efficiency.gpu_orchestration"),
-        COLUMN_AS("time.total_s", sums.capacity, NULL, SECONDS, MEASURED),
+        COLUMN_AS("time.total_s", total_s, NULL, SECONDS, MEASURED),
         COLUMN_AS("time.useful_s", sums.useful, "Useful work", SECONDS, MEASURED),
         COLUMN_AS("time.mpi_s", sums.mpi, "In MPI", SECONDS, MEASURED),
         COLUMN_AS("time.idle_during_mpi_s", sums.idle_during_mpi, "Workers idle during MPI",

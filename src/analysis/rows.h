@@ -23,7 +23,7 @@ struct region_row {
     int64_t calls, processes, threads;
     double elapsed_s;
     struct pop_sums sums; /* in thread-seconds */
-    double idle_in_serial_s;
+    double total_s, idle_in_serial_s, lost_s;
     struct pop_efficiency efficiency;
 };
 
@@ -45,7 +45,7 @@ struct hotspot_row {
 
 struct thread_row {
     const char *process, *role, *cpus;
-    int64_t id, rank, pid, tid, lives;
+    int64_t id, rank, pid, tid, lives, calls;
     double lifetime_s, useful_s, waiting_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s;
     double cpu_s, useful_cpu_s, off_cpu_s, preempted_s;
 };

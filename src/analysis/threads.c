@@ -39,26 +39,49 @@ static int compare_threads(const void *left, const void *right)
                               : COMPARE(a->id, b->id);
 }
 
+/* Visits that covered the process include any that a thread made itself meanwhile. */
+static const struct result_thread_time **choose_times(const struct analysis *analysis,
+                                                      int64_t *calls)
+{
+    const struct result_thread_time **chosen =
+        NEW(const struct result_thread_time *, analysis->result->threads.count);
+    LIST_EACH (time, analysis->result->thread_times) {
+        if (time->region != analysis->region)
+            continue;
+        if (!chosen[time->thread] || time->calls == NONE)
+            chosen[time->thread] = time;
+        calls[time->thread] = MAX(calls[time->thread], time->calls);
+    }
+    return chosen;
+}
+
 void analyse_threads(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     struct weight *used = NEW(struct weight, result->threads.count);
+    int64_t *calls = NEW(int64_t, result->threads.count);
+    const struct result_thread_time **times = choose_times(analysis, calls);
     LIST_EACH (sample, result->samples) {
         double cpu =
             selects(analysis, sample->thread, sample->region_set) ? seconds(sample->cpu) : 0;
         used[sample->thread].cpu += cpu;
         used[sample->thread].useful += activity_is_useful(sample->activity) ? cpu : 0;
     }
-    LIST_EACH (time, result->thread_times) {
-        if (time->region != analysis->region || !selects_thread(analysis, time->thread))
+    for (int64_t id = 0; id < (int64_t)result->threads.count; id++) {
+        if (!selects_thread(analysis, id) || (!times[id] && used[id].cpu <= 0))
             continue;
+        struct result_thread_time untimed = {
+            id, analysis->region, NONE, {NONE, NONE, NONE, NONE, NONE, NONE}};
         struct thread_row *row = LIST_ADD(analysis->threads);
-        *row = describe(result, time);
-        row->cpu_s = used[time->thread].cpu;
-        row->useful_cpu_s = used[time->thread].useful;
-        row->off_cpu_s = fmax(row->lifetime_s - row->cpu_s, 0);
+        *row = describe(result, times[id] ? times[id] : &untimed);
+        row->calls = calls[id] ? calls[id] : NONE;
+        row->cpu_s = used[id].cpu;
+        row->useful_cpu_s = used[id].useful;
+        row->off_cpu_s = times[id] ? fmax(row->lifetime_s - row->cpu_s, 0) : NAN;
     }
     LIST_SORT(analysis->threads, compare_threads);
+    free(times);
+    free(calls);
     free(used);
 }
 
@@ -73,6 +96,7 @@ struct table threads_table(struct analysis *analysis)
         COLUMN(tid, "Thread", ID, NULL),
         COLUMN(role, "Role", TEXT, NULL),
         COLUMN(lives, NULL, COUNT, NULL),
+        COLUMN(calls, "Visits", COUNT, MEASURED),
         COLUMN(lifetime_s, "Lived", SECONDS, MEASURED),
         COLUMN(useful_s, "Useful", SECONDS, MEASURED),
         COLUMN(waiting_s, "Waiting", SECONDS, MEASURED),

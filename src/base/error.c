@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 bool fail(struct error *error, const char *format, ...)
@@ -27,6 +28,13 @@ void say(const char *format, ...)
     char *harmless = text_for_terminal(line);
     fprintf(stderr, "eaves: %s\n", harmless);
     free(harmless);
+}
+
+void memory_exhausted(void)
+{
+    fputs("eaves: out of memory; raise the limit (ulimit -v) and run `eaves report` again\n",
+          stderr);
+    exit(EXIT_FAILURE);
 }
 
 void progress(const char *task, unsigned long done, unsigned long total)

@@ -1,17 +1,14 @@
 #include "base/memory.h"
 
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 void *memory_check(void *allocated)
 {
-    if (allocated)
-        return allocated;
-    fputs("eaves: out of memory; raise the limit (ulimit -v) and run `eaves report` again\n",
-          stderr);
-    exit(1);
+    if (!allocated)
+        memory_exhausted();
+    return allocated;
 }
 
 void *memory_new(size_t count, size_t size)

@@ -1,8 +1,11 @@
 /* Allocation and growing lists for code outside the profiled program. When memory runs out these
- * end the process with a message, so the runtime must never use them. The caller frees. */
+ * do not return, so the runtime must never use them. The caller frees. */
 #pragma once
 
 #include <stddef.h>
+
+/* The command ends with a message (base/error.c). A stand-in gives up its present call. */
+void memory_exhausted(void) __attribute__((noreturn));
 
 /* Returns its argument, which must come from an allocator. */
 void *memory_check(void *allocated) __attribute__((returns_nonnull));

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -88,6 +89,22 @@ char *text_for_terminal(const char *text)
     return escape(text, true);
 }
 
+char *text_for_csv(const char *raw, bool always_quoted)
+{
+    char *text = text_for_terminal(raw), *field = NEW(char, 2 * strlen(text) + sizeof "\"'\"");
+    const char *quote = always_quoted || strpbrk(text, ",\";") ? "\"" : "";
+    char first = text[strspn(text, " ")];
+    char *end = stpcpy(stpcpy(field, quote), first && strchr("=+-@", first) ? "'" : "");
+    for (const char *at = text; *at; at++) {
+        if (*at == '"')
+            *end++ = '"';
+        *end++ = *at;
+    }
+    stpcpy(end, quote);
+    free(text);
+    return field;
+}
+
 /* Walks until the columns are used up; returns the bytes passed and leaves the unused columns. */
 static size_t walk_columns(const char *text, size_t *columns)
 {
@@ -155,6 +172,33 @@ char *text_bytes(int64_t bytes)
 const char *text_plural(int64_t count)
 {
     return count == 1 ? "" : "s";
+}
+
+#define LONGEST_COMPARED 64
+
+/* The edit distance of the first bytes, without regard to case. */
+static size_t distance_between(const char *a, const char *b)
+{
+    size_t row[LONGEST_COMPARED + 1], length = strnlen(b, LONGEST_COMPARED);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < length; j++) {
+            size_t replaced =
+                diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j]));
+            diagonal = row[j + 1];
+            row[j + 1] = MIN(replaced, MIN(row[j], diagonal) + 1);
+        }
+    }
+    return row[length];
+}
+
+void nearest_consider(struct nearest *nearest, const char *candidate)
+{
+    size_t distance = distance_between(nearest->wanted, candidate);
+    if (!nearest->found || distance < nearest->distance)
+        *nearest = (struct nearest){nearest->wanted, candidate, distance};
 }
 
 bool text_starts_with(const char *text, const char *prefix)

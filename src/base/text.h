@@ -21,6 +21,10 @@ char *text_valid(const char *text);
 /* As text_valid, and control characters become \xNN too. */
 char *text_for_terminal(const char *text);
 
+/* As text_for_terminal, as one field of RFC 4180. An apostrophe keeps a spreadsheet from running it
+ * as a formula. */
+char *text_for_csv(const char *text, bool always_quoted);
+
 /* Terminal columns of valid UTF-8. */
 size_t text_width(const char *text);
 
@@ -36,6 +40,13 @@ char *text_bytes(int64_t bytes);
 
 /* "1 rank", "2 ranks". */
 const char *text_plural(int64_t count);
+
+/* Finds the valid word that a misspelt one most resembles. Start with only `wanted` set. */
+struct nearest {
+    const char *wanted, *found;
+    size_t distance;
+};
+void nearest_consider(struct nearest *nearest, const char *candidate);
 
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);

@@ -8,12 +8,28 @@
 #include "cli/verb.h"
 #include "collect/collector.h"
 #include "collect/environment.h"
+#include "report/export_talp.h"
 #include "segment/node.h"
+
+/* Only a node that held the whole job may write the job's file. */
+static void rescue_talp_report(const struct result *result, const char *pattern, unsigned options)
+{
+    struct talp_profile profile = export_talp(result, options);
+    if (profile.processes.count) {
+        bool is_whole = options & TALP_ONE_FILE && (int)profile.processes.count >= profile.ranks;
+        char *path = talp_expand_path(pattern, profile.processes.items, !is_whole);
+        profile.is_cut_short = true;
+        talp_write_file(&profile, path);
+        free(path);
+    }
+    talp_profile_free(&profile);
+}
 
 static int collect(const struct arguments *arguments)
 {
-    return arguments->rest_count == 1 && collector_run(arguments->rest[0]) ? EXIT_SUCCESS
-                                                                           : EXIT_FAILURE;
+    return arguments->rest_count == 1 && collector_run(arguments->rest[0], rescue_talp_report)
+               ? EXIT_SUCCESS
+               : EXIT_FAILURE;
 }
 
 /* Open MPI puts this in front of each rank's command, on every node. */

@@ -4,8 +4,8 @@
 
 #include "cli/verb.h"
 
-static const struct verb *const verbs[] = {&run_verb, &report_verb, &doctor_verb, &collect_verb,
-                                           &agent_verb};
+static const struct verb *const verbs[] = {&run_verb,    &report_verb, &top_verb,     &export_verb,
+                                           &config_verb, &doctor_verb, &collect_verb, &agent_verb};
 
 static const struct verb *verb_named(const char *name)
 {

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/text.h"
+#include "cli/results.h"
 #include "cli/verb.h"
 #include "collect/recover.h"
 #include "report/report.h"
@@ -67,13 +66,6 @@ static size_t terminal_width(FILE *stream)
 static bool write_report(struct report *report, renderer *render, const char *output,
                          struct error *error)
 {
-    struct stat source, target;
-    if (output && (text_ends_with(output, RESULT_SUFFIX) ||
-                   (!stat(output, &target) && !stat(report->path, &source) &&
-                    source.st_dev == target.st_dev && source.st_ino == target.st_ino)))
-        return fail(error,
-                    "%s names a result, and a report must not replace one; give -o another name",
-                    output);
     report->stream = output ? fopen(output, "we") : stdout;
     if (report->stream) {
         report->width = terminal_width(report->stream);
@@ -84,19 +76,6 @@ static bool write_report(struct report *report, renderer *render, const char *ou
     }
     return fail(error, "cannot write %s: %s; choose another place with -o OUT",
                 output ? output : "the report", strerror(errno));
-}
-
-/* `eaves run -o NAME` adds the suffix, so NAME is enough here too. */
-static char *find_result(const char *name)
-{
-    struct stat status;
-    char *with_suffix = result_name(name), *spools = text_format("%s.d", with_suffix);
-    bool exists = !access(with_suffix, F_OK) || !access(spools, F_OK);
-    free(spools);
-    if (exists && (stat(name, &status) || !S_ISREG(status.st_mode) || status.st_mode & S_IXUSR))
-        return with_suffix;
-    free(with_suffix);
-    return text_copy(name);
 }
 
 static int run(const struct arguments *arguments)
@@ -118,6 +97,7 @@ static int run(const struct arguments *arguments)
     struct error error;
     bool done = recover_and_read(path, &result, &error) &&
                 analysis_open(&analysis, &result, selection, &error) &&
+                check_output(values[OUTPUT], path, &error) &&
                 write_report(&report, render, values[OUTPUT], &error);
     if (!done)
         say("%s", error.message);

@@ -11,14 +11,16 @@
 
 #define DEFAULT_RATE 250
 
-enum { OUTPUT, RATE, QUIET, NO_MPI };
+enum { OUTPUT, RATE, QUIET, NO_MPI, INCLUDE, EXCLUDE };
 
 static const struct verb_option options[] = {
     [OUTPUT] = {"output", 'o', "FILE", "Where to put the result (profile.eaves)"},
-    [RATE] = {"rate", 0, "HZ",
-              "Samples per second of CPU time (250; the kernel's tick is the most)"},
+    [RATE] = {"rate", 0, "HZ", "Samples per CPU second (250; at most the kernel's tick)"},
     [QUIET] = {"quiet", 'q', NULL, "Print no summary"},
     [NO_MPI] = {"no-mpi", 0, NULL, "Hide eaves's MPI symbols from a program that probes for them"},
+    [INCLUDE] = {"include-regions", 0, "LIST",
+                 "Measure only these regions; NAME* matches a prefix"},
+    [EXCLUDE] = {"exclude-regions", 0, "LIST", "Do not measure these regions"},
     {0},
 };
 
@@ -56,6 +58,10 @@ static int run(const struct arguments *arguments)
         .sample_period = SECOND / option_number(arguments, RATE, 1, 100000, DEFAULT_RATE),
         .with_mpi = !arguments->values[NO_MPI],
     };
+    if (arguments->values[INCLUDE])
+        setenv(INCLUDE_VARIABLE, arguments->values[INCLUDE], true);
+    if (arguments->values[EXCLUDE])
+        setenv(EXCLUDE_VARIABLE, arguments->values[EXCLUDE], true);
     struct launch_outcome outcome;
     struct error error;
     if (!launch(&request, &outcome, &error)) {

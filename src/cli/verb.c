@@ -45,10 +45,10 @@ void verb_help(const struct verb *verb)
         char letter[] = {'-', option->letter, ',', '\0'};
         char *form = text_format("%3s --%s %s", option->letter ? letter : "", option->name,
                                  option->value ? option->value : "");
-        printf("  %-22s %s\n", form, option->help);
+        printf("  %-27s %s\n", form, option->help);
         free(form);
     }
-    printf("  %-22s %s\n", "-h, --help", "Show this help");
+    printf("  %-27s %s\n", "-h, --help", "Show this help");
     if (verb->more_help)
         verb->more_help();
     printf("\nExamples:\n%s", verb->examples);

@@ -229,10 +229,36 @@ int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, co
     return *map_at(&catalogue->resolved, key) = id;
 }
 
-int64_t catalogue_region(struct catalogue *catalogue, struct location call, struct location body)
+int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location call,
+                                struct location body)
 {
     int64_t id = catalogue_site(catalogue, CONSTRUCT_PARALLEL, "parallel", body);
     return *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address)) = id;
+}
+
+int64_t catalogue_named_region(struct catalogue *catalogue, const char *name)
+{
+    int64_t id;
+    char *valid = text_valid(name);
+    if (intern(&catalogue->region_ids, TEXT_KEY(valid, 0), catalogue->result->regions.count, &id))
+        LIST_ADD(catalogue->result->regions)->name = valid;
+    else
+        free(valid);
+    return id;
+}
+
+int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions)
+{
+    LIST_SORT(*regions, list_compare_keys);
+    char *key = text_ranges(regions->items, regions->count);
+    int64_t id;
+    bool is_new = intern(&catalogue->set_ids, TEXT_KEY(key, 0), catalogue->set_ids.count, &id);
+    for (size_t i = 0; is_new && i < regions->count; i++)
+        if (!i || regions->items[i] != regions->items[i - 1])
+            *LIST_ADD(catalogue->result->region_members) =
+                (struct result_region_member){id, regions->items[i]};
+    free(key);
+    return id;
 }
 
 void catalogue_free(struct catalogue *catalogue)
@@ -242,10 +268,10 @@ void catalogue_free(struct catalogue *catalogue)
         free(module->path);
     }
     free(catalogue->modules.items);
-    struct map *maps[] = {&catalogue->module_ids,      &catalogue->file_ids,
-                          &catalogue->function_ids,    &catalogue->context_ids,
-                          &catalogue->site_ids,        &catalogue->resolved,
-                          &catalogue->region_opened_at};
+    struct map *maps[] = {
+        &catalogue->module_ids,       &catalogue->file_ids,   &catalogue->function_ids,
+        &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
+        &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -5,12 +5,13 @@
 #include "result/result.h"
 #include "segment/layout.h"
 
-/* Start with all but `result` zeroed. */
+/* Start with all but `result` zeroed, and name Global first. */
 struct catalogue {
     struct result *result;
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
+    struct map region_ids, set_ids;
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */
@@ -32,6 +33,15 @@ int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, co
                        struct location location);
 
 /* The site of a parallel region with a known body. Call it before the frames that open it. */
-int64_t catalogue_region(struct catalogue *catalogue, struct location call, struct location body);
+int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location call,
+                                struct location body);
+
+/* Any bytes will do for a name. */
+int64_t catalogue_named_region(struct catalogue *catalogue, const char *name);
+
+typedef LIST(int64_t) id_list;
+
+/* The number of the set of these regions, which it sorts. */
+int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions);
 
 void catalogue_free(struct catalogue *catalogue);

@@ -16,6 +16,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "collect/gather.h"
+#include "collect/merge.h"
 #include "collect/publish.h"
 #include "collect/spool.h"
 
@@ -100,7 +101,8 @@ static bool checkpoint(struct collector *collector, struct error *error)
     summary->cores = count.cores;
     summary->cpus = count.cpus;
     summary->unmeasured = LOAD(collector->board->unmeasured);
-    bool written = node_file_write(&collector->gathering.file, collector->node_file, error);
+    bool written = !collector->run.sample_period ||
+                   node_file_write(&collector->gathering.file, collector->node_file, error);
     if (written)
         gather_remove_folded(&collector->gathering);
     else
@@ -242,7 +244,24 @@ static void finish(struct collector *collector)
     STORE(board->phase, PHASE_DONE);
 }
 
-bool collector_run(const char *folder)
+/* The folder serves as the spool, for the one node file. */
+static void finish_for_stand_in(struct collector *collector, report_rescuer *rescuer)
+{
+    struct gathering *gathering = &collector->gathering;
+    char *path = text_format("%s/" NODE_FILE_PREFIX "0", gathering->path);
+    struct result result = {0};
+    struct error error;
+    gathering->file.summary.is_final = true;
+    if (gathering->debt.owes_report && node_file_write(&gathering->file, path, &error) &&
+        merge_spool(gathering->path, NULL, &result, &error))
+        rescuer(&result, collector->run.output, gathering->debt.report_options);
+    folder_remove(gathering->path);
+    STORE(collector->board->phase, PHASE_DONE);
+    result_free(&result);
+    free(path);
+}
+
+bool collector_run(const char *folder, report_rescuer *rescuer)
 {
     leave_program_behind();
     struct board *board = node_map_board(COLLECTOR_BOARD_DESCRIPTOR);
@@ -264,7 +283,10 @@ bool collector_run(const char *folder)
     gather_resume(&collector.gathering, collector.node_file);
     watch(&collector);
     collect_until_over(&collector);
-    finish(&collector);
+    if (collector.run.sample_period)
+        finish(&collector);
+    else
+        finish_for_stand_in(&collector, rescuer);
     gathering_free(&collector.gathering);
     free(collector.spool);
     free(collector.node_file);

@@ -4,8 +4,13 @@
 
 #include <stdbool.h>
 
+struct result;
+
+/* Writes the report that a stand-in for another tool did not live to write. */
+typedef void report_rescuer(const struct result *result, const char *path, unsigned options);
+
 /* The whole life of the process. COLLECTOR_BOARD_DESCRIPTOR must be the locked board. */
-bool collector_run(const char *folder);
+bool collector_run(const char *folder, report_rescuer *rescuer);
 
 /* Starts a collector for one folder if its own has died, and says whether it did. */
 bool collector_revive(const char *folder, const char *eaves_command);

@@ -10,7 +10,7 @@
 #include "collect/installation.h"
 
 /* Open MPI forwards only variables that start with OMPI_. */
-#define FORWARDED_RUN "OMPI_" RUN_VARIABLE
+#define FORWARDING_PREFIX "OMPI_"
 #define FORWARDED_WITHOUT_MPI "OMPI_EAVES_NO_MPI"
 #define FORK_AGENT "OMPI_MCA_orte_fork_agent"
 
@@ -102,12 +102,26 @@ static void preload(bool with_mpi)
     free(runtime);
 }
 
+static void copy_forwarded(const char *from_prefix, const char *to_prefix)
+{
+    static const char *const names[] = {RUN_VARIABLE, INCLUDE_VARIABLE, EXCLUDE_VARIABLE};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        char *from = text_format("%s%s", from_prefix, names[i]),
+             *to = text_format("%s%s", to_prefix, names[i]);
+        const char *value = getenv(from);
+        if (value)
+            setenv(to, value, true);
+        free(from);
+        free(to);
+    }
+}
+
 void environment_export(const struct run *run, bool with_mpi)
 {
     char *value = text_format("%lx,%ld,%s", run->id, run->sample_period, run->output);
     setenv(RUN_VARIABLE, value, true);
-    setenv(FORWARDED_RUN, value, true);
     free(value);
+    copy_forwarded("", FORWARDING_PREFIX);
     if (!with_mpi)
         setenv(FORWARDED_WITHOUT_MPI, "1", true);
     preload(with_mpi);
@@ -120,9 +134,7 @@ void environment_export(const struct run *run, bool with_mpi)
 
 void environment_restore(void)
 {
-    const char *run = getenv(FORWARDED_RUN);
-    if (run) {
-        setenv(RUN_VARIABLE, run, true);
+    copy_forwarded(FORWARDING_PREFIX, "");
+    if (getenv(RUN_VARIABLE))
         preload(!getenv(FORWARDED_WITHOUT_MPI));
-    }
 }

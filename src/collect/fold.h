@@ -3,7 +3,7 @@
 
 #include "collect/catalogue.h"
 #include "collect/node_file.h"
-#include "segment/reader.h"
+#include "segment/reading.h"
 
 /* The CPU time that earlier programs used in the same process, before an exec. */
 struct cpu_clocks {
@@ -22,7 +22,8 @@ struct fold {
     int64_t process, first_thread; /* rows; threads are in the reader's order */
     double tick;                   /* in nanoseconds */
     uint64_t end_tick;
-    int64_t *frame_contexts; /* in the reader's order */
+    int64_t *frame_contexts, *region_ids; /* in the reader's order */
+    struct map set_ids;
 };
 
 /* Adds all rows of the process. The run's start and length must be known. */
@@ -32,23 +33,28 @@ void fold_process(struct fold *fold);
 int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry);
 
 void fold_times(struct fold *fold);
+void fold_regions(struct fold *fold);
 void fold_timeline(struct fold *fold);
 void fold_samples(struct fold *fold);
 void fold_sites(struct fold *fold);
 
 struct location fold_location(struct fold *fold, const struct code *code);
 int64_t fold_site_id(struct fold *fold, const struct segment_site *site);
-int64_t fold_region_set(const struct fold *fold, uint32_t region_set);
+int64_t fold_region_set(struct fold *fold, struct region_sets sets);
+struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, int64_t region,
+                                            const struct thread_totals *totals);
+struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
+                                              struct process_times in_ticks);
 enum activity activity_of_state(enum thread_state state);
 
 static inline size_t fold_count(const struct fold *fold, enum block_kind kind)
 {
-    return fold->reader->records[kind].count;
+    return segment_count(fold->reader, kind);
 }
 
 static inline const void *fold_record(const struct fold *fold, enum block_kind kind, size_t index)
 {
-    return fold->reader->image + fold->reader->records[kind].items[index].offset;
+    return segment_record(fold->reader, kind, index);
 }
 
 static inline int64_t fold_thread_id(const struct fold *fold, uint32_t offset)
@@ -63,5 +69,5 @@ static inline const struct segment_thread *fold_main_thread(const struct fold *f
 
 static inline int64_t fold_nanoseconds(const struct fold *fold, uint64_t ticks)
 {
-    return (int64_t)MIN((double)ticks * fold->tick, 0x1p58);
+    return (int64_t)scale_ticks(ticks, fold->tick);
 }

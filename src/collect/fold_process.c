@@ -4,20 +4,12 @@
 #include "collect/fold.h"
 #include "segment/totals.h"
 
-/* Both clocks were read together at the start, and again by the collector. */
-static double tick_length(const struct segment_header *header, const struct entry_header *entry)
-{
-    uint64_t ticks = ticks_between(header->start.tick, entry->seen.tick);
-    int64_t time = entry->seen.monotonic - header->start.monotonic;
-    return header->uses_counter && ticks && time > 0 ? (double)time / (double)ticks : 1;
-}
-
 int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry)
 {
     if (header->ending == ENDING_NONE || entry->is_alive)
         return MAX(entry->last_alive, header->start.monotonic);
-    double age =
-        (double)ticks_between(header->start.tick, header->end_tick) * tick_length(header, entry);
+    double age = (double)ticks_between(header->start.tick, header->end_tick) *
+                 tick_length(header, entry->seen);
     return header->start.monotonic + (int64_t)MIN(age, 0x1p58);
 }
 
@@ -114,14 +106,17 @@ static void add_threads(struct fold *fold)
 
 void fold_process(struct fold *fold)
 {
-    fold->tick = tick_length(fold->reader->header, fold->entry);
+    fold->tick = tick_length(fold->reader->header, fold->entry->seen);
     fold->end_tick = find_end_tick(fold);
     add_process(fold);
     add_threads(fold);
     fold_times(fold);
+    fold_regions(fold);
     fold_timeline(fold);
     fold_sites(fold);
     fold_samples(fold);
+    free(fold->region_ids);
+    map_free(&fold->set_ids);
 }
 
 struct location fold_location(struct fold *fold, const struct code *code)
@@ -130,11 +125,6 @@ struct location fold_location(struct fold *fold, const struct code *code)
         segment_reader_get(fold->reader, BLOCK_MODULE, code->module);
     return (struct location){module ? catalogue_module(fold->catalogue, module) : NONE,
                              code->address, code->address - code->into_function};
-}
-
-int64_t fold_region_set(const struct fold *fold, uint32_t region_set)
-{
-    return fold->reader->header->global_begin ? region_set : REGION_SET_GLOBAL;
 }
 
 enum activity activity_of_state(enum thread_state state)

@@ -78,7 +78,7 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
                 (struct result_sample){
                     .thread = fold_thread_id(fold, record.thread),
                     .context = context_of_tally(fold, tally),
-                    .region_set = fold_region_set(fold, tally->region_set),
+                    .region_set = fold_region_set(fold, tally->sets),
                     .activity = activity_of_state(tally->state),
                     .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
                 });
@@ -97,7 +97,8 @@ static void add_unsampled(struct fold *fold, struct map *rows, size_t thread, in
         add_cpu(fold, rows,
                 (struct result_sample){.thread = fold->first_thread + (int64_t)thread,
                                        .context = label(fold, parent, name),
-                                       .region_set = fold_region_set(fold, REGION_SET_STARTUP),
+                                       .region_set = fold_region_set(
+                                           fold, (struct region_sets){REGION_SET_STARTUP, 0}),
                                        .cpu = cpu});
 }
 

@@ -8,7 +8,7 @@ int64_t fold_site_id(struct fold *fold, const struct segment_site *site)
                                                                [SITE_TASK] = CONSTRUCT_TASK};
     struct location call = fold_location(fold, &site->code);
     return site->body.module
-               ? catalogue_region(fold->catalogue, call, fold_location(fold, &site->body))
+               ? catalogue_parallel_site(fold->catalogue, call, fold_location(fold, &site->body))
                : catalogue_site(fold->catalogue, constructs[site->kind], site->name, call);
 }
 
@@ -31,7 +31,7 @@ void fold_sites(struct fold *fold)
         *LIST_ADD(fold->result->site_times) = (struct result_site_time){
             .site = fold_site_id(fold, site),
             .thread = fold_thread_id(fold, record->thread),
-            .region_set = fold_region_set(fold, site->region_set),
+            .region_set = fold_region_set(fold, site->sets),
             .calls = (int64_t)site->calls,
             .time = fold_nanoseconds(fold, site->ticks + open_call_ticks(fold, *record)),
             .bytes = site->bytes_unknown ? NONE : (int64_t)site->bytes,

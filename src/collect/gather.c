@@ -78,6 +78,8 @@ static void look_at_segment(struct gathering *gathering, const char *name, int f
              header.uses_counter);
     if (!is_alive && !said_goodbye)
         FETCH_ADD(gathering->board->running, -1);
+    if (!is_alive && header.ending != ENDING_EXEC && header.notice.owes_report)
+        gathering->debt = header.notice;
     if (!is_alive && header.ending == ENDING_EXEC)
         gathering->last_exec = clock_now();
 }

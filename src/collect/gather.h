@@ -19,6 +19,7 @@ struct gathering {
     bool has_outer_task; /* an `eaves run` outside any launcher supervises here */
     bool lost_a_task;    /* one was killed, and never saw its command end */
     bool ended_abnormally;
+    struct client_notice debt; /* of a process that ended while it owed a report */
 };
 
 /* Continues from what an earlier collector of this folder wrote. */

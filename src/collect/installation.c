@@ -14,12 +14,18 @@ const char *installation_command(void)
     return path;
 }
 
-char *installation_runtime(bool with_mpi)
+char *installation_prefix(void)
 {
     char *programs = path_folder(installation_command()), *prefix = path_folder(programs);
+    free(programs);
+    return prefix;
+}
+
+char *installation_runtime(bool with_mpi)
+{
+    char *prefix = installation_prefix();
     char *runtime =
         text_format("%s/lib/eaves/libeaves-runtime%s.so", prefix, with_mpi ? "" : "-nompi");
     free(prefix);
-    free(programs);
     return runtime;
 }

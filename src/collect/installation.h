@@ -6,5 +6,6 @@
 /* Static storage. */
 const char *installation_command(void);
 
-/* The library to preload. The caller frees. */
+/* The caller frees these. */
+char *installation_prefix(void);
 char *installation_runtime(bool with_mpi);

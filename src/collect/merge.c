@@ -192,9 +192,6 @@ static void begin_result(struct result *result)
                                                   .eaves_version = text_copy(EAVES_VERSION),
                                                   .exit_code = NONE,
                                                   .complete = true};
-    LIST_ADD(result->regions)->name = text_copy("Global");
-    *LIST_ADD(result->region_members) =
-        (struct result_region_member){REGION_SET_GLOBAL, GLOBAL_REGION};
 }
 
 bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error)
@@ -207,6 +204,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,
                           .failed_rank = INT64_MAX};
+    catalogue_named_region(&merge.catalogue, GLOBAL_NAME);
     text_list names = folder_names(spool, NODE_FILE_PREFIX);
     int64_t damaged_files = visit_files(&merge, spool, claim, &names, survey_file);
     merge.damaged += damaged_files;

@@ -69,7 +69,7 @@ static bool read_summary(struct node_summary *summary, FILE *stream)
         return false;
     summary->host[sizeof summary->host - 1] = '\0';
     return summary->magic == NODE_FILE_MAGIC && summary->segment_version == SEGMENT_VERSION &&
-           summary->sample_period > 0;
+           summary->sample_period >= 0;
 }
 
 bool node_file_read_summary(struct node_summary *summary, const char *path)

@@ -31,6 +31,14 @@ static const struct {
     [LOSS_CLEARED_ENVIRONMENT] = {false,
                                   "A program was started with a cleared environment and was not "
                                   "profiled. Pass LD_PRELOAD and EAVES_RUN on to it."},
+    [LOSS_REGION_NAME] = {false,
+                          "Region calls were ignored because their name or handle was null, empty "
+                          "or over 4096 bytes, or because they tried to change Global."},
+    [LOSS_REGION_COUNT] = {false, "A process named over 500000 regions, or ran out of memory for "
+                                  "them. The rest were ignored; use fewer names."},
+    [LOSS_REGION_SET] =
+        {false, "Regions overlapped in over a million ways, or one ended under more than 256 later "
+                "ones. Their times hold, but their hotspots, sites and threads lack some."},
 };
 
 static void review_fates(struct result *result)
@@ -79,6 +87,24 @@ static void review_missing_ranks(struct result *result)
     free(seen);
 }
 
+static void review_regions(struct result *result)
+{
+    static const char *const faults[] = {"ended without a begin; that call was ignored",
+                                         "still open at exit, and closed there"};
+    for (size_t fault = 0; fault < LENGTH(faults); fault++) {
+        const char *first = NULL;
+        int64_t count = 0;
+        LIST_EACH (region, result->regions)
+            if ((fault ? region->was_left_open : region->has_stray_end) && !count++)
+                first = region->name;
+        if (count == 1)
+            result_warn(result, "Region \"%.80s\" was %s.", first, faults[fault]);
+        else if (count)
+            result_warn(result, "Region \"%.80s\" and %ld more were %s.", first, count - 1,
+                        faults[fault]);
+    }
+}
+
 static bool has_construct(const struct result *result, enum construct construct)
 {
     LIST_EACH (site, result->sites)
@@ -125,6 +151,7 @@ void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT])
     }
     review_fates(result);
     review_missing_ranks(result);
+    review_regions(result);
     review_unseen_runtimes(result);
     for (int loss = 0; loss < LOSS_COUNT; loss++) {
         if (losses[loss])

@@ -59,3 +59,20 @@ struct pop_efficiency pop_efficiency(const struct pop_sums *sums)
         .omp_serialization = ratio(active, active + sums->serial),
     };
 }
+
+void pop_add_mpi_wait(struct pop_process *process, double wait)
+{
+    process->mpi += wait;
+    process->serial += wait * (process->threads - 1);
+    process->idle_during_mpi += wait * (process->threads - 1);
+}
+
+void pop_clear_unused(struct pop_efficiency *efficiency, bool has_mpi, bool has_openmp)
+{
+    if (!has_mpi)
+        efficiency->mpi_parallel = efficiency->mpi_communication = efficiency->mpi_load_balance =
+            efficiency->mpi_load_balance_in = efficiency->mpi_load_balance_out = NAN;
+    if (!has_openmp)
+        efficiency->omp_parallel = efficiency->omp_load_balance = efficiency->omp_scheduling =
+            efficiency->omp_serialization = NAN;
+}

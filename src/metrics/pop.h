@@ -2,6 +2,7 @@
  * the formulas. Pure functions, on libc alone; any one unit of time will do. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* One process in one region, summed over its threads. */
@@ -35,3 +36,9 @@ void pop_add_job(struct pop_sums *sums, const struct pop_process *processes, siz
                  double elapsed);
 
 struct pop_efficiency pop_efficiency(const struct pop_sums *sums);
+
+/* Adds time in which the main thread waited in MPI and the workers idled. */
+void pop_add_mpi_wait(struct pop_process *process, double wait);
+
+/* Makes the efficiencies of a programming model that was not used NAN. */
+void pop_clear_unused(struct pop_efficiency *efficiency, bool has_mpi, bool has_openmp);

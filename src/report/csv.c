@@ -1,26 +1,15 @@
 /* RFC 4180, with an empty field for what was not measured. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/parts.h"
 #include "base/text.h"
 #include "report/report.h"
 
-/* An apostrophe keeps a spreadsheet from running a name as a formula. */
-static void print_text(FILE *stream, const char *raw)
+static void print_text(FILE *stream, const char *text)
 {
-    char *text = text_for_terminal(raw);
-    bool is_quoted = strpbrk(text, ",\";");
-    char first = text[strspn(text, " ")];
-    fputs(is_quoted ? "\"" : "", stream);
-    fputs(first && strchr("=+-@", first) ? "'" : "", stream);
-    for (const char *at = text; *at; at++) {
-        if (*at == '"')
-            fputc('"', stream);
-        fputc(*at, stream);
-    }
-    fputs(is_quoted ? "\"" : "", stream);
-    free(text);
+    char *field = text_for_csv(text, false);
+    fputs(field, stream);
+    free(field);
 }
 
 static void print_cell(FILE *stream, const struct table *table, size_t row,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/live.h"
 #include "base/text.h"
 #include "report/report.h"
 
@@ -89,4 +90,26 @@ void report_json(const struct report *report)
     fputs(",\n\"sources\": ", stream);
     print(stream, sources);
     fputs("\n}\n", stream);
+}
+
+static void nest_table(json_t *object, struct table table)
+{
+    json_t *rows = json_array();
+    for (size_t row = 0; row < table.count; row++)
+        json_array_append_new(rows, row_of(&table, row));
+    json_object_set_new(object, table.name, rows);
+}
+
+void report_live_json(const struct live_view *view, FILE *stream)
+{
+    json_t *jobs = json_array();
+    LIST_EACH (job, view->jobs) {
+        struct table summary = live_job_table(job);
+        json_t *object = row_of(&summary, 0);
+        nest_table(object, live_ranks_table(job));
+        nest_table(object, live_functions_table(job));
+        json_array_append_new(jobs, object);
+    }
+    print(stream, json_pack("{s:i,s:o}", "format", JSON_FORMAT, "jobs", jobs));
+    fputc('\n', stream);
 }

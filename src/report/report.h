@@ -23,3 +23,7 @@ void report_json(const struct report *report);
 
 /* One table: without a view, the functions. */
 void report_csv(const struct report *report);
+
+struct live_view;
+void report_live_text(const struct live_view *view, FILE *stream, size_t width, size_t height);
+void report_live_json(const struct live_view *view, FILE *stream);

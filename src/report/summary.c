@@ -84,6 +84,18 @@ static void add_endings(struct page *page, struct analysis *analysis, size_t mos
     free(told);
 }
 
+static void add_regions(struct page *page, struct analysis *analysis, size_t room)
+{
+    struct table table = region_list_table(analysis);
+    size_t most = MIN(room, 5);
+    if (!table.count || analysis->region != NONE)
+        return;
+    page_line(page, "%s", "");
+    page_table(page, &table, most);
+    if (table.count > most)
+        page_line(page, "More in the regions view: %zu", table.count - most);
+}
+
 static void add_hotspots(struct page *page, struct analysis *analysis, size_t most)
 {
     struct table table = functions_table(analysis);
@@ -128,6 +140,7 @@ static void compose(struct page *page, struct analysis *analysis, const char *pa
     page_line(page, "%s", "");
     add_endings(page, analysis, room.endings);
     page_efficiencies(page, analysis, 0);
+    add_regions(page, analysis, room.hotspots);
     add_hotspots(page, analysis, room.hotspots);
     add_findings(page, analysis, room.findings);
     page_line(page, "%s", "");

@@ -3,12 +3,22 @@
 #include "report/page.h"
 #include "report/report.h"
 
+static void show_table(struct page *page, const struct report *report, const struct table *table)
+{
+    page_table(page, table, report->limit);
+    if (report->limit && table->count > report->limit)
+        page_line(page, "%zu more rows; --limit 0 shows all.", table->count - report->limit);
+    page_line(page, "%s", "");
+    page_paragraph(page, "", table->legend, SIZE_MAX);
+}
+
 static void show_regions(struct page *page, const struct report *report, const struct table *table)
 {
-    for (size_t region = 0; region < table->count; region++) {
-        if (region)
-            page_line(page, "%s", "");
-        page_efficiencies(page, report->analysis, region);
+    struct table others = region_list_table(report->analysis);
+    page_efficiencies(page, report->analysis, 0);
+    if (table->count > 1) {
+        page_line(page, "%s", "");
+        show_table(page, report, &others);
     }
 }
 
@@ -29,15 +39,6 @@ static void show_warnings(struct page *page, const struct report *report, const 
     (void)table;
     LIST_EACH (warning, report->analysis->warnings)
         page_paragraph(page, "- ", warning->text, SIZE_MAX);
-}
-
-static void show_table(struct page *page, const struct report *report, const struct table *table)
-{
-    page_table(page, table, report->limit);
-    if (report->limit && table->count > report->limit)
-        page_line(page, "%zu more rows; --limit 0 shows all.", table->count - report->limit);
-    page_line(page, "%s", "");
-    page_paragraph(page, "", table->legend, SIZE_MAX);
 }
 
 /* Long places do not fit in a column. */

@@ -47,15 +47,17 @@ void page_efficiencies(struct page *page, struct analysis *analysis, size_t regi
     struct table table = regions_table(analysis);
     const struct region_row *row = &analysis->regions.items[region];
     text_list left = efficiency_lines(analysis, &table, region);
-    text_list right = time_lines(&table, region, row->sums.capacity);
-    char *elapsed = text_duration(row->elapsed_s),
+    text_list right = time_lines(&table, region, row->total_s);
+    char *elapsed =
+             isfinite(row->elapsed_s) ? text_duration(row->elapsed_s) : text_copy("not measured"),
          *title = text_format("Region %s, %s", row->name, elapsed);
     char *heading = text_in_columns(title, LEFT_WIDTH - 2);
     if (left.count)
         page_line(page, "%s  Time of its %ld thread%s", heading, row->threads,
                   text_plural(row->threads));
     else
-        page_line(page, "Region %s was not measured.", row->name);
+        page_line(page, "%s  %ld visit%s by %ld thread%s", heading, row->calls,
+                  text_plural(row->calls), row->threads, text_plural(row->threads));
     for (size_t i = 0; i < MAX(left.count, right.count); i++)
         page_line(page, "%-*s%s", LEFT_WIDTH, i < left.count ? left.items[i] : "",
                   i < right.count ? right.items[i] : "");

@@ -88,6 +88,7 @@ struct result_thread {
 
 struct result_region {
     char *name;
+    int64_t has_stray_end, was_left_open;
 };
 
 /* Samples and sites are keyed by the set of regions that were open. */
@@ -98,11 +99,14 @@ struct result_region_member {
 struct result_process_time {
     int64_t process, region, calls, elapsed, threads;
     int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
+    int64_t resets, mpi_calls, parallel_regions, tasks;
 };
 
 struct result_thread_time {
     int64_t thread;
     int64_t region; /* NONE for the thread's whole life */
+    int64_t
+        calls; /* of the thread's own visits; NONE in a row for those that covered its process */
     int64_t time[ACTIVITY_COUNT];
 };
 

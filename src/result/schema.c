@@ -52,7 +52,7 @@ const struct schema_table schema[] = {
           NUMBER(lives), NUMBER(cpu), NUMBER(preempted), OPTIONAL_TEXT(cpus)),
 #undef ROW
 #define ROW struct result_region
-    TABLE(regions, TEXT(name)),
+    TABLE(regions, TEXT(name), ONE_OF(has_stray_end, 2), ONE_OF(was_left_open, 2)),
 #undef ROW
 #define ROW struct result_region_member
     TABLE(region_members, NUMBER(region_set), REFERENCE(region, regions)),
@@ -60,11 +60,12 @@ const struct schema_table schema[] = {
 #define ROW struct result_process_time
     TABLE(process_times, REFERENCE(process, processes), REFERENCE(region, regions), NUMBER(calls),
           NUMBER(elapsed), NUMBER(threads), NUMBER(useful), NUMBER(mpi), NUMBER(imbalance),
-          NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi)),
+          NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi), NUMBER(resets),
+          NUMBER(mpi_calls), NUMBER(parallel_regions), NUMBER(tasks)),
 #undef ROW
 #define ROW struct result_thread_time
     TABLE(thread_times, REFERENCE(thread, threads), OPTIONAL_REFERENCE(region, regions),
-          ACTIVITY_TIMES),
+          OPTIONAL(calls), ACTIVITY_TIMES),
 #undef ROW
 #define ROW struct result_bucket
     TABLE(timeline, REFERENCE(thread, threads), ONE_OF(bucket, TIMELINE_BUCKETS), NUMBER(cpu),

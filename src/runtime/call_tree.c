@@ -39,7 +39,7 @@ static struct segment_tally *tally_of(struct call_tree *tree, uint32_t owner,
     for (uint32_t offset = frame->tallies; offset;) {
         struct segment_tally *tally = segment_at(&process.segment, offset);
         if (tally->state == key.state && tally->site == key.site &&
-            tally->region_set == key.region_set)
+            tally->sets.process == key.sets.process && tally->sets.thread == key.sets.thread)
             return tally;
         offset = tally->next;
     }
@@ -66,6 +66,6 @@ struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segme
         frame = child_of(tree, thread, frame, &path->frames[level].code);
     struct segment_tally key = {.state = path->state,
                                 .site = state_is_mpi(path->state) ? owner->site : 0,
-                                .region_set = LOAD(process.region_set)};
+                                .sets = {LOAD(process.region_set), owner->region_set}};
     return frame ? tally_of(tree, thread, frame, key) : NULL;
 }

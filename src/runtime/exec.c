@@ -73,7 +73,7 @@ static int launch_with_preload(const struct launch *launch, char *const *environ
  * wholly new environment gets it, and the report says what was missed. */
 static int launch_followed(const struct launch *launch, char *const *environment)
 {
-    if (!process.active)
+    if (!process.active || !process.run.sample_period)
         return launch_with(launch, environment);
     const char *preload = value_in(environment, PRELOAD);
     if (!value_in(environment, RUN_VARIABLE "="))

@@ -9,9 +9,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
+#include "runtime/regions/visits.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "segment/launchers.h"
@@ -19,7 +21,7 @@
 
 #define LONGEST_WAIT_AT_EXIT (3 * SECOND)
 
-struct process process;
+struct process process = {.life = 1};
 
 static const char *library_path;
 static char eaves_command[PATH_MAX];
@@ -67,17 +69,25 @@ static bool create_segment(bool forked)
     return created;
 }
 
+static bool choose_main_thread(void)
+{
+    struct thread *caller = thread_current();
+    if (caller) {
+        process.main_thread = caller;
+        process.segment.header->main_thread = segment_offset(&process.segment, caller->record);
+    }
+    return caller != NULL;
+}
+
 static void start_measuring(bool forked)
 {
     process.region_set = REGION_SET_STARTUP;
     process.active = create_segment(forked);
     if (!process.active)
         return;
-    if (!forked)
+    if (!forked && process.run.sample_period)
         signals_take_over();
-    struct thread *main_thread = thread_current();
-    if (main_thread)
-        process.segment.header->main_thread = segment_offset(&process.segment, main_thread->record);
+    process.active = choose_main_thread();
 }
 
 static void restart_in_child(void)
@@ -87,19 +97,23 @@ static void restart_in_child(void)
         return;
     process.active = false;
     process.generation++;
+    process.life++;
+    regions_forget();
+    visits_forget();
     threads_forget();
     modules_forget();
     segment_abandon(&process.segment);
     /* A daemon may outlive its run; its children are then left alone. */
     bool run_goes_on = LOAD(process.node.board->phase) == PHASE_COLLECTING;
     munmap(process.node.board, sizeof(struct board));
-    if (run_goes_on)
+    if (run_goes_on && process.run.sample_period)
         start_measuring(true);
 }
 
 static void record_exit(int status, void *unused)
 {
     (void)unused;
+    process_tell_client(CLIENT_EXIT);
     process_end(ENDING_EXIT, status);
 }
 
@@ -115,6 +129,17 @@ static bool locate_installation(void)
     return true;
 }
 
+static void start_run(void)
+{
+    if (!locate_installation() || is_launcher(program_invocation_short_name) || !threads_start())
+        return;
+    process.uses_counter = clock_counter_is_invariant();
+    pthread_atfork(NULL, NULL, restart_in_child);
+    /* Registered before the loader's own handler, so it runs after every destructor. */
+    on_exit(record_exit, NULL);
+    start_measuring(false);
+}
+
 __attribute__((constructor)) void process_start(void)
 {
     static int started;
@@ -124,14 +149,31 @@ __attribute__((constructor)) void process_start(void)
     objects_start();
     openmp_runtimes_start();
     const char *run = getenv(RUN_VARIABLE);
-    if (!run || !run_parse(&process.run, run) || !locate_installation() ||
-        is_launcher(program_invocation_short_name) || !threads_start())
-        return;
-    process.uses_counter = clock_counter_is_invariant();
-    pthread_atfork(NULL, NULL, restart_in_child);
-    /* Registered before the loader's own handler, so it runs after every destructor. */
-    on_exit(record_exit, NULL);
-    start_measuring(false);
+    if (run && run_parse(&process.run, run))
+        start_run();
+}
+
+bool process_start_alone(const char *rescue_path)
+{
+    KEEP_ERRNO;
+    process_start();
+    if (!library_path) {
+        /* A launcher starts a node's ranks from one parent, so they share a collector. */
+        pid_t family = launched_task().size > 1 ? getppid() : getpid();
+        process.run =
+            (struct run){hash_bytes((uint64_t)family, rescue_path, strlen(rescue_path)), 0, ""};
+        strncpy(process.run.output, rescue_path, sizeof process.run.output - 1);
+        start_run();
+    }
+    return process.active;
+}
+
+void process_tell_client(enum client_event event)
+{
+    KEEP_ERRNO;
+    client_listener *listener = LOAD(process.listener);
+    if (listener && process_is_measured())
+        listener(event);
 }
 
 /* A batch system kills whatever outlives the job's processes, the collector included. */
@@ -167,17 +209,16 @@ void process_end(enum ending ending, int exit_code)
 void process_begin_global(int rank, int world_size)
 {
     struct segment_header *header = process.segment.header;
-    struct thread *caller = thread_current();
-    if (!caller || header->global_begin)
+    if (header->global_begin || !choose_main_thread())
         return;
     uint64_t now = process_ticks();
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         thread->record->at_global_begin = thread_totals_at(thread->record, process.start_tick, now);
-    header->main_thread = segment_offset(&process.segment, caller->record);
     header->world_size = world_size;
     STORE(header->rank, rank);
     STORE(header->global_begin, now);
-    STORE(process.region_set, REGION_SET_GLOBAL);
+    regions_change_phase(REGION_SET_GLOBAL);
+    process_tell_client(CLIENT_MPI_STARTED);
 }
 
 void process_end_global(void)
@@ -185,11 +226,12 @@ void process_end_global(void)
     struct segment_header *header = process.segment.header;
     if (!header->global_begin || header->global_end)
         return;
+    process_tell_client(CLIENT_MPI_ENDING);
     uint64_t now = process_ticks();
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         thread->record->at_global_end = thread_totals_at(thread->record, process.start_tick, now);
     STORE(header->global_end, now);
-    STORE(process.region_set, REGION_SET_SHUTDOWN);
+    regions_change_phase(REGION_SET_SHUTDOWN);
 }
 
 /* Without this, a program built with GCC's AddressSanitizer refuses to start under a preload. */

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "runtime/guest.h"
+#include "runtime/services.h"
 #include "segment/node.h"
 #include "segment/writer.h"
 
@@ -15,7 +16,10 @@ struct process {
     bool uses_counter;
     uint32_t region_set; /* atomic */
     uint32_t generation; /* atomic; changes whenever an address may come to mean other code */
+    uint32_t life;       /* 1, and one more in each child of a fork */
     uint64_t start_tick;
+    struct thread *main_thread;
+    client_listener *listener;
     pid_t pid;
     struct segment segment;
     struct node node;
@@ -26,6 +30,10 @@ extern struct process process __attribute__((visibility("hidden")));
 
 /* Starts measuring, once. Wrappers call it because other libraries' constructors run first. */
 void process_start(void);
+
+/* For a stand-in: see runtime/services.h. */
+bool process_start_alone(const char *rescue_path);
+void process_tell_client(enum client_event event);
 
 /* False in the child of a vfork, which shares our memory but is another process. */
 bool process_is_measured(void);

@@ -46,8 +46,9 @@ void sampler_start(struct thread *thread, bool count_earlier_cpu)
     sampler->samples = 0;
     sampler->voluntary_switches = sampler->forced_switches = 0;
     STORE(record->last_tally, 0);
-    sampler->has_timer = start_timer(sampler, record->tid);
-    if (!sampler->has_timer)
+    utilisation_read_affinity(record);
+    sampler->has_timer = process.run.sample_period && start_timer(sampler, record->tid);
+    if (!sampler->has_timer && process.run.sample_period)
         process_count_loss(LOSS_TIMER);
 }
 

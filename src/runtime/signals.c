@@ -210,7 +210,7 @@ void signals_end_thread(void)
 {
     stack_t current = {0};
     syscall(SYS_sigaltstack, NULL, &current);
-    if (current.ss_sp == lent_stack)
+    if (lent_stack && current.ss_sp == lent_stack)
         syscall(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
     lent_stack = NULL;
 }

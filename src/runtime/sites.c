@@ -6,15 +6,16 @@
 #include "runtime/unwind.h"
 
 static struct segment_site *find_or_add(struct sites *sites, const struct segment_thread *owner,
-                                        struct code code, uint32_t region_set,
+                                        struct code code, struct region_sets sets,
                                         struct site_type type)
 {
-    uint64_t hash = code_hash(&code, type.call + ((uint64_t)region_set << 16));
+    uint64_t hash =
+        code_hash(&code, hash_combine(hash_combine(type.call, sets.process), sets.thread));
     uint32_t *link = &sites->root;
     while (*link) {
         struct segment_site *site = segment_at(&process.segment, *link);
         if (code_equal(&site->code, &code) && site->call == type.call &&
-            site->region_set == region_set)
+            site->sets.process == sets.process && site->sets.thread == sets.thread)
             return site;
         link = search_next(&site->links, &hash);
     }
@@ -23,8 +24,7 @@ static struct segment_site *find_or_add(struct sites *sites, const struct segmen
                         segment_offset(&process.segment, owner));
     if (!site)
         return &sites->overflow;
-    *site = (struct segment_site){
-        .code = code, .region_set = region_set, .kind = type.kind, .call = type.call};
+    *site = (struct segment_site){.code = code, .sets = sets, .kind = type.kind, .call = type.call};
     strncpy(site->name, type.name, sizeof site->name - 1);
     block_commit(sites->block);
     *link = segment_offset(&process.segment, site);
@@ -35,9 +35,10 @@ struct segment_site *site_find_slowly(struct sites *sites, const struct segment_
                                       uintptr_t address, struct site_type type)
 {
     KEEP_ERRNO;
-    struct site_cache_entry entry = {address, type.call, LOAD(process.region_set),
+    struct site_cache_entry entry = {address, current_sets(owner), type.call,
                                      LOAD(process.generation), NULL};
-    entry.site = find_or_add(sites, owner, unwind_look_up(address).code, entry.region_set, type);
-    *site_cache_entry(sites, address, type.call) = entry;
+    entry.site = find_or_add(sites, owner, unwind_look_up(address).code,
+                             (struct region_sets){(uint32_t)entry.sets, entry.sets >> 32}, type);
+    *site_cache_entry(sites, address, entry.sets) = entry;
     return entry.site;
 }

@@ -10,7 +10,8 @@
 struct sites {
     struct site_cache_entry {
         uintptr_t address;
-        uint32_t call, region_set, generation;
+        uint64_t sets;
+        uint32_t call, generation;
         struct segment_site *site;
     } cache[1 << SITE_CACHE_BITS];
     struct block *block; /* being filled */
@@ -31,20 +32,25 @@ struct site_type {
 struct segment_site *site_find_slowly(struct sites *sites, const struct segment_thread *owner,
                                       uintptr_t address, struct site_type type);
 
-static inline struct site_cache_entry *site_cache_entry(struct sites *sites, uintptr_t address,
-                                                        uint32_t call)
+static inline uint64_t current_sets(const struct segment_thread *owner)
 {
-    return &sites->cache[hash_word(address + call) >> (64 - SITE_CACHE_BITS)];
+    return (uint64_t)owner->region_set << 32 | LOAD(process.region_set);
 }
 
-/* The record for an address in the current set of regions; never NULL. */
+static inline struct site_cache_entry *site_cache_entry(struct sites *sites, uintptr_t address,
+                                                        uint64_t sets)
+{
+    return &sites->cache[hash_word(address + sets) >> (64 - SITE_CACHE_BITS)];
+}
+
+/* The record for an address in the current sets of regions; never NULL. */
 static inline struct segment_site *site_find(struct sites *sites,
                                              const struct segment_thread *owner, uintptr_t address,
                                              struct site_type type)
 {
-    struct site_cache_entry *entry = site_cache_entry(sites, address, type.call);
-    if (LIKELY(entry->address == address && entry->call == type.call &&
-               entry->region_set == LOAD(process.region_set) &&
+    uint64_t sets = current_sets(owner);
+    struct site_cache_entry *entry = site_cache_entry(sites, address, sets);
+    if (LIKELY(entry->address == address && entry->sets == sets && entry->call == type.call &&
                entry->generation == LOAD(process.generation)))
         return entry->site;
     return site_find_slowly(sites, owner, address, type);

@@ -9,6 +9,7 @@
 #include "base/pages.h"
 #include "runtime/call_path.h"
 #include "runtime/openmp/team.h"
+#include "runtime/regions/visits.h"
 #include "runtime/signals.h"
 #include "runtime/state.h"
 
@@ -106,7 +107,8 @@ static void begin_life(struct thread *thread, bool count_earlier_cpu)
     state_switch(thread, thread->made_by_openmp ? STATE_IDLE : STATE_USEFUL);
     this_thread = thread;
     pthread_setspecific(exit_key, thread);
-    signals_begin_thread((char *)thread - SIGNAL_STACK_SIZE, thread->starts_blocked);
+    if (process.run.sample_period)
+        signals_begin_thread((char *)thread - SIGNAL_STACK_SIZE, thread->starts_blocked);
     sampler_start(thread, count_earlier_cpu);
     pthread_getcpuclockid(pthread_self(), &cpu_clock);
     STORE(thread->cpu_clock, cpu_clock);
@@ -126,6 +128,7 @@ static void end_life(void *argument)
     if (thread->first_team)
         call_path_wait_for_readers();
     team_leave_if_ended(thread);
+    visits_end_thread(thread);
     state_switch(thread, STATE_ABSENT);
     release_thread(thread);
 }

@@ -32,6 +32,8 @@ struct thread {
         struct caller caller;
     } known_callers[16]; /* of OMPT's regions, to save unwinding */
     struct type_sizes type_sizes;
+    struct eaves_region *recent_names[64];
+    struct segment_visits *recent_visits[64];
     const void *ompt_task; /* identifies the explicit task that OMPT last switched to */
 
     struct stack_range stack;

@@ -15,10 +15,15 @@ static uint32_t lap_of(int64_t slot)
     return (uint16_t)(slot / BUSY_SLOTS);
 }
 
+void utilisation_read_affinity(struct segment_thread *record)
+{
+    syscall(SYS_sched_getaffinity, 0, sizeof record->cpus, record->cpus);
+}
+
 void utilisation_note_affinity(struct utilisation_queue *queue, struct segment_thread *record)
 {
     struct board *board = process.node.board;
-    syscall(SYS_sched_getaffinity, 0, sizeof record->cpus, record->cpus);
+    utilisation_read_affinity(record);
     for (unsigned i = 0; i < CPU_MASK_WORDS; i++)
         if (record->cpus[i] & ~LOAD(board->cpus[i]))
             FETCH_OR(board->cpus[i], record->cpus[i]);

@@ -20,7 +20,10 @@ struct utilisation_queue {
     struct cpu_count allowed;
 };
 
-/* Records the CPUs that the calling thread may use, and recounts those of the run. */
+/* Records the CPUs that the calling thread may use. */
+void utilisation_read_affinity(struct segment_thread *record);
+
+/* The same, and recounts those of the run. */
 void utilisation_note_affinity(struct utilisation_queue *queue, struct segment_thread *record);
 
 /* Marks a thread as busy between two readings of the monotonic clock. */

@@ -19,6 +19,7 @@
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
 #define CPU_MASK_WORDS 32
+#define GLOBAL_NAME "Global"
 
 enum thread_state {
     STATE_USEFUL,      /* outside any OpenMP team */
@@ -42,9 +43,16 @@ enum utilisation {
     UTILISATION_COUNT
 };
 
-/* The set of open regions. A process that never starts MPI stays in the first, which then counts
- * as Global. */
+/* The phases of a process. A set of open regions is one of these, or the offset of a struct
+ * segment_set. A process that never starts MPI stays in the first, which then counts as Global. */
 enum region_set { REGION_SET_STARTUP, REGION_SET_GLOBAL, REGION_SET_SHUTDOWN, REGION_SET_COUNT };
+
+/* The regions that cover the whole process, and those that cover one thread. */
+struct region_sets {
+    uint32_t process, thread;
+};
+
+enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_KIND_COUNT };
 
 enum ending {
     ENDING_NONE,  /* running, or killed */
@@ -64,6 +72,9 @@ enum loss {
     LOSS_UNKNOWN_MPI,
     LOSS_MISSING_MPI_CALL,
     LOSS_CLEARED_ENVIRONMENT,
+    LOSS_REGION_NAME,
+    LOSS_REGION_COUNT,
+    LOSS_REGION_SET,
     LOSS_COUNT
 };
 
@@ -71,6 +82,13 @@ enum loss {
 struct instant {
     uint64_t tick;
     int64_t monotonic, real;
+};
+
+/* What a stand-in for another tool tells the rest of the node. */
+struct client_notice {
+    uint64_t published_key; /* not 0: other processes with this key may ask for the times */
+    uint32_t owes_report;
+    uint32_t report_options; /* for whoever writes it instead */
 };
 
 struct segment_header {
@@ -90,6 +108,8 @@ struct segment_header {
     uint64_t end_tick;
     int64_t process_cpu; /* at the ending, with threads that were never seen */
     char name[64];
+    struct client_notice notice;
+    uint32_t region_set;
     uint64_t losses[LOSS_COUNT];    /* atomic */
     alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
 };
@@ -101,6 +121,11 @@ enum block_kind {
     BLOCK_FRAMES,
     BLOCK_TALLIES,
     BLOCK_SITES,
+    BLOCK_TEXT, /* bytes that other records point into */
+    BLOCK_REGIONS,
+    BLOCK_SETS,
+    BLOCK_VISITS,
+    BLOCK_BANKS,
     BLOCK_KIND_COUNT
 };
 
@@ -151,15 +176,13 @@ struct segment_tally {
     uint32_t next; /* for the writer */
     uint32_t frame;
     uint32_t site; /* the MPI call in progress */
-    uint32_t region_set;
+    struct region_sets sets;
     uint32_t state;
     uint32_t samples;
     int64_t cpu;
     int64_t blocked;                           /* time asleep just before these samples */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
-
-enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_KIND_COUNT };
 
 /* One thread's totals for an MPI call site or an OpenMP construct. */
 struct segment_site {
@@ -168,7 +191,7 @@ struct segment_site {
     uint64_t imbalance_ticks, scheduling_ticks; /* summed over the teams that this thread led */
     struct code code;
     struct code body; /* of a parallel region, where GCC's entry points tell it */
-    uint32_t region_set;
+    struct region_sets sets;
     uint16_t kind;
     uint16_t bytes_unknown;
     uint32_t call;    /* the writer's number for the name */
@@ -181,6 +204,44 @@ struct segment_site {
 struct thread_totals {
     uint64_t ticks[STATE_COUNT];
     uint64_t common_wait; /* waiting shared by all members, over the teams that this thread led */
+    uint64_t calls[SITE_KIND_COUNT];
+};
+
+/* The same, summed over a process. */
+struct process_totals {
+    uint64_t main_mpi, main_in_teams, main_otherwise; /* all but the main thread's useful time */
+    uint64_t team_useful, team_mpi, wait, scheduling, common_wait;
+    uint64_t calls[SITE_KIND_COUNT];
+};
+
+/* A named region, with the visits that covered the whole process. */
+struct segment_region {
+    uint64_t began; /* the tick at which the open visit did, or 0 */
+    uint64_t calls, elapsed;
+    uint32_t threads, resets;
+    uint32_t name; /* an offset, to bytes with no null */
+    uint16_t name_length;
+    uint8_t is_internal : 1, has_stray_end : 1, was_left_open : 1;
+    struct process_totals totals, at_begin;
+};
+
+/* A set of open regions: its parent, with one more. The parent lies before it. */
+struct segment_set {
+    uint32_t parent, region;
+};
+
+/* One thread's own visits to a region. */
+struct segment_visits {
+    uint32_t thread, region;
+    uint64_t calls, depth;
+    uint64_t ticks[STATE_COUNT], at_begin[STATE_COUNT];
+};
+
+/* One thread's time while a set covered the process. Useful and idle time follow from the rest. */
+#define BANKED_STATES STATE_IDLE
+struct segment_bank {
+    uint32_t thread, set;
+    uint64_t ticks[BANKED_STATES];
 };
 
 /* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.
@@ -197,6 +258,7 @@ struct segment_thread {
     struct thread_totals totals;
     uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
     uint32_t in_team;
+    uint32_t region_set; /* of its own visits */
 
     /* All that a worker and its leader exchange is on one cache line. The leader writes team_end;
      * the worker learns only later that its wait became idling. */
@@ -219,6 +281,9 @@ struct segment_thread {
 
     /* Written by the thread that calls MPI_Init and MPI_Finalize. */
     struct thread_totals at_global_begin, at_global_end;
+
+    /* Written by whoever opens or closes a region for the process: the totals at that moment. */
+    struct thread_totals banked;
 
     struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
     uint64_t cpu_rows[TIME_BUCKETS];

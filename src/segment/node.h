@@ -24,6 +24,12 @@
 /* The environment variable that carries a run to its processes, as "ID,PERIOD,OUTPUT". */
 #define RUN_VARIABLE "EAVES_RUN"
 
+/* Lists of the regions to measure, and not to measure. */
+#define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
+#define EXCLUDE_VARIABLE "EAVES_EXCLUDE_REGIONS"
+
+/* A run with no sample period is one that a stand-in started by itself. It has no spool and no
+ * result; its output is the report that the collector writes if the program is killed. */
 struct run {
     uint64_t id;
     int64_t sample_period; /* nanoseconds of a thread's CPU time */

@@ -45,8 +45,7 @@ static bool check_tally(void *record, uint32_t offset)
     for (int level = 0; level < UTILISATION_COUNT; level++)
         if (!is_duration(tally->by_utilisation[level]))
             return false;
-    return tally->state < STATE_COUNT && tally->region_set < REGION_SET_COUNT &&
-           is_duration(tally->cpu) && is_duration(tally->blocked);
+    return tally->state < STATE_COUNT && is_duration(tally->cpu) && is_duration(tally->blocked);
 }
 
 static bool check_site(void *record, uint32_t offset)
@@ -54,32 +53,44 @@ static bool check_site(void *record, uint32_t offset)
     (void)offset;
     struct segment_site *site = record;
     site->name[sizeof site->name - 1] = '\0';
-    return site->kind < SITE_KIND_COUNT && site->region_set < REGION_SET_COUNT &&
-           site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+    return site->kind < SITE_KIND_COUNT && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+}
+
+static bool check_set(void *record, uint32_t offset)
+{
+    return ((const struct segment_set *)record)->parent < offset;
 }
 
 static const struct {
     size_t size;
+    bool has_owner;
     bool is_whole_block; /* one record, which begins with the struct block */
-    bool (*check)(void *record, uint32_t offset);
+    bool (*check)(void *record, uint32_t offset); /* or NULL */
 } kinds[BLOCK_KIND_COUNT] = {
-    [BLOCK_MODULE] = {sizeof(struct segment_module), true, check_module},
-    [BLOCK_THREAD] = {sizeof(struct segment_thread), true, check_thread},
-    [BLOCK_FRAMES] = {sizeof(struct segment_frame), false, check_frame},
-    [BLOCK_TALLIES] = {sizeof(struct segment_tally), false, check_tally},
-    [BLOCK_SITES] = {sizeof(struct segment_site), false, check_site},
+    [BLOCK_MODULE] = {sizeof(struct segment_module), false, true, check_module},
+    [BLOCK_THREAD] = {sizeof(struct segment_thread), false, true, check_thread},
+    [BLOCK_FRAMES] = {sizeof(struct segment_frame), true, false, check_frame},
+    [BLOCK_TALLIES] = {sizeof(struct segment_tally), true, false, check_tally},
+    [BLOCK_SITES] = {sizeof(struct segment_site), true, false, check_site},
+    [BLOCK_TEXT] = {SEGMENT_MAX_SIZE, false, false, NULL}, /* no record fits */
+    [BLOCK_REGIONS] = {sizeof(struct segment_region), false, false, NULL},
+    [BLOCK_SETS] = {sizeof(struct segment_set), false, false, check_set},
+    [BLOCK_VISITS] = {sizeof(struct segment_visits), false, false, NULL},
+    [BLOCK_BANKS] = {sizeof(struct segment_bank), false, false, NULL},
 };
 
 static void index_block(struct segment_reader *reader, const struct block *block, size_t start)
 {
     size_t size = kinds[block->kind].size, end = start + block->length * BLOCK_SIZE;
     bool whole = kinds[block->kind].is_whole_block;
-    if (!whole && segment_reader_index(reader, BLOCK_THREAD, block->thread) < 0)
+    if (kinds[block->kind].has_owner &&
+        segment_reader_index(reader, BLOCK_THREAD, block->thread) < 0)
         return;
     size_t offset = whole ? start : start + sizeof *block;
     for (uint32_t left = whole ? !!block->count : block->count; left && offset + size <= end;
          left--, offset += size)
-        if (kinds[block->kind].check(reader->image + offset, (uint32_t)offset))
+        if (!kinds[block->kind].check ||
+            kinds[block->kind].check(reader->image + offset, (uint32_t)offset))
             *LIST_ADD(reader->records[block->kind]) =
                 (struct segment_record){(uint32_t)offset, whole ? 0 : block->thread};
 }

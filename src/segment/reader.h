@@ -11,7 +11,7 @@
 
 struct segment_record {
     uint32_t offset;
-    uint32_t thread; /* the owner's offset, which is valid; 0 for modules and threads */
+    uint32_t thread; /* the owner's offset, which is valid; for frames, tallies and sites */
 };
 
 struct segment_reader {

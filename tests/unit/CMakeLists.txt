@@ -12,3 +12,4 @@ endforeach()
 
 target_sources(test_objects PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/objects.c)
 target_link_libraries(test_objects PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(test_talp PRIVATE INPUTS="${PROJECT_SOURCE_DIR}/tests/inputs")

@@ -53,6 +53,7 @@ static void fold_image(unsigned char *image, size_t size, struct result *result)
     struct entry_header entry = {.seen = {SECOND, SECOND, SECOND}, .last_alive = SECOND};
     *result = (struct result){0};
     LIST_ADD(result->runs)->elapsed = SECOND;
+    catalogue_named_region(&catalogue, GLOBAL_NAME);
     if (segment_reader_open(&reader, image, size))
         fold_process(&(struct fold){
             .result = result, .catalogue = &catalogue, .reader = &reader, .entry = &entry});

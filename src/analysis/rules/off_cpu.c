@@ -28,7 +28,7 @@ static double time_running(const struct analysis *analysis)
     LIST_EACH (sample, result->samples) {
         const struct result_thread *thread = &result->threads.items[sample->thread];
         if (activity_is_useful(sample->activity) && selects_thread(analysis, sample->thread) &&
-            set_has_region(result, sample->region_set, focus_region(analysis)) && thread->cpu)
+            is_in_focus(analysis, sample->region_set) && thread->cpu)
             running += seconds(sample->cpu) * (1 + (double)thread->preempted / (double)thread->cpu);
     }
     return running;

@@ -83,8 +83,8 @@ struct culprit find_culprit(const struct analysis *analysis, sample_score *score
     double *by_context = NEW(double, result->contexts.count);
     double *by_function = NEW(double, result->functions.count);
     LIST_EACH (sample, result->samples) {
-        bool is_inside = selects_thread(analysis, sample->thread) &&
-                         set_has_region(result, sample->region_set, focus_region(analysis));
+        bool is_inside =
+            selects_thread(analysis, sample->thread) && is_in_focus(analysis, sample->region_set);
         double points = is_inside ? score(analysis, sample, argument) : 0;
         int64_t context = points != 0 ? editable_context(result, sample->context) : NONE;
         if (context != NONE) {

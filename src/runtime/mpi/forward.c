@@ -90,6 +90,7 @@ static inline word measure(struct thread *thread, mpi_function *target,
         site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
                   (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
     site->calls++;
+    record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
     thread->mpi_caller = (struct caller){frame->return_address, (word)frame->on_stack, frame->fp};
     enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);

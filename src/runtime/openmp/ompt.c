@@ -138,6 +138,7 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     struct segment_site *site = creator ? task_site(thread, creator) : NULL;
     if (site && next->value & IS_NEW) {
         site->calls++;
+        thread->record->totals.calls[SITE_TASK]++;
         next->value &= ~(uint64_t)IS_NEW;
         thread->task_creator = 0;
     }
@@ -173,6 +174,7 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *d
     if (handle)
         openmp_note_clock((uintptr_t)symbol_in(handle, "omp_get_wtime"));
     STORE(active, true);
+    process_tell_client(CLIENT_OPENMP_STARTED);
     return 1;
 }
 
@@ -191,7 +193,7 @@ EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *r
     ompt_start_tool_result_t *theirs = next ? next(version, runtime) : NULL;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
     if (!theirs && !(libraries && libraries[0]))
-        return process.active ? &ours : NULL;
+        return process.active || process.listener ? &ours : NULL;
     process_count_loss(LOSS_OTHER_OMPT_TOOL);
     return theirs;
 }

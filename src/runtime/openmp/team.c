@@ -11,8 +11,11 @@ static struct {
     unsigned in_other_teams;
 } occupied = {1, 0};
 
+struct team_census team_census;
+
 void teams_forget(void)
 {
+    team_census = (struct team_census){0};
     occupied.in_main_team = 1;
     occupied.in_other_teams = 0;
 }
@@ -88,6 +91,8 @@ static struct segment_site *region_site(struct thread *leader, uintptr_t body,
 
 struct team *team_begin(struct thread *leader, uintptr_t body, struct caller opened_by)
 {
+    if (UNLIKELY(!leader->first_team))
+        process_tell_client(CLIENT_OPENMP_STARTED);
     struct team **storage = leader->leads ? &leader->leads->inner : &leader->first_team;
     if (UNLIKELY(!*storage))
         *storage = new_team();
@@ -102,8 +107,12 @@ struct team *team_begin(struct thread *leader, uintptr_t body, struct caller ope
     team->site = region_site(leader, body, opened_by);
     team->size = 0;
     team->is_outermost = !record->in_team;
-    team->is_main = team->is_outermost &&
-                    segment_offset(&process.segment, record) == process.segment.header->main_thread;
+    team->is_main = team->is_outermost && leader == process.main_thread;
+    record->totals.calls[SITE_PARALLEL]++;
+    if (team->is_main)
+        team_census.led_by_main++;
+    else if (team->is_outermost)
+        FETCH_ADD(team_census.others_begun, 1);
     if (team->is_outermost)
         join(leader);
     leader->leads = team;
@@ -184,5 +193,7 @@ void team_end(struct thread *leader)
         free_seats(team);
     if (team->is_outermost)
         leader->record->in_team = false;
+    if (team->is_outermost && !team->is_main)
+        FETCH_ADD(team_census.others_ended, 1);
     leader->leads = team->outer;
 }

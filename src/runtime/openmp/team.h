@@ -33,6 +33,14 @@ struct team {
     alignas(64) struct segment_thread *seats[TEAM_SEATS]; /* written by workers, when they change */
 };
 
+/* For regions, which must know when the workers' totals may have changed. Only outermost teams
+ * count. */
+struct team_census {
+    uint64_t led_by_main;
+    uint64_t others_begun, others_ended; /* atomic */
+};
+extern struct team_census team_census __attribute__((visibility("hidden")));
+
 /* Opens a region. `body` is its outlined function, or 0. NULL if there is no memory. */
 struct team *team_begin(struct thread *leader, uintptr_t body, struct caller opened_by);
 

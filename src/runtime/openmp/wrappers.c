@@ -148,6 +148,7 @@ void task_run(void *data, unsigned number)
     }
     struct segment_site *site = task_site(thread, (uintptr_t)body), *outer = thread->task;
     site->calls++;
+    thread->record->totals.calls[SITE_TASK]++;
     enum thread_state previous = task_switch(thread, site, STATE_TEAM_USEFUL);
     body(data);
     task_switch(thread, outer, previous);

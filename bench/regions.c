@@ -1,0 +1,89 @@
+/* regions CASE: nanoseconds for a begin and an end, or a ratio of two such costs, as the median of
+ * many batches. "many" also prints the megabytes that its regions took. */
+#include <eaves.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "clocks.h"
+
+#define BATCHES 41
+#define BATCH 100000
+#define OPEN_REGIONS 100
+
+static eaves_region *handles[BATCH], *same[BATCH];
+
+static double visit_all(eaves_region **regions)
+{
+    double began = now();
+    for (int i = 0; i < BATCH; i++) {
+        eaves_region_enter(regions[i]);
+        eaves_region_leave(regions[i]);
+    }
+    return (now() - began) / BATCH * 1e9;
+}
+
+static double by_handle(void)
+{
+    return visit_all(same);
+}
+
+static double by_name(void)
+{
+    double began = now();
+    for (int i = 0; i < BATCH; i++) {
+        eaves_region_begin("pressure solver");
+        eaves_region_end("pressure solver");
+    }
+    return (now() - began) / BATCH * 1e9;
+}
+
+static double nested(void)
+{
+    double alone = by_handle();
+    for (int i = 0; i < OPEN_REGIONS; i++)
+        eaves_region_enter(handles[i]);
+    double inside = by_handle();
+    for (int i = OPEN_REGIONS; i--;)
+        eaves_region_leave(handles[i]);
+    return inside / alone;
+}
+
+static double many(void)
+{
+    return visit_all(handles) / by_handle();
+}
+
+static double megabytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return (double)usage.ru_maxrss * 1024 / 1e6;
+}
+
+static int compare(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+int main(int count, char **words)
+{
+    const char *name = count == 2 ? words[1] : "";
+    double (*batch)(void) = !strcmp(name, "handle")   ? by_handle
+                            : !strcmp(name, "name")   ? by_name
+                            : !strcmp(name, "nested") ? nested
+                                                      : many;
+    double before = megabytes(), figures[BATCHES];
+    for (int i = 0; i < BATCH; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "region number %d", batch == many ? i : i % OPEN_REGIONS);
+        handles[i] = eaves_region_get(text);
+        same[i] = eaves_region_get("one region");
+    }
+    for (int i = 0; i < BATCHES; i++)
+        figures[i] = batch();
+    qsort(figures, BATCHES, sizeof *figures, compare);
+    printf("%.3f %.1f\n", figures[BATCHES / 2], megabytes() - before);
+    return 0;
+}

@@ -1,0 +1,286 @@
+/* The only MPI communication that eaves ever adds: where TALP's interface defines some. As in the
+ * runtime, handles are passed as words, for either ABI. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/map.h"
+#include "compat/talp/functions.h"
+#include "compat/talp/talp.h"
+#include "segment/launchers.h"
+
+#define LARGEST_GATHER (INT64_C(1) << 30)
+
+static struct {
+    word world, node, byte;
+    int size, node_size;
+    int (*rank_of)(word comm, int *rank), (*size_of)(word comm, int *size);
+    int (*split)(word comm, int kind, int key, word info, word *part);
+    int (*allgather)(const void *, int, word, void *, int, word, word comm);
+    int (*gatherv)(const void *, int, word, void *, const int *, const int *, word, int root,
+                   word comm);
+} mpi;
+
+/* An executable's copy of an object comes before the library's own. */
+static word open_mpi_object(const char *name)
+{
+    void *object = dlsym(RTLD_DEFAULT, name);
+    dlerror();
+    return (word)(object ? object : talp.runtime->find_symbol(name));
+}
+
+static bool find_functions(void)
+{
+    mpi.rank_of = talp.runtime->find_symbol("PMPI_Comm_rank");
+    mpi.size_of = talp.runtime->find_symbol("PMPI_Comm_size");
+    mpi.split = talp.runtime->find_symbol("PMPI_Comm_split_type");
+    mpi.allgather = talp.runtime->find_symbol("PMPI_Allgather");
+    mpi.gatherv = talp.runtime->find_symbol("PMPI_Gatherv");
+    int started = 0, (*is_initialized)(int *) = talp.runtime->find_symbol("PMPI_Initialized");
+    return mpi.rank_of && mpi.size_of && mpi.split && mpi.allgather && mpi.gatherv &&
+           is_initialized && !is_initialized(&started) && started;
+}
+
+static int learn_own_node(void *unused);
+
+void world_join(void)
+{
+    talp.job_size = launched_task().size;
+    bool is_open_mpi = open_mpi_object("ompi_mpi_comm_world");
+    if (!find_functions() || (!is_open_mpi && !talp.runtime->find_symbol("MPIR_Dup_fn")))
+        return; /* With an unknown ABI, each process reports alone. */
+    mpi.world = is_open_mpi ? open_mpi_object("ompi_mpi_comm_world") : 0x44000000;
+    mpi.byte = is_open_mpi ? open_mpi_object("ompi_mpi_byte") : 0x4c00010d;
+    mpi.rank_of(mpi.world, &talp.self.rank);
+    mpi.size_of(mpi.world, &mpi.size);
+    talp.job_size = mpi.size;
+    /* A program that merely links libdlb.so has not agreed to a collective here. */
+    word no_info = is_open_mpi ? open_mpi_object("ompi_mpi_info_null") : 0x1c000000;
+    if (eaves_talp_has_mpi && talp.options.names_talp && talp.options.components &&
+        !mpi.split(mpi.world, is_open_mpi ? 0 : 1, 0, no_info, &mpi.node))
+        mpi.size_of(mpi.node, &mpi.node_size);
+    if (mpi.node_size)
+        talp_guarded(learn_own_node, NULL);
+}
+
+void world_leave(void)
+{
+    mpi.size = mpi.node_size = 0;
+}
+
+int world_size(void)
+{
+    return mpi.size;
+}
+
+/* Through the runtime's wrapper, so that the wait is MPI time. */
+void world_barrier(void)
+{
+    int (*barrier)(word comm) = (int (*)(word))dlsym(RTLD_DEFAULT, "MPI_Barrier");
+    if (barrier)
+        barrier(mpi.world);
+}
+
+struct wire_sample {
+    char name[DLB_MONITOR_NAME_MAX];
+    struct talp_sample sample;
+};
+
+struct wire_process {
+    struct talp_process process;
+    int64_t samples;
+    struct talp_sample only; /* for DLB_TALP_CollectPOPMetrics */
+};
+
+/* Nodes are numbered by host name, in the order of their lowest ranks. */
+static struct wire_process *exchange_processes(struct wire_process own,
+                                               struct talp_profile *profile)
+{
+    size_t count = (size_t)MAX(mpi.size, 1);
+    struct wire_process *all = NEW(struct wire_process, count);
+    struct map nodes = {0};
+    all[0] = own;
+    if (mpi.size)
+        mpi.allgather(&own, sizeof own, mpi.byte, all, sizeof own, mpi.byte, mpi.world);
+    for (size_t rank = 0; rank < count; rank++) {
+        int64_t *node = map_at(&nodes, TEXT_KEY(all[rank].process.host, 0));
+        *node = *node == NONE ? (int64_t)nodes.count - 1 : *node;
+        all[rank].process.node = (int)*node;
+        *LIST_ADD(profile->processes) = all[rank].process;
+    }
+    talp.self.node = (int)*map_at(&nodes, TEXT_KEY(own.process.host, 0));
+    map_free(&nodes);
+    profile->ranks = mpi.size;
+    return all;
+}
+
+static int learn_own_node(void *unused)
+{
+    (void)unused;
+    struct talp_profile profile = {0};
+    free(exchange_processes((struct wire_process){.process = talp.self}, &profile));
+    talp_profile_free(&profile);
+    return DLB_SUCCESS;
+}
+
+static struct wire_sample *gather_samples(const struct talp_profile *own,
+                                          const struct wire_process *all, int64_t total)
+{
+    int *sizes = NEW(int, mpi.size), *places = NEW(int, mpi.size);
+    for (int rank = 0; rank < mpi.size; rank++) {
+        sizes[rank] = (int)((size_t)all[rank].samples * sizeof(struct wire_sample));
+        places[rank] = rank ? places[rank - 1] + sizes[rank - 1] : 0;
+    }
+    struct wire_sample *sent = NEW(struct wire_sample, own->samples.count);
+    struct wire_sample *received = NEW(struct wire_sample, talp.self.rank ? 0 : total);
+    for (size_t i = 0; i < own->samples.count; i++) {
+        sent[i].sample = own->samples.items[i];
+        sent[i].sample.process = (size_t)talp.self.rank;
+        snprintf(sent[i].name, sizeof sent[i].name, "%s", sent[i].sample.region);
+    }
+    mpi.gatherv(sent, sizes[talp.self.rank], mpi.byte, received, sizes, places, mpi.byte, 0,
+                mpi.world);
+    free(sent);
+    free(places);
+    free(sizes);
+    return received;
+}
+
+void *world_gather(struct talp_profile *profile)
+{
+    struct talp_profile merged = {.options = profile->options, .timestamp = profile->timestamp};
+    struct wire_process *all = exchange_processes(
+        (struct wire_process){talp.self, .samples = (int64_t)profile->samples.count}, &merged);
+    int64_t total = 0;
+    for (int rank = 0; rank < mpi.size; rank++)
+        total += all[rank].samples;
+    struct wire_sample *received = total * (int64_t)sizeof *received <= LARGEST_GATHER
+                                       ? gather_samples(profile, all, total)
+                                       : NULL;
+    for (int64_t i = 0; received && !talp.self.rank && i < total; i++) {
+        received[i].sample.region = received[i].name;
+        *LIST_ADD(merged.samples) = received[i].sample;
+    }
+    talp_profile_free(received ? profile : &merged);
+    if (received)
+        *profile = merged;
+    free(all);
+    return received;
+}
+
+static void fill_metrics(const struct talp_metrics *found, dlb_pop_metrics_t *metrics)
+{
+    const struct process_times *times = &found->times;
+    *metrics = (dlb_pop_metrics_t){
+        .num_cpus = (int)found->cpus,
+        .num_mpi_ranks = (int)found->ranks,
+        .num_nodes = (int)found->nodes,
+        .avg_cpus = (float)found->average_cpus,
+        .num_measurements = found->measurements,
+        .num_mpi_calls = (int64_t)times->calls[SITE_MPI],
+        .num_omp_parallels = (int64_t)times->calls[SITE_PARALLEL],
+        .num_omp_tasks = (int64_t)times->calls[SITE_TASK],
+        .elapsed_time = (int64_t)times->elapsed,
+        .useful_time = (int64_t)times->useful,
+        .mpi_time = (int64_t)times->mpi,
+        .omp_load_imbalance_time = (int64_t)times->imbalance,
+        .omp_scheduling_time = (int64_t)times->scheduling,
+        .omp_serialization_time = (int64_t)times->serial,
+        .min_mpi_normd_proc = found->least_mpi_by_process,
+        .min_mpi_normd_node = found->least_mpi_by_node,
+    };
+    snprintf(metrics->name, sizeof metrics->name, "%s", found->region);
+    for (size_t i = 0; i < TALP_EFFICIENCIES; i++)
+        memcpy((char *)metrics + offsetof(dlb_pop_metrics_t, parallel_efficiency) +
+                   i * sizeof(float),
+               &(float){(float)found->efficiencies[i]}, sizeof(float));
+}
+
+struct request {
+    struct monitor *monitor;
+    void *metrics;
+};
+
+static int collect_world(void *argument)
+{
+    const struct request *request = argument;
+    struct talp_profile profile = {.options = talp.options.model};
+    struct wire_process *all = exchange_processes(
+        (struct wire_process){talp.self, .only = monitor_collect(request->monitor)}, &profile);
+    for (size_t rank = 0; rank < profile.processes.count; rank++) {
+        all[rank].only.region = request->monitor->name;
+        all[rank].only.process = rank;
+        *LIST_ADD(profile.samples) = all[rank].only;
+    }
+    struct talp_metrics found =
+        talp_metrics_of(&profile, profile.samples.items, profile.samples.count);
+    fill_metrics(&found, request->metrics);
+    talp_profile_free(&profile);
+    free(all);
+    return DLB_SUCCESS;
+}
+
+static float ratio(double part, double whole)
+{
+    return whole > 0 ? (float)(part / whole) : 0;
+}
+
+void node_metrics_of(const char *name, const dlb_node_times_t *times, size_t count,
+                     dlb_node_metrics_t *metrics)
+{
+    *metrics = (dlb_node_metrics_t){.node_id = talp.self.node};
+    snprintf(metrics->name, sizeof metrics->name, "%s", name);
+    for (const dlb_node_times_t *one = times; one < times + count; one++) {
+        metrics->processes_per_node += one->useful_time || one->mpi_time;
+        metrics->total_useful_time += one->useful_time;
+        metrics->total_mpi_time += one->mpi_time;
+        metrics->max_useful_time = MAX(metrics->max_useful_time, one->useful_time);
+        metrics->max_mpi_time = MAX(metrics->max_mpi_time, one->mpi_time);
+    }
+    double useful = (double)metrics->total_useful_time,
+           total = useful + (double)metrics->total_mpi_time;
+    double if_all_were_busiest = (double)metrics->max_useful_time * metrics->processes_per_node;
+    metrics->parallel_efficiency = ratio(useful, total);
+    metrics->communication_efficiency = ratio(if_all_were_busiest, total);
+    metrics->load_balance = ratio(useful, if_all_were_busiest);
+}
+
+static int collect_node(void *argument)
+{
+    const struct request *request = argument;
+    struct process_times times = monitor_collect(request->monitor).times;
+    if (mpi.size && !mpi.node_size)
+        return query_own_node(request->monitor->name, request->metrics);
+    size_t count = (size_t)MAX(mpi.node_size, 1);
+    dlb_node_times_t own = {talp.self.pid, (int64_t)times.mpi, (int64_t)times.useful},
+                     *all = NEW(dlb_node_times_t, count);
+    all[0] = own;
+    if (mpi.node_size)
+        mpi.allgather(&own, sizeof own, mpi.byte, all, sizeof own, mpi.byte, mpi.node);
+    node_metrics_of(request->monitor->name, all, count, request->metrics);
+    free(all);
+    return DLB_SUCCESS;
+}
+
+static int collect(int (*work)(void *), dlb_monitor_t *region, void *metrics)
+{
+    if (!talp_is_running())
+        return DLB_ERR_NOTALP;
+    struct request request = {monitor_of(region), metrics};
+    return request.monitor && metrics ? talp_guarded(work, &request) : DLB_ERR_NOENT;
+}
+
+int DLB_TALP_CollectPOPMetrics(dlb_monitor_t *region, dlb_pop_metrics_t *metrics)
+{
+    return collect(collect_world, region, metrics);
+}
+
+int DLB_TALP_CollectPOPNodeMetrics(dlb_monitor_t *region, dlb_node_metrics_t *metrics)
+{
+    return talp_is_running() && !talp.options.barrier ? DLB_ERR_NOCOMP
+                                                      : collect(collect_node, region, metrics);
+}
+
+int DLB_TALP_CollectNodeMetrics(dlb_monitor_t *region, dlb_node_metrics_t *metrics)
+{
+    return DLB_TALP_CollectPOPNodeMetrics(region, metrics);
+}

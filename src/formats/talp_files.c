@@ -1,0 +1,101 @@
+/* Which files a report goes to. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/text.h"
+#include "formats/talp_fields.h"
+
+static const char *job_id(void)
+{
+    static const char *const names[] = {"SLURM_JOB_ID", "SLURM_JOBID", "FLUX_JOB_ID",
+                                        "PBS_JOBID",    "LSB_JOBID",   "JOB_ID"};
+    for (size_t i = 0; i < LENGTH(names); i++) {
+        const char *id = getenv(names[i]);
+        if (id && *id)
+            return id;
+    }
+    return "0";
+}
+
+static const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path_base(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+char *talp_expand_path(const char *pattern, const struct talp_process *process, bool is_partial)
+{
+    char *path = text_copy("");
+    for (const char *at = pattern,
+                    *end = is_partial ? extension_of(pattern) : pattern + strlen(pattern);
+         at < end; at++) {
+        bool is_token = at[0] == '%' && at[1] && strchr("hpj%", at[1]);
+        at += is_token;
+        if (is_token && *at == 'p')
+            text_append(&path, "%d", process->pid);
+        else if (is_token && *at != '%')
+            text_append(&path, "%s", *at == 'h' ? process->host : job_id());
+        else
+            text_append(&path, "%c", *at);
+    }
+    if (is_partial)
+        text_append(&path, "_%s_%d.partial.json", process->host, process->pid);
+    return path;
+}
+
+static FILE *create(const char *path, const char *mode)
+{
+    char *folder = text_copy(path);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(folder, 0755);
+    }
+    free(folder);
+    return fopen(path, mode);
+}
+
+static bool finish(FILE *stream)
+{
+    bool failed = ferror(stream);
+    return !fclose(stream) && !failed;
+}
+
+static bool append_csv(struct talp_profile *profile, const char *path, enum talp_option summary)
+{
+    struct stat status;
+    FILE *stream = create(path, "ae");
+    if (!stream)
+        return false;
+    talp_write_csv(profile, stream, summary, fstat(fileno(stream), &status) || !status.st_size);
+    return finish(stream);
+}
+
+static bool write_csv_files(struct talp_profile *profile, const char *path)
+{
+    static const struct {
+        enum talp_option summary;
+        const char *suffix;
+    } kinds[] = {{TALP_POP_METRICS, "-pop"}, {TALP_PROCESS, "-process"}, {TALP_NODE, "-node"}};
+    unsigned wanted = profile->options & TALP_SUMMARIES;
+    const char *extension = extension_of(path);
+    bool written = true;
+    for (size_t i = 0; written && i < LENGTH(kinds); i++) {
+        char *own = text_format("%.*s%s%s", (int)(extension - path), path,
+                                wanted == kinds[i].summary ? "" : kinds[i].suffix, extension);
+        written = !(wanted & kinds[i].summary) || append_csv(profile, own, kinds[i].summary);
+        free(own);
+    }
+    return written;
+}
+
+bool talp_write_file(struct talp_profile *profile, const char *path)
+{
+    if (!strcasecmp(extension_of(path), ".csv"))
+        return write_csv_files(profile, path);
+    FILE *stream = create(path, "we");
+    if (!stream)
+        return false;
+    (strcasecmp(extension_of(path), ".json") ? talp_write_text : talp_write_json)(profile, stream);
+    return finish(stream);
+}

@@ -1,0 +1,168 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/talp_fields.h"
+
+/* TALP's files have no way to say "undefined", and use 0. With no GPU, offload efficiency is 1. */
+void talp_compute_efficiencies(struct talp_metrics *metrics, bool is_model_v1)
+{
+    struct pop_process all = pop_process_of(&metrics->times, 0, 1);
+    double cpus = (double)metrics->cpus;
+    struct pop_sums sums = {all.useful,
+                            all.mpi,
+                            all.imbalance,
+                            all.scheduling,
+                            all.serial,
+                            all.idle_during_mpi,
+                            cpus * (double)metrics->times.elapsed,
+                            cpus * metrics->least_mpi_by_process,
+                            cpus * metrics->least_mpi_by_node};
+    struct pop_efficiency found = pop_efficiency(&sums);
+    if (is_model_v1)
+        found.mpi_parallel = all.useful / (all.useful + all.mpi + all.idle_during_mpi);
+    const double values[TALP_EFFICIENCIES] = {found.parallel,
+                                              found.mpi_parallel,
+                                              found.mpi_communication,
+                                              found.mpi_load_balance,
+                                              found.mpi_load_balance_in,
+                                              found.mpi_load_balance_out,
+                                              found.omp_parallel,
+                                              found.omp_load_balance,
+                                              found.omp_scheduling,
+                                              found.omp_serialization,
+                                              1};
+    for (int i = 0; i < TALP_EFFICIENCIES; i++)
+        metrics->efficiencies[i] = all.useful > 0 && isfinite(values[i]) ? values[i] : 0;
+}
+
+static void add_times(struct process_times *sum, const struct process_times *part)
+{
+    uint64_t elapsed = MAX(sum->elapsed, part->elapsed);
+    ADD_BETWEEN(*sum, (struct process_times){0}, *part);
+    sum->elapsed = elapsed;
+}
+
+static int compare_nodes(const void *a, const void *b)
+{
+    return COMPARE(((const struct pop_process *)a)->node, ((const struct pop_process *)b)->node);
+}
+
+struct talp_metrics talp_metrics_of(const struct talp_profile *profile,
+                                    const struct talp_sample *samples, size_t count)
+{
+    struct talp_metrics metrics = {.region = count ? samples->region : GLOBAL_NAME};
+    LIST(struct pop_process) entered = {0};
+    for (const struct talp_sample *sample = samples; sample < samples + count; sample++) {
+        add_times(&metrics.times, &sample->times);
+        metrics.measurements += sample->measurements;
+        if (sample->times.threads)
+            *LIST_ADD(entered) =
+                pop_process_of(&sample->times, profile->processes.items[sample->process].node, 1);
+    }
+    if (!entered.count)
+        return metrics;
+    LIST_SORT(entered, compare_nodes);
+    struct pop_sums sums = {0};
+    pop_add_job(&sums, entered.items, entered.count, (double)metrics.times.elapsed);
+    for (size_t i = 0; i < entered.count; i++)
+        metrics.nodes += !i || entered.items[i].node != entered.items[i - 1].node;
+    free(entered.items);
+    LIST_EACH (process, profile->processes)
+        metrics.average_cpus += process->cpus;
+    metrics.ranks = profile->ranks;
+    metrics.cpus = (int64_t)metrics.times.threads;
+    metrics.least_mpi_by_process = sums.least_mpi_by_process / (double)metrics.cpus;
+    metrics.least_mpi_by_node = sums.least_mpi_by_node / (double)metrics.cpus;
+    talp_compute_efficiencies(&metrics, profile->options & TALP_MODEL_V1);
+    return metrics;
+}
+
+/* TALP writes two neighbours as "0,1", and more as "0-2". */
+void talp_set_cpus(struct talp_process *process, const char *list)
+{
+    snprintf(process->cpuset, sizeof process->cpuset, "%s", list);
+    process->cpus = 0;
+    for (char *end = NULL, *at = (char *)list; *at; at = end + !!*end) {
+        long first = strtol(at, &end, 10), last = first;
+        size_t dash = (size_t)(end - list);
+        if (*end == '-')
+            last = strtol(end + 1, &end, 10);
+        if (last - 1 == first && dash + 1 < sizeof process->cpuset)
+            process->cpuset[dash] = ',';
+        process->cpus += (int)CLAMP(last - first + 1, 0, 1 << 16);
+    }
+}
+
+static int compare_samples(const void *left, const void *right)
+{
+    const struct talp_sample *a = left, *b = right;
+    int order = strcmp(a->region, b->region);
+    return order ? order : COMPARE(a->process, b->process);
+}
+
+void talp_sort(struct talp_profile *profile)
+{
+    LIST_SORT(profile->samples, compare_samples);
+}
+
+bool talp_next_region(struct talp_cursor *cursor)
+{
+    const struct talp_sample *start = cursor->profile->samples.items,
+                             *end = start + cursor->profile->samples.count;
+    cursor->first = cursor->first ? cursor->first + cursor->count : start;
+    for (cursor->count = 0; cursor->first + cursor->count < end &&
+                            !strcmp(cursor->first[cursor->count].region, cursor->first->region);)
+        cursor->count++;
+    return cursor->count > 0;
+}
+
+struct talp_sample talp_sample_of(const struct talp_cursor *cursor, size_t process)
+{
+    struct talp_sample key = {.region = cursor->count ? cursor->first->region : GLOBAL_NAME,
+                              .process = process};
+    const struct talp_sample *found =
+        cursor->count ? bsearch(&key, cursor->first, cursor->count, sizeof key, compare_samples)
+                      : NULL;
+    return found ? *found : key;
+}
+
+struct talp_cursor talp_global(const struct talp_profile *profile)
+{
+    struct talp_cursor cursor = {.profile = profile};
+    while (talp_next_region(&cursor) && strcmp(cursor.first->region, GLOBAL_NAME) != 0)
+        continue;
+    return cursor;
+}
+
+int talp_node_count(const struct talp_profile *profile)
+{
+    int count = 0;
+    LIST_EACH (process, profile->processes)
+        count = MAX(count, process->node + 1);
+    return count;
+}
+
+struct talp_node talp_node_of(const struct talp_cursor *global, int node)
+{
+    struct talp_node found = {0};
+    double count = 0;
+    for (const struct talp_sample *sample = global->first; sample < global->first + global->count;
+         sample++) {
+        if (global->profile->processes.items[sample->process].node != node)
+            continue;
+        double useful = (double)sample->times.useful, mpi = (double)sample->times.mpi;
+        found = (struct talp_node){found.mean_useful + useful, found.mean_mpi + mpi,
+                                   MAX(found.most_useful, useful), MAX(found.most_mpi, mpi)};
+        count++;
+    }
+    found.mean_useful /= MAX(count, 1);
+    found.mean_mpi /= MAX(count, 1);
+    return found;
+}
+
+void talp_profile_free(struct talp_profile *profile)
+{
+    free(profile->processes.items);
+    free(profile->samples.items);
+}

@@ -1,0 +1,9 @@
+/* A result as TALP would have reported it. */
+#pragma once
+
+#include "formats/talp.h"
+#include "result/result.h"
+
+/* TALP describes one job: of several in a script, this is the one with the most thread time.
+ * Borrows from the result. */
+struct talp_profile export_talp(const struct result *result, unsigned options);

@@ -1,0 +1,292 @@
+#include "runtime/regions/visits.h"
+
+#include <string.h>
+
+#include "eaves.h"
+#include "runtime/openmp/team.h"
+
+/* The process's totals as of the last begin or end, and what shows that they still hold. */
+static struct {
+    uint64_t main_since;
+    struct team_census census;
+    bool was_quiet;
+    uint64_t version;
+    struct process_totals totals;
+} latest = {.version = 1};
+
+void visits_forget(void)
+{
+    latest = (__typeof__(latest)){.version = 1};
+}
+
+static bool is_main(const struct thread *thread)
+{
+    return thread == process.main_thread;
+}
+
+/* The set has not changed since the last call, so it is the one in which this time was spent. */
+static void bank_thread(struct thread *thread, uint64_t now)
+{
+    struct segment_thread *record = thread->record;
+    struct thread_totals current = thread_totals_at(record, process.start_tick, now), added = {0};
+    ADD_BETWEEN(added, record->banked, current);
+    ADD_BETWEEN(record->banked, (struct thread_totals){0}, added);
+    process_totals_add(&latest.totals, &added, is_main(thread));
+    uint32_t set = LOAD(process.region_set);
+    uint64_t times[BANKED_STATES], any = 0;
+    for (int state = 0; state < BANKED_STATES; state++)
+        any |= times[state] = state == STATE_USEFUL ? 0 : added.ticks[state];
+    struct segment_bank *bank = any && set >= REGION_SET_COUNT ? region_bank(thread, set) : NULL;
+    for (int state = 0; bank && state < BANKED_STATES; state++)
+        bank->ticks[state] += times[state];
+}
+
+static __attribute__((noinline)) void update_totals(uint64_t now)
+{
+    regions_lock();
+    struct thread *main = process.main_thread;
+    struct team_census census = {team_census.led_by_main, LOAD(team_census.others_begun),
+                                 LOAD(team_census.others_ended)};
+    bool is_quiet = !LOAD(main->record->in_team) && census.others_begun == census.others_ended;
+    bool only_main =
+        is_quiet && latest.was_quiet && !memcmp(&census, &latest.census, sizeof census);
+    latest.main_since =
+        is_quiet && LOAD(main->record->state) == STATE_USEFUL ? LOAD(main->since) : 0;
+    latest.was_quiet = is_quiet;
+    latest.census = census;
+    if (only_main)
+        bank_thread(main, now);
+    for (struct thread *thread = threads_first(); thread && !only_main; thread = thread->next)
+        bank_thread(thread, now);
+    latest.version++;
+    regions_unlock();
+}
+
+static inline uint64_t catch_up(void)
+{
+    uint64_t now = process_ticks();
+    if (UNLIKELY(LOAD(process.main_thread->since) != latest.main_since ||
+                 LOAD(team_census.others_begun) != latest.census.others_begun))
+        update_totals(now);
+    return now;
+}
+
+static inline void set_process_set(uint32_t set)
+{
+    STORE(process.region_set, set);
+    process.segment.header->region_set = set;
+}
+
+static inline void open_for_process(struct eaves_region *region)
+{
+    struct segment_region *record = region->record;
+    uint64_t now = catch_up();
+    if (region->totals_seen != latest.version) {
+        record->at_begin = latest.totals;
+        region->totals_seen = latest.version;
+    }
+    record->calls++;
+    STORE(record->began, now);
+    set_process_set(set_with(process.region_set, region));
+}
+
+static inline void close_for_process(struct eaves_region *region)
+{
+    struct segment_region *record = region->record;
+    uint64_t now = catch_up(), began = record->began;
+    STORE(record->began, 0);
+    record->elapsed += ticks_between(began, now);
+    record->threads = process.segment.header->peak_threads;
+    if (region->totals_seen != latest.version)
+        ADD_BETWEEN(record->totals, record->at_begin, latest.totals);
+    set_process_set(set_without(process.region_set, region));
+}
+
+static void set_thread_set(struct thread *thread, uint32_t set)
+{
+    STORE(thread->record->region_set, set);
+}
+
+static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
+                                                      struct eaves_region *region)
+{
+    struct segment_visits *visits = region_visits(thread, region);
+    if (!visits)
+        return EAVES_ERROR_LIMIT;
+    if (!region->has_thread_visits)
+        region->has_thread_visits = true;
+    visits->calls++;
+    if (!visits->depth) {
+        state_switch(thread, thread->record->state);
+        memcpy(visits->at_begin, thread->record->totals.ticks, sizeof visits->at_begin);
+        set_thread_set(thread, set_with(thread->record->region_set, region));
+    }
+    STORE(visits->depth, visits->depth + 1);
+    return EAVES_OK;
+}
+
+static void close_for_thread(struct thread *thread, struct segment_visits *visits)
+{
+    state_switch(thread, thread->record->state);
+    STORE(visits->depth, 0);
+    ADD_BETWEEN(visits->ticks, visits->at_begin, thread->record->totals.ticks);
+}
+
+static __attribute__((noinline)) int leave_for_thread(struct thread *thread,
+                                                      struct eaves_region *region)
+{
+    struct segment_visits *visits = region_visits(thread, region);
+    if (!visits || !visits->depth)
+        return EAVES_ERROR_NOT_OPEN;
+    if (visits->depth > 1) {
+        visits->depth--;
+    } else {
+        close_for_thread(thread, visits);
+        set_thread_set(thread, set_without(thread->record->region_set, region));
+    }
+    return EAVES_OK;
+}
+
+int region_enter(struct thread *thread, struct eaves_region *region)
+{
+    if (UNLIKELY(!is_main(thread) || thread->record->in_team))
+        return enter_for_thread(thread, region);
+    if (LIKELY(!region->depth++ && !region->record->began))
+        open_for_process(region);
+    else
+        region->record->calls++;
+    return EAVES_OK;
+}
+
+int region_leave(struct thread *thread, struct eaves_region *region)
+{
+    bool covers_process = is_main(thread) && region->depth;
+    if (UNLIKELY(!covers_process || thread->record->in_team)) {
+        if (leave_for_thread(thread, region) == EAVES_OK)
+            return EAVES_OK;
+        if (!covers_process) {
+            region->record->has_stray_end = true;
+            return EAVES_ERROR_NOT_OPEN;
+        }
+    }
+    if (LIKELY(!--region->depth && region->record->began))
+        close_for_process(region);
+    return EAVES_OK;
+}
+
+bool region_open(struct eaves_region *region)
+{
+    if (region->record->began)
+        return false;
+    open_for_process(region);
+    return true;
+}
+
+bool region_close(struct eaves_region *region)
+{
+    if (!region->record->began)
+        return false;
+    close_for_process(region);
+    return true;
+}
+
+void visits_end_thread(struct thread *thread)
+{
+    for (uint32_t set = thread->record->region_set; set >= REGION_SET_COUNT;) {
+        const struct segment_set *node = segment_at(&process.segment, set);
+        struct segment_region *record = segment_at(&process.segment, node->region);
+        record->was_left_open = true;
+        close_for_thread(thread, region_visits_if_any(thread, record));
+        set = node->parent;
+    }
+    set_thread_set(thread, 0);
+}
+
+void region_reset(struct eaves_region *region)
+{
+    struct segment_region *record = region->record;
+    regions_lock();
+    bool was_open = region_close(region);
+    record->totals = (struct process_totals){0};
+    record->calls = record->elapsed = record->threads = 0;
+    record->resets++;
+    if (was_open)
+        region_open(region);
+    uint64_t now = process_ticks();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        struct segment_visits *visits = region_visits_if_any(thread, region->record);
+        if (!visits)
+            continue;
+        struct thread_totals current = thread_totals_at(thread->record, process.start_tick, now);
+        memcpy(visits->at_begin, current.ticks, sizeof visits->at_begin);
+        memset(visits->ticks, 0, sizeof visits->ticks);
+        visits->calls = visits->depth > 0;
+    }
+    regions_unlock();
+}
+
+static struct process_times global_times(uint64_t now)
+{
+    const struct segment_header *header = process.segment.header;
+    struct process_totals totals = {0};
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        struct thread_totals inside = thread_totals_in_global(header, thread->record, now);
+        process_totals_add(&totals, &inside, is_main(thread));
+    }
+    return process_times_of(&totals, global_elapsed(header, now), header->peak_threads);
+}
+
+/* With no visit that covers the process, the elapsed time is that of the longest thread. */
+static void add_thread_visits(struct region_reading *reading, const struct eaves_region *region,
+                              uint64_t now)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        const struct segment_visits *visits = region_visits_if_any(thread, region->record);
+        if (!visits)
+            continue;
+        struct thread_totals inside = visits_at(visits, thread->record, process.start_tick, now);
+        reading->calls += visits->calls;
+        if (!reading->times.threads)
+            reading->times.elapsed = MAX(reading->times.elapsed, thread_totals_sum(&inside));
+    }
+}
+
+/* Measured again whenever the process has become twice as old. */
+static double current_tick_length(uint64_t now)
+{
+    static double length;
+    static uint64_t measured_at_age;
+    if (now - process.start_tick >= 2 * measured_at_age) {
+        measured_at_age = now - process.start_tick;
+        length = tick_length(process.segment.header, instant_now(process.uses_counter));
+    }
+    return length;
+}
+
+struct region_reading region_read(struct eaves_region *region)
+{
+    const struct segment_header *header = process.segment.header;
+    const struct segment_region *record = region->record;
+    struct region_reading reading = {.calls = record ? record->calls : 1};
+    regions_lock();
+    uint64_t now = catch_up();
+    if (!record)
+        reading.times = global_times(now);
+    else if (record->calls)
+        reading.times = region_times_at(record, &latest.totals, header->peak_threads, now);
+    if (record && region->has_thread_visits)
+        add_thread_visits(&reading, region, now);
+    double tick = current_tick_length(now);
+    regions_unlock();
+    reading.times = process_times_scaled(reading.times, tick);
+    reading.finished_elapsed = record ? scale_ticks(record->elapsed, tick) : 0;
+    return reading;
+}
+
+void regions_change_phase(enum region_set phase)
+{
+    regions_lock();
+    update_totals(process_ticks());
+    set_process_set(set_rerooted(process.region_set, phase));
+    regions_unlock();
+}

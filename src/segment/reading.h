@@ -1,0 +1,28 @@
+/* Figures from a segment that a reader has opened, as of a given tick. */
+#pragma once
+
+#include "segment/reader.h"
+#include "segment/times.h"
+
+static inline size_t segment_count(const struct segment_reader *reader, enum block_kind kind)
+{
+    return reader->records[kind].count;
+}
+
+static inline const void *segment_record(const struct segment_reader *reader, enum block_kind kind,
+                                         size_t index)
+{
+    return reader->image + reader->records[kind].items[index].offset;
+}
+
+/* Since the start of the process. */
+struct process_totals segment_totals(const struct segment_reader *reader, uint64_t now);
+
+/* In ticks. */
+struct process_times segment_global_times(const struct segment_reader *reader, uint64_t now);
+
+/* The region's name, which may hold any bytes but a null. The caller frees. */
+char *segment_region_name(const struct segment_reader *reader, const struct segment_region *region);
+
+/* Takes the newest region off a set. NULL when only the root, an enum region_set, is left. */
+const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set);

@@ -17,11 +17,12 @@ SLICE_SECONDS = 0.05
 
 @dataclass
 class Estimate:
-    """A median, with its 95% confidence interval."""
+    """A median, with its 95% confidence interval, and the least value."""
 
     value: float
     low: float
     high: float
+    best: float
 
 
 def estimate(samples: Sequence[float]) -> Estimate:
@@ -30,7 +31,7 @@ def estimate(samples: Sequence[float]) -> Estimate:
     outside = 0
     while sum(math.comb(count, k) for k in range(outside + 2)) <= 2**count // 40:
         outside += 1
-    return Estimate(statistics.median(ordered), ordered[outside], ordered[-1 - outside])
+    return Estimate(statistics.median(ordered), ordered[outside], ordered[-1 - outside], ordered[0])
 
 
 def output_of(command: Sequence[str], folder: Path) -> str:

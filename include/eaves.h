@@ -63,6 +63,25 @@ typedef struct eaves_region_metrics {
 /* Includes a visit that is open. It does not communicate. "Global" may be queried too. */
 int eaves_region_query(eaves_region *region, eaves_region_metrics *metrics);
 
+/* Outside `eaves run`, these save even the call. The functions above remain, for pointers to them.
+ */
+extern const int eaves_has_runtime;
+#define EAVES_IF_PRESENT(function, type)                          \
+    static __inline__ int function##_if_present(type argument)    \
+    {                                                             \
+        return eaves_has_runtime ? function(argument) : EAVES_OK; \
+    }
+EAVES_IF_PRESENT(eaves_region_begin, const char *)
+EAVES_IF_PRESENT(eaves_region_end, const char *)
+EAVES_IF_PRESENT(eaves_region_enter, eaves_region *)
+EAVES_IF_PRESENT(eaves_region_leave, eaves_region *)
+#ifndef EAVES_NO_MACROS
+#define eaves_region_begin(name) eaves_region_begin_if_present(name)
+#define eaves_region_end(name) eaves_region_end_if_present(name)
+#define eaves_region_enter(region) eaves_region_enter_if_present(region)
+#define eaves_region_leave(region) eaves_region_leave_if_present(region)
+#endif
+
 #ifdef __cplusplus
 }
 

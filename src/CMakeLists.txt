@@ -35,6 +35,12 @@ endfunction()
 add_runtime(eaves-runtime runtime_core runtime_mpi)
 add_runtime(eaves-runtime-nompi runtime_core)
 
+# A wrapper's path crosses several files, and each call on it shows in the benchmarks.
+include(CheckIPOSupported)
+check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
+set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi PROPERTIES
+    INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
+
 add_library(eaves_api SHARED api/libeaves.c api/fortran.c)
 target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)

@@ -181,9 +181,15 @@ def test_each_thread_has_its_own_row(work, linked):
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        (["--include-regions", " first , re* ,"], {"first", "recursive", "reset"}),
+        (
+            ["--include-regions", " first , re* ,"],
+            {"first", "recursive", "reset", "reset, and more"},
+        ),
         (["--exclude-regions", "re*,second"], {"first"}),
-        (["--include-regions", "re*", "--exclude-regions", "reset"], {"recursive"}),
+        (
+            ["--include-regions", "re*", "--exclude-regions", "reset"],
+            {"recursive", "reset, and more"},
+        ),
     ],
 )
 def test_include_and_exclude(work, linked, options, expected):

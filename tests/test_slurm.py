@@ -131,16 +131,20 @@ def test_steps_of_one_job_are_separate_runs(slurm):
 
 
 def test_jobs_that_hit_their_time_limit(slurm, build):
-    """A minute is the shortest limit, so both ways of starting share the wait."""
+    """Slurm checks limits twice a minute, so both ways of starting share the wait."""
     program = f"{build('ending.c', 'mpicc.openmpi')} forever"
+    slurm.run("mkdir", "one", "two")
     jobs = {
-        "under": batch(slurm, f"srun eaves run -o under {program}", "--time=1"),
-        "outside": batch(slurm, f"eaves run -o outside srun {program}", "--time=1"),
+        "under": batch(slurm, f"cd one; srun eaves run -o ../under {program}", "--time=9"),
+        "outside": batch(slurm, f"cd two; eaves run -o ../outside srun {program}", "--time=9"),
     }
+    wait_until(lambda: (slurm / "one/ready").exists() and (slurm / "two/ready").exists())
+    for job in jobs.values():
+        slurm.run("scontrol", "update", f"JobId={job}", "EndTime=now+2")
     for name, job in jobs.items():
-        await_job(slurm, job, 150)
+        await_job(slurm, job, 90)
         assert "JobState=TIMEOUT" in slurm.run("scontrol", "show", "job", job).stdout
         report = slurm.report(result=name)
         assert not report["run"]["complete"]
         assert report["ranks"][0]["where"].startswith("in MPI_Recv")
-        assert report["ranks"][1]["useful_s"] > 55
+        assert report["ranks"][1]["useful_s"] > 1

@@ -20,12 +20,11 @@ static void give(int *status, int value)
         *status = value;
 }
 
-#define BY_NAME(function)                                                                   \
-    void function##_(const char *name, int *status, size_t length)                          \
-    {                                                                                       \
-        char buffer[EAVES_MAX_NAME + 2];                                                    \
-        give(status,                                                                        \
-             eaves_is_profiling() ? function(terminated(buffer, name, length)) : EAVES_OK); \
+#define BY_NAME(function)                                                                        \
+    void function##_(const char *name, int *status, size_t length)                               \
+    {                                                                                            \
+        char buffer[EAVES_MAX_NAME + 2];                                                         \
+        give(status, eaves_has_runtime ? function(terminated(buffer, name, length)) : EAVES_OK); \
     }
 
 #define BY_HANDLE(function)                                    \

@@ -2,6 +2,8 @@
  * the preloaded runtime's definitions (runtime/api.c) come first. */
 #include "api/metrics.h"
 
+const int eaves_has_runtime = 0;
+
 const char *eaves_version(void)
 {
     return EAVES_VERSION;

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#define EAVES_NO_MACROS /* Its users define those functions. */
 #include "eaves.h"
 
 static inline eaves_region_metrics unmeasured_metrics(void)

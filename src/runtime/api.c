@@ -1,8 +1,11 @@
 /* The public API under `eaves run`. These definitions hide those of api/libeaves.c. */
 #include "api/metrics.h"
+#include "base/pages.h"
 #include "metrics/pop.h"
 #include "runtime/openmp/team.h"
 #include "runtime/regions/visits.h"
+
+EXPORT const int eaves_has_runtime = 1;
 
 EXPORT int eaves_is_profiling(void)
 {
@@ -41,8 +44,24 @@ EXPORT int eaves_region_leave(eaves_region *region)
                                                              : status_of_unmeasured(region);
 }
 
+/* strcmp, without the call. Reading past the end of a string is safe within its page, and the
+ * region's own name is padded with nulls. */
+static inline bool has_name(const struct eaves_region *region, const char *name)
+{
+    typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
+    size_t last = region->length / sizeof(any_word), spare = 7 - region->length % sizeof(any_word);
+    if (UNLIKELY((uintptr_t)name % SMALL_PAGE + (last + 1) * sizeof(any_word) > SMALL_PAGE))
+        return !strcmp(region->name, name);
+    const any_word *ours = (const any_word *)region->name, *theirs = (const any_word *)name;
+    for (size_t i = 0; i < last; i++)
+        if (ours[i] != theirs[i])
+            return false;
+    return !((ours[last] ^ theirs[last]) << 8 * spare);
+}
+
 /* Callers mostly pass the same literal again, but a buffer may have changed since. */
-static inline int by_name(const char *name, int (*act)(struct thread *, struct eaves_region *))
+static ALWAYS_INLINE int by_name(const char *name,
+                                 int (*act)(struct thread *, struct eaves_region *))
 {
     struct thread *thread = thread_current();
     if (UNLIKELY(!thread))
@@ -50,7 +69,7 @@ static inline int by_name(const char *name, int (*act)(struct thread *, struct e
     int status = EAVES_OK;
     struct eaves_region **recent =
         &thread->recent_names[(hash_word((uintptr_t)name) >> 32) % LENGTH(thread->recent_names)];
-    if (UNLIKELY(!name || !*recent || strcmp((*recent)->name, name) != 0))
+    if (UNLIKELY(!name || !*recent || !has_name(*recent, name)))
         *recent = region_named(name, &status);
     if (UNLIKELY(!*recent))
         return status;

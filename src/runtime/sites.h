@@ -32,21 +32,21 @@ struct site_type {
 struct segment_site *site_find_slowly(struct sites *sites, const struct segment_thread *owner,
                                       uintptr_t address, struct site_type type);
 
-static inline uint64_t current_sets(const struct segment_thread *owner)
+static ALWAYS_INLINE uint64_t current_sets(const struct segment_thread *owner)
 {
     return (uint64_t)owner->region_set << 32 | LOAD(process.region_set);
 }
 
-static inline struct site_cache_entry *site_cache_entry(struct sites *sites, uintptr_t address,
-                                                        uint64_t sets)
+static ALWAYS_INLINE struct site_cache_entry *site_cache_entry(struct sites *sites,
+                                                               uintptr_t address, uint64_t sets)
 {
     return &sites->cache[hash_word(address + sets) >> (64 - SITE_CACHE_BITS)];
 }
 
 /* The record for an address in the current sets of regions; never NULL. */
-static inline struct segment_site *site_find(struct sites *sites,
-                                             const struct segment_thread *owner, uintptr_t address,
-                                             struct site_type type)
+static ALWAYS_INLINE struct segment_site *site_find(struct sites *sites,
+                                                    const struct segment_thread *owner,
+                                                    uintptr_t address, struct site_type type)
 {
     uint64_t sets = current_sets(owner);
     struct site_cache_entry *entry = site_cache_entry(sites, address, sets);

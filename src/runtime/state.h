@@ -8,8 +8,8 @@ void state_start(struct thread *thread);
 void state_extend_timeline(struct thread *thread, uint64_t now);
 
 /* Returns the previous state. */
-static inline enum thread_state state_switch_at(struct thread *thread, enum thread_state state,
-                                                uint64_t now)
+static ALWAYS_INLINE enum thread_state state_switch_at(struct thread *thread,
+                                                       enum thread_state state, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     enum thread_state previous = record->state;
@@ -22,7 +22,7 @@ static inline enum thread_state state_switch_at(struct thread *thread, enum thre
     return previous;
 }
 
-static inline enum thread_state state_switch(struct thread *thread, enum thread_state state)
+static ALWAYS_INLINE enum thread_state state_switch(struct thread *thread, enum thread_state state)
 {
     return state_switch_at(thread, state, process_ticks());
 }

@@ -110,7 +110,11 @@ static void shapes(void)
     eaves_region_end("second");
     tell("second", now() - second_began, 0, 0);
 
-    eaves_region_begin("reset");
+    char buffer[] = "reset, and more";
+    eaves_region_begin(buffer);
+    eaves_region_end(buffer);
+    buffer[strlen("reset")] = '\0'; /* the same address, with another name */
+    eaves_region_begin(buffer);
     set_up(0.1);
     began = now();
     eaves_region_reset(eaves_region_get("reset"));

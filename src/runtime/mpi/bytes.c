@@ -10,7 +10,7 @@ struct arguments {
     bool is_fortran, is_large;
 };
 
-static inline int integer_at(struct arguments arguments, unsigned number)
+static ALWAYS_INLINE int integer_at(struct arguments arguments, unsigned number)
 {
     word value = mpi_argument(arguments.frame, number);
     return arguments.is_fortran ? *(const int *)value : (int)value;
@@ -22,7 +22,7 @@ static inline int64_t count_in_array(struct arguments arguments, unsigned number
     return arguments.is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
 }
 
-static inline int64_t count_at(struct arguments arguments, unsigned number)
+static ALWAYS_INLINE int64_t count_at(struct arguments arguments, unsigned number)
 {
     if (arguments.is_fortran)
         return count_in_array(arguments, number, 0);
@@ -137,8 +137,8 @@ static __attribute__((noinline)) uint64_t learn_type(struct type_size *known, wo
     return size;
 }
 
-static inline uint64_t one_block(struct type_sizes *sizes, const struct mpi_call *call,
-                                 struct arguments arguments)
+static ALWAYS_INLINE uint64_t one_block(struct type_sizes *sizes, const struct mpi_call *call,
+                                        struct arguments arguments)
 {
     int64_t count = call->count ? count_at(arguments, call->count) : 1;
     if (count <= 0)
@@ -159,16 +159,26 @@ static __attribute__((noinline)) uint64_t collective_blocks(const struct mpi_cal
     return call->over ? all_blocks(call, arguments, comm) : own_block(call, arguments, comm);
 }
 
-uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
-                   const struct mpi_entry *entry, const struct mpi_frame *frame, word result)
+static ALWAYS_INLINE uint64_t bytes_of(struct type_sizes *sizes, const struct mpi_call *call,
+                                       struct arguments arguments, word result)
 {
-    struct arguments arguments = {frame, entry->is_fortran, entry->is_large};
     int failure = (int)result;
-    if (entry->is_fortran) {
-        const int *code = (const int *)mpi_argument(frame, call->arguments + 1U);
+    if (arguments.is_fortran) {
+        const int *code = (const int *)mpi_argument(arguments.frame, call->arguments + 1U);
         failure = code && *code; /* mpi_f08 makes it optional */
     }
     if (failure || (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null))
         return 0;
     return call->comm ? collective_blocks(call, arguments) : one_block(sizes, call, arguments);
+}
+
+ALWAYS_INLINE uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
+                                 const struct mpi_entry *entry, const struct mpi_frame *frame,
+                                 word result)
+{
+    /* The usual binding gets a copy of its own, with the tests for the others folded away. */
+    if (LIKELY(!entry->is_fortran && !entry->is_large))
+        return bytes_of(sizes, call, (struct arguments){frame, false, false}, result);
+    return bytes_of(sizes, call, (struct arguments){frame, entry->is_fortran, entry->is_large},
+                    result);
 }

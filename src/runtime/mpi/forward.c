@@ -17,7 +17,7 @@ typedef word mpi_function(word, word, word, word, word, word, word, word, word, 
 
 extern mpi_function *mpi_targets[] __attribute__((visibility("hidden")));
 
-static inline word pass_on(mpi_function *target, const struct mpi_frame *frame)
+static ALWAYS_INLINE word pass_on(mpi_function *target, const struct mpi_frame *frame)
 {
 #define A(number) mpi_argument(frame, number)
     return target(A(1), A(2), A(3), A(4), A(5), A(6), A(7), A(8), A(9), A(10), A(11), A(12), A(13),
@@ -79,8 +79,8 @@ static void after_special_call(enum call_duty duty)
         process_begin_global(rank, size);
 }
 
-static inline word measure(struct thread *thread, mpi_function *target,
-                           const struct mpi_entry *entry, const struct mpi_frame *frame)
+static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
+                                  const struct mpi_entry *entry, const struct mpi_frame *frame)
 {
     const struct mpi_call *call = &calls[entry->call];
     struct segment_thread *record = thread->record;

@@ -58,7 +58,7 @@ void team_leave(struct thread *thread);
 void teams_forget(void);
 
 /* Catches up with a team that ended while the worker waited. */
-static inline void team_leave_if_ended(struct thread *thread)
+static ALWAYS_INLINE void team_leave_if_ended(struct thread *thread)
 {
     uint64_t ended = LOAD(thread->record->team_end);
     if (ended) {
@@ -69,7 +69,7 @@ static inline void team_leave_if_ended(struct thread *thread)
 
 /* A transition after which the team may end with no word to this thread: the start of the closing
  * barrier, or the end of a task. Returns the previous state. */
-static inline enum thread_state team_switch(struct thread *thread, enum thread_state state)
+static ALWAYS_INLINE enum thread_state team_switch(struct thread *thread, enum thread_state state)
 {
     enum thread_state previous = state_switch(thread, state);
     struct segment_thread *record = thread->record;
@@ -82,15 +82,15 @@ static inline enum thread_state team_switch(struct thread *thread, enum thread_s
     return previous;
 }
 
-static inline struct segment_site *task_site(struct thread *thread, uintptr_t address)
+static ALWAYS_INLINE struct segment_site *task_site(struct thread *thread, uintptr_t address)
 {
     return site_find(&thread->sites, thread->record, address,
                      (struct site_type){SITE_TASK, TASK_CALL, "task"});
 }
 
 /* Changes the task that is charged with the thread's useful time; NULL is the implicit task. */
-static inline enum thread_state task_switch(struct thread *thread, struct segment_site *task,
-                                            enum thread_state state)
+static ALWAYS_INLINE enum thread_state task_switch(struct thread *thread, struct segment_site *task,
+                                                   enum thread_state state)
 {
     enum thread_state previous = team_switch(thread, state);
     uint64_t useful = thread->record->totals.ticks[STATE_TEAM_USEFUL];
@@ -102,7 +102,7 @@ static inline enum thread_state task_switch(struct thread *thread, struct segmen
 }
 
 /* The calling thread if it is in a team. Outside one, OpenMP constructs are useful work. */
-static inline struct thread *thread_in_team(void)
+static ALWAYS_INLINE struct thread *thread_in_team(void)
 {
     struct thread *thread = this_thread;
     return thread && thread->record->in_team ? thread : NULL;

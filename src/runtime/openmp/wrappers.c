@@ -41,8 +41,8 @@ static void run_body(void *argument)
             (field) = (value);  \
     } while (0)
 
-static inline struct team *open_region(struct openmp_runtime *runtime, word body, word data,
-                                       struct caller caller)
+static ALWAYS_INLINE struct team *open_region(struct openmp_runtime *runtime, word body, word data,
+                                              struct caller caller)
 {
     struct thread *thread = thread_current();
     if (thread && runtime->reports_by_ompt) {
@@ -154,7 +154,7 @@ void task_run(void *data, unsigned number)
     task_switch(thread, outer, previous);
 }
 
-static inline word thunk_for(word body)
+static ALWAYS_INLINE word thunk_for(word body)
 {
     size_t first = hash_word(body) >> 40;
     for (size_t probe = 0; probe < 64; probe++) {

@@ -83,7 +83,7 @@ static bool is_excluded(const char *name)
 
 static struct eaves_region *new_region(const char *name, size_t length)
 {
-    size_t size = roundup(sizeof(struct eaves_region) + length + 1, 64);
+    size_t size = roundup(sizeof(struct eaves_region) + length + sizeof(uint64_t), 64);
     if (names.arena_left < size) {
         names.arena = pages_new(ARENA_SIZE);
         names.arena_left = names.arena ? ARENA_SIZE : 0;

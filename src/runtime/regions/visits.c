@@ -77,7 +77,7 @@ static inline void set_process_set(uint32_t set)
     process.segment.header->region_set = set;
 }
 
-static inline void open_for_process(struct eaves_region *region)
+static ALWAYS_INLINE void open_for_process(struct eaves_region *region)
 {
     struct segment_region *record = region->record;
     uint64_t now = catch_up();
@@ -90,7 +90,7 @@ static inline void open_for_process(struct eaves_region *region)
     set_process_set(set_with(process.region_set, region));
 }
 
-static inline void close_for_process(struct eaves_region *region)
+static ALWAYS_INLINE void close_for_process(struct eaves_region *region)
 {
     struct segment_region *record = region->record;
     uint64_t now = catch_up(), began = record->began;
@@ -147,7 +147,7 @@ static __attribute__((noinline)) int leave_for_thread(struct thread *thread,
     return EAVES_OK;
 }
 
-int region_enter(struct thread *thread, struct eaves_region *region)
+ALWAYS_INLINE int region_enter(struct thread *thread, struct eaves_region *region)
 {
     if (UNLIKELY(!is_main(thread) || thread->record->in_team))
         return enter_for_thread(thread, region);
@@ -158,7 +158,7 @@ int region_enter(struct thread *thread, struct eaves_region *region)
     return EAVES_OK;
 }
 
-int region_leave(struct thread *thread, struct eaves_region *region)
+ALWAYS_INLINE int region_leave(struct thread *thread, struct eaves_region *region)
 {
     bool covers_process = is_main(thread) && region->depth;
     if (UNLIKELY(!covers_process || thread->record->in_team)) {

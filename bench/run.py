@@ -177,10 +177,8 @@ def show(figure: Figure, clock_ns: float) -> None:
     target = f"{figure.target:g}" if figure.target else ""
     if figure.target and figure.unit == "ns":
         target += f" ({figure.target / TARGET_CLOCK_NS:.2g} reads)"
-    print(
-        f"{figure.name:34}{value} {interval:19}{best:11}{in_reads:>14}  {verdict(figure):9}{target}",
-        flush=True,
-    )
+    spread = f"{interval:19}{best:11}{in_reads:>14}"
+    print(f"{figure.name:34}{value} {spread}  {verdict(figure):9}{target}", flush=True)
 
 
 def main() -> int:

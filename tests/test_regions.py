@@ -144,7 +144,8 @@ def test_a_library_s_threads_are_in_the_region(work):
 def test_the_scope_guard_through_cmake_and_pkg_config(work):
     work.user = None
     (work / "CMakeLists.txt").write_text(
-        "cmake_minimum_required(VERSION 3.18)\nproject(user CXX)\nfind_package(eaves 0.1 REQUIRED)\n"
+        "cmake_minimum_required(VERSION 3.18)\nproject(user CXX)\n"
+        "find_package(eaves 0.1 REQUIRED)\n"
         f"add_executable(user {PROGRAMS}/scope.cpp)\ntarget_link_libraries(user eaves::eaves)\n"
     )
     work.run("sh", "-c", f"cmake -B out -D CMAKE_PREFIX_PATH={work.prefix} && cmake --build out")

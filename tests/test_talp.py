@@ -297,7 +297,8 @@ OBSERVER = """
 import dlb, json
 dlb.DLB_TALP_Attach()
 pids = dlb.DLB_TALP_GetPidList(10)
-seen = {"pids": len(pids), "cpus": dlb.DLB_TALP_GetNumCPUs(), "capped": len(dlb.DLB_TALP_GetPidList(1))}
+seen = {"pids": len(pids), "cpus": dlb.DLB_TALP_GetNumCPUs()}
+seen["capped"] = len(dlb.DLB_TALP_GetPidList(1))
 if pids:
     seen["seconds"] = [sum(dlb.DLB_TALP_GetTimes(pid)) for pid in pids]
     seen["useful"] = [times.useful_time for times in dlb.DLB_TALP_GetNodeTimes("step", 10)]

@@ -62,7 +62,7 @@ static void names(void)
 static void visits(void)
 {
     dlb_monitor_t *a = REGISTER("a"), *b = REGISTER("b");
-    dlb_pop_metrics_t metrics;
+    dlb_pop_metrics_t metrics = {0};
     CHECK(STOP(a) == 2 && START(a) == 0);
     CHECK(START(a) == 2 && START(b) == 0 && a->start_time && !a->stop_time);
     usleep(20000);

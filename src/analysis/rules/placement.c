@@ -87,8 +87,9 @@ static void blame(struct analysis *analysis, const group_list *groups, const str
                                 node_threads, node->available_cpus),
         .place = find_culprit(analysis, useful_time, NULL).place,
         .evidence = analysis_text(
-            analysis, "On %s, the threads confined to CPU %s ran for %s and waited %s for a core.",
-            node->name, worst->cpus, duration_text(analysis, worst->cpu),
+            analysis,
+            "Over the whole run, the threads on CPU %s of %s ran for %s and waited %s for a core.",
+            worst->cpus, node->name, duration_text(analysis, worst->cpu),
             duration_text(analysis, worst->preempted)),
         .action = would_fit ? "Give each thread a core: mpirun --map-by slot:PE=N, srun -c N, or "
                               "OMP_PLACES=cores."

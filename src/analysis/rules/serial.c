@@ -47,7 +47,7 @@ void rule_serial(struct analysis *analysis)
     if (small) {
         finding->evidence =
             analysis_text(analysis, "This region runs for %s with a team of only %ld.",
-                          duration_text(analysis, small->time_s), small->threads);
+                          duration_text(analysis, small->mean_s), small->threads);
         finding->action = "Let it use all threads: check its if and num_threads clauses.";
     } else if (culprit.place.function) {
         finding->evidence =

@@ -27,8 +27,8 @@ void rule_thread_imbalance(struct analysis *analysis)
                 ? analysis_text(
                       analysis,
                       "This region runs for %s, in which its %ld threads wait for %s in all.",
-                      duration_text(analysis, worst->time_s), worst->threads,
-                      duration_text(analysis, worst->imbalance_s))
+                      duration_text(analysis, worst->mean_s), worst->threads,
+                      duration_text(analysis, worst->imbalance_s / (double)worst->ranks))
                 : analysis_text(analysis,
                                 "Threads had waited for %s when the run ended inside a region.",
                                 duration_text(analysis, sums->imbalance)),

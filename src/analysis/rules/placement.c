@@ -10,8 +10,9 @@
 /* The threads of one node that have the same CPUs. */
 struct group {
     const char *cpus;
-    int64_t node, threads;
-    double cpu, preempted, span;
+    int64_t node;
+    double cpu, preempted;
+    double busy_time, from, to; /* of the threads that mostly wanted to run, after MPI's start */
 };
 typedef LIST(struct group) group_list;
 
@@ -23,6 +24,27 @@ static double count_cpus(const char *list)
         count += *end == '-' ? (double)strtol(end + 1, &end, 10) - first + 1 : 1;
     }
     return fmax(count, 1);
+}
+
+static void add_thread(struct group *group, const struct result_thread *thread,
+                       const struct result_process *process)
+{
+    double from = seconds(process->started) + fmax(seconds(process->startup), 0);
+    double to = seconds(process->started) + seconds(process->elapsed);
+    group->cpu += seconds(thread->cpu);
+    group->preempted += seconds(thread->preempted);
+    if (seconds(thread->cpu) + seconds(thread->preempted) > (to - from) / 4) {
+        group->busy_time += to - from;
+        group->from = fmin(group->from, from);
+        group->to = fmax(group->to, to);
+    }
+}
+
+/* On average while `during` was busy, so that brief helpers and jobs in turn do not add up. */
+static int64_t busy_threads(const struct group *group, const struct group *during)
+{
+    double span = fmax(group->to, during->to) - fmin(group->from, during->from);
+    return span > 0 ? lround(group->busy_time / span) : 0;
 }
 
 static group_list group_threads(const struct analysis *analysis)
@@ -37,15 +59,10 @@ static group_list group_threads(const struct analysis *analysis)
         int64_t *position = map_at(&known, TEXT_KEY(thread->cpus, process->node));
         if (*position == NONE || !groups.items) {
             *position = (int64_t)groups.count;
-            *LIST_ADD(groups) = (struct group){.cpus = thread->cpus, .node = process->node};
+            *LIST_ADD(groups) =
+                (struct group){.cpus = thread->cpus, .node = process->node, .from = INFINITY};
         }
-        struct group *group = &groups.items[*position];
-        double runnable = seconds(thread->cpu) + seconds(thread->preempted);
-        group->threads += runnable > seconds(process->elapsed) / 4;
-        group->cpu += seconds(thread->cpu);
-        group->preempted += seconds(thread->preempted);
-        group->span =
-            fmax(group->span, seconds(process->elapsed) - fmax(seconds(process->startup), 0));
+        add_thread(&groups.items[*position], thread, process);
     }
     map_free(&known);
     return groups;
@@ -56,8 +73,8 @@ static group_list group_threads(const struct analysis *analysis)
 static bool is_crowded(const struct group *group)
 {
     double cpus = count_cpus(group->cpus);
-    return (double)group->threads > cpus &&
-           group->cpu + group->preempted > CROWDED * cpus * group->span;
+    return (double)busy_threads(group, group) > cpus &&
+           group->cpu + group->preempted > CROWDED * cpus * (group->to - group->from);
 }
 
 static double useful_time(const struct analysis *analysis, const struct result_sample *sample,
@@ -73,7 +90,7 @@ static void blame(struct analysis *analysis, const group_list *groups, const str
     const struct result_node *node = &analysis->result->nodes.items[worst->node];
     int64_t node_threads = 0;
     LIST_EACH (group, *groups)
-        node_threads += group->node == worst->node ? group->threads : 0;
+        node_threads += group->node == worst->node ? busy_threads(group, worst) : 0;
     bool would_fit = node_threads <= node->available_cpus;
     *LIST_ADD(analysis->findings) = (struct finding_row){
         .kind = would_fit ? "pinning" : "oversubscription",
@@ -81,7 +98,7 @@ static void blame(struct analysis *analysis, const group_list *groups, const str
             would_fit
                 ? analysis_text(analysis,
                                 "Bad pinning: %ld busy threads share CPU %s while others are free",
-                                worst->threads, worst->cpus)
+                                busy_threads(worst, worst), worst->cpus)
                 : analysis_text(analysis,
                                 "Oversubscription: %ld busy threads on a node with %ld CPUs",
                                 node_threads, node->available_cpus),

@@ -21,6 +21,7 @@ struct merge {
     uint64_t least_nonce;
     int64_t first_moment, last_moment; /* since 1970 */
     int64_t command_rank, failed_rank;
+    size_t entries, entries_folded;
     int64_t damaged, unmeasured, unfinished;
 };
 
@@ -82,6 +83,7 @@ static void survey_task(struct merge *merge, const struct node_summary *summary,
 static void survey_file(struct merge *merge, struct node_file *file)
 {
     merge->least_nonce = MIN(merge->least_nonce, file->summary.nonce);
+    merge->entries += file->entries.count;
     merge->unmeasured += file->summary.unmeasured;
     merge->unfinished += !file->summary.is_final;
     merge->result->runs.items->sample_period = file->summary.sample_period;
@@ -129,6 +131,7 @@ static void fold_file(struct merge *merge, struct node_file *file)
     int32_t replaced_pid = 0;
     LIST_SORT(file->entries, compare_entries);
     LIST_EACH (entry, file->entries) {
+        progress("reading the processes' symbols", merge->entries_folded++, merge->entries);
         unsigned char *image = node_entry_unpack(entry);
         struct segment_reader reader = {0};
         if (image && segment_reader_open(&reader, image, entry->header.size)) {
@@ -155,7 +158,8 @@ static int64_t visit_files(struct merge *merge, const char *spool, const char *c
     for (size_t i = 0; i < names->count; i++) {
         char *path = text_format("%s/%s", spool, names->items[i]);
         struct node_file file;
-        progress("merging node files", i, names->count);
+        if (visit == survey_file)
+            progress("reading node files", i, names->count);
         spool_renew_claim(claim);
         bool whole = node_file_read(&file, path);
         damaged += !whole;

@@ -94,12 +94,12 @@ class _Interface:
 
     def __init__(self, file: str) -> None:
         folder = os.environ.get("DLB_LIB_DIR") or Path(__file__).resolve().parent.parent
-        self.library = ctypes.CDLL(os.path.join(folder, file))
-        self.library.DLB_Strerror.restype = c_char_p
-        self.library.DLB_MonitoringRegionRegister.restype = POINTER(dlb_monitor_t)
+        self.native = ctypes.CDLL(os.path.join(folder, file))
+        self.native.DLB_Strerror.restype = c_char_p
+        self.native.DLB_MonitoringRegionRegister.restype = POINTER(dlb_monitor_t)
 
     def call(self, name: str, *arguments: object) -> None:
-        code = getattr(self.library, f"DLB_{name}")(*arguments)
+        code = getattr(self.native, f"DLB_{name}")(*arguments)
         if code > 0 or code == _STATUSES["DLB_ERR_INIT"]:
             warnings.warn(self.DLB_Strerror(code), DLBWarning, stacklevel=3)
         elif code:
@@ -116,7 +116,7 @@ class _Interface:
         return list(items[: count.value])
 
     def DLB_Strerror(self, code: int) -> str:
-        return str(self.library.DLB_Strerror(code).decode())
+        return str(self.native.DLB_Strerror(code).decode())
 
     def DLB_Init(self, cpus: int = 0, mask: object = None, flags: str | None = None) -> None:
         self.call("Init", 0, None, _bytes(flags))
@@ -133,7 +133,7 @@ class _Interface:
         return tuple(part.value for part in parts)
 
     def DLB_MonitoringRegionRegister(self, name: str | bytes | None) -> Any:
-        return self.library.DLB_MonitoringRegionRegister(_bytes(name))
+        return self.native.DLB_MonitoringRegionRegister(_bytes(name))
 
     def DLB_MonitoringRegionGetGlobal(self) -> Any:
         return self.DLB_MonitoringRegionRegister(DLB_GLOBAL_REGION_NAME)

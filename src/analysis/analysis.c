@@ -43,12 +43,11 @@ const char *analysis_keep(struct analysis *analysis, char *owned)
 
 const char *analysis_text(struct analysis *analysis, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
-    return analysis_keep(analysis, memory_check(length < 0 ? NULL : text));
+    return analysis_keep(analysis, text);
 }
 
 bool selects_process(const struct analysis *analysis, int64_t process)

@@ -15,7 +15,7 @@ char *text_copy(const char *text)
     return text ? memory_check(strdup(text)) : NULL;
 }
 
-static char *format_arguments(const char *format, va_list arguments)
+char *text_format_list(const char *format, va_list arguments)
 {
     char *text = NULL;
     return memory_check(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -25,7 +25,7 @@ char *text_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_arguments(format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
     return text;
 }
@@ -34,7 +34,7 @@ void text_append(char **text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *tail = format_arguments(format, arguments);
+    char *tail = text_format_list(format, arguments);
     va_end(arguments);
     size_t length = *text ? strlen(*text) : 0, added = strlen(tail) + 1;
     *text = memory_check(realloc(*text, length + added));

@@ -2,6 +2,7 @@
  * and are allocated as in base/memory.h. */
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -11,6 +12,9 @@
 /* NULL stays NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+
+char *text_format_list(const char *format, va_list arguments) PRINTF_LIKE(1, 0)
+    __attribute__((returns_nonnull));
 
 /* Appends to an allocated string, which may be NULL. */
 void text_append(char **text, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -23,9 +23,7 @@ static uint64_t find_end_tick(const struct fold *fold)
     uint64_t end = header->start.tick + (uint64_t)MIN(age / fold->tick, 0x1p62);
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
         const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
-        uint64_t since = header->start.tick;
-        for (int state = 0; state < STATE_COUNT; state++)
-            since += thread->totals.ticks[state];
+        uint64_t since = header->start.tick + ticks_accounted(&thread->totals);
         end = MAX(end, MIN(since, fold->entry->seen.tick));
     }
     return end;

@@ -37,10 +37,9 @@ static struct result_bucket totals_at_age(const struct fold *fold,
                                           int64_t lifetime)
 {
     struct result_bucket totals = {.cpu = cpu_at(thread, age, lifetime)};
-    uint64_t ticks = (uint64_t)MIN((double)age / fold->tick, 0x1p62), last_transition = 0;
+    uint64_t ticks = (uint64_t)MIN((double)age / fold->tick, 0x1p62),
+             last_transition = ticks_accounted(&thread->totals);
     uint64_t start = fold->reader->header->start.tick;
-    for (int state = 0; state < STATE_COUNT; state++)
-        last_transition += thread->totals.ticks[state];
     struct thread_totals closed = thread_totals_at(thread, start, start + ticks);
     for (int state = 0; state < STATE_ABSENT; state++) {
         struct curve curve = {thread->state_axis, &thread->state_rows[0][state], STATE_COUNT,

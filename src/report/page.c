@@ -21,12 +21,11 @@ static void add_line(struct page *page, char *owned)
 
 void page_line(struct page *page, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = text_format_list(format, arguments);
     va_end(arguments);
-    add_line(page, text_for_terminal(memory_check(length < 0 ? NULL : text)));
+    add_line(page, text_for_terminal(text));
     free(text);
 }
 

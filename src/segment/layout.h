@@ -209,7 +209,7 @@ struct thread_totals {
 
 /* The same, summed over a process. */
 struct process_totals {
-    uint64_t main_mpi, main_in_teams, main_otherwise; /* all but the main thread's useful time */
+    uint64_t main_mpi, main_otherwise; /* all but the main thread's useful time */
     uint64_t team_useful, team_mpi, wait, scheduling, common_wait;
     uint64_t calls[SITE_KIND_COUNT];
 };

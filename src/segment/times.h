@@ -9,8 +9,7 @@
 struct process_times {
     uint64_t elapsed, threads;
     uint64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
-    uint64_t main_in_teams; /* the main thread's time there, outside MPI */
-    uint64_t team_mpi;      /* the part of `mpi` that was inside teams */
+    uint64_t team_mpi; /* the part of `mpi` that was inside teams */
     uint64_t calls[SITE_KIND_COUNT];
 };
 
@@ -21,9 +20,7 @@ static inline void process_totals_add(struct process_totals *sum,
     const uint64_t *ticks = thread->ticks;
     if (is_main) {
         sum->main_mpi += ticks[STATE_MPI];
-        sum->main_in_teams +=
-            ticks[STATE_TEAM_USEFUL] + ticks[STATE_OMP_WAIT] + ticks[STATE_OMP_SCHEDULING];
-        sum->main_otherwise += ticks[STATE_TEAM_MPI] + ticks[STATE_IDLE] + ticks[STATE_ABSENT];
+        sum->main_otherwise += ticks_accounted(thread) - ticks[STATE_USEFUL] - ticks[STATE_MPI];
     }
     sum->team_useful += ticks[STATE_TEAM_USEFUL];
     sum->team_mpi += ticks[STATE_TEAM_MPI];
@@ -54,13 +51,11 @@ static inline struct process_times process_times_of(const struct process_totals 
     struct process_times times = {
         .elapsed = elapsed,
         .threads = CLAMP(threads, 1, 1U << 20),
-        .useful = totals->team_useful +
-                  ticks_between(totals->main_mpi + totals->main_in_teams + totals->main_otherwise,
-                                elapsed),
+        .useful =
+            totals->team_useful + ticks_between(totals->main_mpi + totals->main_otherwise, elapsed),
         .mpi = totals->team_mpi + totals->main_mpi,
         .imbalance = totals->wait - common,
         .scheduling = totals->scheduling + common,
-        .main_in_teams = totals->main_in_teams,
         .team_mpi = totals->team_mpi,
     };
     if (times.threads > 1)
@@ -119,9 +114,9 @@ static inline uint64_t scale_ticks(uint64_t ticks, double tick)
 
 static inline struct process_times process_times_scaled(struct process_times times, double tick)
 {
-    uint64_t *durations[] = {&times.elapsed,         &times.useful,        &times.mpi,
-                             &times.imbalance,       &times.scheduling,    &times.serial,
-                             &times.idle_during_mpi, &times.main_in_teams, &times.team_mpi};
+    uint64_t *durations[] = {&times.elapsed,         &times.useful,     &times.mpi,
+                             &times.imbalance,       &times.scheduling, &times.serial,
+                             &times.idle_during_mpi, &times.team_mpi};
     for (size_t i = 0; i < LENGTH(durations); i++)
         *durations[i] = scale_ticks(*durations[i], tick);
     return times;

@@ -35,15 +35,23 @@ static inline enum thread_state thread_state_now(const struct segment_thread *th
     return state == STATE_OMP_WAIT && LOAD(thread->team_end) ? STATE_IDLE : state;
 }
 
+/* The age of the process at the thread's last transition. */
+static inline uint64_t ticks_accounted(const struct thread_totals *totals)
+{
+    uint64_t sum = 0;
+    for (int state = 0; state < STATE_COUNT; state++)
+        sum += totals->ticks[state];
+    return sum;
+}
+
 /* The totals at tick `now`, with the open interval closed. */
 static inline struct thread_totals thread_totals_at(const struct segment_thread *thread,
                                                     uint64_t process_start, uint64_t now)
 {
     enum thread_state state = LOAD(thread->state);
-    uint64_t team_end = LOAD(thread->team_end), since = process_start;
+    uint64_t team_end = LOAD(thread->team_end);
     struct thread_totals totals = thread->totals;
-    for (int each = 0; each < STATE_COUNT; each++)
-        since += totals.ticks[each];
+    uint64_t since = process_start + ticks_accounted(&totals);
     if (state == STATE_OMP_WAIT && team_end && team_end < now) {
         totals.ticks[state] += ticks_between(since, team_end);
         since = MAX(since, team_end);

@@ -15,6 +15,16 @@ require_library(sqlite sqlite3 libsqlite3-dev)
 require_library(jansson jansson libjansson-dev)
 require_library(zlib zlib zlib1g-dev)
 
+require_library(hwloc hwloc libhwloc-dev)
+
+# Debian's Zydis has no pkg-config file.
+find_path(ZYDIS_HEADERS Zydis/Zydis.h)
+find_library(ZYDIS_LIBRARY Zydis)
+if(NOT ZYDIS_HEADERS OR NOT ZYDIS_LIBRARY)
+    message(FATAL_ERROR "eaves needs Zydis 4. On Debian: apt-get install libzydis-dev")
+endif()
+include_directories(SYSTEM ${ZYDIS_HEADERS})
+
 # Only for __cxa_demangle. The C compiler's driver knows where its own C++ library is.
 set(demangler stdc++)
 

@@ -41,6 +41,18 @@ check_ipo_supported(RESULT can_inline_across_files LANGUAGES C)
 set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi PROPERTIES
     INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
 
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+    file(GLOB count_sources CONFIGURE_DEPENDS count/*.[cS])
+    add_library(eaves-count MODULE ${count_sources} isa/decode.c isa/shape.c)
+    # The dispatcher saves the program's vector registers only before it calls other code. It also
+    # runs before a new thread has storage, and on stacks that no sanitizer knows.
+    target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
+    target_link_libraries(eaves-count PRIVATE ${ZYDIS_LIBRARY})
+    target_link_options(eaves-count PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+    set_target_properties(eaves-count PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
+    install(TARGETS eaves-count DESTINATION lib/eaves)
+endif()
+
 add_library(eaves_api SHARED api/libeaves.c api/fortran.c)
 target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)
@@ -51,11 +63,14 @@ add_subdirectory(compat/talp)
 # Outside it
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
-    base/*.c metrics/*.c formats/*.c segment/*.c binary/*.c result/*.c collect/*.c analysis/*.c
+    base/*.c metrics/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
     analysis/rules/*.c report/*.c)
 add_library(tool STATIC ${tool_sources})
-target_link_libraries(tool PUBLIC PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
-                      PkgConfig::jansson PkgConfig::zlib ${demangler} m)
+# A roof must not depend on the type of the build.
+set_source_files_properties(machine/kernels.c PROPERTIES
+    COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")
+target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
+                      PkgConfig::jansson PkgConfig::zlib PkgConfig::hwloc ${ZYDIS_LIBRARY} ${demangler} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(eaves ${cli_sources})

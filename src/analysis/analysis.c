@@ -19,22 +19,37 @@ struct table warnings_table(struct analysis *analysis)
 }
 
 const struct view views[] = {
-    {"regions", "the efficiency tree and time split of each region", regions_table},
-    {"findings", "what to change, by the time it could save", findings_table},
-    {"functions", "CPU time by function", functions_table},
-    {"modules", "CPU time by program and library", modules_table},
-    {"lines", "CPU time by source line", lines_table},
-    {"top-down", "the call tree, from main to the leaves", top_down_table},
-    {"bottom-up", "each function, and through which callers it got its time", bottom_up_table},
-    {"utilisation", "each function's time by how many cores were busy", utilisation_table},
-    {"threads", "useful, waiting and off-CPU time of each thread", threads_table},
-    {"timeline", "each thread's states over the run", timeline_table},
-    {"ranks", "each process: its times, how it ended and where", ranks_table},
-    {"mpi", "MPI call sites, with their spread over ranks", mpi_table},
-    {"openmp", "parallel regions and tasks", openmp_table},
-    {"warnings", "what is missing or doubtful, and why", warnings_table},
+    {"regions", "the efficiency tree and time split of each region", regions_table, false},
+    {"findings", "what to change, by the time it could save", findings_table, false},
+    {"functions", "CPU time by function", functions_table, false},
+    {"modules", "CPU time by program and library", modules_table, false},
+    {"lines", "CPU time by source line", lines_table, false},
+    {"top-down", "the call tree, from main to the leaves", top_down_table, false},
+    {"bottom-up", "each function, and through which callers it got its time", bottom_up_table,
+     false},
+    {"utilisation", "each function's time by how many cores were busy", utilisation_table, false},
+    {"threads", "useful, waiting and off-CPU time of each thread", threads_table, false},
+    {"timeline", "each thread's states over the run", timeline_table, false},
+    {"ranks", "each process: its times, how it ended and where", ranks_table, false},
+    {"mpi", "MPI call sites, with their spread over ranks", mpi_table, false},
+    {"openmp", "parallel regions and tasks", openmp_table, false},
+    {"warnings", "what is missing or doubtful, and why", warnings_table, false},
+    {"loops", "time, trips and work of each loop, with its parts", loops_table, false},
+    {"loop-parts", "the bodies, peels and remainders of the loops", loop_parts_table, false},
+    {"counts", "each function's calls, operations and bytes", counts_table, true},
+    {"roofline", "rates, and the room under the machine's roofs", roofline_table, false},
+    {"source", "the hot lines in their source, with time and counts", source_table, false},
+    {"machine", "the topology and the roofs", roofs_table, true},
     {0},
 };
+
+const struct view *view_of(struct table (*table)(struct analysis *analysis))
+{
+    const struct view *view = views;
+    while (view->table != table)
+        view++;
+    return view;
+}
 
 const char *analysis_keep(struct analysis *analysis, char *owned)
 {
@@ -63,8 +78,7 @@ bool selects_thread(const struct analysis *analysis, int64_t thread)
 
 bool is_in_focus(const struct analysis *analysis, int64_t region_set)
 {
-    const int64_t *found = LIST_FLOOR(analysis->focus_sets, (uint64_t)region_set);
-    return found && *found == region_set;
+    return id_list_has(&analysis->focus_sets, region_set);
 }
 
 bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set)
@@ -139,11 +153,10 @@ bool analysis_open(struct analysis *analysis, const struct result *result,
         return false;
     LIST_EACH (warning, result->warnings)
         LIST_ADD(analysis->warnings)->text = warning->text;
-    LIST_EACH (member, result->region_members)
-        if (member->region == focus_region(analysis))
-            *LIST_ADD(analysis->focus_sets) = member->region_set;
-    LIST_SORT(analysis->focus_sets, list_compare_keys);
+    analysis->focus_sets = result_sets_with(result, focus_region(analysis));
+    weigh_work(analysis);
     weigh_contexts(analysis);
+    analyse_machine(analysis);
     analyse_regions(analysis);
     analyse_threads(analysis);
     analyse_processes(analysis);
@@ -157,11 +170,15 @@ bool analysis_open(struct analysis *analysis, const struct result *result,
 void analysis_free(struct analysis *analysis)
 {
     void *owned[] = {
-        analysis->weights,         analysis->regions.items,   analysis->threads.items,
-        analysis->processes.items, analysis->functions.items, analysis->mpi.items,
-        analysis->openmp.items,    analysis->findings.items,  analysis->warnings.items,
-        analysis->modules.items,   analysis->lines.items,     analysis->top_down.items,
-        analysis->bottom_up.items, analysis->timeline.items,  analysis->focus_sets.items,
+        analysis->weights,         analysis->regions.items,      analysis->threads.items,
+        analysis->processes.items, analysis->functions.items,    analysis->mpi.items,
+        analysis->openmp.items,    analysis->findings.items,     analysis->warnings.items,
+        analysis->modules.items,   analysis->lines.items,        analysis->top_down.items,
+        analysis->bottom_up.items, analysis->timeline.items,     analysis->focus_sets.items,
+        analysis->counts,          analysis->counted_sets.items, analysis->members.items,
+        analysis->machine.items,   analysis->roofs.items,        analysis->by_work.items,
+        analysis->loops.items,     analysis->loop_parts.items,   analysis->loop_listing.items,
+        analysis->source.items,    analysis->roofline.items,     analysis->charts.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

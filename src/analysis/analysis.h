@@ -18,10 +18,15 @@ typedef LIST(struct site_row) site_list;
 
 struct analysis {
     const struct result *result;
-    int64_t region, rank;     /* as selected, or NONE */
-    LIST(int64_t) focus_sets; /* those with the region of efficiencies, sorted */
-    struct weight *weights;   /* of each context itself */
+    int64_t region, rank;   /* as selected, or NONE */
+    id_list focus_sets;     /* those with the region of efficiencies, sorted */
+    struct weight *weights; /* of each context itself */
     struct weight total;
+    struct counted *counts, all_counts; /* likewise; NULL if the run was not counted */
+    id_list counted_sets;
+    bool lacks_ranks;                          /* some of the selected ones were not counted */
+    LIST(struct result_region_member) members; /* by set; only if it was counted */
+    bool shows_loops; /* in the call trees; set it before asking for them */
     text_list texts;
 
     struct run_row run;
@@ -33,8 +38,14 @@ struct analysis {
     LIST(struct finding_row) findings;
     LIST(struct warning_row) warnings;
 
+    LIST(struct machine_row) machine;
+    LIST(struct roof_row) roofs;
     /* Filled only when their tables are asked for. */
-    hotspot_list modules, lines, top_down, bottom_up;
+    hotspot_list modules, lines, top_down, bottom_up, by_work;
+    LIST(struct loop_row) loops, loop_parts, loop_listing;
+    LIST(struct source_row) source;
+    LIST(struct roofline_row) roofline;
+    LIST(struct chart) charts;
     LIST(struct timeline_row) timeline;
 };
 
@@ -46,12 +57,18 @@ void analysis_free(struct analysis *analysis);
 struct view {
     const char *name, *summary;
     struct table (*table)(struct analysis *analysis);
+    bool is_repeat; /* another table has all of its figures */
 };
 
 /* Ends with an empty one. */
 extern const struct view views[];
 
+const struct view *view_of(struct table (*table)(struct analysis *analysis));
 struct table run_table(struct analysis *analysis);
+
+/* One row or none; the roofs belong to it. */
+struct table machine_table(struct analysis *analysis);
+struct table roofs_table(struct analysis *analysis);
 
 /* The region whose efficiencies the summary and the findings are about. */
 static inline const struct region_row *analysis_region(const struct analysis *analysis)

@@ -51,7 +51,8 @@ void analyse_findings(struct analysis *analysis)
         rules[i](analysis);
     LIST_SORT(analysis->findings, compare_findings);
     analysis->run.verdict =
-        analysis_text(analysis, "%s%s%s", analysis->run.complete ? "" : "PARTIAL. ",
+        analysis_text(analysis, "%s%s%s%s", analysis->run.complete ? "" : "PARTIAL. ",
+                      analysis->run.times_perturbed ? "Times are perturbed by counting. " : "",
                       efficiency_sentence(analysis), loss_sentence(analysis));
 }
 

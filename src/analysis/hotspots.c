@@ -11,6 +11,8 @@ void weight_add(struct weight *sum, const struct weight *part)
     sum->cpu += part->cpu;
     sum->useful += part->useful;
     sum->blocked += part->blocked;
+    sum->covered += part->covered;
+    sum->covered_samples = add_counts(sum->covered_samples, part->covered_samples);
     for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
         sum->by_level[level] += part->by_level[level];
 }
@@ -39,6 +41,10 @@ void weigh_contexts(struct analysis *analysis)
                                 .blocked = seconds(sample->blocked)};
         for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
             weight.by_level[level] = seconds(sample->by_level[level]);
+        if (weight.useful > 0 && is_covered(analysis, sample->thread, sample->region_set)) {
+            weight.covered = weight.useful;
+            weight.covered_samples = weight.samples;
+        }
         weight_add(&analysis->weights[sample->context], &weight);
         weight_add(&analysis->total, &weight);
     }
@@ -51,6 +57,7 @@ struct hotspot_row function_row(const struct result *result, int64_t function)
     return (struct hotspot_row){.place = place_at(result, function, stored->file, stored->line),
                                 .module = result->modules.items[stored->module].path,
                                 .kind = kinds[stored->kind],
+                                .function = function,
                                 .parent = NONE};
 }
 
@@ -66,6 +73,8 @@ void hotspot_finish(const struct analysis *analysis, struct hotspot_row *row)
                             ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples)
                             : NAN;
     spread_unclassified(self);
+    row->work = work_figures(analysis, &row->counted, analysis->region);
+    row->calls = row->counted.calls > 0 ? row->counted.calls : NONE;
 }
 
 static int compare_by_self(const void *left, const void *right)
@@ -73,8 +82,11 @@ static int compare_by_self(const void *left, const void *right)
     const struct hotspot_row *a = left, *b = right;
     if (a->self.cpu != b->self.cpu)
         return COMPARE(b->self.cpu, a->self.cpu);
-    return a->total_s != b->total_s ? COMPARE(b->total_s, a->total_s)
-                                    : strcmp(a->place.function, b->place.function);
+    if (a->total_s != b->total_s)
+        return COMPARE(b->total_s, a->total_s);
+    return a->work.instructions != b->work.instructions
+               ? COMPARE(b->work.instructions, a->work.instructions)
+               : strcmp(a->place.function, b->place.function);
 }
 
 struct grouping {
@@ -108,6 +120,8 @@ static hotspot_list flatten(const struct analysis *analysis, struct grouping gro
     for (int64_t leaf = 0; all.items && leaf < (int64_t)result->contexts.count; leaf++) {
         const struct weight *weight = &analysis->weights[leaf];
         weight_add(&all.items[row_of[leaf]].self, weight);
+        if (analysis->counts)
+            counted_add(&all.items[row_of[leaf]].counted, &analysis->counts[leaf]);
         for (int64_t at = leaf; weight->cpu > 0 && at != NONE;
              at = result->contexts.items[at].parent) {
             if (last_path[row_of[at]] != leaf + 1)
@@ -117,7 +131,7 @@ static hotspot_list flatten(const struct analysis *analysis, struct grouping gro
     }
     LIST_EACH (row, all) {
         hotspot_finish(analysis, row);
-        if (row->total_s > 0)
+        if (row->total_s > 0 || row->work.instructions != NONE)
             *LIST_ADD(used) = *row;
     }
     LIST_SORT(used, compare_by_self);
@@ -212,11 +226,10 @@ struct table functions_table(struct analysis *analysis)
         COLUMN_AS("useful_s", self.useful, NULL, SECONDS, SAMPLED),
         COLUMN_AS("samples", self.samples, NULL, COUNT, NULL),
         LEVELS(NULL, NULL, NULL, NULL, NULL),
-        UNMEASURED("calls"),
-        UNMEASURED("flops"),
-        UNMEASURED("int_ops"),
-        UNMEASURED("bytes"),
+        COLUMN(calls, NULL, AMOUNT, COUNTED),
+        MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
         UNMEASURED("events"),
+        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         {0},
     };
     return TABLE_OF("functions", analysis->functions, columns, LEGEND, NO_SAMPLES);
@@ -243,6 +256,8 @@ struct table modules_table(struct analysis *analysis)
         COLUMN_AS("name", place.function, "Module", NAME, NULL),
         TIMES,
         COLUMN_AS("path", module, NULL, PATH, NULL),
+        MAIN_WORK_COLUMNS("FLOPs", "Int ops", "Bytes"),
+        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         {0},
     };
     if (!analysis->modules.count)
@@ -258,6 +273,9 @@ struct table lines_table(struct analysis *analysis)
         COLUMN_AS("line", place.line, NULL, ID, NULL),
         TIMES,
         COLUMN_AS("text", source, "Text", TEXT, NULL),
+        MAIN_WORK_COLUMNS(NULL, NULL, NULL),
+        WORK_COLUMN(instructions, NULL, AMOUNT),
+        COLUMN_AS("counts_complete", work.is_whole, NULL, WHOLE, NULL),
         {0},
     };
     if (!analysis->lines.count) {

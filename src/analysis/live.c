@@ -310,7 +310,7 @@ struct table live_job_table(const struct live_job *job)
         {0},
     };
 #undef ROW
-    return (struct table){"jobs", columns, job, 1, sizeof *job, NULL, NULL};
+    return (struct table){"jobs", columns, job, 1, .row_size = sizeof *job};
 }
 
 struct table live_ranks_table(const struct live_job *job)

@@ -4,7 +4,9 @@
 #include "analysis/analysis.h"
 
 /* In the order in which analysis_open calls them. */
+void weigh_work(struct analysis *analysis);
 void weigh_contexts(struct analysis *analysis);
+void analyse_machine(struct analysis *analysis);
 void analyse_regions(struct analysis *analysis);
 void analyse_threads(struct analysis *analysis);
 void analyse_processes(struct analysis *analysis);
@@ -28,6 +30,12 @@ struct table mpi_table(struct analysis *analysis);
 struct table openmp_table(struct analysis *analysis);
 struct table findings_table(struct analysis *analysis);
 struct table warnings_table(struct analysis *analysis);
+struct table loops_table(struct analysis *analysis);
+struct table loop_parts_table(struct analysis *analysis);
+struct table loop_listing_table(struct analysis *analysis); /* each loop above its parts */
+struct table counts_table(struct analysis *analysis);
+struct table roofline_table(struct analysis *analysis);
+struct table source_table(struct analysis *analysis);
 
 bool selects_process(const struct analysis *analysis, int64_t process);
 bool selects_thread(const struct analysis *analysis, int64_t thread);
@@ -59,6 +67,64 @@ const char *place_text(struct analysis *analysis, struct place place);
 
 /* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
 int64_t code_context(const struct result *result, int64_t context);
+
+const char *date_of(struct analysis *analysis, int64_t nanoseconds);
+
+/* A parent comes before its children. */
+struct branch {
+    int64_t parent;
+    double weight;
+};
+/* Each one's place when a tree is printed, the heavier child first. The caller frees. */
+int64_t *tree_order(const struct branch *branches, size_t count);
+
+/* Once, when a table needs them. */
+void analyse_loops(struct analysis *analysis);
+/* The innermost loop, or NONE. */
+int64_t loop_of_context(const struct result *result, int64_t context);
+const char *loop_name(struct analysis *analysis, int64_t loop);
+
+const char *roof_name(enum roof roof);
+/* Operations or bytes each second; NAN if it was not measured. */
+double roof_for(const struct result *result, enum roof roof, int64_t threads, int64_t nodes);
+
+struct counted counted_of(const struct result *result, const struct result_work *row);
+void counted_add(struct counted *sum, const struct counted *part);
+/* Not that of an MPI or OpenMP library. */
+bool is_program_work(const struct result *result, const struct result_work *row);
+/* Whether that time's work was to be counted. */
+bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_set);
+/* Whether all of a region was, or with NONE all of the run. */
+bool counts_cover(const struct analysis *analysis, int64_t region);
+/* Of work in that region. They are absent if no instruction was counted. */
+struct work_figures work_figures(const struct analysis *analysis, const struct counted *counted,
+                                 int64_t region);
+
+#define EACH_MEMBER(member, analysis, set)                                                 \
+    for (const struct result_region_member *member = LIST_FLOOR((analysis)->members, set); \
+         member && member->region_set == (set);                                            \
+         member = member == (analysis)->members.items ? NULL : member - 1)
+
+/* For rows with a struct work_figures named `work`. The arguments are headings, or NULL. */
+#define WORK_COLUMN(member, heading, type) COLUMN_AS(#member, work.member, heading, type, COUNTED)
+#define MAIN_WORK_COLUMNS(of_flops, of_int_ops, of_bytes)                           \
+    WORK_COLUMN(flops, of_flops, AMOUNT), WORK_COLUMN(int_ops, of_int_ops, AMOUNT), \
+        WORK_COLUMN(bytes, of_bytes, AMOUNT)
+#define OTHER_WORK_COLUMNS(of_instructions, of_vectors, of_bits, of_masks)                   \
+    WORK_COLUMN(instructions, of_instructions, AMOUNT),                                      \
+        WORK_COLUMN(vector_share, of_vectors, SHARE), WORK_COLUMN(vector_bits, of_bits, ID), \
+        WORK_COLUMN(masked_share, of_masks, SHARE), WORK_COLUMN(fma_share, NULL, SHARE),     \
+        WORK_COLUMN(dp_flops, NULL, AMOUNT), WORK_COLUMN(sp_flops, NULL, AMOUNT),            \
+        WORK_COLUMN(hp_flops, NULL, AMOUNT), WORK_COLUMN(x87_flops, NULL, AMOUNT),           \
+        COLUMN_AS("scalar_flops", work.by_width[WIDTH_SCALAR], NULL, AMOUNT, COUNTED),       \
+        COLUMN_AS("flops_128", work.by_width[WIDTH_128], NULL, AMOUNT, COUNTED),             \
+        COLUMN_AS("flops_256", work.by_width[WIDTH_256], NULL, AMOUNT, COUNTED),             \
+        COLUMN_AS("flops_512", work.by_width[WIDTH_512], NULL, AMOUNT, COUNTED),             \
+        WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
+        WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
+        WORK_COLUMN(branches, NULL, AMOUNT),                                                 \
+        COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL)
+#define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."
 
 static inline double seconds(int64_t nanoseconds)
 {

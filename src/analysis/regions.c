@@ -80,6 +80,21 @@ static void add_thread_visits(const struct analysis *analysis, struct region_row
     }
 }
 
+static void add_work(const struct analysis *analysis, struct region_row *rows)
+{
+    LIST_EACH (row, analysis->result->work) {
+        if (!selects_thread(analysis, row->thread) || !is_program_work(analysis->result, row))
+            continue;
+        struct counted own = counted_of(analysis->result, row);
+        EACH_MEMBER (member, analysis, row->region_set)
+            counted_add(&rows[member->region].counted, &own);
+    }
+    for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++) {
+        rows[region].id = region;
+        rows[region].work = work_figures(analysis, &rows[region].counted, region);
+    }
+}
+
 static void finish(struct region_row *row, bool has_mpi, bool has_openmp)
 {
     struct pop_sums *sums = &row->sums;
@@ -127,6 +142,7 @@ void analyse_regions(struct analysis *analysis)
         add_job(&rows[member->region], member, end - first);
     }
     add_thread_visits(analysis, rows);
+    add_work(analysis, rows);
     bool has_mpi = false, has_openmp = false;
     LIST_EACH (process, result->processes)
         has_mpi |= process->rank != NONE;
@@ -155,6 +171,8 @@ struct table region_list_table(struct analysis *analysis)
         COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
         COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
         COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
+        WORK_COLUMN(flops, "FLOPs", AMOUNT),
+        COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL),
         {0},
     };
 #undef ROW
@@ -164,7 +182,8 @@ struct table region_list_table(struct analysis *analysis)
                           analysis->regions.count - 1,
                           sizeof(struct region_row),
                           "Lost = Elapsed x (1 - Parallel). --region NAME shows one in full.",
-                          NULL};
+                          NULL,
+                          false};
 }
 
 struct table regions_table(struct analysis *analysis)
@@ -177,9 +196,7 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(lost_s, NULL, SECONDS, MEASURED),
         COLUMN(processes, NULL, COUNT, NULL),
         COLUMN(threads, NULL, COUNT, NULL),
-        UNMEASURED("flops"),
-        UNMEASURED("int_ops"),
-        UNMEASURED("bytes"),
+        MAIN_WORK_COLUMNS(NULL, NULL, NULL),
         COLUMN(efficiency.parallel, "Parallel efficiency", RATIO, MEASURED),
         COLUMN(efficiency.mpi_parallel, "  MPI", RATIO, MEASURED),
         COLUMN(efficiency.mpi_communication, "    Communication", RATIO, MEASURED),
@@ -204,6 +221,7 @@ struct table regions_table(struct analysis *analysis)
         COLUMN_AS("time.omp_scheduling_s", sums.scheduling, "OpenMP scheduling", SECONDS, MEASURED),
         COLUMN_AS("time.omp_serial_s", idle_in_serial_s, "Workers idle in serial code", SECONDS,
                   MEASURED),
+        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         {0},
     };
 #undef ROW

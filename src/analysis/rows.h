@@ -11,20 +11,39 @@ struct place {
     int64_t line;
 };
 
+/* What rows of work add up to. */
+struct counted {
+    struct work work;
+    int64_t calls;
+    bool is_partial; /* some of it ran outside the counter */
+};
+
+struct work_figures {
+    int64_t flops, dp_flops, sp_flops, hp_flops, x87_flops, by_width[WIDTH_COUNT], vector_bits;
+    int64_t int_ops, bytes, bytes_loaded, bytes_stored, instructions, loads, stores, branches;
+    int64_t is_whole;
+    double vector_share, masked_share, fma_share;
+};
+
 struct run_row {
     const char *command, *verdict, *region, *started, *eaves_version;
     int64_t exit_code, complete, ranks, nodes, processes, threads, cores, samples, rank;
     double elapsed_s, cpu_s, useful_cpu_s, overhead_s, startup_s, shutdown_s, sample_period_s;
     double sampling_error, busy_cores, utilisation;
+    const char *kind, *counted_region;
+    int64_t times_perturbed, exact_masks;
+    struct work_figures work;
 };
 
 struct region_row {
     const char *name;
-    int64_t calls, processes, threads;
+    int64_t id, calls, processes, threads;
     double elapsed_s;
     struct pop_sums sums; /* in thread-seconds */
     double total_s, idle_in_serial_s, lost_s;
     struct pop_efficiency efficiency;
+    struct counted counted;
+    struct work_figures work;
 };
 
 /* What samples add up to. */
@@ -32,15 +51,66 @@ struct weight {
     int64_t samples;
     double cpu, useful, blocked;
     double by_level[BUSY_LEVEL_COUNT];
+    double covered; /* of useful, in the ranks and the region that were counted */
+    int64_t covered_samples;
 };
 
 /* Of a function, a module, a line or a node of a tree. */
 struct hotspot_row {
     struct place place;
     const char *module, *kind, *source;
-    int64_t depth, parent;
+    int64_t function, depth, parent, calls;
     struct weight self;
     double total_s, self_share, total_share, self_error_s;
+    struct counted counted;
+    struct work_figures work;
+};
+
+/* Of a loop, or of one of its parts, whose parent is then the loop. */
+struct loop_row {
+    const char *name, *module, *kind;
+    struct place place;
+    int64_t id, end_line, address, depth, parent, entries, iterations;
+    struct weight self;
+    double total_s, total_share, mean_trips;
+    struct counted counted;
+    struct work_figures work;
+};
+
+struct source_row {
+    struct place place;
+    const char *text;
+    double self_s, total_s, heat;
+    bool starts_passage;
+    struct counted counted;
+    struct work_figures work;
+};
+
+struct roofline_row {
+    const char *label, *name, *kind, *region, *operations, *roof, *bound, *hottest_text;
+    struct place place, hottest;
+    int64_t peak; /* the highest roof of its operations */
+    int64_t chart, calls, samples, threads, nodes, is_whole;
+    double time_s, cpu_s, gflops, gintops, gbytes;
+    double rate, intensity; /* of its operations */
+    double roof_per_s, headroom, peak_headroom;
+};
+
+struct chart {
+    const char *operations;
+    int64_t threads;
+    double roofs[ROOF_COUNT]; /* NAN for those of other operations */
+};
+
+struct machine_row {
+    struct result_machine stored;
+    const char *measured;
+};
+
+struct roof_row {
+    const char *name, *unit;
+    int64_t threads;
+    double per_s;
 };
 
 struct thread_row {

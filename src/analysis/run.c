@@ -6,7 +6,7 @@
 #include "analysis/parts.h"
 #include "base/clock.h"
 
-static const char *date_of(struct analysis *analysis, int64_t nanoseconds)
+const char *date_of(struct analysis *analysis, int64_t nanoseconds)
 {
     char text[32];
     struct tm parts;
@@ -54,6 +54,7 @@ void analyse_run(struct analysis *analysis)
     const struct weight *total = &analysis->total;
     double span =
         analysis->region == NONE ? seconds(stored->elapsed) : analysis_region(analysis)->elapsed_s;
+    static const char *const kinds[RUN_KIND_COUNT] = {"native", "counted", "joined", "machine"};
     bool has_data = analysis->result->processes.count;
     analysis->run = (struct run_row){
         .command = stored->command,
@@ -75,6 +76,11 @@ void analyse_run(struct analysis *analysis)
         .sample_period_s = seconds(stored->sample_period),
         /* The 95% bound for a share of one half, which is the worst case. */
         .sampling_error = total->samples > 0 ? fmin(0.98 / sqrt((double)total->samples), 1) : NAN,
+        .kind = kinds[stored->kind],
+        .times_perturbed = stored->kind == RUN_COUNTED,
+        .counted_region = stored->counted_region,
+        .exact_masks = analysis->counts ? stored->exact_masks : NONE,
+        .work = work_figures(analysis, &analysis->all_counts, analysis->region),
         .busy_cores = has_data ? share_of(total->useful, span) : NAN,
     };
     count_resources(analysis);
@@ -109,8 +115,14 @@ struct table run_table(struct analysis *analysis)
         COLUMN(eaves_version, NULL, TEXT, NULL),
         COLUMN_AS("selected_region", region, NULL, TEXT, NULL),
         COLUMN_AS("selected_rank", rank, NULL, ID, NULL),
+        COLUMN(kind, NULL, TEXT, NULL),
+        COLUMN(times_perturbed, NULL, FLAG, NULL),
+        COLUMN(counted_region, NULL, TEXT, NULL),
+        COLUMN(exact_masks, NULL, FLAG, NULL),
+        MAIN_WORK_COLUMNS(NULL, NULL, NULL),
+        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         {0},
     };
 #undef ROW
-    return (struct table){"run", columns, &analysis->run, 1, sizeof analysis->run, NULL, NULL};
+    return (struct table){"run", columns, &analysis->run, 1, .row_size = sizeof analysis->run};
 }

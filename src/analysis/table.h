@@ -13,10 +13,14 @@ enum column_type {
     COLUMN_ID,      /* int64_t */
     COLUMN_COUNT,   /* int64_t */
     COLUMN_BYTES,   /* int64_t */
+    COLUMN_AMOUNT,  /* int64_t; a terminal shows three digits */
+    COLUMN_WHOLE,   /* int64_t; a flag that a terminal shows only where it is false */
     COLUMN_FLAG,    /* int64_t */
     COLUMN_SECONDS, /* double, as are the rest */
     COLUMN_SHARE,
     COLUMN_RATIO,
+    COLUMN_NUMBER,
+    COLUMN_FACTOR,
     COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
 };
 
@@ -35,6 +39,7 @@ struct table {
     size_t count, row_size;
     const char *legend;     /* for text */
     const char *when_empty; /* likewise */
+    bool leaves_blanks;     /* likewise, where a row has no such figure */
 };
 
 static inline const void *table_cell(const struct table *table, size_t row,
@@ -73,8 +78,9 @@ const struct column *table_column(const struct table *table, const char *key);
     }
 #define MEASURED "measured"
 #define SAMPLED "sampled"
+#define COUNTED "counted"
 #define MODELLED "modelled"
 
-#define TABLE_OF(title, list, its_columns, ...)                                           \
-    ((struct table){title, its_columns, (list).items, (list).count, sizeof *(list).items, \
-                    __VA_ARGS__})
+#define TABLE_OF(title, list, its_columns, ...)                     \
+    ((struct table){title, its_columns, (list).items, (list).count, \
+                    .row_size = sizeof *(list).items, __VA_ARGS__})

@@ -3,29 +3,50 @@
 
 #include "analysis/parts.h"
 
+/* A function, or one of its loops. */
+struct stop {
+    int64_t function, loop;
+};
+typedef LIST(struct stop) stop_list;
+
 struct node {
-    int64_t parent, function;
+    struct stop stop;
     struct weight self;
-    double total;
 };
 
 struct tree {
     LIST(struct node) nodes;
+    LIST(struct branch) branches; /* parallel to the nodes */
     struct map children;
 };
 
 /* A function that calls itself stays one node. So does one that runs its own OpenMP body. */
-static int64_t descend(struct tree *tree, int64_t parent, int64_t function, double cpu)
+static int64_t descend(struct tree *tree, int64_t parent, struct stop stop, double cpu)
 {
-    if (parent != NONE && tree->nodes.items[parent].function == function)
+    if (parent != NONE && tree->nodes.items[parent].stop.function == stop.function &&
+        tree->nodes.items[parent].stop.loop == stop.loop)
         return parent;
-    int64_t *child = map_at(&tree->children, KEY(parent, function));
+    int64_t *child = map_at(&tree->children, KEY(parent, stop.function, stop.loop));
     if (*child == NONE) {
         *child = (int64_t)tree->nodes.count;
-        *LIST_ADD(tree->nodes) = (struct node){.parent = parent, .function = function};
+        LIST_ADD(tree->nodes)->stop = stop;
+        LIST_ADD(tree->branches)->parent = parent;
     }
-    tree->nodes.items[*child].total += cpu;
+    tree->branches.items[*child].weight += cpu;
     return *child;
+}
+
+/* Innermost first. An inlined context also names the loops of the function that it is inlined in.
+ */
+static void add_loops(stop_list *path, const struct result *result, int64_t at)
+{
+    const struct result_context *context = &result->contexts.items[at];
+    int64_t outside = context->inlined && context->parent != NONE
+                          ? loop_of_context(result, context->parent)
+                          : NONE;
+    for (int64_t loop = loop_of_context(result, at); loop != NONE && loop != outside;
+         loop = result->loops.items[loop].parent)
+        *LIST_ADD(*path) = (struct stop){result->loops.items[loop].function, loop};
 }
 
 static void add_path(struct tree *tree, const struct analysis *analysis, int64_t leaf,
@@ -33,9 +54,12 @@ static void add_path(struct tree *tree, const struct analysis *analysis, int64_t
 {
     const struct result_context *contexts = analysis->result->contexts.items;
     const struct weight *weight = &analysis->weights[leaf];
-    LIST(int64_t) path = {0};
-    for (int64_t at = leaf; at != NONE; at = contexts[at].parent)
-        *LIST_ADD(path) = contexts[at].function;
+    stop_list path = {0};
+    for (int64_t at = leaf; at != NONE; at = contexts[at].parent) {
+        if (analysis->shows_loops)
+            add_loops(&path, analysis->result, at);
+        *LIST_ADD(path) = (struct stop){contexts[at].function, NONE};
+    }
     int64_t node = NONE;
     for (size_t i = 0; i < path.count; i++) {
         node = descend(tree, node, path.items[from_leaf ? i : path.count - 1 - i], weight->cpu);
@@ -59,14 +83,13 @@ static int compare_siblings(const void *left, const void *right)
 }
 
 /* A parent is older than its children, so subtree sizes give each row's place without recursion. */
-static int64_t *printing_order(const struct tree *tree)
+int64_t *tree_order(const struct branch *branches, size_t count)
 {
-    size_t count = tree->nodes.count;
     int64_t *sizes = NEW(int64_t, count), *places = NEW(int64_t, count), next = 0;
     struct sibling *order = NEW(struct sibling, count);
     for (size_t i = count; i--;) {
-        const struct node *node = &tree->nodes.items[i];
-        order[i] = (struct sibling){node->parent, (int64_t)i, node->total};
+        const struct branch *node = &branches[i];
+        order[i] = (struct sibling){node->parent, (int64_t)i, node->weight};
         sizes[i]++;
         if (node->parent != NONE)
             sizes[node->parent] += sizes[i];
@@ -83,27 +106,41 @@ static int64_t *printing_order(const struct tree *tree)
     return places;
 }
 
-static hotspot_list build(const struct analysis *analysis, bool from_leaf)
+static struct hotspot_row row_of(struct analysis *analysis, struct stop stop)
+{
+    struct hotspot_row row = function_row(analysis->result, stop.function);
+    if (stop.loop != NONE) {
+        const struct result_loop *loop = &analysis->result->loops.items[stop.loop];
+        row.place = place_at(analysis->result, loop->function, loop->file, loop->line);
+        row.place.function = loop_name(analysis, stop.loop);
+        row.kind = "loop";
+    }
+    return row;
+}
+
+static hotspot_list build(struct analysis *analysis, bool from_leaf)
 {
     struct tree tree = {0};
     for (int64_t leaf = 0; leaf < (int64_t)analysis->result->contexts.count; leaf++)
         if (analysis->weights[leaf].cpu > 0)
             add_path(&tree, analysis, leaf, from_leaf);
-    int64_t *places = printing_order(&tree);
+    int64_t *places = tree_order(tree.branches.items, tree.branches.count);
     hotspot_list rows = {NEW(struct hotspot_row, tree.nodes.count), tree.nodes.count};
     LIST_EACH (node, tree.nodes) {
         struct hotspot_row *row = &rows.items[places[node - tree.nodes.items]];
-        *row = function_row(analysis->result, node->function);
+        const struct branch *branch = &tree.branches.items[node - tree.nodes.items];
+        *row = row_of(analysis, node->stop);
         row->self = node->self;
-        row->total_s = node->total;
-        if (node->parent != NONE) {
-            row->parent = places[node->parent];
+        row->total_s = branch->weight;
+        if (branch->parent != NONE) {
+            row->parent = places[branch->parent];
             row->depth = rows.items[row->parent].depth + 1;
         }
         hotspot_finish(analysis, row);
     }
     free(places);
     free(tree.nodes.items);
+    free(tree.branches.items);
     map_free(&tree.children);
     return rows;
 }
@@ -112,7 +149,7 @@ static hotspot_list build(const struct analysis *analysis, bool from_leaf)
 #define POSITION                                                                           \
     COLUMN(module, "Module", PATH, NULL), COLUMN_AS("file", place.file, NULL, PATH, NULL), \
         COLUMN_AS("line", place.line, NULL, ID, NULL), COLUMN(depth, NULL, ID, NULL),      \
-        COLUMN(parent, NULL, ID, NULL)
+        COLUMN(parent, NULL, ID, NULL), COLUMN(kind, NULL, TEXT, NULL)
 
 struct table top_down_table(struct analysis *analysis)
 {

@@ -9,7 +9,7 @@
 #define NONE INT64_C(-1)
 
 struct map_key {
-    int64_t numbers[5];
+    int64_t numbers[6];
     const char *text;
 };
 

@@ -169,6 +169,18 @@ char *text_bytes(int64_t bytes)
     return unit ? three_digits(value, units[unit]) : text_format("%ld B", bytes);
 }
 
+char *text_number(double value)
+{
+    static const char *const units[] = {"", "k", "M", "G", "T", "P", "E"};
+    if (value < 9999.5)
+        return value < 999.5 ? text_format(value < 0.01 ? "%.1g" : "%.3g", value)
+                             : text_format("%.0f", value);
+    size_t unit = 0;
+    for (; value >= 999.5 && unit + 1 < LENGTH(units); unit++)
+        value /= 1000;
+    return three_digits(value, units[unit]);
+}
+
 const char *text_plural(int64_t count)
 {
     return count == 1 ? "" : "s";

@@ -41,6 +41,8 @@ char *text_ranges(const int64_t *numbers, size_t count);
 /* With three digits and a unit: "1.50 s", "230 us", "4.00 KiB". */
 char *text_duration(double seconds);
 char *text_bytes(int64_t bytes);
+/* "0.125", "42", "1.50 G". */
+char *text_number(double value);
 
 /* "1 rank", "2 ranks". */
 const char *text_plural(int64_t count);

@@ -10,11 +10,18 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "binary/debug_info.h"
+#include "binary/image.h"
+#include "binary/loops.h"
 #include "binary/names.h"
+
+/* Without symbols or unwinding ranges, a whole library would be one function. */
+#define LARGEST_FUNCTION (4 << 20)
 
 struct symbol {
     uint64_t start, end;
@@ -31,6 +38,9 @@ struct binary {
     Dwarf_Addr debug_bias;
     bool is_fortran, knows_parents;
     LIST(struct symbol) symbols;
+    struct image image;
+    LIST(struct function_loops *) functions;
+    struct map function_at;
 };
 
 /* The vDSO has no file. This process's own is the same if the kernel is, as the build id shows. */
@@ -131,6 +141,8 @@ struct binary *binary_open(const struct binary_identity *identity, struct error 
         binary_close(binary);
         return NULL;
     }
+    GElf_Addr bias;
+    binary->image = image_of(dwfl_module_getelf(binary->module, &bias));
     read_symbols(binary);
     add_linkage_tables(binary);
     LIST_SORT(binary->symbols, compare_symbols);
@@ -147,6 +159,13 @@ void binary_close(struct binary *binary)
         debug_info_close(binary->debug_info);
     LIST_EACH (symbol, binary->symbols)
         free(symbol->name);
+    LIST_EACH (function, binary->functions) {
+        loops_free(*function);
+        free(*function);
+    }
+    free(binary->functions.items);
+    map_free(&binary->function_at);
+    image_free(&binary->image);
     free(binary->symbols.items);
     dwfl_end(binary->session);
     free(binary);
@@ -205,21 +224,85 @@ static const char *name_of(struct binary *binary, struct symbol *symbol)
     return symbol->name;
 }
 
+/* The symbol around an address, or NULL; and where the answer changes. */
+static struct symbol *symbol_at(const struct binary *binary, uint64_t address, uint64_t *until)
+{
+    struct symbol *symbol = LIST_FLOOR(binary->symbols, address);
+    size_t next = symbol ? (size_t)(symbol - binary->symbols.items) + 1 : 0;
+    *until = next < binary->symbols.count ? binary->symbols.items[next].start : UINT64_MAX;
+    if (!symbol || address >= symbol->end)
+        return NULL;
+    *until = MIN(*until, symbol->end);
+    return symbol;
+}
+
 void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
                     struct source_stack *stack)
 {
     stack->depth = 0;
     stack->function_address = 0;
+    struct symbol *symbol = symbol_at(binary, address, &stack->until);
     if (binary->debug_info)
         debug_info_look_up(binary->debug_info, address - binary->debug_bias, is_entry, stack);
     if (stack->depth && stack->frames[0].function &&
         !name_is_clang_outlined(stack->frames[0].function))
         return;
-    struct symbol *symbol = LIST_FLOOR(binary->symbols, address);
-    if (!symbol || address >= symbol->end)
+    if (!symbol)
         return;
     if (!stack->depth)
         stack->frames[stack->depth++] = (struct source_frame){0};
     stack->frames[0].function = name_of(binary, symbol);
     stack->function_address = symbol->start;
+}
+
+bool binary_has_lines(const struct binary *binary)
+{
+    return binary->debug_info;
+}
+
+bool binary_is_x86_64(const struct binary *binary)
+{
+    return binary->image.size >= sizeof(Elf64_Ehdr) &&
+           ((const Elf64_Ehdr *)binary->image.file)->e_machine == EM_X86_64;
+}
+
+bool binary_is_entry(const struct binary *binary, uint64_t start)
+{
+    static const char *const parts[] = {".cold", ".part.", "._omp_", ".omp", "[PLT]"};
+    uint64_t until;
+    const struct symbol *symbol = symbol_at(binary, start, &until);
+    for (size_t i = 0; symbol && i < LENGTH(parts); i++)
+        if (strstr(symbol->symbol, parts[i]))
+            return false;
+    return !symbol || symbol->start == start;
+}
+
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t *size)
+{
+    return image_bytes(&binary->image, address, size);
+}
+
+uint32_t binary_checksum(const struct binary *binary)
+{
+    return (uint32_t)crc32_z(0, binary->image.file, binary->image.size);
+}
+
+const struct function_loops *binary_loops(struct binary *binary, uint64_t address,
+                                          uint64_t range_start)
+{
+    uint64_t end;
+    const struct symbol *symbol = symbol_at(binary, address, &end);
+    const struct symbol *before = LIST_FLOOR(binary->symbols, address);
+    uint64_t start = MAX(MIN(range_start, address), symbol   ? symbol->start
+                                                    : before ? before->end
+                                                             : 0);
+    int64_t *known = map_at(&binary->function_at, KEY((int64_t)start));
+    if (*known == NONE) {
+        *known = (int64_t)binary->functions.count;
+        end = MIN(end, image_next_range(&binary->image, address));
+        struct function_loops *function = *LIST_ADD(binary->functions) =
+            NEW(struct function_loops, 1);
+        *function = loops_find(binary, start, end - start > LARGEST_FUNCTION ? start : end);
+    }
+    return binary->functions.items[*known];
 }

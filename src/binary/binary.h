@@ -30,6 +30,7 @@ struct source_frame {
 struct source_stack {
     size_t depth; /* 0 if nothing is known */
     uint64_t function_address;
+    uint64_t until; /* the addresses up to here have the same stack */
     struct source_frame frames[MOST_INLINED_FRAMES]; /* outermost first */
 };
 
@@ -40,3 +41,18 @@ void binary_close(struct binary *binary);
  * for that of its first instruction. */
 void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
                     struct source_stack *stack);
+
+bool binary_has_lines(const struct binary *binary);
+bool binary_is_x86_64(const struct binary *binary);
+/* Whether reaching the start of a function there is a call of it. OpenMP bodies and the parts that
+ * a compiler splits off have their function's name, but are not called as it. */
+bool binary_is_entry(const struct binary *binary, uint64_t start);
+/* How many bytes follow goes to `size`, which is 0 if the file has none there. */
+const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t *size);
+/* What tells a file without a build id from others. */
+uint32_t binary_checksum(const struct binary *binary);
+
+/* Of the function around an address, whose unwinding range or gap begins at `range_start`. They
+ * belong to the binary. */
+const struct function_loops *binary_loops(struct binary *binary, uint64_t address,
+                                          uint64_t range_start);

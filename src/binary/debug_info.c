@@ -315,6 +315,27 @@ static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
     return NULL;
 }
 
+/* Inlined calls begin and end with rows, so the stack stays the same up to the next row. */
+static uint64_t distance_to_next_row(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t low = 0, high = 0;
+    uint64_t distance = 1;
+    dwarf_getsrclines(unit, &rows, &high);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        Dwarf_Addr at = 0;
+        dwarf_lineaddr(dwarf_onesrcline(rows, middle), &at);
+        if (at <= address) {
+            low = middle + 1;
+        } else {
+            high = middle;
+            distance = at - address;
+        }
+    }
+    return distance;
+}
+
 void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry,
                         struct source_stack *stack)
 {
@@ -323,6 +344,7 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry
         return;
     struct range *routine = LIST_FLOOR(unit_of(info, &unit->die)->ranges, address);
     stack->frames[stack->depth++] = (struct source_frame){0};
+    stack->until = MIN(stack->until, address + distance_to_next_row(&unit->die, address));
     if (routine && address < routine->end) {
         stack->frames[0] = frame_of(info, &routine->die);
         stack->function_address = routine->start;

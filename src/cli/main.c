@@ -4,8 +4,9 @@
 
 #include "cli/verb.h"
 
-static const struct verb *const verbs[] = {&run_verb,    &report_verb, &top_verb,     &export_verb,
-                                           &config_verb, &doctor_verb, &collect_verb, &agent_verb};
+static const struct verb *const verbs[] = {
+    &run_verb,    &report_verb, &roofline_verb, &join_verb,    &machine_verb, &top_verb,
+    &export_verb, &config_verb, &doctor_verb,   &collect_verb, &agent_verb};
 
 static const struct verb *verb_named(const char *name)
 {
@@ -21,11 +22,12 @@ static void show_help(void)
          "Profiles an unmodified MPI, OpenMP or serial program.\n\nCommands:");
     for (size_t i = 0; i < LENGTH(verbs); i++)
         if (verbs[i]->summary)
-            printf("  %-8s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "\n"),
+            printf("  %-9s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "\n"),
                    verbs[i]->summary);
     puts("\nExamples:\n"
          "  eaves run -- mpirun -n 4 ./app\n"
          "  eaves report profile.eaves top-down\n"
+         "  eaves roofline -- ./app\n"
          "  eaves run --help\n"
          "  eaves --version");
 }

@@ -1,8 +1,7 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
+#include "analysis/parts.h"
 #include "base/text.h"
 #include "cli/results.h"
 #include "cli/verb.h"
@@ -11,31 +10,18 @@
 
 #define DEFAULT_LIMIT 40
 
-enum { REGION, RANK, FORMAT, OUTPUT, LIMIT };
+enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS };
 
 static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
                 "Only this region; Global leaves out MPI's start-up and shutdown"},
     [RANK] = {"rank", 0, "N", "Only this MPI rank"},
-    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json or csv"},
+    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv, or svg for the roofline"},
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
+    [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
     {0},
 };
-
-typedef void renderer(const struct report *report);
-
-static renderer *renderer_named(const char *name)
-{
-    static const struct {
-        const char *name;
-        renderer *render;
-    } formats[] = {{"text", report_text}, {"json", report_json}, {"csv", report_csv}};
-    for (size_t i = 0; i < LENGTH(formats); i++)
-        if (!strcasecmp(formats[i].name, name))
-            return formats[i].render;
-    usage_error(&report_verb, "unknown format \"%s\"; choose text, json or csv", name);
-}
 
 static const struct view *view_named(const char *name)
 {
@@ -56,34 +42,25 @@ static void list_views(void)
         printf("  %-12s %s\n", view->name, view->summary);
 }
 
-static size_t terminal_width(FILE *stream)
+static bool has_chart(struct analysis *analysis, struct error *error)
 {
-    struct winsize size = {0};
-    ioctl(fileno(stream), TIOCGWINSZ, &size);
-    return MAX(size.ws_col, REPORT_WIDTH);
-}
-
-static bool write_report(struct report *report, renderer *render, const char *output,
-                         struct error *error)
-{
-    report->stream = output ? fopen(output, "we") : stdout;
-    if (report->stream) {
-        report->width = terminal_width(report->stream);
-        render(report);
-        bool failed = ferror(report->stream);
-        if (!fclose(report->stream) && !failed)
-            return true;
-    }
-    return fail(error, "cannot write %s: %s; choose another place with -o OUT",
-                output ? output : "the report", strerror(errno));
+    struct table table = roofline_table(analysis);
+    return analysis->charts.count ||
+           fail(error, "there is no roofline to draw. %s",
+                table.count ? roofs_table(analysis).when_empty : table.when_empty);
 }
 
 static int run(const struct arguments *arguments)
 {
+    static const struct format formats[] = {{"text", report_text},
+                                            {"json", report_json},
+                                            {"csv", report_csv},
+                                            {"svg", report_svg},
+                                            {0}};
     const char *const *values = arguments->values;
     if (arguments->rest_count < 1 || arguments->rest_count > 2)
         usage_error(arguments->verb, "name one result, and at most one view");
-    renderer *render = renderer_named(values[FORMAT] ? values[FORMAT] : "text");
+    renderer *render = format_named(arguments->verb, formats, values[FORMAT]);
     struct selection selection = {values[REGION],
                                   option_number(arguments, RANK, 0, INT32_MAX, NONE)};
     struct analysis analysis = {0};
@@ -91,14 +68,18 @@ static int run(const struct arguments *arguments)
         .analysis = &analysis,
         .view = arguments->rest[1] ? view_named(arguments->rest[1]) : NULL,
         .limit = (size_t)option_number(arguments, LIMIT, 0, INT32_MAX, DEFAULT_LIMIT)};
+    if (render == report_svg && report.view && report.view->table != roofline_table)
+        usage_error(arguments->verb, "only the roofline view has the format svg");
     char *path = find_result(arguments->rest[0]);
     report.path = path;
     struct result result;
     struct error error;
     bool done = recover_and_read(path, &result, &error) &&
-                analysis_open(&analysis, &result, selection, &error) &&
-                check_output(values[OUTPUT], path, &error) &&
-                write_report(&report, render, values[OUTPUT], &error);
+                analysis_open(&analysis, &result, selection, &error);
+    analysis.shows_loops = values[LOOPS];
+    done = done && (render != report_svg || has_chart(&analysis, &error)) &&
+           check_output(values[OUTPUT], path, &error) &&
+           write_report(&report, render, values[OUTPUT], &error);
     if (!done)
         say("%s", error.message);
     analysis_free(&analysis);
@@ -110,10 +91,10 @@ static int run(const struct arguments *arguments)
 const struct verb report_verb = {
     .name = "report",
     .usage = "FILE [VIEW] [OPTIONS]",
-    .summary = "Show a result as text, JSON or CSV\n\n"
+    .summary = "Show a result as text, JSON, CSV or SVG\n\n"
                "If the run was killed before it wrote FILE, this merges what its nodes left.",
     .examples = "  eaves report profile.eaves\n"
-                "  eaves report profile.eaves top-down --rank 3\n"
+                "  eaves report profile.eaves top-down --rank 3 --loops\n"
                 "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
                 "  eaves report profile.eaves --format json\n",
     .options = options,

@@ -1,11 +1,18 @@
 #include "cli/results.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analysis/parts.h"
 #include "base/text.h"
 #include "result/result.h"
+
+#define SUMMARY_ROWS 10
 
 char *find_result(const char *name)
 {
@@ -29,4 +36,62 @@ bool check_output(const char *output, const char *result, struct error *error)
                     "%s names a result, and a report must not replace one; give -o another name",
                     output);
     return true;
+}
+
+renderer *format_named(const struct verb *verb, const struct format *formats, const char *name)
+{
+    char *known = NULL;
+    for (const struct format *format = formats; format->name; format++) {
+        if (!name || !strcasecmp(format->name, name)) {
+            free(known);
+            return format->render;
+        }
+        text_append(&known, "%s%s", !known ? "" : format[1].name ? ", " : " or ", format->name);
+    }
+    usage_error(verb, "unknown format \"%s\"; choose %s", name, known);
+}
+
+static size_t terminal_width(FILE *stream)
+{
+    struct winsize size = {0};
+    ioctl(fileno(stream), TIOCGWINSZ, &size);
+    return MAX(size.ws_col, REPORT_WIDTH);
+}
+
+bool write_report(struct report *report, renderer *render, const char *output, struct error *error)
+{
+    report->stream = output ? fopen(output, "we") : stdout;
+    if (report->stream) {
+        report->width = terminal_width(report->stream);
+        render(report);
+        bool failed = ferror(report->stream);
+        if (!fclose(report->stream) && !failed)
+            return true;
+    }
+    return fail(error, "cannot write %s: %s; choose another place with -o OUT",
+                output ? output : "the report", strerror(errno));
+}
+
+/* As the user would type it from here. */
+static const char *shortened(const char *path)
+{
+    char folder[PATH_MAX];
+    bool is_inside = getcwd(folder, sizeof folder) && text_starts_with(path, folder) &&
+                     path[strlen(folder)] == '/';
+    return is_inside ? path + strlen(folder) + 1 : path;
+}
+
+void print_summary(const char *path)
+{
+    struct result result;
+    struct analysis analysis = {0};
+    struct error error;
+    struct report report = {stderr, &analysis, NULL, shortened(path), SUMMARY_ROWS, REPORT_WIDTH};
+    if (result_read(&result, path, &error) &&
+        analysis_open(&analysis, &result, (struct selection){NULL, NONE}, &error))
+        (roofline_table(&analysis).count ? report_roofline_summary : report_text)(&report);
+    else
+        say("%s", error.message);
+    analysis_free(&analysis);
+    result_free(&result);
 }

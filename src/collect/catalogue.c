@@ -42,7 +42,8 @@ static int64_t add_module(struct catalogue *catalogue, const char *path, struct 
     if (intern(&catalogue->module_ids, key, catalogue->modules.count, &id)) {
         known.path = text_copy(path);
         *LIST_ADD(catalogue->modules) = known;
-        *LIST_ADD(catalogue->result->modules) = (struct result_module){text_valid(path), build_id};
+        *LIST_ADD(catalogue->result->modules) =
+            (struct result_module){text_valid(path), build_id, NULL};
     } else {
         free(build_id);
     }
@@ -124,19 +125,28 @@ static struct place place_of(struct catalogue *catalogue, int64_t module,
                           file_id(catalogue, frame->file), frame->line > 0 ? frame->line : NONE};
 }
 
-/* Fills at least one place, outermost first, and returns their number. */
-static size_t resolve(struct catalogue *catalogue, struct location location, bool is_entry,
-                      struct place places[MOST_INLINED_FRAMES])
+/* At least one place, outermost first. */
+struct places {
+    struct place at[MOST_INLINED_FRAMES];
+    size_t depth;
+    uint64_t until;
+};
+
+static void resolve(struct catalogue *catalogue, struct location location, bool is_entry,
+                    struct places *places)
 {
+    places->depth = 1;
+    places->until = UINT64_MAX;
     struct known_module *module =
         location.module == NONE ? NULL : &catalogue->modules.items[location.module];
     if (!module || module->is_ours) {
-        places[0] =
+        places->at[0] =
             label_place(catalogue, FUNCTION_OTHER, module ? OWN_TIME_NAME : "[generated code]");
-        return 1;
+        return;
     }
     struct source_stack stack;
     stack.depth = 0;
+    stack.until = UINT64_MAX;
     if (binary_of(catalogue, module))
         binary_look_up(module->binary, location.address, is_entry, &stack);
     if (!stack.depth)
@@ -146,22 +156,79 @@ static size_t resolve(struct catalogue *catalogue, struct location location, boo
     for (size_t i = 0; i < stack.depth; i++) {
         if (!stack.frames[i].function)
             stack.frames[i].function = by_address;
-        places[i] =
+        places->at[i] =
             place_of(catalogue, location.module, &stack.frames[i], i ? NONE : (int64_t)start);
     }
     free(by_address);
-    return stack.depth;
+    places->depth = stack.depth;
+    places->until = stack.until;
+}
+
+const struct function_loops *catalogue_loops(struct catalogue *catalogue, struct location location)
+{
+    struct known_module *module =
+        location.module == NONE ? NULL : &catalogue->modules.items[location.module];
+    return module && !module->is_ours && binary_of(catalogue, module)
+               ? binary_loops(module->binary, location.address, location.function_start)
+               : NULL;
+}
+
+static struct place function_place(struct catalogue *catalogue, struct location location)
+{
+    struct places places;
+    resolve(catalogue, location, false, &places);
+    const struct result_function *function =
+        &catalogue->result->functions.items[places.at[0].function];
+    return (struct place){places.at[0].function, function->file, function->line};
+}
+
+static int64_t loop_id(struct catalogue *catalogue, struct location location, int64_t parent,
+                       const struct binary_loop *loop)
+{
+    location.address = loop->head;
+    bool has_line = loop->source.function && loop->source.line;
+    struct place place =
+        has_line ? place_of(catalogue, location.module, &loop->source, NONE)
+                 : (struct place){function_place(catalogue, location).function, NONE, NONE};
+    int64_t address = has_line ? NONE : (int64_t)loop->head, id;
+    if (intern(&catalogue->loop_ids, KEY(parent, place.function, place.file, place.line, address),
+               catalogue->result->loops.count, &id))
+        *LIST_ADD(catalogue->result->loops) =
+            (struct result_loop){parent, place.function, place.file, place.line, NONE, address};
+    struct result_loop *row = &catalogue->result->loops.items[id];
+    row->end_line = has_line ? MAX(row->end_line, loop->end_line) : NONE;
+    return id;
+}
+
+static int64_t part_id(struct catalogue *catalogue, struct location location,
+                       const struct function_loops *function, int index)
+{
+    if (index < 0)
+        return NONE;
+    const struct binary_loop *loop = &function->loops.items[index];
+    struct result *result = catalogue->result;
+    int64_t id = *map_at(&catalogue->part_ids, KEY((int64_t)loop));
+    if (id != NONE)
+        return id;
+    int64_t outer = part_id(catalogue, location, function, loop->parent);
+    int64_t whole = loop_id(catalogue, location,
+                            outer == NONE ? NONE : result->loop_parts.items[outer].loop, loop);
+    *LIST_ADD(result->loop_parts) =
+        (struct result_loop_part){whole, loop->kind, (int64_t)loop->head, !loop->is_straight,
+                                  !loop->is_straight && !loop->has_hidden_edge};
+    return *map_at(&catalogue->part_ids, KEY((int64_t)loop)) =
+               (int64_t)result->loop_parts.count - 1;
 }
 
 static int64_t context_id(struct catalogue *catalogue, int64_t parent, struct place place,
-                          bool inlined)
+                          bool inlined, int64_t part)
 {
     int64_t id;
     if (intern(&catalogue->context_ids,
-               KEY(parent, place.function, place.file, place.line, inlined),
+               KEY(parent, place.function, place.file, place.line, inlined, part),
                catalogue->result->contexts.count, &id))
         *LIST_ADD(catalogue->result->contexts) =
-            (struct result_context){parent, place.function, place.file, place.line, inlined};
+            (struct result_context){parent, place.function, place.file, place.line, inlined, part};
     return id;
 }
 
@@ -181,34 +248,68 @@ static size_t correct_opening(struct catalogue *catalogue, struct location call,
     return depth;
 }
 
+/* Each inlined level gets the innermost loop that is not deeper than itself. */
+static int64_t add_frame(struct catalogue *catalogue, int64_t context, struct location location,
+                         uint64_t *until)
+{
+    struct places places;
+    resolve(catalogue, location, false, &places);
+    size_t depth = correct_opening(catalogue, location, places.at, places.depth);
+    const struct function_loops *function = catalogue_loops(catalogue, location);
+    *until = UINT64_MAX;
+    int innermost = function ? loop_at(function, location.address, until) : -1;
+    *until = MIN(*until, places.until);
+    for (size_t level = 0; level < depth; level++) {
+        int loop = innermost;
+        while (loop >= 0 && level + 1 < depth && function->loops.items[loop].level > level)
+            loop = function->loops.items[loop].parent;
+        context = context_id(catalogue, context, places.at[level], level > 0,
+                             part_id(catalogue, location, function, loop));
+    }
+    return context;
+}
+
 int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location)
 {
     struct map_key key = KEY(parent, location.module, (int64_t)location.address);
+    uint64_t until;
     int64_t context = *map_at(&catalogue->resolved, key);
-    if (context != NONE)
-        return context;
-    struct place places[MOST_INLINED_FRAMES];
-    size_t depth =
-        correct_opening(catalogue, location, places, resolve(catalogue, location, false, places));
-    context = parent;
-    for (size_t i = 0; i < depth; i++)
-        context = context_id(catalogue, context, places[i], i > 0);
+    if (context == NONE)
+        context = add_frame(catalogue, parent, location, &until);
     return *map_at(&catalogue->resolved, key) = context;
+}
+
+int64_t catalogue_instruction(struct catalogue *catalogue, struct location location,
+                              uint64_t *until)
+{
+    return add_frame(catalogue, NONE, location, until);
+}
+
+int64_t catalogue_whole(struct catalogue *catalogue, struct location location, int loop)
+{
+    int64_t part = part_id(catalogue, location, catalogue_loops(catalogue, location), loop);
+    if (part == NONE)
+        return context_id(catalogue, NONE, function_place(catalogue, location), false, NONE);
+    const struct result_loop *whole =
+        &catalogue->result->loops.items[catalogue->result->loop_parts.items[part].loop];
+    return context_id(catalogue, NONE, (struct place){whole->function, whole->file, whole->line},
+                      false, part);
 }
 
 int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum function_kind kind,
                         const char *name)
 {
-    return context_id(catalogue, parent, label_place(catalogue, kind, name), false);
+    return context_id(catalogue, parent, label_place(catalogue, kind, name), false, NONE);
 }
 
 /* With a line, copies that the compiler made of one call are one site. Without, each address is. */
 static int64_t site_id(struct catalogue *catalogue, enum construct construct, const char *name,
                        struct location location)
 {
-    struct place places[MOST_INLINED_FRAMES];
+    struct places places;
     bool is_entry = construct != CONSTRUCT_MPI && location.address == location.function_start;
-    struct place place = places[resolve(catalogue, location, is_entry, places) - 1];
+    resolve(catalogue, location, is_entry, &places);
+    struct place place = places.at[places.depth - 1];
     int64_t address = (int64_t)location.address, id;
     if (intern(&catalogue->site_ids,
                TEXT_KEY(name, place.function, place.file, place.line,
@@ -261,6 +362,18 @@ int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions)
     return id;
 }
 
+void catalogue_identify_modules(struct catalogue *catalogue)
+{
+    LIST_EACH (module, catalogue->modules) {
+        struct result_module *row =
+            &catalogue->result->modules.items[module - catalogue->modules.items];
+        if (row->build_id)
+            row->identity = text_copy(row->build_id);
+        else if (module->modified && binary_of(catalogue, module))
+            row->identity = text_format("crc-%08x", binary_checksum(module->binary));
+    }
+}
+
 void catalogue_free(struct catalogue *catalogue)
 {
     LIST_EACH (module, catalogue->modules) {
@@ -271,7 +384,8 @@ void catalogue_free(struct catalogue *catalogue)
     struct map *maps[] = {
         &catalogue->module_ids,       &catalogue->file_ids,   &catalogue->function_ids,
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
-        &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids};
+        &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
+        &catalogue->loop_ids,         &catalogue->part_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -2,6 +2,7 @@
  * Each function returns the id of a row, which it adds if need be. Not thread-safe. */
 #pragma once
 
+#include "binary/loops.h"
 #include "result/result.h"
 #include "segment/layout.h"
 
@@ -11,7 +12,7 @@ struct catalogue {
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
-    struct map region_ids, set_ids;
+    struct map region_ids, set_ids, loop_ids, part_ids;
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */
@@ -25,6 +26,13 @@ int64_t catalogue_module(struct catalogue *catalogue, const struct segment_modul
 /* The context of a frame under `parent`, below those of any functions inlined there. */
 int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location);
 
+/* The same with no parent, for all addresses from this one up to `until`. */
+int64_t catalogue_instruction(struct catalogue *catalogue, struct location location,
+                              uint64_t *until);
+/* Of the function there; NULL if its file cannot be read. */
+const struct function_loops *catalogue_loops(struct catalogue *catalogue, struct location location);
+/* A context for one of those loops as a whole, or with -1 for the function. */
+int64_t catalogue_whole(struct catalogue *catalogue, struct location location, int loop);
 /* The context of time that has a name but no code, such as "MPI_Send" or "[OpenMP wait]". */
 int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum function_kind kind,
                         const char *name);
@@ -39,9 +47,9 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
 /* Any bytes will do for a name. */
 int64_t catalogue_named_region(struct catalogue *catalogue, const char *name);
 
-typedef LIST(int64_t) id_list;
-
 /* The number of the set of these regions, which it sorts. */
 int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions);
 
+/* Gives each module its identity. Call it last. */
+void catalogue_identify_modules(struct catalogue *catalogue);
 void catalogue_free(struct catalogue *catalogue);

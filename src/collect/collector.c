@@ -278,6 +278,7 @@ bool collector_run(const char *folder, report_rescuer *rescuer)
                                      .sample_period = board->run.sample_period,
                                      .available_cpus = use_any_cpu()};
     memcpy(summary->host, board->host, sizeof board->host);
+    cpu_model_read(summary->cpu_model);
     publish_topology(board);
     name_files(&collector);
     gather_resume(&collector.gathering, collector.node_file);

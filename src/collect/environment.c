@@ -98,13 +98,18 @@ static void preload(bool with_mpi)
     if (has_blank)
         prepend("LD_LIBRARY_PATH", folder, ":");
     prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+    /* The kernel would not know a restartable sequence in the cache; libraries then do without. */
+    if (getenv(COUNT_VARIABLE))
+        prepend("GLIBC_TUNABLES", "glibc.pthread.rseq=0", ":");
     free(folder);
     free(runtime);
 }
 
 static void copy_forwarded(const char *from_prefix, const char *to_prefix)
 {
-    static const char *const names[] = {RUN_VARIABLE, INCLUDE_VARIABLE, EXCLUDE_VARIABLE};
+    static const char *const names[] = {RUN_VARIABLE,          INCLUDE_VARIABLE,
+                                        EXCLUDE_VARIABLE,      COUNT_VARIABLE,
+                                        COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);

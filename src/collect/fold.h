@@ -1,7 +1,7 @@
 /* Folding one segment into a result: shared by the fold_*.c files. Not thread-safe. */
 #pragma once
 
-#include "collect/catalogue.h"
+#include "collect/blocks.h"
 #include "collect/node_file.h"
 #include "segment/reading.h"
 
@@ -14,6 +14,7 @@ struct fold {
     /* The caller sets these. */
     struct result *result;
     struct catalogue *catalogue;
+    struct blocks *blocks;
     const struct segment_reader *reader;
     const struct entry_header *entry;
     int64_t node;
@@ -23,7 +24,7 @@ struct fold {
     double tick;                   /* in nanoseconds */
     uint64_t end_tick;
     int64_t *frame_contexts, *region_ids; /* in the reader's order */
-    struct map set_ids;
+    struct map set_ids, work_rows;
 };
 
 /* Adds all rows of the process. The run's start and length must be known. */
@@ -36,6 +37,7 @@ void fold_times(struct fold *fold);
 void fold_regions(struct fold *fold);
 void fold_timeline(struct fold *fold);
 void fold_samples(struct fold *fold);
+void fold_counts(struct fold *fold);
 void fold_sites(struct fold *fold);
 
 struct location fold_location(struct fold *fold, const struct code *code);
@@ -45,6 +47,8 @@ struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, i
                                             const struct thread_totals *totals);
 struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
                                               struct process_times in_ticks);
+/* The row with the key's thread, context and set. Valid until the next call. */
+struct result_work *fold_work(struct fold *fold, struct result_work key);
 enum activity activity_of_state(enum thread_state state);
 
 static inline size_t fold_count(const struct fold *fold, enum block_kind kind)

@@ -70,6 +70,8 @@ static void add_process(struct fold *fold)
         .signal = NONE,
         .last_site = NONE,
         .last_context = NONE,
+        .program = fold_location(fold, &(struct code){.module = header->program}).module,
+        .is_counted = !!header->count_plan.is_counted,
     };
 }
 
@@ -113,6 +115,8 @@ void fold_process(struct fold *fold)
     fold_timeline(fold);
     fold_sites(fold);
     fold_samples(fold);
+    fold_counts(fold);
+    map_free(&fold->work_rows);
     free(fold->region_ids);
     map_free(&fold->set_ids);
 }

@@ -67,6 +67,21 @@ static struct result_sample *add_cpu(struct fold *fold, struct map *rows, struct
     return &fold->result->samples.items[*known];
 }
 
+/* A thread crosses into the cache in our own code, which is never counted anyway. */
+static void add_uncounted(struct fold *fold, const struct result_sample *sample,
+                          const struct segment_tally *tally)
+{
+    const struct segment_frame *frame =
+        segment_reader_get(fold->reader, BLOCK_FRAMES, tally->frame);
+    const struct segment_module *module =
+        frame ? segment_reader_get(fold->reader, BLOCK_MODULE, frame->code.module) : NULL;
+    if (!frame || !state_is_useful(tally->state) || (module && module->role == MODULE_EAVES))
+        return;
+    int64_t context = catalogue_frame(fold->catalogue, NONE, fold_location(fold, &frame->code));
+    fold_work(fold, (struct result_work){sample->thread, context, .region_set = sample->region_set})
+        ->uncounted += tally->uncounted;
+}
+
 static void add_tally(struct fold *fold, struct map *rows, struct segment_record record)
 {
     const struct segment_tally *tally = (const void *)(fold->reader->image + record.offset);
@@ -82,6 +97,8 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
                     .activity = activity_of_state(tally->state),
                     .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
                 });
+    if (tally->uncounted)
+        add_uncounted(fold, sample, tally);
     sample->count += tally->samples;
     sample->blocked += tally->blocked;
     for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
@@ -122,7 +139,7 @@ static void add_process_remainders(struct fold *fold, struct map *rows)
 {
     const struct segment_header *header = fold->reader->header;
     const struct segment_thread *first = fold_record(fold, BLOCK_THREAD, 0);
-    add_unsampled(fold, rows, 0, NONE, "[program loading]",
+    add_unsampled(fold, rows, 0, NONE, LOADING_NAME,
                   header->loading_cpu - fold->inherited.main_thread);
     int64_t unseen = header->process_cpu - fold->inherited.process;
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++)

@@ -31,7 +31,7 @@ struct launch {
 };
 
 /* Through the folder's real path, so that all tasks spell it alike. */
-static bool resolve_output(const char *name, struct run *run, struct error *error)
+bool launch_resolve_output(const char *name, struct run *run, struct error *error)
 {
     struct stat status;
     char *output = result_name(name), *folder = path_folder(output), *real = realpath(folder, NULL);
@@ -216,7 +216,7 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
     *outcome = (struct launch_outcome){0};
     if (!check_installation(request->with_mpi, error) ||
         !program_check(request->command[0], error) ||
-        !resolve_output(request->output, &launch.run, error))
+        !launch_resolve_output(request->output, &launch.run, error))
         return false;
     const char *inherited = getenv(RUN_VARIABLE);
     if (inherited && run_parse(&outer, inherited) && !strcmp(outer.output, launch.run.output))

@@ -15,6 +15,9 @@ struct launch_outcome {
     struct publication publication; /* empty in all but one of a launcher's tasks */
 };
 
+/* Sets the run's output, if a result can have that name. */
+bool launch_resolve_output(const char *name, struct run *run, struct error *error);
+
 /* False if the command was not started. Inside a run with the same output, it joins that run and
  * does not return. */
 bool launch(const struct launch_request *request, struct launch_outcome *outcome,

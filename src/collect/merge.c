@@ -16,6 +16,8 @@
 struct merge {
     struct result *result;
     struct catalogue catalogue;
+    struct blocks blocks;
+    struct count_census census;
     struct map node_ids, signals; /* by host; by node and pid */
     uint64_t losses[LOSS_COUNT];
     uint64_t least_nonce;
@@ -31,7 +33,8 @@ static int64_t node_id(struct merge *merge, const struct node_summary *summary)
     if (*id == NONE) {
         *id = (int64_t)merge->result->nodes.count;
         *LIST_ADD(merge->result->nodes) =
-            (struct result_node){text_valid(summary->host), NONE, NONE, 0};
+            (struct result_node){text_valid(summary->host), NONE, NONE, 0,
+                                 summary->cpu_model[0] ? text_valid(summary->cpu_model) : NULL};
     }
     struct result_node *node = &merge->result->nodes.items[*id];
     if (summary->cpus) {
@@ -117,6 +120,17 @@ static void note_process(struct merge *merge, const struct node_summary *summary
         merge->losses[loss] |= header->losses[loss];
 }
 
+static void note_count_plan(struct merge *merge, const struct count_plan *plan)
+{
+    struct result_run *run = merge->result->runs.items;
+    merge->census.asked += !!plan->is_asked;
+    merge->census.chosen += !!plan->is_chosen;
+    merge->census.counted += !!plan->is_counted;
+    run->exact_masks |= !!plan->exact_masks;
+    if (plan->region[0] && !run->counted_region)
+        run->counted_region = text_valid(plan->region);
+}
+
 /* A name holds the pid and then the time, so this puts the programs of one process in order. */
 static int compare_entries(const void *left, const void *right)
 {
@@ -127,7 +141,8 @@ static int compare_entries(const void *left, const void *right)
 
 static void fold_file(struct merge *merge, struct node_file *file)
 {
-    struct fold fold = {.result = merge->result, .catalogue = &merge->catalogue};
+    struct fold fold = {
+        .result = merge->result, .catalogue = &merge->catalogue, .blocks = &merge->blocks};
     int32_t replaced_pid = 0;
     LIST_SORT(file->entries, compare_entries);
     LIST_EACH (entry, file->entries) {
@@ -142,6 +157,7 @@ static void fold_file(struct merge *merge, struct node_file *file)
                 fold.inherited = (struct cpu_clocks){0, 0};
             fold_process(&fold);
             note_process(merge, &file->summary, reader.header);
+            note_count_plan(merge, &reader.header->count_plan);
             replaced_pid = reader.header->ending == ENDING_EXEC ? reader.header->pid : 0;
         }
         segment_reader_free(&reader);
@@ -190,20 +206,12 @@ static void warn_of_lost_data(struct merge *merge)
     }
 }
 
-static void begin_result(struct result *result)
-{
-    *LIST_ADD(result->runs) = (struct result_run){.command = text_copy("[unknown]"),
-                                                  .eaves_version = text_copy(EAVES_VERSION),
-                                                  .exit_code = NONE,
-                                                  .complete = true};
-}
-
 bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error)
 {
-    *result = (struct result){0};
-    begin_result(result);
+    result_begin(result, "[unknown]");
     struct merge merge = {result,
                           {.result = result},
+                          {.catalogue = &merge.catalogue},
                           .least_nonce = UINT64_MAX,
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,
@@ -224,8 +232,11 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         review_gaps(result, merge.losses);
         review_sources(result);
         warn_of_lost_data(&merge);
+        review_counts(result, &merge.census);
+        catalogue_identify_modules(&merge.catalogue);
     }
     text_list_free(&names);
+    blocks_free(&merge.blocks);
     catalogue_free(&merge.catalogue);
     map_free(&merge.node_ids);
     map_free(&merge.signals);

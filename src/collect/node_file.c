@@ -68,6 +68,7 @@ static bool read_summary(struct node_summary *summary, FILE *stream)
     if (!stream || fread(summary, sizeof *summary, 1, stream) != 1)
         return false;
     summary->host[sizeof summary->host - 1] = '\0';
+    summary->cpu_model[sizeof summary->cpu_model - 1] = '\0';
     return summary->magic == NODE_FILE_MAGIC && summary->segment_version == SEGMENT_VERSION &&
            summary->sample_period >= 0;
 }

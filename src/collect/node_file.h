@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "machine/cpu_model.h"
 #include "segment/node.h"
 
 struct node_summary {
@@ -16,6 +17,7 @@ struct node_summary {
     uint32_t cores, cpus, available_cpus;
     int64_t sample_period;
     char host[HOST_NAME_MAX + 8];
+    char cpu_model[CPU_MODEL_SIZE];
 };
 
 struct node_entry {

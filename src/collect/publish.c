@@ -51,7 +51,8 @@ static bool link_if_free(const char *from, const char *to)
 
 enum occupant { OCCUPANT_OLDER, OCCUPANT_SAME_RUN, OCCUPANT_NEWER };
 
-static enum occupant occupant_of(const char *output, const struct result_run *ours)
+static enum occupant occupant_of(const char *output, const struct result_run *ours,
+                                 bool may_be_late)
 {
     struct result existing;
     struct error ignored;
@@ -60,7 +61,7 @@ static enum occupant occupant_of(const char *output, const struct result_run *ou
         const struct result_run *theirs = existing.runs.items;
         if (!strcmp(theirs->id, ours->id))
             occupant = OCCUPANT_SAME_RUN;
-        else if (theirs->started > ours->started + ours->elapsed)
+        else if (may_be_late && theirs->started > ours->started + ours->elapsed)
             occupant = OCCUPANT_NEWER; /* ours was recovered late */
     }
     result_free(&existing);
@@ -68,12 +69,13 @@ static enum occupant occupant_of(const char *output, const struct result_run *ou
 }
 
 /* Returns the name that the staged file got, or NULL. */
-static char *give_name(const char *staged, const char *output, const struct result_run *run)
+static char *give_name(const char *staged, const char *output, const struct result_run *run,
+                       bool may_be_late)
 {
     while (!link_if_free(staged, output)) {
         if (errno != EEXIST)
             return NULL;
-        enum occupant occupant = occupant_of(output, run);
+        enum occupant occupant = occupant_of(output, run, may_be_late);
         if (occupant == OCCUPANT_SAME_RUN)
             break;
         if (occupant == OCCUPANT_NEWER)
@@ -105,13 +107,17 @@ static bool publish(const struct result *result, const char *spool, const char *
 {
     struct error ignored;
     char *local = write_locally(result, &ignored);
-    char *staged = text_format("%s/.result-%d", spool, getpid());
+    char *staged = spool ? text_format("%s/.result-%d", spool, getpid())
+                         : text_format("%s.%d.new", output, getpid());
     bool is_staged = local ? file_copy(local, staged) : result_write(result, staged, &ignored);
-    char *name = is_staged ? give_name(staged, output, result->runs.items) : NULL;
+    char *name = is_staged ? give_name(staged, output, result->runs.items, spool) : NULL;
     if (!name && local)
         fail(&publication->trouble,
              "cannot write %s: %s; the result is in %s, so copy it from there", output,
              strerror(errno), local);
+    else if (!name && !spool)
+        fail(&publication->trouble, "cannot write %s: %s; choose another place with -o FILE",
+             output, strerror(errno));
     else if (!name)
         fail(&publication->trouble, "cannot write %s: %s; fix that, then run `eaves report %s`",
              output, strerror(errno), output);
@@ -123,6 +129,13 @@ static bool publish(const struct result *result, const char *spool, const char *
     free(local);
     free(name);
     return name != NULL;
+}
+
+bool publish_result(const struct result *result, const char *output,
+                    struct publication *publication)
+{
+    *publication = (struct publication){0};
+    return publish(result, NULL, output, publication);
 }
 
 bool publish_is_done(const struct run *run)

@@ -16,3 +16,8 @@ bool publish_is_done(const struct run *run);
  * numbered name. If the output folder fails, the result is left in the temporary folder. Returns
  * false, having done nothing, if another process is merging or has merged. */
 bool publish_spool(const char *spool, const char *output, struct publication *publication);
+
+struct result;
+/* Likewise for a result that is made from others. */
+bool publish_result(const struct result *result, const char *output,
+                    struct publication *publication);

@@ -10,5 +10,13 @@ void review_jobs(struct result *result);
 /* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
 void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
+/* Of processes: in a counted run; of the ranks to count; and counted. */
+struct count_census {
+    int64_t asked, chosen, counted;
+};
+
+/* After all that can make a result partial. */
+void review_counts(struct result *result, const struct count_census *census);
+
 /* Copies the hot lines, and those around them, from the source files that are still there. */
 void review_sources(struct result *result);

@@ -39,6 +39,16 @@ static const struct {
     [LOSS_REGION_SET] =
         {false, "Regions overlapped in over a million ways, or one ended under more than 256 later "
                 "ones. Their times hold, but their hotspots, sites and threads lack some."},
+    [LOSS_ESCAPE_INSTRUCTION] =
+        {true, "The counts are incomplete: a thread ran natively for a while, because it met an "
+               "instruction that eaves does not know or code that it cannot read."},
+    [LOSS_ESCAPE_GS] = {true, "The counts are incomplete: a thread uses the GS register, which "
+                              "counting needs, and ran natively from there on."},
+    [LOSS_ESCAPE_ROOM] = {true,
+                          "The counts are incomplete: there was no room for more translated code, "
+                          "so threads ran natively. Raise `ulimit -v`, or use --count-region."},
+    [LOSS_ESCAPE_THREAD] = {true, "The counts are incomplete: the program started a thread without "
+                                  "pthread_create, and that thread ran natively."},
 };
 
 static void review_fates(struct result *result)

@@ -22,6 +22,21 @@ static int compare_lines(const void *left, const void *right)
     return a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->line, b->line);
 }
 
+static void add_busy_lines(const struct result *result, hot_lines *hot)
+{
+    double *totals = NEW(double, result->contexts.count), all = 0;
+    LIST_EACH (row, result->work) {
+        double instructions = (double)row->work.of[WORK_INSTRUCTIONS];
+        totals[row->context] += instructions;
+        all += result->contexts.items[row->context].file == NONE ? 0 : instructions;
+    }
+    LIST_EACH (context, result->contexts)
+        if (context->file != NONE && context->line != NONE &&
+            totals[context - result->contexts.items] > HOT_SHARE * all)
+            *LIST_ADD(*hot) = (struct hot_line){context->file, context->line};
+    free(totals);
+}
+
 static hot_lines find_hot_lines(const struct result *result)
 {
     int64_t *totals = NEW(int64_t, result->contexts.count), all = 0;
@@ -43,6 +58,7 @@ static hot_lines find_hot_lines(const struct result *result)
     }
     map_free(&by_line);
     free(totals);
+    add_busy_lines(result, &hot);
     LIST_SORT(hot, compare_lines);
     return hot;
 }

@@ -16,7 +16,7 @@ static json_t *value_of(const struct table *table, size_t row, const struct colu
         return json_null();
     if (column_is_text(column))
         return json_string(*(const char *const *)cell);
-    if (column->type == COLUMN_FLAG)
+    if (column->type == COLUMN_FLAG || column->type == COLUMN_WHOLE)
         return json_boolean(*(const int64_t *)cell);
     return column_is_integer(column) ? json_integer(*(const int64_t *)cell)
                                      : json_real(*(const double *)cell);
@@ -73,6 +73,38 @@ static void print_table(FILE *stream, struct table table, json_t *sources)
     add_sources(sources, &table);
 }
 
+static void nest_table(json_t *object, struct table table)
+{
+    json_t *rows = json_array();
+    for (size_t row = 0; row < table.count; row++)
+        json_array_append_new(rows, row_of(&table, row));
+    const char *dot = strchr(table.name, '.');
+    json_object_set_new(object, dot ? dot + 1 : table.name, rows);
+}
+
+static json_t *machine_of(struct analysis *analysis)
+{
+    struct table machine = machine_table(analysis);
+    if (!machine.count)
+        return json_null();
+    json_t *object = row_of(&machine, 0);
+    nest_table(object, roofs_table(analysis));
+    return object;
+}
+
+void report_machine_json(const struct report *report)
+{
+    print(report->stream, machine_of(report->analysis));
+    fputc('\n', report->stream);
+}
+
+static bool is_printed(const struct report *report, const struct view *view)
+{
+    if (!report->view)
+        return !view->is_repeat;
+    return (view == report->view && view->table != roofs_table) || !strcmp(view->name, "warnings");
+}
+
 void report_json(const struct report *report)
 {
     FILE *stream = report->stream;
@@ -82,22 +114,20 @@ void report_json(const struct report *report)
     print(stream, row_of(&run, 0));
     add_sources(sources, &run);
     for (const struct view *view = views; view->name; view++)
-        if (!report->view || view == report->view || !strcmp(view->name, "warnings"))
+        if (is_printed(report, view))
             print_table(stream, view->table(report->analysis), sources);
-    /* Keys of the interface that `eaves run` has nothing for. */
+    if (!report->view || report->view->table == roofs_table) {
+        fputs(",\n\"machine\": ", stream);
+        print(stream, machine_of(report->analysis));
+        struct table roofs = roofs_table(report->analysis);
+        add_sources(sources, &roofs);
+    }
+    /* A key of the interface that no run has anything for. */
     if (!report->view)
-        fputs(",\n\"loops\": [],\n\"kernels\": [],\n\"machine\": null", stream);
+        fputs(",\n\"kernels\": []", stream);
     fputs(",\n\"sources\": ", stream);
     print(stream, sources);
     fputs("\n}\n", stream);
-}
-
-static void nest_table(json_t *object, struct table table)
-{
-    json_t *rows = json_array();
-    for (size_t row = 0; row < table.count; row++)
-        json_array_append_new(rows, row_of(&table, row));
-    json_object_set_new(object, table.name, rows);
 }
 
 void report_live_json(const struct live_view *view, FILE *stream)

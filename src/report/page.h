@@ -27,4 +27,11 @@ void page_table(struct page *page, const struct table *table, size_t limit);
 void page_efficiencies(struct page *page, struct analysis *analysis, size_t region);
 void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines);
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit);
+void page_roofline_plot(struct page *page, struct analysis *analysis, size_t limit);
+void page_roofline_functions(struct page *page, struct analysis *analysis, size_t limit);
+void page_machine(struct page *page, struct analysis *analysis);
+/* The run's total work in a sentence, if it was counted. */
+void page_work(struct page *page, struct analysis *analysis);
+/* The verdict, the command and the run's size. */
+void page_heading(struct page *page, struct analysis *analysis);
 void page_summary(struct page *page, struct analysis *analysis, const char *path);

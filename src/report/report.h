@@ -19,10 +19,17 @@ struct report {
 #define SUMMARY_HEIGHT 40
 
 void report_text(const struct report *report);
+/* What `eaves roofline` ends with. */
+void report_roofline_summary(const struct report *report);
 void report_json(const struct report *report);
 
 /* One table: without a view, the functions. */
 void report_csv(const struct report *report);
+
+/* Only the `machine` object. */
+void report_machine_json(const struct report *report);
+/* The roofline table must have been asked for, and have a chart. */
+void report_svg(const struct report *report);
 
 struct live_view;
 void report_live_text(const struct live_view *view, FILE *stream, size_t width, size_t height);

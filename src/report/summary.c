@@ -12,7 +12,7 @@ struct allowance {
     size_t hotspots, findings, warnings, endings;
 };
 
-static void add_identity(struct page *page, struct analysis *analysis)
+void page_heading(struct page *page, struct analysis *analysis)
 {
     const struct run_row *run = &analysis->run;
     char *facts = text_duration(run->elapsed_s);
@@ -31,8 +31,11 @@ static void add_identity(struct page *page, struct analysis *analysis)
         text_append(&facts, "; exit code %ld", run->exit_code);
     if (run->rank != NONE)
         text_append(&facts, "; showing rank %ld", run->rank);
+    page_paragraph(page, "eaves: ", run->verdict, 2);
     page_line(page, "  %s", run->command);
     page_line(page, "  %s", facts);
+    page_work(page, analysis);
+    page_line(page, "%s", "");
     free(facts);
 }
 
@@ -135,9 +138,7 @@ static void add_findings(struct page *page, struct analysis *analysis, size_t mo
 static void compose(struct page *page, struct analysis *analysis, const char *path,
                     struct allowance room)
 {
-    page_paragraph(page, "eaves: ", analysis->run.verdict, 2);
-    add_identity(page, analysis);
-    page_line(page, "%s", "");
+    page_heading(page, analysis);
     add_endings(page, analysis, room.endings);
     page_efficiencies(page, analysis, 0);
     add_regions(page, analysis, room.hotspots);

@@ -56,6 +56,52 @@ static void show_ranks(struct page *page, const struct report *report, const str
     }
 }
 
+static void show_loops(struct page *page, const struct report *report, const struct table *table)
+{
+    (void)table;
+    struct table listing = loop_listing_table(report->analysis);
+    show_table(page, report, &listing);
+}
+
+static void show_machine(struct page *page, const struct report *report, const struct table *table)
+{
+    page_machine(page, report->analysis);
+    show_table(page, report, table);
+}
+
+static void show_roofline(struct page *page, const struct report *report, const struct table *table)
+{
+    size_t limit = report->limit ? report->limit : table->count;
+    page_roofline_plot(page, report->analysis, limit);
+    show_table(page, report, table);
+    page_roofline_functions(page, report->analysis, limit);
+    if (!report->analysis->roofs.count)
+        page_paragraph(page, "", roofs_table(report->analysis).when_empty, SIZE_MAX);
+    LIST_EACH (warning, report->analysis->warnings)
+        page_paragraph(page, "Warning: ", warning->text, SIZE_MAX);
+}
+
+/* Whole passages, each under its file's name. */
+static void show_source(struct page *page, const struct report *report, const struct table *table)
+{
+    const struct source_row *rows = table->rows;
+    size_t first = 0;
+    while (first < table->count && (!report->limit || first < report->limit)) {
+        struct table passage = *table;
+        passage.rows = &rows[first];
+        for (passage.count = 1; first + passage.count < table->count; passage.count++)
+            if (rows[first + passage.count].starts_passage)
+                break;
+        page_line(page, "%s", rows[first].place.file);
+        page_table(page, &passage, 0);
+        page_line(page, "%s", "");
+        first += passage.count;
+    }
+    if (first < table->count)
+        page_line(page, "%zu more lines; --limit 0 shows all.", table->count - first);
+    page_paragraph(page, "", table->legend, SIZE_MAX);
+}
+
 static void show_view(struct page *page, const struct report *report)
 {
     static const struct {
@@ -64,7 +110,9 @@ static void show_view(struct page *page, const struct report *report)
     } layouts[] = {
         {regions_table, show_regions},   {findings_table, show_findings},
         {timeline_table, show_timeline}, {warnings_table, show_warnings},
-        {ranks_table, show_ranks},       {NULL, show_table},
+        {ranks_table, show_ranks},       {loops_table, show_loops},
+        {roofs_table, show_machine},     {roofline_table, show_roofline},
+        {source_table, show_source},     {NULL, show_table},
     };
     struct table table = report->view->table(report->analysis);
     size_t layout = 0;
@@ -81,9 +129,23 @@ static void show_view(struct page *page, const struct report *report)
 void report_text(const struct report *report)
 {
     struct page page = {.width = report->view ? report->width : REPORT_WIDTH};
-    if (report->view)
-        show_view(&page, report);
+    struct report shown = *report;
+    if (!report->view && report->analysis->result->runs.items->kind == RUN_MACHINE)
+        shown.view = view_of(roofs_table);
+    if (shown.view)
+        show_view(&page, &shown);
     else
         page_summary(&page, report->analysis, report->path);
+    page_print(&page, report->stream);
+}
+
+void report_roofline_summary(const struct report *report)
+{
+    struct page page = {.width = REPORT_WIDTH};
+    struct table table = roofline_table(report->analysis);
+    page_heading(&page, report->analysis);
+    show_roofline(&page, report, &table);
+    page_line(&page, "More: eaves report %s loops (or source, counts, summary; see --help)",
+              report->path);
     page_print(&page, report->stream);
 }

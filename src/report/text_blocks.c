@@ -123,3 +123,23 @@ void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
     page_line(page, "# useful   _ useful but off the CPU   M MPI   w OpenMP wait   s OpenMP "
                     "scheduling   . idle");
 }
+
+static const char *amount_of(struct analysis *analysis, int64_t count)
+{
+    return analysis_keep(analysis, text_number((double)count));
+}
+
+void page_work(struct page *page, struct analysis *analysis)
+{
+    const struct work_figures *work = &analysis->run.work;
+    if (work->instructions == NONE)
+        return;
+    char *shares = work->flops ? text_format(" (%.0f%% vector", 100 * work->vector_share) : NULL;
+    if (work->masked_share > 0)
+        text_append(&shares, ", %.0f%% masked", 100 * work->masked_share);
+    page_line(page, "  Counted%s: %s FLOPs%s%s, %s integer operations, %s bytes",
+              work->is_whole ? "" : " in part", amount_of(analysis, work->flops),
+              shares ? shares : "", shares ? ")" : "", amount_of(analysis, work->int_ops),
+              amount_of(analysis, work->bytes));
+    free(shares);
+}

@@ -36,16 +36,27 @@ static char *format_cell(const struct table *table, size_t row, const struct col
 {
     const void *cell = table_cell(table, row, column);
     if (!table_has_value(table, row, column))
-        return text_copy(column_is_text(column) ? "" : column->type == COLUMN_ID ? "-" : "n/a");
+        return text_copy(
+            column_is_text(column) || table->leaves_blanks || column->type == COLUMN_WHOLE ? ""
+            : column->type == COLUMN_ID                                                    ? "-"
+                                                                                           : "n/a");
     if (column_is_text(column))
         return format_text(table, row, column);
     if (column->type == COLUMN_BYTES)
         return text_bytes(*(const int64_t *)cell);
+    if (column->type == COLUMN_AMOUNT)
+        return text_number((double)*(const int64_t *)cell);
+    if (column->type == COLUMN_WHOLE)
+        return text_copy(*(const int64_t *)cell ? "" : "partial");
     if (column_is_integer(column))
         return text_format("%ld", *(const int64_t *)cell);
     double value = *(const double *)cell;
     if (column->type == COLUMN_SECONDS)
         return text_duration(value);
+    if (column->type == COLUMN_NUMBER)
+        return text_number(value);
+    if (column->type == COLUMN_FACTOR)
+        return text_format(value < 9.95 ? "%.1fx" : "%.0fx", value);
     return column->type == COLUMN_SHARE ? text_format("%.1f%%", 100 * value)
                                         : text_format("%.2f", value);
 }
@@ -62,6 +73,14 @@ static int compare_descending(const void *a, const void *b)
     return COMPARE(*(const double *)b, *(const double *)a);
 }
 
+/* A row without a weight goes with the one above it. */
+static double weight_of(const struct table *table, size_t row, const struct column *weight)
+{
+    while (row && !table_has_value(table, row, weight))
+        row--;
+    return *(const double *)table_cell(table, row, weight);
+}
+
 /* The first rows of a list; of a tree, the heaviest, among which are all of their parents. */
 static bool *choose_rows(const struct table *table, size_t limit)
 {
@@ -69,13 +88,13 @@ static bool *choose_rows(const struct table *table, size_t limit)
     const struct column *weight = table_column(table, "depth") ? &table->columns[1] : NULL;
     double *weights = NEW(double, table->count);
     for (size_t row = 0; weight && row < table->count; row++)
-        weights[row] = *(const double *)table_cell(table, row, weight);
+        weights[row] = weight_of(table, row, weight);
     list_sort(weights, table->count, sizeof *weights, compare_descending);
     size_t heavier = 0;
     while (weight && weights[heavier] > weights[limit - 1])
         heavier++;
     for (size_t row = 0, ties = limit - heavier; row < table->count; row++) {
-        double own = weight ? *(const double *)table_cell(table, row, weight) : 0;
+        double own = weight ? weight_of(table, row, weight) : 0;
         chosen[row] = own > weights[limit - 1] || (own == weights[limit - 1] && ties && ties--);
     }
     free(weights);
@@ -97,7 +116,8 @@ static column_list format_columns(const struct table *table, const bool *chosen)
                 continue;
             const char *cell = *LIST_ADD(shown.cells) = format_cell(table, row, column);
             shown.width = MAX(shown.width, indent_of(table, row, column) + text_width(cell));
-            has_values |= table_has_value(table, row, column);
+            has_values |=
+                table_has_value(table, row, column) && (column->type != COLUMN_WHOLE || *cell);
         }
         if (has_values)
             *LIST_ADD(columns) = shown;

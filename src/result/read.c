@@ -43,7 +43,7 @@ static bool check_header(const char *path, const struct sqlite_header *header, s
     return true;
 }
 
-static bool check_file(const char *path, struct error *error)
+static bool check_file(const char *path, int *version, struct error *error)
 {
     struct sqlite_header header = {0};
     struct stat status;
@@ -56,6 +56,7 @@ static bool check_file(const char *path, struct error *error)
     if (!readable)
         return fail(error, "cannot read %s: %s; name a file that `eaves run` wrote", path,
                     strerror(cause));
+    *version = (int)be32toh(header.user_version);
     return check_header(path, &header, (size_t)status.st_size, error);
 }
 
@@ -100,11 +101,19 @@ static bool read_row(sqlite3_stmt *select, struct result *result, const struct s
     return valid;
 }
 
-static bool read_table(sqlite3 *database, struct result *result, const struct schema_table *table)
+/* An older version lacks some tables, which stay empty, and some columns, which are absent or 0. */
+static bool read_table(sqlite3 *database, int version, struct result *result,
+                       const struct schema_table *table)
 {
+    if (table->fields->since > version)
+        return true;
     char *sql = text_copy("SELECT id");
-    for (const struct field *field = table->fields; field->name; field++)
-        text_append(&sql, ", [%s]", field->name);
+    for (const struct field *field = table->fields; field->name; field++) {
+        if (field->since > version)
+            text_append(&sql, ", %s", field->optional ? "NULL" : "0");
+        else
+            text_append(&sql, ", [%s]", field->name);
+    }
     text_append(&sql, " FROM %s ORDER BY id", table->name);
     sqlite3_stmt *select = NULL;
     int status = sqlite3_prepare_v2(database, sql, -1, &select, NULL);
@@ -121,9 +130,7 @@ static bool read_table(sqlite3 *database, struct result *result, const struct sc
 static bool references_hold(const struct result *result, const struct schema_table *table,
                             const struct field *field)
 {
-    const struct schema_table *target = schema;
-    while (strcmp(target->name, field->references) != 0)
-        target++;
+    const struct schema_table *target = schema_named(field->references);
     bool is_parent = !strcmp(field->name, "parent");
     for (size_t row = 0; row < schema_rows(result, table)->count; row++)
         if (*(int64_t *)schema_cell(result, table, row, field) >=
@@ -133,10 +140,10 @@ static bool references_hold(const struct result *result, const struct schema_tab
 }
 
 /* The name of the first table that is not sound, or NULL. */
-static const char *read_tables(sqlite3 *database, struct result *result, size_t count)
+static const char *read_tables(sqlite3 *database, int version, struct result *result, size_t count)
 {
     for (const struct schema_table *table = schema; table < schema + count; table++)
-        if (!read_table(database, result, table))
+        if (!read_table(database, version, result, table))
             return table->name;
     for (const struct schema_table *table = schema; table < schema + count; table++)
         for (const struct field *field = table->fields; field->name; field++)
@@ -151,11 +158,12 @@ static bool read_first_tables(struct result *result, const char *path, size_t co
                               struct error *error)
 {
     *result = (struct result){0};
-    if (!check_file(path, error))
+    int version = 0;
+    if (!check_file(path, &version, error))
         return false;
     sqlite3 *database = NULL;
     const char *damaged =
-        open_immutable(path, &database) ? read_tables(database, result, count) : "runs";
+        open_immutable(path, &database) ? read_tables(database, version, result, count) : "runs";
     sqlite3_close(database);
     return !damaged || fail(error, "%s is damaged (table %s); " COPY_AGAIN, path, damaged);
 }

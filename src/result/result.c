@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "result/schema.h"
@@ -32,4 +33,32 @@ void result_free(struct result *result)
 char *result_name(const char *name)
 {
     return text_format("%s%s", name, text_ends_with(name, RESULT_SUFFIX) ? "" : RESULT_SUFFIX);
+}
+
+void result_begin(struct result *result, const char *command)
+{
+    *result = (struct result){0};
+    *LIST_ADD(result->runs) = (struct result_run){.command = text_copy(command),
+                                                  .eaves_version = text_copy(EAVES_VERSION),
+                                                  .exit_code = NONE,
+                                                  .complete = true};
+}
+
+id_list result_sets_with(const struct result *result, int64_t region)
+{
+    id_list sets = {0};
+    LIST_EACH (member, result->region_members)
+        if (member->region == region)
+            *LIST_ADD(sets) = member->region_set;
+    LIST_SORT(sets, list_compare_keys);
+    return sets;
+}
+
+id_list result_counted_sets(const struct result *result)
+{
+    const char *name = result->runs.items->counted_region;
+    LIST_EACH (region, result->regions)
+        if (name && !strcmp(region->name, name))
+            return result_sets_with(result, region - result->regions.items);
+    return (id_list){0};
 }

@@ -11,12 +11,14 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "metrics/work.h"
 
-#define RESULT_VERSION 1
+#define RESULT_VERSION 2
 #define RESULT_SUFFIX ".eaves"
 #define TIMELINE_BUCKETS 64
 #define GLOBAL_REGION 0
 #define OWN_TIME_NAME "[eaves]" /* the function that stands for the runtime's wrappers */
+#define LOADING_NAME "[program loading]"
 
 /* The values of these enumerations are stored. Only ever add to their ends. */
 
@@ -55,17 +57,48 @@ enum function_kind {
 
 enum construct { CONSTRUCT_MPI, CONSTRUCT_PARALLEL, CONSTRUCT_TASK, CONSTRUCT_COUNT };
 
+enum run_kind {
+    RUN_NATIVE,
+    RUN_COUNTED, /* its times are perturbed */
+    RUN_JOINED,  /* a native run's times, and a counted run's work */
+    RUN_MACHINE, /* only roofs */
+    RUN_KIND_COUNT
+};
+
+enum roof {
+    ROOF_DP_FMA,
+    ROOF_DP_VECTOR,
+    ROOF_DP_SCALAR_FMA,
+    ROOF_DP_SCALAR,
+    ROOF_SP_FMA,
+    ROOF_SP_VECTOR,
+    ROOF_SP_SCALAR_FMA,
+    ROOF_SP_SCALAR,
+    ROOF_INT_VECTOR,
+    ROOF_INT,
+    ROOF_L1,
+    ROOF_L2,
+    ROOF_L3,
+    ROOF_DRAM,
+    ROOF_COUNT
+};
+
+#define CACHE_LEVELS 3
+
 struct result_run {
     char *id, *command, *eaves_version;
     int64_t exit_code, complete;
     int64_t started; /* since 1970 */
     int64_t elapsed, sample_period;
+    int64_t kind, counts_complete, exact_masks;
+    char *counted_region;
 };
 
 struct result_node {
     char *name;
     int64_t cores, cpus;    /* that the run's threads were allowed */
     int64_t available_cpus; /* that they could have been given */
+    char *cpu_model;
 };
 
 struct result_process {
@@ -77,6 +110,8 @@ struct result_process {
     int64_t fate, exit_code, signal;
     int64_t last_site;    /* the MPI call that the main thread was in at the end */
     int64_t last_context; /* its last sample */
+    int64_t program;      /* its module */
+    int64_t is_counted;
 };
 
 struct result_thread {
@@ -117,6 +152,7 @@ struct result_bucket {
 
 struct result_module {
     char *path, *build_id;
+    char *identity; /* the same for the same file, wherever it lies */
 };
 
 struct result_file {
@@ -129,9 +165,22 @@ struct result_function {
     int64_t address; /* in the module; NONE if only seen inlined */
 };
 
+/* A loop of the source, or of the machine code where there are no lines. */
+struct result_loop {
+    int64_t parent, function, file, line, end_line;
+    int64_t address; /* only without a line */
+};
+
+/* One of the machine loops that a source loop became. */
+struct result_loop_part {
+    int64_t loop, kind, address;
+    int64_t has_trips, has_entries;
+};
+
 /* A node of the calling-context tree: a line of a function. Its parent comes before it. */
 struct result_context {
     int64_t parent, function, file, line, inlined;
+    int64_t part; /* the innermost loop, of this function or of those that it is inlined in */
 };
 
 struct result_sample {
@@ -149,6 +198,27 @@ struct result_site {
 struct result_site_time {
     int64_t site, thread, region_set;
     int64_t calls, time, bytes, imbalance, scheduling, threads;
+};
+
+/* What a thread executed at a line. Its context starts at the function that the code is in, with no
+ * callers. Where the context has a loop, `entries` and `trips` are that loop's; else `entries` are
+ * calls of the function. */
+struct result_work {
+    int64_t thread, context, region_set;
+    int64_t entries, trips;
+    int64_t uncounted; /* sampled time outside the counter */
+    struct work work;
+};
+
+struct result_machine {
+    char *cpu_model, *host, *instruction_set;
+    int64_t measured; /* since 1970 */
+    int64_t packages, numa_nodes, cores, cpus;
+    int64_t cache_bytes[CACHE_LEVELS]; /* of one cache */
+};
+
+struct result_roof {
+    int64_t roof, threads, per_second;
 };
 
 struct result_source_line {
@@ -179,13 +249,38 @@ struct result {
     LIST(struct result_site_time) site_times;
     LIST(struct result_source_line) source_lines;
     LIST(struct result_warning) warnings;
+    LIST(struct result_loop) loops;
+    LIST(struct result_loop_part) loop_parts;
+    LIST(struct result_work) work;
+    LIST(struct result_machine) machines; /* at most one */
+    LIST(struct result_roof) roofs;
 };
+
+typedef LIST(int64_t) id_list;
+
+/* The list is sorted. */
+static inline bool id_list_has(const id_list *ids, int64_t id)
+{
+    const int64_t *found = LIST_FLOOR(*ids, (uint64_t)id);
+    return found && *found == id;
+}
+
+/* The sets that have a region, and those that have the counted region. Sorted; the caller frees. */
+id_list result_sets_with(const struct result *result, int64_t region);
+id_list result_counted_sets(const struct result *result);
+
+static inline bool result_has_counts(const struct result *result)
+{
+    return result->runs.items->kind == RUN_COUNTED || result->runs.items->kind == RUN_JOINED;
+}
 
 static inline bool activity_is_useful(int64_t activity)
 {
     return activity == ACTIVITY_USEFUL || activity == ACTIVITY_TEAM_USEFUL;
 }
 
+/* A native run with nothing in it, and no id yet. */
+void result_begin(struct result *result, const char *command);
 /* `path` must not exist, or be empty. */
 bool result_write(const struct result *result, const char *path, struct error *error);
 

@@ -1,5 +1,7 @@
 #include "result/schema.h"
 
+#include <string.h>
+
 /* ROW names the struct whose fields are being listed. */
 #define NAMED(label, member, ...)                                     \
     {                                                                 \
@@ -13,6 +15,13 @@
 #define REFERENCE(member, table) NAMED(#member, member, .references = #table)
 #define OPTIONAL_REFERENCE(member, table) \
     NAMED(#member, member, .references = #table, .optional = true)
+#define SINCE_2(member, ...) NAMED(#member, member, .since = 2, __VA_ARGS__)
+#define QUANTITY(label, quantity) ELEMENT(label, work.of[quantity])
+#define FLOPS(label, precision)                                                     \
+    QUANTITY(label "_scalar", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_SCALAR), \
+        QUANTITY(label "_128", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_128),   \
+        QUANTITY(label "_256", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_256),   \
+        QUANTITY(label "_512", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_512)
 #define ELEMENT(label, member) NAMED(label, member, .optional = false)
 #define ACTIVITY_TIMES                                                                            \
     ELEMENT("useful", time[ACTIVITY_USEFUL]), ELEMENT("team_useful", time[ACTIVITY_TEAM_USEFUL]), \
@@ -35,17 +44,22 @@ const struct schema_table schema[] = {
 #define ROW struct result_run
     TABLE(runs, NAMED("run_id", id, .type = FIELD_TEXT), TEXT(command), TEXT(eaves_version),
           OPTIONAL(exit_code), ONE_OF(complete, 2), NUMBER(started), NUMBER(elapsed),
-          NUMBER(sample_period)),
+          NUMBER(sample_period), SINCE_2(kind, .limit = RUN_KIND_COUNT),
+          SINCE_2(counts_complete, .limit = 2), SINCE_2(exact_masks, .limit = 2),
+          SINCE_2(counted_region, .type = FIELD_TEXT, .optional = true)),
 #undef ROW
 #define ROW struct result_node
-    TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus)),
+    TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus),
+          SINCE_2(cpu_model, .type = FIELD_TEXT, .optional = true)),
 #undef ROW
 #define ROW struct result_process
     TABLE(processes, TEXT(name), REFERENCE(node, nodes), NUMBER(pid), OPTIONAL(rank),
           NUMBER(world_size), OPTIONAL_REFERENCE(job, processes), NUMBER(started), NUMBER(elapsed),
           OPTIONAL(startup), OPTIONAL(shutdown), ONE_OF(fate, FATE_COUNT), OPTIONAL(exit_code),
           OPTIONAL(signal), OPTIONAL_REFERENCE(last_site, sites),
-          OPTIONAL_REFERENCE(last_context, contexts)),
+          OPTIONAL_REFERENCE(last_context, contexts),
+          SINCE_2(program, .references = "modules", .optional = true),
+          SINCE_2(is_counted, .limit = 2)),
 #undef ROW
 #define ROW struct result_thread
     TABLE(threads, REFERENCE(process, processes), NUMBER(tid), ONE_OF(role, ROLE_COUNT),
@@ -72,7 +86,8 @@ const struct schema_table schema[] = {
           ACTIVITY_TIMES),
 #undef ROW
 #define ROW struct result_module
-    TABLE(modules, TEXT(path), OPTIONAL_TEXT(build_id)),
+    TABLE(modules, TEXT(path), OPTIONAL_TEXT(build_id),
+          SINCE_2(identity, .type = FIELD_TEXT, .optional = true)),
 #undef ROW
 #define ROW struct result_file
     TABLE(files, TEXT(path)),
@@ -83,7 +98,8 @@ const struct schema_table schema[] = {
 #undef ROW
 #define ROW struct result_context
     TABLE(contexts, OPTIONAL_REFERENCE(parent, contexts), REFERENCE(function, functions),
-          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), ONE_OF(inlined, 2)),
+          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), ONE_OF(inlined, 2),
+          SINCE_2(part, .references = "loop_parts", .optional = true)),
 #undef ROW
 #define ROW struct result_sample
     TABLE(samples, REFERENCE(thread, threads), REFERENCE(context, contexts), NUMBER(region_set),
@@ -107,7 +123,46 @@ const struct schema_table schema[] = {
 #define ROW struct result_warning
     TABLE(warnings, TEXT(text)),
 #undef ROW
+#define ROW struct result_loop
+    TABLE(loops, SINCE_2(parent, .references = "loops", .optional = true),
+          REFERENCE(function, functions), OPTIONAL_REFERENCE(file, files), OPTIONAL(line),
+          OPTIONAL(end_line), OPTIONAL(address)),
+#undef ROW
+#define ROW struct result_loop_part
+    TABLE(loop_parts, SINCE_2(loop, .references = "loops"), ONE_OF(kind, PART_KIND_COUNT),
+          NUMBER(address), ONE_OF(has_trips, 2), ONE_OF(has_entries, 2)),
+#undef ROW
+#define ROW struct result_work
+    TABLE(work, SINCE_2(thread, .references = "threads"), REFERENCE(context, contexts),
+          NUMBER(region_set), NUMBER(entries), NUMBER(trips), NUMBER(uncounted),
+          FLOPS("half", PRECISION_HALF), FLOPS("single", PRECISION_SINGLE),
+          FLOPS("double", PRECISION_DOUBLE), QUANTITY("x87", WORK_X87_FLOPS),
+          QUANTITY("fused", WORK_FUSED_FLOPS), QUANTITY("masked", WORK_MASKED_FLOPS),
+          QUANTITY("int_ops", WORK_INT_OPS), QUANTITY("vector_int_ops", WORK_VECTOR_INT_OPS),
+          QUANTITY("bytes_loaded", WORK_BYTES_LOADED), QUANTITY("bytes_stored", WORK_BYTES_STORED),
+          QUANTITY("local_bytes", WORK_LOCAL_BYTES), QUANTITY("instructions", WORK_INSTRUCTIONS),
+          QUANTITY("loads", WORK_LOADS), QUANTITY("stores", WORK_STORES),
+          QUANTITY("branches", WORK_BRANCHES)),
+#undef ROW
+#define ROW struct result_machine
+    TABLE(machines, SINCE_2(cpu_model, .type = FIELD_TEXT), TEXT(host), TEXT(instruction_set),
+          NUMBER(measured), NUMBER(packages), NUMBER(numa_nodes), NUMBER(cores), NUMBER(cpus),
+          NAMED("l1_bytes", cache_bytes[0], .optional = true),
+          NAMED("l2_bytes", cache_bytes[1], .optional = true),
+          NAMED("l3_bytes", cache_bytes[2], .optional = true)),
+#undef ROW
+#define ROW struct result_roof
+    TABLE(roofs, SINCE_2(roof, .limit = ROOF_COUNT), NUMBER(threads), NUMBER(per_second)),
+#undef ROW
 };
 /* clang-format on */
 
 const size_t schema_length = LENGTH(schema);
+
+const struct schema_table *schema_named(const char *name)
+{
+    const struct schema_table *table = schema;
+    while (strcmp(table->name, name) != 0)
+        table++;
+    return table;
+}

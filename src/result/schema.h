@@ -16,12 +16,13 @@ struct field {
     bool optional;
     const char *references; /* a table */
     int64_t limit;          /* of an enumeration, or 0 */
+    int since;              /* the version that added it, if not the first */
 };
 
 struct schema_table {
     const char *name;
     size_t list_offset, row_size;
-    const struct field *fields;
+    const struct field *fields; /* the table is as old as the first */
 };
 
 /* Any of the lists in a struct result. */
@@ -32,6 +33,8 @@ struct __attribute__((may_alias)) rows {
 
 extern const struct schema_table schema[];
 extern const size_t schema_length;
+/* The table must exist. */
+const struct schema_table *schema_named(const char *name);
 
 static inline struct rows *schema_rows(const struct result *result,
                                        const struct schema_table *table)

@@ -298,14 +298,14 @@ static bool run_program(struct machine *machine, struct bytes code)
     return true;
 }
 
-/* The last frame description that starts at or before `pc`. */
-static const uint8_t *search_table(const uint8_t *table, uintptr_t pc)
+/* The last frame description that starts at or before `pc`, and where the next one starts. */
+static const uint8_t *search_table(const uint8_t *table, uintptr_t pc, uintptr_t *next)
 {
     if (table[0] != 1 || table[3] != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
         return NULL;
     struct bytes header = {table + 4, table + 20};
     take_encoded(&header, table[1]);
-    size_t low = 0, high = take_encoded(&header, table[2]);
+    size_t count = take_encoded(&header, table[2]), low = 0, high = count;
     const struct {
         int32_t start, description;
     } *entries = (const void *)header.at;
@@ -316,28 +316,51 @@ static const uint8_t *search_table(const uint8_t *table, uintptr_t pc)
         else
             high = middle;
     }
+    if (low < count)
+        *next = (uintptr_t)table + (uintptr_t)entries[low].start;
     return low ? table + entries[low - 1].description : NULL;
+}
+
+/* False in a gap. Otherwise `bytes` is the rest of the description. */
+static bool find_description(const uint8_t *table, uintptr_t pc, struct address_range *range,
+                             struct common *common, struct bytes *bytes)
+{
+    *range = (struct address_range){0, UINTPTR_MAX};
+    const uint8_t *description = table ? search_table(table, pc, &range->high) : NULL;
+    if (!description)
+        return false;
+    *bytes = entry_at(description);
+    uint64_t back_to_common = take(bytes, 4);
+    if (!back_to_common || !read_common(entry_at(description + 4 - back_to_common), common))
+        return false;
+    uintptr_t start = take_encoded(bytes, common->pointer_encoding);
+    uintptr_t end = start + take_encoded(bytes, common->pointer_encoding & 0x0f);
+    *range =
+        pc < end ? (struct address_range){start, end} : (struct address_range){end, range->high};
+    return pc < end;
+}
+
+struct address_range cfi_find_range(const uint8_t *table, uintptr_t pc)
+{
+    struct address_range range;
+    struct common common;
+    struct bytes bytes;
+    find_description(table, pc, &range, &common, &bytes);
+    return range;
 }
 
 uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule)
 {
-    *rule = (struct frame_rule){0};
-    const uint8_t *description = table ? search_table(table, pc) : NULL;
-    if (!description)
-        return 0;
-    struct bytes bytes = entry_at(description);
+    struct address_range range;
     struct common common;
-    uint64_t back_to_common = take(&bytes, 4);
-    if (!back_to_common || !read_common(entry_at(description + 4 - back_to_common), &common))
-        return 0;
-    uintptr_t start = take_encoded(&bytes, common.pointer_encoding);
-    uintptr_t end = start + take_encoded(&bytes, common.pointer_encoding & 0x0f);
-    if (pc >= end)
-        return end;
+    struct bytes bytes;
+    *rule = (struct frame_rule){0};
+    if (!find_description(table, pc, &range, &common, &bytes))
+        return range.low;
     if (common.has_augmentation_data)
         take_block(&bytes);
 
-    struct machine machine = {.common = &common, .location = start, .pc = pc};
+    struct machine machine = {.common = &common, .location = range.low, .pc = pc};
     save(&machine, common.return_register, SAVED_IN_REGISTER, common.return_register);
     bool understood = run_program(&machine, common.program);
     machine.initial = machine.rule;
@@ -345,5 +368,5 @@ uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *r
         *rule = machine.rule;
         rule->is_signal_frame = common.is_signal_frame;
     }
-    return start;
+    return range.low;
 }

@@ -7,6 +7,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct address_range {
+    uintptr_t low, high;
+};
+
+static inline bool range_holds(struct address_range range, uintptr_t address)
+{
+    return address >= range.low && address < range.high;
+}
+
 /* Where a caller's register is. */
 enum saved_how {
     SAVED_UNCHANGED,
@@ -35,3 +44,5 @@ struct frame_rule {
 /* `table` is the object's .eh_frame_hdr. Returns the start of the range that holds `pc`. If no
  * range does, the rule is not known, and the result is the start of the gap, or 0. */
 uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule);
+/* The range that holds `pc`, or else the gap; one at either end is open. */
+struct address_range cfi_find_range(const uint8_t *table, uintptr_t pc);

@@ -61,6 +61,7 @@ enum module_role module_role_of(const struct object *object)
         {"libcraymp", MODULE_OPENMP},
         {"libnvomp", MODULE_OPENMP},
         {"libeaves-runtime", MODULE_EAVES},
+        {"libeaves-count", MODULE_EAVES},
     };
     for (size_t i = 0; i < LENGTH(known); i++)
         if (has_stem(basename(object->map->l_name), known[i].stem))

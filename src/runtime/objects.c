@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/pages.h"
-#include "runtime/process.h"
+#include "runtime/counting.h"
 
 /* struct dl_find_object, which older headers lack. */
 struct found_object {
@@ -58,21 +58,21 @@ static bool describe(const struct link_map *map, uintptr_t start, struct object 
     return true;
 }
 
-static bool holds(const struct object *object, uintptr_t address)
+const ElfW(Phdr) * object_part(const struct object *object, uintptr_t address)
 {
     for (size_t i = 0; i < object->header_count; i++) {
         const ElfW(Phdr) *header = &object->headers[i];
         if (header->p_type == PT_LOAD &&
             address - object->map->l_addr - header->p_vaddr < header->p_memsz)
-            return true;
+            return header;
     }
-    return false;
+    return NULL;
 }
 
 bool object_find_by_walking(uintptr_t address, struct object *object)
 {
     const struct link_map *nearest = NULL;
-    if (describe(_r_debug.r_map, 0, object) && holds(object, address))
+    if (describe(_r_debug.r_map, 0, object) && object_part(object, address))
         return true;
     if (LOAD(loader_state->r_state) != RT_CONSISTENT)
         return false;
@@ -80,7 +80,7 @@ bool object_find_by_walking(uintptr_t address, struct object *object)
         if (map->l_addr <= address && (!nearest || map->l_addr > nearest->l_addr))
             nearest = map;
     return nearest && page_is_readable(nearest->l_addr) &&
-           describe(nearest, nearest->l_addr, object) && holds(object, address);
+           describe(nearest, nearest->l_addr, object) && object_part(object, address);
 }
 
 bool object_find(uintptr_t address, struct object *object)
@@ -159,6 +159,7 @@ void *symbol_anywhere(const char *name)
  * dlopen is not wrapped: it looks at its caller to choose the search path. */
 EXPORT int dlclose(void *handle)
 {
+    KEEP_COUNTING;
     int failure = next_dlclose()(handle);
     FETCH_ADD(process.generation, 1);
     return failure;

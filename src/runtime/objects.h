@@ -22,6 +22,8 @@ bool object_find_by_walking(uintptr_t address, struct object *object);
 /* The address of the first program header of that type, or NULL. */
 const void *object_segment(const struct object *object, uint32_t type);
 
+/* The loaded part that holds an address, or NULL. */
+const ElfW(Phdr) * object_part(const struct object *object, uintptr_t address);
 bool object_is_ours(uintptr_t address);
 
 /* The rest take the loader's lock, and leave no message for dlerror. */

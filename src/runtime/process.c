@@ -5,11 +5,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/counting.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
@@ -79,6 +81,15 @@ static bool choose_main_thread(void)
     return caller != NULL;
 }
 
+/* Results are joined only if they come from the same program, even one that got no sample. */
+static void note_program(void)
+{
+    struct object program;
+    const struct segment_module *module =
+        object_find(getauxval(AT_ENTRY), &program) ? module_of(&program) : NULL;
+    process.segment.header->program = module ? segment_offset(&process.segment, module) : 0;
+}
+
 static void start_measuring(bool forked)
 {
     process.region_set = REGION_SET_STARTUP;
@@ -87,6 +98,8 @@ static void start_measuring(bool forked)
         return;
     if (!forked && process.run.sample_period)
         signals_take_over();
+    note_program();
+    counting_start();
     process.active = choose_main_thread();
 }
 
@@ -193,6 +206,7 @@ void process_end(enum ending ending, int exit_code)
     struct segment_header *header = process.segment.header;
     if (header->ending == ENDING_EXIT || header->ending == ENDING_QUICK)
         return;
+    counting_request(COUNTER_PUBLISH);
     threads_record_cpu();
     header->process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     header->exit_code = exit_code & 0xff;

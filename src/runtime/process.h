@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/clock.h"
+#include "runtime/counter.h"
 #include "runtime/guest.h"
 #include "runtime/services.h"
 #include "segment/node.h"
@@ -20,6 +21,7 @@ struct process {
     uint64_t start_tick;
     struct thread *main_thread;
     client_listener *listener;
+    const struct counter *counter; /* in a counted run */
     pid_t pid;
     struct segment segment;
     struct node node;

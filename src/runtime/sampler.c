@@ -90,7 +90,7 @@ static void extend_cpu_timeline(struct segment_thread *record, int64_t total, in
     }
 }
 
-void sampler_take_sample(struct thread *thread, const ucontext_t *context)
+void sampler_take_sample(struct thread *thread, const ucontext_t *context, bool is_counted)
 {
     struct sampler *sampler = &thread->sampler;
     struct segment_thread *record = thread->record;
@@ -117,6 +117,8 @@ void sampler_take_sample(struct thread *thread, const ucontext_t *context)
         return;
     tally->samples++;
     tally->cpu += cpu;
+    if (process.counter && !is_counted)
+        tally->uncounted += cpu;
     tally->blocked += absence.blocked;
     record->sampled_up_to = total;
     utilisation_add(&sampler->utilisation, tally, cpu, now);

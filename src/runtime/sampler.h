@@ -28,7 +28,7 @@ void sampler_stop(struct thread *thread);
 bool sampler_sent(const siginfo_t *info);
 
 /* From the signal handler. May change errno. */
-void sampler_take_sample(struct thread *thread, const ucontext_t *context);
+void sampler_take_sample(struct thread *thread, const ucontext_t *context, bool is_counted);
 
 /* Stores a reading of the thread's CPU clock. From any thread; async-signal-safe. */
 void sampler_record_cpu(struct thread *thread, int64_t clock);

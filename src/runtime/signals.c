@@ -3,7 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/thread.h"
+#include "runtime/counting.h"
 
 #define KERNEL_MASK_SIZE 8
 
@@ -52,7 +52,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     KEEP_ERRNO;
     if (sampler_sent(info)) {
         if (this_thread)
-            sampler_take_sample(this_thread, context);
+            sampler_take_sample(this_thread, context, false);
     } else if (program_blocks &&
                !sigismember(&((ucontext_t *)context)->uc_sigmask, SAMPLING_SIGNAL)) {
         defer(info, context);
@@ -76,6 +76,7 @@ static bool is_virtual(int number)
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
+    KEEP_COUNTING;
     if (number != SAMPLING_SIGNAL || !taken_over)
         return next_sigaction()(number, action, previous);
     struct sigaction before = program_action;
@@ -97,6 +98,7 @@ static sighandler_t set_program_handler(sighandler_t handler, int flags)
 
 EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
+    KEEP_COUNTING;
     return is_virtual(number) ? set_program_handler(handler, SA_RESTART)
                               : next_signal()(number, handler);
 }
@@ -104,6 +106,7 @@ EXPORT sighandler_t signal(int number, sighandler_t handler)
 /* What `signal` means in strict ISO C. */
 EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
+    KEEP_COUNTING;
     return is_virtual(number) ? set_program_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
                               : next_sysv_signal()(number, handler);
 }

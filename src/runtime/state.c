@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/counting.h"
+
 /* A tick is between a third of a nanosecond and 40 ns, so the first buckets are at most 3 ms. */
 #define FIRST_STATE_SHIFT 16
 #define FIRST_CPU_SHIFT 18
@@ -14,7 +16,7 @@ void state_start(struct thread *thread)
     thread->since = thread->next_boundary = process.start_tick;
 }
 
-void state_extend_timeline(struct thread *thread, uint64_t now)
+static void extend_timeline(struct thread *thread, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     for (;;) {
@@ -27,4 +29,16 @@ void state_extend_timeline(struct thread *thread, uint64_t now)
             row[record->state] += thread->next_boundary - thread->since;
         }
     }
+}
+
+__attribute__((noinline)) enum thread_state
+state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now)
+{
+    extend_timeline(thread, now);
+    enum thread_state previous = state_store(thread, state, now);
+    if (process.counter) {
+        thread->next_boundary = 0;
+        counting_note_state(thread, previous);
+    }
+    return previous;
 }

@@ -5,21 +5,27 @@
 #include "runtime/thread.h"
 
 void state_start(struct thread *thread);
-void state_extend_timeline(struct thread *thread, uint64_t now);
+/* When the timeline is due a row, and at every transition of a counted run. */
+enum thread_state state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now);
+
+static ALWAYS_INLINE enum thread_state state_store(struct thread *thread, enum thread_state state,
+                                                   uint64_t now)
+{
+    struct segment_thread *record = thread->record;
+    enum thread_state previous = record->state;
+    record->totals.ticks[previous] += now - thread->since;
+    thread->since = now;
+    STORE(record->state, state);
+    return previous;
+}
 
 /* Returns the previous state. */
 static ALWAYS_INLINE enum thread_state state_switch_at(struct thread *thread,
                                                        enum thread_state state, uint64_t now)
 {
-    struct segment_thread *record = thread->record;
-    enum thread_state previous = record->state;
     now = MAX(now, thread->since);
-    if (UNLIKELY(now >= thread->next_boundary))
-        state_extend_timeline(thread, now);
-    record->totals.ticks[previous] += now - thread->since;
-    thread->since = now;
-    STORE(record->state, state);
-    return previous;
+    return UNLIKELY(now >= thread->next_boundary) ? state_switch_slowly(thread, state, now)
+                                                  : state_store(thread, state, now);
 }
 
 static ALWAYS_INLINE enum thread_state state_switch(struct thread *thread, enum thread_state state)

@@ -8,6 +8,7 @@
 
 #include "base/pages.h"
 #include "runtime/call_path.h"
+#include "runtime/counting.h"
 #include "runtime/openmp/team.h"
 #include "runtime/regions/visits.h"
 #include "runtime/signals.h"
@@ -135,12 +136,12 @@ static void end_life(void *argument)
 
 /* Only part of a stack is claimed, because its exact end is not cheap to learn. The unwinder has
  * the kernel check any other address. */
-static struct stack_range main_stack(void)
+static struct address_range main_stack(void)
 {
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_STACK, &limit);
     uintptr_t top = getauxval(AT_RANDOM);
-    return (struct stack_range){top - MIN(limit.rlim_cur / 2, (rlim_t)64 << 20), top};
+    return (struct address_range){top - MIN(limit.rlim_cur / 2, (rlim_t)64 << 20), top};
 }
 
 struct thread *thread_adopt(void)
@@ -153,7 +154,7 @@ struct thread *thread_adopt(void)
     adoption_refused = !thread;
     if (thread) {
         bool is_main = syscall(SYS_gettid) == process.pid;
-        thread->stack = is_main ? main_stack() : (struct stack_range){0, 0};
+        thread->stack = is_main ? main_stack() : (struct address_range){0, 0};
         thread->starts_blocked = signals_blocked_by_program();
         begin_life(thread, !is_main);
     }
@@ -164,8 +165,8 @@ static void *run_thread(void *argument)
 {
     struct thread *thread = argument;
     /* The thread's descriptor lies at the top of its stack. */
-    thread->stack = (struct stack_range){(uintptr_t)pthread_self() - thread->stack_size / 2,
-                                         (uintptr_t)__builtin_dwarf_cfa()};
+    thread->stack = (struct address_range){(uintptr_t)pthread_self() - thread->stack_size / 2,
+                                           (uintptr_t)__builtin_dwarf_cfa()};
     begin_life(thread, true);
     errno = 0;
     return thread->start_routine(thread->start_argument);
@@ -204,6 +205,7 @@ EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
     struct thread *thread = prepare_thread(attributes, routine, argument);
+    KEEP_COUNTING;
     if (!thread)
         return next_pthread_create()(handle, attributes, routine, argument);
     int failure = next_pthread_create()(handle, attributes, run_thread, thread);

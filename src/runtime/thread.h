@@ -36,7 +36,7 @@ struct thread {
     struct segment_visits *recent_visits[64];
     const void *ompt_task; /* identifies the explicit task that OMPT last switched to */
 
-    struct stack_range stack;
+    struct address_range stack;
     struct sites sites;
     struct sampler sampler;
 

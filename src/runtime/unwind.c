@@ -59,20 +59,20 @@ struct code_info unwind_look_up(uintptr_t pc)
 }
 
 /* Everything between a live stack pointer and the top of its stack is mapped. */
-static struct stack_range live_part(struct stack_range stack, uintptr_t sp)
+static struct address_range live_part(struct address_range stack, uintptr_t sp)
 {
     bool inside = sp >= stack.low && sp < stack.high;
-    return inside ? (struct stack_range){sp, stack.high} : (struct stack_range){0, 0};
+    return inside ? (struct address_range){sp, stack.high} : (struct address_range){0, 0};
 }
 
-struct cursor cursor_at_signal(const ucontext_t *context, struct stack_range stack)
+struct cursor cursor_at_signal(const ucontext_t *context, struct address_range stack)
 {
     uintptr_t sp = context_register(context, DWARF_SP);
     return (struct cursor){context_pc(context),  sp, context_register(context, DWARF_FP), context,
                            live_part(stack, sp), 0};
 }
 
-struct cursor cursor_at_caller(struct caller caller, struct stack_range stack)
+struct cursor cursor_at_caller(struct caller caller, struct address_range stack)
 {
     return (struct cursor){plain_return_address(caller.return_address) - 1,
                            caller.sp,

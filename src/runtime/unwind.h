@@ -7,11 +7,6 @@
 #include "runtime/cfi.h"
 #include "segment/layout.h"
 
-/* Addresses known to be a stack. Others are checked with a system call for each page. */
-struct stack_range {
-    uintptr_t low, high;
-};
-
 struct code_info {
     struct code code;
     struct frame_rule rule;
@@ -21,8 +16,8 @@ struct code_info {
 struct cursor {
     uintptr_t pc; /* in a caller: inside the call instruction */
     uintptr_t sp, fp;
-    const ucontext_t *context; /* only for the interrupted frame */
-    struct stack_range stack;
+    const ucontext_t *context;  /* only for the interrupted frame */
+    struct address_range stack; /* other addresses are checked with a system call for each page */
     uintptr_t checked_page;
 };
 
@@ -31,8 +26,8 @@ enum step { STEP_CALLER, STEP_ROOT, STEP_LOST };
 /* What is at an address; cached. */
 struct code_info unwind_look_up(uintptr_t pc);
 
-struct cursor cursor_at_signal(const ucontext_t *context, struct stack_range stack);
-struct cursor cursor_at_caller(struct caller caller, struct stack_range stack);
+struct cursor cursor_at_signal(const ucontext_t *context, struct address_range stack);
+struct cursor cursor_at_caller(struct caller caller, struct address_range stack);
 
 /* Moves to the caller, by the rule for the cursor's pc. */
 enum step cursor_step(struct cursor *cursor, const struct frame_rule *rule);

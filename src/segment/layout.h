@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 1
+#define SEGMENT_VERSION 2
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -75,6 +75,10 @@ enum loss {
     LOSS_REGION_NAME,
     LOSS_REGION_COUNT,
     LOSS_REGION_SET,
+    LOSS_ESCAPE_INSTRUCTION,
+    LOSS_ESCAPE_GS,
+    LOSS_ESCAPE_ROOM,
+    LOSS_ESCAPE_THREAD,
     LOSS_COUNT
 };
 
@@ -89,6 +93,15 @@ struct client_notice {
     uint64_t published_key; /* not 0: other processes with this key may ask for the times */
     uint32_t owes_report;
     uint32_t report_options; /* for whoever writes it instead */
+};
+
+#define LONGEST_COUNTED_REGION 255
+
+struct count_plan {
+    uint8_t is_asked, is_chosen,
+        is_counted; /* the run is a counted one; of this rank; and it works */
+    uint8_t exact_masks;
+    char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
 };
 
 struct segment_header {
@@ -109,6 +122,8 @@ struct segment_header {
     int64_t process_cpu; /* at the ending, with threads that were never seen */
     char name[64];
     struct client_notice notice;
+    struct count_plan count_plan;
+    uint32_t program; /* its module */
     uint32_t region_set;
     uint64_t losses[LOSS_COUNT];    /* atomic */
     alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
@@ -126,6 +141,7 @@ enum block_kind {
     BLOCK_SETS,
     BLOCK_VISITS,
     BLOCK_BANKS,
+    BLOCK_COUNTS,
     BLOCK_KIND_COUNT
 };
 
@@ -180,7 +196,8 @@ struct segment_tally {
     uint32_t state;
     uint32_t samples;
     int64_t cpu;
-    int64_t blocked;                           /* time asleep just before these samples */
+    int64_t uncounted; /* of cpu, in a process that is counted: outside the cache */
+    int64_t blocked;   /* time asleep just before these samples */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 
@@ -242,6 +259,19 @@ struct segment_visits {
 struct segment_bank {
     uint32_t thread, set;
     uint64_t ticks[BANKED_STATES];
+};
+
+/* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
+ * write it, under the counter's lock. While a thread is inside a function its blocks may be off by
+ * one, even below zero. */
+struct segment_count {
+    struct code code;
+    struct region_sets sets;
+    uint32_t thread, state;
+    uint32_t bytes; /* an offset, to a copy of the instructions */
+    uint16_t length;
+    uint16_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
+    int64_t count, taken;
 };
 
 /* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.

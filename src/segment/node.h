@@ -28,6 +28,13 @@
 #define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
 #define EXCLUDE_VARIABLE "EAVES_EXCLUDE_REGIONS"
 
+/* Set in a counted run, to one of the two values below it; and the optional limits of one. */
+#define COUNT_VARIABLE "EAVES_COUNT"
+#define COUNT_WHOLE_MASKS "whole-masks"
+#define COUNT_EXACT_MASKS "exact-masks"
+#define COUNT_REGION_VARIABLE "EAVES_COUNT_REGION"
+#define COUNT_RANKS_VARIABLE "EAVES_COUNT_RANKS"
+
 /* A run with no sample period is one that a stand-in started by itself. It has no spool and no
  * result; its output is the report that the collector writes if the program is killed. */
 struct run {

@@ -45,7 +45,8 @@ static bool check_tally(void *record, uint32_t offset)
     for (int level = 0; level < UTILISATION_COUNT; level++)
         if (!is_duration(tally->by_utilisation[level]))
             return false;
-    return tally->state < STATE_COUNT && is_duration(tally->cpu) && is_duration(tally->blocked);
+    return tally->state < STATE_COUNT && is_duration(tally->cpu) && is_duration(tally->uncounted) &&
+           is_duration(tally->blocked);
 }
 
 static bool check_site(void *record, uint32_t offset)
@@ -54,6 +55,15 @@ static bool check_site(void *record, uint32_t offset)
     struct segment_site *site = record;
     site->name[sizeof site->name - 1] = '\0';
     return site->kind < SITE_KIND_COUNT && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+}
+
+static bool check_count(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_count *count = record;
+    count->count = MAX(count->count, 0);
+    count->taken = CLAMP(count->taken, 0, count->count);
+    return count->state < STATE_COUNT;
 }
 
 static bool check_set(void *record, uint32_t offset)
@@ -76,6 +86,7 @@ static const struct {
     [BLOCK_REGIONS] = {sizeof(struct segment_region), false, false, NULL},
     [BLOCK_SETS] = {sizeof(struct segment_set), false, false, check_set},
     [BLOCK_VISITS] = {sizeof(struct segment_visits), false, false, NULL},
+    [BLOCK_COUNTS] = {sizeof(struct segment_count), false, false, check_count},
     [BLOCK_BANKS] = {sizeof(struct segment_bank), false, false, NULL},
 };
 
@@ -98,6 +109,7 @@ static void index_block(struct segment_reader *reader, const struct block *block
 static bool check_header(struct segment_header *header)
 {
     header->name[sizeof header->name - 1] = '\0';
+    header->count_plan.region[LONGEST_COUNTED_REGION] = '\0';
     return header->magic == SEGMENT_MAGIC && header->version == SEGMENT_VERSION &&
            header->ending < ENDING_COUNT && header->world_size >= 0 && header->rank >= 0 &&
            header->rank <= header->world_size && is_duration(header->loading_cpu) &&

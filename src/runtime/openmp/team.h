@@ -20,7 +20,7 @@ struct team {
 
     /* What their signal handlers read. */
     alignas(64) struct caller opened_by;
-    struct stack_range leader_stack;
+    struct address_range leader_stack;
     const struct team *leader_works_for;
 
     alignas(64) struct team *outer, *inner;

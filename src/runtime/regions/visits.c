@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "eaves.h"
+#include "runtime/counting.h"
 #include "runtime/openmp/team.h"
 
 /* The process's totals as of the last begin or end, and what shows that they still hold. */
@@ -75,6 +76,7 @@ static inline void set_process_set(uint32_t set)
 {
     STORE(process.region_set, set);
     process.segment.header->region_set = set;
+    counting_request(COUNTER_UPDATE);
 }
 
 static ALWAYS_INLINE void open_for_process(struct eaves_region *region)
@@ -105,6 +107,7 @@ static ALWAYS_INLINE void close_for_process(struct eaves_region *region)
 static void set_thread_set(struct thread *thread, uint32_t set)
 {
     STORE(thread->record->region_set, set);
+    counting_request(COUNTER_UPDATE);
 }
 
 static __attribute__((noinline)) int enter_for_thread(struct thread *thread,

@@ -1,0 +1,307 @@
+/* Each loop, function and region under the machine's roofs. docs/roofline.md has the method. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+#include "base/text.h"
+
+#define FEWEST_SAMPLES 3
+/* A thread works on something if it runs this share of the busiest thread's instructions there. */
+#define WORKING_SHARE 0.05
+/* Code with fewer FLOPs for each integer operation belongs on the integer roofline. */
+#define FLOATING_SHARE 0.05
+/* Code that does less of its work with vectors, or with FMA, also has the roofs without them. */
+#define USING_SHARE 0.25
+
+enum subject { SUBJECT_LOOP, SUBJECT_FUNCTION, SUBJECT_REGION };
+
+struct effort {
+    int64_t subject, id, thread;
+    double instructions;
+};
+
+struct efforts {
+    struct map places, first;
+    LIST(struct effort) list;
+};
+
+static void add_effort(struct efforts *efforts, enum subject subject, int64_t id,
+                       const struct result_work *row)
+{
+    int64_t *place = map_at(&efforts->places, KEY(subject, id, row->thread));
+    if (*place == NONE || !efforts->list.items) {
+        *place = (int64_t)efforts->list.count;
+        *LIST_ADD(efforts->list) = (struct effort){subject, id, row->thread, 0};
+    }
+    efforts->list.items[*place].instructions += (double)row->work.of[WORK_INSTRUCTIONS];
+}
+
+static int compare_efforts(const void *left, const void *right)
+{
+    const struct effort *a = left, *b = right;
+    if (a->subject != b->subject)
+        return COMPARE(a->subject, b->subject);
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(b->instructions, a->instructions);
+}
+
+static struct efforts find_efforts(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct efforts efforts = {0};
+    LIST_EACH (row, result->work) {
+        if (!selects_thread(analysis, row->thread) || !is_program_work(result, row))
+            continue;
+        EACH_MEMBER (member, analysis, row->region_set)
+            add_effort(&efforts, SUBJECT_REGION, member->region, row);
+        if (!selects(analysis, row->thread, row->region_set))
+            continue;
+        add_effort(&efforts, SUBJECT_FUNCTION, result->contexts.items[row->context].function, row);
+        add_effort(&efforts, SUBJECT_LOOP, loop_of_context(result, row->context), row);
+    }
+    LIST_SORT(efforts.list, compare_efforts);
+    for (size_t i = efforts.list.count; i--;)
+        *map_at(&efforts.first, KEY(efforts.list.items[i].subject, efforts.list.items[i].id)) =
+            (int64_t)i;
+    return efforts;
+}
+
+static void count_threads(const struct result *result, struct efforts *efforts,
+                          enum subject subject, int64_t id, struct roofline_row *row)
+{
+    struct map nodes = {0};
+    int64_t first = *map_at(&efforts->first, KEY(subject, id));
+    for (size_t i = (size_t)first; i < efforts->list.count; i++, row->threads++) {
+        const struct effort *effort = &efforts->list.items[i];
+        if (effort->subject != subject || effort->id != id ||
+            effort->instructions < WORKING_SHARE * efforts->list.items[first].instructions)
+            break;
+        map_at(&nodes,
+               KEY(result->processes.items[result->threads.items[effort->thread].process].node));
+    }
+    row->nodes = (int64_t)nodes.count;
+    map_free(&nodes);
+}
+
+/* The highest compute roof of its kind; the lower ones follow it in enum roof. */
+static enum roof peak_of(const struct work *work)
+{
+    int64_t flops = work_flops(work);
+    if (!flops || (double)flops < FLOATING_SHARE * (double)work->of[WORK_INT_OPS])
+        return ROOF_INT_VECTOR;
+    int64_t narrow =
+        count_add(work_flops_in(work, PRECISION_SINGLE), work_flops_in(work, PRECISION_HALF), 1);
+    return narrow > flops / 2 ? ROOF_SP_FMA : ROOF_DP_FMA;
+}
+
+/* The highest roof that the instructions which it uses can reach. */
+static enum roof ceiling_of(const struct result *result, const struct work *work, enum roof peak,
+                            const struct work_figures *figures)
+{
+    if (peak == ROOF_INT_VECTOR)
+        return (double)work->of[WORK_VECTOR_INT_OPS] < USING_SHARE * (double)work->of[WORK_INT_OPS]
+                   ? ROOF_INT
+                   : ROOF_INT_VECTOR;
+    bool fuses = figures->fma_share >= USING_SHARE && isfinite(roof_for(result, peak, 1, 1));
+    return peak + (figures->vector_share < USING_SHARE ? ROOF_DP_SCALAR_FMA - ROOF_DP_FMA : 0) +
+           !fuses;
+}
+
+/* The lowest roof above it, else the highest that applies. Accesses to a fixed place in the stack
+ * frame or the program stay in the first cache, and so do not count against the other levels. */
+static void find_roof(const struct result *result, const struct work *work, enum roof ceiling,
+                      double rate, struct roofline_row *row)
+{
+    double operations = rate * row->time_s, bytes = (double)work_bytes(work);
+    double far_bytes = bytes - (double)work->of[WORK_LOCAL_BYTES];
+    double height = roof_for(result, ceiling, row->threads, row->nodes);
+    enum roof found = ceiling;
+    for (enum roof level = ROOF_L1; level <= ROOF_DRAM; level++) {
+        double own = roof_for(result, level, row->threads, row->nodes) * operations /
+                     (level == ROOF_L1 ? bytes : far_bytes);
+        if (own < height && (own >= rate || level == ROOF_L1)) {
+            height = own;
+            found = level;
+        }
+    }
+    if (isnan(height))
+        return;
+    row->roof = roof_name(found);
+    row->bound = found < ROOF_L1 ? "compute" : "memory";
+    row->roof_per_s = height;
+    row->headroom = height / rate;
+}
+
+static void add_row(struct analysis *analysis, struct efforts *efforts, enum subject subject,
+                    int64_t id, const struct counted *counted, struct roofline_row row)
+{
+    static const char *const kinds[] = {"loop", "function", "region"};
+    const struct result *result = analysis->result;
+    const struct work *work = &counted->work;
+    struct work_figures figures = work_figures(analysis, counted, NONE);
+    count_threads(result, efforts, subject, id, &row);
+    if (!row.threads || (figures.flops <= 0 && figures.int_ops <= 0))
+        return;
+    if (subject != SUBJECT_REGION)
+        row.time_s /= (double)row.threads;
+    row.kind = kinds[subject];
+    row.peak = peak_of(work);
+    row.operations = row.peak == ROOF_INT_VECTOR ? "int" : row.peak == ROOF_SP_FMA ? "sp" : "dp";
+    row.gflops = (double)figures.flops / row.time_s / 1e9;
+    row.gintops = (double)figures.int_ops / row.time_s / 1e9;
+    row.gbytes = (double)figures.bytes / row.time_s / 1e9;
+    row.rate = 1e9 * (row.peak == ROOF_INT_VECTOR ? row.gintops : row.gflops);
+    row.intensity = share_of(row.rate, 1e9 * row.gbytes);
+    row.is_whole = result->runs.items->counts_complete && !counted->is_partial;
+    row.roof_per_s = row.headroom = NAN;
+    find_roof(result, work, ceiling_of(result, work, row.peak, &figures), row.rate, &row);
+    double peak = fmax(roof_for(result, row.peak, row.threads, row.nodes),
+                       roof_for(result, row.peak + 1, row.threads, row.nodes));
+    row.peak_headroom =
+        fmin(peak, roof_for(result, ROOF_L1, row.threads, row.nodes) * row.intensity) / row.rate;
+    *LIST_ADD(analysis->roofline) = row;
+}
+
+static struct roofline_row sampled_row(const char *name, struct place place,
+                                       const struct weight *self, int64_t calls)
+{
+    return (struct roofline_row){.name = name,
+                                 .place = place,
+                                 .hottest = {NULL, NULL, NONE},
+                                 .time_s = self->covered,
+                                 .cpu_s = self->covered,
+                                 .samples = self->covered_samples,
+                                 .calls = calls};
+}
+
+static void add_functions(struct analysis *analysis, struct efforts *efforts)
+{
+    struct map hottest = {0};
+    lines_table(analysis);
+    for (size_t i = analysis->lines.count; i--;)
+        *map_at(&hottest, KEY(analysis->lines.items[i].function)) = (int64_t)i;
+    LIST_EACH (function, analysis->functions) {
+        if (function->self.covered_samples < FEWEST_SAMPLES)
+            continue;
+        struct roofline_row row = sampled_row(function->place.function, function->place,
+                                              &function->self, function->calls);
+        const struct hotspot_row *line =
+            &analysis->lines.items[*map_at(&hottest, KEY(function->function))];
+        row.hottest = line->place;
+        row.hottest_text = line->source;
+        add_row(analysis, efforts, SUBJECT_FUNCTION, function->function, &function->counted, row);
+    }
+    map_free(&hottest);
+}
+
+static void add_regions(struct analysis *analysis, struct efforts *efforts)
+{
+    const char *only = analysis->result->runs.items->counted_region;
+    LIST_EACH (region, analysis->regions) {
+        if (!(region->elapsed_s > 0) || (only && strcmp(only, region->name) != 0))
+            continue;
+        struct place nowhere = {NULL, NULL, NONE};
+        add_row(analysis, efforts, SUBJECT_REGION, region->id, &region->counted,
+                (struct roofline_row){.name = analysis_text(analysis, "region %s", region->name),
+                                      .region = region->name,
+                                      .place = nowhere,
+                                      .hottest = nowhere,
+                                      .time_s = region->elapsed_s,
+                                      .cpu_s = NAN,
+                                      .samples = NONE,
+                                      .calls = region->calls});
+    }
+}
+
+static int compare_by_time(const void *left, const void *right)
+{
+    const struct roofline_row *a = left, *b = right;
+    if (!a->region != !b->region)
+        return a->region ? 1 : -1;
+    double time_a = a->time_s * (double)a->threads, time_b = b->time_s * (double)b->threads;
+    return time_a != time_b ? COMPARE(time_b, time_a) : strcmp(b->kind, a->kind);
+}
+
+/* Rows share a chart if they have the same roofs. */
+static void assign_charts(struct analysis *analysis)
+{
+    struct map charts = {0};
+    LIST_EACH (row, analysis->roofline) {
+        row->chart = NONE;
+        if (!row->roof)
+            continue;
+        int64_t *known = map_at(&charts, KEY(row->peak, row->threads, row->nodes));
+        row->chart = *known = *known == NONE ? (int64_t)analysis->charts.count : *known;
+        if (row->chart < (int64_t)analysis->charts.count)
+            continue;
+        struct chart *chart = LIST_ADD(analysis->charts);
+        *chart = (struct chart){.operations = row->operations, .threads = row->threads};
+        int count = row->peak == ROOF_INT_VECTOR ? 2 : ROOF_SP_FMA - ROOF_DP_FMA;
+        for (int roof = 0; roof < ROOF_COUNT; roof++)
+            chart->roofs[roof] = roof >= ROOF_L1 || (roof >= row->peak && roof < row->peak + count)
+                                     ? roof_for(analysis->result, roof, row->threads, row->nodes)
+                                     : NAN;
+    }
+    map_free(&charts);
+}
+
+static void analyse_roofline(struct analysis *analysis)
+{
+    struct efforts efforts = find_efforts(analysis);
+    analyse_loops(analysis);
+    LIST_EACH (loop, analysis->loops)
+        if (loop->self.covered_samples >= FEWEST_SAMPLES)
+            add_row(analysis, &efforts, SUBJECT_LOOP, loop->id, &loop->counted,
+                    sampled_row(loop->name, loop->place, &loop->self, loop->entries));
+    add_functions(analysis, &efforts);
+    add_regions(analysis, &efforts);
+    LIST_SORT(analysis->roofline, compare_by_time);
+    assign_charts(analysis);
+    for (size_t i = 0; i < MIN(analysis->roofline.count, 26); i++)
+        analysis->roofline.items[i].label = analysis_text(analysis, "%c", (int)('A' + i));
+    map_free(&efforts.places);
+    map_free(&efforts.first);
+    free(efforts.list.items);
+}
+
+struct table roofline_table(struct analysis *analysis)
+{
+#define ROW struct roofline_row
+    static const struct column columns[] = {
+        COLUMN(label, "", TEXT, NULL),
+        COLUMN(name, "Loop, function or region", NAME, NULL),
+        COLUMN(kind, NULL, TEXT, NULL),
+        COLUMN_AS("function", place.function, NULL, TEXT, NULL),
+        COLUMN(region, NULL, TEXT, NULL),
+        COLUMN_AS("file", place.file, NULL, PATH, NULL),
+        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        COLUMN_AS("hottest_line", hottest.line, NULL, ID, SAMPLED),
+        COLUMN(calls, NULL, AMOUNT, COUNTED),
+        COLUMN(time_s, "Time", SECONDS, SAMPLED),
+        COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(samples, NULL, COUNT, NULL),
+        COLUMN(threads, "Thr", COUNT, COUNTED),
+        COLUMN(gflops, "GFLOPS", NUMBER, SAMPLED),
+        COLUMN(gintops, "GINTOPS", NUMBER, SAMPLED),
+        COLUMN_AS("gbytes_per_s", gbytes, NULL, NUMBER, SAMPLED),
+        COLUMN(operations, NULL, TEXT, NULL),
+        COLUMN(intensity, "Op/B", NUMBER, COUNTED),
+        COLUMN(roof, "Roof", TEXT, MODELLED),
+        COLUMN(roof_per_s, NULL, NUMBER, MODELLED),
+        COLUMN(bound, "Bound", TEXT, MODELLED),
+        COLUMN(headroom, "Room", FACTOR, MODELLED),
+        COLUMN(peak_headroom, NULL, FACTOR, MODELLED),
+        COLUMN_AS("counts_complete", is_whole, "", WHOLE, NULL),
+        {0},
+    };
+#undef ROW
+    if (!analysis->roofline.count && analysis->result->runs.items->kind == RUN_JOINED)
+        analyse_roofline(analysis);
+    return TABLE_OF(
+        "roofline", analysis->roofline, columns,
+        "Time is each working thread's, without inner loops and calls. Op/B is FLOPs, or "
+        "for integer code operations, for each byte that the instructions move. Roof is "
+        "the nearest above at that many threads, and Room the speed-up that reaches it.",
+        analysis->result->runs.items->kind == RUN_JOINED
+            ? "Nothing ran long enough to have a rate; use a larger input."
+            : "Rates need a native and a counted run: use `eaves roofline`, or `eaves join`.");
+}

@@ -1,0 +1,151 @@
+/* Counted work: of each context, and as the figures that tables show. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+
+void counted_add(struct counted *sum, const struct counted *part)
+{
+    work_add(&sum->work, &part->work, 1);
+    sum->calls = count_add(sum->calls, part->calls, 1);
+    sum->is_partial |= part->is_partial;
+}
+
+struct counted counted_of(const struct result *result, const struct result_work *row)
+{
+    bool is_loop = result->contexts.items[row->context].part != NONE;
+    return (struct counted){row->work, is_loop ? 0 : row->entries, row->uncounted > 0};
+}
+
+bool is_program_work(const struct result *result, const struct result_work *row)
+{
+    int64_t kind = result->functions.items[result->contexts.items[row->context].function].kind;
+    return kind != FUNCTION_MPI && kind != FUNCTION_OPENMP;
+}
+
+bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_set)
+{
+    const struct result *result = analysis->result;
+    return result->processes.items[result->threads.items[thread].process].is_counted &&
+           (!result->runs.items->counted_region ||
+            id_list_has(&analysis->counted_sets, region_set));
+}
+
+bool counts_cover(const struct analysis *analysis, int64_t region)
+{
+    const char *counted = analysis->result->runs.items->counted_region;
+    return !analysis->lacks_ranks &&
+           (!counted ||
+            (region != NONE && !strcmp(analysis->result->regions.items[region].name, counted)));
+}
+
+static void warn(struct analysis *analysis, const char *text)
+{
+    LIST_ADD(analysis->warnings)->text = text;
+}
+
+void weigh_work(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    if (!result_has_counts(result))
+        return;
+    analysis->counted_sets = result_counted_sets(result);
+    LIST_EACH (member, result->region_members)
+        *LIST_ADD(analysis->members) = *member;
+    LIST_SORT(analysis->members, list_compare_keys);
+    analysis->counts = NEW(struct counted, result->contexts.count);
+    LIST_EACH (process, result->processes)
+        analysis->lacks_ranks |= process->job != NONE && !process->is_counted &&
+                                 selects_process(analysis, process - result->processes.items);
+    LIST_EACH (row, result->work) {
+        if (!selects(analysis, row->thread, row->region_set))
+            continue;
+        struct counted own = counted_of(result, row);
+        counted_add(&analysis->counts[row->context], &own);
+        if (is_program_work(result, row))
+            counted_add(&analysis->all_counts, &own);
+    }
+    if (result->runs.items->kind == RUN_COUNTED)
+        warn(analysis,
+             "Counting slowed this run, so its times are perturbed. `eaves roofline` takes "
+             "them from a native run.");
+    if (analysis->lacks_ranks)
+        warn(analysis,
+             "Only some ranks were counted, so counts are partial; --rank N shows one whole.");
+    else if (!counts_cover(analysis, analysis->region))
+        warn(analysis,
+             analysis_text(analysis,
+                           "Only region \"%.80s\" was counted, so other counts are partial.",
+                           result->runs.items->counted_region));
+}
+
+struct work_figures work_figures(const struct analysis *analysis, const struct counted *counted,
+                                 int64_t region)
+{
+    const struct work *work = &counted->work;
+    struct work_figures figures = {
+        .flops = work_flops(work),
+        .dp_flops = work_flops_in(work, PRECISION_DOUBLE),
+        .sp_flops = work_flops_in(work, PRECISION_SINGLE),
+        .hp_flops = work_flops_in(work, PRECISION_HALF),
+        .x87_flops = work->of[WORK_X87_FLOPS],
+        .int_ops = work->of[WORK_INT_OPS],
+        .bytes = work_bytes(work),
+        .bytes_loaded = work->of[WORK_BYTES_LOADED],
+        .bytes_stored = work->of[WORK_BYTES_STORED],
+        .instructions = work->of[WORK_INSTRUCTIONS],
+        .loads = work->of[WORK_LOADS],
+        .stores = work->of[WORK_STORES],
+        .branches = work->of[WORK_BRANCHES],
+        .is_whole = analysis->result->runs.items->counts_complete && !counted->is_partial &&
+                    counts_cover(analysis, region),
+    };
+    if (!figures.instructions)
+        memset(&figures, 0xff, sizeof figures); /* NONE */
+    for (enum width width = 0; figures.instructions != NONE && width < WIDTH_COUNT; width++)
+        figures.by_width[width] = work_flops_at(work, width);
+    double flops = (double)figures.flops;
+    enum width width = work_main_width(work);
+    figures.vector_bits = flops > 0 && width != WIDTH_SCALAR ? 64 << width : NONE;
+    figures.vector_share =
+        share_of(flops - (double)figures.by_width[WIDTH_SCALAR] - (double)figures.x87_flops, flops);
+    figures.masked_share = share_of((double)work->of[WORK_MASKED_FLOPS], flops);
+    figures.fma_share = share_of((double)work->of[WORK_FUSED_FLOPS], flops);
+    if (counted->is_partial)
+        figures.is_whole = false;
+    return figures;
+}
+
+static int compare_by_instructions(const void *left, const void *right)
+{
+    const struct hotspot_row *a = left, *b = right;
+    return a->work.instructions != b->work.instructions
+               ? COMPARE(b->work.instructions, a->work.instructions)
+               : strcmp(a->place.function, b->place.function);
+}
+
+struct table counts_table(struct analysis *analysis)
+{
+#define ROW struct hotspot_row
+    static const struct column columns[] = {
+        COLUMN_AS("name", place.function, "Function", NAME, NULL),
+        COLUMN(module, NULL, PATH, NULL),
+        COLUMN(calls, "Calls", AMOUNT, COUNTED),
+        MAIN_WORK_COLUMNS("FLOPs", "Int ops", "Bytes"),
+        OTHER_WORK_COLUMNS("Instr.", "Vector", "Bits", "Masked"),
+        {0},
+    };
+#undef ROW
+    if (!analysis->by_work.count) {
+        LIST_EACH (row, analysis->functions)
+            if (row->work.instructions != NONE)
+                *LIST_ADD(analysis->by_work) = *row;
+        LIST_SORT(analysis->by_work, compare_by_instructions);
+    }
+    return TABLE_OF(
+        "counts", analysis->by_work, columns,
+        "What each function itself executed. Vector and Masked are shares of its FLOPs, "
+        "and Bits is their usual width. [MPI library] and [OpenMP library] include "
+        "spinning, and are in no total.",
+        NOT_COUNTED);
+}

@@ -1,0 +1,37 @@
+/* The control-flow graph of one x86-64 function, from its bytes. Not thread-safe. */
+#pragma once
+
+#include "base/memory.h"
+#include "binary/binary.h"
+#include "isa/shape.h"
+
+enum way { WAY_NEXT, WAY_TAKEN, WAY_INDIRECT };
+
+struct flow_edge {
+    int from, to;
+    enum way way;
+};
+
+struct flow_block {
+    uint64_t start, end, last; /* `last` is its last instruction */
+    enum flow flow;
+    size_t first_edge, end_edge;
+    bool is_padding;
+    int loop; /* for loops.c: the innermost one, or -1 */
+};
+
+struct flow_graph {
+    LIST(struct flow_block) blocks; /* by address */
+    LIST(struct flow_edge) edges;   /* by the block that they leave */
+};
+
+/* Empty if no branch leads backwards, because then there is no loop to find. */
+struct flow_graph flow_graph_of(struct binary *binary, uint64_t start, uint64_t end);
+void flow_graph_free(struct flow_graph *graph);
+
+/* As isa_shape. An instruction that is not known is a trap of one byte. */
+struct shape shape_of(const uint8_t *bytes, size_t size);
+
+#define EACH_EDGE(edge, graph, block)                                               \
+    for (const struct flow_edge *edge = (graph)->edges.items + (block)->first_edge; \
+         edge < (graph)->edges.items + (block)->end_edge; edge++)

@@ -1,0 +1,82 @@
+#include "cli/run_options.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "segment/node.h"
+
+#define DEFAULT_RATE 250
+
+static bool take_rank(const char **text, long *rank)
+{
+    char *end = NULL;
+    *text += strspn(*text, " ");
+    *rank = strtol(*text, &end, 10);
+    bool is_rank = isdigit((unsigned char)**text) && *rank <= INT32_MAX;
+    *text = end + strspn(end, " ");
+    return is_rank;
+}
+
+static bool is_rank_list(const char *text)
+{
+    for (long first, last;; text++) {
+        if (!take_rank(&text, &first))
+            return false;
+        if (*text == '-' && (text++, !take_rank(&text, &last) || last < first))
+            return false;
+        if (*text != ',')
+            return !*text;
+    }
+}
+
+const char *run_options_output(const struct arguments *arguments)
+{
+    return arguments->values[RUN_OUTPUT] ? arguments->values[RUN_OUTPUT] : "profile";
+}
+
+int64_t run_options_sample_period(const struct arguments *arguments)
+{
+    return SECOND / option_number(arguments, RUN_RATE, 1, 100000, DEFAULT_RATE);
+}
+
+void run_options_check(const struct arguments *arguments)
+{
+    const char *ranks = arguments->values[RUN_COUNT_RANKS];
+    const char *region = arguments->values[RUN_COUNT_REGION];
+    if (!arguments->rest_count)
+        usage_error(arguments->verb, "no program to run; put it after --");
+    run_options_sample_period(arguments);
+    if (ranks && !is_rank_list(ranks))
+        usage_error(arguments->verb, "--count-ranks takes a list like 0,4-7, not \"%s\"", ranks);
+    if (region && strlen(region) > LONGEST_COUNTED_REGION)
+        usage_error(arguments->verb, "--count-region takes a name of at most %d bytes",
+                    LONGEST_COUNTED_REGION);
+}
+
+static void set_or_unset(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+}
+
+void run_options_export(const struct arguments *arguments, bool counts)
+{
+    const char *const *values = arguments->values;
+    const char *region = values[RUN_COUNT_REGION];
+    if (values[RUN_INCLUDE])
+        setenv(INCLUDE_VARIABLE, values[RUN_INCLUDE], true);
+    if (values[RUN_EXCLUDE])
+        setenv(EXCLUDE_VARIABLE, values[RUN_EXCLUDE], true);
+    /* Inside a counted run, a plain `eaves run` goes on counting. */
+    if (!counts && getenv(RUN_VARIABLE))
+        return;
+    set_or_unset(COUNT_VARIABLE, !counts                   ? NULL
+                                 : values[RUN_EXACT_MASKS] ? COUNT_EXACT_MASKS
+                                                           : COUNT_WHOLE_MASKS);
+    set_or_unset(COUNT_REGION_VARIABLE, region && strcmp(region, GLOBAL_NAME) != 0 ? region : NULL);
+    set_or_unset(COUNT_RANKS_VARIABLE, values[RUN_COUNT_RANKS]);
+}

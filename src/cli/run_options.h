@@ -1,0 +1,36 @@
+/* The options of the verbs that run a program, and the environment that carries them to it. */
+#pragma once
+
+#include "cli/verb.h"
+
+enum {
+    RUN_OUTPUT,
+    RUN_RATE,
+    RUN_QUIET,
+    RUN_NO_MPI,
+    RUN_INCLUDE,
+    RUN_EXCLUDE,
+    RUN_COUNT_REGION, /* from here on they are for the counted run */
+    RUN_COUNT_RANKS,
+    RUN_EXACT_MASKS,
+    RUN_OPTION_COUNT
+};
+
+/* clang-format off */
+#define RUN_OPTIONS                                                                                \
+    [RUN_OUTPUT] = {"output", 'o', "FILE", "Where to put the result (profile.eaves)"},             \
+    [RUN_RATE] = {"rate", 0, "HZ", "Samples per CPU second (250; at most the kernel's tick)"},     \
+    [RUN_QUIET] = {"quiet", 'q', NULL, "Print no summary"},                                        \
+    [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Hide eaves's MPI symbols from a program that probes for them"}, \
+    [RUN_INCLUDE] = {"include-regions", 0, "LIST", "Measure only these regions; NAME* matches a prefix"}, \
+    [RUN_EXCLUDE] = {"exclude-regions", 0, "LIST", "Do not measure these regions"},                \
+    [RUN_COUNT_REGION] = {"count-region", 0, "NAME", "Count only in this region; run the rest natively"}, \
+    [RUN_COUNT_RANKS] = {"count-ranks", 0, "LIST", "Count only these MPI ranks, as in 0,4-7"},     \
+    [RUN_EXACT_MASKS] = {"exact-masks", 0, NULL, "Count only the active lanes of masked instructions"}
+/* clang-format on */
+
+/* Anything wrong is a usage error. */
+void run_options_check(const struct arguments *arguments);
+const char *run_options_output(const struct arguments *arguments);
+int64_t run_options_sample_period(const struct arguments *arguments);
+void run_options_export(const struct arguments *arguments, bool counts);

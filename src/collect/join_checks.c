@@ -1,0 +1,128 @@
+/* A rate is one run's work over another's time, and is wrong if the two did different work. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "collect/join.h"
+
+#define STRANGER_SHARE 0.05
+#define STRANGER_SAMPLES 10
+#define NOTABLE_TIME (500 * MILLISECOND)
+#define DIFFERENT "The two runs did different work, so rates may be wrong: "
+
+static int64_t count_members(const struct result *result)
+{
+    int64_t count = 0;
+    LIST_EACH (process, result->processes)
+        count += process_is_member(process);
+    return count;
+}
+
+static int64_t count_workers(const struct result *result)
+{
+    int64_t count = 0;
+    LIST_EACH (thread, result->threads)
+        count += thread->role == ROLE_WORKER;
+    return count;
+}
+
+static int64_t count_visits(const struct result *result)
+{
+    int64_t count = 0;
+    LIST_EACH (time, result->process_times)
+        count = count_add(count, time->region == GLOBAL_REGION ? 0 : time->calls, 1);
+    LIST_EACH (time, result->thread_times)
+        count = count_add(count, MAX(time->calls, 0), 1);
+    return count;
+}
+
+/* How often a program polls depends on timing. */
+static int64_t count_calls(const struct result *result, enum construct construct)
+{
+    int64_t count = 0;
+    LIST_EACH (time, result->site_times) {
+        const struct result_site *site = &result->sites.items[time->site];
+        if (site->construct == construct && !strcasestr(site->name, "test") &&
+            !strcasestr(site->name, "probe") && !strcasestr(site->name, "some") &&
+            !strcasestr(site->name, "get_status"))
+            count = count_add(count, time->calls, 1);
+    }
+    return count;
+}
+
+static int64_t count_mpi_calls(const struct result *result)
+{
+    return count_calls(result, CONSTRUCT_MPI);
+}
+
+static int64_t count_teams(const struct result *result)
+{
+    return count_calls(result, CONSTRUCT_PARALLEL);
+}
+
+static int64_t exit_code(const struct result *result)
+{
+    return result->runs.items->exit_code;
+}
+
+static int64_t useful_time(const struct result *result)
+{
+    int64_t time = 0;
+    LIST_EACH (sample, result->samples)
+        time = count_add(time, sample->cpu, activity_is_useful(sample->activity));
+    return time;
+}
+
+void join_compare_work(struct result *native, const struct result *counted)
+{
+    static const struct {
+        const char *what;
+        int64_t (*count)(const struct result *result);
+    } signs[] = {
+        {"exit code", exit_code},          {"processes", count_members},
+        {"OpenMP workers", count_workers}, {"visits to regions", count_visits},
+        {"MPI calls", count_mpi_calls},    {"parallel regions", count_teams},
+    };
+    char *found = NULL;
+    for (size_t i = 0; i < LENGTH(signs); i++) {
+        int64_t a = signs[i].count(native), b = signs[i].count(counted);
+        if (labs(a - b) > MAX(a, b) / 200)
+            text_append(&found, "%s%s %ld against %ld", found ? "; " : "", signs[i].what, a, b);
+    }
+    /* Counting never speeds a program up. Noise can, but hardly this much. */
+    int64_t time = useful_time(native), counted_time = useful_time(counted);
+    if (time > NOTABLE_TIME && (counted_time < time / 3 || counted_time / 10 > time))
+        text_append(&found, "%sCPU time %.1f s against %.1f s", found ? "; " : "",
+                    (double)time / SECOND, (double)counted_time / SECOND);
+    if (found)
+        result_warn(native, DIFFERENT "%s.", found);
+    if (strcmp(native->runs.items->command, counted->runs.items->command) != 0)
+        result_warn(native,
+                    "The counted run had a different command, so its work may differ: %.300s",
+                    counted->runs.items->command);
+    free(found);
+}
+
+void join_find_strangers(struct result *joined)
+{
+    int64_t *samples = NEW(int64_t, joined->functions.count), all = 0;
+    LIST_EACH (sample, joined->samples) {
+        if (joined->processes.items[joined->threads.items[sample->thread].process].is_counted) {
+            int64_t *own = &samples[joined->contexts.items[sample->context].function];
+            *own = count_add(*own, sample->count, 1);
+            all = count_add(all, sample->count, 1);
+        }
+    }
+    LIST_EACH (row, joined->work)
+        samples[joined->contexts.items[row->context].function] = 0;
+    LIST_EACH (function, joined->functions) {
+        int64_t own = samples[function - joined->functions.items];
+        if (function->kind == FUNCTION_CODE && !joined->runs.items->counted_region &&
+            own >= STRANGER_SAMPLES && (double)own >= STRANGER_SHARE * (double)all)
+            result_warn(joined,
+                        DIFFERENT "%.200s took %.0f%% of the time, and never ran when counted.",
+                        function->name, 100 * (double)own / (double)all);
+    }
+    free(samples);
+}

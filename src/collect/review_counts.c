@@ -1,0 +1,81 @@
+/* Says what a counted run did not count. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "collect/review.h"
+
+#define NOTABLE_LOADING (100 * MILLISECOND)
+
+/* Time outside the cache is expected outside the region that was asked for. */
+static int64_t settle_uncounted_time(struct result *result)
+{
+    int64_t total = 0;
+    id_list scope = result_counted_sets(result);
+    LIST_EACH (row, result->work) {
+        if (result->runs.items->counted_region && !id_list_has(&scope, row->region_set))
+            row->uncounted = 0;
+        total += row->uncounted;
+    }
+    free(scope.items);
+    return total;
+}
+
+static void review_scope(struct result *result, const struct count_census *census)
+{
+    const char *region = result->runs.items->counted_region;
+    struct nearest nearest = {.wanted = region};
+    if (region)
+        LIST_EACH (seen, result->regions)
+            nearest_consider(&nearest, seen->name);
+    if (region && strcmp(nearest.found, region) != 0)
+        result_warn(result,
+                    "Nothing was counted, because the run has no region \"%.80s\"; did you mean "
+                    "\"%.80s\"?",
+                    region, nearest.found);
+    if (!census->chosen)
+        result_warn(result,
+                    "Nothing was counted, because --count-ranks names no rank of this run.");
+    if (census->counted < census->chosen)
+        result_warn(result,
+                    "%ld process%s could not be counted, and ran natively. Counting needs x86-64 "
+                    "with XSAVE and no shadow stack, Zydis on every node, memory that is both "
+                    "writable and executable, and 2 GB of address space.",
+                    census->chosen - census->counted,
+                    census->chosen - census->counted == 1 ? "" : "es");
+}
+
+static void review_loading(struct result *result)
+{
+    int64_t longest = 0;
+    LIST_EACH (sample, result->samples) {
+        const struct result_context *context = &result->contexts.items[sample->context];
+        if (!strcmp(result->functions.items[context->function].name, LOADING_NAME))
+            longest = MAX(longest, sample->cpu);
+    }
+    if (longest > NOTABLE_LOADING && !result->runs.items->counted_region)
+        result_warn(result,
+                    "Loading the program and its libraries' constructors took %.2f s, and ran "
+                    "before counting began.",
+                    (double)longest / SECOND);
+}
+
+void review_counts(struct result *result, const struct count_census *census)
+{
+    struct result_run *run = result->runs.items;
+    if (!census->asked)
+        return;
+    run->kind = census->counted ? RUN_COUNTED : RUN_NATIVE;
+    run->counts_complete = run->complete && census->counted == census->chosen;
+    review_scope(result, census);
+    review_loading(result);
+    int64_t uncounted = settle_uncounted_time(result);
+    run->complete &= !uncounted;
+    if (uncounted)
+        result_warn(
+            result,
+            "About %.3f s of CPU time ran outside the counter. The counts of the functions, "
+            "loops and regions where it fell are marked as partial.",
+            (double)uncounted / SECOND);
+}

@@ -1,0 +1,34 @@
+/* The ranges of memory that hold the program's code. Translated code leads straight to other code
+ * only within an area, so dropping one needs no unlinking. An area's struct is never reused. Hold
+ * the lock unless noted. */
+#pragma once
+
+#include "count/arena.h"
+#include "runtime/counter.h"
+
+struct area {
+    struct loaded_code code;
+    struct arena *arena;
+    uint32_t number, first_routine;
+    bool is_file;
+    bool may_change;  /* so each block compares its bytes before it runs */
+    bool needs_care;  /* calls and returns must keep the flags */
+    bool may_be_file; /* the loader runs some of a library's code before it announces it */
+};
+
+bool areas_start(void);
+
+enum area_failure { AREA_NOT_CODE, AREA_UNREADABLE, AREA_NO_ROOM };
+
+/* The area around an address, added on first use; or NULL. */
+struct area *area_at(uintptr_t address, enum area_failure *failure);
+
+/* Needs no lock. */
+bool areas_overlap(struct address_range range);
+/* The memory is about to be unmapped or replaced, or to become writable. */
+void areas_drop(struct address_range range);
+void areas_make_writable(struct address_range range);
+/* Has the area's code translated again, with care. */
+void area_take_care(const struct area *area);
+/* In the child of a fork, whose segment has new records. */
+void areas_find_modules_again(void);

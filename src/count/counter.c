@@ -1,0 +1,84 @@
+/* The counter's entry points. They run as the program does: natively, or in the cache. */
+#include "count/areas.h"
+#include "count/gate.h"
+#include "count/handlers.h"
+#include "count/publish.h"
+#include "count/translate.h"
+
+const struct counter_host *host;
+static THREAD_LOCAL bool was_refused;
+
+/* A thread that was started natively has inherited its creator's. */
+static bool can_take_gs(void)
+{
+    uintptr_t base = system_get_gs();
+    for (struct guest *guest = guests_first(); guest && base; guest = guest->next)
+        for (int i = 0; i < MOST_BANKS; i++)
+            if ((uintptr_t)guest->banks[i] == base)
+                return true;
+    return !base;
+}
+
+/* Only a thread that runs natively has no guest yet. */
+static void adopt(void)
+{
+    KEEP_ERRNO;
+    uint64_t mask = system_set_mask(ALL_SIGNALS);
+    system_lock();
+    bool has_gs = can_take_gs();
+    if (!guests_first())
+        handlers_take_over();
+    if (has_gs && (this_guest = guest_obtain())) {
+        this_guest->tid = system_thread_id();
+        system_set_gs(this_guest->bank);
+    } else {
+        was_refused = true;
+        host->count_loss(has_gs ? LOSS_ESCAPE_ROOM : LOSS_ESCAPE_GS);
+    }
+    system_unlock();
+    system_set_mask(mask);
+}
+
+static struct guest *own_guest(void)
+{
+    if (!this_guest && !was_refused)
+        adopt();
+    return this_guest && !this_guest->is_gone ? this_guest : NULL;
+}
+
+static void request(enum counter_request request)
+{
+    if (own_guest()) {
+        gate_check_in(request);
+    } else if (request == COUNTER_PUBLISH) {
+        KEEP_ERRNO;
+        uint64_t mask = system_set_mask(ALL_SIGNALS);
+        system_lock();
+        publish_all();
+        system_unlock();
+        system_set_mask(mask);
+    }
+}
+
+static void follow(const struct segment_thread *record, bool is_steered)
+{
+    struct guest *guest = own_guest();
+    if (guest) {
+        guest->record = record;
+        guest->is_steered = is_steered;
+        gate_check_in(COUNTER_UPDATE);
+    }
+}
+
+EXPORT counter_entry eaves_private_counter;
+
+const struct counter *eaves_private_counter(const struct counter_host *runtime)
+{
+    static const struct counter counter = {follow, request};
+    host = runtime;
+    if (!system_start() || !graph_start() || !areas_start() || !lookup_start() ||
+        !translate_start() || !publish_start() || !arena_near((uintptr_t)runtime))
+        return NULL;
+    follow(NULL, false);
+    return &counter;
+}

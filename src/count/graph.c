@@ -1,0 +1,120 @@
+#include "count/graph.h"
+
+#include "count/areas.h"
+#include "count/guest.h"
+#include "count/piece.h"
+#include "count/store.h"
+
+#define MOST_BYTES (1U << 26)
+
+struct graph graph;
+static struct index blocks_by_address, routines_by_address;
+
+bool graph_start(void)
+{
+    graph = (struct graph){
+        .blocks = store_reserve(MOST_BLOCKS * sizeof *graph.blocks),
+        .routines = store_reserve(MOST_BLOCKS * sizeof *graph.routines),
+        .exits = store_reserve(MOST_BLOCKS * sizeof *graph.exits),
+        .routine_of_counter = store_reserve(MOST_COUNTERS * sizeof *graph.routine_of_counter),
+        .bytes = store_reserve(MOST_BYTES),
+        .block_count = 1,
+        .routine_count = 1,
+        .counter_count = FIRST_COUNTER,
+    };
+    if (!graph.blocks || !graph.routines || !graph.exits || !graph.routine_of_counter ||
+        !graph.bytes)
+        return false;
+    graph_add_exit((struct exit){.kind = EXIT_CHECK_IN});
+    for (int table = 0; table < TABLE_COUNT; table++)
+        graph_add_exit((struct exit){.kind = EXIT_MISS, .table = table});
+    return true;
+}
+
+bool graph_has_room(void)
+{
+    uint32_t most = MAX(graph.block_count, MAX(graph.exit_count, graph.counter_count));
+    return most + 6 * MOST_STEPS < MIN(MOST_BLOCKS, MOST_COUNTERS) &&
+           graph.byte_count + (MOST_STEPS + 1) * LONGEST_INSTRUCTION < MOST_BYTES;
+}
+
+/* An area that is dropped takes its keys with it. */
+static uint64_t key_of(const struct area *area, uintptr_t address)
+{
+    return (uint64_t)area->number << 32 | (address - area->code.range.low);
+}
+
+static void set(struct index *index, uint64_t key, uint32_t value)
+{
+    uint32_t *place = index_at(index, key);
+    if (place)
+        *place = value;
+}
+
+uint32_t graph_add_routine(struct area *area, uintptr_t start)
+{
+    graph.routines[graph.routine_count] = (struct routine){area, start, 0, area->first_routine};
+    if (!area->may_change)
+        set(&routines_by_address, key_of(area, start), graph.routine_count);
+    return area->first_routine = graph.routine_count++;
+}
+
+uint32_t graph_add_block(uint32_t routine, uintptr_t address)
+{
+    struct basic_block *block = &graph.blocks[graph.block_count];
+    block->address = address;
+    block->routine = routine;
+    block->sibling = graph.routines[routine].first_block;
+    return graph.routines[routine].first_block = graph.block_count++;
+}
+
+uint32_t graph_add_counter(uint32_t routine)
+{
+    graph.routine_of_counter[graph.counter_count] = routine;
+    return graph.counter_count++;
+}
+
+uint32_t graph_add_exit(struct exit exit)
+{
+    graph.exits[graph.exit_count] = exit;
+    return graph.exit_count++;
+}
+
+uint32_t graph_leak(struct basic_block *block, enum edge leak)
+{
+    if (!block->counters[leak] && graph.counter_count < MOST_COUNTERS - 1)
+        block->counters[leak] = graph_add_counter(block->routine);
+    /* The last one belongs to nobody. */
+    return block->counters[leak] ? block->counters[leak] : MOST_COUNTERS - 1;
+}
+
+uint32_t graph_routine_at(const struct area *area, uintptr_t start)
+{
+    return index_get(&routines_by_address, key_of(area, start));
+}
+
+uint32_t graph_block_at(const struct area *area, uintptr_t address)
+{
+    return range_holds(area->code.range, address)
+               ? index_get(&blocks_by_address, key_of(area, address))
+               : 0;
+}
+
+void graph_offer(uint32_t id)
+{
+    const struct basic_block *block = &graph.blocks[id];
+    set(&blocks_by_address, key_of(graph.routines[block->routine].area, block->address), id);
+}
+
+void graph_retire(uint32_t routine)
+{
+    const struct area *area = graph.routines[routine].area;
+    for (uint32_t id = graph.routines[routine].first_block; id; id = graph.blocks[id].sibling) {
+        const struct basic_block *block = &graph.blocks[id];
+        if (graph_block_at(area, block->address) == id)
+            set(&blocks_by_address, key_of(area, block->address), 0);
+        for (int table = 0; table < TABLE_COUNT; table++)
+            if (block->entries[table])
+                lookup_remove(table, block->address);
+    }
+}

@@ -1,0 +1,112 @@
+/* The control-flow graph of all translated code, and which of its edges have counters.
+ *
+ * A block is itself an edge, its body, from its way in to its way out. Calls, returns and indirect
+ * branches lead to one node that stands for everywhere else, and doors lead from it. As much flows
+ * into each node as out of it, so the edges of a spanning tree need no counters.
+ *
+ * Items are numbered from 1, and never move or go. Hold the lock, except to read an item that
+ * translated code or a mark has named. */
+#pragma once
+
+#include "count/lookup.h"
+#include "isa/shape.h"
+
+#define MOST_BLOCKS (1U << 21)
+
+enum edge {
+    EDGE_DOOR,
+    EDGE_BODY,
+    EDGE_NEXT,
+    EDGE_TAKEN,
+    EDGE_LEAK_IN, /* away from the way in or out, by a signal whose handler did not return */
+    EDGE_LEAK_OUT,
+    EDGE_COUNT
+};
+
+/* In place of a counter's number. */
+#define EDGE_ABSENT 0
+#define EDGE_DERIVED 1
+
+/* The ways into a block from outside its routine. The first are those of the tables. */
+enum entry { ENTRY_DIRECT_CALL = TABLE_COUNT, ENTRY_DOOR, ENTRY_COUNT };
+
+struct basic_block {
+    uintptr_t address;
+    uint8_t *code;
+    int32_t entries[ENTRY_COUNT]; /* 1 + twice the distance from `code`; 0 if absent */
+    int32_t distance;             /* from its end to where its branch leads */
+    uint32_t counters[EDGE_COUNT];
+    uint32_t next, taken; /* blocks; 0 is everywhere else */
+    uint32_t routine, sibling, bytes;
+    int32_t stride; /* if not 0, the body's counter adds up the travel of `step_register` */
+    uint16_t length;
+    uint8_t live_flags, step_register;
+    bool step_is_wide;
+    bool is_amount; /* one instruction, whose counter adds up its lanes or repetitions */
+};
+
+/* Blocks that may lead straight to each other: those of one function, or of one piece of code that
+ * may change. */
+struct routine {
+    struct area *area;
+    uintptr_t start;
+    uint32_t first_block, sibling;
+};
+
+enum exit_kind {
+    EXIT_CHECK_IN,
+    EXIT_MISS,
+    EXIT_JUMP, /* to code that is not linked yet */
+    EXIT_CALL,
+    EXIT_SYSTEM_CALL,
+    EXIT_STALE,      /* the block's bytes have changed */
+    EXIT_NEEDS_CARE, /* its call returns something in the flags */
+    EXIT_KIND_COUNT
+};
+
+struct exit {
+    uint8_t *site; /* the displacement to patch, or the system call */
+    uintptr_t address;
+    uint32_t block;
+    uint8_t kind, table;
+};
+
+struct graph {
+    struct basic_block *blocks;
+    struct routine *routines;
+    struct exit *exits;
+    uint32_t *routine_of_counter;
+    uint8_t *bytes; /* the blocks' own */
+    uint32_t block_count, routine_count, exit_count, counter_count, byte_count;
+};
+
+extern struct graph graph __attribute__((visibility("hidden")));
+
+bool graph_start(void);
+/* Whether the largest piece of code would still fit. The functions that add assume it. */
+bool graph_has_room(void);
+
+uint32_t graph_add_routine(struct area *area, uintptr_t start);
+uint32_t graph_add_block(uint32_t routine, uintptr_t address);
+uint32_t graph_add_counter(uint32_t routine);
+uint32_t graph_add_exit(struct exit exit);
+/* The counter of a leak, added on first use. */
+uint32_t graph_leak(struct basic_block *block, enum edge leak);
+
+/* The routine and the block that start at an address now, or 0. */
+uint32_t graph_routine_at(const struct area *area, uintptr_t start);
+uint32_t graph_block_at(const struct area *area, uintptr_t address);
+/* Lets graph_block_at find a block that has been translated. */
+void graph_offer(uint32_t block);
+/* No thread will enter these again, though some may still be in them. */
+void graph_retire(uint32_t routine);
+
+static inline uint8_t *block_entry(const struct basic_block *block, int entry)
+{
+    return block->entries[entry] ? block->code + (block->entries[entry] - 1) / 2 : NULL;
+}
+
+static inline uintptr_t block_target(const struct basic_block *block)
+{
+    return block->address + block->length + (uintptr_t)(intptr_t)block->distance;
+}

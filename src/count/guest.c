@@ -1,0 +1,220 @@
+#include "count/guest.h"
+
+#include <string.h>
+
+#include "base/pages.h"
+#include "count/gate.h"
+#include "count/publish.h"
+#include "segment/totals.h"
+
+#define BANK_SIZE (2 * sizeof(uint64_t) * MOST_COUNTERS)
+
+#define IS_AT(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
+IS_AT(struct bank, slots.saved, BANK_SAVED);
+IS_AT(struct bank, slots.saved_rax, BANK_SAVED_RAX);
+IS_AT(struct bank, slots.loop_start, BANK_LOOP_START);
+IS_AT(struct bank, exit, BANK_EXIT);
+IS_AT(struct bank, scratch, BANK_SCRATCH);
+IS_AT(struct bank, gate, BANK_GATE);
+IS_AT(struct bank, guest, BANK_GUEST);
+IS_AT(struct bank, tables, BANK_TABLES);
+IS_AT(struct guest, on_signal_stack, GUEST_ON_SIGNAL_STACK);
+IS_AT(struct guest, entry_mask, GUEST_ENTRY_MASK);
+IS_AT(struct guest, is_held, GUEST_IS_HELD);
+IS_AT(struct guest, mask, GUEST_MASK);
+IS_AT(struct guest, is_gone, GUEST_IS_GONE);
+
+THREAD_LOCAL struct guest *this_guest;
+static struct guest *all_guests;
+static uint32_t announced_set;
+
+void guest_lock(struct guest *guest)
+{
+    if (guest->has_lock)
+        return;
+    system_save_vectors(guest->vectors);
+    guest->saved_errno = errno;
+    guest->has_lock = true;
+    system_lock();
+}
+
+void guest_unlock(struct guest *guest)
+{
+    if (!guest->has_lock)
+        return;
+    system_unlock();
+    guest->has_lock = false;
+    errno = guest->saved_errno;
+    system_restore_vectors(guest->vectors);
+}
+
+void guest_hold_signals(struct guest *guest)
+{
+    uint64_t before = system_set_mask(ALL_SIGNALS);
+    if (!guest->is_held)
+        guest->mask = before;
+    guest->is_held = true;
+}
+
+static struct bank *new_bank(struct guest *guest)
+{
+    struct bank *bank = pages_new(BANK_SIZE);
+    if (bank) {
+        madvise(bank, BANK_SIZE, MADV_NOHUGEPAGE);
+        bank->gate = gate_enter;
+        bank->guest = guest;
+        bank->label.state = STATE_ABSENT;
+    }
+    return bank;
+}
+
+void bank_clear(struct bank *bank)
+{
+    size_t first = FIRST_COUNTER * sizeof(uint64_t);
+    /* Locked pages cannot be dropped. */
+    if (madvise((char *)bank + first, BANK_SIZE - first, MADV_DONTNEED))
+        memcpy(bank_published(bank), bank_counters(bank), BANK_SIZE / 2);
+    bank->label.state = STATE_ABSENT;
+}
+
+/* One mapping: a guard page, the dispatcher's stack, then the struct. */
+static struct guest *new_guest(void)
+{
+    size_t size = SMALL_PAGE + DISPATCHER_STACK_SIZE + sizeof(struct guest);
+    char *memory = pages_new(size);
+    if (!memory)
+        return NULL;
+    struct guest *guest = (struct guest *)(memory + SMALL_PAGE + DISPATCHER_STACK_SIZE);
+    if (!(guest->bank = guest->banks[0] = new_bank(guest))) {
+        munmap(memory, size);
+        return NULL;
+    }
+    mprotect(memory, SMALL_PAGE, PROT_NONE);
+    guest->next = all_guests;
+    STORE(all_guests, guest);
+    return guest;
+}
+
+struct guest *guest_obtain(void)
+{
+    struct guest *guest = all_guests;
+    while (guest && !LOAD(guest->is_free))
+        guest = guest->next;
+    if (!guest && !(guest = new_guest()))
+        return NULL;
+    guest->on_signal_stack = guest->is_held = guest->is_gone = guest->is_free = guest->pins = 0;
+    guest->is_steered = guest->serves_mpi = guest->is_inside = guest->has_lock = false;
+    guest->record = NULL;
+    return guest;
+}
+
+struct guest *guests_first(void)
+{
+    return LOAD(all_guests);
+}
+
+static struct label label_of(const struct guest *guest)
+{
+    const struct segment_thread *record = guest->record;
+    enum thread_state state = record ? record->state : STATE_USEFUL;
+    return (struct label){record ? segment_offset(host->segment, record) : 0,
+                          {LOAD(*host->region_set), record ? record->region_set : 0},
+                          guest->serves_mpi || state_is_mpi(state)          ? STATE_MPI
+                          : state_is_useful(state) || state == STATE_ABSENT ? STATE_USEFUL
+                                                                            : STATE_OMP_WAIT};
+}
+
+static bool labels_equal(struct label a, struct label b)
+{
+    return a.thread == b.thread && a.sets.process == b.sets.process &&
+           a.sets.thread == b.sets.thread && a.state == b.state;
+}
+
+static bool has_wanted_region(uint32_t set)
+{
+    size_t length = strlen(host->only_region);
+    while (set >= REGION_SET_COUNT) {
+        const struct segment_set *node = segment_at(host->segment, set);
+        const struct segment_region *region = segment_at(host->segment, node->region);
+        if (region->name_length == length && !region->is_internal &&
+            !memcmp(segment_at(host->segment, region->name), host->only_region, length))
+            return true;
+        set = node->parent;
+    }
+    return false;
+}
+
+/* A new bank if there is room for one, and else the one that was used longest ago. */
+static struct bank *spare_bank(struct guest *guest)
+{
+    struct bank *oldest = guest->banks[0];
+    for (struct bank **bank = guest->banks; bank < guest->banks + MOST_BANKS; bank++) {
+        if (!*bank && !(*bank = new_bank(guest)))
+            break;
+        if ((*bank)->label.state == STATE_ABSENT)
+            return *bank;
+        if ((*bank)->last_use < oldest->last_use)
+            oldest = *bank;
+    }
+    publish_bank(oldest);
+    return oldest;
+}
+
+static struct bank *bank_for(struct guest *guest, struct label label)
+{
+    for (int i = 0; i < MOST_BANKS && guest->banks[i]; i++)
+        if (labels_equal(guest->banks[i]->label, label))
+            return guest->banks[i];
+    guest_lock(guest);
+    struct bank *bank = spare_bank(guest);
+    bank->label = label;
+    bank->is_wanted = !host->only_region || has_wanted_region(label.sets.process) ||
+                      has_wanted_region(label.sets.thread);
+    return bank;
+}
+
+void guest_use_label(struct guest *guest, struct label label)
+{
+    if (labels_equal(guest->bank->label, label))
+        return;
+    struct bank *bank = bank_for(guest, label);
+    STORE(guest->bank->is_dirty, true);
+    bank->last_use = ++guest->uses;
+    STORE(guest->bank, bank);
+    system_set_gs(bank);
+}
+
+void guest_alert(struct guest *guest)
+{
+    lookup_use_empty_tables(LOAD(guest->bank)->tables);
+}
+
+/* A region that covers the process also covers threads that never call the runtime. */
+static void announce(const struct guest *self, uint32_t set)
+{
+    if (LOAD(announced_set) == set)
+        return;
+    __atomic_store_n(&announced_set, set, __ATOMIC_SEQ_CST);
+    for (struct guest *other = guests_first(); other; other = other->next)
+        if (other != self && !LOAD(other->is_free))
+            guest_alert(other);
+}
+
+void guest_settle(struct guest *guest)
+{
+    /* Either this sees another thread's change of the set, or that thread alerts the new bank. */
+    do {
+        guest_use_label(guest, label_of(guest));
+        lookup_use_tables(guest->bank->tables);
+        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    } while (guest->bank->label.sets.process != LOAD(*host->region_set));
+    announce(guest, guest->bank->label.sets.process);
+    guest->is_inside = guest->bank->is_wanted || !guest->is_steered || guest->pins > 0;
+}
+
+void guest_give_up(struct guest *guest)
+{
+    guest->is_gone = true;
+    guest->is_inside = false;
+    system_set_gs(NULL);
+}

@@ -1,0 +1,98 @@
+/* The cache's view of each thread, and its banks of counters. Nothing is ever unmapped: a guest
+ * whose thread has ended passes to a new one. Call from the thread's own dispatcher unless noted.
+ */
+#pragma once
+
+#include <ucontext.h>
+
+#include "base/macros.h"
+#include "count/lookup.h"
+#include "count/system.h"
+#include "runtime/counter.h"
+#include "runtime/guest.h"
+
+#define FIRST_COUNTER 512 /* The bank's own fields have the first page. */
+#define MOST_COUNTERS (1U << 21)
+#define MOST_BANKS 64
+#define DISPATCHER_STACK_SIZE ((size_t)128 << 10)
+
+/* Whose work a bank counts. */
+struct label {
+    uint32_t thread; /* a record in the segment, or 0 */
+    struct region_sets sets;
+    uint32_t state; /* STATE_USEFUL, STATE_MPI or STATE_OMP_WAIT */
+};
+
+/* Where inserted code keeps the program's registers. */
+struct slots {
+    uint64_t saved, saved_rax, loop_start;
+};
+
+/* A thread changes its label by pointing GS at another of these, which costs the same however many
+ * counters there are. The counters follow, and then their values when they were last published. */
+struct bank {
+    struct slots slots;
+    uint64_t exit, scratch;
+    const void *gate;
+    struct guest *guest;
+    alignas(64) uint64_t tables[TABLE_COUNT]; /* other threads write these */
+    alignas(64) struct label label;
+    bool is_wanted; /* false outside the region that was asked for */
+    bool is_dirty;
+    uint64_t last_use;
+};
+
+struct guest {
+    greg_t registers[REG_EFL + 1];
+    uint64_t on_signal_stack, entry_mask; /* see gate_enter */
+    uint64_t is_held, mask;               /* signals are blocked until it leaves the dispatcher */
+    uint64_t is_gone;                     /* it runs natively for good */
+    stack_t signal_stack;
+    struct bank *bank, *banks[MOST_BANKS];
+    uint64_t uses;
+    const struct segment_thread *record;
+    struct guest *next;
+    uint32_t is_free;
+    int32_t tid;
+    int pins, saved_errno;
+    bool is_steered, serves_mpi, is_forked;
+    bool is_inside; /* it should be in the cache */
+    bool has_lock;
+    alignas(64) unsigned char vectors[VECTOR_AREA_SIZE];
+};
+
+extern THREAD_LOCAL struct guest *this_guest __attribute__((visibility("hidden")));
+extern const struct counter_host *host __attribute__((visibility("hidden")));
+
+static inline uint64_t *bank_counters(struct bank *bank)
+{
+    return (uint64_t *)bank;
+}
+
+static inline uint64_t *bank_published(struct bank *bank)
+{
+    return (uint64_t *)bank + MOST_COUNTERS;
+}
+
+/* The dispatcher starts with only the general registers saved. It takes the lock this way before it
+ * calls anything outside this folder, or touches shared data. Both may be called twice. */
+void guest_lock(struct guest *guest);
+void guest_unlock(struct guest *guest);
+/* Until the thread leaves the dispatcher. */
+void guest_hold_signals(struct guest *guest);
+
+/* A guest with one bank, or NULL. Hold the lock. */
+struct guest *guest_obtain(void);
+/* All of them, linked by `next`. From any thread. */
+struct guest *guests_first(void);
+
+/* Switches to the bank for the thread's present label, and decides whether it is inside. */
+void guest_settle(struct guest *guest);
+void guest_use_label(struct guest *guest, struct label label);
+/* Makes it settle at its next indirect branch, return, system call or pause. From any thread. */
+void guest_alert(struct guest *guest);
+/* Gives GS back to the program. */
+void guest_give_up(struct guest *guest);
+
+/* Drops what the bank has not published. Hold the lock. */
+void bank_clear(struct bank *bank);

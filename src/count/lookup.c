@@ -1,0 +1,96 @@
+#include "count/lookup.h"
+
+#include "base/pages.h"
+#include "count/gate.h"
+#include "count/guest.h"
+#include "count/sequences.h"
+
+#define SLOTS 65536
+
+/* Where an entry goes if the address is not its own. */
+struct link {
+    const void *next;
+    uint64_t epoch; /* of its slot, when it joined the chain */
+};
+
+static const void *const misses[TABLE_COUNT] = {gate_jump_miss, gate_call_miss, gate_return_miss};
+
+static struct {
+    const void *full[TABLE_COUNT][SLOTS], *empty[TABLE_COUNT][SLOTS];
+    uint32_t epochs[TABLE_COUNT][SLOTS];
+} * tables;
+
+bool lookup_start(void)
+{
+    size_t alignment = sizeof tables->full[0];
+    void *memory = pages_new(sizeof *tables + alignment);
+    if (!memory)
+        return false;
+    tables = (void *)roundup((uintptr_t)memory, alignment);
+    for (int table = 0; table < TABLE_COUNT; table++)
+        for (int slot = 0; slot < SLOTS; slot++)
+            tables->full[table][slot] = tables->empty[table][slot] = misses[table];
+    return true;
+}
+
+/* In units of a pointer, so that code can replace the low 16 bits and leave the flags alone. */
+static uint64_t base_of(const void *const *table)
+{
+    return (uintptr_t)table / sizeof *table;
+}
+
+void lookup_use_tables(uint64_t bases[TABLE_COUNT])
+{
+    for (int table = 0; table < TABLE_COUNT; table++)
+        STORE(bases[table], base_of(tables->full[table]));
+}
+
+void lookup_use_empty_tables(uint64_t bases[TABLE_COUNT])
+{
+    for (int table = 0; table < TABLE_COUNT; table++)
+        STORE(bases[table], base_of(tables->empty[table]));
+}
+
+bool lookup_uses_empty_table(const struct bank *bank, enum table table)
+{
+    return LOAD(bank->tables[table]) != base_of(tables->full[table]);
+}
+
+/* Most entries are never used, so each gets its link when it first joins a chain. */
+static struct link *link_of(struct arena *arena, enum table table, uint8_t *entry)
+{
+    uint8_t *mismatch = entry_mismatch_site(table, entry);
+    if (!is_patched(mismatch)) {
+        struct link *link = arena_data(arena, sizeof *link);
+        link->epoch = UINT64_MAX;
+        patch(mismatch, emit_chain_link(&arena->cold, table, &link->next));
+    }
+    /* The stub is one jump through the link. */
+    return (struct link *)patched_target(patched_target(mismatch) + 2);
+}
+
+void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uint8_t *entry)
+{
+    struct link *link = link_of(arena, table, entry);
+    uint16_t slot = (uint16_t)address;
+    if (link->epoch == tables->epochs[table][slot])
+        return;
+    link->epoch = tables->epochs[table][slot];
+    STORE(link->next, tables->full[table][slot]);
+    STORE(tables->full[table][slot], entry);
+}
+
+void lookup_remove(enum table table, uintptr_t address)
+{
+    tables->epochs[table][(uint16_t)address]++;
+    STORE(tables->full[table][(uint16_t)address], misses[table]);
+}
+
+void lookup_resume(struct bank *bank, greg_t *registers)
+{
+    const void *const *table = (const void *)(LOAD(bank->tables[TABLE_JUMP]) * sizeof *table);
+    bank->slots.saved = registers[REG_RCX];
+    bank->slots.saved_rax = registers[REG_RAX];
+    registers[REG_RAX] = registers[REG_RIP];
+    registers[REG_RIP] = (greg_t)LOAD(table[(uint16_t)registers[REG_RAX]]);
+}

@@ -1,0 +1,31 @@
+/* The tables through which translated code finds the target of an indirect branch.
+ *
+ * The low 16 bits of an address choose a chain of entries. Each entry checks for its own address,
+ * and the last leads to the dispatcher; so one store publishes an entry, and readers need no lock.
+ * A bank holds each table's address, and a thread whose bank names the empty tables misses at once.
+ * Hold the lock to change a table. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+enum table { TABLE_JUMP, TABLE_CALL, TABLE_RETURN, TABLE_COUNT };
+
+struct arena;
+struct bank;
+
+bool lookup_start(void);
+
+/* From any thread. */
+void lookup_use_tables(uint64_t tables[TABLE_COUNT]);
+void lookup_use_empty_tables(uint64_t tables[TABLE_COUNT]);
+bool lookup_uses_empty_table(const struct bank *bank, enum table table);
+
+/* Puts an entry of the arena in its chain, unless it is there. */
+void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uint8_t *entry);
+/* Empties the address's chain. The other entries return to it as they miss. */
+void lookup_remove(enum table table, uintptr_t address);
+
+/* Turns the program's registers into ones that go on in the cache. Needs no lock. */
+void lookup_resume(struct bank *bank, greg_t *registers);

@@ -1,0 +1,247 @@
+#include "count/publish.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "count/areas.h"
+#include "count/graph.h"
+#include "count/store.h"
+
+#define FIRST_PERIOD (250 * MILLISECOND)
+#define RECORDS_SIZE (32 * BLOCK_SIZE)
+
+/* What the known edges leave over, and the edges that are not yet known. */
+struct junction {
+    int64_t surplus;
+    uint32_t unknown, edges; /* their number, and their names combined by exclusive or */
+};
+
+/* Scratch space, for each block. */
+static struct flow_through {
+    struct junction in, out;
+    int64_t count, taken;
+} * flows;
+
+static struct {
+    uint32_t life;
+    struct index sets, labels, records;
+    struct block *counts, *text; /* being filled */
+    size_t text_used;
+} written;
+static int64_t due;
+
+bool publish_start(void)
+{
+    written.life = *host->life;
+    due = clock_now() + FIRST_PERIOD;
+    return (flows = store_reserve(MOST_BLOCKS * sizeof *flows));
+}
+
+/* Block 0's way in stands for everywhere else. */
+static struct junction *source_of(uint32_t id, enum edge edge)
+{
+    if (edge == EDGE_DOOR)
+        return &flows[0].in;
+    return edge == EDGE_BODY || edge == EDGE_LEAK_IN ? &flows[id].in : &flows[id].out;
+}
+
+static struct junction *end_of(uint32_t id, enum edge edge)
+{
+    const struct basic_block *block = &graph.blocks[id];
+    if (edge == EDGE_BODY)
+        return &flows[id].out;
+    return &flows[edge == EDGE_DOOR    ? id
+                  : edge == EDGE_NEXT  ? block->next
+                  : edge == EDGE_TAKEN ? block->taken
+                                       : 0]
+                .in;
+}
+
+static void set_flow(uint32_t id, enum edge edge, int64_t amount)
+{
+    source_of(id, edge)->surplus -= amount;
+    end_of(id, edge)->surplus += amount;
+    if (edge == EDGE_BODY)
+        flows[id].count = amount;
+    if (edge == EDGE_TAKEN)
+        flows[id].taken = amount;
+}
+
+static void change_unknown(uint32_t id, enum edge edge, int change)
+{
+    struct junction *ends[] = {source_of(id, edge), end_of(id, edge)};
+    for (size_t i = 0; i < LENGTH(ends); i++) {
+        ends[i]->unknown += change;
+        ends[i]->edges ^= id * EDGE_COUNT + edge;
+    }
+}
+
+static int64_t take_news(struct bank *bank, uint32_t counter)
+{
+    uint64_t value = LOAD(bank_counters(bank)[counter]), before = bank_published(bank)[counter];
+    if (value != before)
+        bank_published(bank)[counter] = value;
+    return (int64_t)(value - before);
+}
+
+static void read_edges(struct bank *bank, uint32_t id)
+{
+    const struct basic_block *block = &graph.blocks[id];
+    for (int edge = 0; edge < EDGE_COUNT; edge++) {
+        int64_t stride = edge == EDGE_BODY && block->stride ? abs(block->stride) : 1;
+        if (block->counters[edge] == EDGE_DERIVED)
+            change_unknown(id, edge, 1);
+        else if (block->counters[edge])
+            set_flow(id, edge, take_news(bank, block->counters[edge]) / stride);
+    }
+}
+
+/* A leaf of the tree has one unknown edge, which must carry its surplus. */
+static void solve_from(struct junction *leaf)
+{
+    while (leaf != &flows[0].in && leaf->unknown == 1) {
+        uint32_t id = leaf->edges / EDGE_COUNT;
+        enum edge edge = leaf->edges % EDGE_COUNT;
+        bool leaves = source_of(id, edge) == leaf;
+        set_flow(id, edge, leaves ? leaf->surplus : -leaf->surplus);
+        change_unknown(id, edge, -1);
+        leaf = leaves ? end_of(id, edge) : source_of(id, edge);
+    }
+}
+
+static uint32_t number_of(struct index *index, uint64_t key)
+{
+    uint32_t *number = index_at(index, key + 1);
+    if (number && !*number)
+        *number = index->count;
+    return number ? *number : 0;
+}
+
+static uint32_t copy_bytes(const struct basic_block *block)
+{
+    if (!written.text || written.text_used + block->length > RECORDS_SIZE) {
+        written.text = host->allocate(host->segment, BLOCK_TEXT, RECORDS_SIZE);
+        written.text_used = sizeof *written.text;
+    }
+    if (!written.text)
+        return 0;
+    char *copy = (char *)written.text + written.text_used;
+    written.text_used += block->length;
+    return segment_offset(host->segment, memcpy(copy, graph.bytes + block->bytes, block->length));
+}
+
+static uint32_t add_record(const struct label *label, const struct basic_block *block)
+{
+    const struct routine *routine = &graph.routines[block->routine];
+    const struct loaded_code *code = &routine->area->code;
+    if (!written.counts || written.counts->count ==
+                               (RECORDS_SIZE - sizeof(struct block)) / sizeof(struct segment_count))
+        written.counts = host->allocate(host->segment, BLOCK_COUNTS, RECORDS_SIZE);
+    uint32_t bytes = written.counts ? copy_bytes(block) : 0;
+    if (!bytes)
+        return 0;
+    struct segment_count *record =
+        (struct segment_count *)(written.counts + 1) + written.counts->count;
+    *record = (struct segment_count){
+        .code = {block->address - code->bias, code->module,
+                 (uint32_t)(block->address - routine->start)},
+        .thread = label->thread ? label->thread : host->segment->header->main_thread,
+        .sets = label->sets,
+        .state = label->state,
+        .bytes = bytes,
+        .length = block->length,
+        .is_amount = block->is_amount,
+    };
+    block_commit(written.counts);
+    return segment_offset(host->segment, record);
+}
+
+static void write_block(const struct label *label, uint64_t label_number, uint32_t id)
+{
+    uint32_t *offset = label_number ? index_at(&written.records, label_number << 32 | id) : NULL;
+    if (!offset) {
+        host->count_loss(LOSS_ESCAPE_ROOM);
+    } else if (*offset || (*offset = add_record(label, &graph.blocks[id]))) {
+        struct segment_count *record = segment_at(host->segment, *offset);
+        record->count += flows[id].count;
+        record->taken += flows[id].taken;
+    }
+}
+
+#define EACH_BLOCK_OF(id, routine) \
+    for (uint32_t id = (routine)->first_block; id; id = graph.blocks[id].sibling)
+
+static void publish_routine(struct bank *bank, uint64_t label_number, const struct routine *routine)
+{
+    EACH_BLOCK_OF (id, routine)
+        flows[id] = (struct flow_through){0};
+    EACH_BLOCK_OF (id, routine)
+        read_edges(bank, id);
+    if (!bank->is_wanted || routine->area->code.role == MODULE_EAVES)
+        return;
+    EACH_BLOCK_OF (id, routine) {
+        solve_from(&flows[id].in);
+        solve_from(&flows[id].out);
+    }
+    EACH_BLOCK_OF (id, routine)
+        if (flows[id].count || flows[id].taken)
+            write_block(&bank->label, label_number, id);
+}
+
+void publish_bank(struct bank *bank)
+{
+    const struct label *label = &bank->label;
+    if (publish_is_of_another_life() || !host->is_measured() || label->state == STATE_ABSENT)
+        return;
+    uint64_t sets =
+        number_of(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);
+    /* A thread's offset is a multiple of the block size. */
+    uint64_t number =
+        sets ? number_of(&written.labels, sets << 32 | label->thread | label->state) : 0;
+    const uint64_t *counters = bank_counters(bank), *published = bank_published(bank);
+    STORE(bank->is_dirty, false);
+    for (uint32_t counter = FIRST_COUNTER; counter < graph.counter_count; counter++)
+        if (counters[counter] != published[counter])
+            publish_routine(bank, number, &graph.routines[graph.routine_of_counter[counter]]);
+}
+
+void publish_all(void)
+{
+    int64_t began = clock_now();
+    for (struct guest *guest = guests_first(); guest; guest = guest->next)
+        for (int i = 0; i < MOST_BANKS && guest->banks[i]; i++)
+            if ((guest->banks[i] == LOAD(guest->bank) && !LOAD(guest->is_free)) ||
+                LOAD(guest->banks[i]->is_dirty))
+                publish_bank(guest->banks[i]);
+    int64_t now = clock_now();
+    STORE(due, now + MAX(SECOND, 50 * (now - began)));
+}
+
+void publish_if_due(void)
+{
+    if (clock_now() < LOAD(due))
+        return;
+    system_lock();
+    if (clock_now() >= due)
+        publish_all();
+    system_unlock();
+}
+
+bool publish_is_of_another_life(void)
+{
+    return written.life != LOAD(*host->life);
+}
+
+void publish_begin_life(void)
+{
+    index_clear(&written.sets);
+    index_clear(&written.labels);
+    index_clear(&written.records);
+    written = (__typeof__(written)){.life = *host->life};
+    for (struct guest *guest = guests_first(); guest; guest = guest->next)
+        for (int i = 0; i < MOST_BANKS && guest->banks[i]; i++)
+            bank_clear(guest->banks[i]);
+    if (host->is_measured())
+        areas_find_modules_again();
+}

@@ -1,0 +1,18 @@
+/* Turns counters into how often each block ran, and adds that to the segment. Only what has changed
+ * since the last time is added, and no counter is written, so any thread may do it for any bank.
+ * Hold the lock unless noted. */
+#pragma once
+
+#include "count/guest.h"
+
+bool publish_start(void);
+
+void publish_bank(struct bank *bank);
+void publish_all(void);
+/* So that a process that is killed loses about a second. From a signal handler, without the lock.
+ */
+void publish_if_due(void);
+
+/* In the child of a fork, once the runtime has a new segment. The first needs no lock. */
+bool publish_is_of_another_life(void);
+void publish_begin_life(void);

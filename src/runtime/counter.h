@@ -1,0 +1,55 @@
+/* The contract between the runtime and the counter, libeaves-count.so, which it loads for a counted
+ * run. It is private to one build of eaves. */
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+
+#include "runtime/cfi.h"
+#include "segment/writer.h"
+
+/* An executable segment of a loaded file. */
+struct loaded_code {
+    struct address_range range;
+    uintptr_t bias;
+    const uint8_t *frame_table;
+    uint32_t module; /* its record in the segment, or 0 */
+    enum module_role role;
+    bool is_writable;
+};
+
+/* The functions take no lock and are async-signal-safe. */
+struct counter_host {
+    struct segment *segment;
+    const uint32_t *region_set, *life;
+    const char *only_region; /* or NULL */
+    bool exact_masks;
+    bool (*is_measured)(void);
+    bool (*find_code)(uintptr_t address, struct loaded_code *code);
+    struct address_range (*find_function)(const uint8_t *frame_table, uintptr_t address);
+    struct block *(*allocate)(struct segment *segment, enum block_kind kind, size_t size);
+    void (*count_loss)(enum loss loss);
+    bool (*is_sample)(const siginfo_t *info);
+    void (*sample)(const ucontext_t *context, bool is_counted);
+};
+
+enum counter_request {
+    COUNTER_UPDATE, /* the thread's state, or a set of regions, has changed */
+    COUNTER_PIN, /* stay in the cache outside `only_region`, because a system call must be seen */
+    COUNTER_UNPIN,
+    COUNTER_PUBLISH /* write all threads' counts to the segment */
+};
+
+/* Each call may move the calling thread into the cache or out of it. They keep errno, and must not
+ * be made from the child of a vfork. */
+struct counter {
+    /* `record` is NULL once the runtime no longer follows the thread. A thread is steered if the
+     * runtime sees each moment at which it can start on a region. */
+    void (*follow)(const struct segment_thread *record, bool is_steered);
+    void (*request)(enum counter_request request);
+};
+
+#define COUNTER_LIBRARY "libeaves-count.so"
+#define COUNTER_ENTRY "eaves_private_counter"
+/* Returns with the caller in the cache, or NULL if this process cannot be counted. */
+typedef const struct counter *counter_entry(const struct counter_host *host);

@@ -1,0 +1,126 @@
+#include "runtime/counting.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/modules.h"
+#include "segment/launchers.h"
+#include "segment/totals.h"
+
+DECLARE_NEXT(pthread_cancel)
+
+static bool find_code(uintptr_t address, struct loaded_code *code)
+{
+    struct object object;
+    const ElfW(Phdr) *header = object_find(address, &object) ? object_part(&object, address) : NULL;
+    if (!header || !(header->p_flags & PF_X) || !(header->p_flags & PF_R))
+        return false;
+    const struct segment_module *module = process.active ? module_of(&object) : NULL;
+    uintptr_t bias = object.map->l_addr, start = bias + header->p_vaddr;
+    *code = (struct loaded_code){{start, start + header->p_memsz},
+                                 bias,
+                                 object_segment(&object, PT_GNU_EH_FRAME),
+                                 module ? segment_offset(&process.segment, module) : 0,
+                                 module_role_of(&object),
+                                 header->p_flags & PF_W};
+    return true;
+}
+
+static void sample(const ucontext_t *context, bool is_counted)
+{
+    if (this_thread)
+        sampler_take_sample(this_thread, context, is_counted);
+}
+
+static struct counter_host host = {
+    .segment = &process.segment,
+    .region_set = &process.region_set,
+    .life = &process.life,
+    .is_measured = process_is_measured,
+    .find_code = find_code,
+    .find_function = cfi_find_range,
+    .allocate = segment_allocate,
+    .count_loss = process_count_loss,
+    .is_sample = sampler_sent,
+    .sample = sample,
+};
+
+/* The list is as "0,4-7", and `eaves run` has checked it. */
+static bool lists_rank(const char *list, int rank)
+{
+    for (char *end = NULL;; list = end + 1) {
+        long first = strtol(list, &end, 10), last = first;
+        if (end += strspn(end, " "), *end == '-')
+            last = strtol(end + 1, &end, 10);
+        end += strspn(end, " ");
+        if (rank >= first && rank <= last)
+            return true;
+        if (*end != ',')
+            return false;
+    }
+}
+
+static counter_entry *load_counter(void)
+{
+    static char path[PATH_MAX];
+    const char *runtime = process_library_path();
+    snprintf(path, sizeof path, "%.*s" COUNTER_LIBRARY, (int)(basename(runtime) - runtime),
+             runtime);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        dlerror();
+    return library ? (counter_entry *)symbol_in(library, COUNTER_ENTRY) : NULL;
+}
+
+static void pin_for_fork(void)
+{
+    counting_request(COUNTER_PIN);
+}
+
+static void unpin_after_fork(void)
+{
+    counting_request(COUNTER_UNPIN);
+}
+
+void counting_start(void)
+{
+    static struct count_plan plan;
+    const char *mode = getenv(COUNT_VARIABLE), *ranks = getenv(COUNT_RANKS_VARIABLE);
+    if (process.life == 1 && mode && process.run.sample_period) {
+        const char *region = getenv(COUNT_REGION_VARIABLE);
+        plan.is_asked = true;
+        plan.is_chosen = !ranks || lists_rank(ranks, launched_task().rank);
+        plan.exact_masks = host.exact_masks = !strcmp(mode, COUNT_EXACT_MASKS);
+        strncpy(plan.region, region ? region : "", sizeof plan.region - 1);
+        host.only_region = plan.region[0] ? plan.region : NULL;
+        counter_entry *entry = plan.is_chosen ? load_counter() : NULL;
+        process.counter = entry ? entry(&host) : NULL;
+        plan.is_counted = process.counter != NULL;
+        if (process.counter && host.only_region)
+            pthread_atfork(pin_for_fork, unpin_after_fork, unpin_after_fork);
+    }
+    process.segment.header->count_plan = plan;
+}
+
+static int class_of(enum thread_state state)
+{
+    return state == STATE_ABSENT ? -1 : state_is_useful(state) + 2 * state_is_mpi(state);
+}
+
+void counting_note_state(const struct thread *thread, enum thread_state previous)
+{
+    enum thread_state state = thread->record->state;
+    if (class_of(state) == class_of(previous))
+        return;
+    bool is_alive = state != STATE_ABSENT;
+    bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;
+    process.counter->follow(is_alive ? thread->record : NULL, is_alive && is_steered);
+}
+
+/* libc installs its handler for cancellation here. */
+EXPORT int pthread_cancel(pthread_t thread)
+{
+    KEEP_COUNTING;
+    return next_pthread_cancel()(thread);
+}

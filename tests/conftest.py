@@ -63,3 +63,10 @@ def work(public, prefix):
 @pytest.fixture
 def root_work(public, prefix):
     yield from workspace_for(public, prefix, None)
+
+
+@pytest.fixture
+def linked(build, prefix):
+    lib = prefix / "lib"
+    flags = [f"-I{prefix}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-leaves"]
+    return lambda source, compiler="gcc", *more: build(source, compiler, "-fopenmp", *more, *flags)

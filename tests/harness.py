@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import signal
 import subprocess
 import time
@@ -18,6 +19,10 @@ NOBODY = 65534
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for namespaces")
 
 
+needs_counting = pytest.mark.skipif(platform.machine() != "x86_64", reason="counting needs x86-64")
+CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
+
+
 def mpirun(mpi, ranks, *options):
     """The launcher's words, with ranks unpinned so that their threads can spread."""
     own = ["--oversubscribe", "--bind-to", "none"] if mpi == "openmpi" else []
@@ -28,6 +33,15 @@ def line_of(source, marker):
     lines = (PROGRAMS / source).read_text().splitlines()
     (number,) = (i + 1 for i, line in enumerate(lines) if line.rstrip(" */").endswith(marker))
     return number
+
+
+def loop_at(report, source, marker):
+    """Where gfortran leaves no code of a do statement, the loop has its body's first line."""
+    line = line_of(source, marker)
+    lines = [line, line + 1] if source.endswith(".F90") else [line]
+    loops = [x for x in report["loops"] if x["line"] in lines and x["file"].endswith(source)]
+    (loop,) = (x for x in loops if x["line"] == min(x["line"] for x in loops))
+    return loop
 
 
 def named(rows, name):
@@ -116,6 +130,11 @@ class Workspace:
         """Returns what the command did, and the whole report."""
         finished = self.run("eaves", "run", "--", *command, **options)
         return finished, self.report()
+
+    def count(self, *command, **options):
+        """Returns the report of a counted run. Options of eaves may come first."""
+        self.run("eaves", "run", "--count", *command, **options)
+        return self.report()
 
     def shared_memory(self):
         """The folders that this workspace's runs have in /dev/shm."""

@@ -9,13 +9,6 @@ import pytest
 from harness import MPIS, PROGRAMS, kinds, mpirun, named, one_line_error, total
 
 
-@pytest.fixture
-def linked(build, prefix):
-    lib = prefix / "lib"
-    flags = [f"-I{prefix}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-leaves"]
-    return lambda source, compiler="gcc", *more: build(source, compiler, "-fopenmp", *more, *flags)
-
-
 def by_name(finished):
     groups = {}
     for row in map(json.loads, finished.stdout.splitlines()):

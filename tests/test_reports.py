@@ -78,7 +78,7 @@ def test_the_json_contract(hybrid):
     for table, keys in KEYS.items():
         assert set(keys.split()) <= set(report[table][0])
     assert set(EFFICIENCIES.split()) <= set(report["regions"][0]["efficiency"])
-    assert (report["loops"], report["kernels"], report["machine"]) == ([], [], None)
+    assert (report["kernels"], report["machine"]) == ([], None)
     assert report["functions"][0]["flops"] is None
     assert report["sources"]["functions.self_s"] == "sampled"
     assert report["sources"]["mpi.time_s"] == "measured"

@@ -10,10 +10,9 @@ const char *loop_name(struct analysis *analysis, int64_t id)
     const struct result_loop *loop = &result->loops.items[id];
     const char *function = result->functions.items[loop->function].name;
     return loop->file == NONE || loop->line == NONE
-               ? analysis_text(analysis, "loop at 0x%lx in %s", loop->address, function)
-               : analysis_text(analysis, "loop at %s:%ld in %s",
-                               path_base(result->files.items[loop->file].path), loop->line,
-                               function);
+               ? analysis_text(analysis, "%s: loop at 0x%lx", function, loop->address)
+               : analysis_text(analysis, "%s: loop at %s:%ld", function,
+                               path_base(result->files.items[loop->file].path), loop->line);
 }
 
 int64_t loop_of_context(const struct result *result, int64_t context)

@@ -299,7 +299,9 @@ const struct function_loops *binary_loops(struct binary *binary, uint64_t addres
     int64_t *known = map_at(&binary->function_at, KEY((int64_t)start));
     if (*known == NONE) {
         *known = (int64_t)binary->functions.count;
-        end = MIN(end, image_next_range(&binary->image, address));
+        size_t size = 0;
+        binary_bytes(binary, start, &size);
+        end = MIN(MIN(end, start + size), image_next_range(&binary->image, address));
         struct function_loops *function = *LIST_ADD(binary->functions) =
             NEW(struct function_loops, 1);
         *function = loops_find(binary, start, end - start > LARGEST_FUNCTION ? start : end);

@@ -3,7 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "isa/work.h"
+
+#define LINES_TO_DO 6 /* between a do statement and its body, as comments and directives */
+
+enum { LINE_HAS_CODE = 1, LINE_BRANCHES = 2, LINE_WORKS = 4 };
 
 /* A loop's own instructions that share one place in the source. */
 struct stretch {
@@ -17,6 +22,7 @@ struct describing {
     struct function_loops *function;
     struct source_stack *statements; /* for each loop */
     struct work *trips;              /* what its blocks would do if each ran once */
+    struct map lines;                /* what each does, once a Fortran loop has asked */
     LIST(struct loop_span) straight; /* starts and ends of remainders */
 };
 
@@ -88,6 +94,75 @@ static void find_statement(struct describing *state, int loop, bool any_way)
             *statement = stack;
         statement->depth = depth;
     }
+}
+
+static bool does_work(const struct work *work)
+{
+    return work_flops(work) || work_bytes(work) > work->of[WORK_LOCAL_BYTES];
+}
+
+static bool is_fortran(const char *file)
+{
+    const char *suffix = file ? strrchr(file, '.') : NULL;
+    return suffix && (suffix[1] == 'f' || suffix[1] == 'F');
+}
+
+static void survey_lines(struct describing *state)
+{
+    struct stretch stretch;
+    LIST_EACH (block, state->graph->blocks) {
+        for (stretch.end = block->start; next_stretch(state->binary, block, &stretch);) {
+            if (!stretch.stack.depth)
+                continue;
+            const struct source_frame *frame = &stretch.stack.frames[stretch.stack.depth - 1];
+            struct work work = work_between(state->binary, stretch.start, stretch.end);
+            int64_t *does = map_at(&state->lines, TEXT_KEY(frame->file, frame->line));
+            *does = MAX(*does, 0) | LINE_HAS_CODE | does_work(&work) * LINE_WORKS |
+                    (stretch.end == block->end && flow_is_conditional(block->flow)) * LINE_BRANCHES;
+        }
+    }
+}
+
+/* The first line on which the loop's own blocks work, if its statement is such a line; else 0. */
+static int first_working_line(struct describing *state, int loop)
+{
+    const struct source_stack *statement = &state->statements[loop];
+    const struct source_frame *own = &statement->frames[statement->depth - 1];
+    int first = own->line;
+    bool statement_works = false;
+    struct stretch stretch;
+    LIST_EACH (block, state->graph->blocks) {
+        stretch.end = block->start;
+        while (block->loop == loop && next_stretch(state->binary, block, &stretch)) {
+            const struct source_frame *frame = &stretch.stack.frames[statement->depth - 1];
+            struct work work = work_between(state->binary, stretch.start, stretch.end);
+            if (common_depth(statement, &stretch.stack) == statement->depth && does_work(&work) &&
+                same_text(frame->file, own->file) && frame->line) {
+                statement_works |= frame->line == own->line;
+                first = MIN(first, frame->line);
+            }
+        }
+    }
+    return statement_works ? first : 0;
+}
+
+/* gfortran gives a vector loop's branch a line of its body. The do statement is then the nearest
+ * line above that has code, if all it does is test for no trips. */
+static void find_do_statement(struct describing *state, int loop)
+{
+    struct source_frame *own = &state->statements[loop].frames[state->statements[loop].depth - 1];
+    int first = is_fortran(own->file) ? first_working_line(state, loop) : 0;
+    if (!first)
+        return;
+    if (!state->lines.count)
+        survey_lines(state);
+    int parent = state->function->loops.items[loop].parent, line = first - 1;
+    while (line > first - LINES_TO_DO && *map_at(&state->lines, TEXT_KEY(own->file, line)) == NONE)
+        line--;
+    bool is_do =
+        *map_at(&state->lines, TEXT_KEY(own->file, line)) == (LINE_HAS_CODE | LINE_BRANCHES) &&
+        (parent < 0 || state->function->loops.items[parent].source.line != line);
+    own->line = is_do ? line : first;
 }
 
 /* The test itself may be an inlined function, such as an iterator's. Most of the loop is not. */
@@ -260,6 +335,7 @@ static void locate(struct describing *state, int loop)
         find_statement(state, loop, true);
     if (!state->statements[loop].depth)
         return;
+    find_do_statement(state, loop);
     find_extent(state, loop);
     LIST_EACH (block, state->graph->blocks) {
         if (loop_holds(state->function, loop, block->loop)) {
@@ -284,5 +360,6 @@ void loops_describe(struct binary *binary, const struct flow_graph *graph,
     add_spans(&state);
     free(state.statements);
     free(state.trips);
+    map_free(&state.lines);
     free(state.straight.items);
 }

@@ -40,7 +40,7 @@ static const struct {
      "expand|loadunpack|packstore|and|or|xor|test|cmp|comi|ucomi|cvt|round|rnd|getexp|getmant|"
      "fixup|fpclass)*[ps][sdh]",
      {ARITHMETIC_NONE, 0, 0, false}},
-    {"?(v)@(cvt|movmsk|movddup|movs[hl]dup|broadcastf|insertf|extractf|shuff|perm2f|permf)*",
+    {"?(v)@(cvt|lddqu|movmsk|movddup|movs[hl]dup|broadcastf|insertf|extractf|shuff|perm2f|permf)*",
      {ARITHMETIC_NONE, 0, 0, false}},
     {"@(pf2i|pi2f|pfcmp|pswapd)*", {ARITHMETIC_NONE, 0, 0, false}},
     {"f@(abs|chs|rndint|xtract|tst|xam|xch|wait|emms|nop|[id][ne]cstp|disi*|eni*|setpm*)",

@@ -49,7 +49,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
     target_link_libraries(eaves-count PRIVATE ${ZYDIS_LIBRARY})
     target_link_options(eaves-count PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
-    set_target_properties(eaves-count PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
+    set_target_properties(eaves-count PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
     install(TARGETS eaves-count DESTINATION lib/eaves)
 endif()
 

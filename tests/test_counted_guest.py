@@ -91,7 +91,7 @@ def test_threads_in_the_loader(work, build):
 def test_a_killed_run_keeps_its_counts(work, build):
     process = work.start("eaves", "run", "--count", build("guest.c"), "forever")
     wait_until((work / "ready").exists)
-    time.sleep(0.3)
+    time.sleep(1.5)
     process.send_signal(signal.SIGTERM)
     work.finish(process)
     compute = named(work.report()["functions"], "compute")

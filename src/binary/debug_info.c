@@ -22,12 +22,22 @@ struct unit {
     LIST(Dwarf_Die) routines;
 };
 
+/* A range of an inlined call. Those of its own calls follow it. */
+struct call {
+    uint64_t start, end;
+    size_t level;
+    Dwarf_Die die;
+};
+typedef LIST(struct call) call_list;
+
 struct debug_info {
     range_list unit_ranges; /* our own, because Clang writes no .debug_aranges */
     LIST(struct unit *) units;
     LIST(char *) texts;
     LIST(struct source_frame) functions;
-    struct map unit_of_die, scope_of_die, function_of_die, path_of_name; /* into those lists */
+    LIST(call_list) calls;
+    struct map unit_of_die, scope_of_die, function_of_die, calls_of_die,
+        path_of_name; /* into those lists */
 };
 
 static const char *keep(struct debug_info *info, char *text)
@@ -69,6 +79,10 @@ void debug_info_close(struct debug_info *info)
     }
     LIST_EACH (text, info->texts)
         free(*text);
+    LIST_EACH (calls, info->calls)
+        free(calls->items);
+    free(info->calls.items);
+    map_free(&info->calls_of_die);
     free(info->unit_ranges.items);
     free(info->units.items);
     free(info->texts.items);
@@ -268,32 +282,46 @@ static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die)
     return *LIST_ADD(info->functions) = frame;
 }
 
-static bool find_inlined_child(Dwarf_Die *parent, uint64_t address, Dwarf_Die *found, int depth)
+static void list_calls(call_list *calls, Dwarf_Die *parent, size_t level, int depth)
 {
     Dwarf_Die die;
     if (depth > DEEPEST_SCOPE || dwarf_child(parent, &die))
-        return false;
+        return;
     do {
         int tag = dwarf_tag(&die);
-        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&die, address) > 0) {
-            *found = die;
-            return true;
-        }
+        Dwarf_Addr base, start, end;
+        for (ptrdiff_t next = 0; tag == DW_TAG_inlined_subroutine &&
+                                 (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;)
+            *LIST_ADD(*calls) = (struct call){start, end, level, die};
         /* A block may have no ranges of its own and still hold calls that do. */
-        if (tag == DW_TAG_lexical_block && find_inlined_child(&die, address, found, depth + 1))
-            return true;
+        if (tag == DW_TAG_inlined_subroutine || tag == DW_TAG_lexical_block)
+            list_calls(calls, &die, level + (tag == DW_TAG_inlined_subroutine), depth + 1);
     } while (!dwarf_siblingof(&die, &die));
-    return false;
 }
 
-static void add_inlined_frames(struct debug_info *info, Dwarf_Die die, uint64_t address,
+/* A counted run asks for every line of a function, and walking its entries each time is slow. */
+static const call_list *calls_in(struct debug_info *info, Dwarf_Die *routine)
+{
+    int64_t *known = map_at(&info->calls_of_die, key_of(routine));
+    if (*known == NONE) {
+        *known = (int64_t)info->calls.count;
+        list_calls(LIST_ADD(info->calls), routine, 1, 0);
+    }
+    return &info->calls.items[*known];
+}
+
+static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint64_t address,
                                struct source_stack *stack)
 {
-    while (stack->depth < MOST_INLINED_FRAMES && find_inlined_child(&die, address, &die, 0)) {
+    const call_list *calls = calls_in(info, routine);
+    LIST_EACH (call, *calls) {
+        if (address < call->start || address >= call->end || call->level != stack->depth ||
+            stack->depth == MOST_INLINED_FRAMES)
+            continue;
         struct source_frame *caller = &stack->frames[stack->depth - 1];
-        caller->file = file_attribute(info, &die, DW_AT_call_file);
-        caller->line = line_attribute(&die, DW_AT_call_line);
-        stack->frames[stack->depth++] = frame_of(info, &die);
+        caller->file = file_attribute(info, &call->die, DW_AT_call_file);
+        caller->line = line_attribute(&call->die, DW_AT_call_line);
+        stack->frames[stack->depth++] = frame_of(info, &call->die);
     }
 }
 
@@ -349,7 +377,7 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry
         stack->frames[0] = frame_of(info, &routine->die);
         stack->function_address = routine->start;
         if (!is_entry)
-            add_inlined_frames(info, routine->die, address, stack);
+            add_inlined_frames(info, &routine->die, address, stack);
     }
     struct source_frame *innermost = &stack->frames[stack->depth - 1];
     Dwarf_Line *row =

@@ -23,13 +23,6 @@ struct sweep {
     LIST(uint64_t) switches;
 };
 
-struct shape shape_of(const uint8_t *bytes, size_t size)
-{
-    static struct shape_memo memo;
-    const struct shape *shape = isa_shape(&memo, bytes, size);
-    return shape->length ? *shape : (struct shape){.length = 1, .flow = FLOW_TRAP};
-}
-
 static const uint8_t *bytes_at(const struct sweep *sweep, uint64_t address)
 {
     return sweep->code + (address - sweep->start);

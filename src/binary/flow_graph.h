@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "binary/binary.h"
-#include "isa/shape.h"
+#include "isa/instruction.h"
 
 enum way { WAY_NEXT, WAY_TAKEN, WAY_INDIRECT };
 
@@ -28,9 +28,6 @@ struct flow_graph {
 /* Empty if no branch leads backwards, because then there is no loop to find. */
 struct flow_graph flow_graph_of(struct binary *binary, uint64_t start, uint64_t end);
 void flow_graph_free(struct flow_graph *graph);
-
-/* As isa_shape. An instruction that is not known is a trap of one byte. */
-struct shape shape_of(const uint8_t *bytes, size_t size);
 
 #define EACH_EDGE(edge, graph, block)                                               \
     for (const struct flow_edge *edge = (graph)->edges.items + (block)->first_edge; \

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "isa/work.h"
 
 #define LINES_TO_DO 6 /* between a do statement and its body, as comments and directives */
 
@@ -60,9 +59,9 @@ static struct work work_between(struct binary *binary, uint64_t start, uint64_t 
     size_t size = 0;
     const uint8_t *code = binary_bytes(binary, start, &size);
     for (size_t at = 0; at < MIN(end - start, size); at += shape_of(code + at, size - at).length) {
-        struct instruction_work one = isa_work(code + at, size - at);
-        work_add(&sum, &one.fixed, 1);
-        work_add(&sum, &one.per_unit, one.lanes);
+        const struct instruction_work *one = work_of(code + at, size - at);
+        work_add(&sum, &one->fixed, 1);
+        work_add(&sum, &one->per_unit, one->lanes);
     }
     return sum;
 }
@@ -78,7 +77,7 @@ static bool decides(const struct describing *state, const struct flow_block *blo
     return false;
 }
 
-/* Compilers give the branches that repeat or end a loop the line of its statement, or a later one.
+/* Compilers give the branches that repeat or end a loop the line of its statement, or a later one->
  */
 static void find_statement(struct describing *state, int loop, bool any_way)
 {
@@ -256,7 +255,7 @@ static bool is_in_statement(const struct describing *state, int loop,
            frame->line <= own->end_line;
 }
 
-/* A trip loads and computes. What only sums up a reduction's lanes, or stores it, is none. */
+/* A trip loads and computes. What only sums up a reduction's lanes, or stores it, is none-> */
 static void claim_if_trip(struct describing *state, int loop, const struct flow_block *block,
                           int remainder)
 {

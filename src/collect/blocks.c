@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
-#include "isa/work.h"
 
 static struct term *term_for(struct blocks *blocks, size_t first, int64_t context,
                              enum trigger trigger)
@@ -27,12 +26,12 @@ static void add_instructions(struct blocks *blocks, size_t first, const struct c
         location.address = block->location.address + at;
         if (location.address >= until)
             context = catalogue_instruction(blocks->catalogue, location, &until);
-        struct instruction_work one = isa_work(block->bytes + at, block->length - at);
+        const struct instruction_work *one = work_of(block->bytes + at, block->length - at);
         struct work *sum = &term_for(blocks, first, context, WHEN_RUN)->work;
         if (!block->is_amount)
-            work_add(sum, &one.fixed, 1);
-        if (block->is_amount || (one.lanes && !block->has_exact_masks))
-            work_add(sum, &one.per_unit, block->is_amount ? 1 : one.lanes);
+            work_add(sum, &one->fixed, 1);
+        if (block->is_amount || (one->lanes && !block->has_exact_masks))
+            work_add(sum, &one->per_unit, block->is_amount ? 1 : one->lanes);
     }
 }
 

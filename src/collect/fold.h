@@ -23,7 +23,7 @@ struct fold {
     int64_t process, first_thread; /* rows; threads are in the reader's order */
     double tick;                   /* in nanoseconds */
     uint64_t end_tick;
-    int64_t *frame_contexts, *region_ids; /* in the reader's order */
+    int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
     struct map set_ids, work_rows;
 };
 

@@ -108,6 +108,9 @@ void fold_process(struct fold *fold)
 {
     fold->tick = tick_length(fold->reader->header, fold->entry->seen);
     fold->end_tick = find_end_tick(fold);
+    fold->module_ids = NEW(int64_t, fold_count(fold, BLOCK_MODULE));
+    for (size_t i = 0; i < fold_count(fold, BLOCK_MODULE); i++)
+        fold->module_ids[i] = NONE;
     add_process(fold);
     add_threads(fold);
     fold_times(fold);
@@ -118,15 +121,18 @@ void fold_process(struct fold *fold)
     fold_counts(fold);
     map_free(&fold->work_rows);
     free(fold->region_ids);
+    free(fold->module_ids);
     map_free(&fold->set_ids);
 }
 
 struct location fold_location(struct fold *fold, const struct code *code)
 {
-    const struct segment_module *module =
-        segment_reader_get(fold->reader, BLOCK_MODULE, code->module);
-    return (struct location){module ? catalogue_module(fold->catalogue, module) : NONE,
-                             code->address, code->address - code->into_function};
+    long index = segment_reader_index(fold->reader, BLOCK_MODULE, code->module);
+    if (index >= 0 && fold->module_ids[index] == NONE)
+        fold->module_ids[index] =
+            catalogue_module(fold->catalogue, fold_record(fold, BLOCK_MODULE, index));
+    return (struct location){index < 0 ? NONE : fold->module_ids[index], code->address,
+                             code->address - code->into_function};
 }
 
 enum activity activity_of_state(enum thread_state state)

@@ -92,8 +92,7 @@ static bool describe_generated(uintptr_t address, struct area *area, enum area_f
     *failure = file >= 0 && !is_code ? AREA_NOT_CODE : AREA_UNREADABLE;
     if (!is_code || !page_is_readable(address))
         return false;
-    *area = (struct area){.code.range = unclaimed_part(mapping.range, address),
-                          .may_change = true,
+    *area = (struct area){.code = {unclaimed_part(mapping.range, address), .is_writable = true},
                           .needs_care = true,
                           .may_be_file = !memcmp(mapping.permissions, "r-xp", 4)};
     return true;
@@ -102,12 +101,7 @@ static bool describe_generated(uintptr_t address, struct area *area, enum area_f
 static bool describe_file(uintptr_t address, struct area *area)
 {
     *area = (struct area){.is_file = true};
-    if (!host->find_code(address, &area->code))
-        return false;
-    area->may_change = area->code.is_writable;
-    for (size_t i = 0; i < patched_count; i++)
-        area->may_change |= ranges_overlap(patched[i], area->code.range);
-    return true;
+    return host->find_code(address, &area->code);
 }
 
 static struct area *add(struct area area)
@@ -170,10 +164,13 @@ void areas_drop(struct address_range range)
 
 void areas_make_writable(struct address_range range)
 {
+    for (size_t i = 0; i < patched_count; i++)
+        if (patched[i].low <= range.low && range.high <= patched[i].high)
+            return;
     struct loaded_code code;
     bool is_code = host->find_code(range.low, &code) || host->find_code(range.high - 1, &code);
     for (uint32_t i = 0; i < live_count; i++) {
-        if (ranges_overlap(live[i].range, range) && !live[i].area->may_change) {
+        if (ranges_overlap(live[i].range, range) && !live[i].area->code.is_writable) {
             is_code = true;
             drop(i);
         }
@@ -183,6 +180,34 @@ void areas_make_writable(struct address_range range)
         patched[patched_count++] = range;
     else if (is_code)
         *last = (struct address_range){MIN(last->low, range.low), MAX(last->high, range.high)};
+}
+
+bool area_may_change(const struct area *area, struct address_range range)
+{
+    for (size_t i = 0; i < patched_count; i++)
+        if (ranges_overlap(patched[i], range))
+            return true;
+    return area->code.is_writable;
+}
+
+static bool has_changed(const struct area *area)
+{
+    for (uint32_t routine = area->first_routine; routine; routine = graph.routines[routine].sibling)
+        EACH_BLOCK_OF (id, &graph.routines[routine])
+            if (memcmp(graph.bytes + graph.blocks[id].bytes, (const void *)graph.blocks[id].address,
+                       graph.blocks[id].length) != 0)
+                return true;
+    return false;
+}
+
+void areas_verify(void)
+{
+    struct loaded_code code;
+    for (uint32_t i = 0; i < live_count; i++)
+        if (live[i].range.high && live[i].area->is_file &&
+            (!host->find_code(live[i].range.low, &code) || code.range.high != live[i].range.high ||
+             has_changed(live[i].area)))
+            drop(i);
 }
 
 void area_take_care(const struct area *area)

@@ -11,7 +11,6 @@ struct area {
     struct arena *arena;
     uint32_t number, first_routine;
     bool is_file;
-    bool may_change;  /* so each block compares its bytes before it runs */
     bool needs_care;  /* calls and returns must keep the flags */
     bool may_be_file; /* the loader runs some of a library's code before it announces it */
 };
@@ -28,6 +27,10 @@ bool areas_overlap(struct address_range range);
 /* The memory is about to be unmapped or replaced, or to become writable. */
 void areas_drop(struct address_range range);
 void areas_make_writable(struct address_range range);
+/* Whether blocks there must compare their bytes before they run. */
+bool area_may_change(const struct area *area, struct address_range range);
+/* Drops the files whose code is no longer what was translated. */
+void areas_verify(void);
 /* Has the area's code translated again, with care. */
 void area_take_care(const struct area *area);
 /* In the child of a fork, whose segment has new records. */

@@ -60,12 +60,12 @@ static void request(enum counter_request request)
     }
 }
 
-static void follow(const struct segment_thread *record, bool is_steered)
+static void follow(const struct segment_thread *record, enum following following)
 {
     struct guest *guest = own_guest();
     if (guest) {
         guest->record = record;
-        guest->is_steered = is_steered;
+        guest->following = following;
         gate_check_in(COUNTER_UPDATE);
     }
 }
@@ -79,6 +79,6 @@ const struct counter *eaves_private_counter(const struct counter_host *runtime)
     if (!system_start() || !graph_start() || !areas_start() || !lookup_start() ||
         !translate_start() || !publish_start() || !arena_near((uintptr_t)runtime))
         return NULL;
-    follow(NULL, false);
+    follow(NULL, FOLLOW_ALWAYS);
     return &counter;
 }

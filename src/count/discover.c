@@ -5,7 +5,6 @@
 #include "count/gate.h"
 #include "count/guest.h"
 #include "count/piece.h"
-#include "count/store.h"
 
 #define LONGEST_BLOCK 512 /* instructions */
 #define STARTS_BLOCK 1
@@ -14,7 +13,7 @@ static struct shape_memo memo;
 
 struct search {
     struct piece *piece;
-    size_t pending;       /* addresses in piece->keys */
+    size_t pending;       /* addresses in piece->pending */
     bool may_meet_blocks; /* some of this code may have been translated */
     uintptr_t readable_page;
 };
@@ -91,7 +90,7 @@ static void follow(struct search *search, uintptr_t address)
         if (length % LONGEST_BLOCK == 0 || step[-1].shape.flow != FLOW_NEXT)
             step->block = STARTS_BLOCK;
         if (flow_has_target(flow) && flow != FLOW_CALL)
-            piece->keys[search->pending++] = isa_target(&step->shape, step->bytes, address);
+            piece->pending[search->pending++] = isa_target(&step->shape, step->bytes, address);
         if (flow == FLOW_TRAP || (!flow_falls_through(flow) && !has_landing(piece, flow)))
             return;
         address += step->shape.length;
@@ -118,15 +117,17 @@ static void add_block(struct piece *piece, struct step *first)
 
 static void add_blocks(struct piece *piece)
 {
-    size_t count = 0;
-    for (uint32_t i = 0; i < piece->step_count; i++)
-        if (piece->steps[i].block)
-            piece->keys[count++] = (uint64_t)piece->steps[i].offset << 32 | i;
-    store_sort(piece->keys, count);
+    uint32_t first = UINT32_MAX, last = 0;
+    for (const struct step *step = piece->steps; step < piece->steps + piece->step_count; step++) {
+        piece->starts[step->offset / 64] |= (uint64_t)step->block << step->offset % 64;
+        first = MIN(first, step->offset / 64);
+        last = MAX(last, step->offset / 64);
+    }
     piece->first_block = graph.block_count;
     piece->block_count = 0;
-    for (size_t i = 0; i < count; i++)
-        add_block(piece, &piece->steps[(uint32_t)piece->keys[i]]);
+    for (uint32_t word = first; word <= last; word++)
+        for (uint64_t *bits = &piece->starts[word]; *bits; *bits &= *bits - 1)
+            add_block(piece, &piece->steps[piece->step_at[64 * word + __builtin_ctzll(*bits)]]);
 }
 
 static uint32_t successor_at(struct search *search, uintptr_t address)
@@ -181,15 +182,16 @@ enum flow piece_discover(struct piece *piece, struct area *area, uintptr_t addre
     piece->window.low = address - MIN(address - function.low, WINDOW_SIZE / 2);
     piece->window.high = MIN(function.high, piece->window.low + WINDOW_SIZE);
     piece->step_count = 0;
+    piece->may_change = area_may_change(area, function);
     piece->routine = graph_routine_at(area, function.low);
-    struct search search = {piece, .may_meet_blocks = piece->routine || area->may_change};
+    struct search search = {piece, .may_meet_blocks = piece->routine || piece->may_change};
     follow(&search, address);
     if (!piece->step_count)
         return piece->steps[0].shape.flow;
     while (search.pending)
-        follow(&search, piece->keys[--search.pending]);
+        follow(&search, piece->pending[--search.pending]);
     if (!piece->routine)
-        piece->routine = graph_add_routine(area, function.low);
+        piece->routine = graph_add_routine(area, function.low, piece->may_change);
     add_blocks(piece);
     piece->entry = piece->steps[0].block;
     EACH_BLOCK (id, piece)

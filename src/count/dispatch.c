@@ -103,6 +103,10 @@ static void on_check_in(struct guest *guest, const struct exit *exit)
         guest_lock(guest);
         publish_begin_life();
     }
+    if (request == COUNTER_VERIFY) {
+        guest_lock(guest);
+        areas_verify();
+    }
     if (request == COUNTER_PUBLISH) {
         guest_lock(guest);
         publish_all();
@@ -121,7 +125,8 @@ static void leave_signal_stack(struct guest *guest)
                              guest->signal_stack.ss_size;
 }
 
-void dispatch(struct guest *guest)
+/* Only gate.S calls it, which the optimiser cannot see. */
+__attribute__((used)) void dispatch(struct guest *guest)
 {
     static void (*const handlers[EXIT_KIND_COUNT])(struct guest *, const struct exit *) = {
         [EXIT_CHECK_IN] = on_check_in,

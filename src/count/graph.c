@@ -51,10 +51,10 @@ static void set(struct index *index, uint64_t key, uint32_t value)
         *place = value;
 }
 
-uint32_t graph_add_routine(struct area *area, uintptr_t start)
+uint32_t graph_add_routine(struct area *area, uintptr_t start, bool may_change)
 {
     graph.routines[graph.routine_count] = (struct routine){area, start, 0, area->first_routine};
-    if (!area->may_change)
+    if (!may_change)
         set(&routines_by_address, key_of(area, start), graph.routine_count);
     return area->first_routine = graph.routine_count++;
 }
@@ -109,7 +109,7 @@ void graph_offer(uint32_t id)
 void graph_retire(uint32_t routine)
 {
     const struct area *area = graph.routines[routine].area;
-    for (uint32_t id = graph.routines[routine].first_block; id; id = graph.blocks[id].sibling) {
+    EACH_BLOCK_OF (id, &graph.routines[routine]) {
         const struct basic_block *block = &graph.blocks[id];
         if (graph_block_at(area, block->address) == id)
             set(&blocks_by_address, key_of(area, block->address), 0);

@@ -86,7 +86,7 @@ bool graph_start(void);
 /* Whether the largest piece of code would still fit. The functions that add assume it. */
 bool graph_has_room(void);
 
-uint32_t graph_add_routine(struct area *area, uintptr_t start);
+uint32_t graph_add_routine(struct area *area, uintptr_t start, bool may_change);
 uint32_t graph_add_block(uint32_t routine, uintptr_t address);
 uint32_t graph_add_counter(uint32_t routine);
 uint32_t graph_add_exit(struct exit exit);
@@ -110,3 +110,6 @@ static inline uintptr_t block_target(const struct basic_block *block)
 {
     return block->address + block->length + (uintptr_t)(intptr_t)block->distance;
 }
+
+#define EACH_BLOCK_OF(id, routine) \
+    for (uint32_t id = (routine)->first_block; id; id = graph.blocks[id].sibling)

@@ -103,7 +103,8 @@ struct guest *guest_obtain(void)
     if (!guest && !(guest = new_guest()))
         return NULL;
     guest->on_signal_stack = guest->is_held = guest->is_gone = guest->is_free = guest->pins = 0;
-    guest->is_steered = guest->serves_mpi = guest->is_inside = guest->has_lock = false;
+    guest->following = FOLLOW_ALWAYS;
+    guest->is_inside = guest->has_lock = false;
     guest->record = NULL;
     return guest;
 }
@@ -119,7 +120,7 @@ static struct label label_of(const struct guest *guest)
     enum thread_state state = record ? record->state : STATE_USEFUL;
     return (struct label){record ? segment_offset(host->segment, record) : 0,
                           {LOAD(*host->region_set), record ? record->region_set : 0},
-                          guest->serves_mpi || state_is_mpi(state)          ? STATE_MPI
+                          state_is_mpi(state)                               ? STATE_MPI
                           : state_is_useful(state) || state == STATE_ABSENT ? STATE_USEFUL
                                                                             : STATE_OMP_WAIT};
 }
@@ -209,7 +210,8 @@ void guest_settle(struct guest *guest)
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
     } while (guest->bank->label.sets.process != LOAD(*host->region_set));
     announce(guest, guest->bank->label.sets.process);
-    guest->is_inside = guest->bank->is_wanted || !guest->is_steered || guest->pins > 0;
+    guest->is_inside = guest->following == FOLLOW_ALWAYS || guest->pins > 0 ||
+                       (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
 }
 
 void guest_give_up(struct guest *guest)

@@ -55,7 +55,8 @@ struct guest {
     uint32_t is_free;
     int32_t tid;
     int pins, saved_errno;
-    bool is_steered, serves_mpi, is_forked;
+    enum following following;
+    bool is_forked;
     bool is_inside; /* it should be in the cache */
     bool has_lock;
     alignas(64) unsigned char vectors[VECTOR_AREA_SIZE];

@@ -7,6 +7,7 @@
 #include "count/graph.h"
 
 #define MOST_STEPS 16384
+#define COST_CLASSES 192
 #define WINDOW_SIZE (1U << 20)
 
 struct step {
@@ -30,12 +31,16 @@ struct draft {
 struct piece {
     struct area *area;
     struct address_range window;
+    bool may_change;
     uint32_t routine, entry, first_block;
     uint32_t step_count, block_count;
     struct step steps[MOST_STEPS];
     struct draft drafts[MOST_STEPS];
     /* Scratch space. */
-    uint64_t keys[4 * MOST_STEPS];
+    uintptr_t pending[MOST_STEPS];
+    uint64_t starts[WINDOW_SIZE / 64]; /* a bit for each offset that starts a block; left zeroed */
+    uint32_t next_edge[4 * MOST_STEPS + 4],
+        first_edge[COST_CLASSES]; /* the latter is left zeroed */
     uint32_t parents[2 * MOST_STEPS + 1];
     uint16_t step_at[WINDOW_SIZE]; /* believed only if that step has this offset */
 };

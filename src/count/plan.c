@@ -3,7 +3,6 @@
 
 #include "base/macros.h"
 #include "count/piece.h"
-#include "count/store.h"
 
 #define FIRST_WEIGHT 4096
 #define HEAVIEST ((uint64_t)1 << 36)
@@ -13,10 +12,6 @@
 #define COST_OF_ADD 2
 #define COST_WITH_LIVE_FLAGS 5
 #define COST_OF_DETOUR 4
-#define EDGE_BITS 2
-#define BLOCK_BITS 14
-
-_Static_assert(MOST_STEPS <= 1 << BLOCK_BITS && EDGE_TAKEN < 1 << EDGE_BITS, "they share a key");
 
 static uint8_t live_at(uint32_t block)
 {
@@ -163,46 +158,47 @@ static void settle(struct piece *piece, uint32_t id, enum edge edge)
     piece->parents[own] = other;
 }
 
-static uint64_t key_of(const struct piece *piece, uint32_t id, enum edge edge, uint64_t cost)
-{
-    return (cost << BLOCK_BITS | (id - piece->first_block)) << EDGE_BITS | edge;
-}
-
 static uint64_t cost_with(uint8_t live_flags)
 {
     return live_flags ? COST_WITH_LIVE_FLAGS : COST_OF_ADD;
 }
 
+/* Edges wait in one list for each quarter of an octave of cost, which sorts them well enough. */
+static void list_edge(struct piece *piece, uint32_t id, enum edge edge, uint64_t cost)
+{
+    int octave = 63 - __builtin_clzll(cost | 4);
+    uint32_t *first = &piece->first_edge[4 * octave + (cost >> (octave - 2) & 3)];
+    uint32_t name = 4 * (id - piece->first_block + 1) + edge;
+    piece->next_edge[name] = *first;
+    *first = name;
+}
+
 /* A block's only way out, and a loop's way back, could not be counted for less than its body. */
-static size_t list_edges(struct piece *piece, uint32_t id, uint64_t *keys)
+static void list_edges(struct piece *piece, uint32_t id)
 {
     const struct basic_block *block = &graph.blocks[id];
     const struct draft *draft = piece_draft(piece, id);
     enum flow flow = draft->last->shape.flow;
-    uint64_t *key = keys, taken = taken_weight(draft, block);
+    uint64_t taken = taken_weight(draft, block);
+    list_edge(piece, id, EDGE_BODY, draft->weight * cost_with(draft->counted->live_flags));
     if (block->counters[EDGE_DOOR])
-        *key++ = key_of(piece, id, EDGE_DOOR,
-                        draft->weight / (draft->is_loop_head ? TRIPS : 1) *
-                            cost_with(block->live_flags));
-    *key++ = key_of(piece, id, EDGE_BODY, draft->weight * cost_with(draft->counted->live_flags));
+        list_edge(piece, id, EDGE_DOOR,
+                  draft->weight / (draft->is_loop_head ? TRIPS : 1) * cost_with(block->live_flags));
     if (!flow_is_conditional(flow)) {
         settle(piece, id, flow_falls_through(flow) ? EDGE_NEXT : EDGE_TAKEN);
-        return key - keys;
+        return;
     }
-    *key++ =
-        key_of(piece, id, EDGE_NEXT, (draft->weight - taken) * cost_with(live_at(block->next)));
+    list_edge(piece, id, EDGE_NEXT, (draft->weight - taken) * cost_with(live_at(block->next)));
     if (block->taken == id)
         settle(piece, id, EDGE_TAKEN);
     else
-        *key++ = key_of(piece, id, EDGE_TAKEN,
-                        taken * (cost_with(live_at(block->taken)) + COST_OF_DETOUR));
-    return key - keys;
+        list_edge(piece, id, EDGE_TAKEN,
+                  taken * (cost_with(live_at(block->taken)) + COST_OF_DETOUR));
 }
 
 /* Kruskal's algorithm: the edges that would cost most join the tree first. */
 static void place_counters(struct piece *piece)
 {
-    size_t count = 0;
     for (uint32_t node = 0; node <= 2 * piece->block_count; node++)
         piece->parents[node] = node;
     graph.blocks[piece->entry].counters[EDGE_DOOR] = EDGE_DERIVED;
@@ -210,12 +206,10 @@ static void place_counters(struct piece *piece)
         if (piece_has(piece, piece_draft(piece, id)->landing))
             graph.blocks[piece_draft(piece, id)->landing].counters[EDGE_DOOR] = EDGE_DERIVED;
     EACH_BLOCK (id, piece)
-        count += list_edges(piece, id, piece->keys + count);
-    store_sort(piece->keys, count);
-    while (count--) {
-        uint32_t index = piece->keys[count] >> EDGE_BITS & ((1 << BLOCK_BITS) - 1);
-        settle(piece, piece->first_block + index, piece->keys[count] & ((1 << EDGE_BITS) - 1));
-    }
+        list_edges(piece, id);
+    for (uint32_t *name = piece->first_edge + COST_CLASSES; name-- != piece->first_edge;)
+        for (; *name; *name = piece->next_edge[*name])
+            settle(piece, piece->first_block + *name / 4 - 1, *name % 4);
 }
 
 void piece_plan(struct piece *piece)

@@ -8,7 +8,6 @@
 #include "count/graph.h"
 #include "count/store.h"
 
-#define FIRST_PERIOD (250 * MILLISECOND)
 #define RECORDS_SIZE (32 * BLOCK_SIZE)
 
 /* What the known edges leave over, and the edges that are not yet known. */
@@ -17,10 +16,11 @@ struct junction {
     uint32_t unknown, edges; /* their number, and their names combined by exclusive or */
 };
 
-/* Scratch space, for each block. */
+/* For each block. Most run under one label only, and need no place in the index of records. */
 static struct flow_through {
     struct junction in, out;
     int64_t count, taken;
+    uint32_t first_label, first_record;
 } * flows;
 
 static struct {
@@ -34,7 +34,7 @@ static int64_t due;
 bool publish_start(void)
 {
     written.life = *host->life;
-    due = clock_now() + FIRST_PERIOD;
+    due = clock_now() + SECOND;
     return (flows = store_reserve(MOST_BLOCKS * sizeof *flows));
 }
 
@@ -159,7 +159,12 @@ static uint32_t add_record(const struct label *label, const struct basic_block *
 
 static void write_block(const struct label *label, uint64_t label_number, uint32_t id)
 {
-    uint32_t *offset = label_number ? index_at(&written.records, label_number << 32 | id) : NULL;
+    if (!flows[id].first_label)
+        flows[id].first_label = (uint32_t)label_number;
+    uint32_t *offset = !label_number ? NULL
+                       : flows[id].first_label == label_number
+                           ? &flows[id].first_record
+                           : index_at(&written.records, label_number << 32 | id);
     if (!offset) {
         host->count_loss(LOSS_ESCAPE_ROOM);
     } else if (*offset || (*offset = add_record(label, &graph.blocks[id]))) {
@@ -169,13 +174,10 @@ static void write_block(const struct label *label, uint64_t label_number, uint32
     }
 }
 
-#define EACH_BLOCK_OF(id, routine) \
-    for (uint32_t id = (routine)->first_block; id; id = graph.blocks[id].sibling)
-
 static void publish_routine(struct bank *bank, uint64_t label_number, const struct routine *routine)
 {
     EACH_BLOCK_OF (id, routine)
-        flows[id] = (struct flow_through){0};
+        memset(&flows[id], 0, offsetof(struct flow_through, first_label));
     EACH_BLOCK_OF (id, routine)
         read_edges(bank, id);
     if (!bank->is_wanted || routine->area->code.role == MODULE_EAVES)
@@ -235,6 +237,9 @@ bool publish_is_of_another_life(void)
 
 void publish_begin_life(void)
 {
+    for (uint32_t id = 0; written.labels.count && id < graph.block_count; id++)
+        if (flows[id].first_label)
+            flows[id].first_label = flows[id].first_record = 0;
     index_clear(&written.sets);
     index_clear(&written.labels);
     index_clear(&written.records);

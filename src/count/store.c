@@ -16,11 +16,13 @@ void *store_reserve(size_t size)
     return memory;
 }
 
+/* Keys that are close are used together, and get slots that are close. */
 static struct index_slot *find(const struct index *index, uint64_t key)
 {
-    size_t place = hash_word(key) >> (64 - index->bits);
+    size_t mask = ((size_t)1 << index->bits) - 1;
+    size_t place = ((hash_word(key / 64) >> (64 - index->bits)) + key % 64 / 8) & mask;
     while (index->slots[place].key && index->slots[place].key != key)
-        place = (place + 1) & (((size_t)1 << index->bits) - 1);
+        place = (place + 1) & mask;
     return &index->slots[place];
 }
 
@@ -44,7 +46,7 @@ static bool grow(struct index *index)
 
 uint32_t *index_at(struct index *index, uint64_t key)
 {
-    if ((!index->slots || index->count >= (size_t)3 << (index->bits - 2)) && !grow(index))
+    if ((!index->slots || index->count >= (size_t)1 << (index->bits - 1)) && !grow(index))
         return NULL;
     struct index_slot *slot = find(index, key);
     index->count += !slot->key;
@@ -57,19 +59,4 @@ void index_clear(struct index *index)
     if (index->slots)
         munmap(index->slots, sizeof *index->slots << index->bits);
     *index = (struct index){0};
-}
-
-/* Shell's sort, because qsort may allocate. */
-void store_sort(uint64_t *keys, size_t count)
-{
-    static const size_t gaps[] = {19930, 8858, 3937, 1750, 701, 301, 132, 57, 23, 10, 4, 1};
-    for (const size_t *gap = gaps; gap < gaps + LENGTH(gaps); gap++) {
-        for (size_t i = *gap; i < count; i++) {
-            uint64_t key = keys[i];
-            size_t place = i;
-            for (; place >= *gap && keys[place - *gap] > key; place -= *gap)
-                keys[place] = keys[place - *gap];
-            keys[place] = key;
-        }
-    }
 }

@@ -21,5 +21,3 @@ uint32_t index_get(const struct index *index, uint64_t key);
 /* The place of the key's value, which is 0 if it is new; NULL if there is no memory. */
 uint32_t *index_at(struct index *index, uint64_t key);
 void index_clear(struct index *index);
-
-void store_sort(uint64_t *keys, size_t count);

@@ -145,7 +145,7 @@ static void prepare_child(const struct guest *parent, struct guest *child, uint6
     child->mask = parent->mask;
     child->is_gone = !can_follow(flags);
     child->is_forked = !(flags & CLONE_VM);
-    child->serves_mpi = !child->is_forked && parent->bank->label.state == STATE_MPI;
+
     if (child->is_forked) {
         child->pins = parent->pins;
         child->on_signal_stack = parent->on_signal_stack;
@@ -178,7 +178,7 @@ static bool on_clone(struct guest *guest, const struct exit *exit)
     return answer(guest, exit, result);
 }
 
-void dispatch_child(struct guest *child)
+__attribute__((used)) void dispatch_child(struct guest *child)
 {
     set_result(child, &(struct exit){.address = child->registers[REG_RIP]}, 0);
     if (child->is_gone) {

@@ -395,7 +395,7 @@ static void write_block(uint32_t id)
     struct lane *hot = &work->arena->hot, *cold = &work->arena->cold;
     struct basic_block *block = &graph.blocks[id];
     const struct draft *draft = piece_draft(&work->piece, id);
-    bool may_change = work->piece.area->may_change;
+    bool may_change = work->piece.may_change;
     emit_mark(hot, mark_of(id, 0, NODE_IN));
     /* A loop runs at its own speed only at its own place in a cache line. */
     if (draft->is_inner_loop_head && !may_change)

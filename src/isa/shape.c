@@ -190,8 +190,8 @@ static const struct shape *remember(struct shape_memo *memo, const uint8_t *byte
         entry = &memo->nodes[*entry][bytes[i]];
     }
     memo->shapes[memo->shape_count] = *shape;
-    *entry = MEMO_NODES + memo->shape_count++;
-    return shape;
+    *entry = MEMO_NODES + memo->shape_count;
+    return &memo->shapes[memo->shape_count++];
 }
 
 const struct shape *isa_shape(struct shape_memo *memo, const uint8_t *bytes, size_t size)

@@ -37,15 +37,21 @@ enum counter_request {
     COUNTER_UPDATE, /* the thread's state, or a set of regions, has changed */
     COUNTER_PIN, /* stay in the cache outside `only_region`, because a system call must be seen */
     COUNTER_UNPIN,
+    COUNTER_VERIFY, /* libraries may have been patched while the thread ran natively */
     COUNTER_PUBLISH /* write all threads' counts to the segment */
+};
+
+enum following {
+    FOLLOW_ALWAYS,
+    FOLLOW_IN_REGION, /* the runtime sees each moment at which the thread can start on a region */
+    FOLLOW_NOT
 };
 
 /* Each call may move the calling thread into the cache or out of it. They keep errno, and must not
  * be made from the child of a vfork. */
 struct counter {
-    /* `record` is NULL once the runtime no longer follows the thread. A thread is steered if the
-     * runtime sees each moment at which it can start on a region. */
-    void (*follow)(const struct segment_thread *record, bool is_steered);
+    /* `record` is NULL once the thread has ended for the runtime. */
+    void (*follow)(const struct segment_thread *record, enum following following);
     void (*request)(enum counter_request request);
 };
 

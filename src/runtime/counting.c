@@ -30,7 +30,7 @@ static bool find_code(uintptr_t address, struct loaded_code *code)
 static void sample(const ucontext_t *context, bool is_counted)
 {
     if (this_thread)
-        sampler_take_sample(this_thread, context, is_counted);
+        sampler_take_sample(this_thread, context, is_counted || this_thread->is_mpi_setup);
 }
 
 static struct counter_host host = {
@@ -115,7 +115,10 @@ void counting_note_state(const struct thread *thread, enum thread_state previous
         return;
     bool is_alive = state != STATE_ABSENT;
     bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;
-    process.counter->follow(is_alive ? thread->record : NULL, is_alive && is_steered);
+    process.counter->follow(is_alive ? thread->record : NULL, !is_alive              ? FOLLOW_ALWAYS
+                                                              : thread->is_mpi_setup ? FOLLOW_NOT
+                                                              : is_steered ? FOLLOW_IN_REGION
+                                                                           : FOLLOW_ALWAYS);
 }
 
 /* libc installs its handler for cancellation here. */

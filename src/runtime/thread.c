@@ -155,6 +155,7 @@ struct thread *thread_adopt(void)
     if (thread) {
         bool is_main = syscall(SYS_gettid) == process.pid;
         thread->stack = is_main ? main_stack() : (struct address_range){0, 0};
+        thread->is_mpi_setup = false;
         thread->starts_blocked = signals_blocked_by_program();
         begin_life(thread, !is_main);
     }
@@ -193,6 +194,7 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
     struct thread *thread = obtain_thread(start.role == MODULE_OPENMP);
     if (thread) {
         thread->record->start_routine = start.code;
+        thread->is_mpi_setup = this_thread && this_thread->is_mpi_setup && !thread->made_by_openmp;
         thread->start_routine = routine;
         thread->start_argument = argument;
         thread->stack_size = stack_size_of(attributes);

@@ -43,6 +43,7 @@ struct thread {
     struct thread *next, *next_free; /* read by other threads */
     clockid_t cpu_clock;             /* 0 while no thread has this struct; read by other threads */
     bool made_by_openmp;
+    bool is_mpi_setup; /* it is in MPI_Init or MPI_Finalize, or MPI started it there */
     bool starts_blocked;
     void *(*start_routine)(void *);
     void *start_argument;

@@ -1,6 +1,7 @@
 /* Times each MPI call and passes it to the next definition of the same symbol. */
 #include <stddef.h>
 
+#include "runtime/counting.h"
 #include "runtime/mpi/bytes.h"
 #include "runtime/mpi/library.h"
 #include "runtime/objects.h"
@@ -62,12 +63,27 @@ static bool is_inside_mpi(struct thread *thread, const struct mpi_frame *frame)
     return false;
 }
 
-static void before_special_call(enum call_duty duty)
+/* These run natively in a counted run: their work would be kept apart, and translating it would be
+ * most of the fixed cost. */
+static bool is_setup(enum call_duty duty)
 {
+    return duty == CALL_INIT || duty == CALL_SESSION || duty == CALL_FINALIZE;
+}
+
+static void before_special_call(struct thread *thread, enum call_duty duty)
+{
+    thread->is_mpi_setup |= is_setup(duty);
     if (duty == CALL_FINALIZE)
         process_end_global();
     else if (duty == CALL_ABORT)
         process.segment.header->aborted = true;
+}
+
+/* MPI libraries patch libc's functions, to hear of memory that is given back. */
+static void end_setup(struct thread *thread)
+{
+    thread->is_mpi_setup = false;
+    counting_request(COUNTER_VERIFY);
 }
 
 static void after_special_call(enum call_duty duty)
@@ -85,7 +101,7 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     const struct mpi_call *call = &calls[entry->call];
     struct segment_thread *record = thread->record;
     if (UNLIKELY(call->duty))
-        before_special_call(call->duty);
+        before_special_call(thread, call->duty);
     struct segment_site *site =
         site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
                   (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
@@ -102,6 +118,8 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         site->bytes += mpi_bytes(&thread->type_sizes, call, entry, frame, result);
     else if (call->arguments || call->bytes_unknown)
         site->bytes_unknown = true;
+    if (UNLIKELY(call->duty) && is_setup(call->duty))
+        end_setup(thread);
     state_switch(thread, previous);
     site->ticks += thread->since - began;
     thread->mpi_caller.sp = 0;

@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "count/arena.h"
+#include "count/system.h"
 
 #define OPCODE_ADD_TO 0x01 /* memory += register */
 #define OPCODE_SUBTRACT_FROM 0x29
@@ -103,6 +104,14 @@ static inline void emit_padding(struct lane *lane, size_t size)
     };
     for (size_t part; (part = MIN(size, LENGTH(nops))); size -= part)
         emit_bytes(lane, nops[part - 1], part);
+}
+
+/* Skylake decodes a jump slowly, each time, if it touches the end of 32 bytes. */
+static inline void emit_padding_for_jump(struct lane *lane, size_t size)
+{
+    size_t offset = (uintptr_t)lane->at % 32;
+    if (system_minds_jumps && offset + size >= 32)
+        emit_padding(lane, 32 - offset);
 }
 
 /* Another thread may run a site while it is patched, and must fetch all of it at once. */

@@ -218,6 +218,7 @@ static void sample(struct guest *guest, ucontext_t *context)
     else if (guest && guest->is_inside)
         lookup_resume(guest->bank, registers);
     publish_if_due();
+    lookup_thin_if_due();
 }
 
 static void on_signal(int number, siginfo_t *info, void *argument)

@@ -1,11 +1,13 @@
 #include "count/lookup.h"
 
+#include "base/clock.h"
 #include "base/pages.h"
 #include "count/gate.h"
 #include "count/guest.h"
 #include "count/sequences.h"
 
 #define SLOTS 65536
+#define THINNING_PERIOD (100 * MILLISECOND)
 
 /* Where an entry goes if the address is not its own. */
 struct link {
@@ -19,6 +21,14 @@ static struct {
     const void *full[TABLE_COUNT][SLOTS], *empty[TABLE_COUNT][SLOTS];
     uint32_t epochs[TABLE_COUNT][SLOTS];
 } * tables;
+
+static struct {
+    struct {
+        uint16_t table, slot;
+    } chains[8192];
+    size_t count;
+    int64_t due;
+} crowded;
 
 bool lookup_start(void)
 {
@@ -75,6 +85,10 @@ void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uin
     uint16_t slot = (uint16_t)address;
     if (link->epoch == tables->epochs[table][slot])
         return;
+    if (tables->full[table][slot] != misses[table] && crowded.count < LENGTH(crowded.chains)) {
+        crowded.chains[crowded.count].table = table;
+        crowded.chains[crowded.count++].slot = slot;
+    }
     link->epoch = tables->epochs[table][slot];
     STORE(link->next, tables->full[table][slot]);
     STORE(tables->full[table][slot], entry);
@@ -84,6 +98,18 @@ void lookup_remove(enum table table, uintptr_t address)
 {
     tables->epochs[table][(uint16_t)address]++;
     STORE(tables->full[table][(uint16_t)address], misses[table]);
+}
+
+void lookup_thin_if_due(void)
+{
+    if (!LOAD(crowded.count) || clock_now() < LOAD(crowded.due))
+        return;
+    system_lock();
+    for (; crowded.count; crowded.count--)
+        lookup_remove(crowded.chains[crowded.count - 1].table,
+                      crowded.chains[crowded.count - 1].slot);
+    crowded.due = clock_now() + THINNING_PERIOD;
+    system_unlock();
 }
 
 void lookup_resume(struct bank *bank, greg_t *registers)

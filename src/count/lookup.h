@@ -27,5 +27,9 @@ void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uin
 /* Empties the address's chain. The other entries return to it as they miss. */
 void lookup_remove(enum table table, uintptr_t address);
 
+/* Now and then empties the chains that have grown, so that entries which were used once do not stay
+ * in front of busy ones. From a signal handler, without the lock. */
+void lookup_thin_if_due(void);
+
 /* Turns the program's registers into ones that go on in the cache. Needs no lock. */
 void lookup_resume(struct bank *bank, greg_t *registers);

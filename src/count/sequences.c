@@ -248,11 +248,13 @@ struct mark emit_slot(struct lane *lane, enum table table, struct mark mark)
 
 void emit_jump_to_slot(struct lane *lane)
 {
+    emit_padding_for_jump(lane, 7);
     EMIT(lane, 0xff, 0x24, 0xcd, 0, 0, 0, 0); /* jmp *(,%rcx,8) */
 }
 
 void emit_call_to_slot(struct lane *lane)
 {
+    emit_padding_for_jump(lane, 7);
     EMIT(lane, 0xff, 0x14, 0xcd, 0, 0, 0, 0); /* call *(,%rcx,8) */
 }
 
@@ -262,6 +264,7 @@ void emit_return(struct lane *lane, struct mark mark)
     EMIT(lane, 0xff, 0x34, 0xcd, 0, 0, 0, 0); /* push (,%rcx,8) */
     mark.pushed = true;
     emit_mark(lane, mark);
+    emit_padding_for_jump(lane, 1);
     EMIT(lane, 0xc3);
 }
 

@@ -2,6 +2,7 @@
 
 #include <asm/prctl.h>
 #include <cpuid.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #include "base/macros.h"
@@ -12,6 +13,7 @@
 
 static bool has_gs_instructions, has_compact_save;
 static int lock;
+bool system_minds_jumps;
 
 /* Without a shadow stack this instruction is a no-op. With one, our returns would fault. */
 static bool has_shadow_stack(void)
@@ -21,11 +23,20 @@ static bool has_shadow_stack(void)
     return pointer;
 }
 
+static bool is_skylake(unsigned signature)
+{
+    static const uint8_t models[] = {0x4e, 0x55, 0x5e, 0x8e, 0x9e, 0xa5, 0xa6};
+    unsigned family = signature >> 8 & 0xf,
+             model = (signature >> 12 & 0xf0) | (signature >> 4 & 0xf);
+    return family == 6 && memchr(models, (int)model, sizeof models);
+}
+
 bool system_start(void)
 {
     unsigned eax = 0, ebx = 0, ecx = 0, edx = 0;
     __get_cpuid(1, &eax, &ebx, &ecx, &edx);
     bool can_save = ecx & bit_OSXSAVE;
+    system_minds_jumps = is_skylake(eax);
     has_compact_save = __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && eax & bit_XSAVEC;
     has_gs_instructions = getauxval(AT_HWCAP2) & HWCAP2_GS_INSTRUCTIONS;
     return can_save && !has_shadow_stack();

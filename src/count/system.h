@@ -36,6 +36,9 @@ static inline int32_t system_thread_id(void)
 /* Whether the CPU and the kernel have what the cache needs. Call it first. */
 bool system_start(void);
 
+/* The CPU has Skylake's erratum about jumps. */
+extern bool system_minds_jumps __attribute__((visibility("hidden")));
+
 void system_set_gs(const void *base);
 uintptr_t system_get_gs(void);
 

@@ -10,6 +10,7 @@
 
 #define CACHE_LINE 64
 #define LOOP_START_SIZE 9
+#define LANDING_CHECK_SIZE 17
 
 /* A site that leads to a block, or an entry of one, before the block has its place. */
 struct reference {
@@ -106,6 +107,7 @@ static void write_entry(uint32_t id, int entry, bool block_follows)
 {
     struct lane *lane = &work->arena->hot;
     if (entry < TABLE_COUNT) {
+        lane->at = (uint8_t *)roundup((uintptr_t)lane->at, 32);
         refer(lane->at, id, entry);
         emit_table_entry(lane, entry, literal_of(graph.blocks[id].address));
     }
@@ -156,6 +158,7 @@ static void write_transfer(struct lane *lane, uint32_t id, enum edge edge, int c
         EMIT(lane, condition < 0 ? 0xeb : 0x70 + condition, known - (lane->at + 2));
         return;
     }
+    emit_padding_for_jump(lane, condition < 0 ? 5 : 6);
     if (!successor)
         emit_padding_for_site(lane, condition < 0 ? 1 : 2);
     if (condition < 0)
@@ -247,6 +250,7 @@ static void write_call(uint32_t id, const struct step *step, struct mark mark)
     mark.pushed = true;
     emit_mark(lane, mark);
     if (is_direct) {
+        emit_padding_for_jump(lane, is_careful ? 5 : 5 + LANDING_CHECK_SIZE);
         emit_padding_for_site(lane, 1);
         EMIT(lane, is_careful ? OPCODE_JUMP : OPCODE_CALL);
         lead_outside(emit_distance(lane, NULL), id, EDGE_TAKEN, is_careful ? EXIT_JUMP : EXIT_CALL);
@@ -377,6 +381,12 @@ static void write_body(uint32_t id)
         }
         if (step->shape.flow != FLOW_NEXT && step->shape.flow != FLOW_TRAP)
             break;
+        if (step + 1 == draft->last && draft->last->shape.flow == FLOW_BRANCH && !mark.in_loop &&
+            system_minds_jumps) {
+            emit_mark(lane, mark);
+            emit_padding_for_jump(lane, step->shape.length + 6);
+            is_marked = false;
+        }
         is_marked = write_copy(step, mark, is_marked);
         mark.offset += step->shape.length;
     }

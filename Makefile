@@ -3,6 +3,9 @@
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
 TOOLS = $(BUILD)/lint-tools/bin
+PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
+# PYTEST_OPTIONS may pick tests of one kind only.
+NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
 C_FILES = $(shell find include src tests bench examples -name fortran -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
 
 # Open MPI refuses root, as in a container, unless told twice.
@@ -25,7 +28,8 @@ demo: packages-demo all
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
 test: packages-test all $(BUILD)/test-tools/installed
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
-	EAVES_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
+	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
+	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 
 bench: packages-bench all
 	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import NOBODY, PROGRAMS, ROOT, Workspace, wait_until
+from harness import INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, wait_until
 
 
 @pytest.fixture(scope="session")
@@ -70,3 +70,12 @@ def linked(build, prefix):
     lib = prefix / "lib"
     flags = [f"-I{prefix}/include", f"-L{lib}", f"-Wl,-rpath,{lib}", "-leaves"]
     return lambda source, compiler="gcc", *more: build(source, compiler, "-fopenmp", *more, *flags)
+
+
+@pytest.fixture
+def inputs(work):
+    for path in INPUTS.glob("*.*"):
+        (work / path.name).write_bytes(path.read_bytes())
+        (work / path.name).chmod(0o666)
+    work.environment["OMP_NUM_THREADS"] = "1"
+    return work

@@ -9,10 +9,10 @@ import time
 import pytest
 from harness import named, needs_counting, wait_until
 
-pytestmark = needs_counting
+pytestmark = [needs_counting, pytest.mark.untimed]
 
 CASES = {
-    ("trap_signals.c", "gcc"): "storm nested jumps emulation wild_call coroutines",
+    ("trap_signals.c", "gcc"): "storm system_calls nested jumps emulation wild_call coroutines",
     ("trap_unwinding.cpp", "g++"): "exceptions cancellation long_jumps",
     ("trap_code.c", "gcc"): "unusual reloading in_place toggled mapped_twice patched_text children",
 }

@@ -6,7 +6,7 @@ import re
 import pytest
 from harness import CPU_FLAGS, MPIS, line_of, loop_at, mpirun, named, needs_counting
 
-pytestmark = needs_counting
+pytestmark = [needs_counting, pytest.mark.untimed]
 
 N, REPEATS = 64, 3
 # For each loop: its trips in the source, and the FLOPs and bytes of one.

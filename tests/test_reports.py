@@ -6,7 +6,7 @@ import shutil
 import unicodedata
 
 import pytest
-from harness import kinds, mpirun, named
+from harness import CPU_FLAGS, kinds, mpirun, named
 
 VIEWS = [
     "regions",
@@ -23,11 +23,19 @@ VIEWS = [
     "mpi",
     "openmp",
     "warnings",
+    "loops",
+    "loop-parts",
+    "counts",
+    "roofline",
+    "source",
+    "machine",
 ]
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
 KEYS = {
     "regions": "name calls elapsed_s flops int_ops bytes efficiency",
+    "loops": "function file line depth self_s total_s entries iterations flops int_ops bytes "
+    "vector_share dependence verdicts",
     "mpi": "name function file line calls time_s bytes",
     "functions": "name module file line self_s total_s calls flops int_ops bytes events",
     "findings": "kind title file line evidence action gain_s",
@@ -147,4 +155,5 @@ def test_help_has_examples(work, verb):
 def test_doctor(work):
     lines = work.run("eaves", "doctor").stdout.splitlines()
     assert lines[0].split()[:2] == ["ok", "Profiling"]
+    assert ["ok", "Counting"] in [line.split()[:2] for line in lines] or "sse2" not in CPU_FLAGS
     assert list(work.folder.iterdir()) == []

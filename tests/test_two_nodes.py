@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from harness import MPIS, needs_root, wait_until
+from harness import MPIS, loop_at, needs_counting, needs_root, wait_until
 
 pytestmark = needs_root
 HOSTS = ["node-a", "node-b"]
@@ -115,3 +115,14 @@ def test_an_abort_on_one_node(cluster, build, mpi, place):
         "in MPI_Abort",
     ]
     assert cluster.leftovers() == []
+
+
+@needs_counting
+def test_roofs_are_not_measured_on_the_login_node(cluster, build):
+    program = build("kernels.c", "mpicc.openmpi", "-DWITH_MPI", "-w")
+    job = [*cluster.launcher("openmpi", 1), program, 16, 1]
+    cluster.work.run(*cluster.login, cluster.work.eaves, "roofline", "--", *job)
+    report = cluster.work.report()
+    assert loop_at(report, "kernels.c", "triad")["flops"] == 2 * 2 * 16
+    assert report["machine"] is None
+    assert any("ran on other nodes" in warning for warning in report["warnings"])

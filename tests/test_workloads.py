@@ -5,18 +5,9 @@ import re
 import shutil
 
 import pytest
-from harness import INPUTS, kinds, named
+from harness import kinds, named
 
 MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", 2]
-
-
-@pytest.fixture
-def inputs(work):
-    for path in INPUTS.glob("*.*"):
-        (work / path.name).write_bytes(path.read_bytes())
-        (work / path.name).chmod(0o666)
-    work.environment["OMP_NUM_THREADS"] = "1"
-    return work
 
 
 def thermodynamics(output):
@@ -81,11 +72,15 @@ def test_mpi4py_stencil(inputs):
     assert "rank 1" in report["findings"][kinds(report).index("rank_imbalance")]["title"]
 
 
-def test_gromacs(inputs):
+def prepare_water(inputs):
     inputs.run(
         "gmx", "solvate", "-cs", "spc216.gro", "-box", 3, 3, 3, "-o", "water.gro", "-p", "water.top"
     )
     inputs.run("gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top")
+
+
+def test_gromacs(inputs):
+    prepare_water(inputs)
     command = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", 1, "-nb", "cpu", "-notunepme", "-reprod"]
     inputs.run(*command, "-c", "plain.gro", "-g", "plain.log")
     _, report = inputs.profile(*command)

@@ -6,12 +6,18 @@
 #include "base/text.h"
 
 #define FEWEST_SAMPLES 3
+#define DRAWN_SHARE 0.002 /* of the time */
 /* A thread works on something if it runs this share of the busiest thread's instructions there. */
 #define WORKING_SHARE 0.05
 /* Code with fewer FLOPs for each integer operation belongs on the integer roofline. */
 #define FLOATING_SHARE 0.05
 /* Code that does less of its work with vectors, or with FMA, also has the roofs without them. */
 #define USING_SHARE 0.25
+
+/* From a vector roof to the scalar one with the same instructions. */
+#define TO_SCALAR (ROOF_DP_SCALAR_FMA - ROOF_DP_FMA)
+/* A narrower vector has its own roof only if that is clearly lower. */
+#define NARROWER 0.75
 
 enum subject { SUBJECT_LOOP, SUBJECT_FUNCTION, SUBJECT_REGION };
 
@@ -102,18 +108,36 @@ static enum roof ceiling_of(const struct result *result, const struct work *work
                    ? ROOF_INT
                    : ROOF_INT_VECTOR;
     bool fuses = figures->fma_share >= USING_SHARE && isfinite(roof_for(result, peak, 1, 1));
-    return peak + (figures->vector_share < USING_SHARE ? ROOF_DP_SCALAR_FMA - ROOF_DP_FMA : 0) +
-           !fuses;
+    return peak + (figures->vector_share < USING_SHARE ? TO_SCALAR : 0) + !fuses;
+}
+
+/* Narrow vectors issue no faster than scalars do. Returns the width that limits it, or 0. */
+static int narrow_ceiling(const struct result *result, const struct work *work, enum roof ceiling,
+                          const struct roofline_row *row, double *height)
+{
+    enum width width = WIDTH_512;
+    while (width && (double)work_flops_at(work, width) < USING_SHARE * (double)work_flops(work))
+        width--;
+    if (row->peak == ROOF_INT_VECTOR || ceiling > row->peak + 1 || !width || width == WIDTH_512)
+        return 0;
+    int bits = 64 << width, lanes = bits / (row->peak == ROOF_SP_FMA ? 32 : 64);
+    double own = lanes * roof_for(result, ceiling + TO_SCALAR, row->threads, row->nodes);
+    if (!(own < NARROWER * *height))
+        return 0;
+    *height = own;
+    return bits;
 }
 
 /* The lowest roof above it, else the highest that applies. Accesses to a fixed place in the stack
  * frame or the program stay in the first cache, and so do not count against the other levels. */
-static void find_roof(const struct result *result, const struct work *work, enum roof ceiling,
+static void find_roof(struct analysis *analysis, const struct work *work, enum roof ceiling,
                       double rate, struct roofline_row *row)
 {
+    const struct result *result = analysis->result;
     double operations = rate * row->time_s, bytes = (double)work_bytes(work);
     double far_bytes = bytes - (double)work->of[WORK_LOCAL_BYTES];
     double height = roof_for(result, ceiling, row->threads, row->nodes);
+    int bits = narrow_ceiling(result, work, ceiling, row, &height);
     enum roof found = ceiling;
     for (enum roof level = ROOF_L1; level <= ROOF_DRAM; level++) {
         double own = roof_for(result, level, row->threads, row->nodes) * operations /
@@ -125,7 +149,8 @@ static void find_roof(const struct result *result, const struct work *work, enum
     }
     if (isnan(height))
         return;
-    row->roof = roof_name(found);
+    row->roof = bits && found == ceiling ? analysis_text(analysis, "%s_%d", roof_name(found), bits)
+                                         : roof_name(found);
     row->bound = found < ROOF_L1 ? "compute" : "memory";
     row->roof_per_s = height;
     row->headroom = height / rate;
@@ -153,7 +178,7 @@ static void add_row(struct analysis *analysis, struct efforts *efforts, enum sub
     row.intensity = share_of(row.rate, 1e9 * row.gbytes);
     row.is_whole = result->runs.items->counts_complete && !counted->is_partial;
     row.roof_per_s = row.headroom = NAN;
-    find_roof(result, work, ceiling_of(result, work, row.peak, &figures), row.rate, &row);
+    find_roof(analysis, work, ceiling_of(result, work, row.peak, &figures), row.rate, &row);
     double peak = fmax(roof_for(result, row.peak, row.threads, row.nodes),
                        roof_for(result, row.peak + 1, row.threads, row.nodes));
     row.peak_headroom =
@@ -170,6 +195,7 @@ static struct roofline_row sampled_row(const char *name, struct place place,
                                  .time_s = self->covered,
                                  .cpu_s = self->covered,
                                  .samples = self->covered_samples,
+                                 .rate_error = 1.96 / sqrt((double)self->covered_samples),
                                  .calls = calls};
 }
 
@@ -208,6 +234,7 @@ static void add_regions(struct analysis *analysis, struct efforts *efforts)
                                       .time_s = region->elapsed_s,
                                       .cpu_s = NAN,
                                       .samples = NONE,
+                                      .rate_error = NAN,
                                       .calls = region->calls});
     }
 }
@@ -227,7 +254,7 @@ static void assign_charts(struct analysis *analysis)
     struct map charts = {0};
     LIST_EACH (row, analysis->roofline) {
         row->chart = NONE;
-        if (!row->roof)
+        if (!row->roof || row->cpu_s < DRAWN_SHARE * analysis->total.covered)
             continue;
         int64_t *known = map_at(&charts, KEY(row->peak, row->threads, row->nodes));
         row->chart = *known = *known == NONE ? (int64_t)analysis->charts.count : *known;
@@ -279,6 +306,7 @@ struct table roofline_table(struct analysis *analysis)
         COLUMN(time_s, "Time", SECONDS, SAMPLED),
         COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
         COLUMN(samples, NULL, COUNT, NULL),
+        COLUMN(rate_error, NULL, SHARE, MODELLED),
         COLUMN(threads, "Thr", COUNT, COUNTED),
         COLUMN(gflops, "GFLOPS", NUMBER, SAMPLED),
         COLUMN(gintops, "GINTOPS", NUMBER, SAMPLED),

@@ -91,7 +91,7 @@ struct roofline_row {
     struct place place, hottest;
     int64_t peak; /* the highest roof of its operations */
     int64_t chart, calls, samples, threads, nodes, is_whole;
-    double time_s, cpu_s, gflops, gintops, gbytes;
+    double time_s, cpu_s, gflops, gintops, gbytes, rate_error;
     double rate, intensity; /* of its operations */
     double roof_per_s, headroom, peak_headroom;
 };

@@ -96,7 +96,7 @@ struct table source_table(struct analysis *analysis)
         COLUMN_AS("instructions", work.instructions, NULL, AMOUNT, COUNTED),
         COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL),
         COLUMN_AS("line", place.line, "Line", ID, NULL),
-        COLUMN(text, "", NAME, NULL),
+        COLUMN(text, "", CODE, NULL),
         {0},
     };
 #undef ROW

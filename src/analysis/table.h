@@ -9,6 +9,7 @@
 enum column_type {
     COLUMN_TEXT,    /* const char * */
     COLUMN_NAME,    /* likewise; indented by the row's depth, and shortened to fit */
+    COLUMN_CODE,    /* likewise; last in its row, and cut at its end to fit */
     COLUMN_PATH,    /* likewise; a terminal shows its last part */
     COLUMN_ID,      /* int64_t */
     COLUMN_COUNT,   /* int64_t */

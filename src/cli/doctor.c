@@ -14,6 +14,7 @@
 #include "collect/installation.h"
 #include "collect/launch.h"
 #include "collect/program.h"
+#include "collect/review.h"
 #include "collect/spool.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -57,20 +58,8 @@ static enum health check_output(struct error *found)
     return TELL(HEALTHY, "Results can be written in this folder.");
 }
 
-static int64_t count_samples(const char *path)
-{
-    struct result result;
-    struct error ignored;
-    int64_t samples = 0;
-    if (result_read(&result, path, &ignored))
-        LIST_EACH (sample, result.samples)
-            samples += sample->count;
-    result_free(&result);
-    return samples;
-}
-
 /* In a child, because a launch changes the environment and the signal mask. */
-static bool profile_trial(const char *output)
+static bool profile_trial(const char *output, bool counts)
 {
     int status = 0;
     pid_t child = fork();
@@ -85,6 +74,8 @@ static bool profile_trial(const char *output)
                                                  "SLURM_STEP_NUM_TASKS"};
         for (size_t i = 0; i < LENGTH(task_sizes); i++)
             unsetenv(task_sizes[i]);
+        if (counts)
+            setenv(COUNT_VARIABLE, COUNT_WHOLE_MASKS, true);
         bool ran = launch(&request, &outcome, &error);
         if (!ran)
             say("%s", error.message);
@@ -93,14 +84,36 @@ static bool profile_trial(const char *output)
     return child > 0 && waitpid(child, &status, 0) == child && !status;
 }
 
-static enum health check_profiling(struct error *found)
+/* The trial's samples, or in a counted one its instructions. */
+static int64_t measure_trial(bool counts)
 {
     char *folder = text_format("%s/eaves-XXXXXX", temporary_folder());
     char *output = text_format("%s/trial" RESULT_SUFFIX, mkdtemp(folder) ? folder : "/nonexistent");
-    int64_t samples = profile_trial(output) ? count_samples(output) : 0;
+    struct result result = {0};
+    struct error ignored;
+    int64_t samples = 0, instructions = 0;
+    if (profile_trial(output, counts) && result_read(&result, output, &ignored)) {
+        LIST_EACH (sample, result.samples)
+            samples += sample->count;
+        LIST_EACH (row, result.work)
+            instructions += row->work.of[WORK_INSTRUCTIONS];
+    }
+    result_free(&result);
     folder_remove(folder);
     free(output);
     free(folder);
+    return counts ? instructions : samples;
+}
+
+static enum health check_counting(struct error *found)
+{
+    return measure_trial(true) ? TELL(HEALTHY, "A trial run's operations were counted.")
+                               : TELL(LIMITED, "A trial run could not be counted. " COUNTING_NEEDS);
+}
+
+static enum health check_profiling(struct error *found)
+{
+    int64_t samples = measure_trial(false);
     if (!samples)
         return TELL(
             BROKEN,
@@ -188,7 +201,7 @@ static int run(const struct arguments *arguments)
         {"Profiling", check_profiling}, {"Shared memory", check_shared_memory},
         {"Output", check_output},       {"Clock", check_clock},
         {"MPI", check_launchers},       {"OpenMP", check_openmp},
-        {"Counters", check_counters},
+        {"Counting", check_counting},   {"Counters", check_counters},
     };
     if (arguments->values[0])
         return burn_for_trial();

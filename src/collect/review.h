@@ -10,6 +10,10 @@ void review_jobs(struct result *result);
 /* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
 void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
+#define COUNTING_NEEDS                                                                           \
+    "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
+    "both writable and executable, and 2 GB of address space."
+
 /* Of processes: in a counted run; of the ranks to count; and counted. */
 struct count_census {
     int64_t asked, chosen, counted;

@@ -38,10 +38,7 @@ static void review_scope(struct result *result, const struct count_census *censu
         result_warn(result,
                     "Nothing was counted, because --count-ranks names no rank of this run.");
     if (census->counted < census->chosen)
-        result_warn(result,
-                    "%ld process%s could not be counted, and ran natively. Counting needs x86-64 "
-                    "with XSAVE and no shadow stack, Zydis on every node, memory that is both "
-                    "writable and executable, and 2 GB of address space.",
+        result_warn(result, "%ld process%s could not be counted, and ran natively. " COUNTING_NEEDS,
                     census->chosen - census->counted,
                     census->chosen - census->counted == 1 ? "" : "es");
 }

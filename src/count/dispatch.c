@@ -139,7 +139,7 @@ __attribute__((used)) void dispatch(struct guest *guest)
     };
     if (guest->on_signal_stack)
         leave_signal_stack(guest);
-    const struct exit *exit = &graph.exits[guest->bank->exit];
+    const struct exit *exit = &graph.exits[guest->bank->slots.exit];
     handlers[exit->kind](guest, exit);
     guest_unlock(guest);
 }

@@ -23,16 +23,16 @@ struct label {
     uint32_t state; /* STATE_USEFUL, STATE_MPI or STATE_OMP_WAIT */
 };
 
-/* Where inserted code keeps the program's registers. */
+/* What inserted code keeps, and a signal handler must not lose. */
 struct slots {
-    uint64_t saved, saved_rax, loop_start;
+    uint64_t saved, saved_rax, loop_start, exit;
 };
 
 /* A thread changes its label by pointing GS at another of these, which costs the same however many
  * counters there are. The counters follow, and then their values when they were last published. */
 struct bank {
     struct slots slots;
-    uint64_t exit, scratch;
+    uint64_t scratch;
     const void *gate;
     struct guest *guest;
     alignas(64) uint64_t tables[TABLE_COUNT]; /* other threads write these */

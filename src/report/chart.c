@@ -33,7 +33,7 @@ struct axes chart_axes(const struct analysis *analysis, int64_t index, size_t li
         axes.top = fmax(axes.top, log10(row->rate));
     }
     axes.right += 0.3;
-    axes.top += 0.1;
+    axes.top += 0.2;
     axes.left = fmax(axes.left - 0.3, axes.right - MOST_DECADES);
     axes.bottom = fmax(axes.bottom - 0.2, axes.top - MOST_DECADES);
     return axes;

@@ -135,6 +135,8 @@ static void narrow_to(column_list *columns, size_t width)
         size_t total = 0, widest_claim = 0;
         LIST_EACH (shown, *columns) {
             size_t claim = shown->width * (shown->column->type == COLUMN_NAME ? 1 : 2);
+            if (shown->column->type == COLUMN_CODE)
+                continue;
             total += shown->width + GAP;
             if (column_is_text(shown->column) && shown->width > NARROWEST_TEXT &&
                 claim > widest_claim) {

@@ -97,7 +97,7 @@ void counting_start(void)
         counter_entry *entry = plan.is_chosen ? load_counter() : NULL;
         process.counter = entry ? entry(&host) : NULL;
         plan.is_counted = process.counter != NULL;
-        if (process.counter && host.only_region)
+        if (process.counter)
             pthread_atfork(pin_for_fork, unpin_after_fork, unpin_after_fork);
     }
     process.segment.header->count_plan = plan;

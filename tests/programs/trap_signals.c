@@ -62,6 +62,25 @@ static long storm(void)
     return 100 * rounds + 10 * received;
 }
 
+static void count_only(int number, siginfo_t *info, void *context)
+{
+    (void)number, (void)info, (void)context;
+    work(1);
+    received++;
+}
+
+/* These fall on the way into the dispatcher and out of it. */
+static long system_calls(void)
+{
+    long parent = getppid();
+    handle(SIGALRM, count_only, 0);
+    for (start_timer(60); received < 20000;)
+        if (getppid() != parent)
+            abort();
+    start_timer(0);
+    return received;
+}
+
 static void on_other_stack(int number, siginfo_t *info, void *context)
 {
     volatile long canary[512];
@@ -178,4 +197,5 @@ static long coroutines(void)
     return 3000;
 }
 
-MAIN(CASE(storm), CASE(nested), CASE(jumps), CASE(emulation), CASE(wild_call), CASE(coroutines))
+MAIN(CASE(storm), CASE(system_calls), CASE(nested), CASE(jumps), CASE(emulation), CASE(wild_call),
+     CASE(coroutines))

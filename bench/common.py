@@ -1,0 +1,61 @@
+"""What the groups of benchmarks share."""
+
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import Estimate, estimate, output_of, sliced_slowdown
+
+ROOT = Path(__file__).resolve().parent.parent
+EAVES = ["eaves", "run", "--quiet", "--"]
+MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", "2"]
+LAMMPS = [*MPIRUN, "lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", "20"]
+GROMACS = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", "1", "-nb", "cpu", "-notunepme", "-reprod"]
+
+
+@dataclass
+class Figure:
+    name: str
+    found: Estimate
+    unit: str
+    target: float | None
+
+
+@dataclass
+class Bench:
+    folder: Path
+    pairs: int
+
+    def output(self, *command: str) -> str:
+        return output_of(command, self.folder)
+
+    def prepare(self) -> None:
+        shutil.copytree(ROOT / "tests/inputs", self.folder, dirs_exist_ok=True)
+        flags = ["-O2", "-fopenmp", f"-I{ROOT}/tests/programs"]
+        self.output("mpicc.openmpi", *flags, f"{ROOT}/bench/calls.c", "-o", "calls")
+        self.output("clang", *flags, f"{ROOT}/bench/constructs.c", "-o", "constructs")
+        prefix = self.output("eaves", "config", "--prefix").strip()
+        library = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-leaves"]
+        self.output("gcc", *flags, f"{ROOT}/bench/regions.c", "-o", "regions", *library)
+        box = ["-box", "4", "4", "4"]
+        self.output(
+            "gmx", "solvate", "-cs", "spc216.gro", *box, "-o", "water.gro", "-p", "water.top"
+        )
+        self.output("gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top")
+
+    def batches(self, case: str, *launcher: str) -> list[tuple[float, float]]:
+        lines = self.output(*EAVES, *launcher, "./calls", case).splitlines()
+        return [(float(plain), float(wrapped)) for plain, wrapped in map(str.split, lines)]
+
+    def added(self, case: str, *launcher: str) -> Estimate:
+        """One value for each process, because placement moves the cost more than time does."""
+        runs = [self.batches(case, *launcher) for _ in range(self.pairs)]
+        return estimate([estimate([b - a for a, b in run]).value for run in runs])
+
+    def difference(self, measure: Callable[[list[str]], float], pairs: int) -> Estimate:
+        return estimate([measure(EAVES) - measure([]) for _ in range(pairs)])
+
+    def slowdown(self, front: list[str], command: list[str]) -> Estimate:
+        flips = [pair % 2 == 1 for pair in range(self.pairs)]
+        return estimate([sliced_slowdown(front, command, self.folder, flip) for flip in flips])

@@ -62,7 +62,7 @@ def fixed_costs(bench: Bench) -> Iterator[Figure]:
     script = """import os, sys, time
 began = time.monotonic()
 usage = os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2]
-print("@", time.monotonic() - began, usage.ru_maxrss * 1024 / 1e6)"""
+sys.stdout.write(f"@ {time.monotonic() - began} {usage.ru_maxrss * 1024 / 1e6}\\n")"""
 
     def cost(front: list[str], command: list[str]) -> list[float]:
         rank = [sys.executable, "-c", script, *command[len(MPIRUN) :]]

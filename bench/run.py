@@ -128,12 +128,12 @@ def verdict(figure: Figure) -> str:
 
 def show(figure: Figure, clock_ns: float) -> None:
     found = figure.found
-    reads = {"ns": 1, "ms": 1e6, "s": 1e9}.get(figure.unit, 0) * found.value / clock_ns
+    reads = found.value / clock_ns if figure.unit == "ns" else 0
     interval = f"[{found.low:.2f}, {found.high:.2f}]" if found.low != found.high else ""
     in_reads = f"{reads:.3g} reads" if reads else ""
     best = f"best {found.best:.1f}" if figure.unit == "ns" else ""
     value = f"{found.value:8.2f} {figure.unit:2}"
-    target = f"{figure.target:g}" if figure.target else ""
+    target = f"{figure.target:.3g}" if figure.target else ""
     if figure.target and figure.unit == "ns":
         target += f" ({figure.target / TARGET_CLOCK_NS:.2g} reads)"
     spread = f"{interval:19}{best:11}{in_reads:>14}"

@@ -14,7 +14,8 @@ pytestmark = [needs_counting, pytest.mark.untimed]
 CASES = {
     ("trap_signals.c", "gcc"): "storm system_calls nested jumps emulation wild_call coroutines",
     ("trap_unwinding.cpp", "g++"): "exceptions cancellation long_jumps",
-    ("trap_code.c", "gcc"): "unusual reloading in_place toggled mapped_twice patched_text children",
+    ("trap_code.c", "gcc"): "unusual checks_alignment reloading in_place toggled mapped_twice "
+    "patched_text children",
 }
 # Regression tests of the interpreter, its signals, threads, processes, C calls and numbers.
 PYTHON_TESTS = """cmath float int complex fractions struct list dict re ctypes generators contextlib

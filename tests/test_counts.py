@@ -74,6 +74,10 @@ def test_formulas_under_mpi(work, build, mpi, source, compiler):
     report = work.count(*mpirun(mpi, 2), program, N, REPEATS)
     assert_formulas(report, source, 4)
     assert_formulas(work.report("--rank", 1), source, 2)
+    one = REPEATS * sum(trips * flops for trips, flops, _ in FORMULAS.values())
+    threads = [row["flops"] for row in report["threads"] if row["role"] != "other"]
+    assert threads == pytest.approx([one] * 4, abs=200)
+    assert [row["flops"] for row in report["ranks"]] == pytest.approx([2 * one] * 2, abs=400)
 
 
 def test_only_some_ranks(work, build):

@@ -59,6 +59,21 @@ def test_the_machine(work):
     assert work.run("eaves", "report", "node").stdout == again.stdout
 
 
+def test_roof_kernels_do_the_work_that_they_claim(work, build):
+    program = build("roof_kernels.c", "gcc", "-ffp-contract=fast", f"-I{ROOT}/src")
+    symbols = dict(
+        line.split()[::2] for line in work.run("nm", "--defined-only", program).stdout.splitlines()
+    )
+    claims = work.run("eaves", "run", "--count", program).stdout.splitlines()
+    functions = work.report()["functions"]
+    assert len(claims) >= 10
+    for address, quantity, claimed in map(str.split, claims):
+        # Only the loop's own counter may be missing from a claim.
+        assert 1 <= named(functions, symbols[address])[quantity] / int(claimed) < 1.03, symbols[
+            address
+        ]
+
+
 def test_fibonacci_is_on_the_integer_roofline(work, build):
     finished = work.run("eaves", "roofline", "--", build(*FIBONACCI), N)
     assert finished.stdout == 2 * ANSWER

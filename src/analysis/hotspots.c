@@ -275,7 +275,7 @@ struct table lines_table(struct analysis *analysis)
         COLUMN_AS("text", source, "Text", TEXT, NULL),
         MAIN_WORK_COLUMNS(NULL, NULL, NULL),
         WORK_COLUMN(instructions, NULL, AMOUNT),
-        COLUMN_AS("counts_complete", work.is_whole, NULL, WHOLE, NULL),
+        WHOLE_COLUMN,
         {0},
     };
     if (!analysis->lines.count) {

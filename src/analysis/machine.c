@@ -37,7 +37,8 @@ double roof_for(const struct result *result, enum roof roof, int64_t threads, in
     }
     if (!one || !one->per_second || !result->machines.count)
         return NAN;
-    double cores = fmin((double)threads / (double)nodes, (double)result->machines.items->cores);
+    double cores =
+        fmin((double)threads / (double)nodes, (double)MAX(result->machines.items->cores, 1));
     double growth = roof < ROOF_L3 ? fmax(cores / (double)all->threads, 1) : 1;
     double limit = fmax((double)all->per_second * growth, (double)one->per_second);
     return (double)nodes *

@@ -107,6 +107,7 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
 
 /* For rows with a struct work_figures named `work`. The arguments are headings, or NULL. */
 #define WORK_COLUMN(member, heading, type) COLUMN_AS(#member, work.member, heading, type, COUNTED)
+#define WHOLE_COLUMN COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL)
 #define MAIN_WORK_COLUMNS(of_flops, of_int_ops, of_bytes)                           \
     WORK_COLUMN(flops, of_flops, AMOUNT), WORK_COLUMN(int_ops, of_int_ops, AMOUNT), \
         WORK_COLUMN(bytes, of_bytes, AMOUNT)
@@ -122,8 +123,7 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
         COLUMN_AS("flops_512", work.by_width[WIDTH_512], NULL, AMOUNT, COUNTED),             \
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
-        WORK_COLUMN(branches, NULL, AMOUNT),                                                 \
-        COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL)
+        WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
 #define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."
 
 static inline double seconds(int64_t nanoseconds)

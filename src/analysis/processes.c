@@ -68,8 +68,11 @@ void analyse_processes(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     double *cpu = NEW(double, result->processes.count);
-    LIST_EACH (thread, analysis->threads)
+    struct counted *done = NEW(struct counted, result->processes.count);
+    LIST_EACH (thread, analysis->threads) {
         cpu[result->threads.items[thread->id].process] += thread->cpu_s;
+        counted_add(&done[result->threads.items[thread->id].process], &thread->counted);
+    }
     LIST_EACH (time, result->process_times) {
         const struct result_process *process = &result->processes.items[time->process];
         if (time->region != focus_region(analysis) || !selects_process(analysis, time->process))
@@ -89,12 +92,14 @@ void analyse_processes(struct analysis *analysis)
             .mpi_s = seconds(time->mpi),
             .omp_s = seconds(time->imbalance) + seconds(time->scheduling) + seconds(time->serial),
             .cpu_s = cpu[time->process],
+            .work = work_figures(analysis, &done[time->process], analysis->region),
             .outside_mpi_s =
                 seconds(time->elapsed) - (seconds(time->mpi) + seconds(time->idle_during_mpi)) /
                                              (double)MAX(time->threads, 1),
         };
     }
     LIST_SORT(analysis->processes, compare_processes);
+    free(done);
     free(cpu);
 }
 
@@ -116,6 +121,9 @@ struct table ranks_table(struct analysis *analysis)
         COLUMN(exit_code, NULL, ID, NULL),
         COLUMN(fate, "End", TEXT, NULL),
         COLUMN(where, NULL, TEXT, NULL),
+        MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
+        WORK_COLUMN(instructions, NULL, AMOUNT),
+        WHOLE_COLUMN,
         {0},
     };
 #undef ROW

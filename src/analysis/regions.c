@@ -172,7 +172,7 @@ struct table region_list_table(struct analysis *analysis)
         COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
         COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
         WORK_COLUMN(flops, "FLOPs", AMOUNT),
-        COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL),
+        WHOLE_COLUMN,
         {0},
     };
 #undef ROW

@@ -118,6 +118,8 @@ struct thread_row {
     int64_t id, rank, pid, tid, lives, calls;
     double lifetime_s, useful_s, waiting_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s;
     double cpu_s, useful_cpu_s, off_cpu_s, preempted_s;
+    struct counted counted;
+    struct work_figures work;
 };
 
 struct timeline_row {
@@ -130,6 +132,7 @@ struct process_row {
     const char *name, *node, *fate, *where;
     int64_t id, rank, pid, threads, exit_code;
     double elapsed_s, useful_s, mpi_s, omp_s, cpu_s, outside_mpi_s;
+    struct work_figures work;
 };
 
 struct site_row {

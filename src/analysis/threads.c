@@ -55,6 +55,18 @@ static const struct result_thread_time **choose_times(const struct analysis *ana
     return chosen;
 }
 
+static struct counted *work_by_thread(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct counted *sums = NEW(struct counted, result->threads.count);
+    LIST_EACH (row, result->work) {
+        struct counted own = counted_of(result, row);
+        if (selects(analysis, row->thread, row->region_set) && is_program_work(result, row))
+            counted_add(&sums[row->thread], &own);
+    }
+    return sums;
+}
+
 void analyse_threads(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
@@ -67,19 +79,24 @@ void analyse_threads(struct analysis *analysis)
         used[sample->thread].cpu += cpu;
         used[sample->thread].useful += activity_is_useful(sample->activity) ? cpu : 0;
     }
+    struct counted *done = work_by_thread(analysis);
     for (int64_t id = 0; id < (int64_t)result->threads.count; id++) {
-        if (!selects_thread(analysis, id) || (!times[id] && used[id].cpu <= 0))
+        if (!selects_thread(analysis, id) ||
+            (!times[id] && used[id].cpu <= 0 && !done[id].work.of[WORK_INSTRUCTIONS]))
             continue;
         struct result_thread_time untimed = {
             id, analysis->region, NONE, {NONE, NONE, NONE, NONE, NONE, NONE}};
         struct thread_row *row = LIST_ADD(analysis->threads);
         *row = describe(result, times[id] ? times[id] : &untimed);
         row->calls = calls[id] ? calls[id] : NONE;
+        row->counted = done[id];
+        row->work = work_figures(analysis, &done[id], analysis->region);
         row->cpu_s = used[id].cpu;
         row->useful_cpu_s = used[id].useful;
         row->off_cpu_s = times[id] ? fmax(row->lifetime_s - row->cpu_s, 0) : NAN;
     }
     LIST_SORT(analysis->threads, compare_threads);
+    free(done);
     free(times);
     free(calls);
     free(used);
@@ -109,6 +126,9 @@ struct table threads_table(struct analysis *analysis)
         COLUMN(off_cpu_s, "Off CPU", SECONDS, MEASURED),
         COLUMN(preempted_s, "Preempted", SECONDS, SAMPLED),
         COLUMN(cpus, "CPUs", TEXT, NULL),
+        MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
+        WORK_COLUMN(instructions, NULL, AMOUNT),
+        WHOLE_COLUMN,
         {0},
     };
 #undef ROW

@@ -12,7 +12,7 @@ void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
 #define COUNTING_NEEDS                                                                           \
     "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
-    "both writable and executable, and 2 GB of address space."
+    "both writable and executable, and a `ulimit -v` of 4 GB."
 
 /* Of processes: in a counted run; of the ranks to count; and counted. */
 struct count_census {

@@ -29,7 +29,7 @@ static void review_scope(struct result *result, const struct count_census *censu
     if (region)
         LIST_EACH (seen, result->regions)
             nearest_consider(&nearest, seen->name);
-    if (region && strcmp(nearest.found, region) != 0)
+    if (nearest.found && strcmp(nearest.found, region) != 0)
         result_warn(result,
                     "Nothing was counted, because the run has no region \"%.80s\"; did you mean "
                     "\"%.80s\"?",

@@ -14,6 +14,8 @@
 #define AT_R8 0
 #define AT_R10 16
 #define RED_ZONE 128
+#define DIRECTION_FLAG 0x400
+#define ALIGNMENT_FLAG 0x40000
 
 .macro label name
     .globl \name
@@ -80,8 +82,10 @@ label gate_enter
 1:  mov %rbx, %rsp
     pushfq
     popq AT_FLAGS(%rbx)
-    cld
-    mov %rbx, %rdi
+    testl $(DIRECTION_FLAG|ALIGNMENT_FLAG), AT_FLAGS(%rbx)
+    jz 2f
+    call gate_clear_flags
+2:  mov %rbx, %rdi
     call dispatch
 
 label gate_leave
@@ -113,6 +117,11 @@ label gate_checked_in
     .cfi_startproc
     ret
     .cfi_endproc
+
+label gate_clear_flags
+    pushq $0
+    popfq
+    ret
 
 label gate_clone
     push %rbx

@@ -42,6 +42,9 @@ extern const char gate_jump_miss[], gate_call_miss[], gate_return_miss[];
 void gate_check_in(uint64_t request);
 extern const char gate_checked_in[];
 
+/* A program may have turned on alignment checks, as Java does to identify the CPU. */
+void gate_clear_flags(void);
+
 /* Makes the system call that the child's registers describe. The child calls `dispatch_child`. */
 long gate_clone(struct guest *child);
 /* Ends the thread, and sets the flag once its stack is no longer needed. */

@@ -223,6 +223,7 @@ static void sample(struct guest *guest, ucontext_t *context)
 
 static void on_signal(int number, siginfo_t *info, void *argument)
 {
+    gate_clear_flags();
     /* The child of a vfork sees its parent's thread-local storage. */
     struct guest *guest = this_guest && this_guest->tid == system_thread_id() ? this_guest : NULL;
     if (guest && postpone(guest, info, argument))

@@ -5,6 +5,7 @@
 #include "count/gate.h"
 #include "count/guest.h"
 #include "count/sequences.h"
+#include "count/store.h"
 
 #define SLOTS 65536
 #define THINNING_PERIOD (100 * MILLISECOND)
@@ -32,11 +33,12 @@ static struct {
 
 bool lookup_start(void)
 {
-    size_t alignment = sizeof tables->full[0];
-    void *memory = pages_new(sizeof *tables + alignment);
+    void *memory = pages_new(roundup(sizeof *tables, HUGE_PAGE) + HUGE_PAGE);
     if (!memory)
         return false;
-    tables = (void *)roundup((uintptr_t)memory, alignment);
+    /* Slots are read at random, and would miss the TLB. */
+    tables = (void *)roundup((uintptr_t)memory, HUGE_PAGE);
+    madvise(tables, roundup(sizeof *tables, HUGE_PAGE), MADV_HUGEPAGE);
     for (int table = 0; table < TABLE_COUNT; table++)
         for (int slot = 0; slot < SLOTS; slot++)
             tables->full[table][slot] = tables->empty[table][slot] = misses[table];

@@ -126,13 +126,13 @@ void emit_amount(struct lane *lane, uint32_t counter, const struct mask *mask, u
     }
 }
 
-/* Loads 8, 4 or 1 bytes into rax, from any address. */
+/* Loads 8, 4, 2 or 1 bytes into rax, from any address. */
 static void load_absolute(struct lane *lane, uintptr_t address, size_t size)
 {
-    if (size == 1)
+    if (size < 4)
         EMIT(lane, 0xb8, 0, 0, 0, 0); /* mov $0, %eax */
-    if (size == 8)
-        EMIT(lane, 0x48);
+    if (size == 8 || size == 2)
+        EMIT(lane, size == 8 ? 0x48 : 0x66);
     EMIT(lane, size == 1 ? 0xa0 : 0xa1);
     emit_64(lane, address);
 }
@@ -151,11 +151,12 @@ static uint8_t *unless_rax_is(struct lane *lane, uint64_t value, bool flags_are_
 void emit_check(struct lane *lane, const struct basic_block *block, const uint8_t *stale,
                 struct mark mark)
 {
-    size_t size = block->length >= 8 ? 8 : block->length >= 4 ? 4 : 1;
     emit_mark(lane, mark);
     save_both(lane, mark);
-    for (size_t next = 0; next < block->length; next += size) {
-        size_t offset = MIN(next, block->length - size);
+    for (size_t offset = 0, size; offset < block->length; offset += size) {
+        /* Aligned, for a program that has turned on alignment checks. */
+        for (size = 8; size > block->length - offset || (block->address + offset) % size;)
+            size /= 2;
         uint64_t expected = 0;
         memcpy(&expected, graph.bytes + block->bytes + offset, size);
         load_absolute(lane, block->address + offset, size);

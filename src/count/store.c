@@ -4,7 +4,6 @@
 #include "base/macros.h"
 #include "base/pages.h"
 
-#define HUGE_PAGE ((size_t)2 << 20)
 #define FIRST_BITS 12
 
 /* Page faults would be a large program's main cost. A small one never gets to the huge pages. */

@@ -4,6 +4,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define HUGE_PAGE ((size_t)2 << 20)
+
 /* Zeroed address space for an array that fills from its start and never moves, or NULL. */
 void *store_reserve(size_t size);
 

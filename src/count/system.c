@@ -4,9 +4,12 @@
 #include <cpuid.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 
 #include "base/macros.h"
 
+/* The cache reserves about half of this, and must leave the program enough. */
+#define LEAST_ADDRESS_SPACE ((rlim_t)4 << 30)
 #define HWCAP2_GS_INSTRUCTIONS 2
 /* x87, SSE, AVX and AVX-512. No code that the cache calls touches the others. */
 #define VECTOR_COMPONENTS 0xe7
@@ -39,7 +42,9 @@ bool system_start(void)
     system_minds_jumps = is_skylake(eax);
     has_compact_save = __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && eax & bit_XSAVEC;
     has_gs_instructions = getauxval(AT_HWCAP2) & HWCAP2_GS_INSTRUCTIONS;
-    return can_save && !has_shadow_stack();
+    struct rlimit space = {0};
+    getrlimit(RLIMIT_AS, &space);
+    return can_save && !has_shadow_stack() && space.rlim_cur >= LEAST_ADDRESS_SPACE;
 }
 
 void system_set_gs(const void *base)

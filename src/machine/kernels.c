@@ -21,25 +21,26 @@
 #define MIXED(chain) chain % 2 ? sums[chain] * one : sums[chain] + zero
 #define ADDED(chain) sums[chain] + one
 
-#define COMPUTE(name, attributes, type, lanes, place, step, per_lane) \
-    static attributes double name(long rounds)                        \
-    {                                                                 \
-        type zero = {0}, one = zero + 1, sums[CHAINS];                \
-        HIDE(zero, place);                                            \
-        HIDE(one, place);                                             \
-        UNROLL for (int chain = 0; chain < CHAINS; chain++)           \
-        {                                                             \
-            sums[chain] = one;                                        \
-        }                                                             \
-        for (long round = rounds; round; round--) {                   \
-            UNROLL for (int i = 0; i < UNROLLED * CHAINS; i++)        \
-            {                                                         \
-                int chain = i % CHAINS;                               \
-                sums[chain] = step(chain);                            \
-                HIDE(sums[chain], place);                             \
-            }                                                         \
-        }                                                             \
-        return (double)rounds * UNROLLED * CHAINS * (lanes)*per_lane; \
+#define COMPUTE(name, attributes, type, lanes, place, step, per_lane)     \
+    static attributes double name(long rounds)                            \
+    {                                                                     \
+        size_t operations = (size_t)UNROLLED * CHAINS * (lanes)*per_lane; \
+        type zero = {0}, one = zero + 1, sums[CHAINS];                    \
+        HIDE(zero, place);                                                \
+        HIDE(one, place);                                                 \
+        UNROLL for (int chain = 0; chain < CHAINS; chain++)               \
+        {                                                                 \
+            sums[chain] = one;                                            \
+        }                                                                 \
+        for (long round = rounds; round; round--) {                       \
+            UNROLL for (int i = 0; i < UNROLLED * CHAINS; i++)            \
+            {                                                             \
+                int chain = i % CHAINS;                                   \
+                sums[chain] = step(chain);                                \
+                HIDE(sums[chain], place);                                 \
+            }                                                             \
+        }                                                                 \
+        return (double)rounds * (double)operations;                       \
     }
 
 /* The memory is cut into `arrays`, and each step does `accesses` for each of its vectors. Pointers

@@ -24,16 +24,17 @@ static inline void restore_errno(const int *saved)
 #define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) int kept_errno = errno
 
 /* The definition that one of our interposers hides. The first use at each place calls dlsym, so
- * wrappers that may run in a signal handler or after vfork are looked up at load time. */
-#define DECLARE_NEXT(name)                                             \
-    static __typeof__(name) *next_##name(void)                         \
-    {                                                                  \
-        static void *found;                                            \
-        if (UNLIKELY(!LOAD(found)))                                    \
-            STORE(found, dlsym(RTLD_NEXT, #name));                     \
-        return (__typeof__(name) *)found;                              \
-    }                                                                  \
-    __attribute__((constructor)) static void look_up_next_##name(void) \
-    {                                                                  \
-        next_##name();                                                 \
+ * wrappers that may run in a signal handler or after vfork are looked up at load time, before
+ * counting begins. */
+#define DECLARE_NEXT(name)                                                  \
+    static __typeof__(name) *next_##name(void)                              \
+    {                                                                       \
+        static void *found;                                                 \
+        if (UNLIKELY(!LOAD(found)))                                         \
+            STORE(found, dlsym(RTLD_NEXT, #name));                          \
+        return (__typeof__(name) *)found;                                   \
+    }                                                                       \
+    __attribute__((constructor(101))) static void look_up_next_##name(void) \
+    {                                                                       \
+        next_##name();                                                      \
     }

@@ -78,6 +78,21 @@ static long rewrite(unsigned char *written, unsigned char *executed, int toggles
     return 300;
 }
 
+/* With alignment checks on, it goes through new blocks at odd addresses. */
+static long checks_alignment(void)
+{
+    static const unsigned char model[] = {
+        0x9c, 0x9c, 0x81, 0x0c, 0x24, 0, 0, 4, 0, 0x9d, /* pushf; pushf; orl $AC, (%rsp); popf */
+        0xe8, 2,    0,    0,    0,                      /* call 1f */
+        0x9d, 0xc3,                                     /* popf; ret */
+        0x48, 0xb8, 42,   0,    0,    0, 0, 0, 0, 0,    0xc3 /* 1: movabs $42, %rax; ret */
+    };
+    unsigned char *code = mmap(NULL, PAGE, ALL_ACCESS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    long units = ((answer *)memcpy(code, model, sizeof model))();
+    work(units);
+    return units;
+}
+
 static long in_place(void)
 {
     unsigned char *code = mmap(NULL, PAGE, ALL_ACCESS, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -184,6 +199,6 @@ static long raw_clone(void)
     return done;
 }
 
-MAIN(CASE(unusual), CASE(reloading), CASE(in_place), CASE(toggled), CASE(mapped_twice),
-     CASE(patched_text), CASE(children), CASE(quiet), CASE(uses_gs), CASE(far_return),
-     CASE(raw_clone))
+MAIN(CASE(unusual), CASE(checks_alignment), CASE(reloading), CASE(in_place), CASE(toggled),
+     CASE(mapped_twice), CASE(patched_text), CASE(children), CASE(quiet), CASE(uses_gs),
+     CASE(far_return), CASE(raw_clone))

@@ -78,7 +78,8 @@ static void check_debug_information(struct analysis *analysis)
 static void check_own_cost(struct analysis *analysis)
 {
     double share = share_of(analysis->run.overhead_s, analysis->run.cpu_s);
-    if (share > NOTABLE_OVERHEAD && analysis->run.samples >= ENOUGH_SAMPLES)
+    if (share > NOTABLE_OVERHEAD && analysis->run.samples >= ENOUGH_SAMPLES &&
+        !analysis->run.times_perturbed)
         LIST_ADD(analysis->warnings)->text = analysis_text(
             analysis,
             "The program makes so many calls that timing them took at least %.0f%% of the CPU "

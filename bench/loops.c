@@ -23,11 +23,11 @@ static APART void triad(long n, double *restrict a, const double *restrict b,
         a[i] = b[i] + 3 * c[i];
 }
 
-static APART void jacobi(double *restrict new, const double *restrict old)
+static APART void jacobi(double *restrict next, const double *restrict old)
 {
     for (long i = 1; i < SIDE - 1; i++)
         for (long at = i * SIDE + 1; at < (i + 1) * SIDE - 1; at++)
-            new[at] = 0.25 * (old[at - 1] + old[at + 1] + old[at - SIDE] + old[at + SIDE]);
+            next[at] = 0.25 * (old[at - 1] + old[at + 1] + old[at - SIDE] + old[at + SIDE]);
 }
 
 static long fibonacci(long n)

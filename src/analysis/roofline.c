@@ -306,10 +306,10 @@ struct table roofline_table(struct analysis *analysis)
         COLUMN(time_s, "Time", SECONDS, SAMPLED),
         COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
         COLUMN(samples, NULL, COUNT, NULL),
-        COLUMN(rate_error, NULL, SHARE, MODELLED),
         COLUMN(threads, "Thr", COUNT, COUNTED),
         COLUMN(gflops, "GFLOPS", NUMBER, SAMPLED),
         COLUMN(gintops, "GINTOPS", NUMBER, SAMPLED),
+        COLUMN(rate_error, "+-", MARGIN, MODELLED),
         COLUMN_AS("gbytes_per_s", gbytes, NULL, NUMBER, SAMPLED),
         COLUMN(operations, NULL, TEXT, NULL),
         COLUMN(intensity, "Op/B", NUMBER, COUNTED),
@@ -326,7 +326,8 @@ struct table roofline_table(struct analysis *analysis)
         analyse_roofline(analysis);
     return TABLE_OF(
         "roofline", analysis->roofline, columns,
-        "Time is each working thread's, without inner loops and calls. Op/B is FLOPs, or "
+        "Time is each working thread's, without inner loops and calls; +- is its 95% "
+        "sampling error. Op/B is FLOPs, or "
         "for integer code operations, for each byte that the instructions move. Roof is "
         "the nearest above at that many threads, and Room the speed-up that reaches it.",
         analysis->result->runs.items->kind == RUN_JOINED

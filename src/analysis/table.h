@@ -22,6 +22,7 @@ enum column_type {
     COLUMN_RATIO,
     COLUMN_NUMBER,
     COLUMN_FACTOR,
+    COLUMN_MARGIN,
     COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
 };
 

@@ -55,6 +55,8 @@ static char *format_cell(const struct table *table, size_t row, const struct col
         return text_duration(value);
     if (column->type == COLUMN_NUMBER)
         return text_number(value);
+    if (column->type == COLUMN_MARGIN)
+        return text_format("%.0f%%", ceil(100 * value));
     if (column->type == COLUMN_FACTOR)
         return text_format(value < 9.95 ? "%.1fx" : "%.0fx", value);
     return column->type == COLUMN_SHARE ? text_format("%.1f%%", 100 * value)

@@ -20,12 +20,12 @@ KERNEL triad(long n, double s, double *restrict a, const double *restrict b,
         a[i] = b[i] + s * c[i];
 }
 
-KERNEL jacobi(long n, double weight, double *restrict new, const double *restrict old)
+KERNEL jacobi(long n, double weight, double *restrict next, const double *restrict old)
 {
     for (long i = 1; i <= n; i++)       /* jacobi rows */
         for (long j = 1; j <= n; j++) { /* jacobi */
             long at = i * (n + 2) + j;
-            new[at] = weight *(old[at - 1] + old[at + 1] + old[at - n - 2] + old[at + n + 2]);
+            next[at] = weight * (old[at - 1] + old[at + 1] + old[at - n - 2] + old[at + n + 2]);
         }
 }
 

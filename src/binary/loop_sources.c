@@ -77,7 +77,7 @@ static bool decides(const struct describing *state, const struct flow_block *blo
     return false;
 }
 
-/* Compilers give the branches that repeat or end a loop the line of its statement, or a later one->
+/* Compilers give the branches that repeat or end a loop the line of its statement, or a later one.
  */
 static void find_statement(struct describing *state, int loop, bool any_way)
 {
@@ -255,7 +255,7 @@ static bool is_in_statement(const struct describing *state, int loop,
            frame->line <= own->end_line;
 }
 
-/* A trip loads and computes. What only sums up a reduction's lanes, or stores it, is none-> */
+/* A trip loads and computes. What only sums up a reduction's lanes, or stores it, is none. */
 static void claim_if_trip(struct describing *state, int loop, const struct flow_block *block,
                           int remainder)
 {

@@ -31,10 +31,25 @@ function(provide_files folder)
     install(FILES ${ARGN} DESTINATION ${folder})
 endfunction()
 
+# A module has no object code, so Fortran need not be one of the project's languages.
+find_program(GFORTRAN gfortran)
+function(provide_fortran_module folder name source)
+    if(GFORTRAN)
+        set(module ${PROJECT_BINARY_DIR}/${folder}/${name}.mod)
+        add_custom_command(OUTPUT ${module}
+            COMMAND ${GFORTRAN} -fsyntax-only -J ${PROJECT_BINARY_DIR}/${folder} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+            COMMAND ${CMAKE_COMMAND} -E touch ${module}
+            DEPENDS ${source} VERBATIM)
+        add_custom_target(${name}_module ALL DEPENDS ${module})
+        install(FILES ${module} DESTINATION ${folder})
+    endif()
+endfunction()
+
 include(CMakePackageConfigHelpers)
 include(cmake/dependencies.cmake)
 add_subdirectory(src)
 add_subdirectory(bindings)
+add_subdirectory(data)
 if(EAVES_UNIT_TESTS)
     add_subdirectory(tests/unit)
 endif()

@@ -25,6 +25,13 @@ if(NOT ZYDIS_HEADERS OR NOT ZYDIS_LIBRARY)
 endif()
 include_directories(SYSTEM ${ZYDIS_HEADERS})
 
+find_path(PFM_HEADERS perfmon/pfmlib_perf_event.h)
+find_library(PFM_LIBRARY pfm)
+if(NOT PFM_HEADERS OR NOT PFM_LIBRARY)
+    message(FATAL_ERROR "eaves needs libpfm4. On Debian: apt-get install libpfm4-dev")
+endif()
+include_directories(SYSTEM ${PFM_HEADERS})
+
 # Only for __cxa_demangle. The C compiler's driver knows where its own C++ library is.
 set(demangler stdc++)
 

@@ -10,9 +10,10 @@ add_custom_command(
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     VERBATIM)
 
-add_library(shared_with_runtime OBJECT base/clock.c metrics/pop.c segment/node.c segment/writer.c)
+add_library(shared_with_runtime OBJECT base/clock.c base/spawn.c metrics/pop.c segment/node.c segment/writer.c)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS])
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS]
+    runtime/counters/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 
@@ -43,7 +44,8 @@ set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     file(GLOB count_sources CONFIGURE_DEPENDS count/*.[cS])
-    add_library(eaves-count MODULE ${count_sources} isa/decode.c isa/shape.c)
+    add_library(eaves-count MODULE ${count_sources} isa/decode.c isa/shape.c isa/instruction.c
+        isa/operations.c isa/work.c)
     # The dispatcher saves the program's vector registers only before it calls other code. It also
     # runs before a new thread has storage, and on stacks that no sanitizer knows.
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
@@ -58,19 +60,19 @@ target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)
 install(TARGETS eaves_api DESTINATION lib)
 
-add_subdirectory(compat/talp)
+add_subdirectory(compat)
 
 # Outside it
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
-    base/*.c metrics/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
-    analysis/rules/*.c report/*.c)
+    base/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
+    analysis/rules/*.c report/*.c perfctr/*.c)
 add_library(tool STATIC ${tool_sources})
 # A roof must not depend on the type of the build.
 set_source_files_properties(machine/kernels.c PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")
 target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
-                      PkgConfig::jansson PkgConfig::zlib PkgConfig::hwloc ${ZYDIS_LIBRARY} ${demangler} m)
+                      PkgConfig::jansson PkgConfig::zlib PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(eaves ${cli_sources})

@@ -39,6 +39,10 @@ const struct view views[] = {
     {"counts", "each function's calls, operations and bytes", counts_table, true},
     {"roofline", "rates, and the room under the machine's roofs", roofline_table, false},
     {"source", "the hot lines in their source, with time and counts", source_table, false},
+    {"counters", "each region's events, and the metrics of their groups", counters_table, false},
+    {"events", "each function's events", events_table, true},
+    {"timers", "TAU's table: exclusive and inclusive figures, by thread", timers_table, false},
+    {"user-events", "the numbers that the program gave to TAU", statistics_table, false},
     {"machine", "the topology and the roofs", roofs_table, true},
     {0},
 };
@@ -54,6 +58,11 @@ const struct view *view_of(struct table (*table)(struct analysis *analysis))
 const char *analysis_keep(struct analysis *analysis, char *owned)
 {
     return *LIST_ADD(analysis->texts) = owned;
+}
+
+void *analysis_new(struct analysis *analysis, size_t count, size_t size)
+{
+    return *LIST_ADD(analysis->texts) = memory_new(count, size);
 }
 
 const char *analysis_text(struct analysis *analysis, const char *format, ...)
@@ -161,6 +170,7 @@ bool analysis_open(struct analysis *analysis, const struct result *result,
     analyse_threads(analysis);
     analyse_processes(analysis);
     analyse_functions(analysis);
+    analyse_events(analysis);
     analyse_sites(analysis);
     analyse_run(analysis);
     analyse_findings(analysis);
@@ -179,6 +189,7 @@ void analysis_free(struct analysis *analysis)
         analysis->machine.items,   analysis->roofs.items,        analysis->by_work.items,
         analysis->loops.items,     analysis->loop_parts.items,   analysis->loop_listing.items,
         analysis->source.items,    analysis->roofline.items,     analysis->charts.items,
+        analysis->counters.items, analysis->timers.items, analysis->statistics.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

@@ -13,6 +13,27 @@ struct selection {
     int64_t rank;       /* NONE: all processes */
 };
 
+#define TIME_METRIC "TIME"
+
+enum timer_order {
+    BY_INCLUSIVE,
+    BY_EXCLUSIVE,
+    BY_CALLS,
+    BY_SUBROUTINES,
+    BY_INCLUSIVE_PER_CALL,
+    BY_EXCLUSIVE_PER_CALL,
+    TIMER_ORDER_COUNT
+};
+
+/* What the timers table shows. Zeroed, it is every metric of every timer. */
+struct timer_query {
+    const char *metric, *name;
+    enum timer_order order;
+    bool shows_paths;
+    bool uses_samples; /* for a run without timers */
+    bool is_for_files; /* names are spelt as in TAU's, and there is no mean */
+};
+
 typedef LIST(struct hotspot_row) hotspot_list;
 typedef LIST(struct site_row) site_list;
 
@@ -27,7 +48,9 @@ struct analysis {
     bool lacks_ranks;                          /* some of the selected ones were not counted */
     LIST(struct result_region_member) members; /* by set; only if it was counted */
     bool shows_loops; /* in the call trees; set it before asking for them */
-    text_list texts;
+    struct timer_query timer_query; /* likewise */
+    struct event_sum *region_events; /* for each region, each event */
+    text_list texts;                 /* and other memory that rows point to */
 
     struct run_row run;
     LIST(struct region_row) regions;
@@ -47,6 +70,9 @@ struct analysis {
     LIST(struct roofline_row) roofline;
     LIST(struct chart) charts;
     LIST(struct timeline_row) timeline;
+    LIST(struct counter_row) counters;
+    LIST(struct timer_row) timers;
+    LIST(struct statistic_row) statistics;
 };
 
 /* Fails if the selection names nothing. Free the analysis either way. */
@@ -69,6 +95,15 @@ struct table run_table(struct analysis *analysis);
 /* One row or none; the roofs belong to it. */
 struct table machine_table(struct analysis *analysis);
 struct table roofs_table(struct analysis *analysis);
+
+struct table timers_table(struct analysis *analysis);
+struct table statistics_table(struct analysis *analysis);
+
+/* Fails if the query names a metric or a timer that the run lacks. */
+bool timers_check_query(struct analysis *analysis, struct error *error);
+
+/* The event with that name that has values; or NULL, with the reason. */
+const struct result_event *metric_named(const struct result *result, const char *name, const char **reason);
 
 /* The region whose efficiencies the summary and the findings are about. */
 static inline const struct region_row *analysis_region(const struct analysis *analysis)

@@ -180,9 +180,39 @@ static struct hotspot_row line_of(const struct result *result, const struct resu
     return row;
 }
 
+/* Functions that got no timed sample, but overflows or calls, come last. Timers know no regions. */
+static void add_unsampled(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    int64_t *calls = NEW(int64_t, result->functions.count);
+    bool *is_due = NEW(bool, result->functions.count);
+    LIST_EACH (sample, result->event_samples)
+        is_due[result->contexts.items[sample->context].function] |= selects(analysis, sample->thread, sample->region_set);
+    LIST_EACH (path, result->timer_paths) {
+        int64_t function = result->timers.items[path->timer].function;
+        if (function != NONE && analysis->region == NONE && !analysis->counts && selects_thread(analysis, path->thread))
+            calls[function] = count_add(calls[function], path->calls, 1);
+    }
+    LIST_EACH (row, analysis->functions) {
+        row->calls = calls[row->function] ? calls[row->function] : row->calls;
+        calls[row->function] = is_due[row->function] = 0;
+    }
+    for (int64_t function = 0; function < (int64_t)result->functions.count; function++) {
+        if (!calls[function] && !is_due[function])
+            continue;
+        struct hotspot_row row = function_row(result, function);
+        row.counted.calls = calls[function];
+        hotspot_finish(analysis, &row);
+        *LIST_ADD(analysis->functions) = row;
+    }
+    free(calls);
+    free(is_due);
+}
+
 void analyse_functions(struct analysis *analysis)
 {
     analysis->functions = flatten(analysis, (struct grouping){function_key, function_of});
+    add_unsampled(analysis);
 }
 
 static void attach_source_text(struct analysis *analysis)
@@ -228,7 +258,7 @@ struct table functions_table(struct analysis *analysis)
         LEVELS(NULL, NULL, NULL, NULL, NULL),
         COLUMN(calls, NULL, AMOUNT, COUNTED),
         MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
-        UNMEASURED("events"),
+        COLUMN(events, NULL, EVENTS, NULL),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         {0},
     };

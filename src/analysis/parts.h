@@ -11,6 +11,7 @@ void analyse_regions(struct analysis *analysis);
 void analyse_threads(struct analysis *analysis);
 void analyse_processes(struct analysis *analysis);
 void analyse_functions(struct analysis *analysis);
+void analyse_events(struct analysis *analysis);
 void analyse_sites(struct analysis *analysis);
 void analyse_run(struct analysis *analysis);
 void analyse_findings(struct analysis *analysis);
@@ -36,6 +37,8 @@ struct table loop_listing_table(struct analysis *analysis); /* each loop above i
 struct table counts_table(struct analysis *analysis);
 struct table roofline_table(struct analysis *analysis);
 struct table source_table(struct analysis *analysis);
+struct table counters_table(struct analysis *analysis);
+struct table events_table(struct analysis *analysis);
 
 bool selects_process(const struct analysis *analysis, int64_t process);
 bool selects_thread(const struct analysis *analysis, int64_t thread);
@@ -48,8 +51,9 @@ static inline int64_t focus_region(const struct analysis *analysis)
     return analysis->region == NONE ? GLOBAL_REGION : analysis->region;
 }
 
-/* Text that lives as long as the analysis. */
+/* Text, or zeroed memory, that lives as long as the analysis. */
 const char *analysis_keep(struct analysis *analysis, char *owned);
+void *analysis_new(struct analysis *analysis, size_t count, size_t size);
 const char *analysis_text(struct analysis *analysis, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void weight_add(struct weight *sum, const struct weight *part);
@@ -77,6 +81,27 @@ struct branch {
 };
 /* Each one's place when a tree is printed, the heavier child first. The caller frees. */
 int64_t *tree_order(const struct branch *branches, size_t count);
+
+/* Why an event has no value. */
+const char *doubt_text(enum doubt doubt);
+
+/* Where each thread stands in TAU's numbering; `thread` is NONE for one that has no figures. */
+struct thread_place {
+    int64_t node, context, thread;
+    const char *scope;
+};
+struct thread_place *place_threads(struct analysis *analysis, bool by_samples);
+
+/* What TAU's files add to a timer's name, if the query is for them; and a path's name. */
+const char *timer_suffix(struct analysis *analysis, const struct result_timer *timer);
+const char *path_name(struct analysis *analysis, int64_t path);
+
+/* For a run without timers: the threads' lives, MPI calls, regions and samples, as timers' rows. */
+void add_sampled_timers(struct analysis *analysis, const struct thread_place *places);
+
+/* A row of that thread with no figures yet, for the metric TIME. Valid until the next. */
+struct timer_row *add_timer_row(struct analysis *analysis, const struct thread_place *places,
+                                int64_t thread, const char *name, const char *groups);
 
 /* Once, when a table needs them. */
 void analyse_loops(struct analysis *analysis);
@@ -124,6 +149,7 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
         WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
+#define NO_EVENTS "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."
 #define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."
 
 static inline double seconds(int64_t nanoseconds)

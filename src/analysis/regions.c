@@ -29,6 +29,11 @@ static member_list find_members(const struct analysis *analysis, struct region_r
             !selects_process(analysis, time->process))
             continue;
         rows[time->region].calls = add_counts(rows[time->region].calls, time->calls);
+        if (time->cycles > 0) {
+            rows[time->region].cycles += (double)time->cycles;
+            rows[time->region].instructions += (double)time->instructions;
+            rows[time->region].cycled_s += seconds(time->useful);
+        }
         *LIST_ADD(members) = (struct member){
             time->region,
             process->job == NONE ? time->process : process->job,
@@ -104,6 +109,8 @@ static void finish(struct region_row *row, bool has_mpi, bool has_openmp)
     row->idle_in_serial_s = sums->serial - sums->idle_during_mpi;
     row->efficiency = pop_efficiency(sums);
     pop_clear_unused(&row->efficiency, has_mpi, has_openmp);
+    row->ipc = share_of(row->instructions, row->cycles);
+    row->frequency_hz = share_of(row->cycles, row->cycled_s);
     row->lost_s = row->elapsed_s * (1 - row->efficiency.parallel);
 }
 
@@ -171,6 +178,7 @@ struct table region_list_table(struct analysis *analysis)
         COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
         COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
         COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
+        COLUMN(ipc, "IPC", RATIO, MEASURED),
         WORK_COLUMN(flops, "FLOPs", AMOUNT),
         WHOLE_COLUMN,
         {0},
@@ -222,6 +230,9 @@ struct table regions_table(struct analysis *analysis)
         COLUMN_AS("time.omp_serial_s", idle_in_serial_s, "Workers idle in serial code", SECONDS,
                   MEASURED),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
+        COLUMN(ipc, NULL, RATIO, MEASURED),
+        COLUMN(frequency_hz, NULL, NUMBER, MEASURED),
+        COLUMN(events, NULL, EVENTS, NULL),
         {0},
     };
 #undef ROW

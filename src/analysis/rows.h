@@ -2,6 +2,7 @@
  * seconds. Text is borrowed from the result or from the analysis. */
 #pragma once
 
+#include "analysis/table.h"
 #include "metrics/pop.h"
 #include "result/result.h"
 
@@ -42,6 +43,8 @@ struct region_row {
     struct pop_sums sums; /* in thread-seconds */
     double total_s, idle_in_serial_s, lost_s;
     struct pop_efficiency efficiency;
+    double cycles, instructions, cycled_s, ipc, frequency_hz; /* of the useful time */
+    struct event_figures events;
     struct counted counted;
     struct work_figures work;
 };
@@ -62,6 +65,7 @@ struct hotspot_row {
     int64_t function, depth, parent, calls;
     struct weight self;
     double total_s, self_share, total_share, self_error_s;
+    struct event_figures events;
     struct counted counted;
     struct work_figures work;
 };
@@ -118,6 +122,7 @@ struct thread_row {
     int64_t id, rank, pid, tid, lives, calls;
     double lifetime_s, useful_s, waiting_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s;
     double cpu_s, useful_cpu_s, off_cpu_s, preempted_s;
+    struct event_figures events;
     struct counted counted;
     struct work_figures work;
 };
@@ -140,6 +145,34 @@ struct site_row {
     struct place place;
     int64_t calls, bytes, address, threads, ranks, max_rank;
     double time_s, mean_call_s, min_s, mean_s, max_s, imbalance_s, scheduling_s;
+};
+
+/* What one event adds up to. */
+struct event_sum {
+    double count, running;
+    enum doubt doubt; /* of any part */
+};
+
+/* An event or a metric of a group, in a region. */
+struct counter_row {
+    const char *region, *group, *name, *kind, *counter, *source, *note;
+    double value, running;
+};
+
+/* A timer or a path of timers, in one thread or as the mean of all. Its unit is the metric's. */
+struct timer_row {
+    const char *name, *groups, *metric, *unit, *scope;
+    struct place place;
+    int64_t id, node, context, thread; /* NONE for the mean */
+    int64_t is_path;
+    double calls, subroutines, exclusive, inclusive, per_call, share;
+    double order; /* by which it is sorted */
+};
+
+struct statistic_row {
+    const char *name, *scope;
+    int64_t id, node, context, thread, count;
+    double least, most, mean, deviation, squares;
 };
 
 struct finding_row {

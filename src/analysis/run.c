@@ -77,7 +77,7 @@ void analyse_run(struct analysis *analysis)
         /* The 95% bound for a share of one half, which is the worst case. */
         .sampling_error = total->samples > 0 ? fmin(0.98 / sqrt((double)total->samples), 1) : NAN,
         .kind = kinds[stored->kind],
-        .times_perturbed = stored->kind == RUN_COUNTED,
+        .times_perturbed = stored->kind == RUN_COUNTED || result_counts_events(analysis->result),
         .counted_region = stored->counted_region,
         .exact_masks = analysis->counts ? stored->exact_masks : NONE,
         .work = work_figures(analysis, &analysis->all_counts, analysis->region),

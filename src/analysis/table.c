@@ -8,6 +8,8 @@ bool table_has_value(const struct table *table, size_t row, const struct column 
     const void *cell = table_cell(table, row, column);
     if (column->type == COLUMN_UNMEASURED)
         return false;
+    if (column->type == COLUMN_EVENTS)
+        return ((const struct event_figures *)cell)->counts != NULL;
     if (column_is_text(column))
         return *(const char *const *)cell != NULL;
     return column_is_integer(column) ? *(const int64_t *)cell >= 0

@@ -23,7 +23,18 @@ enum column_type {
     COLUMN_NUMBER,
     COLUMN_FACTOR,
     COLUMN_MARGIN,
+    COLUMN_EXACT,     /* a terminal shows all of a whole number */
+    COLUMN_EVENTS,    /* struct event_figures; only JSON has it */
     COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
+};
+
+/* A figure for each event of the run. */
+struct event_figures {
+    const double *counts; /* NULL without events */
+    const struct event_label {
+        const char *name; /* NULL ends them */
+        const char *source;
+    } * labels;
 };
 
 struct column {

@@ -129,6 +129,7 @@ struct table threads_table(struct analysis *analysis)
         MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
         WORK_COLUMN(instructions, NULL, AMOUNT),
         WHOLE_COLUMN,
+        COLUMN(events, NULL, EVENTS, NULL),
         {0},
     };
 #undef ROW

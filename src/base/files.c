@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -73,4 +74,14 @@ bool file_copy(const char *from, const char *to)
         unlink(to);
     errno = cause;
     return copied;
+}
+
+void folder_create_for(const char *path)
+{
+    char *folder = text_copy(path);
+    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        mkdir(folder, 0755);
+    }
+    free(folder);
 }

@@ -12,6 +12,9 @@ typedef LIST(char *) text_list;
 text_list folder_names(const char *folder, const char *prefix);
 void text_list_free(text_list *list);
 
+/* Creates the folders that lead to a file, as far as it can. */
+void folder_create_for(const char *path);
+
 /* Removes a folder and all that is in it, following no link. */
 void folder_remove(const char *folder);
 

@@ -2,6 +2,7 @@
  * do not return, so the runtime must never use them. The caller frees. */
 #pragma once
 
+#include <stdint.h>
 #include <stddef.h>
 
 /* The command ends with a message (base/error.c). A stand-in gives up its present call. */
@@ -20,6 +21,8 @@ void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
         type *items;  \
         size_t count; \
     }
+
+typedef LIST(int64_t) id_list;
 
 /* Appends a zeroed item and returns its address. */
 #define LIST_ADD(list)                                                           \

@@ -234,3 +234,53 @@ char *path_folder(const char *path)
     int length = (int)(path_base(path) - path);
     return length ? text_format("%.*s", MAX(length - 1, 1), path) : text_copy(".");
 }
+
+static bool take_number(const char **text, long *number)
+{
+    char *end = NULL;
+    *text += strspn(*text, " ");
+    *number = strtol(*text, &end, 10);
+    bool is_number = **text >= '0' && **text <= '9' && *number <= INT32_MAX;
+    *text = end + strspn(end, " ");
+    return is_number;
+}
+
+bool text_read_ranges(const char *text, id_list *numbers)
+{
+    for (long first, last;; text++) {
+        if (!take_number(&text, &first))
+            return false;
+        last = first;
+        if (*text == '-' && (text++, !take_number(&text, &last)))
+            return false;
+        if (numbers->count + (size_t)labs(last - first) > 1 << 20)
+            return false;
+        for (*LIST_ADD(*numbers) = first; first != last;)
+            *LIST_ADD(*numbers) = first += first < last ? 1 : -1;
+        if (*text != ',')
+            return !*text;
+    }
+}
+
+char *text_in_capitals(const char *text)
+{
+    char *capitals = text_format("%s", text);
+    for (char *letter = capitals; *letter; letter++)
+        if (*letter >= 'a' && *letter <= 'z')
+            *letter += 'A' - 'a';
+    return capitals;
+}
+
+char *text_for_xml(const char *text)
+{
+    char *harmless = text_for_terminal(text), *escaped = text_copy("");
+    for (const char *rest = harmless; *rest;) {
+        int length = (int)strcspn(rest, "<>&\"'");
+        text_append(&escaped, "%.*s", length, rest);
+        if (rest[length])
+            text_append(&escaped, "&#%d;", rest[length++]);
+        rest += length;
+    }
+    free(harmless);
+    return escaped;
+}

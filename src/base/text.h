@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
 
 /* NULL stays NULL. */
 char *text_copy(const char *text);
@@ -29,6 +30,12 @@ char *text_for_terminal(const char *text);
  * as a formula. */
 char *text_for_csv(const char *text, bool always_quoted);
 
+/* As text_for_terminal, for XML's content or a quoted attribute. */
+char *text_for_xml(const char *text);
+
+/* Of ASCII's letters only. */
+char *text_in_capitals(const char *text);
+
 /* Terminal columns of valid UTF-8. */
 size_t text_width(const char *text);
 
@@ -37,6 +44,10 @@ size_t text_fitting(const char *text, size_t columns);
 
 /* Ascending numbers as "0-3,8". */
 char *text_ranges(const int64_t *numbers, size_t count);
+
+/* Appends the numbers of a list such as "0,5-2", in its order. False if it is none, or has over a
+ * million. */
+bool text_read_ranges(const char *text, id_list *numbers);
 
 /* With three digits and a unit: "1.50 s", "230 us", "4.00 KiB". */
 char *text_duration(double seconds);

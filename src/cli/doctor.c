@@ -1,10 +1,8 @@
 /* Each check tries the thing itself, on this node, as this user. */
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,6 +14,8 @@
 #include "collect/program.h"
 #include "collect/review.h"
 #include "collect/spool.h"
+#include "events/family.h"
+#include "events/planner.h"
 #include "report/page.h"
 #include "report/report.h"
 
@@ -67,7 +67,7 @@ static bool profile_trial(const char *output, bool counts)
         /* Under the name "eaves" the runtime would stay inert. */
         char *self = text_format("/proc/%d/exe", getpid());
         struct launch_request request = {(char *[]){self, "doctor", "--trial", NULL}, output,
-                                         MILLISECOND, true};
+                                         MILLISECOND, .with_mpi = true};
         struct launch_outcome outcome;
         struct error error;
         static const char *const task_sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE",
@@ -168,20 +168,12 @@ static enum health check_openmp(struct error *found)
 
 static enum health check_counters(struct error *found)
 {
-    struct perf_event_attr cycles = {.type = PERF_TYPE_HARDWARE,
-                                     .size = sizeof cycles,
-                                     .config = PERF_COUNT_HW_CPU_CYCLES,
-                                     .exclude_kernel = true,
-                                     .exclude_hv = true};
-    int event = (int)syscall(SYS_perf_event_open, &cycles, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    if (event >= 0) {
-        close(event);
-        return TELL(HEALTHY, "Hardware counters can be opened. `eaves run` does not use them.");
-    }
-    return TELL(LIMITED, "No hardware counters: %s. `eaves run` does not need them.",
-                errno == EACCES || errno == EPERM
-                    ? "kernel.perf_event_paranoid or a container forbids them"
-                    : "the kernel offers none, as in most virtual machines");
+    const char *obstacle = counters_obstacle();
+    if (obstacle)
+        return TELL(LIMITED, "No hardware counters: %s. -g counts FLOPs, instructions, loads, stores and "
+                             "branches in software, and other events are n/a.", obstacle);
+    return TELL(HEALTHY, "Hardware counters can be opened; -g uses the groups for the %s.",
+                family_of_this_cpu()->title);
 }
 
 static int burn_for_trial(void)

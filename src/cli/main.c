@@ -6,7 +6,7 @@
 
 static const struct verb *const verbs[] = {
     &run_verb,    &report_verb, &roofline_verb, &join_verb,    &machine_verb, &top_verb,
-    &export_verb, &config_verb, &doctor_verb,   &collect_verb, &agent_verb};
+    &perfctr_verb, &export_verb, &config_verb, &doctor_verb,   &collect_verb, &agent_verb, &plan_verb, &tau_verb, &likwid_verb};
 
 static const struct verb *verb_named(const char *name)
 {

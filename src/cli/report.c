@@ -10,7 +10,7 @@
 
 #define DEFAULT_LIMIT 40
 
-enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS };
+enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, METRIC, SORT, TIMER, CALL_PATHS };
 
 static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
@@ -20,8 +20,32 @@ static const struct verb_option options[] = {
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
+    [METRIC] = {"metric", 0, "NAME", "For timers: TIME (in text the default), or one of the run's events"},
+    [SORT] = {"sort", 0, "KEY", "For timers: inclusive, exclusive, calls, subroutines, or per-call"},
+    [TIMER] = {"timer", 0, "NAME", "For timers: this one, across all ranks and threads"},
+    [CALL_PATHS] = {"call-paths", 0, NULL, "For timers: also each path of them"},
     {0},
 };
+
+static enum timer_order order_named(const char *name)
+{
+    static const char *const names[TIMER_ORDER_COUNT] = {"inclusive", "exclusive", "calls", "subroutines", "per-call", "exclusive-per-call"};
+    for (enum timer_order order = 0; order < TIMER_ORDER_COUNT; order++)
+        if (!name || !strcasecmp(name, names[order]))
+            return order;
+    usage_error(&report_verb, "cannot sort by \"%s\"; choose inclusive, exclusive, calls, subroutines, per-call or exclusive-per-call", name);
+}
+
+static struct timer_query query_of(const struct arguments *arguments, const struct view *view, bool is_text)
+{
+    const char *const *values = arguments->values;
+    bool shows_timers = view && view->table == timers_table;
+    for (int option = METRIC; option <= CALL_PATHS; option++)
+        if (values[option] && !shows_timers)
+            usage_error(arguments->verb, "--%s is for the timers view", options[option].name);
+    return (struct timer_query){values[METRIC] ? values[METRIC] : is_text ? TIME_METRIC : NULL, values[TIMER],
+                                order_named(values[SORT]), values[CALL_PATHS], .uses_samples = shows_timers};
+}
 
 static const struct view *view_named(const char *name)
 {
@@ -70,6 +94,7 @@ static int run(const struct arguments *arguments)
         .limit = (size_t)option_number(arguments, LIMIT, 0, INT32_MAX, DEFAULT_LIMIT)};
     if (render == report_svg && report.view && report.view->table != roofline_table)
         usage_error(arguments->verb, "only the roofline view has the format svg");
+    struct timer_query query = query_of(arguments, report.view, render == report_text);
     char *path = find_result(arguments->rest[0]);
     report.path = path;
     struct result result;
@@ -77,7 +102,8 @@ static int run(const struct arguments *arguments)
     bool done = recover_and_read(path, &result, &error) &&
                 analysis_open(&analysis, &result, selection, &error);
     analysis.shows_loops = values[LOOPS];
-    done = done && (render != report_svg || has_chart(&analysis, &error)) &&
+    analysis.timer_query = query;
+    done = done && timers_check_query(&analysis, &error) && (render != report_svg || has_chart(&analysis, &error)) &&
            check_output(values[OUTPUT], path, &error) &&
            write_report(&report, render, values[OUTPUT], &error);
     if (!done)
@@ -96,6 +122,7 @@ const struct verb report_verb = {
     .examples = "  eaves report profile.eaves\n"
                 "  eaves report profile.eaves top-down --rank 3 --loops\n"
                 "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
+                "  eaves report profile.eaves timers --metric PAPI_FP_INS --timer solve\n"
                 "  eaves report profile.eaves --format json\n",
     .options = options,
     .more_help = list_views,

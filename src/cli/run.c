@@ -3,23 +3,50 @@
 #include "cli/results.h"
 #include "cli/run_options.h"
 #include "collect/launch.h"
+#include "events/planner.h"
 #include "collect/supervise.h"
 
-enum { COUNT = RUN_OPTION_COUNT };
+enum { COUNT = RUN_OPTION_COUNT, GROUP };
 
 static const struct verb_option options[] = {
     RUN_OPTIONS,
     [COUNT] = {"count", 0, NULL, "Count operations, bytes, trips and calls; perturbs the times"},
+    [GROUP] = {"group", 'g', "GROUP", "Also measure a group of counters, or a list of events; may be repeated"},
     {0},
 };
 
+/* Returns the plan's text, or NULL if nothing was asked for. */
+static const char *plan_events(const struct arguments *arguments, struct planner *planner)
+{
+    struct error error;
+    LIST_EACH (given, arguments->given)
+        if (given->option == GROUP && !planner_add(planner, given->value, &error))
+            usage_error(arguments->verb, "%s", error.message);
+    if (!planner_add_tau(planner, &error))
+        usage_error(arguments->verb, "in TAU's environment, %s", error.message);
+    const char *text = planner->groups.count ? planner_finish(planner, &error) : NULL;
+    if (planner->groups.count && !text)
+        usage_error(arguments->verb, "%s", error.message);
+    return text;
+}
+
+/* -g also asks for events by function, and counting knows those only if it counts every block. */
+static void export_options(const struct arguments *arguments)
+{
+    static struct planner planner = {PLAN_SAMPLES, .is_counted = false};
+    for (int option = RUN_COUNT_REGION; option <= COUNT; option++)
+        planner.is_counted |= arguments->values[option] != NULL;
+    const char *plan = plan_events(arguments, &planner);
+    run_options_export(arguments, planner.is_counted || (arguments->values[GROUP] && plan_measures(&planner.plan)));
+    if (plan)
+        run_options_export_plan(&planner.plan, plan);
+    planner_free(&planner);
+}
+
 static int run(const struct arguments *arguments)
 {
-    bool counts = false;
-    for (int option = RUN_COUNT_REGION; option <= COUNT; option++)
-        counts |= arguments->values[option] != NULL;
     run_options_check(arguments);
-    run_options_export(arguments, counts);
+    export_options(arguments);
     struct launch_request request = {
         .command = arguments->rest,
         .output = run_options_output(arguments),
@@ -49,6 +76,7 @@ const struct verb run_verb = {
     .examples = "  eaves run -- ./app input.dat\n"
                 "  eaves run -o big.eaves -- mpirun -n 64 ./app\n"
                 "  eaves run --count -- ./app\n"
+                "  eaves run -g FLOPS_DP -- ./app\n"
                 "  srun eaves run -- ./app\n",
     .options = options,
     .takes_command = true,

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/error.h"
+#include "segment/launchers.h"
 #include "segment/node.h"
 
 #define DEFAULT_RATE 250
@@ -78,5 +80,16 @@ void run_options_export(const struct arguments *arguments, bool counts)
                                  : values[RUN_EXACT_MASKS] ? COUNT_EXACT_MASKS
                                                            : COUNT_WHOLE_MASKS);
     set_or_unset(COUNT_REGION_VARIABLE, region && strcmp(region, GLOBAL_NAME) != 0 ? region : NULL);
+    unsetenv(PLAN_VARIABLE);
     set_or_unset(COUNT_RANKS_VARIABLE, values[RUN_COUNT_RANKS]);
+}
+
+void run_options_export_plan(const struct plan *plan, const char *text)
+{
+    setenv(PLAN_VARIABLE, text, true);
+    if (plan_measures(plan))
+        setenv(COUNT_VARIABLE, COUNT_TOTALS, false);
+    PLAN_EACH (note, plan->notes)
+        if (launched_task().rank == 0)
+            say("%s", *note);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/verb.h"
+#include "events/plan.h"
 
 enum {
     RUN_OUTPUT,
@@ -34,3 +35,6 @@ void run_options_check(const struct arguments *arguments);
 const char *run_options_output(const struct arguments *arguments);
 int64_t run_options_sample_period(const struct arguments *arguments);
 void run_options_export(const struct arguments *arguments, bool counts);
+
+/* After that. Says on stderr what the plan has to say, from one task. */
+void run_options_export_plan(const struct plan *plan, const char *text);

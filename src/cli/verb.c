@@ -77,6 +77,7 @@ static void store(struct arguments *arguments, int code)
         if (optarg && !*optarg)
             usage_error(arguments->verb, "--%s needs a value", options[i].name);
         arguments->values[i] = optarg ? optarg : "";
+        *LIST_ADD(arguments->given) = (struct given){i, arguments->values[i]};
     }
 }
 
@@ -99,8 +100,10 @@ int verb_run(const struct verb *verb, int count, char **words)
     free(letters);
     arguments.rest = words + optind;
     arguments.rest_count = count - optind;
-    if (!wants_help || !verb->summary)
-        return verb->run(&arguments);
-    verb_help(verb);
-    return EXIT_SUCCESS;
+    wants_help &= verb->summary != NULL;
+    if (wants_help)
+        verb_help(verb);
+    int status = wants_help ? EXIT_SUCCESS : verb->run(&arguments);
+    free(arguments.given.items);
+    return status;
 }

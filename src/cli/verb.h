@@ -5,9 +5,10 @@
 #include <stdint.h>
 
 #include "base/macros.h"
+#include "base/memory.h"
 
 #define EXIT_USAGE 2
-#define MOST_OPTIONS 16
+#define MOST_OPTIONS 32
 
 struct verb_option {
     const char *name;  /* NULL ends the table */
@@ -16,10 +17,16 @@ struct verb_option {
     const char *help;  /* NULL hides it */
 };
 
+struct given {
+    int option;
+    const char *value;
+};
+
 struct arguments {
     const struct verb *verb;
     const char
         *values[MOST_OPTIONS]; /* by position in the table; "" for a switch; NULL if absent */
+    LIST(struct given) given; /* all of them, in order, for options that may be repeated */
     char **rest;               /* ends with NULL */
     int rest_count;
 };
@@ -34,7 +41,7 @@ struct verb {
 };
 
 extern const struct verb run_verb, roofline_verb, join_verb, machine_verb, report_verb, top_verb,
-    export_verb, config_verb, doctor_verb, collect_verb, agent_verb;
+    export_verb, config_verb, doctor_verb, perfctr_verb, collect_verb, agent_verb, plan_verb, tau_verb, likwid_verb;
 
 /* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */
 int verb_run(const struct verb *verb, int count, char **words);

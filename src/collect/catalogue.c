@@ -6,12 +6,14 @@
 #include "base/text.h"
 #include "binary/binary.h"
 
+#define GENERATED_NAME "[generated code]"
+
 struct known_module {
     char *path; /* the bytes as they were, valid UTF-8 or not */
     uint8_t build_id[32];
     size_t build_id_size;
     int64_t modified;
-    bool is_ours, was_opened;
+    bool is_ours, is_generated, was_opened;
     struct binary *binary;
 };
 
@@ -125,6 +127,16 @@ static struct place place_of(struct catalogue *catalogue, int64_t module,
                           file_id(catalogue, frame->file), frame->line > 0 ? frame->line : NONE};
 }
 
+struct location catalogue_generated(struct catalogue *catalogue, const char *name, uint64_t offset)
+{
+    int64_t module = add_module(catalogue, GENERATED_NAME,
+                                (struct known_module){.is_generated = true, .was_opened = true});
+    uint64_t start = (uint64_t)function_id(catalogue, name,
+                         (struct result_function){NULL, FUNCTION_CODE, module, NONE, NONE, NONE})
+                     << 32;
+    return (struct location){module, start + offset, start};
+}
+
 /* At least one place, outermost first. */
 struct places {
     struct place at[MOST_INLINED_FRAMES];
@@ -139,9 +151,13 @@ static void resolve(struct catalogue *catalogue, struct location location, bool 
     places->until = UINT64_MAX;
     struct known_module *module =
         location.module == NONE ? NULL : &catalogue->modules.items[location.module];
+    if (module && module->is_generated) {
+        places->at[0] = (struct place){(int64_t)(location.function_start >> 32), NONE, NONE};
+        return;
+    }
     if (!module || module->is_ours) {
         places->at[0] =
-            label_place(catalogue, FUNCTION_OTHER, module ? OWN_TIME_NAME : "[generated code]");
+            label_place(catalogue, FUNCTION_OTHER, module ? OWN_TIME_NAME : GENERATED_NAME);
         return;
     }
     struct source_stack stack;
@@ -180,6 +196,11 @@ static struct place function_place(struct catalogue *catalogue, struct location 
     const struct result_function *function =
         &catalogue->result->functions.items[places.at[0].function];
     return (struct place){places.at[0].function, function->file, function->line};
+}
+
+int64_t catalogue_function(struct catalogue *catalogue, struct location location)
+{
+    return function_place(catalogue, location).function;
 }
 
 static int64_t loop_id(struct catalogue *catalogue, struct location location, int64_t parent,
@@ -385,7 +406,7 @@ void catalogue_free(struct catalogue *catalogue)
         &catalogue->module_ids,       &catalogue->file_ids,   &catalogue->function_ids,
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
         &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
-        &catalogue->loop_ids,         &catalogue->part_ids};
+        &catalogue->loop_ids,         &catalogue->part_ids, &catalogue->group_ids, &catalogue->event_ids, &catalogue->timer_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -13,6 +13,7 @@ struct catalogue {
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
     struct map region_ids, set_ids, loop_ids, part_ids;
+    struct map group_ids, event_ids, timer_ids; /* for fold_events.c and fold_timers.c */
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */
@@ -22,6 +23,12 @@ struct location {
 };
 
 int64_t catalogue_module(struct catalogue *catalogue, const struct segment_module *module);
+
+/* A place in a named function of generated code. The function's row stands in for its address. */
+struct location catalogue_generated(struct catalogue *catalogue, const char *name, uint64_t offset);
+
+/* The function that starts there. */
+int64_t catalogue_function(struct catalogue *catalogue, struct location location);
 
 /* The context of a frame under `parent`, below those of any functions inlined there. */
 int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location);

@@ -252,9 +252,10 @@ static void finish_for_stand_in(struct collector *collector, report_rescuer *res
     struct result result = {0};
     struct error error;
     gathering->file.summary.is_final = true;
-    if (gathering->debt.owes_report && node_file_write(&gathering->file, path, &error) &&
+    if ((gathering->debt.owes_report || gathering->owes_profiles) &&
+        node_file_write(&gathering->file, path, &error) &&
         merge_spool(gathering->path, NULL, &result, &error))
-        rescuer(&result, collector->run.output, gathering->debt.report_options);
+        rescuer(&result, collector->run.output, gathering->debt, gathering->owes_profiles);
     folder_remove(gathering->path);
     STORE(collector->board->phase, PHASE_DONE);
     result_free(&result);

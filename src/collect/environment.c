@@ -8,6 +8,8 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "collect/installation.h"
+#include "events/plan.h"
+#include "formats/tau.h"
 
 /* Open MPI forwards only variables that start with OMPI_. */
 #define FORWARDING_PREFIX "OMPI_"
@@ -80,7 +82,7 @@ uint64_t environment_run_id(struct launched_task task, const char *output)
                : with_port;
 }
 
-static void prepend(const char *name, const char *value, const char *separator)
+void environment_prepend(const char *name, const char *value, const char *separator)
 {
     const char *old = getenv(name);
     if (old && strstr(old, value))
@@ -96,11 +98,11 @@ static void preload(bool with_mpi)
     char *runtime = installation_runtime(with_mpi), *folder = path_folder(runtime);
     bool has_blank = strchr(runtime, ' ');
     if (has_blank)
-        prepend("LD_LIBRARY_PATH", folder, ":");
-    prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+        environment_prepend("LD_LIBRARY_PATH", folder, ":");
+    environment_prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
     /* The kernel would not know a restartable sequence in the cache; libraries then do without. */
     if (getenv(COUNT_VARIABLE))
-        prepend("GLIBC_TUNABLES", "glibc.pthread.rseq=0", ":");
+        environment_prepend("GLIBC_TUNABLES", "glibc.pthread.rseq=0", ":");
     free(folder);
     free(runtime);
 }
@@ -109,7 +111,9 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
 {
     static const char *const names[] = {RUN_VARIABLE,          INCLUDE_VARIABLE,
                                         EXCLUDE_VARIABLE,      COUNT_VARIABLE,
-                                        COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE};
+                                        COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE,
+        PLAN_VARIABLE, TAU_METRICS_VARIABLE, TAU_OLD_METRIC_VARIABLE, TAU_FOLDER_VARIABLE,
+        TAU_PATHS_VARIABLE, TAU_DEPTH_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);
@@ -133,7 +137,7 @@ void environment_export(const struct run *run, bool with_mpi)
     /* The agent's command is split at blanks too. Without it, local ranks are still reached. */
     char *agent = text_format("%s " AGENT_VERB, installation_command());
     if (!strchr(installation_command(), ' '))
-        prepend(FORK_AGENT, agent, " ");
+        environment_prepend(FORK_AGENT, agent, " ");
     free(agent);
 }
 

@@ -25,6 +25,9 @@ struct fold {
     uint64_t end_tick;
     int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
     struct map set_ids, work_rows;
+    struct plan *plan; /* empty in a run without events */
+    char *plan_text;
+    int64_t group_ids[MOST_GROUPS], event_ids[MOST_EVENTS]; /* in the plan's order */
 };
 
 /* Adds all rows of the process. The run's start and length must be known. */
@@ -39,6 +42,19 @@ void fold_timeline(struct fold *fold);
 void fold_samples(struct fold *fold);
 void fold_counts(struct fold *fold);
 void fold_sites(struct fold *fold);
+void fold_plan(struct fold *fold);
+void fold_events(struct fold *fold);
+void fold_timers(struct fold *fold);
+
+/* Of a sample's tally, after its frames have been resolved. */
+int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
+void fold_overflows(struct fold *fold);
+
+/* As plan_value, but counted events have none in a process that ran natively. */
+struct event_value fold_event_value(const struct fold *fold, size_t event, const uint64_t *words);
+
+/* NONE if it is not one that the result has. */
+int64_t fold_region_id(const struct fold *fold, const struct segment_region *region);
 
 struct location fold_location(struct fold *fold, const struct code *code);
 int64_t fold_site_id(struct fold *fold, const struct segment_site *site);

@@ -113,21 +113,44 @@ void fold_process(struct fold *fold)
         fold->module_ids[i] = NONE;
     add_process(fold);
     add_threads(fold);
+    fold_plan(fold);
     fold_times(fold);
     fold_regions(fold);
     fold_timeline(fold);
     fold_sites(fold);
     fold_samples(fold);
     fold_counts(fold);
+    fold_events(fold);
+    fold_timers(fold);
+    free(fold->plan);
+    free(fold->plan_text);
     map_free(&fold->work_rows);
     free(fold->region_ids);
     free(fold->module_ids);
     map_free(&fold->set_ids);
 }
 
+/* The collector has sorted them. */
+static const struct segment_symbol *symbol_at(const struct fold *fold, uint64_t address)
+{
+    size_t low = 0, high = fold_count(fold, BLOCK_SYMBOLS);
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (((const struct segment_symbol *)fold_record(fold, BLOCK_SYMBOLS, middle))->address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct segment_symbol *symbol = low ? fold_record(fold, BLOCK_SYMBOLS, low - 1) : NULL;
+    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
+}
+
 struct location fold_location(struct fold *fold, const struct code *code)
 {
     long index = segment_reader_index(fold->reader, BLOCK_MODULE, code->module);
+    const struct segment_symbol *symbol = code->module ? NULL : symbol_at(fold, code->address);
+    if (symbol)
+        return catalogue_generated(fold->catalogue, symbol->name, code->address - symbol->address);
     if (index >= 0 && fold->module_ids[index] == NONE)
         fold->module_ids[index] =
             catalogue_module(fold->catalogue, fold_record(fold, BLOCK_MODULE, index));

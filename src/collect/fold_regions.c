@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "collect/fold.h"
 
-static int64_t region_id(const struct fold *fold, const struct segment_region *region)
+int64_t fold_region_id(const struct fold *fold, const struct segment_region *region)
 {
+    if (!region)
+        return NONE;
     uint32_t offset = (uint32_t)((const unsigned char *)region - fold->reader->image);
     return fold->region_ids[segment_reader_index(fold->reader, BLOCK_REGIONS, offset)];
 }
@@ -19,7 +21,7 @@ int64_t fold_region_set(struct fold *fold, struct region_sets sets)
     for (const struct segment_region *region;
          (region = segment_set_pop(fold->reader, &sets.process)) ||
          (region = segment_set_pop(fold->reader, &sets.thread));)
-        *LIST_ADD(members) = region_id(fold, region);
+        *LIST_ADD(members) = fold_region_id(fold, region);
     if (sets.process == REGION_SET_GLOBAL || !fold->reader->header->global_begin)
         *LIST_ADD(members) = GLOBAL_REGION;
     *known = catalogue_region_set(fold->catalogue, &members);
@@ -54,7 +56,7 @@ static void add_bank(struct fold *fold, struct banked *banked, uint32_t thread, 
 {
     for (const struct segment_region *region; (region = segment_set_pop(fold->reader, &set));) {
         struct thread_totals *sum =
-            banked_at(banked, region_id(fold, region), fold_thread_id(fold, thread));
+            banked_at(banked, fold_region_id(fold, region), fold_thread_id(fold, thread));
         for (int state = STATE_USEFUL + 1; state < BANKED_STATES; state++)
             sum->ticks[state] += ticks[state];
     }
@@ -137,10 +139,10 @@ static void fold_thread_visits(struct fold *fold)
             continue;
         struct thread_totals totals =
             visits_at(visits, thread, fold->reader->header->start.tick, fold->end_tick);
-        fold_thread_time(fold, fold_thread_id(fold, visits->thread), region_id(fold, region),
+        fold_thread_time(fold, fold_thread_id(fold, visits->thread), fold_region_id(fold, region),
                          &totals)
             ->calls = (int64_t)visits->calls;
-        note_misuse(fold, region_id(fold, region), false, visits->depth > 0);
+        note_misuse(fold, fold_region_id(fold, region), false, visits->depth > 0);
     }
 }
 

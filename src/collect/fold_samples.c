@@ -34,7 +34,7 @@ static void resolve_frames(struct fold *fold)
     }
 }
 
-static int64_t context_of_tally(struct fold *fold, const struct segment_tally *tally)
+int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally)
 {
     static const char *const openmp_labels[STATE_COUNT] = {
         [STATE_OMP_WAIT] = "[OpenMP wait]",
@@ -92,7 +92,7 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
         add_cpu(fold, rows,
                 (struct result_sample){
                     .thread = fold_thread_id(fold, record.thread),
-                    .context = context_of_tally(fold, tally),
+                    .context = fold_tally_context(fold, tally),
                     .region_set = fold_region_set(fold, tally->sets),
                     .activity = activity_of_state(tally->state),
                     .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
@@ -153,7 +153,9 @@ void fold_samples(struct fold *fold)
     struct map rows = {0};
     resolve_frames(fold);
     LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
-        add_tally(fold, &rows, *record);
+        if (((const struct segment_tally *)(fold->reader->image + record->offset))->samples)
+            add_tally(fold, &rows, *record);
+    fold_overflows(fold);
     add_remainders(fold, &rows);
     if (fold_count(fold, BLOCK_THREAD))
         add_process_remainders(fold, &rows);

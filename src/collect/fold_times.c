@@ -31,6 +31,8 @@ struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
         .mpi_calls = (int64_t)times.calls[SITE_MPI],
         .parallel_regions = (int64_t)times.calls[SITE_PARALLEL],
         .tasks = (int64_t)times.calls[SITE_TASK],
+        .cycles = times.cycles ? (int64_t)times.cycles : NONE,
+        .instructions = times.cycles ? (int64_t)times.instructions : NONE,
     };
     return row;
 }

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "collect/generated_names.h"
 #include "collect/task.h"
 #include "segment/reader.h"
 #include "segment/totals.h"
@@ -42,13 +43,16 @@ static void copy(struct gathering *gathering, const char *name, int file, size_t
     ssize_t copied = pread(file, image, size, 0);
     struct node_entry *entry = entry_named(gathering, name);
     struct instant now = instant_now(uses_counter);
-    int64_t last_look = gathering->board->heartbeat.monotonic;
+    int64_t last_look = gathering->board ? gathering->board->heartbeat.monotonic : now.monotonic;
     entry->header.seen = now;
     entry->header.is_alive = is_alive;
     entry->header.last_alive = is_alive || now.monotonic - last_look < LONGEST_GAP_BETWEEN_LOOKS
                                    ? now.monotonic
                                    : last_look;
-    node_entry_pack(entry, image, (size_t)MAX(copied, 0));
+    size = (size_t)MAX(copied, 0);
+    if (text_starts_with(name, SEGMENT_PREFIX) && size >= BLOCK_SIZE)
+        size = generated_names_add(&image, size, gathering->path);
+    node_entry_pack(entry, image, size);
     free(image);
     if (!is_alive)
         *LIST_ADD(gathering->folded) = text_copy(name);
@@ -80,6 +84,7 @@ static void look_at_segment(struct gathering *gathering, const char *name, int f
         FETCH_ADD(gathering->board->running, -1);
     if (!is_alive && header.ending != ENDING_EXEC && header.notice.owes_report)
         gathering->debt = header.notice;
+    gathering->owes_profiles |= !is_alive && header.ending != ENDING_EXEC && header.owes_profile;
     if (!is_alive && header.ending == ENDING_EXEC)
         gathering->last_exec = clock_now();
 }
@@ -131,6 +136,16 @@ void gather(struct gathering *gathering, bool live_too)
         text_list_free(&names);
     }
     gathering->board->heartbeat = instant_now(false);
+}
+
+void gather_own(struct gathering *gathering, const char *name)
+{
+    struct segment_header header;
+    int file = openat(gathering->folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+    if (file >= 0 && pread(file, &header, sizeof header, 0) == sizeof header)
+        copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), true, header.uses_counter);
+    if (file >= 0)
+        close(file);
 }
 
 void gather_resume(struct gathering *gathering, const char *node_file)

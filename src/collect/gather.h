@@ -20,6 +20,7 @@ struct gathering {
     bool lost_a_task;    /* one was killed, and never saw its command end */
     bool ended_abnormally;
     struct client_notice debt; /* of a process that ended while it owed a report */
+    bool owes_profiles;        /* one ended without TAU's files */
 };
 
 /* Continues from what an earlier collector of this folder wrote. */
@@ -27,6 +28,9 @@ void gather_resume(struct gathering *gathering, const char *node_file);
 
 /* Copies every file whose owner has ended, and with `live_too` the others as they are now. */
 void gather(struct gathering *gathering, bool live_too);
+
+/* Copies one segment, whose process is waiting for us, as it is now. It needs no board. */
+void gather_own(struct gathering *gathering, const char *name);
 
 void gather_remove_folded(struct gathering *gathering);
 void gathering_free(struct gathering *gathering);

@@ -29,3 +29,10 @@ char *installation_runtime(bool with_mpi)
     free(prefix);
     return runtime;
 }
+
+char *installation_data(const char *name)
+{
+    char *prefix = installation_prefix(), *path = text_format("%s/share/eaves/%s", prefix, name);
+    free(prefix);
+    return path;
+}

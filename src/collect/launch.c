@@ -208,7 +208,8 @@ static void discard_spool(const struct run *run)
 bool launch(const struct launch_request *request, struct launch_outcome *outcome,
             struct error *error)
 {
-    struct launched_task place = environment_task();
+    struct launched_task place =
+        request->is_alone ? (struct launched_task){LAUNCHER_NONE, 0, 1} : environment_task();
     struct launch launch = {
         .run.sample_period = request->sample_period,
         .task = {TASK_MAGIC, place.rank, place.size, .started = clock_read(CLOCK_REALTIME)}};

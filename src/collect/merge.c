@@ -5,10 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/text.h"
 #include "collect/fold.h"
+#include "collect/gather.h"
 #include "collect/review.h"
 #include "collect/spool.h"
 #include "collect/task.h"
@@ -126,6 +128,7 @@ static void note_count_plan(struct merge *merge, const struct count_plan *plan)
     merge->census.asked += !!plan->is_asked;
     merge->census.chosen += !!plan->is_chosen;
     merge->census.counted += !!plan->is_counted;
+    merge->census.with_totals += !!plan->keeps_totals;
     run->exact_masks |= !!plan->exact_masks;
     if (plan->region[0] && !run->counted_region)
         run->counted_region = text_valid(plan->region);
@@ -208,7 +211,7 @@ static void warn_of_lost_data(struct merge *merge)
 
 bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error)
 {
-    result_begin(result, "[unknown]");
+    result_begin(result, UNKNOWN_COMMAND);
     struct merge merge = {result,
                           {.result = result},
                           {.catalogue = &merge.catalogue},
@@ -241,4 +244,26 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     map_free(&merge.node_ids);
     map_free(&merge.signals);
     return has_data || fail(error, "%s holds no readable measurements; repeat the run", spool);
+}
+
+bool merge_running_process(const char *segment, struct result *result, struct error *error)
+{
+    char *folder = path_folder(segment), *spool = text_format("%s/own-XXXXXX", folder);
+    bool has_spool = mkdtemp(spool);
+    char *path = text_format("%s/" NODE_FILE_PREFIX "0", spool);
+    struct gathering gathering = {folder, node_open_folder(folder), .board = NULL};
+    gethostname(gathering.file.summary.host, HOST_NAME_MAX);
+    cpu_model_read(gathering.file.summary.cpu_model);
+    gathering.file.summary.is_final = true;
+    gather_own(&gathering, path_base(segment));
+    *result = (struct result){0};
+    bool merged = (has_spool || fail(error, "cannot write in %s; free some space there", folder)) &&
+                  node_file_write(&gathering.file, path, error) && merge_spool(spool, NULL, result, error);
+    folder_remove(spool);
+    close(gathering.folder);
+    gathering_free(&gathering);
+    free(path);
+    free(spool);
+    free(folder);
+    return merged;
 }

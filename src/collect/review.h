@@ -10,6 +10,9 @@ void review_jobs(struct result *result);
 /* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
 void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
+/* Whether the warning is about something that the runtime could not measure. */
+bool is_warning_of_loss(const char *text);
+
 #define COUNTING_NEEDS                                                                           \
     "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
     "both writable and executable, and a `ulimit -v` of 4 GB."
@@ -17,6 +20,7 @@ void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
 /* Of processes: in a counted run; of the ranks to count; and counted. */
 struct count_census {
     int64_t asked, chosen, counted;
+    int64_t with_totals; /* counted for the sake of events */
 };
 
 /* After all that can make a result partial. */

@@ -61,18 +61,21 @@ static void review_loading(struct result *result)
 void review_counts(struct result *result, const struct count_census *census)
 {
     struct result_run *run = result->runs.items;
-    if (!census->asked)
+    if (!census->asked && !census->with_totals)
         return;
-    run->kind = census->counted ? RUN_COUNTED : RUN_NATIVE;
-    run->counts_complete = run->complete && census->counted == census->chosen;
-    review_scope(result, census);
-    review_loading(result);
+    if (census->asked) {
+        run->kind = census->counted ? RUN_COUNTED : RUN_NATIVE;
+        run->counts_complete = run->complete && census->counted == census->chosen;
+        review_scope(result, census);
+        review_loading(result);
+    }
     int64_t uncounted = settle_uncounted_time(result);
     run->complete &= !uncounted;
     if (uncounted)
         result_warn(
             result,
-            "About %.3f s of CPU time ran outside the counter. The counts of the functions, "
-            "loops and regions where it fell are marked as partial.",
-            (double)uncounted / SECOND);
+            "About %.3f s of CPU time ran outside the counter. %s",
+            (double)uncounted / SECOND,
+            census->asked ? "The counts of the functions, loops and regions where it fell are marked as partial."
+                          : "The events lack its work.");
 }

@@ -15,7 +15,7 @@
 #define MOST_MARKS (1U << 23)
 #define NEAR ((intptr_t)MEGABYTES(1792))
 /* The most that one instruction can become. */
-#define BYTES_PER_STEP 400
+#define BYTES_PER_STEP 1600
 #define MARKS_PER_STEP 32
 
 static struct arena arenas[64];

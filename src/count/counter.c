@@ -3,6 +3,7 @@
 #include "count/gate.h"
 #include "count/handlers.h"
 #include "count/publish.h"
+#include "count/totals.h"
 #include "count/translate.h"
 
 const struct counter_host *host;
@@ -70,14 +71,19 @@ static void follow(const struct segment_thread *record, enum following following
     }
 }
 
+static struct counted_totals *const *totals(void)
+{
+    return own_guest() ? &this_guest->totals : NULL;
+}
+
 EXPORT counter_entry eaves_private_counter;
 
 const struct counter *eaves_private_counter(const struct counter_host *runtime)
 {
-    static const struct counter counter = {follow, request};
+    static const struct counter counter = {follow, request, totals};
     host = runtime;
     if (!system_start() || !graph_start() || !areas_start() || !lookup_start() ||
-        !translate_start() || !publish_start() || !arena_near((uintptr_t)runtime))
+        !translate_start() || !publish_start() || !totals_start() || !arena_near((uintptr_t)runtime))
         return NULL;
     follow(NULL, FOLLOW_ALWAYS);
     return &counter;

@@ -4,6 +4,7 @@
 #include "count/gate.h"
 #include "count/publish.h"
 #include "count/sequences.h"
+#include "count/totals.h"
 #include "count/translate.h"
 
 void dispatch_resume(struct guest *guest)
@@ -83,6 +84,7 @@ static void on_unfit(struct guest *guest, const struct exit *exit)
     struct basic_block *block = &graph.blocks[exit->block];
     guest_lock(guest);
     bank_counters(guest->bank)[graph_leak(block, EDGE_LEAK_IN)]++;
+    totals_add(guest->bank, exit->block, EDGE_LEAK_IN, 1);
     if (exit->kind == EXIT_NEEDS_CARE)
         area_take_care(area_of(block));
     else if (graph_block_at(area_of(block), block->address) == exit->block)
@@ -107,6 +109,8 @@ static void on_check_in(struct guest *guest, const struct exit *exit)
         guest_lock(guest);
         areas_verify();
     }
+    if (request == COUNTER_ALERT)
+        guests_alert_others(guest);
     if (request == COUNTER_PUBLISH) {
         guest_lock(guest);
         publish_all();

@@ -90,6 +90,7 @@ static struct guest *new_guest(void)
         return NULL;
     }
     mprotect(memory, SMALL_PAGE, PROT_NONE);
+    guest->totals = &guest->kept_totals;
     guest->next = all_guests;
     STORE(all_guests, guest);
     return guest;
@@ -114,12 +115,18 @@ struct guest *guests_first(void)
     return LOAD(all_guests);
 }
 
+/* Totals alone need no bank for each set of regions. */
+static uint32_t process_set(void)
+{
+    return host->counts_blocks ? LOAD(*host->region_set) : 0;
+}
+
 static struct label label_of(const struct guest *guest)
 {
     const struct segment_thread *record = guest->record;
     enum thread_state state = record ? record->state : STATE_USEFUL;
-    return (struct label){record ? segment_offset(host->segment, record) : 0,
-                          {LOAD(*host->region_set), record ? record->region_set : 0},
+    struct region_sets sets = {process_set(), record && host->counts_blocks ? record->region_set : 0};
+    return (struct label){record ? segment_offset(host->segment, record) : 0, sets,
                           state_is_mpi(state)                               ? STATE_MPI
                           : state_is_useful(state) || state == STATE_ABSENT ? STATE_USEFUL
                                                                             : STATE_OMP_WAIT};
@@ -174,6 +181,21 @@ static struct bank *bank_for(struct guest *guest, struct label label)
     return bank;
 }
 
+static void copy_totals(struct counted_totals *to, const struct counted_totals *from)
+{
+    for (uint32_t left = host->measures; left; left &= left - 1)
+        for (int copy = 0; copy < TOTAL_COPIES; copy++)
+            STORE(to->of[__builtin_ctz(left)][copy], from->of[__builtin_ctz(left)][copy]);
+}
+
+static void move_totals(struct guest *guest, struct bank *bank)
+{
+    struct counted_totals *home =
+        bank->label.state == STATE_USEFUL ? &bank->totals : &guest->kept_totals;
+    copy_totals(home, guest->totals);
+    STORE(guest->totals, home);
+}
+
 void guest_use_label(struct guest *guest, struct label label)
 {
     if (labels_equal(guest->bank->label, label))
@@ -181,6 +203,7 @@ void guest_use_label(struct guest *guest, struct label label)
     struct bank *bank = bank_for(guest, label);
     STORE(guest->bank->is_dirty, true);
     bank->last_use = ++guest->uses;
+    move_totals(guest, bank);
     STORE(guest->bank, bank);
     system_set_gs(bank);
 }
@@ -190,15 +213,20 @@ void guest_alert(struct guest *guest)
     lookup_use_empty_tables(LOAD(guest->bank)->tables);
 }
 
+void guests_alert_others(const struct guest *self)
+{
+    for (struct guest *other = guests_first(); other; other = other->next)
+        if (other != self && !LOAD(other->is_free))
+            guest_alert(other);
+}
+
 /* A region that covers the process also covers threads that never call the runtime. */
 static void announce(const struct guest *self, uint32_t set)
 {
     if (LOAD(announced_set) == set)
         return;
     __atomic_store_n(&announced_set, set, __ATOMIC_SEQ_CST);
-    for (struct guest *other = guests_first(); other; other = other->next)
-        if (other != self && !LOAD(other->is_free))
-            guest_alert(other);
+    guests_alert_others(self);
 }
 
 void guest_settle(struct guest *guest)
@@ -208,10 +236,11 @@ void guest_settle(struct guest *guest)
         guest_use_label(guest, label_of(guest));
         lookup_use_tables(guest->bank->tables);
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
-    } while (guest->bank->label.sets.process != LOAD(*host->region_set));
+    } while (guest->bank->label.sets.process != process_set());
     announce(guest, guest->bank->label.sets.process);
-    guest->is_inside = guest->following == FOLLOW_ALWAYS || guest->pins > 0 ||
-                       (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
+    bool is_wanted = guest->following == FOLLOW_ALWAYS ||
+                     (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
+    guest->is_inside = guest->pins > 0 || (is_wanted && !LOAD(*host->is_paused));
 }
 
 void guest_give_up(struct guest *guest)

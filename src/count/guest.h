@@ -40,6 +40,7 @@ struct bank {
     bool is_wanted; /* false outside the region that was asked for */
     bool is_dirty;
     uint64_t last_use;
+    alignas(64) struct counted_totals totals;
 };
 
 struct guest {
@@ -50,6 +51,7 @@ struct guest {
     stack_t signal_stack;
     struct bank *bank, *banks[MOST_BANKS];
     uint64_t uses;
+    struct counted_totals *totals, kept_totals; /* in the bank, unless its work is left out */
     const struct segment_thread *record;
     struct guest *next;
     uint32_t is_free;
@@ -92,6 +94,7 @@ void guest_settle(struct guest *guest);
 void guest_use_label(struct guest *guest, struct label label);
 /* Makes it settle at its next indirect branch, return, system call or pause. From any thread. */
 void guest_alert(struct guest *guest);
+void guests_alert_others(const struct guest *self);
 /* Gives GS back to the program. */
 void guest_give_up(struct guest *guest);
 

@@ -1,5 +1,7 @@
 #include "count/handlers.h"
 
+#include <stdlib.h>
+
 #include <string.h>
 
 #include "base/pages.h"
@@ -7,6 +9,7 @@
 #include "count/gate.h"
 #include "count/marks.h"
 #include "count/publish.h"
+#include "count/totals.h"
 
 #define LAST_SIGNAL 64
 
@@ -146,10 +149,15 @@ static void count_leaving(struct guest *guest, const struct interruption *interr
         return;
     struct basic_block *block = &graph.blocks[mark->block];
     uint64_t *counters = bank_counters(guest->bank);
+    enum edge leak = mark->node == NODE_IN ? EDGE_LEAK_IN : EDGE_LEAK_OUT;
     system_lock();
-    counters[graph_leak(block, mark->node == NODE_IN ? EDGE_LEAK_IN : EDGE_LEAK_OUT)] += times;
-    if (mark->in_loop)
+    counters[graph_leak(block, leak)] += times;
+    totals_add(guest->bank, mark->block, leak, times);
+    if (mark->in_loop) {
         counters[block->counters[EDGE_BODY]] += interruption->travel * times;
+        totals_add(guest->bank, mark->block, EDGE_BODY,
+                   (int64_t)interruption->travel / abs(block->stride) * times);
+    }
     system_unlock();
 }
 
@@ -205,14 +213,14 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
 }
 
 /* A sample is ours, so it runs natively. It also finds a thread that has escaped. */
-static void sample(struct guest *guest, ucontext_t *context)
+static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *context)
 {
     KEEP_ERRNO;
     greg_t *registers = context->uc_mcontext.gregs;
     struct interruption interruption = {0};
     if (guest)
         show_program(guest, &interruption, registers);
-    host->sample(context, interruption.mark);
+    host->sample(info, context, interruption.mark);
     if (interruption.mark)
         memcpy(registers, interruption.registers, sizeof interruption.registers);
     else if (guest && guest->is_inside)
@@ -229,7 +237,7 @@ static void on_signal(int number, siginfo_t *info, void *argument)
     if (guest && postpone(guest, info, argument))
         return;
     if (host->is_sample(info))
-        sample(guest, argument);
+        sample(guest, info, argument);
     else if (guest && !guest->is_gone)
         run_for_guest(guest, number, info, argument);
     else

@@ -194,7 +194,8 @@ static void publish_routine(struct bank *bank, uint64_t label_number, const stru
 void publish_bank(struct bank *bank)
 {
     const struct label *label = &bank->label;
-    if (publish_is_of_another_life() || !host->is_measured() || label->state == STATE_ABSENT)
+    if (!host->counts_blocks || publish_is_of_another_life() || !host->is_measured() ||
+        label->state == STATE_ABSENT)
         return;
     uint64_t sets =
         number_of(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);

@@ -1,5 +1,9 @@
 #include "count/sequences.h"
 
+#include <stdlib.h>
+
+#include "count/totals.h"
+
 #include "count/gate.h"
 
 static uint32_t slot_of(uint32_t counter)
@@ -46,21 +50,66 @@ static void restore_both(struct lane *lane)
     emit_with_slot(lane, OPCODE_LOAD, RAX, BANK_SAVED_RAX);
 }
 
-void emit_counter(struct lane *lane, uint32_t counter, uint8_t live_flags, struct mark before,
-                  struct mark after)
+static void add_to_slot(struct lane *lane, uint32_t slot, int32_t amount, bool keeps_flags)
 {
-    emit_mark(lane, before);
-    if (!live_flags) {
-        emit_with_slot(lane, 0x83, 0, slot_of(counter)); /* add $1 */
-        EMIT(lane, 1);
-        return;
+    bool is_small = amount == (int8_t)amount;
+    if (keeps_flags) {
+        emit_with_slot(lane, OPCODE_LOAD, RCX, slot);
+        EMIT(lane, 0x48, 0x8d, is_small ? 0x49 : 0x89); /* lea amount(%rcx), %rcx */
+    } else {
+        emit_with_slot(lane, is_small ? 0x83 : 0x81, 0, slot); /* add $amount */
     }
-    save(lane, RCX, before);
-    emit_with_slot(lane, OPCODE_LOAD, RCX, slot_of(counter));
-    EMIT(lane, 0x48, 0x8d, 0x49, 1); /* lea 1(%rcx), %rcx */
-    emit_with_slot(lane, OPCODE_STORE, RCX, slot_of(counter));
-    emit_mark(lane, saving(after, RCX));
-    restore(lane, RCX);
+    emit_bytes(lane, &amount, is_small ? 1 : sizeof amount);
+    if (keeps_flags)
+        emit_with_slot(lane, OPCODE_STORE, RCX, slot);
+}
+
+void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
+                  struct mark before, struct mark after)
+{
+    uint32_t counter = graph.blocks[block].counters[edge];
+    struct amounts amounts = totals_of_edge(block, edge);
+    emit_mark(lane, before);
+    if (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts))
+        return;
+    if (live_flags)
+        save(lane, RCX, before);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        if (amounts.of[measure])
+            add_to_slot(lane, totals_slot(measure, counter), amounts.of[measure], live_flags);
+    if (host->counts_blocks)
+        add_to_slot(lane, slot_of(counter), 1, live_flags);
+    if (live_flags) {
+        emit_mark(lane, saving(after, RCX));
+        restore(lane, RCX);
+    }
+}
+
+/* Multiplying by it divides a multiple of the odd number. Each step doubles its correct bits. */
+static uint64_t inverse_of(uint64_t odd)
+{
+    uint64_t inverse = odd;
+    for (int step = 0; step < 5; step++)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
+/* rcx holds the loop's travel. */
+static void add_trips_to_totals(struct lane *lane, struct mark mark)
+{
+    const struct basic_block *block = &graph.blocks[mark.block];
+    struct amounts amounts = totals_of_edge(mark.block, EDGE_BODY);
+    unsigned stride = (unsigned)abs(block->stride), shift = (unsigned)__builtin_ctz(stride);
+    save_rax(lane, mark);
+    EMIT(lane, 0x48, 0xc1, 0xe9, shift); /* shr $shift, %rcx */
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        if (!amounts.of[measure])
+            continue;
+        emit_constant(lane, RAX, (uint64_t)amounts.of[measure] * inverse_of(stride >> shift));
+        EMIT(lane, 0x48, 0x0f, 0xaf, 0xc1); /* imul %rcx, %rax */
+        emit_with_slot(lane, OPCODE_ADD_TO, RAX, totals_slot(measure, block->counters[EDGE_BODY]));
+    }
+    emit_with_slot(lane, OPCODE_LOAD, RAX, BANK_SAVED_RAX);
 }
 
 void emit_loop_start(struct lane *lane, const struct basic_block *block)
@@ -68,8 +117,9 @@ void emit_loop_start(struct lane *lane, const struct basic_block *block)
     emit_with_slot(lane, OPCODE_STORE, block->step_register, BANK_LOOP_START);
 }
 
-void emit_loop_end(struct lane *lane, const struct basic_block *block, struct mark mark)
+void emit_loop_end(struct lane *lane, struct mark mark)
 {
+    const struct basic_block *block = &graph.blocks[mark.block];
     unsigned reg = block->step_register;
     emit_mark(lane, mark);
     mark = save(lane, RCX, mark);
@@ -83,6 +133,8 @@ void emit_loop_end(struct lane *lane, const struct basic_block *block, struct ma
     emit_with_slot(lane, OPCODE_ADD_TO, RCX, slot_of(block->counters[EDGE_BODY]));
     mark.in_loop = false;
     emit_mark(lane, mark);
+    if (host->measures)
+        add_trips_to_totals(lane, mark);
     restore(lane, RCX);
 }
 
@@ -105,9 +157,12 @@ static void count_lanes_in_rcx(struct lane *lane, const struct mask *mask)
     EMIT(lane, 0xf3, 0x48, 0x0f, 0xb8, 0xc9); /* popcnt %rcx, %rcx */
 }
 
-void emit_amount(struct lane *lane, uint32_t counter, const struct mask *mask, uint8_t opcode,
+void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
                  bool flags_are_live, struct mark mark)
 {
+    const struct mask *mask = &step->shape.mask;
+    struct amounts amounts =
+        totals_of_repetition(step, graph.routines[graph.blocks[mark.block].routine].area);
     emit_mark(lane, mark);
     if (flags_are_live) {
         mark = save_rax(lane, mark);
@@ -118,6 +173,9 @@ void emit_amount(struct lane *lane, uint32_t counter, const struct mask *mask, u
         count_lanes_in_rcx(lane, mask);
     }
     emit_with_slot(lane, opcode, RCX, slot_of(counter));
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        for (int32_t times = amounts.of[measure]; times > 0; times--)
+            emit_with_slot(lane, opcode, RCX, totals_slot(measure, counter));
     if (mask->lanes)
         restore(lane, RCX);
     if (flags_are_live) {

@@ -4,16 +4,17 @@
 #pragma once
 
 #include "count/emit.h"
-#include "count/graph.h"
+#include "count/piece.h"
 
-/* Adds 1 to a counter. Once that is done the counters think that the program is at `after`. */
-void emit_counter(struct lane *lane, uint32_t counter, uint8_t live_flags, struct mark before,
+/* Counts one pass of an edge. Once that is done the counters think that the program is at `after`.
+ */
+void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags, struct mark before,
                   struct mark after);
 /* Around a loop whose trips a register tells. The flags are dead at its end. */
 void emit_loop_start(struct lane *lane, const struct basic_block *block);
-void emit_loop_end(struct lane *lane, const struct basic_block *block, struct mark mark);
+void emit_loop_end(struct lane *lane, struct mark mark);
 /* Adds the active lanes of an instruction, or rcx, to a counter; or takes rcx from it. */
-void emit_amount(struct lane *lane, uint32_t counter, const struct mask *mask, uint8_t opcode,
+void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
                  bool flags_are_live, struct mark mark);
 /* Goes to `stale` unless the block's bytes are what they were. */
 void emit_check(struct lane *lane, const struct basic_block *block, const uint8_t *stale,

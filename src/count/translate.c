@@ -7,6 +7,7 @@
 #include "count/guest.h"
 #include "count/sequences.h"
 #include "count/store.h"
+#include "count/totals.h"
 
 #define CACHE_LINE 64
 #define LOOP_START_SIZE 9
@@ -96,7 +97,7 @@ static void pass_door(uint32_t id, bool block_follows)
     if (!block->counters[EDGE_DOOR])
         block->counters[EDGE_DOOR] = graph_add_counter(block->routine);
     if (is_counted(block, EDGE_DOOR))
-        emit_counter(lane, block->counters[EDGE_DOOR], block->live_flags,
+        emit_counter(lane, id, EDGE_DOOR, block->live_flags,
                      mark_of(id, 0, NODE_ELSEWHERE), mark_of(id, 0, NODE_IN));
     emit_mark(lane, mark_of(id, 0, NODE_IN));
     if (!block_follows)
@@ -179,7 +180,7 @@ static void write_edge(struct lane *lane, uint32_t id, enum edge edge, bool may_
     struct mark after =
         successor ? mark_of(successor, 0, NODE_IN) : mark_beyond(id, edge, NODE_ELSEWHERE);
     if (is_counted(block, edge))
-        emit_counter(lane, block->counters[edge],
+        emit_counter(lane, id, edge,
                      successor ? graph.blocks[successor].live_flags : ALL_FLAGS,
                      mark_beyond(id, edge, NODE_OUT), after);
     emit_mark(lane, after);
@@ -319,7 +320,7 @@ static void write_ending(uint32_t id, const uint8_t *body, struct mark mark)
         emit_exit(lane, EXIT_NUMBER_CHECK_IN);
     if (mark.in_loop) {
         mark.offset = graph.blocks[id].length;
-        emit_loop_end(lane, &graph.blocks[id], mark);
+        emit_loop_end(lane, mark);
     }
     if (flow_falls_through(flow))
         write_edge(lane, id, EDGE_NEXT, true);
@@ -345,7 +346,7 @@ static bool write_copy(const struct step *step, struct mark mark, bool is_marked
     uint32_t amount =
         shape->repeat || (shape->mask.lanes && host->exact_masks) ? add_amount(step, mark) : 0;
     if (amount)
-        emit_amount(lane, amount, &shape->mask, OPCODE_ADD_TO, step->live_flags, mark);
+        emit_amount(lane, amount, step, OPCODE_ADD_TO, step->live_flags, mark);
     if (amount || !is_marked) {
         struct mark copy = mark;
         copy.place = PLACE_COPY;
@@ -358,7 +359,7 @@ static bool write_copy(const struct step *step, struct mark mark, bool is_marked
     if (shape->repeat != REPEAT_WHILE)
         return true;
     mark.offset += shape->length;
-    emit_amount(lane, amount, &shape->mask, OPCODE_SUBTRACT_FROM, true, mark);
+    emit_amount(lane, amount, step, OPCODE_SUBTRACT_FROM, true, mark);
     return false;
 }
 
@@ -376,7 +377,7 @@ static void write_body(uint32_t id)
             struct mark before = mark;
             mark.node = NODE_OUT;
             if (!mark.in_loop)
-                emit_counter(lane, block->counters[EDGE_BODY], step->live_flags, before, mark);
+                emit_counter(lane, id, EDGE_BODY, step->live_flags, before, mark);
             is_marked = false;
         }
         if (step->shape.flow != FLOW_NEXT && step->shape.flow != FLOW_TRAP)
@@ -453,6 +454,7 @@ struct basic_block *translate_block(struct area *area, uintptr_t address, int en
         if ((*obstacle = piece_discover(&work->piece, area, address)) != FLOW_NEXT)
             return NULL;
         piece_plan(&work->piece);
+        totals_plan(&work->piece);
         write_piece(entry);
         id = work->piece.entry;
     }

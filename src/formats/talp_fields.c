@@ -12,7 +12,7 @@
 #define NORMALIZED(level) \
     "MPI time normalized at " level " level of\n    the process with the max non-MPI time:"
 
-/* Counters and devices are not measured, and the format has only 0 for that. */
+/* The format has only 0 for what is not measured, as devices are not. */
 struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
 {
     const struct process_times *times = &metrics->times;
@@ -22,8 +22,8 @@ struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
         COLUMN("numNodes", "Number of nodes:", metrics->nodes, 0),
         COLUMN("avgCpus", "Average CPUs:", metrics->average_cpus, 1),
         NO_COLUMN("numGpus", "Number of GPUs:", 0),
-        COLUMN("cycles", "Cycles:", 0, 0),
-        COLUMN("instructions", "Instructions:", 0, 0),
+        COLUMN("cycles", "Cycles:", times->cycles, 0),
+        COLUMN("instructions", "Instructions:", times->instructions, 0),
         COLUMN("numMeasurements", "Number of measurements:", metrics->measurements, 0),
         COLUMN("numMpiCalls", "Number of MPI calls:", times->calls[SITE_MPI], 0),
         COLUMN("numOmpParallels", "Number of OpenMP parallel regions:", times->calls[SITE_PARALLEL],
@@ -79,8 +79,8 @@ struct talp_fields talp_process_fields(const struct talp_process *process,
         {"cpuset", "CpuSet", .text = process->cpuset},
         NUMBER("numCpus", "NumCpus", times->threads),
         {"avgCpus", "AvgCpus", .number = process->cpus, .decimals = 1},
-        NUMBER("cycles", "Cycles", 0),
-        NUMBER("instructions", "Instructions", 0),
+        NUMBER("cycles", "Cycles", times->cycles),
+        NUMBER("instructions", "Instructions", times->instructions),
         NUMBER("numMeasurements", "NumMeasurements", sample->measurements),
         NUMBER("numResets", "NumResets", sample->resets),
         NUMBER("numMpiCalls", "NumMpiCalls", times->calls[SITE_MPI]),

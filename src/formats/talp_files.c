@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "formats/talp_fields.h"
 
@@ -46,12 +47,7 @@ char *talp_expand_path(const char *pattern, const struct talp_process *process, 
 
 static FILE *create(const char *path, const char *mode)
 {
-    char *folder = text_copy(path);
-    for (char *slash = folder; *slash && (slash = strchr(slash + 1, '/')); *slash = '/') {
-        *slash = '\0';
-        mkdir(folder, 0755);
-    }
-    free(folder);
+    folder_create_for(path);
     return fopen(path, mode);
 }
 

@@ -60,6 +60,21 @@ static char *duration(uint64_t nanoseconds)
                       : text_format("%lu %s", nanoseconds / scale, units[unit]);
 }
 
+static long double ipc_of(const struct process_times *times)
+{
+    return times->cycles ? (long double)times->instructions / times->cycles : 0;
+}
+
+static void print_computation(struct sheet sheet, const struct process_times *times)
+{
+    fprintf(sheet.stream, "%s### Computational metrics:\n", sheet.prefix);
+    number_line(sheet, " - Average useful IPC:", ipc_of(times), 2);
+    label(sheet, " - Average useful frequency:");
+    talp_print_number(sheet.stream, (long double)times->cycles / MAX(times->useful, 1), 2);
+    fputs(" GHz\n", sheet.stream);
+    number_line(sheet, " - Number of instructions:", times->instructions, 0);
+}
+
 static void print_brief_metrics(struct sheet sheet, const struct talp_metrics *metrics)
 {
     static const char *const labels[] = {"Parallel efficiency:",
@@ -80,6 +95,8 @@ static void print_brief_metrics(struct sheet sheet, const struct talp_metrics *m
             : i >= mpi  ? calls[SITE_MPI] > 0
                         : metrics->efficiencies[mpi] > 0 && metrics->efficiencies[openmp] > 0)
             number_line(sheet, labels[i], metrics->efficiencies[i], 2);
+    if (metrics->times.cycles)
+        print_computation(sheet, &metrics->times);
 }
 
 static void print_metrics(struct sheet sheet, const struct talp_metrics *metrics, bool in_full)
@@ -119,6 +136,8 @@ static void print_process(struct sheet sheet, const struct talp_process *process
     text_line(sheet, "CpuSet:", text_format("[%s]", process->cpuset));
     text_line(sheet, "Elapsed time:", text_format("%lu ns", sample.times.elapsed));
     print_times(sheet, &sample.times);
+    if (sample.times.cycles)
+        number_line(sheet, "IPC:", ipc_of(&sample.times), 2);
 }
 
 static void print_nodes(struct sheet sheet, const struct talp_profile *profile)
@@ -193,4 +212,6 @@ void talp_print_region(const struct talp_process *process, const struct talp_sam
     for (int kind = 0; kind < SITE_KIND_COUNT; kind++)
         if (sample->times.calls[kind])
             number_line(sheet, counts[kind], sample->times.calls[kind], 0);
+    if (sample->times.cycles)
+        number_line(sheet, "IPC:", ipc_of(&sample->times), 2);
 }

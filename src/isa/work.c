@@ -132,6 +132,7 @@ struct instruction_work isa_work(const uint8_t *bytes, size_t size)
     struct instruction_work work = {arithmetic_of(&decoded), .lanes = isa_mask(&decoded).lanes};
     struct work traffic = traffic_of(&decoded);
     work_add(isa_repeat(instruction) ? &work.per_unit : &work.fixed, &traffic, 1);
+    work.fixed.of[WORK_FP_INSTRUCTIONS] = work_flops(&work.fixed) > 0;
     if (work.lanes || is_tile(&decoded))
         work.fixed.of[WORK_MASKED_FLOPS] = work_flops(&work.fixed);
     if (work.lanes)

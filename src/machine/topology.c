@@ -60,7 +60,7 @@ void topology_free(struct topology *topology)
         hwloc_topology_destroy(topology->hwloc);
 }
 
-static int64_t count_of(const struct topology *topology, hwloc_obj_type_t type)
+int64_t topology_count(const struct topology *topology, hwloc_obj_type_t type)
 {
     int count = hwloc_get_nbobjs_by_type(topology->hwloc, type);
     return MAX(count, 1);
@@ -74,10 +74,10 @@ struct result_machine topology_describe(const struct topology *topology)
     struct result_machine machine = {
         .cpu_model = text_valid(model),
         .host = text_valid(host),
-        .packages = count_of(topology, HWLOC_OBJ_PACKAGE),
-        .numa_nodes = count_of(topology, HWLOC_OBJ_NUMANODE),
-        .cores = count_of(topology, HWLOC_OBJ_CORE),
-        .cpus = count_of(topology, HWLOC_OBJ_PU),
+        .packages = topology_count(topology, HWLOC_OBJ_PACKAGE),
+        .numa_nodes = topology_count(topology, HWLOC_OBJ_NUMANODE),
+        .cores = topology_count(topology, HWLOC_OBJ_CORE),
+        .cpus = topology_count(topology, HWLOC_OBJ_PU),
     };
     for (int level = 0; level < CACHE_LEVELS; level++) {
         size_t size = topology->cores.items->cache_bytes[level];

@@ -20,6 +20,9 @@ struct topology {
 bool topology_load(struct topology *topology, struct error *error);
 void topology_free(struct topology *topology);
 
+/* At least 1. */
+int64_t topology_count(const struct topology *topology, hwloc_obj_type_t type);
+
 /* Fills in all that is not measured. */
 struct result_machine topology_describe(const struct topology *topology);
 /* From any thread. */

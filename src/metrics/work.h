@@ -29,6 +29,7 @@ enum quantity {
     WORK_LOADS,
     WORK_STORES,
     WORK_BRANCHES,
+    WORK_FP_INSTRUCTIONS,
     WORK_QUANTITY_COUNT
 };
 

@@ -71,6 +71,8 @@ static struct process_times times_of(const struct result_process_time *time)
         .calls = {[SITE_MPI] = (uint64_t)time->mpi_calls,
                   [SITE_PARALLEL] = (uint64_t)time->parallel_regions,
                   [SITE_TASK] = (uint64_t)time->tasks},
+        .cycles = (uint64_t)MAX(time->cycles, 0),
+        .instructions = (uint64_t)MAX(time->instructions, 0),
     };
 }
 

@@ -1,5 +1,6 @@
 /* Row by row, so that a large table never exists as one JSON value. */
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,11 +10,24 @@
 
 #define JSON_FORMAT 1
 
+/* Groups may share an event. */
+static json_t *events_of(const struct event_figures *figures)
+{
+    json_t *object = json_object();
+    for (size_t i = 0; figures->labels[i].name; i++)
+        if (!json_is_real(json_object_get(object, figures->labels[i].name)))
+            json_object_set_new(object, figures->labels[i].name,
+                                isfinite(figures->counts[i]) ? json_real(figures->counts[i]) : json_null());
+    return object;
+}
+
 static json_t *value_of(const struct table *table, size_t row, const struct column *column)
 {
     const void *cell = table_cell(table, row, column);
     if (!table_has_value(table, row, column))
         return json_null();
+    if (column->type == COLUMN_EVENTS)
+        return events_of(cell);
     if (column_is_text(column))
         return json_string(*(const char *const *)cell);
     if (column->type == COLUMN_FLAG || column->type == COLUMN_WHOLE)
@@ -48,17 +62,25 @@ static json_t *row_of(const struct table *table, size_t row)
 
 static void print(FILE *stream, json_t *owned)
 {
-    json_dumpf(memory_check(owned), stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+    json_dumpf(memory_check(owned), stream, JSON_ENCODE_ANY | JSON_REAL_PRECISION(15));
     json_decref(owned);
+}
+
+static void add_source(json_t *sources, char *owned_key, const char *source)
+{
+    if (source)
+        json_object_set_new(sources, owned_key, json_string(source));
+    free(owned_key);
 }
 
 static void add_sources(json_t *sources, const struct table *table)
 {
     for (const struct column *column = table->columns; column->key; column++) {
-        char *key = text_format("%s.%s", table->name, column->key);
-        if (column->source)
-            json_object_set_new(sources, key, json_string(column->source));
-        free(key);
+        const struct event_figures *events = column->type == COLUMN_EVENTS && table->count ? table_cell(table, 0, column) : NULL;
+        add_source(sources, text_format("%s.%s", table->name, column->key), column->source);
+        for (size_t i = 0; events && events->counts && events->labels[i].name; i++)
+            add_source(sources, text_format("%s.%s.%s", table->name, column->key, events->labels[i].name),
+                       events->labels[i].source);
     }
 }
 

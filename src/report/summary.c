@@ -35,6 +35,9 @@ void page_heading(struct page *page, struct analysis *analysis)
     page_line(page, "  %s", run->command);
     page_line(page, "  %s", facts);
     page_work(page, analysis);
+    if (isfinite(analysis_region(analysis)->ipc))
+        page_line(page, "  Useful time: %.2f instructions a cycle, at %.2f GHz", analysis_region(analysis)->ipc,
+                  analysis_region(analysis)->frequency_hz / 1e9);
     page_line(page, "%s", "");
     free(facts);
 }
@@ -99,6 +102,28 @@ static void add_regions(struct page *page, struct analysis *analysis, size_t roo
         page_line(page, "More in the regions view: %zu", table.count - most);
 }
 
+/* The first region's metrics that have values, or without any its events. */
+static void add_counters(struct page *page, struct analysis *analysis, size_t most)
+{
+    struct table table = counters_table(analysis);
+    LIST(struct counter_row) shown = {0};
+    for (int pass = 0; pass < 2 && shown.count < 2; pass++)
+        LIST_EACH (row, analysis->counters)
+            if (row->region == analysis->counters.items->region && isfinite(row->value) && !!row->counter == pass &&
+                !text_starts_with(row->name, "Runtime"))
+                *LIST_ADD(shown) = *row;
+    table.rows = shown.items;
+    table.count = shown.count;
+    if (analysis->counters.count) {
+        page_line(page, "%s", "");
+        page_table(page, &table, most);
+        page_line(page, "The counters view has all events and regions, and says why any is n/a.");
+    }
+    if (analysis->result->timer_paths.count)
+        page_line(page, "The timers view has the program's own timers.");
+    free(shown.items);
+}
+
 static void add_hotspots(struct page *page, struct analysis *analysis, size_t most)
 {
     struct table table = functions_table(analysis);
@@ -142,6 +167,7 @@ static void compose(struct page *page, struct analysis *analysis, const char *pa
     add_endings(page, analysis, room.endings);
     page_efficiencies(page, analysis, 0);
     add_regions(page, analysis, room.hotspots);
+    add_counters(page, analysis, room.hotspots);
     add_hotspots(page, analysis, room.hotspots);
     add_findings(page, analysis, room.findings);
     page_line(page, "%s", "");

@@ -1,4 +1,6 @@
 /* Plain text, with no colour, so that it reads the same in a batch log. */
+#include <string.h>
+
 #include "analysis/parts.h"
 #include "report/page.h"
 #include "report/report.h"
@@ -102,6 +104,70 @@ static void show_source(struct page *page, const struct report *report, const st
     page_paragraph(page, "", table->legend, SIZE_MAX);
 }
 
+/* One passage for each run of rows under one title, up to about the limit. */
+static void show_passages(struct page *page, const struct report *report, const struct table *table,
+                          const char *(*title_of)(struct analysis *analysis, const void *row), size_t most_rows)
+{
+    struct table passage = *table;
+    size_t first = 0, shown = 0;
+    for (; first < table->count && (!report->limit || shown < report->limit); first += passage.count) {
+        passage.rows = (const char *)table->rows + first * table->row_size;
+        const char *title = title_of(report->analysis, passage.rows);
+        for (passage.count = 1; first + passage.count < table->count; passage.count++)
+            if (strcmp(title, title_of(report->analysis, (const char *)passage.rows + passage.count * table->row_size)) != 0)
+                break;
+        page_line(page, "%s", title);
+        page_table(page, &passage, most_rows);
+        if (most_rows && passage.count > most_rows)
+            page_line(page, "%zu more rows.", passage.count - most_rows);
+        page_line(page, "%s", "");
+        shown += passage.count;
+    }
+    if (first < table->count)
+        page_line(page, "%zu more rows; --limit 0 shows all.", table->count - first);
+    page_paragraph(page, "", table->legend, SIZE_MAX);
+}
+
+static const char *counter_title(struct analysis *analysis, const void *row)
+{
+    const struct counter_row *counter = row;
+    return analysis_text(analysis, "Region %s, group %s", counter->region, counter->group);
+}
+
+/* The table has room only for the start of a long reason. */
+static void show_counters(struct page *page, const struct report *report, const struct table *table)
+{
+    struct map told = {0};
+    show_passages(page, report, table, counter_title, 0);
+    LIST_EACH (event, report->analysis->result->events)
+        if (event->reason && ++*map_at(&told, TEXT_KEY(event->reason, 0)) == 0)
+            page_paragraph(page, "n/a: ", analysis_text(report->analysis, "%s.", event->reason), SIZE_MAX);
+    map_free(&told);
+}
+
+static const char *timer_title(struct analysis *analysis, const void *row)
+{
+    const struct timer_row *timer = row;
+    if (analysis->timer_query.name)
+        return analysis_text(analysis, "%s of %s", timer->metric, timer->name);
+    return analysis_text(analysis, timer->id == NONE ? "%s, %s of all threads" : "%s, n,c,t %s", timer->metric, timer->scope);
+}
+
+/* The mean of one thread would repeat it. */
+static void show_timers(struct page *page, const struct report *report, const struct table *table)
+{
+    const struct timer_row *rows = table->rows;
+    struct table shown = *table;
+    size_t means = 0;
+    while (means < table->count && rows[means].id == NONE)
+        means++;
+    if (means < table->count && rows[means].id == rows[table->count - 1].id) {
+        shown.rows = rows + means;
+        shown.count -= means;
+    }
+    show_passages(page, report, &shown, timer_title, report->limit);
+}
+
 static void show_view(struct page *page, const struct report *report)
 {
     static const struct {
@@ -112,7 +178,7 @@ static void show_view(struct page *page, const struct report *report)
         {timeline_table, show_timeline}, {warnings_table, show_warnings},
         {ranks_table, show_ranks},       {loops_table, show_loops},
         {roofs_table, show_machine},     {roofline_table, show_roofline},
-        {source_table, show_source},     {NULL, show_table},
+        {source_table, show_source}, {counters_table, show_counters}, {timers_table, show_timers},     {NULL, show_table},
     };
     struct table table = report->view->table(report->analysis);
     size_t layout = 0;

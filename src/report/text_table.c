@@ -55,6 +55,8 @@ static char *format_cell(const struct table *table, size_t row, const struct col
         return text_duration(value);
     if (column->type == COLUMN_NUMBER)
         return text_number(value);
+    if (column->type == COLUMN_EXACT)
+        return text_format(fabs(value) >= 1e5 && fabs(value) < 1e15 ? "%.0f" : "%.6g", value);
     if (column->type == COLUMN_MARGIN)
         return text_format("%.0f%%", ceil(100 * value));
     if (column->type == COLUMN_FACTOR)
@@ -160,7 +162,7 @@ static void add_row(struct page *page, const struct table *table, const column_l
     LIST_EACH (shown, *columns) {
         const char *cell = shown->cells.items[line];
         size_t indent = line ? MIN(indent_of(table, row, shown->column), shown->width / 2) : 0;
-        char *padded = column_is_text(shown->column) ? text_in_columns(cell, shown->width - indent)
+        char *padded = shown->column->type == COLUMN_CODE ? text_copy(cell) : column_is_text(shown->column) ? text_in_columns(cell, shown->width - indent)
                                                      : text_format("%*s", (int)shown->width, cell);
         text_append(&text, "%*s%s", (int)indent + (shown == columns->items ? 0 : GAP), "", padded);
         free(padded);

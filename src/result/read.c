@@ -2,6 +2,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,12 +80,14 @@ static bool read_cell(sqlite3_stmt *select, int column, const struct field *fiel
     int type = sqlite3_column_type(select, column);
     if (field->type == FIELD_TEXT)
         *(char **)cell = text_valid((const char *)sqlite3_column_text(select, column));
+    else if (field->type == FIELD_REAL)
+        *(double *)cell = type == SQLITE_NULL ? NAN : sqlite3_column_double(select, column);
     else
         *(int64_t *)cell = type == SQLITE_NULL ? NONE : sqlite3_column_int64(select, column);
     if (type == SQLITE_NULL)
         return field->optional;
-    if (field->type == FIELD_TEXT)
-        return type == SQLITE_TEXT;
+    if (field->type != FIELD_NUMBER)
+        return type == (field->type == FIELD_TEXT ? SQLITE_TEXT : SQLITE_FLOAT);
     int64_t value = *(int64_t *)cell;
     return type == SQLITE_INTEGER && value >= 0 && (!field->limit || value < field->limit);
 }

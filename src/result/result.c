@@ -62,3 +62,19 @@ id_list result_counted_sets(const struct result *result)
             return result_sets_with(result, region - result->regions.items);
     return (id_list){0};
 }
+
+bool result_counts_events(const struct result *result)
+{
+    LIST_EACH (event, result->events)
+        if (event->source == EVENT_COUNTED)
+            return true;
+    return false;
+}
+
+const char *result_note(const struct result *result, int64_t process, const char *key)
+{
+    LIST_EACH (note, result->notes)
+        if ((process == NONE || note->process == process) && !strcmp(note->key, key))
+            return note->value;
+    return NULL;
+}

@@ -1,6 +1,6 @@
 /* A result in memory: one list for each table of the file. docs/result-format.md describes them.
  *
- * A row's id is its position. Every number is an int64_t, NONE where it is absent; times are
+ * A row's id is its position. Whole numbers are NONE where they are absent, and others NAN; times are
  * nanoseconds. Text is valid UTF-8 or NULL, and belongs to the result. After result_read, every
  * reference and enumeration is in range. Not thread-safe. */
 #pragma once
@@ -11,13 +11,15 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "events/plan.h"
 #include "metrics/work.h"
 
-#define RESULT_VERSION 2
+#define RESULT_VERSION 3
 #define RESULT_SUFFIX ".eaves"
 #define TIMELINE_BUCKETS 64
 #define GLOBAL_REGION 0
 #define OWN_TIME_NAME "[eaves]" /* the function that stands for the runtime's wrappers */
+#define UNKNOWN_COMMAND "[unknown]"
 #define LOADING_NAME "[program loading]"
 
 /* The values of these enumerations are stored. Only ever add to their ends. */
@@ -83,6 +85,17 @@ enum roof {
     ROOF_COUNT
 };
 
+enum event_source { EVENT_UNAVAILABLE, EVENT_MEASURED, EVENT_COUNTED, EVENT_SOURCE_COUNT };
+
+/* Which of a thread's time a meter stands for. */
+enum meter_kind {
+    METER_LIFE,
+    METER_COVERED, /* the visits to a region that covered its process */
+    METER_OWN,     /* its own visits */
+    METER_MARKER,  /* its finished visits to one of LIKWID's markers, in one group */
+    METER_KIND_COUNT
+};
+
 #define CACHE_LEVELS 3
 
 struct result_run {
@@ -135,6 +148,7 @@ struct result_process_time {
     int64_t process, region, calls, elapsed, threads;
     int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
     int64_t resets, mpi_calls, parallel_regions, tasks;
+    int64_t cycles, instructions; /* of the useful time */
 };
 
 struct result_thread_time {
@@ -221,6 +235,70 @@ struct result_roof {
     int64_t roof, threads, per_second;
 };
 
+struct result_group {
+    char *name, *summary;
+    int64_t clock_hz, sockets, numa_nodes; /* for its formulas */
+};
+
+struct result_event {
+    char *name, *counter;
+    char *reason;  /* why it is unavailable */
+    char *measure; /* if it is counted: see metrics/measures.h */
+    int64_t group, source;
+    int64_t is_for_socket;
+};
+
+struct result_metric {
+    char *label, *formula;
+    int64_t group;
+};
+
+struct result_meter {
+    int64_t thread, kind, region, group;
+    int64_t cpu;          /* on which the thread was last seen */
+    int64_t calls, began; /* of a marker; the first visit began this long after the run did */
+    int64_t time;
+};
+
+/* See struct event_value. Those of one meter lie together. */
+struct result_event_count {
+    int64_t meter, event, doubt;
+    double count, running;
+};
+
+/* What an event counted before the overflows that fell in a context. */
+struct result_event_sample {
+    int64_t thread, context, region_set, event;
+    double count;
+};
+
+struct result_timer {
+    char *name, *groups;
+    int64_t function; /* if the compiler put it there */
+};
+
+/* See struct segment_path. Only the inclusive figures of a path without a parent are whole. */
+struct result_timer_path {
+    int64_t thread, parent, timer;
+    int64_t calls, subroutines, exclusive, inclusive;
+};
+
+struct result_timer_count {
+    int64_t path, event;
+    double exclusive, inclusive;
+};
+
+struct result_statistic {
+    char *name;
+    int64_t thread, path, count;
+    double least, most, sum, squares;
+};
+
+struct result_note {
+    char *key, *value;
+    int64_t process;
+};
+
 struct result_source_line {
     char *text;
     int64_t file, line;
@@ -254,9 +332,19 @@ struct result {
     LIST(struct result_work) work;
     LIST(struct result_machine) machines; /* at most one */
     LIST(struct result_roof) roofs;
+    LIST(struct result_group) groups;
+    LIST(struct result_event) events;
+    LIST(struct result_metric) metrics;
+    LIST(struct result_meter) meters;
+    LIST(struct result_event_count) event_counts;
+    LIST(struct result_event_sample) event_samples;
+    LIST(struct result_timer) timers;
+    LIST(struct result_timer_path) timer_paths;
+    LIST(struct result_timer_count) timer_counts;
+    LIST(struct result_statistic) statistics;
+    LIST(struct result_note) notes;
 };
 
-typedef LIST(int64_t) id_list;
 
 /* The list is sorted. */
 static inline bool id_list_has(const id_list *ids, int64_t id)
@@ -273,6 +361,12 @@ static inline bool result_has_counts(const struct result *result)
 {
     return result->runs.items->kind == RUN_COUNTED || result->runs.items->kind == RUN_JOINED;
 }
+
+/* Whether its times were taken in the code cache for the sake of events. */
+bool result_counts_events(const struct result *result);
+
+/* The value of a process's note, or NULL. With NONE, of any process's. */
+const char *result_note(const struct result *result, int64_t process, const char *key);
 
 static inline bool activity_is_useful(int64_t activity)
 {

@@ -16,6 +16,8 @@
 #define OPTIONAL_REFERENCE(member, table) \
     NAMED(#member, member, .references = #table, .optional = true)
 #define SINCE_2(member, ...) NAMED(#member, member, .since = 2, __VA_ARGS__)
+#define SINCE_3(member, ...) NAMED(#member, member, .since = 3, __VA_ARGS__)
+#define REAL(member) NAMED(#member, member, .type = FIELD_REAL, .optional = true)
 #define QUANTITY(label, quantity) ELEMENT(label, work.of[quantity])
 #define FLOPS(label, precision)                                                     \
     QUANTITY(label "_scalar", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_SCALAR), \
@@ -75,7 +77,8 @@ const struct schema_table schema[] = {
     TABLE(process_times, REFERENCE(process, processes), REFERENCE(region, regions), NUMBER(calls),
           NUMBER(elapsed), NUMBER(threads), NUMBER(useful), NUMBER(mpi), NUMBER(imbalance),
           NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi), NUMBER(resets),
-          NUMBER(mpi_calls), NUMBER(parallel_regions), NUMBER(tasks)),
+          NUMBER(mpi_calls), NUMBER(parallel_regions), NUMBER(tasks),
+          SINCE_3(cycles, .optional = true), SINCE_3(instructions, .optional = true)),
 #undef ROW
 #define ROW struct result_thread_time
     TABLE(thread_times, REFERENCE(thread, threads), OPTIONAL_REFERENCE(region, regions),
@@ -142,7 +145,8 @@ const struct schema_table schema[] = {
           QUANTITY("bytes_loaded", WORK_BYTES_LOADED), QUANTITY("bytes_stored", WORK_BYTES_STORED),
           QUANTITY("local_bytes", WORK_LOCAL_BYTES), QUANTITY("instructions", WORK_INSTRUCTIONS),
           QUANTITY("loads", WORK_LOADS), QUANTITY("stores", WORK_STORES),
-          QUANTITY("branches", WORK_BRANCHES)),
+          QUANTITY("branches", WORK_BRANCHES),
+          NAMED("fp_instructions", work.of[WORK_FP_INSTRUCTIONS], .since = 3)),
 #undef ROW
 #define ROW struct result_machine
     TABLE(machines, SINCE_2(cpu_model, .type = FIELD_TEXT), TEXT(host), TEXT(instruction_set),
@@ -153,6 +157,52 @@ const struct schema_table schema[] = {
 #undef ROW
 #define ROW struct result_roof
     TABLE(roofs, SINCE_2(roof, .limit = ROOF_COUNT), NUMBER(threads), NUMBER(per_second)),
+#undef ROW
+#define ROW struct result_group
+    TABLE(groups, SINCE_3(name, .type = FIELD_TEXT), TEXT(summary), OPTIONAL(clock_hz),
+          OPTIONAL(sockets), OPTIONAL(numa_nodes)),
+#undef ROW
+#define ROW struct result_event
+    TABLE(events, SINCE_3(group, .references = "groups"), TEXT(name), TEXT(counter),
+          ONE_OF(source, EVENT_SOURCE_COUNT), ONE_OF(is_for_socket, 2), OPTIONAL_TEXT(reason),
+          OPTIONAL_TEXT(measure)),
+#undef ROW
+#define ROW struct result_metric
+    TABLE(metrics, SINCE_3(group, .references = "groups"), TEXT(label), TEXT(formula)),
+#undef ROW
+#define ROW struct result_meter
+    TABLE(meters, SINCE_3(thread, .references = "threads"), ONE_OF(kind, METER_KIND_COUNT),
+          OPTIONAL_REFERENCE(region, regions), OPTIONAL_REFERENCE(group, groups), NUMBER(cpu),
+          OPTIONAL(calls), OPTIONAL(began), OPTIONAL(time)),
+#undef ROW
+#define ROW struct result_event_count
+    TABLE(event_counts, SINCE_3(meter, .references = "meters"), REFERENCE(event, events),
+          ONE_OF(doubt, DOUBT_COUNT), REAL(count), REAL(running)),
+#undef ROW
+#define ROW struct result_event_sample
+    TABLE(event_samples, SINCE_3(thread, .references = "threads"), REFERENCE(context, contexts),
+          NUMBER(region_set), REFERENCE(event, events), REAL(count)),
+#undef ROW
+#define ROW struct result_timer
+    TABLE(timers, SINCE_3(name, .type = FIELD_TEXT), TEXT(groups),
+          OPTIONAL_REFERENCE(function, functions)),
+#undef ROW
+#define ROW struct result_timer_path
+    TABLE(timer_paths, SINCE_3(thread, .references = "threads"),
+          OPTIONAL_REFERENCE(parent, timer_paths), REFERENCE(timer, timers), NUMBER(calls),
+          NUMBER(subroutines), NUMBER(exclusive), NUMBER(inclusive)),
+#undef ROW
+#define ROW struct result_timer_count
+    TABLE(timer_counts, SINCE_3(path, .references = "timer_paths"), REFERENCE(event, events),
+          REAL(exclusive), REAL(inclusive)),
+#undef ROW
+#define ROW struct result_statistic
+    TABLE(statistics, SINCE_3(thread, .references = "threads"), TEXT(name),
+          OPTIONAL_REFERENCE(path, timer_paths), NUMBER(count), REAL(least), REAL(most), REAL(sum),
+          REAL(squares)),
+#undef ROW
+#define ROW struct result_note
+    TABLE(notes, SINCE_3(process, .references = "processes"), TEXT(key), TEXT(value)),
 #undef ROW
 };
 /* clang-format on */

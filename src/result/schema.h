@@ -7,7 +7,7 @@
 
 #define RESULT_APPLICATION_ID 0x45415645 /* "EAVE" */
 
-enum field_type { FIELD_NUMBER, FIELD_TEXT };
+enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_REAL };
 
 struct field {
     const char *name; /* NULL ends a table's fields */

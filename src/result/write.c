@@ -13,10 +13,12 @@ static bool execute(sqlite3 *database, char *owned_sql)
 
 static char *creation_of(const struct schema_table *table)
 {
+    static const char *const types[] = {
+        [FIELD_NUMBER] = "INTEGER", [FIELD_TEXT] = "TEXT", [FIELD_REAL] = "REAL"};
     char *sql = text_format("CREATE TABLE %s (id INTEGER PRIMARY KEY", table->name);
     for (const struct field *field = table->fields; field->name; field++) {
         text_append(&sql, ", \"%s\" %s%s", field->name,
-                    field->type == FIELD_TEXT ? "TEXT" : "INTEGER",
+                    types[field->type],
                     field->optional ? "" : " NOT NULL");
         if (field->references)
             text_append(&sql, " REFERENCES %s", field->references);
@@ -34,6 +36,8 @@ static void bind_row(sqlite3_stmt *insert, const struct result *result,
         const void *cell = schema_cell(result, table, row, field);
         if (field->type == FIELD_TEXT)
             sqlite3_bind_text(insert, column, *(char *const *)cell, -1, SQLITE_STATIC);
+        else if (field->type == FIELD_REAL) /* SQLite stores NAN as NULL */
+            sqlite3_bind_double(insert, column, *(const double *)cell);
         else if (*(const int64_t *)cell >= 0)
             sqlite3_bind_int64(insert, column, *(const int64_t *)cell);
         else if (field->optional)

@@ -44,22 +44,6 @@ EXPORT int eaves_region_leave(eaves_region *region)
                                                              : status_of_unmeasured(region);
 }
 
-/* strcmp, without the call. Reading past the end of a string is safe within its page, and the
- * region's own name is padded with nulls. */
-static inline bool has_name(const struct eaves_region *region, const char *name)
-{
-    typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
-    size_t last = region->length / sizeof(any_word), spare = 7 - region->length % sizeof(any_word);
-    if (UNLIKELY((uintptr_t)name % SMALL_PAGE + (last + 1) * sizeof(any_word) > SMALL_PAGE))
-        return !strcmp(region->name, name);
-    const any_word *ours = (const any_word *)region->name, *theirs = (const any_word *)name;
-    for (size_t i = 0; i < last; i++)
-        if (ours[i] != theirs[i])
-            return false;
-    return !((ours[last] ^ theirs[last]) << 8 * spare);
-}
-
-/* Callers mostly pass the same literal again, but a buffer may have changed since. */
 static ALWAYS_INLINE int by_name(const char *name,
                                  int (*act)(struct thread *, struct eaves_region *))
 {
@@ -67,13 +51,10 @@ static ALWAYS_INLINE int by_name(const char *name,
     if (UNLIKELY(!thread))
         return EAVES_OK;
     int status = EAVES_OK;
-    struct eaves_region **recent =
-        &thread->recent_names[(hash_word((uintptr_t)name) >> 32) % LENGTH(thread->recent_names)];
-    if (UNLIKELY(!name || !*recent || !has_name(*recent, name)))
-        *recent = region_named(name, &status);
-    if (UNLIKELY(!*recent))
+    struct eaves_region *region = region_recently_named(thread, name, &status);
+    if (UNLIKELY(!region))
         return status;
-    return LIKELY(region_record(*recent)) ? act(thread, *recent) : status_of_unmeasured(*recent);
+    return LIKELY(region_record(region)) ? act(thread, region) : status_of_unmeasured(region);
 }
 
 EXPORT int eaves_region_begin(const char *name)

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdbool.h>
 
+#include "metrics/measures.h"
 #include "runtime/cfi.h"
 #include "segment/writer.h"
 
@@ -24,13 +25,16 @@ struct counter_host {
     const uint32_t *region_set, *life;
     const char *only_region; /* or NULL */
     bool exact_masks;
+    bool counts_blocks;
+    uint32_t measures;     /* one bit for each that needs running totals */
+    const bool *is_paused; /* threads leave the cache as they notice */
     bool (*is_measured)(void);
     bool (*find_code)(uintptr_t address, struct loaded_code *code);
     struct address_range (*find_function)(const uint8_t *frame_table, uintptr_t address);
     struct block *(*allocate)(struct segment *segment, enum block_kind kind, size_t size);
     void (*count_loss)(enum loss loss);
     bool (*is_sample)(const siginfo_t *info);
-    void (*sample)(const ucontext_t *context, bool is_counted);
+    void (*sample)(const siginfo_t *info, const ucontext_t *context, bool is_counted);
 };
 
 enum counter_request {
@@ -38,6 +42,7 @@ enum counter_request {
     COUNTER_PIN, /* stay in the cache outside `only_region`, because a system call must be seen */
     COUNTER_UNPIN,
     COUNTER_VERIFY, /* libraries may have been patched while the thread ran natively */
+    COUNTER_ALERT,  /* all threads must look at `is_paused` */
     COUNTER_PUBLISH /* write all threads' counts to the segment */
 };
 
@@ -47,12 +52,22 @@ enum following {
     FOLLOW_NOT
 };
 
+#define TOTAL_COPIES 4
+
+/* A thread's work outside MPI and OpenMP. Each total is the sum of its copies. It is exact when
+ * that thread reads it; another may find it short by the innermost loop that is running. */
+struct counted_totals {
+    uint64_t of[MEASURE_COUNT][TOTAL_COPIES];
+};
+
 /* Each call may move the calling thread into the cache or out of it. They keep errno, and must not
  * be made from the child of a vfork. */
 struct counter {
     /* `record` is NULL once the thread has ended for the runtime. */
     void (*follow)(const struct segment_thread *record, enum following following);
     void (*request)(enum counter_request request);
+    /* Where the calling thread keeps the address of its totals; NULL if it is not counted. */
+    struct counted_totals *const *(*totals)(void);
 };
 
 #define COUNTER_LIBRARY "libeaves-count.so"

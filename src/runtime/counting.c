@@ -27,16 +27,20 @@ static bool find_code(uintptr_t address, struct loaded_code *code)
     return true;
 }
 
-static void sample(const ucontext_t *context, bool is_counted)
+static void sample(const siginfo_t *info, const ucontext_t *context, bool is_counted)
 {
     if (this_thread)
-        sampler_take_sample(this_thread, context, is_counted || this_thread->is_mpi_setup);
+        sampler_take_sample(this_thread, info, context, is_counted || this_thread->is_mpi_setup);
 }
+
+static struct count_plan plan;
+static bool is_paused;
 
 static struct counter_host host = {
     .segment = &process.segment,
     .region_set = &process.region_set,
     .life = &process.life,
+    .is_paused = &is_paused,
     .is_measured = process_is_measured,
     .find_code = find_code,
     .find_function = cfi_find_range,
@@ -83,24 +87,58 @@ static void unpin_after_fork(void)
     counting_request(COUNTER_UNPIN);
 }
 
+static void start_counter(void)
+{
+    host.measures = plan_measures(&event_plan);
+    host.counts_blocks = plan.is_asked;
+    counter_entry *entry = load_counter();
+    process.counter = entry ? entry(&host) : NULL;
+    plan.is_counted = process.counter && plan.is_asked;
+    plan.keeps_totals = process.counter && host.measures;
+    if (process.counter)
+        pthread_atfork(pin_for_fork, unpin_after_fork, unpin_after_fork);
+    else if (host.measures)
+        process_count_loss(LOSS_EVENT_NOT_COUNTED);
+}
+
 void counting_start(void)
 {
-    static struct count_plan plan;
     const char *mode = getenv(COUNT_VARIABLE), *ranks = getenv(COUNT_RANKS_VARIABLE);
     if (process.life == 1 && mode && process.run.sample_period) {
         const char *region = getenv(COUNT_REGION_VARIABLE);
-        plan.is_asked = true;
-        plan.is_chosen = !ranks || lists_rank(ranks, launched_task().rank);
+        bool is_chosen = !ranks || lists_rank(ranks, launched_task().rank);
+        plan.is_asked = strcmp(mode, COUNT_TOTALS) != 0;
+        plan.is_chosen = plan.is_asked && is_chosen;
         plan.exact_masks = host.exact_masks = !strcmp(mode, COUNT_EXACT_MASKS);
         strncpy(plan.region, region ? region : "", sizeof plan.region - 1);
         host.only_region = plan.region[0] ? plan.region : NULL;
-        counter_entry *entry = plan.is_chosen ? load_counter() : NULL;
-        process.counter = entry ? entry(&host) : NULL;
-        plan.is_counted = process.counter != NULL;
-        if (process.counter)
-            pthread_atfork(pin_for_fork, unpin_after_fork, unpin_after_fork);
+        if (is_chosen)
+            start_counter();
     }
     process.segment.header->count_plan = plan;
+}
+
+/* Code that has been translated cannot learn of more measures. */
+void counting_keep_totals(void)
+{
+    uint32_t measures = plan_measures(&event_plan);
+    if (measures && !process.counter && !plan.is_asked)
+        start_counter();
+    else if (measures & ~host.measures)
+        process_count_loss(LOSS_EVENT_NOT_COUNTED);
+    STORE(is_paused, is_paused && !measures);
+    process.segment.header->count_plan = plan;
+}
+
+struct counted_totals *const *counting_totals(void)
+{
+    return plan.keeps_totals ? process.counter->totals() : NULL;
+}
+
+void counting_pause(void)
+{
+    STORE(is_paused, !plan.is_asked);
+    counting_request(COUNTER_ALERT);
 }
 
 static int class_of(enum thread_state state)
@@ -111,7 +149,7 @@ static int class_of(enum thread_state state)
 void counting_note_state(const struct thread *thread, enum thread_state previous)
 {
     enum thread_state state = thread->record->state;
-    if (class_of(state) == class_of(previous))
+    if (!process.counter || class_of(state) == class_of(previous))
         return;
     bool is_alive = state != STATE_ABSENT;
     bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;

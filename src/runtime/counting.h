@@ -10,6 +10,15 @@
 /* Once there is a segment, and the sampling signal has its handler. */
 void counting_start(void);
 
+/* For a plan of events that came later. Not async-signal-safe. */
+void counting_keep_totals(void);
+
+/* Of the calling thread; NULL if it has none. */
+struct counted_totals *const *counting_totals(void);
+
+/* Where only totals are kept, all threads run natively until counting_keep_totals. */
+void counting_pause(void);
+
 /* The calling thread's state has changed; STATE_ABSENT on either side means that its life has. */
 void counting_note_state(const struct thread *thread, enum thread_state previous);
 

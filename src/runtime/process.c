@@ -11,7 +11,10 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/counters/ledger.h"
 #include "runtime/counting.h"
+#include "runtime/pinning.h"
+#include "runtime/regions/markers.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
@@ -32,6 +35,16 @@ static char segment_path[sizeof process.node.path + 64];
 const char *process_library_path(void)
 {
     return library_path;
+}
+
+const char *process_eaves_command(void)
+{
+    return eaves_command;
+}
+
+const char *process_segment_path(void)
+{
+    return segment_path;
 }
 
 bool process_is_measured(void)
@@ -90,15 +103,28 @@ static void note_program(void)
     process.segment.header->program = module ? segment_offset(&process.segment, module) : 0;
 }
 
+/* Julia tells the names of the functions that it compiles only if it is asked to. */
+static void ask_julia_for_names(void)
+{
+    if (symbol_in(RTLD_DEFAULT, "jl_load_repl") && !getenv("ENABLE_JITPROFILING")) {
+        setenv("ENABLE_JITPROFILING", "1", true);
+        setenv("JITDUMPDIR", process.node.path, true);
+    }
+}
+
 static void start_measuring(bool forked)
 {
     process.region_set = REGION_SET_STARTUP;
     process.active = create_segment(forked);
     if (!process.active)
         return;
-    if (!forked && process.run.sample_period)
+    if (!forked && process.run.sample_period) {
         signals_take_over();
+        pinning_start();
+        ask_julia_for_names();
+    }
     note_program();
+    events_start();
     counting_start();
     process.active = choose_main_thread();
 }
@@ -113,6 +139,8 @@ static void restart_in_child(void)
     process.life++;
     regions_forget();
     visits_forget();
+    markers_forget();
+    ledger_forget();
     threads_forget();
     modules_forget();
     segment_abandon(&process.segment);
@@ -184,9 +212,11 @@ bool process_start_alone(const char *rescue_path)
 void process_tell_client(enum client_event event)
 {
     KEEP_ERRNO;
-    client_listener *listener = LOAD(process.listener);
-    if (listener && process_is_measured())
-        listener(event);
+    for (size_t i = 0; i < LENGTH(process.listeners); i++) {
+        client_listener *listener = LOAD(process.listeners[i]);
+        if (listener && process_is_measured())
+            listener(event);
+    }
 }
 
 /* A batch system kills whatever outlives the job's processes, the collector included. */
@@ -208,6 +238,7 @@ void process_end(enum ending ending, int exit_code)
         return;
     counting_request(COUNTER_PUBLISH);
     threads_record_cpu();
+    events_publish();
     header->process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     header->exit_code = exit_code & 0xff;
     header->end_tick = process_ticks();
@@ -241,6 +272,7 @@ void process_end_global(void)
     if (!header->global_begin || header->global_end)
         return;
     process_tell_client(CLIENT_MPI_ENDING);
+    EVENTS_REFRESH(this_thread);
     uint64_t now = process_ticks();
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         thread->record->at_global_end = thread_totals_at(thread->record, process.start_tick, now);

@@ -18,9 +18,10 @@ struct process {
     uint32_t region_set; /* atomic */
     uint32_t generation; /* atomic; changes whenever an address may come to mean other code */
     uint32_t life;       /* 1, and one more in each child of a fork */
+    uint32_t events_epoch, event_words; /* 0 without a plan of events */
     uint64_t start_tick;
     struct thread *main_thread;
-    client_listener *listener;
+    client_listener *listeners[2]; /* TALP's and TAU's */
     const struct counter *counter; /* in a counted run */
     pid_t pid;
     struct segment segment;
@@ -49,6 +50,10 @@ void process_end_global(void);
 
 /* The name under which this library was preloaded. */
 const char *process_library_path(void);
+
+/* The `eaves` beside it, and the process's segment. */
+const char *process_eaves_command(void);
+const char *process_segment_path(void);
 
 static inline uint64_t process_ticks(void)
 {

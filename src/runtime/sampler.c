@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/counters/overflows.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "segment/totals.h"
@@ -15,7 +16,7 @@ static const char our_timer;
 
 bool sampler_sent(const siginfo_t *info)
 {
-    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer;
+    return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) || overflow_sent(info);
 }
 
 /* Raw system calls, because older glibc has these in librt. The first sample comes at the first
@@ -90,7 +91,7 @@ static void extend_cpu_timeline(struct segment_thread *record, int64_t total, in
     }
 }
 
-void sampler_take_sample(struct thread *thread, const ucontext_t *context, bool is_counted)
+static void take_timed_sample(struct thread *thread, const ucontext_t *context, bool is_counted)
 {
     struct sampler *sampler = &thread->sampler;
     struct segment_thread *record = thread->record;
@@ -122,6 +123,17 @@ void sampler_take_sample(struct thread *thread, const ucontext_t *context, bool 
     tally->blocked += absence.blocked;
     record->sampled_up_to = total;
     utilisation_add(&sampler->utilisation, tally, cpu, now);
+}
+
+void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
+                         bool is_counted)
+{
+    if (overflow_sent(info)) {
+        overflow_take_sample(thread, info, context);
+    } else {
+        take_timed_sample(thread, context, is_counted);
+        events_sample(thread);
+    }
 }
 
 void sampler_stop(struct thread *thread)

@@ -17,6 +17,7 @@ struct sampler {
     int64_t sampled_cpu, sampled_at;
     long voluntary_switches, forced_switches;
     struct call_tree tree;
+    struct block *overflows; /* being filled */
     struct utilisation_queue utilisation;
     struct call_path path; /* here, because the program may have chosen a small signal stack */
 };
@@ -28,7 +29,8 @@ void sampler_stop(struct thread *thread);
 bool sampler_sent(const siginfo_t *info);
 
 /* From the signal handler. May change errno. */
-void sampler_take_sample(struct thread *thread, const ucontext_t *context, bool is_counted);
+void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
+                         bool is_counted);
 
 /* Stores a reading of the thread's CPU clock. From any thread; async-signal-safe. */
 void sampler_record_cpu(struct thread *thread, int64_t clock);

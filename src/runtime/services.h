@@ -7,6 +7,7 @@
 #include "segment/times.h"
 
 struct eaves_region;
+struct plan;
 
 struct region_reading {
     struct process_times times; /* nanoseconds; no threads if no visit covered the process */
@@ -44,6 +45,26 @@ struct runtime_services {
     bool (*open)(struct eaves_region *region), (*close)(struct eaves_region *region);
     void (*reset)(struct eaves_region *region);
     struct region_reading (*read)(struct eaves_region *region);
+
+    /* As in runtime/counters/. */
+    void (*ask_for_events)(const char *const *words);
+    bool (*measure_ipc)(void);
+    const struct plan *(*plan)(void);
+    unsigned (*active_group)(void);
+
+    /* As in runtime/timers/, for the calling thread. They do nothing if it is not measured, or for
+     * a region that is NULL. */
+    void (*begin_timers)(void), (*purge_timers)(void), (*enable_timers)(bool are_enabled);
+    struct eaves_region *(*timer)(const char *name, const char *groups);
+    void (*start_timer)(struct eaves_region *timer), (*stop_timer)(struct eaves_region *timer);
+    void (*start_named_timer)(const char *name), (*stop_named_timer)(const char *name);
+    void (*report_number)(const struct eaves_region *name, double number, bool by_path);
+    void (*report_note)(const char *key, const char *value);
+
+    /* While this is owed, the collector writes TAU's files if the process is killed. */
+    void (*owe_profile)(bool is_owed);
+    /* Has `eaves` write them now, under names that start with the prefix. */
+    void (*write_profile)(const char *prefix);
 
     /* A symbol of any loaded library, but never one of the runtime's wrappers. */
     void *(*find_symbol)(const char *name);

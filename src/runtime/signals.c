@@ -52,7 +52,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     KEEP_ERRNO;
     if (sampler_sent(info)) {
         if (this_thread)
-            sampler_take_sample(this_thread, context, false);
+            sampler_take_sample(this_thread, info, context, false);
     } else if (program_blocks &&
                !sigismember(&((ucontext_t *)context)->uc_sigmask, SAMPLING_SIGNAL)) {
         defer(info, context);

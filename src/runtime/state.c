@@ -13,20 +13,20 @@ void state_start(struct thread *thread)
     thread->record->state = STATE_ABSENT;
     thread->record->state_axis.shift = FIRST_STATE_SHIFT;
     thread->record->cpu_axis.shift = FIRST_CPU_SHIFT;
-    thread->since = thread->next_boundary = process.start_tick;
+    thread->since = thread->next_row = thread->next_boundary = process.start_tick;
 }
 
 static void extend_timeline(struct thread *thread, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     for (;;) {
-        thread->next_boundary = process.start_tick + time_axis_next_boundary(&record->state_axis);
-        if (thread->next_boundary > now)
+        thread->next_row = process.start_tick + time_axis_next_boundary(&record->state_axis);
+        if (thread->next_row > now)
             return;
         uint64_t *row = time_axis_add_row(&record->state_axis, record->state_rows[0], STATE_COUNT);
         if (row) {
             memcpy(row, record->totals.ticks, sizeof record->totals.ticks);
-            row[record->state] += thread->next_boundary - thread->since;
+            row[record->state] += thread->next_row - thread->since;
         }
     }
 }
@@ -36,9 +36,11 @@ state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now
 {
     extend_timeline(thread, now);
     enum thread_state previous = state_store(thread, state, now);
-    if (process.counter) {
+    thread->next_boundary = thread->next_row;
+    if (process.counter || process.events_epoch) {
         thread->next_boundary = 0;
         counting_note_state(thread, previous);
+        events_note_state(thread);
     }
     return previous;
 }

@@ -5,7 +5,7 @@
 #include "runtime/thread.h"
 
 void state_start(struct thread *thread);
-/* When the timeline is due a row, and at every transition of a counted run. */
+/* When the timeline is due a row, and at every transition of a run that counts or has events. */
 enum thread_state state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now);
 
 static ALWAYS_INLINE enum thread_state state_store(struct thread *thread, enum thread_state state,
@@ -26,6 +26,16 @@ static ALWAYS_INLINE enum thread_state state_switch_at(struct thread *thread,
     now = MAX(now, thread->since);
     return UNLIKELY(now >= thread->next_boundary) ? state_switch_slowly(thread, state, now)
                                                   : state_store(thread, state, now);
+}
+
+/* Brings the totals up to `now`, in the same state. */
+static ALWAYS_INLINE void state_pass_time(struct thread *thread, uint64_t now)
+{
+    now = MAX(now, thread->since);
+    if (UNLIKELY(now >= thread->next_row))
+        state_switch_slowly(thread, thread->record->state, now);
+    else
+        state_store(thread, thread->record->state, now);
 }
 
 static ALWAYS_INLINE enum thread_state state_switch(struct thread *thread, enum thread_state state)

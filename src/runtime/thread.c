@@ -9,6 +9,7 @@
 #include "base/pages.h"
 #include "runtime/call_path.h"
 #include "runtime/counting.h"
+#include "runtime/pinning.h"
 #include "runtime/openmp/team.h"
 #include "runtime/regions/visits.h"
 #include "runtime/signals.h"
@@ -76,6 +77,7 @@ static struct thread *new_thread(bool made_by_openmp)
     }
     mprotect(memory, guard, PROT_NONE);
     thread->made_by_openmp = made_by_openmp;
+    thread->storage.owner = segment_offset(&process.segment, thread->record);
     state_start(thread);
     block_commit(&thread->record->block);
     do
@@ -113,6 +115,7 @@ static void begin_life(struct thread *thread, bool count_earlier_cpu)
     sampler_start(thread, count_earlier_cpu);
     pthread_getcpuclockid(pthread_self(), &cpu_clock);
     STORE(thread->cpu_clock, cpu_clock);
+    events_begin_thread(thread);
 }
 
 static void end_life(void *argument)
@@ -121,6 +124,8 @@ static void end_life(void *argument)
     struct thread *thread = argument;
     if (thread != this_thread)
         return;
+    events_end_thread(thread);
+    timers_end_thread(thread);
     this_thread = NULL;
     adoption_refused = true; /* Other destructors may yet call our wrappers. */
     STORE(thread->cpu_clock, 0);
@@ -168,6 +173,8 @@ static void *run_thread(void *argument)
     /* The thread's descriptor lies at the top of its stack. */
     thread->stack = (struct address_range){(uintptr_t)pthread_self() - thread->stack_size / 2,
                                            (uintptr_t)__builtin_dwarf_cfa()};
+    if (thread->cpu != NO_CPU && !pinning_bind(thread->cpu))
+        process_count_loss(LOSS_PINNING);
     begin_life(thread, true);
     errno = 0;
     return thread->start_routine(thread->start_argument);
@@ -195,6 +202,7 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
     if (thread) {
         thread->record->start_routine = start.code;
         thread->is_mpi_setup = this_thread && this_thread->is_mpi_setup && !thread->made_by_openmp;
+        thread->cpu = thread->is_mpi_setup ? NO_CPU : pinning_next_cpu();
         thread->start_routine = routine;
         thread->start_argument = argument;
         thread->stack_size = stack_size_of(attributes);
@@ -235,6 +243,8 @@ void threads_forget(void)
 {
     this_thread = NULL;
     adoption_refused = false;
+    for (struct thread *thread = pool.all; thread; thread = thread->next)
+        events_forget_thread(thread);
     pool = (__typeof__(pool)){0};
     call_path_forget_readers();
     teams_forget();

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "runtime/counters/events.h"
 #include "runtime/mpi/bytes.h"
+#include "runtime/storage.h"
+#include "runtime/timers/timers.h"
 #include "runtime/process.h"
 #include "runtime/sampler.h"
 #include "runtime/sites.h"
@@ -14,7 +17,10 @@
 struct thread {
     struct segment_thread *record;
     uint64_t since;         /* the tick of the last transition */
-    uint64_t next_boundary; /* the tick at which the timeline is due a row */
+    uint64_t next_row;      /* the tick at which the timeline is due a row */
+    uint64_t next_boundary; /* the same, or 0 if every transition must take the slow way */
+
+    struct timers timers;
 
     struct caller mpi_caller; /* of the MPI call in progress; its sp is 0 if there is none */
 
@@ -37,6 +43,7 @@ struct thread {
     const void *ompt_task; /* identifies the explicit task that OMPT last switched to */
 
     struct address_range stack;
+    struct storage storage;
     struct sites sites;
     struct sampler sampler;
 
@@ -48,6 +55,9 @@ struct thread {
     void *(*start_routine)(void *);
     void *start_argument;
     size_t stack_size;
+    int cpu; /* to bind it to */
+
+    struct thread_events events;
 };
 
 extern THREAD_LOCAL struct thread *this_thread __attribute__((visibility("hidden")));

@@ -51,6 +51,18 @@ struct launched_task {
     int rank, size;
 };
 
+static inline bool is_first_task_of_node(void)
+{
+    static const char variables[][28] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
+                                         "SLURM_LOCALID"};
+    for (size_t i = 0; i < LENGTH(variables); i++) {
+        const char *place = getenv(variables[i]);
+        if (place)
+            return !strcmp(place, "0");
+    }
+    return true;
+}
+
 /* This process's place in a job, by the innermost launcher's variables; else rank 0 of 1. */
 static inline struct launched_task launched_task(void)
 {

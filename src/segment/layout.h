@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 2
+#define SEGMENT_VERSION 3
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -79,6 +79,16 @@ enum loss {
     LOSS_ESCAPE_GS,
     LOSS_ESCAPE_ROOM,
     LOSS_ESCAPE_THREAD,
+    LOSS_EVENT_PLAN,
+    LOSS_EVENT_CPU,
+    LOSS_EVENT_OPEN,
+    LOSS_EVENT_CLOSED,
+    LOSS_EVENT_NOT_COUNTED,
+    LOSS_MARKER_RUNNING,
+    LOSS_TIMER_OVERLAP,
+    LOSS_TIMER_STRAY_STOP,
+    LOSS_TIMER_DEPTH,
+    LOSS_PINNING,
     LOSS_COUNT
 };
 
@@ -101,7 +111,13 @@ struct count_plan {
     uint8_t is_asked, is_chosen,
         is_counted; /* the run is a counted one; of this rank; and it works */
     uint8_t exact_masks;
+    uint8_t keeps_totals; /* it runs in the cache, for the sake of events */
     char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
+};
+
+/* Bytes in a block of text, with no null. */
+struct segment_text {
+    uint32_t offset, length;
 };
 
 struct segment_header {
@@ -123,6 +139,9 @@ struct segment_header {
     char name[64];
     struct client_notice notice;
     struct count_plan count_plan;
+    struct segment_text event_plan;
+    uint32_t event_words;  /* the length of each row of words; see events/plan.h */
+    uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program; /* its module */
     uint32_t region_set;
     uint64_t losses[LOSS_COUNT];    /* atomic */
@@ -142,6 +161,12 @@ enum block_kind {
     BLOCK_VISITS,
     BLOCK_BANKS,
     BLOCK_COUNTS,
+    BLOCK_OVERFLOWS,
+    BLOCK_MARKERS,
+    BLOCK_PATHS,
+    BLOCK_STATISTICS,
+    BLOCK_NOTES,
+    BLOCK_SYMBOLS,
     BLOCK_KIND_COUNT
 };
 
@@ -149,7 +174,7 @@ struct block {
     uint16_t kind;
     uint16_t length; /* in blocks */
     uint32_t count;  /* records that are complete */
-    uint32_t thread; /* the owner of frames, tallies and sites */
+    uint32_t thread; /* the owner of the records, for the kinds that have one */
     uint32_t reserved;
 };
 
@@ -169,6 +194,12 @@ struct code {
     uint64_t address; /* as in the ELF file; for a caller, inside the call instruction */
     uint32_t module;
     uint32_t into_function; /* the distance from the start of its .eh_frame range */
+};
+
+/* A function that a compiler inside the program made. The collector adds these to its copy. */
+struct segment_symbol {
+    uint64_t address, size;
+    char name[152];
 };
 
 /* The links of a digital search tree, which only the writer follows. */
@@ -195,10 +226,18 @@ struct segment_tally {
     struct region_sets sets;
     uint32_t state;
     uint32_t samples;
+    uint32_t overflows; /* for the writer */
     int64_t cpu;
     int64_t uncounted; /* of cpu, in a process that is counted: outside the cache */
     int64_t blocked;   /* time asleep just before these samples */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
+};
+
+/* What a perf event counted before those of its overflows that fell in a tally. */
+struct segment_overflow {
+    uint32_t next; /* for the writer */
+    uint32_t tally;
+    uint64_t slot, count;
 };
 
 /* One thread's totals for an MPI call site or an OpenMP construct. */
@@ -222,6 +261,7 @@ struct thread_totals {
     uint64_t ticks[STATE_COUNT];
     uint64_t common_wait; /* waiting shared by all members, over the teams that this thread led */
     uint64_t calls[SITE_KIND_COUNT];
+    uint64_t cycles, instructions; /* in useful states, up to the last transition or sample */
 };
 
 /* The same, summed over a process. */
@@ -229,6 +269,7 @@ struct process_totals {
     uint64_t main_mpi, main_otherwise; /* all but the main thread's useful time */
     uint64_t team_useful, team_mpi, wait, scheduling, common_wait;
     uint64_t calls[SITE_KIND_COUNT];
+    uint64_t cycles, instructions;
 };
 
 /* A named region, with the visits that covered the whole process. */
@@ -251,6 +292,8 @@ struct segment_set {
 struct segment_visits {
     uint32_t thread, region;
     uint64_t calls, depth;
+    uint32_t words;         /* a row of sums, less the thread's words while `is_metered` */
+    uint32_t is_metered;    /* the open visit is not part of one that covers the process */
     uint64_t ticks[STATE_COUNT], at_begin[STATE_COUNT];
 };
 
@@ -259,6 +302,54 @@ struct segment_visits {
 struct segment_bank {
     uint32_t thread, set;
     uint64_t ticks[BANKED_STATES];
+    uint32_t words, reserved;
+};
+
+/* One thread's finished visits to a marker, in one group of events. */
+struct segment_marker {
+    uint32_t next; /* for the writer */
+    uint32_t region, group;
+    uint32_t words; /* two rows: the sums, and the thread's words when the open visit began */
+    uint32_t cpu, reserved;
+    uint64_t calls, ticks;
+    uint64_t began;       /* or 0 */
+    uint64_t first_began; /* orders the markers */
+};
+
+enum timer_kind { TIMER_NAMED, TIMER_FUNCTION, TIMER_MPI, TIMER_KIND_COUNT };
+
+/* The innermost few of a thread's open timers. A path of one timer describes it, and has its
+ * inclusive figures however it was reached. While a figure runs, the clock or the thread's words
+ * at its start have been taken off it, and a reader adds the present ones. */
+struct segment_path {
+    uint64_t calls, subroutines;
+    uint64_t exclusive, inclusive; /* run while it is the thread's path, and while it is `active` */
+    uint32_t active;
+    uint32_t words;   /* two rows: exclusive and inclusive */
+    uint32_t timer;   /* the path of only its innermost timer */
+    uint32_t prefix;  /* without its innermost timer; both lie before it */
+    uint32_t suffix;  /* without its outermost timer */
+    uint16_t length, kind;
+    union {
+        struct code code;
+        struct {
+            struct segment_text name, groups;
+        };
+    };
+};
+
+/* The numbers that a thread has reported under one name. */
+struct segment_statistic {
+    struct segment_text name;
+    uint32_t path, reserved;
+    uint64_t count;
+    double least, most, sum, squares;
+};
+
+/* Something that the program said about itself. Of those with one key, the latest holds. */
+struct segment_note {
+    struct segment_text key, value;
+    uint64_t written;
 };
 
 /* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
@@ -280,6 +371,9 @@ struct time_axis {
     uint32_t shift, filled;
 };
 
+/* A thread's words as it last read them, as its last sample did, and as far as banks hold them. */
+enum word_row { ROW_NOW, ROW_SAMPLED, ROW_BANKED, THREAD_ROWS };
+
 /* A thread, or several that lived one after another. */
 struct segment_thread {
     struct block block;
@@ -289,6 +383,8 @@ struct segment_thread {
     uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
     uint32_t in_team;
     uint32_t region_set; /* of its own visits */
+    uint32_t words;      /* THREAD_ROWS rows */
+    uint32_t path;       /* of its open timers */
 
     /* All that a worker and its leader exchange is on one cache line. The leader writes team_end;
      * the worker learns only later that its wait became idling. */
@@ -306,6 +402,7 @@ struct segment_thread {
     uint32_t lives;
     int32_t tid;
     uint32_t is_worker;
+    uint32_t last_cpu; /* only with events */
     struct code start_routine;
     uint64_t cpus[CPU_MASK_WORDS];
 

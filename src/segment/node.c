@@ -2,8 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sched.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +9,12 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/macros.h"
 #include "base/pages.h"
+#include "base/spawn.h"
 
 bool run_parse(struct run *run, const char *text)
 {
@@ -136,58 +134,11 @@ int node_claim_collection(int folder)
     return board;
 }
 
-struct spawn {
-    char *arguments[4];
-    int board;
-    char *stack;
-    volatile bool failed;
-};
-
-/* These two run in the caller's memory, as after vfork. The raw system call bypasses the
- * runtime's own execve. The collector closes the other descriptors that it inherits. */
-static int become_collector(void *argument)
-{
-    struct spawn *spawn = argument;
-    setsid();
-    dup2(spawn->board, COLLECTOR_BOARD_DESCRIPTOR);
-    fcntl(COLLECTOR_BOARD_DESCRIPTOR, F_SETFD, 0);
-    syscall(SYS_execve, spawn->arguments[0], spawn->arguments, environ);
-    spawn->failed = true;
-    return 1;
-}
-
-static int orphan_collector(void *argument)
-{
-    struct spawn *spawn = argument;
-    if (clone(become_collector, spawn->stack, CLONE_VM | CLONE_VFORK | SIGCHLD, spawn) < 0)
-        spawn->failed = true;
-    return 0;
-}
-
-/* The go-between has no exit signal, so the program sees neither SIGCHLD nor a child. */
-static bool start_collector(struct node *node, int board, const char *eaves_command)
-{
-    const size_t stack_size = 65536;
-    char *stacks = pages_new(2 * stack_size);
-    if (!stacks)
-        return false;
-    struct spawn spawn = {
-        {(char *)eaves_command, COLLECTOR_VERB, node->path}, board, stacks + stack_size, false};
-    uint64_t all = ~UINT64_C(0), previous;
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
-    int go_between =
-        clone(orphan_collector, stacks + 2 * stack_size, CLONE_VM | CLONE_VFORK, &spawn);
-    if (go_between > 0)
-        waitpid(go_between, NULL, __WCLONE);
-    syscall(SYS_rt_sigprocmask, SIG_SETMASK, &previous, NULL, sizeof all);
-    munmap(stacks, 2 * stack_size);
-    return go_between > 0 && !spawn.failed;
-}
-
 bool node_leave(struct node *node, const char *eaves_command)
 {
     int board = node_claim_collection(node->folder);
-    bool collecting = board < 0 || start_collector(node, board, eaves_command);
+    const char *arguments[] = {eaves_command, COLLECTOR_VERB, node->path, NULL};
+    bool collecting = board < 0 || spawn_detached(arguments, board, COLLECTOR_BOARD_DESCRIPTOR);
     if (board >= 0)
         close(board);
     close(node->folder);

@@ -19,6 +19,8 @@
 #define SEGMENT_PREFIX "segment-"
 #define TASK_PREFIX "task-"
 #define COLLECTOR_VERB "_collect"
+#define PLAN_VERB "_plan"
+#define TAU_VERB "_tau"
 #define COLLECTOR_BOARD_DESCRIPTOR 3
 
 /* The environment variable that carries a run to its processes, as "ID,PERIOD,OUTPUT". */
@@ -28,12 +30,16 @@
 #define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
 #define EXCLUDE_VARIABLE "EAVES_EXCLUDE_REGIONS"
 
-/* Set in a counted run, to one of the two values below it; and the optional limits of one. */
+/* Set in a counted run, to one of the three values below it; and the optional limits of one. */
 #define COUNT_VARIABLE "EAVES_COUNT"
 #define COUNT_WHOLE_MASKS "whole-masks"
 #define COUNT_EXACT_MASKS "exact-masks"
+#define COUNT_TOTALS "totals" /* only for the sake of events */
 #define COUNT_REGION_VARIABLE "EAVES_COUNT_REGION"
 #define COUNT_RANKS_VARIABLE "EAVES_COUNT_RANKS"
+
+/* A mask of the created threads to leave alone, in hexadecimal, and then the CPUs: "0,4,5,6". */
+#define PIN_VARIABLE "EAVES_PIN"
 
 /* A run with no sample period is one that a stand-in started by itself. It has no spool and no
  * result; its output is the report that the collector writes if the program is killed. */

@@ -71,6 +71,21 @@ static bool check_set(void *record, uint32_t offset)
     return ((const struct segment_set *)record)->parent < offset;
 }
 
+static bool check_symbol(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_symbol *symbol = record;
+    symbol->name[sizeof symbol->name - 1] = '\0';
+    return symbol->size <= UINT32_MAX;
+}
+
+static bool check_path(void *record, uint32_t offset)
+{
+    const struct segment_path *path = record;
+    return path->timer <= offset && path->prefix < offset && path->kind < TIMER_KIND_COUNT &&
+           path->calls <= INT64_MAX && path->subroutines <= INT64_MAX;
+}
+
 static const struct {
     size_t size;
     bool has_owner;
@@ -87,6 +102,12 @@ static const struct {
     [BLOCK_SETS] = {sizeof(struct segment_set), false, false, check_set},
     [BLOCK_VISITS] = {sizeof(struct segment_visits), false, false, NULL},
     [BLOCK_COUNTS] = {sizeof(struct segment_count), false, false, check_count},
+    [BLOCK_OVERFLOWS] = {sizeof(struct segment_overflow), true, false, NULL},
+    [BLOCK_MARKERS] = {sizeof(struct segment_marker), true, false, NULL},
+    [BLOCK_PATHS] = {sizeof(struct segment_path), true, false, check_path},
+    [BLOCK_STATISTICS] = {sizeof(struct segment_statistic), true, false, NULL},
+    [BLOCK_NOTES] = {sizeof(struct segment_note), true, false, NULL},
+    [BLOCK_SYMBOLS] = {sizeof(struct segment_symbol), false, false, check_symbol},
     [BLOCK_BANKS] = {sizeof(struct segment_bank), false, false, NULL},
 };
 
@@ -114,7 +135,7 @@ static bool check_header(struct segment_header *header)
            header->ending < ENDING_COUNT && header->world_size >= 0 && header->rank >= 0 &&
            header->rank <= header->world_size && is_duration(header->loading_cpu) &&
            is_duration(header->process_cpu) && is_duration(header->start.monotonic) &&
-           header->start.real >= 0;
+           header->start.real >= 0 && header->event_words <= MOST_WORDS;
 }
 
 bool segment_reader_open(struct segment_reader *reader, unsigned char *image, size_t size)

@@ -7,11 +7,12 @@
 #include <stddef.h>
 
 #include "base/memory.h"
+#include "events/plan.h"
 #include "segment/layout.h"
 
 struct segment_record {
     uint32_t offset;
-    uint32_t thread; /* the owner's offset, which is valid; for frames, tallies and sites */
+    uint32_t thread; /* the owner's offset, which is valid; for the kinds that have one */
 };
 
 struct segment_reader {

@@ -47,11 +47,34 @@ struct process_times segment_global_times(const struct segment_reader *reader, u
     return process_times_of(&totals, global_elapsed(header, now), header->peak_threads);
 }
 
+char *segment_text(const struct segment_reader *reader, struct segment_text text)
+{
+    size_t start = MIN(text.offset, reader->size);
+    return memory_check(
+        strndup((const char *)reader->image + start, MIN(text.length, reader->size - start)));
+}
+
 char *segment_region_name(const struct segment_reader *reader, const struct segment_region *region)
 {
-    size_t start = MIN(region->name, reader->size);
-    return memory_check(strndup((const char *)reader->image + start,
-                                MIN(region->name_length, reader->size - start)));
+    return segment_text(reader, (struct segment_text){region->name, region->name_length});
+}
+
+const uint64_t *segment_words(const struct segment_reader *reader, uint32_t offset, size_t row)
+{
+    static const uint64_t zeroes[MOST_WORDS];
+    size_t size = reader->header->event_words * sizeof *zeroes, start = offset + row * size;
+    return offset && offset % sizeof *zeroes == 0 && start + size <= reader->size
+               ? (const uint64_t *)(reader->image + start)
+               : zeroes;
+}
+
+void segment_thread_words(const struct segment_reader *reader, const struct segment_thread *thread,
+                          uint64_t words[MOST_WORDS])
+{
+    const uint64_t *now = segment_words(reader, thread->words, ROW_NOW),
+                   *sampled = segment_words(reader, thread->words, ROW_SAMPLED);
+    for (size_t i = 0; i < reader->header->event_words; i++)
+        words[i] = (int64_t)(sampled[i] - now[i]) > 0 ? sampled[i] : now[i];
 }
 
 const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set)

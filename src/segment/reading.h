@@ -24,5 +24,15 @@ struct process_times segment_global_times(const struct segment_reader *reader, u
 /* The region's name, which may hold any bytes but a null. The caller frees. */
 char *segment_region_name(const struct segment_reader *reader, const struct segment_region *region);
 
+/* The caller frees. */
+char *segment_text(const struct segment_reader *reader, struct segment_text text);
+
+/* One of the rows of words that start at an offset; zeroes if there is no such row. */
+const uint64_t *segment_words(const struct segment_reader *reader, uint32_t offset, size_t row);
+
+/* The latest that is known of a thread's words. */
+void segment_thread_words(const struct segment_reader *reader, const struct segment_thread *thread,
+                          uint64_t words[MOST_WORDS]);
+
 /* Takes the newest region off a set. NULL when only the root, an enum region_set, is left. */
 const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set);

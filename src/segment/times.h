@@ -2,6 +2,7 @@
  * live readers all use these, so they always agree. Pure and async-signal-safe. */
 #pragma once
 
+#include "events/plan.h"
 #include "metrics/pop.h"
 #include "segment/totals.h"
 
@@ -11,6 +12,7 @@ struct process_times {
     uint64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
     uint64_t team_mpi; /* the part of `mpi` that was inside teams */
     uint64_t calls[SITE_KIND_COUNT];
+    uint64_t cycles, instructions; /* of the useful time; 0 if they were not measured */
 };
 
 /* Outside teams only the main thread counts. */
@@ -27,6 +29,8 @@ static inline void process_totals_add(struct process_totals *sum,
     sum->wait += ticks[STATE_OMP_WAIT];
     sum->scheduling += ticks[STATE_OMP_SCHEDULING];
     sum->common_wait += thread->common_wait;
+    sum->cycles += thread->cycles;
+    sum->instructions += thread->instructions;
     for (int kind = 0; kind < SITE_KIND_COUNT; kind++)
         sum->calls[kind] += thread->calls[kind];
 }
@@ -58,6 +62,10 @@ static inline struct process_times process_times_of(const struct process_totals 
         .scheduling = totals->scheduling + common,
         .team_mpi = totals->team_mpi,
     };
+    if (ipc_is_possible((double)totals->instructions, (double)totals->cycles)) {
+        times.cycles = totals->cycles;
+        times.instructions = totals->instructions;
+    }
     if (times.threads > 1)
         times.serial = ticks_between(times.useful + times.mpi + totals->wait + totals->scheduling,
                                      times.threads * elapsed);

@@ -1,11 +1,9 @@
-# TALP's stand-in, in the folder that `eaves config --compat-prefix` prints.
-set(prefix lib/eaves/compat)
-set(source ${PROJECT_SOURCE_DIR}/src)
+# TALP's stand-in.
 
 file(GLOB formats CONFIGURE_DEPENDS ${source}/formats/talp_*.c)
 add_library(eaves-talp SHARED collectives.c external.c monitors.c options.c output.c session.c ${formats}
     ${source}/base/clock.c ${source}/base/files.c ${source}/base/map.c ${source}/base/memory.c
-    ${source}/base/text.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
+    ${source}/base/spawn.c ${source}/base/text.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
     ${source}/segment/reader.c ${source}/segment/reading.c)
 # Its one symbol from the runtime is found through the fronts. As a dependency, the runtime would be
 # seen by the linker of every program that uses them.
@@ -31,5 +29,3 @@ provide_files(${prefix}/include ${headers})
 provide_files(${prefix}/lib/python ${modules})
 write_basic_package_version_file(DLBConfigVersion.cmake VERSION 3.7.0 COMPATIBILITY SameMajorVersion)
 provide_files(${prefix}/lib/cmake/DLB cmake/DLBConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/DLBConfigVersion.cmake)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${prefix}/bin)
-install(DIRECTORY DESTINATION ${prefix}/bin)

@@ -175,6 +175,8 @@ static void fill_metrics(const struct talp_metrics *found, dlb_pop_metrics_t *me
         .num_mpi_ranks = (int)found->ranks,
         .num_nodes = (int)found->nodes,
         .avg_cpus = (float)found->average_cpus,
+        .cycles = (double)times->cycles,
+        .instructions = (double)times->instructions,
         .num_measurements = found->measurements,
         .num_mpi_calls = (int64_t)times->calls[SITE_MPI],
         .num_omp_parallels = (int64_t)times->calls[SITE_PARALLEL],

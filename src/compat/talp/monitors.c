@@ -40,6 +40,8 @@ static void refresh(struct monitor *monitor)
     monitor->times = reading.times;
     monitor->times.elapsed = reading.finished_elapsed;
     public->num_cpus = (int)times->threads;
+    public->cycles = (int64_t)times->cycles;
+    public->instructions = (int64_t)times->instructions;
     public->num_mpi_calls = (int64_t)times->calls[SITE_MPI];
     public->num_omp_parallels = (int64_t)times->calls[SITE_PARALLEL];
     public->num_omp_tasks = (int64_t)times->calls[SITE_TASK];

@@ -28,7 +28,7 @@ static const struct flag {
     const struct choice *choices;
 } flags[] = {
     {"talp", FLAG_CHOICES, AT(components),
-     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP}, {"none", 0}, {"mpi", COMPONENT_MPI},
+     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_ALL}, {"none", 0}, {"mpi", COMPONENT_MPI},
              {"openmp", COMPONENT_OPENMP}, {"gpu", COMPONENT_GPU}, {"hwc", COMPONENT_COUNTERS})},
     {"talp-summary", FLAG_CHOICES, AT(summaries),
      CHOICES({"pop-metrics", TALP_POP_METRICS}, {"none", 0}, {"process", TALP_PROCESS},
@@ -52,7 +52,7 @@ static const struct flag {
     {"shm-size-multiplier", .type = FLAG_WITHOUT_EFFECT},
     {"talp-gpu-backend", .type = FLAG_WITHOUT_EFFECT},
     {"talp-openmp", .type = FLAG_WITHOUT_EFFECT},
-    {"talp-papi", .type = FLAG_WITHOUT_EFFECT},
+    {"talp-papi", FLAG_SWITCH, AT(papi), NULL},
     {"talp-regions-per-proc", .type = FLAG_WITHOUT_EFFECT},
     {"plugin", .type = FLAG_WITHOUT_EFFECT},
     {"lewi", .type = FLAG_FOR_LENDING},
@@ -152,9 +152,8 @@ text_list talp_options_read(struct talp_options *options, const char *given)
                                      .barrier = true};
     read_text(options, given, &complaints);
     read_text(options, getenv(getenv("DLB_ARGS") ? "DLB_ARGS" : "LB_ARGS"), &complaints);
-    if (options->components & (COMPONENT_GPU | COMPONENT_COUNTERS))
-        *LIST_ADD(complaints) =
-            text_copy("the gpu and hwc components are not available; their figures are 0");
+    if (options->components & COMPONENT_GPU)
+        *LIST_ADD(complaints) = text_copy("the gpu component is not available; its figures are 0");
     if (options->partial_output && !strcasestr(path_base(options->output), ".json")) {
         options->partial_output = false;
         *LIST_ADD(complaints) =

@@ -10,7 +10,8 @@ enum component {
     COMPONENT_MPI = 1,
     COMPONENT_OPENMP = 2,
     COMPONENT_GPU = 4,
-    COMPONENT_COUNTERS = 8
+    COMPONENT_COUNTERS = 8,
+    COMPONENT_ALL = 16 /* that are available */
 };
 enum prefix_part {
     PREFIX_NODE = 1,
@@ -23,7 +24,7 @@ enum prefix_part {
 struct talp_options {
     bool names_talp; /* --talp was given, if only as "none" */
     unsigned components, summaries, model, prefix;
-    bool partial_output, external_profiler, ompt, barrier, quiet, silent;
+    bool partial_output, external_profiler, ompt, papi, barrier, quiet, silent;
     char output[PATH_MAX], selection[PATH_MAX], key[PATH_MAX];
 };
 

@@ -87,6 +87,13 @@ static void describe_self(void)
     free(list);
 }
 
+static bool has_counters;
+
+static bool names_counters(void)
+{
+    return talp.options.papi || talp.options.components & COMPONENT_COUNTERS;
+}
+
 /* With no file named, a killed job has no stderr left, and gets a file all the same. */
 static bool start_runtime(void)
 {
@@ -94,6 +101,8 @@ static bool start_runtime(void)
     char *folder = name[0] == '/' ? NULL : get_current_dir_name();
     char *path = text_format("%s%s%s", folder ? folder : "", folder ? "/" : "", name);
     bool started = talp.runtime->start(path);
+    if (names_counters() || (talp.options.components & COMPONENT_ALL && !talp.is_under_eaves))
+        has_counters = talp.runtime->measure_ipc();
     free(path);
     free(folder);
     return started;
@@ -113,6 +122,8 @@ static int begin_measuring(void *unused)
 static int announce(void *unused)
 {
     print_complaints(unused);
+    if (talp.is_measuring && names_counters() && !has_counters && launched_task().rank == 0)
+        talp_warn("the hwc component is not available; its figures are 0. `eaves doctor` says why");
     if (talp.options.components && !talp.is_measuring)
         talp_warn("TALP is off: cannot use /dev/shm. `eaves doctor` says more");
     else if (talp.is_measuring && !talp.options.quiet && launched_task().rank == 0)

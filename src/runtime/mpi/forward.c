@@ -111,6 +111,9 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     thread->mpi_caller = (struct caller){frame->return_address, (word)frame->on_stack, frame->fp};
     enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);
     uint64_t began = thread->since;
+    bool is_timed = UNLIKELY(thread->timers.path);
+    if (is_timed)
+        timer_start_mpi(thread, call->name);
 
     word result = pass_on(target, frame);
 
@@ -122,6 +125,8 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         end_setup(thread);
     state_switch(thread, previous);
     site->ticks += thread->since - began;
+    if (is_timed)
+        timer_stop_mpi(thread, call->name);
     thread->mpi_caller.sp = 0;
     if (UNLIKELY(call->duty) && process.active)
         after_special_call(call->duty);

@@ -193,7 +193,7 @@ EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *r
     ompt_start_tool_result_t *theirs = next ? next(version, runtime) : NULL;
     const char *libraries = getenv("OMP_TOOL_LIBRARIES");
     if (!theirs && !(libraries && libraries[0]))
-        return process.active || process.listener ? &ours : NULL;
+        return process.active || process.listeners[0] ? &ours : NULL;
     process_count_loss(LOSS_OTHER_OMPT_TOOL);
     return theirs;
 }

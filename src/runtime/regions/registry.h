@@ -2,6 +2,9 @@
  * ever freed. Safe from any thread, but not from signal handlers. Keeps errno. */
 #pragma once
 
+#include <string.h>
+
+#include "base/pages.h"
 #include "runtime/thread.h"
 
 struct eaves_region {
@@ -12,6 +15,7 @@ struct eaves_region {
     uint64_t totals_seen; /* the version of the process's totals in record->at_begin */
     struct eaves_region *next;
     void *client_data;
+    const char *timer_groups; /* or NULL */
     uint32_t length;
     bool is_global, is_excluded, is_internal, has_thread_visits;
     char name[];
@@ -25,7 +29,33 @@ void regions_unlock(void);
  * room. */
 struct eaves_region *region_named(const char *name, int *status);
 
-/* The same, for a region that the result leaves out. Its name is apart from all others. */
+/* strcmp, without the call. Reading past the end of a string is safe within its page, and the
+ * region's own name is padded with nulls. */
+static inline bool region_has_name(const struct eaves_region *region, const char *name)
+{
+    typedef uint64_t __attribute__((may_alias, aligned(1))) any_word;
+    size_t last = region->length / sizeof(any_word), spare = 7 - region->length % sizeof(any_word);
+    if (UNLIKELY((uintptr_t)name % SMALL_PAGE + (last + 1) * sizeof(any_word) > SMALL_PAGE))
+        return !strcmp(region->name, name);
+    const any_word *ours = (const any_word *)region->name, *theirs = (const any_word *)name;
+    for (size_t i = 0; i < last; i++)
+        if (ours[i] != theirs[i])
+            return false;
+    return !((ours[last] ^ theirs[last]) << 8 * spare);
+}
+
+/* As region_named. Callers mostly pass the same literal again, but a buffer may have changed. */
+static ALWAYS_INLINE struct eaves_region *region_recently_named(struct thread *thread,
+                                                                const char *name, int *status)
+{
+    struct eaves_region **recent =
+        &thread->recent_names[(hash_word((uintptr_t)name) >> 32) % LENGTH(thread->recent_names)];
+    if (UNLIKELY(!name || !*recent || !region_has_name(*recent, name)))
+        *recent = region_named(name, status);
+    return *recent;
+}
+
+/* A region that the result leaves out. Its name is apart from all others. */
 struct eaves_region *region_internal(const char *name);
 
 struct segment_region *region_record_slowly(struct eaves_region *region);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "eaves.h"
+#include "runtime/counters/ledger.h"
 #include "runtime/counting.h"
 #include "runtime/openmp/team.h"
 
@@ -63,26 +64,44 @@ static __attribute__((noinline)) void update_totals(uint64_t now)
     regions_unlock();
 }
 
-static inline uint64_t catch_up(void)
+/* Useful cycles grow with no transition. */
+static ALWAYS_INLINE void catch_up(uint64_t now)
 {
-    uint64_t now = process_ticks();
-    if (UNLIKELY(LOAD(process.main_thread->since) != latest.main_since ||
-                 LOAD(team_census.others_begun) != latest.census.others_begun))
+    bool is_stale = LOAD(process.main_thread->since) != latest.main_since ||
+                    LOAD(team_census.others_begun) != latest.census.others_begun;
+    if (UNLIKELY(process.events_epoch) && this_thread) {
+        ledger_settle(this_thread, is_stale);
+        is_stale |= event_plan.header.cycles != MOST_SLOTS;
+    }
+    if (UNLIKELY(is_stale))
         update_totals(now);
-    return now;
+}
+
+static ALWAYS_INLINE uint64_t read_clock_and_events(struct thread *thread)
+{
+    if (UNLIKELY(process.events_epoch) && thread)
+        events_read(thread);
+    return process_ticks();
+}
+
+/* Totals alone do not depend on the regions. */
+static inline void tell_counter(void)
+{
+    if (UNLIKELY(process.counter) && process.segment.header->count_plan.is_counted)
+        counting_request(COUNTER_UPDATE);
 }
 
 static inline void set_process_set(uint32_t set)
 {
     STORE(process.region_set, set);
     process.segment.header->region_set = set;
-    counting_request(COUNTER_UPDATE);
+    tell_counter();
 }
 
-static ALWAYS_INLINE void open_for_process(struct eaves_region *region)
+static ALWAYS_INLINE void open_for_process(struct eaves_region *region, uint64_t now)
 {
     struct segment_region *record = region->record;
-    uint64_t now = catch_up();
+    catch_up(now);
     if (region->totals_seen != latest.version) {
         record->at_begin = latest.totals;
         region->totals_seen = latest.version;
@@ -92,10 +111,11 @@ static ALWAYS_INLINE void open_for_process(struct eaves_region *region)
     set_process_set(set_with(process.region_set, region));
 }
 
-static ALWAYS_INLINE void close_for_process(struct eaves_region *region)
+static ALWAYS_INLINE void close_for_process(struct eaves_region *region, uint64_t now)
 {
     struct segment_region *record = region->record;
-    uint64_t now = catch_up(), began = record->began;
+    uint64_t began = record->began;
+    catch_up(now);
     STORE(record->began, 0);
     record->elapsed += ticks_between(began, now);
     record->threads = process.segment.header->peak_threads;
@@ -107,11 +127,22 @@ static ALWAYS_INLINE void close_for_process(struct eaves_region *region)
 static void set_thread_set(struct thread *thread, uint32_t set)
 {
     STORE(thread->record->region_set, set);
-    counting_request(COUNTER_UPDATE);
+    tell_counter();
+}
+
+/* The ledger has what a team does inside a visit that covers the process. */
+static void start_meter(struct thread *thread, struct segment_visits *visits,
+                        const struct eaves_region *region)
+{
+    if (!visits->words)
+        visits->words = storage_rows(&thread->storage, 1);
+    visits->is_metered = !region->record->began || !(is_main(thread) || thread->made_by_openmp);
+    if (visits->is_metered)
+        words_add(visits->words, 0, thread->events.now, -1);
 }
 
 static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
-                                                      struct eaves_region *region)
+                                                      struct eaves_region *region, uint64_t now)
 {
     struct segment_visits *visits = region_visits(thread, region);
     if (!visits)
@@ -120,7 +151,9 @@ static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
         region->has_thread_visits = true;
     visits->calls++;
     if (!visits->depth) {
-        state_switch(thread, thread->record->state);
+        if (process.events_epoch)
+            start_meter(thread, visits, region);
+        state_pass_time(thread, now);
         memcpy(visits->at_begin, thread->record->totals.ticks, sizeof visits->at_begin);
         set_thread_set(thread, set_with(thread->record->region_set, region));
     }
@@ -128,15 +161,18 @@ static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
     return EAVES_OK;
 }
 
-static void close_for_thread(struct thread *thread, struct segment_visits *visits)
+static void close_for_thread(struct thread *thread, struct segment_visits *visits, uint64_t now)
 {
-    state_switch(thread, thread->record->state);
+    if (visits->is_metered)
+        words_add(visits->words, 0, thread->events.now, 1);
+    visits->is_metered = false;
+    state_pass_time(thread, now);
     STORE(visits->depth, 0);
     ADD_BETWEEN(visits->ticks, visits->at_begin, thread->record->totals.ticks);
 }
 
 static __attribute__((noinline)) int leave_for_thread(struct thread *thread,
-                                                      struct eaves_region *region)
+                                                      struct eaves_region *region, uint64_t now)
 {
     struct segment_visits *visits = region_visits(thread, region);
     if (!visits || !visits->depth)
@@ -144,28 +180,28 @@ static __attribute__((noinline)) int leave_for_thread(struct thread *thread,
     if (visits->depth > 1) {
         visits->depth--;
     } else {
-        close_for_thread(thread, visits);
+        close_for_thread(thread, visits, now);
         set_thread_set(thread, set_without(thread->record->region_set, region));
     }
     return EAVES_OK;
 }
 
-ALWAYS_INLINE int region_enter(struct thread *thread, struct eaves_region *region)
+ALWAYS_INLINE int region_enter_at(struct thread *thread, struct eaves_region *region, uint64_t now)
 {
     if (UNLIKELY(!is_main(thread) || thread->record->in_team))
-        return enter_for_thread(thread, region);
+        return enter_for_thread(thread, region, now);
     if (LIKELY(!region->depth++ && !region->record->began))
-        open_for_process(region);
+        open_for_process(region, now);
     else
         region->record->calls++;
     return EAVES_OK;
 }
 
-ALWAYS_INLINE int region_leave(struct thread *thread, struct eaves_region *region)
+ALWAYS_INLINE int region_leave_at(struct thread *thread, struct eaves_region *region, uint64_t now)
 {
     bool covers_process = is_main(thread) && region->depth;
     if (UNLIKELY(!covers_process || thread->record->in_team)) {
-        if (leave_for_thread(thread, region) == EAVES_OK)
+        if (leave_for_thread(thread, region, now) == EAVES_OK)
             return EAVES_OK;
         if (!covers_process) {
             region->record->has_stray_end = true;
@@ -173,15 +209,25 @@ ALWAYS_INLINE int region_leave(struct thread *thread, struct eaves_region *regio
         }
     }
     if (LIKELY(!--region->depth && region->record->began))
-        close_for_process(region);
+        close_for_process(region, now);
     return EAVES_OK;
+}
+
+ALWAYS_INLINE int region_enter(struct thread *thread, struct eaves_region *region)
+{
+    return region_enter_at(thread, region, read_clock_and_events(thread));
+}
+
+ALWAYS_INLINE int region_leave(struct thread *thread, struct eaves_region *region)
+{
+    return region_leave_at(thread, region, read_clock_and_events(thread));
 }
 
 bool region_open(struct eaves_region *region)
 {
     if (region->record->began)
         return false;
-    open_for_process(region);
+    open_for_process(region, read_clock_and_events(this_thread));
     return true;
 }
 
@@ -189,7 +235,7 @@ bool region_close(struct eaves_region *region)
 {
     if (!region->record->began)
         return false;
-    close_for_process(region);
+    close_for_process(region, read_clock_and_events(this_thread));
     return true;
 }
 
@@ -199,7 +245,7 @@ void visits_end_thread(struct thread *thread)
         const struct segment_set *node = segment_at(&process.segment, set);
         struct segment_region *record = segment_at(&process.segment, node->region);
         record->was_left_open = true;
-        close_for_thread(thread, region_visits_if_any(thread, record));
+        close_for_thread(thread, region_visits_if_any(thread, record), process_ticks());
         set = node->parent;
     }
     set_thread_set(thread, 0);
@@ -272,7 +318,8 @@ struct region_reading region_read(struct eaves_region *region)
     const struct segment_region *record = region->record;
     struct region_reading reading = {.calls = record ? record->calls : 1};
     regions_lock();
-    uint64_t now = catch_up();
+    uint64_t now = read_clock_and_events(this_thread);
+    catch_up(now);
     if (!record)
         reading.times = global_times(now);
     else if (record->calls)
@@ -289,7 +336,10 @@ struct region_reading region_read(struct eaves_region *region)
 void regions_change_phase(enum region_set phase)
 {
     regions_lock();
-    update_totals(process_ticks());
+    uint64_t now = read_clock_and_events(this_thread);
+    if (process.events_epoch)
+        ledger_settle(this_thread, true);
+    update_totals(now);
     set_process_set(set_rerooted(process.region_set, phase));
     regions_unlock();
 }

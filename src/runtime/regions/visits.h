@@ -10,6 +10,10 @@
 int region_enter(struct thread *thread, struct eaves_region *region);
 int region_leave(struct thread *thread, struct eaves_region *region);
 
+/* The same, for a caller that has just read the clock and refreshed its events. */
+int region_enter_at(struct thread *thread, struct eaves_region *region, uint64_t now);
+int region_leave_at(struct thread *thread, struct eaves_region *region, uint64_t now);
+
 /* Visits that cover the process, from any thread, with no recursion. False if it was open already,
  * or was not. Hold the lock. */
 bool region_open(struct eaves_region *region);

@@ -1,0 +1,6 @@
+provide_files(share/eaves events.txt)
+file(GLOB groups CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} groups/*/*.txt)
+foreach(group IN LISTS groups)
+    get_filename_component(folder ${group} DIRECTORY)
+    provide_files(share/eaves/${folder} ${group})
+endforeach()

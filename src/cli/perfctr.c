@@ -1,0 +1,257 @@
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cli/run_options.h"
+#include "collect/launch.h"
+#include "collect/program.h"
+#include "collect/supervise.h"
+#include "perfctr/cpu_list.h"
+#include "perfctr/environment.h"
+#include "perfctr/listings.h"
+#include "perfctr/output.h"
+#include "perfctr/timeline.h"
+
+#define SAMPLE_PERIOD (4 * MILLISECOND)
+
+enum {
+    CPUS, PINNED_CPUS, GROUP, MARKERS, GROUPS, HELP, EVENTS, SEARCH, INFO, CSV, OUTPUT, TIMELINE,
+    STETHOSCOPE, ROTATION, STATISTICS, ZEROES, SKIP, FORCE, MODE, VERBOSITY, VERSION,
+    GPUS, GPU_GROUP, AMD_GPUS, AMD_GPU_GROUP, OPTION_COUNT
+};
+
+static const struct verb_option options[] = {
+    [CPUS] = {"cpus", 'c', "LIST", "The CPUs, as 0,2-5 or S0:0-3 or E:N:4:1:2; threads are followed anywhere"},
+    [PINNED_CPUS] = {"pin", 'C', "LIST", "The same, and pin the threads to them"},
+    [GROUP] = {"group", 'g', "SET", "A group, its file, or EVENT:COUNTER,...; may be repeated"},
+    [MARKERS] = {"marker", 'm', NULL, "Report each marker's region, and not the whole run"},
+    [GROUPS] = {"groups", 'a', NULL, "List the groups"},
+    [HELP] = {"describe", 'H', NULL, "Describe the groups of -g"},
+    [EVENTS] = {"events", 'e', NULL, "List the events"},
+    [SEARCH] = {"search", 'E', "TEXT", "List the events whose names hold this"},
+    [INFO] = {"info", 'i', NULL, "Describe the CPU"},
+    [CSV] = {"csv", 'O', NULL, "Print CSV"},
+    [OUTPUT] = {"output", 'o', "FILE", "To a .txt, .json, .xml or CSV file; %h, %p, %j and %r are replaced"},
+    [TIMELINE] = {"timeline", 't', "TIME", "Print a line on stderr at this interval, as 500ms"},
+    [STETHOSCOPE] = {"stethoscope", 'S', "TIME", "Measure the CPUs for this long, with no program"},
+    [ROTATION] = {"rotation", 'T', "TIME", "Accepted; the kernel rotates the groups"},
+    [STATISTICS] = {"stats", 0, NULL, "STAT tables also for one thread"},
+    [ZEROES] = {"zeroes", 'Z', NULL, "Show undefined values as 0, and not as -"},
+    [SKIP] = {"skip", 's', "HEX", "A mask of the created threads to leave unpinned"},
+    [FORCE] = {"force", 'f', NULL, "Accepted; no counter is ever taken from another tool"},
+    [MODE] = {"mode", 'M', "N", "Accepted; eaves always uses perf_event_open"},
+    [VERBOSITY] = {"verbose", 'V', "N", "From 0 to 3; passed on as LIKWID_DEBUG"},
+    [VERSION] = {"version", 'v', NULL, "Print the version"},
+    [GPUS] = {"gpus", 'G', "LIST", NULL},
+    [GPU_GROUP] = {"gpugroup", 'W', "SET", NULL},
+    [AMD_GPUS] = {"rocmgpus", 'I', "LIST", NULL},
+    [AMD_GPU_GROUP] = {"rocmgroup", 'R', "SET", NULL},
+    {0},
+};
+
+struct session {
+    const struct arguments *arguments;
+    struct planner planner;
+    const char *plan_text;
+    char *sets; /* as LIKWID_EVENTS has them */
+    id_list cpus;
+    struct perfctr_output output;
+};
+
+/* In nanoseconds; 0 if the option is absent. */
+static int64_t duration_of(const struct arguments *arguments, int option)
+{
+    static const struct {
+        const char *name;
+        int64_t length;
+    } units[] = {{"s", SECOND}, {"ms", MILLISECOND}, {"us", MICROSECOND}};
+    const char *text = arguments->values[option];
+    char *unit = NULL;
+    double number = text ? strtod(text, &unit) : 0;
+    for (size_t i = 0; text && i < LENGTH(units); i++)
+        if (!strcasecmp(unit, units[i].name) && number * (double)units[i].length >= MICROSECOND && number < 1e9)
+            return (int64_t)(number * (double)units[i].length);
+    if (text)
+        usage_error(arguments->verb, "-%c takes a time with s, ms or us, as 500ms, not \"%s\"", options[option].letter, text);
+    return 0;
+}
+
+static void check_options(const struct arguments *arguments)
+{
+    const char *const *values = arguments->values;
+    for (int option = GPUS; option < OPTION_COUNT; option++)
+        if (values[option])
+            usage_error(arguments->verb, "-%c is for GPUs, which eaves does not measure", options[option].letter);
+    for (int option = TIMELINE; option <= ROTATION; option++)
+        duration_of(arguments, option);
+    option_number(arguments, MODE, -1, 1, 0);
+    option_number(arguments, VERBOSITY, 0, 3, 0);
+    if (values[SKIP] && fnmatch("?(0[xX])+([0-9a-fA-F])", values[SKIP], FNM_EXTMATCH))
+        usage_error(arguments->verb, "-s takes a hexadecimal mask, not \"%s\"", values[SKIP]);
+    if (!!values[MARKERS] + !!values[TIMELINE] + !!values[STETHOSCOPE] > 1)
+        usage_error(arguments->verb, "give only one of -m, -t and -S");
+    if (!values[GROUP])
+        usage_error(arguments->verb, "name a group or events with -g; -a lists the groups");
+    if (!values[HELP] && !arguments->rest_count == !values[STETHOSCOPE])
+        usage_error(arguments->verb, "give either a program to run, or -S TIME");
+}
+
+static void make_plan(struct session *session)
+{
+    const struct arguments *arguments = session->arguments;
+    struct error error;
+    session->planner.flags = arguments->values[MARKERS] ? PLAN_SWITCHES : 0;
+    session->planner.is_for_cpus = arguments->values[STETHOSCOPE];
+    LIST_EACH (given, arguments->given) {
+        if (given->option == GROUP && !planner_add(&session->planner, given->value, &error))
+            usage_error(arguments->verb, "%s", error.message);
+        if (given->option == GROUP)
+            text_append(&session->sets, "%s%s", session->sets ? "|" : "", given->value);
+    }
+    if (!(session->plan_text = planner_finish(&session->planner, &error)))
+        usage_error(arguments->verb, "%s", error.message);
+}
+
+static bool choose_cpus(struct session *session, struct error *error)
+{
+    const char *const *values = session->arguments->values;
+    const char *list = values[PINNED_CPUS] ? values[PINNED_CPUS] : values[CPUS] ? values[CPUS] : "N";
+    struct topology topology;
+    bool is_loaded = topology_load(&topology, error);
+    if (is_loaded && !cpu_list_read(&topology, list, &session->cpus, error))
+        usage_error(session->arguments->verb, "in the CPU list \"%.100s\", %s", list, error->message);
+    topology_free(&topology);
+    return is_loaded;
+}
+
+static void print_result(struct session *session, const char *path)
+{
+    const struct plan *plan = &session->planner.plan;
+    bool has_markers = session->arguments->values[MARKERS];
+    struct result result;
+    struct error error;
+    if (result_read(&result, path, &error)) {
+        sheet_list sheets = (has_markers ? sheets_of_markers : sheets_of_run)(plan, &result, &session->cpus);
+        perfctr_output_print(&session->output, plan, &sheets, &result);
+        if (has_markers && !sheets.count)
+            say("no marker's region was finished; build with -DLIKWID_PERFMON, or leave out -m");
+        sheets_free(&sheets);
+    } else {
+        say("%s", error.message);
+    }
+    result_free(&result);
+}
+
+static void export_environment(struct session *session, const char *folder)
+{
+    const struct arguments *arguments = session->arguments;
+    const char *const *values = arguments->values;
+    char *marker_file = text_format("%s/likwid_%d.txt", folder, getpid());
+    likwid_environment_export(
+        &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS], values[FORCE],
+                                     option_number(arguments, VERBOSITY, 0, 3, 0), values[SKIP], session->sets, marker_file},
+        &session->cpus);
+    unsetenv(COUNT_VARIABLE);
+    run_options_export_plan(&session->planner.plan, session->plan_text);
+    free(marker_file);
+}
+
+/* The result is only a step on the way, so it lies in a folder of its own on this node. */
+static bool measure_program(struct session *session, int *status, struct error *error)
+{
+    const struct arguments *arguments = session->arguments;
+    char *folder = text_format("%s/eaves-XXXXXX", temporary_folder());
+    bool is_ready = mkdtemp(folder) || fail(error, "cannot write in %s: %s; set TMPDIR", temporary_folder(), strerror(errno));
+    char *name = text_format("%s/perfctr", folder);
+    struct run run;
+    struct launch_outcome outcome = {0};
+    if (is_ready && (is_ready = launch_resolve_output(name, &run, error))) {
+        export_environment(session, folder);
+        struct timeline timeline = {&session->planner.plan, &session->cpus, run.output,
+                                    duration_of(arguments, TIMELINE), arguments->values[CSV] ? ',' : ' '};
+        pid_t watcher = timeline.interval ? timeline_start(&timeline) : 0;
+        is_ready = launch(&(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, true}, &outcome, error);
+        timeline_stop(watcher);
+    }
+    if (outcome.publication.path[0])
+        print_result(session, outcome.publication.path);
+    if (outcome.publication.trouble.message[0])
+        say("%s", outcome.publication.trouble.message);
+    *status = outcome.status;
+    folder_remove(folder);
+    free(name);
+    free(folder);
+    return is_ready;
+}
+
+static void measure_cpus(struct session *session)
+{
+    const struct plan *plan = &session->planner.plan;
+    sheet_list sheets = sheets_of_cpus(plan, &session->cpus, duration_of(session->arguments, STETHOSCOPE));
+    perfctr_output_print(&session->output, plan, &sheets, NULL);
+    sheets_free(&sheets);
+}
+
+static bool measure(struct session *session, int *status, struct error *error)
+{
+    const struct arguments *arguments = session->arguments;
+    const char *const *values = arguments->values;
+    session->output.options = (struct grid_options){values[STATISTICS], values[ZEROES]};
+    if (!choose_cpus(session, error) || (arguments->rest_count && !program_check(arguments->rest[0], error)) ||
+        !perfctr_output_open(&session->output, values[OUTPUT], values[CSV], error))
+        return false;
+    if (values[STETHOSCOPE])
+        measure_cpus(session);
+    return (values[STETHOSCOPE] || measure_program(session, status, error)) && perfctr_output_close(&session->output, error);
+}
+
+static bool list(const struct arguments *arguments)
+{
+    const char *const *values = arguments->values;
+    struct error ignored;
+    if (values[VERSION])
+        puts("likwid-perfctr -- eaves " EAVES_VERSION);
+    else if (values[GROUPS])
+        list_groups();
+    else if (values[EVENTS] || values[SEARCH])
+        list_events(values[SEARCH] ? values[SEARCH] : "");
+    else
+        return values[INFO] && perfctr_output_open(&(struct perfctr_output){0}, NULL, false, &ignored);
+    return true;
+}
+
+static int run(const struct arguments *arguments)
+{
+    static struct session session;
+    struct error error;
+    int status = 0;
+    if (list(arguments))
+        return EXIT_SUCCESS;
+    check_options(arguments);
+    session.arguments = arguments;
+    make_plan(&session);
+    if (arguments->values[HELP]) {
+        list_help(&session.planner);
+    } else if (!measure(&session, &status, &error)) {
+        say("%s", error.message);
+        return EXIT_FAILURE;
+    }
+    supervise_exit_like(status);
+}
+
+const struct verb perfctr_verb = {
+    .name = "perfctr",
+    .usage = "-g SET [OPTIONS] COMMAND...",
+    .summary = "Measure counters, with the options and tables of likwid-perfctr\n\n"
+               "Without hardware counters, the events that counting can know are counted.",
+    .examples = "  eaves perfctr -C 0-3 -g FLOPS_DP -m ./app\n"
+                "  eaves perfctr -g PAPI_FP_OPS,page-faults -O ./app\n"
+                "  eaves perfctr -a\n",
+    .options = options,
+    .takes_command = true,
+    .run = run,
+};

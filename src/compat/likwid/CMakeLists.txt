@@ -1,0 +1,29 @@
+# LIKWID's stand-in. Its markers are in interposed/, which is part of the runtime.
+add_library(likwid SHARED fortran.c groups.c library.c marker_results.c topology.c
+    ${source}/base/spawn.c ${source}/metrics/formula.c)
+target_link_libraries(likwid PRIVATE m ${CMAKE_DL_LIBS})
+target_link_options(likwid PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
+set_target_properties(likwid PROPERTIES SOVERSION 5
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${prefix}/lib)
+install(TARGETS likwid DESTINATION ${prefix}/lib)
+
+function(provide_link folder name target)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+    file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
+    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
+endfunction()
+
+# LIKWID's own sonames have the minor version too.
+foreach(minor RANGE 0 5)
+    provide_link(${prefix}/lib liblikwid.so.5.${minor} liblikwid.so.5)
+endforeach()
+# `eaves perfctr` puts this folder on the loader's path.
+foreach(name liblikwid.so liblikwid.so.5)
+    provide_link(lib/eaves/likwid ${name} ../compat/lib/liblikwid.so.5)
+endforeach()
+
+provide_files(${prefix}/include include/likwid.h include/likwid-marker.h fortran/likwid.f90)
+provide_fortran_module(${prefix}/include likwid fortran/likwid.f90)
+provide_files(${prefix}/lib/python python/pylikwid.py)
+configure_file(likwid-perfctr ${PROJECT_BINARY_DIR}/${prefix}/bin/likwid-perfctr COPYONLY)
+install(PROGRAMS likwid-perfctr DESTINATION ${prefix}/bin)

@@ -1,0 +1,12 @@
+/* liblikwid.so links only libc, and asks `eaves` for what needs more. */
+#pragma once
+
+#define LIKWID_VERB "_likwid"
+#define LIKWID_SEPARATOR "\036"
+
+/* Each group's name, summary and help. */
+#define LIKWID_GROUPS "groups"
+
+/* The CPU's name, type and short name; then numbers: the CPU's family, model, stepping and clock;
+ * the sockets, dies, cores and threads; each thread; the caches; and the NUMA nodes. */
+#define LIKWID_TOPOLOGY "topology"

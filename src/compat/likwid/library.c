@@ -1,0 +1,113 @@
+/* Finds the runtime, and passes the markers on to it. */
+#include "compat/likwid/library.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/spawn.h"
+#include "compat/likwid/marker_functions.h"
+#include "runtime/guest.h"
+#include "runtime/services.h"
+
+#define LONGEST_ANSWER ((size_t)4 << 20)
+
+static const struct runtime_services *services;
+static void (*runtime_init)(void);
+
+#define POINTER(result, name, parameters, arguments, otherwise) static result(*runtime_##name) parameters;
+MARKER_FUNCTIONS(POINTER)
+
+/* This library is PREFIX/lib/eaves/compat/lib/NAME, perhaps through a link. */
+static bool find_beside(char path[PATH_MAX], const char *relative)
+{
+    Dl_info self;
+    if (!dladdr(&services, &self) || !realpath(self.dli_fname, path))
+        return false;
+    size_t folder = (size_t)(strrchr(path, '/') + 1 - path);
+    return (size_t)snprintf(path + folder, PATH_MAX - folder, "%s", relative) < PATH_MAX - folder;
+}
+
+static void bind_to(void *runtime)
+{
+    if (!runtime) {
+        dlerror();
+        return;
+    }
+#define BIND(result, name, parameters, arguments, otherwise) runtime_##name = dlsym(runtime, #name);
+    MARKER_FUNCTIONS(BIND)
+    runtime_init = dlsym(runtime, "likwid_markerInit");
+    services = ((__typeof__(eaves_private_services) *)dlsym(runtime, "eaves_private_services"))();
+}
+
+__attribute__((constructor)) static void find_runtime(void)
+{
+    KEEP_ERRNO;
+    bind_to(dlopen("libeaves-runtime.so", RTLD_NOW | RTLD_NOLOAD));
+}
+
+/* A runtime that is loaded this late interposes nothing, so it needs no MPI. */
+void likwid_markerInit(void)
+{
+    KEEP_ERRNO;
+    char path[PATH_MAX];
+    if (!services && markers_are_asked_for() && find_beside(path, "../../libeaves-runtime-nompi.so"))
+        bind_to(dlopen(path, RTLD_NOW | RTLD_LOCAL));
+    if (runtime_init)
+        runtime_init();
+    else
+        (void)!write(STDERR_FILENO, NO_MARKERS_NOTICE, strlen(NO_MARKERS_NOTICE));
+}
+
+#define PASS_ON(result, name, parameters, arguments, otherwise) \
+    result name parameters                                      \
+    {                                                           \
+        if (runtime_##name)                                     \
+            return runtime_##name arguments;                    \
+        return otherwise;                                       \
+    }
+MARKER_FUNCTIONS(PASS_ON)
+
+const struct plan *current_plan(void)
+{
+    static struct plan none;
+    return services ? services->plan() : &none;
+}
+
+int current_group(void)
+{
+    return current_plan()->groups.count ? (int)services->active_group() : -1;
+}
+
+char *ask_eaves(const char *question)
+{
+    KEEP_ERRNO;
+    char command[PATH_MAX], *answer = malloc(LONGEST_ANSWER);
+    if (answer && find_beside(command, "../../../../bin/eaves") &&
+        spawn_and_read((const char *[]){command, LIKWID_VERB, question, NULL}, answer, LONGEST_ANSWER))
+        return answer;
+    free(answer);
+    return NULL;
+}
+
+int likwid_getProcessorId(void)
+{
+    return sched_getcpu();
+}
+
+int likwid_pinThread(int cpu)
+{
+    uint64_t mask[CPU_MASK_WORDS] = {0};
+    if (cpu < 0 || cpu >= CPU_MASK_WORDS * 64)
+        return false;
+    mask[cpu / 64] = UINT64_C(1) << cpu % 64;
+    return !sched_setaffinity(0, sizeof mask, (cpu_set_t *)mask);
+}
+
+int likwid_pinProcess(int cpu)
+{
+    return likwid_pinThread(cpu);
+}

@@ -1,0 +1,2 @@
+/* The older name of TAU.h. */
+#include "../TAU.h"

@@ -1,0 +1,36 @@
+/* Groups of events, in LIKWID's file format. Not thread-safe. */
+#pragma once
+
+#include "base/error.h"
+#include "base/files.h"
+
+struct group_event {
+    char *name, *counter;
+    int line;
+};
+
+struct group_metric {
+    char *label, *formula;
+    int line;
+};
+
+/* All text is the group's own, and holds no control character but `help`'s. */
+struct group {
+    char *name, *summary, *help, *path;
+    LIST(struct group_event) events;
+    LIST(struct group_metric) metrics;
+};
+
+/* An error names the file, the line and the cause. Free the group either way. */
+bool group_read(struct group *group, const char *path, struct error *error);
+
+/* From "EVENT:COUNTER:OPTION,...", in which only the event is needed. */
+void group_of_list(struct group *group, const char *list);
+void group_add_event(struct group *group, const char *name, const char *counter);
+void group_free(struct group *group);
+
+/* The files that this machine's groups are in, by name. A user's hides one of ours. */
+text_list group_files(bool has_counters);
+
+/* Without its folder and suffix. The caller frees. */
+char *group_name_of(const char *path);

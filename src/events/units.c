@@ -1,0 +1,98 @@
+/* Events of the units that the kernel describes in sysfs: memory controllers, energy and so on. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "events/recipe.h"
+
+#define LONGEST_LINE 256
+
+static const char *units_folder(void)
+{
+    const char *folder = getenv(UNITS_VARIABLE);
+    return folder ? folder : "/sys/bus/event_source/devices";
+}
+
+static bool read_line(char line[LONGEST_LINE], const char *unit, const char *folder, const char *name)
+{
+    char *path = text_format("%s/%s/%s%s", units_folder(), unit, folder, name);
+    FILE *file = fopen(path, "re");
+    bool has_line = file && fgets(line, LONGEST_LINE, file);
+    line[has_line ? strcspn(line, "\n") : 0] = '\0';
+    if (file)
+        fclose(file);
+    free(path);
+    return has_line;
+}
+
+/* A format is as "config1:0-7,32-35". */
+static bool set_field(struct plan_source *source, const char *unit, char *term)
+{
+    char format[LONGEST_LINE], *sign = strchr(term, '=');
+    uint64_t value = sign ? strtoull(sign + 1, NULL, 0) : 1;
+    if (sign)
+        *sign = '\0';
+    const char *bits = read_line(format, unit, "format/", term) ? strchr(format, ':') : NULL;
+    if (!bits)
+        return false;
+    uint64_t *word = text_starts_with(format, "config1")   ? &source->config1
+                     : text_starts_with(format, "config2") ? &source->config2
+                                                           : &source->config;
+    id_list places = {0};
+    text_read_ranges(bits + 1, &places);
+    LIST_EACH (place, places) {
+        *word |= (value & 1) << *place % 64;
+        value >>= 1;
+    }
+    free(places.items);
+    return !value;
+}
+
+static bool add_unit(const char *unit, const char *event, struct ingredient *ingredient)
+{
+    char line[LONGEST_LINE], terms[LONGEST_LINE], *scale = text_format("%s.scale", event);
+    if (read_line(line, unit, "events/", scale))
+        ingredient->factor = strtod(line, NULL);
+    free(scale);
+    if (!read_line(terms, unit, "events/", event))
+        snprintf(terms, sizeof terms, "%s", event);
+    bool is_sound = read_line(line, unit, "", "type");
+    struct plan_source source = {.type = strtoul(line, NULL, 10)};
+    for (char *rest = terms, *term; is_sound && (term = strsep(&rest, ","));)
+        is_sound = set_field(&source, unit, term);
+
+    id_list cpus = {0};
+    source.in_kernel = read_line(line, unit, "", "cpumask") && text_read_ranges(line, &cpus);
+    ingredient->kind = source.in_kernel ? SLOT_SOCKET : SLOT_THREAD;
+    for (size_t i = 0; is_sound && i < MAX(cpus.count, 1); i++) {
+        source.cpu = cpus.count ? (uint64_t)cpus.items[i] : 0;
+        *LIST_ADD(ingredient->sources) = source;
+    }
+    free(cpus.items);
+    return is_sound;
+}
+
+/* The kernel numbers units of one kind, as "uncore_imc_3". */
+bool unit_ingredient(const char *text, int instance, struct ingredient *ingredient)
+{
+    size_t length = strcspn(text, "/");
+    if (!length || !text[length] || !text_ends_with(text + length + 1, "/"))
+        return false;
+    char *kind = text_format("%.*s", (int)length, text);
+    char *event = text_format("%.*s", (int)(strlen(text) - length - 2), text + length + 1);
+    text_list units = folder_names(units_folder(), kind);
+    bool is_found = false, is_sound = true;
+    *ingredient = (struct ingredient){.factor = 1, .kind = SLOT_SOCKET};
+    LIST_EACH (unit, units) {
+        char *end = *unit + length;
+        long number = *end == '_' ? strtol(end + 1, &end, 10) : 0;
+        is_found |= !*end;
+        if (!*end && (instance < 0 || number == instance))
+            is_sound &= add_unit(*unit, event, ingredient);
+    }
+    text_list_free(&units);
+    free(kind);
+    free(event);
+    return is_found && is_sound && (ingredient->kind == SLOT_SOCKET || ingredient->sources.count == 1);
+}

@@ -1,0 +1,56 @@
+/* The events that counting can stand in for, as functions of work. Pure. */
+#pragma once
+
+#include <string.h>
+
+#include "metrics/work.h"
+
+enum measure {
+    MEASURE_INSTRUCTIONS,
+    MEASURE_LOADS,
+    MEASURE_STORES,
+    MEASURE_BRANCHES,
+    MEASURE_FP_INSTRUCTIONS,
+    MEASURE_FLOPS,
+    MEASURE_SP_FLOPS,
+    MEASURE_DP_FLOPS,
+    /* One for each width. As in Intel's events: instructions, with a multiply-add as two. */
+    MEASURE_SP_STEPS,
+    MEASURE_DP_STEPS = MEASURE_SP_STEPS + WIDTH_COUNT,
+    MEASURE_COUNT = MEASURE_DP_STEPS + WIDTH_COUNT
+};
+
+/* Results store these. */
+static inline const char *measure_name(enum measure measure)
+{
+    static const char names[MEASURE_COUNT][16] = {
+        "instructions", "loads",     "stores", "branches", "fp_instructions", "flops",
+        "sp_flops",     "dp_flops",  "sp_scalar", "sp_128", "sp_256",          "sp_512",
+        "dp_scalar",    "dp_128",    "dp_256", "dp_512"};
+    return names[measure];
+}
+
+/* MEASURE_COUNT if there is none. */
+static inline enum measure measure_named(const char *name)
+{
+    enum measure measure = 0;
+    while (measure < MEASURE_COUNT && strcmp(measure_name(measure), name) != 0)
+        measure++;
+    return measure;
+}
+
+static inline int64_t measure_of(const struct work *work, enum measure measure)
+{
+    static const uint8_t plain[] = {WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES,
+                                    WORK_FP_INSTRUCTIONS};
+    if (measure < MEASURE_FLOPS)
+        return work->of[plain[measure]];
+    if (measure == MEASURE_FLOPS)
+        return work_flops(work);
+    if (measure < MEASURE_SP_STEPS)
+        return work_flops_in(work, PRECISION_SINGLE + measure - MEASURE_SP_FLOPS);
+    enum precision precision = measure < MEASURE_DP_STEPS ? PRECISION_SINGLE : PRECISION_DOUBLE;
+    enum width width = (measure - MEASURE_SP_STEPS) % WIDTH_COUNT;
+    int lanes = width == WIDTH_SCALAR ? 1 : (64 << width) / (16 << precision);
+    return work->of[flops_at(precision, width)] / lanes;
+}

@@ -1,0 +1,210 @@
+#include "report/export_tau.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "analysis/parts.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "events/tau_metrics.h"
+#include "formats/tau.h"
+
+/* The format has no escapes, so a name must neither end its line nor its quotes. */
+static void print_quoted(FILE *file, const char *text)
+{
+    char *harmless = text_for_terminal(text);
+    for (char *quote = harmless; (quote = strchr(quote, '"'));)
+        *quote = '\'';
+    fprintf(file, "\"%s\"", harmless);
+    free(harmless);
+}
+
+static void print_attribute(FILE *file, const char *name, const char *value)
+{
+    char *texts[] = {text_for_xml(name), text_for_xml(value)};
+    fprintf(file, "<attribute><name>%s</name><value>%s</value></attribute>", texts[0], texts[1]);
+    free(texts[0]);
+    free(texts[1]);
+}
+
+static void print_metadata(FILE *file, struct analysis *analysis, const char *metric, int64_t id)
+{
+    const struct result *result = analysis->result;
+    const struct result_thread *thread = &result->threads.items[id];
+    const struct result_process *process = &result->processes.items[thread->process];
+    const struct result_node *node = &result->nodes.items[process->node];
+    const struct result_run *run = result->runs.items;
+    int64_t start = run->started / MICROSECOND + process->started / MICROSECOND;
+    const char *attributes[][2] = {
+        {"Metric Name", metric},
+        {"CPU Type", node->cpu_model},
+        {"Command Line", strcmp(run->command, UNKNOWN_COMMAND) ? run->command : NULL},
+        {"Executable", process->program == NONE ? process->name : result->modules.items[process->program].path},
+        {"Hostname", node->name},
+        {"Starting Timestamp", analysis_text(analysis, "%ld", start)},
+        {"Ending Timestamp", analysis_text(analysis, "%ld", start + process->elapsed / MICROSECOND)},
+        {"pid", analysis_text(analysis, "%ld", process->pid)},
+        {"tid", analysis_text(analysis, "%ld", thread->tid)},
+        {"eaves Version", run->eaves_version},
+        {"eaves Counting", result_counts_events(result) ? "events were counted in software, which perturbs times" : NULL},
+    };
+    fputs("<metadata>", file);
+    for (size_t i = 0; i < LENGTH(attributes); i++)
+        if (attributes[i][1])
+            print_attribute(file, attributes[i][0], attributes[i][1]);
+    LIST_EACH (note, result->notes)
+        if (note->process == thread->process)
+            print_attribute(file, note->key, note->value);
+    fputs("</metadata>\n", file);
+}
+
+static void print_statistics(FILE *file, const struct analysis *analysis, int64_t thread)
+{
+    size_t count = 0;
+    LIST_EACH (row, analysis->statistics)
+        count += row->id == thread;
+    if (count)
+        fprintf(file, "%zu userevents\n# eventname numevents max min mean sumsqr\n", count);
+    LIST_EACH (row, analysis->statistics) {
+        if (row->id != thread)
+            continue;
+        print_quoted(file, row->name);
+        fprintf(file, " %ld %.16G %.16G %.16G %.16G\n", row->count, row->most, row->least, row->mean, row->squares);
+    }
+}
+
+/* The format cannot say "n/a", so such a timer has no line. */
+static bool has_line(const struct timer_row *row)
+{
+    return isfinite(row->exclusive) && isfinite(row->inclusive);
+}
+
+/* Seconds become microseconds, with no digits beyond the nanosecond. */
+static double in_file_units(const struct timer_row *row, double value)
+{
+    return row->unit ? round(value * 1e9) / 1e3 : value;
+}
+
+static void print_thread(FILE *file, struct analysis *analysis, const char *metric, const struct timer_row *rows, size_t count)
+{
+    size_t lines = 0;
+    for (size_t i = 0; i < count; i++)
+        lines += has_line(&rows[i]);
+    fprintf(file, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # ", lines, metric);
+    print_metadata(file, analysis, metric, rows->id);
+    for (const struct timer_row *row = rows; row < rows + count; row++) {
+        if (!has_line(row))
+            continue;
+        print_quoted(file, row->name);
+        fprintf(file, " %.0f %.0f %.16G %.16G 0 GROUP=", row->calls, row->subroutines,
+                in_file_units(row, row->exclusive), in_file_units(row, row->inclusive));
+        print_quoted(file, row->groups);
+        fputs(" \n", file);
+    }
+    fputs("0 aggregates\n", file);
+    print_statistics(file, analysis, rows->id);
+}
+
+/* Under another name first, so that a full disk does not cost an earlier file. */
+static bool write_thread(struct analysis *analysis, const char *stem, const char *metric,
+                         const struct timer_row *rows, size_t count, struct error *error)
+{
+    const char *path = analysis_text(analysis, "%s.%ld.%ld.%ld", stem, rows->node, rows->context, rows->thread);
+    const char *partial = analysis_text(analysis, "%s.part-%d", path, getpid());
+    FILE *file = fopen(partial, "we");
+    bool is_written = file != NULL;
+    if (file) {
+        print_thread(file, analysis, metric, rows, count);
+        is_written = !ferror(file);
+        is_written = !fclose(file) && is_written && !rename(partial, path);
+    }
+    if (!is_written)
+        fail(error, "cannot write %s: %s; choose another folder", path, strerror(errno));
+    unlink(partial);
+    return is_written;
+}
+
+static const char *folder_of(struct analysis *analysis, const struct tau_export *request, const char *metric)
+{
+    if (request->metrics.count == 1)
+        return request->folder;
+    char *folder = text_format("%s/MULTI__%s", request->folder, metric);
+    for (char *at = folder + strlen(folder) - strlen(metric); (at = strpbrk(at, " /\\|?%*:\"<>="));)
+        *at = '_';
+    return analysis_keep(analysis, folder);
+}
+
+static bool write_metric(struct analysis *analysis, const struct tau_export *request, const char *asked,
+                         size_t *files, struct error *error)
+{
+    analysis->timers.count = *files = 0;
+    analysis->timer_query = (struct timer_query){asked, .shows_paths = request->with_paths, .uses_samples = true, .is_for_files = true};
+    if (!timers_check_query(analysis, error))
+        return false;
+    struct table table = timers_table(analysis);
+    const struct timer_row *rows = table.rows;
+    statistics_table(analysis);
+    if (!table.count)
+        return fail(error, "this result has no measured process, so there is nothing to export");
+    const char *metric = rows->unit ? analysis_keep(analysis, text_in_capitals(asked)) : rows->metric;
+    const char *folder = folder_of(analysis, request, metric);
+    const char *stem = analysis_text(analysis, "%s/%s", folder, request->prefix);
+    folder_create_for(stem);
+    for (size_t first = 0, end = 0; first < table.count; first = end, ++*files) {
+        while (end < table.count && rows[end].id == rows[first].id)
+            end++;
+        if (!write_thread(analysis, stem, metric, rows + first, end - first, error))
+            return false;
+    }
+    return true;
+}
+
+bool export_tau(const struct result *result, const struct tau_export *request, size_t *files, struct error *error)
+{
+    struct analysis analysis;
+    bool is_written = analysis_open(&analysis, result, (struct selection){NULL, NONE}, error);
+    LIST_EACH (metric, request->metrics) {
+        analysis.timer_query.metric = *metric;
+        is_written = is_written && timers_check_query(&analysis, error);
+    }
+    LIST_EACH (metric, request->metrics)
+        is_written = is_written && write_metric(&analysis, request, *metric, files, error);
+    analysis_free(&analysis);
+    return is_written;
+}
+
+static bool has_counts(const struct result *result, const struct result_event *event)
+{
+    LIST_EACH (count, result->timer_counts)
+        if (count->event == event - result->events.items && isfinite(count->inclusive))
+            return true;
+    return false;
+}
+
+/* As TAU does, it drops the metrics that it lacks, and falls back on time. */
+void export_tau_as_noted(const struct result *result, const char *prefix, bool speaks)
+{
+    const char *folder = result_note(result, NONE, TAU_FOLDER_VARIABLE), *reason = NULL;
+    const char *list = result_note(result, NONE, TAU_METRICS_VARIABLE);
+    struct tau_export request = {folder ? folder : ".", prefix,
+                                 .with_paths = result_note(result, NONE, TAU_PATHS_VARIABLE) != NULL};
+    text_list asked = tau_metrics_in(list ? list : "");
+    LIST_EACH (metric, asked) {
+        const struct result_event *event = metric_named(result, *metric, &reason);
+        if (tau_metric_is_wall_time(*metric) || (event && has_counts(result, event)))
+            *LIST_ADD(request.metrics) = text_copy(*metric);
+        else if (speaks)
+            say("the metric %s is n/a, and has no profile: %s", *metric, reason);
+    }
+    if (!request.metrics.count)
+        *LIST_ADD(request.metrics) = text_copy(TIME_METRIC);
+    struct error error;
+    size_t files;
+    if (!export_tau(result, &request, &files, &error))
+        say("%s", error.message);
+    text_list_free(&request.metrics);
+    text_list_free(&asked);
+}

@@ -1,0 +1,18 @@
+/* A result as TAU's profile files. */
+#pragma once
+
+#include "base/files.h"
+#include "result/result.h"
+
+struct tau_export {
+    const char *folder, *prefix;
+    text_list metrics; /* each must be TIME or an event that the run has */
+    bool with_paths;
+};
+
+/* Creates the folders, and replaces files of the same names. Sets how many it wrote in each. */
+bool export_tau(const struct result *result, const struct tau_export *request, size_t *files, struct error *error);
+
+/* What a program that is linked to the stand-in asked for, by its notes. It says on stderr what it
+ * cannot do, if `speaks`. */
+void export_tau_as_noted(const struct result *result, const char *prefix, bool speaks);

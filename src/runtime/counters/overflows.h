@@ -1,0 +1,12 @@
+/* Events by function. A perf event signals its thread at intervals of its own count, and the call
+ * path there gets all that it counted since the last time. For signal handlers. */
+#pragma once
+
+#include <signal.h>
+
+#include "runtime/thread.h"
+
+bool overflow_sent(const siginfo_t *info);
+
+/* May change errno. */
+void overflow_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context);

@@ -1,0 +1,87 @@
+#include "runtime/storage.h"
+
+#include <string.h>
+
+#include "base/pages.h"
+#include "runtime/guest.h"
+
+#define FIRST_BITS 8
+
+static bool grow(struct table *table)
+{
+    KEEP_ERRNO;
+    uint32_t bits = table->entries ? table->bits + 1 : FIRST_BITS;
+    struct table larger = {pages_new(sizeof *table->entries << bits), bits, table->count};
+    if (!larger.entries)
+        return false;
+    for (size_t i = 0; table->entries && i < (size_t)1 << table->bits; i++) {
+        const struct table_entry *entry = &table->entries[i];
+        if (entry->key)
+            *table_probe(&larger, entry->key, entry->context) = *entry;
+    }
+    table_clear(table);
+    *table = larger;
+    return true;
+}
+
+bool table_put(struct table *table, uintptr_t key, uint32_t context, const void *record)
+{
+    if ((!table->entries || table->count >= 1U << (table->bits - 2)) && !grow(table))
+        return false;
+    struct table_entry *entry = table_probe(table, key, context);
+    table->count += !entry->key;
+    *entry = (struct table_entry){key, context, segment_offset(&process.segment, record)};
+    return true;
+}
+
+void table_clear(struct table *table)
+{
+    if (table->entries)
+        munmap(table->entries, sizeof *table->entries << table->bits);
+    *table = (struct table){0};
+}
+
+void *storage_add(struct storage *storage, enum block_kind kind, const void *record, size_t size,
+                  uintptr_t key, uint32_t context)
+{
+    KEEP_ERRNO;
+    struct block **block = &storage->open_blocks[kind];
+    void *copy = segment_reserve(&process.segment, block, kind, size, storage->owner);
+    if (!copy || !table_put(&storage->records, key, context, copy))
+        return NULL;
+    memcpy(copy, record, size);
+    block_commit(*block);
+    return copy;
+}
+
+static uint32_t take_bytes(struct storage *storage, size_t size)
+{
+    KEEP_ERRNO;
+    size = roundup(size, sizeof(uint64_t));
+    if (storage->bytes_left < size) {
+        struct block *block = segment_allocate(&process.segment, BLOCK_TEXT, sizeof *block + size);
+        if (!block)
+            return 0;
+        storage->bytes = (char *)(block + 1);
+        storage->bytes_left = block->length * BLOCK_SIZE - sizeof *block;
+    }
+    storage->bytes += size;
+    storage->bytes_left -= size;
+    return segment_offset(&process.segment, storage->bytes - size);
+}
+
+uint32_t storage_rows(struct storage *storage, size_t rows)
+{
+    size_t size = rows * process.segment.header->event_words * sizeof(uint64_t);
+    return size ? take_bytes(storage, size) : 0;
+}
+
+struct segment_text storage_text(struct storage *storage, const char *text)
+{
+    uint32_t length = (uint32_t)strnlen(text, UINT16_MAX);
+    uint32_t offset = length ? take_bytes(storage, length) : 0;
+    if (!offset)
+        return (struct segment_text){0, 0};
+    memcpy(segment_at(&process.segment, offset), text, length);
+    return (struct segment_text){offset, length};
+}

@@ -1,0 +1,65 @@
+/* A thread's own records in the segment, and tables that find them again. No lock and no malloc.
+ * For that thread only, and not for a signal handler that has interrupted one of these. Keeps
+ * errno. An offset of 0, or NULL, means that there is no room. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/hash.h"
+#include "base/macros.h"
+#include "runtime/process.h"
+
+/* From a key that is not 0, and a context, to an offset. Starts zeroed. */
+struct table {
+    struct table_entry {
+        uintptr_t key;
+        uint32_t context, offset;
+    } * entries;
+    uint32_t bits, count;
+};
+
+/* Contexts that are no record's offset. */
+enum {
+    CONTEXT_GENERATED_CODE = 1,
+    CONTEXT_TIMER,
+    CONTEXT_STATISTIC,
+    CONTEXT_NOTE,
+    CONTEXT_FIRST_GROUP
+};
+
+struct storage {
+    uint32_t owner; /* the thread's record */
+    struct table records;
+    struct block *open_blocks[BLOCK_KIND_COUNT];
+    char *bytes;
+    size_t bytes_left;
+};
+
+static inline struct table_entry *table_probe(const struct table *table, uintptr_t key,
+                                              uint32_t context)
+{
+    for (uint32_t i = (uint32_t)(hash_word(key ^ (uint64_t)context << 24) >> (64 - table->bits));; i++) {
+        struct table_entry *entry = &table->entries[i & ((1U << table->bits) - 1)];
+        if ((entry->key == key && entry->context == context) || !entry->key)
+            return entry;
+    }
+}
+
+static inline void *table_get(const struct table *table, uintptr_t key, uint32_t context)
+{
+    uint32_t offset = LIKELY(table->entries) ? table_probe(table, key, context)->offset : 0;
+    return LIKELY(offset) ? segment_at(&process.segment, offset) : NULL;
+}
+
+bool table_put(struct table *table, uintptr_t key, uint32_t context, const void *record);
+void table_clear(struct table *table);
+
+/* Copies a record into the segment, and enters it in `records`. */
+void *storage_add(struct storage *storage, enum block_kind kind, const void *record, size_t size,
+                  uintptr_t key, uint32_t context);
+
+/* Zeroed rows of words; 0 in a run without events. */
+uint32_t storage_rows(struct storage *storage, size_t rows);
+
+struct segment_text storage_text(struct storage *storage, const char *text);

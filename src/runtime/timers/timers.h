@@ -1,0 +1,44 @@
+/* Timers, as TAU has them: a stack for each thread, with exclusive and inclusive time and events.
+ * They are kept by the path of the innermost few, so memory depends on the program's structure and
+ * never on its length. Call from the thread that is given. A signal handler that interrupts one of
+ * these is not timed. They keep errno. */
+#pragma once
+
+#include "runtime/storage.h"
+
+struct thread;
+struct eaves_region;
+
+struct timers {
+    struct segment_path *path; /* NULL until the thread has started a timer */
+    struct open_timer {
+        struct segment_path *path;
+        uintptr_t key;      /* a function, a region or an MPI call's name */
+        uintptr_t sp, from; /* of a function's hook; else 0 */
+    } * stack;
+    uint32_t depth, capacity;
+    uint32_t generation; /* of the code that `steps` knows */
+    bool is_busy;
+    struct table steps; /* from a key and a path, to the next path */
+};
+
+/* For all threads. Timers that are running can still be stopped. */
+void timers_enable(bool are_enabled);
+
+/* Starts the thread's outermost timer, if it has none. */
+void timers_begin(struct thread *thread);
+void timers_end_thread(struct thread *thread);
+
+/* A named timer is also a region. It may be stopped out of turn, and those above it then go on. */
+void timer_start(struct thread *thread, struct eaves_region *region);
+void timer_stop(struct thread *thread, struct eaves_region *region);
+
+/* Just after the thread's transitions. `name` must be the same constant for both. */
+void timer_start_mpi(struct thread *thread, const char *name);
+void timer_stop_mpi(struct thread *thread, const char *name);
+
+void timer_enter_function(struct thread *thread, struct open_timer function);
+void timer_leave_function(struct thread *thread, uintptr_t function);
+
+/* Zeroes the thread's figures. Timers that are running count from now. */
+void timers_purge(struct thread *thread);

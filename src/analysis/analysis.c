@@ -189,7 +189,7 @@ void analysis_free(struct analysis *analysis)
         analysis->machine.items,   analysis->roofs.items,        analysis->by_work.items,
         analysis->loops.items,     analysis->loop_parts.items,   analysis->loop_listing.items,
         analysis->source.items,    analysis->roofline.items,     analysis->charts.items,
-        analysis->counters.items, analysis->timers.items, analysis->statistics.items,
+        analysis->counters.items,  analysis->timers.items,       analysis->statistics.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

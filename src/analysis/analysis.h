@@ -47,8 +47,8 @@ struct analysis {
     id_list counted_sets;
     bool lacks_ranks;                          /* some of the selected ones were not counted */
     LIST(struct result_region_member) members; /* by set; only if it was counted */
-    bool shows_loops; /* in the call trees; set it before asking for them */
-    struct timer_query timer_query; /* likewise */
+    bool shows_loops;                /* in the call trees; set it before asking for them */
+    struct timer_query timer_query;  /* likewise */
     struct event_sum *region_events; /* for each region, each event */
     text_list texts;                 /* and other memory that rows point to */
 
@@ -103,7 +103,8 @@ struct table statistics_table(struct analysis *analysis);
 bool timers_check_query(struct analysis *analysis, struct error *error);
 
 /* The event with that name that has values; or NULL, with the reason. */
-const struct result_event *metric_named(const struct result *result, const char *name, const char **reason);
+const struct result_event *metric_named(const struct result *result, const char *name,
+                                        const char **reason);
 
 /* The region whose efficiencies the summary and the findings are about. */
 static inline const struct region_row *analysis_region(const struct analysis *analysis)

@@ -25,14 +25,18 @@ static const char *note_on(struct analysis *analysis, const struct result_event 
     if (sum->doubt)
         return analysis_text(analysis, "partial: in some threads %s", doubt_text(sum->doubt));
     if (sum->running < 1)
-        return analysis_text(analysis, "scaled up from as little as %.0f%% of the time", floor(100 * sum->running));
+        return analysis_text(analysis, "scaled up from as little as %.0f%% of the time",
+                             floor(100 * sum->running));
     if (event->is_for_socket)
         return "of whole sockets";
-    return event->source == EVENT_MEASURED && result_counts_events(analysis->result) ? "perturbed by counting" : NULL;
+    return event->source == EVENT_MEASURED && result_counts_events(analysis->result)
+               ? "perturbed by counting"
+               : NULL;
 }
 
 /* A metric depends on the variables without which it is undefined. */
-static bool uses(const char *formula, struct formula_variable *variables, size_t count, size_t index)
+static bool uses(const char *formula, struct formula_variable *variables, size_t count,
+                 size_t index)
 {
     double value = variables[index].value;
     variables[index].value = NAN;
@@ -57,11 +61,15 @@ static void add_metric(struct analysis *analysis, const struct result_metric *me
 {
     struct formula_outcome outcome = formula_evaluate(metric->formula, variables, count);
     struct counter_row row = analysis->counters.items[first];
-    row = (struct counter_row){row.region, row.group, metric->label, "metric", .value = outcome.value, .running = NAN};
+    row = (struct counter_row){
+        row.region, row.group, metric->label, "metric", .value = outcome.value, .running = NAN};
     if (outcome.missing) {
         size_t index = (size_t)(outcome.missing - variables);
-        row.note = analysis_text(analysis, "needs %s", index < FORMULA_SETTINGS ? outcome.missing->name
-                                 : analysis->counters.items[first + index - FORMULA_SETTINGS].name);
+        row.note =
+            analysis_text(analysis, "needs %s",
+                          index < FORMULA_SETTINGS
+                              ? outcome.missing->name
+                              : analysis->counters.items[first + index - FORMULA_SETTINGS].name);
     } else if (isnan(outcome.value)) {
         row.note = "its formula is undefined here, as by a division by 0";
     }
@@ -72,8 +80,10 @@ static void add_metric(struct analysis *analysis, const struct result_metric *me
             row.running = fmin(row.running, event->running);
         }
     }
-    if (!isnan(outcome.value) && result_counts_events(analysis->result) && uses(metric->formula, variables, count, TIME))
-        row.note = is_rate(metric->formula, variables, count) ? "a lower bound" : "perturbed by counting";
+    if (!isnan(outcome.value) && result_counts_events(analysis->result) &&
+        uses(metric->formula, variables, count, TIME))
+        row.note =
+            is_rate(metric->formula, variables, count) ? "a lower bound" : "perturbed by counting";
     else if (row.running < 1)
         row.note = "from scaled events";
     if (!isnan(outcome.value) && !row.source)
@@ -90,20 +100,29 @@ static void add_group(struct analysis *analysis, const struct region_row *region
 {
     const struct result *result = analysis->result;
     const struct result_group *group = &result->groups.items[id];
-    struct formula_variable *variables = NEW(struct formula_variable, FORMULA_SETTINGS + result->events.count);
+    struct formula_variable *variables =
+        NEW(struct formula_variable, FORMULA_SETTINGS + result->events.count);
     size_t count = FORMULA_SETTINGS, first = analysis->counters.count;
     formula_set(variables, (struct formula_setting){region->elapsed_s, real_or_nan(group->clock_hz),
-                                                    real_or_nan(group->sockets), real_or_nan(group->numa_nodes)});
+                                                    real_or_nan(group->sockets),
+                                                    real_or_nan(group->numa_nodes)});
     for (size_t i = 0; i < result->events.count; i++) {
         const struct result_event *event = &result->events.items[i];
-        const struct event_sum *sum = &analysis->region_events[region->id * result->events.count + i];
+        const struct event_sum *sum =
+            &analysis->region_events[region->id * result->events.count + i];
         if (event->group != id)
             continue;
         variables[count++] = (struct formula_variable){event->counter, sum->count};
-        *LIST_ADD(analysis->counters) = (struct counter_row){
-            region->name, group->name, event->name, "event", event->counter,
-            isnan(sum->count) ? NULL : region->events.labels[i].source, note_on(analysis, event, sum), sum->count,
-            sum->running};
+        *LIST_ADD(analysis->counters) =
+            (struct counter_row){region->name,
+                                 group->name,
+                                 event->name,
+                                 "event",
+                                 event->counter,
+                                 isnan(sum->count) ? NULL : region->events.labels[i].source,
+                                 note_on(analysis, event, sum),
+                                 sum->count,
+                                 sum->running};
     }
     LIST_EACH (metric, result->metrics)
         if (metric->group == id && count > FORMULA_SETTINGS)
@@ -128,11 +147,13 @@ struct table counters_table(struct analysis *analysis)
     };
 #undef ROW
     size_t regions = analysis->counters.count || !analysis->result->events.count ? 0
-                     : analysis->region == NONE ? analysis->regions.count : 1;
+                     : analysis->region == NONE ? analysis->regions.count
+                                                : 1;
     for (size_t region = 0; region < regions; region++)
         for (int64_t group = 0; group < (int64_t)analysis->result->groups.count; group++)
             add_group(analysis, &analysis->regions.items[region], group);
     return TABLE_OF("counters", analysis->counters, columns,
-                    "Sums over all threads, without their waiting in OpenMP. A rate is for the region's elapsed time.",
+                    "Sums over all threads, without their waiting in OpenMP. A rate is for the "
+                    "region's elapsed time.",
                     NO_EVENTS);
 }

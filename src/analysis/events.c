@@ -49,7 +49,8 @@ static bool counts_for_region(const struct result *result, const struct result_m
     return meter->region != NONE &&
            (meter->kind == METER_OWN ||
             (meter->kind == METER_COVERED &&
-             (thread->role != ROLE_OTHER || *map_at(own_visits, KEY(meter->thread, meter->region)) == NONE)));
+             (thread->role != ROLE_OTHER ||
+              *map_at(own_visits, KEY(meter->thread, meter->region)) == NONE)));
 }
 
 /* Several processes of a node may have watched its sockets; the one that saw most counts. */
@@ -83,7 +84,9 @@ static struct event_sum *add_up_meters(struct analysis *analysis)
             continue;
         if (is_of_region)
             add_count(&analysis->region_events[meter->region * width + count->event], count,
-                      result->events.items[count->event].is_for_socket ? news_of_socket(&sockets, result, count) : count->count);
+                      result->events.items[count->event].is_for_socket
+                          ? news_of_socket(&sockets, result, count)
+                          : count->count);
         if (meter->region == analysis->region && (is_of_region || meter->kind == METER_LIFE))
             add_count(&of_threads[meter->thread * width + count->event], count, count->count);
     }
@@ -112,7 +115,8 @@ static void add_functions(struct analysis *analysis)
     LIST_EACH (sample, result->event_samples) {
         was_sampled[sample->event] = true;
         if (selects(analysis, sample->thread, sample->region_set))
-            counts[result->contexts.items[sample->context].function * width + sample->event] += sample->count;
+            counts[result->contexts.items[sample->context].function * width + sample->event] +=
+                sample->count;
     }
     const struct event_label *labels = labels_of(analysis, SAMPLED);
     for (size_t i = 0; i < width; i++) {
@@ -143,7 +147,8 @@ void analyse_events(struct analysis *analysis)
         row->events = figures_of(analysis, of_threads, row->id, labels);
     add_functions(analysis);
     if (result->runs.items->kind != RUN_COUNTED && result_counts_events(result))
-        LIST_ADD(analysis->warnings)->text = "Counting slowed this run, so its times are perturbed and its rates are lower bounds.";
+        LIST_ADD(analysis->warnings)->text =
+            "Counting slowed this run, so its times are perturbed and its rates are lower bounds.";
 }
 
 /* The table by function has a column for each event. */
@@ -163,9 +168,11 @@ static struct column *event_columns(struct analysis *analysis, const char **lege
 {
     const struct result *result = analysis->result;
     const struct event_label *labels = labels_of(analysis, SAMPLED);
-    struct column *columns = analysis_new(analysis, result->events.count + 3, sizeof *columns), *column = columns;
+    struct column *columns = analysis_new(analysis, result->events.count + 3, sizeof *columns),
+                  *column = columns;
     struct map seen = {0};
-    *column++ = (struct column){"name", "Function", COLUMN_NAME, offsetof(struct function_events, name), NULL};
+    *column++ = (struct column){"name", "Function", COLUMN_NAME,
+                                offsetof(struct function_events, name), NULL};
     *legend = "Each function's own. Counted events are exact; others are sampled as they overflow.";
     for (size_t i = 0; i < result->events.count; i++) {
         const char *heading = labels[i].name;
@@ -176,7 +183,8 @@ static struct column *event_columns(struct analysis *analysis, const char **lege
             *legend = analysis_text(analysis, "%s %s %s", *legend, heading, labels[i].name);
         }
         *column++ = (struct column){labels[i].name, heading, COLUMN_NUMBER,
-                                    offsetof(struct function_events, counts) + i * sizeof(double), labels[i].source};
+                                    offsetof(struct function_events, counts) + i * sizeof(double),
+                                    labels[i].source};
     }
     map_free(&seen);
     return columns;
@@ -186,8 +194,10 @@ static struct column *event_columns(struct analysis *analysis, const char **lege
 struct table events_table(struct analysis *analysis)
 {
     size_t width = analysis->result->events.count;
-    struct table table = {"events", .row_size = sizeof(struct function_events) + width * sizeof(double),
-                          .when_empty = width ? "No event was sampled or counted by function; see the counters view." : NO_EVENTS};
+    struct table table = {
+        "events", .row_size = sizeof(struct function_events) + width * sizeof(double),
+        .when_empty = width ? "No event was sampled or counted by function; see the counters view."
+                            : NO_EVENTS};
     char *rows = analysis_new(analysis, analysis->functions.count, table.row_size);
     LIST_EACH (function, analysis->functions) {
         struct function_events *row = (void *)(rows + table.count * table.row_size);

@@ -187,10 +187,12 @@ static void add_unsampled(struct analysis *analysis)
     int64_t *calls = NEW(int64_t, result->functions.count);
     bool *is_due = NEW(bool, result->functions.count);
     LIST_EACH (sample, result->event_samples)
-        is_due[result->contexts.items[sample->context].function] |= selects(analysis, sample->thread, sample->region_set);
+        is_due[result->contexts.items[sample->context].function] |=
+            selects(analysis, sample->thread, sample->region_set);
     LIST_EACH (path, result->timer_paths) {
         int64_t function = result->timers.items[path->timer].function;
-        if (function != NONE && analysis->region == NONE && !analysis->counts && selects_thread(analysis, path->thread))
+        if (function != NONE && analysis->region == NONE && !analysis->counts &&
+            selects_thread(analysis, path->thread))
             calls[function] = count_add(calls[function], path->calls, 1);
     }
     LIST_EACH (row, analysis->functions) {

@@ -149,7 +149,8 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
         WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
-#define NO_EVENTS "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."
+#define NO_EVENTS \
+    "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."
 #define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."
 
 static inline double seconds(int64_t nanoseconds)

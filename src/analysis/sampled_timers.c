@@ -23,7 +23,8 @@ static struct timer_row *row_of(struct building *building, int64_t thread, const
     int64_t *known = map_at(&building->rows, TEXT_KEY(name, thread, (int64_t)groups));
     if (*known == NONE) {
         *known = (int64_t)analysis->timers.count;
-        add_timer_row(analysis, building->places, thread, analysis_text(analysis, "%s%s%s", prefix, name, suffix), groups);
+        add_timer_row(analysis, building->places, thread,
+                      analysis_text(analysis, "%s%s%s", prefix, name, suffix), groups);
     }
     return &analysis->timers.items[*known];
 }
@@ -74,14 +75,16 @@ static void add_mpi(struct building *building)
 static void add_samples(struct building *building)
 {
     const struct result *result = building->analysis->result;
-    const struct result_sample **last_sample = NEW(const struct result_sample *, result->functions.count);
+    const struct result_sample **last_sample =
+        NEW(const struct result_sample *, result->functions.count);
     LIST_EACH (sample, result->samples) {
         if (!sample->count || !is_shown(building, sample->thread))
             continue;
         bool is_own = sample->activity != ACTIVITY_MPI;
         for (int64_t at = sample->context; at != NONE; at = result->contexts.items[at].parent) {
             int64_t function = result->contexts.items[at].function;
-            if (last_sample[function] == sample || result->functions.items[function].kind == FUNCTION_MPI)
+            if (last_sample[function] == sample ||
+                result->functions.items[function].kind == FUNCTION_MPI)
                 continue;
             last_sample[function] = sample;
             struct timer_row *row = row_of(building, sample->thread, "TAU_SAMPLE", "[SAMPLE] ",
@@ -96,7 +99,8 @@ static void add_samples(struct building *building)
     free(last_sample);
 }
 
-static void add_region(struct building *building, int64_t thread, int64_t region, int64_t calls, double time)
+static void add_region(struct building *building, int64_t thread, int64_t region, int64_t calls,
+                       double time)
 {
     if (region == GLOBAL_REGION || thread == NONE || !is_shown(building, thread))
         return;
@@ -114,7 +118,8 @@ static void add_regions(struct building *building)
         if (thread->role == ROLE_MAIN)
             *map_at(&main_threads, KEY(thread->process)) = thread - result->threads.items;
     LIST_EACH (time, result->process_times)
-        add_region(building, *map_at(&main_threads, KEY(time->process)), time->region, time->calls, seconds(time->elapsed));
+        add_region(building, *map_at(&main_threads, KEY(time->process)), time->region, time->calls,
+                   seconds(time->elapsed));
     LIST_EACH (time, result->thread_times)
         if (time->region != NONE && time->calls != NONE)
             add_region(building, time->thread, time->region, time->calls, length_of(time));

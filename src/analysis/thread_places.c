@@ -14,7 +14,8 @@ static int64_t noted_number(const struct result *result, int64_t process, const 
 
 /* Processes that would share a node and a context, as those of two jobs do, get further contexts.
  */
-static struct thread_place place_process(const struct result *result, int64_t process, struct map *taken)
+static struct thread_place place_process(const struct result *result, int64_t process,
+                                         struct map *taken)
 {
     int64_t rank = result->processes.items[process].rank;
     struct thread_place place = {rank != NONE ? rank : noted_number(result, process, TAU_NODE_NOTE),
@@ -50,7 +51,8 @@ struct thread_place *place_threads(struct analysis *analysis, bool by_samples)
     for (int pass = 0; pass < 4; pass++) {
         for (size_t id = 0; id < result->threads.count; id++) {
             const struct result_thread *thread = &result->threads.items[id];
-            if (pass != 2 * (result->processes.items[thread->process].rank == NONE) + (thread->role != ROLE_MAIN))
+            if (pass != 2 * (result->processes.items[thread->process].rank == NONE) +
+                            (thread->role != ROLE_MAIN))
                 continue;
             places[id].thread = NONE;
             if (!has_figures[id])
@@ -58,7 +60,8 @@ struct thread_place *place_threads(struct analysis *analysis, bool by_samples)
             if (!next[thread->process].thread)
                 next[thread->process] = place_process(result, thread->process, &taken);
             places[id] = next[thread->process];
-            places[id].scope = analysis_text(analysis, "%ld,%ld,%ld", places[id].node, places[id].context, places[id].thread);
+            places[id].scope = analysis_text(analysis, "%ld,%ld,%ld", places[id].node,
+                                             places[id].context, places[id].thread);
             next[thread->process].thread++;
         }
     }
@@ -73,8 +76,10 @@ const char *path_name(struct analysis *analysis, int64_t id)
     const struct result *result = analysis->result;
     char *name = NULL;
     for (; id != NONE; id = result->timer_paths.items[id].parent) {
-        const struct result_timer *timer = &result->timers.items[result->timer_paths.items[id].timer];
-        char *longer = text_format("%s%s%s%s", timer->name, timer_suffix(analysis, timer), name ? " => " : "", name ? name : "");
+        const struct result_timer *timer =
+            &result->timers.items[result->timer_paths.items[id].timer];
+        char *longer = text_format("%s%s%s%s", timer->name, timer_suffix(analysis, timer),
+                                   name ? " => " : "", name ? name : "");
         free(name);
         name = longer;
     }
@@ -89,10 +94,20 @@ static void add_statistics(struct analysis *analysis)
         double mean = stored->sum / (double)stored->count;
         if (selects_thread(analysis, stored->thread))
             *LIST_ADD(analysis->statistics) = (struct statistic_row){
-                stored->path == NONE ? stored->name : analysis_text(analysis, "%s : %s", stored->name, path_name(analysis, stored->path)),
-                place->scope, stored->thread, place->node, place->context, place->thread, stored->count,
-                stored->least, stored->most, mean,
-                sqrt(fmax(stored->squares / (double)stored->count - mean * mean, 0)), stored->squares};
+                stored->path == NONE ? stored->name
+                                     : analysis_text(analysis, "%s : %s", stored->name,
+                                                     path_name(analysis, stored->path)),
+                place->scope,
+                stored->thread,
+                place->node,
+                place->context,
+                place->thread,
+                stored->count,
+                stored->least,
+                stored->most,
+                mean,
+                sqrt(fmax(stored->squares / (double)stored->count - mean * mean, 0)),
+                stored->squares};
     }
 }
 
@@ -115,6 +130,7 @@ struct table statistics_table(struct analysis *analysis)
 #undef ROW
     if (!analysis->statistics.count && analysis->result->statistics.count)
         add_statistics(analysis);
-    return TABLE_OF("user_events", analysis->statistics, columns, "n,c,t is the node, context and thread.",
+    return TABLE_OF("user_events", analysis->statistics, columns,
+                    "n,c,t is the node, context and thread.",
                     "The program reported no number with TAU_EVENT.");
 }

@@ -9,15 +9,18 @@
 const char *timer_suffix(struct analysis *analysis, const struct result_timer *timer)
 {
     const struct result *result = analysis->result;
-    const struct result_function *function = timer->function == NONE ? NULL : &result->functions.items[timer->function];
+    const struct result_function *function =
+        timer->function == NONE ? NULL : &result->functions.items[timer->function];
     if (!analysis->timer_query.is_for_files)
         return "";
     if (function && function->file != NONE && function->line != NONE)
-        return analysis_text(analysis, " [{%s} {%ld,0}]", result->files.items[function->file].path, function->line);
+        return analysis_text(analysis, " [{%s} {%ld,0}]", result->files.items[function->file].path,
+                             function->line);
     return !strcmp(timer->groups, "MPI") ? "()  " : "";
 }
 
-const struct result_event *metric_named(const struct result *result, const char *name, const char **reason)
+const struct result_event *metric_named(const struct result *result, const char *name,
+                                        const char **reason)
 {
     *reason = "the run did not measure it";
     LIST_EACH (event, result->events) {
@@ -34,8 +37,11 @@ struct timer_row *add_timer_row(struct analysis *analysis, const struct thread_p
 {
     const struct thread_place *place = &places[thread];
     struct timer_row *row = LIST_ADD(analysis->timers);
-    *row = (struct timer_row){name, groups, TIME_METRIC, "s", place->scope, {.line = NONE}, thread,
-                              place->node, place->context, .thread = place->thread};
+    *row = (struct timer_row){name,           groups,
+                              TIME_METRIC,    "s",
+                              place->scope,   {.line = NONE},
+                              thread,         place->node,
+                              place->context, .thread = place->thread};
     return row;
 }
 
@@ -66,15 +72,18 @@ static struct timer_row *flat_row(struct analysis *analysis, const struct thread
     if (*known == NONE) {
         const char *suffix = timer_suffix(analysis, timer);
         *known = (int64_t)analysis->timers.count;
-        struct timer_row *row = add_timer_row(analysis, places, path->thread,
-                      *suffix ? analysis_text(analysis, "%s%s", timer->name, suffix) : timer->name, timer->groups);
+        struct timer_row *row = add_timer_row(
+            analysis, places, path->thread,
+            *suffix ? analysis_text(analysis, "%s%s", timer->name, suffix) : timer->name,
+            timer->groups);
         if (timer->function != NONE)
             row->place = function_row(result, timer->function).place;
     }
     return &analysis->timers.items[*known];
 }
 
-static void add_path(struct timer_row *row, const struct result_timer_path *path, struct figures figures)
+static void add_path(struct timer_row *row, const struct result_timer_path *path,
+                     struct figures figures)
 {
     row->calls += (double)path->calls;
     row->subroutines += (double)path->subroutines;
@@ -82,7 +91,8 @@ static void add_path(struct timer_row *row, const struct result_timer_path *path
     row->inclusive += figures.inclusive;
 }
 
-static void add_threads(struct analysis *analysis, const struct thread_place *places, const struct result_event *event)
+static void add_threads(struct analysis *analysis, const struct thread_place *places,
+                        const struct result_event *event)
 {
     const struct result *result = analysis->result;
     struct figures *figures = figures_of(result, event);
@@ -92,10 +102,12 @@ static void add_threads(struct analysis *analysis, const struct thread_place *pl
         if (!selects_thread(analysis, path->thread))
             continue;
         add_path(flat_row(analysis, places, &rows, path), path,
-                 (struct figures){figures[id].exclusive, path->parent == NONE ? figures[id].inclusive : 0});
+                 (struct figures){figures[id].exclusive,
+                                  path->parent == NONE ? figures[id].inclusive : 0});
         if (path->parent == NONE || !analysis->timer_query.shows_paths)
             continue;
-        struct timer_row *row = add_timer_row(analysis, places, path->thread, path_name(analysis, id),
+        struct timer_row *row = add_timer_row(
+            analysis, places, path->thread, path_name(analysis, id),
             analysis_text(analysis, "TAU_CALLPATH|%s", result->timers.items[path->timer].groups));
         row->is_path = true;
         add_path(row, path, figures[id]);
@@ -116,8 +128,17 @@ static void add_means(struct analysis *analysis, size_t first)
         int64_t *known = map_at(&rows, TEXT_KEY(part.name, part.place.line, part.is_path));
         if (*known == NONE) {
             *known = (int64_t)analysis->timers.count;
-            *LIST_ADD(analysis->timers) = (struct timer_row){part.name, part.groups, part.metric, part.unit, "mean",
-                                                             part.place, NONE, NONE, NONE, NONE, .is_path = part.is_path};
+            *LIST_ADD(analysis->timers) = (struct timer_row){part.name,
+                                                             part.groups,
+                                                             part.metric,
+                                                             part.unit,
+                                                             "mean",
+                                                             part.place,
+                                                             NONE,
+                                                             NONE,
+                                                             NONE,
+                                                             NONE,
+                                                             .is_path = part.is_path};
         }
         struct timer_row *mean = &analysis->timers.items[*known];
         mean->calls += part.calls;
@@ -138,7 +159,8 @@ static void add_means(struct analysis *analysis, size_t first)
 static int compare_rows(const void *left, const void *right)
 {
     const struct timer_row *a = left, *b = right;
-    const int64_t places[][2] = {{a->node, b->node}, {a->context, b->context}, {a->thread, b->thread}};
+    const int64_t places[][2] = {
+        {a->node, b->node}, {a->context, b->context}, {a->thread, b->thread}};
     for (size_t i = 0; i < LENGTH(places); i++)
         if (places[i][0] != places[i][1])
             return COMPARE(places[i][0], places[i][1]);
@@ -151,7 +173,8 @@ static void finish(struct analysis *analysis, size_t first, const struct result_
     const struct timer_query *query = &analysis->timer_query;
     double *largest = NEW(double, analysis->result->threads.count + 1);
     size_t end = analysis->timers.count;
-    for (const struct timer_row *row = analysis->timers.items + first; row < analysis->timers.items + end; row++)
+    for (const struct timer_row *row = analysis->timers.items + first;
+         row < analysis->timers.items + end; row++)
         largest[row->id + 1] = fmax(largest[row->id + 1], row->inclusive);
     analysis->timers.count = first;
     for (size_t i = first; i < end; i++) {
@@ -160,17 +183,20 @@ static void finish(struct analysis *analysis, size_t first, const struct result_
         row.unit = event ? NULL : row.unit;
         row.per_call = share_of(row.inclusive, row.calls);
         row.share = share_of(row.inclusive, largest[row.id + 1]);
-        const double orders[TIMER_ORDER_COUNT] = {row.inclusive, row.exclusive, row.calls, row.subroutines,
-                                                  row.per_call, share_of(row.exclusive, row.calls)};
+        const double orders[TIMER_ORDER_COUNT] = {
+            row.inclusive,   row.exclusive, row.calls,
+            row.subroutines, row.per_call,  share_of(row.exclusive, row.calls)};
         row.order = query->is_for_files ? -(double)i : fmax(orders[query->order], 0);
         if (row.calls > 0 && (!query->name || !strcmp(row.name, query->name)))
             analysis->timers.items[analysis->timers.count++] = row;
     }
-    list_sort(analysis->timers.items + first, analysis->timers.count - first, sizeof *analysis->timers.items, compare_rows);
+    list_sort(analysis->timers.items + first, analysis->timers.count - first,
+              sizeof *analysis->timers.items, compare_rows);
     free(largest);
 }
 
-static void add_metric(struct analysis *analysis, const struct thread_place *places, const struct result_event *event)
+static void add_metric(struct analysis *analysis, const struct thread_place *places,
+                       const struct result_event *event)
 {
     size_t first = analysis->timers.count;
     if (analysis->result->timer_paths.count)
@@ -211,11 +237,16 @@ bool timers_check_query(struct analysis *analysis, struct error *error)
     const char *metric = analysis->timer_query.metric, *reason;
     bool is_time = !metric || tau_metric_is_wall_time(metric);
     if (!is_time && !metric_named(result, metric, &reason))
-        return fail(error, "the metric %.100s is n/a: %s. The counters view lists the run's events", metric, reason);
+        return fail(error, "the metric %.100s is n/a: %s. The counters view lists the run's events",
+                    metric, reason);
     if (!is_time && !result->timer_paths.count)
-        return fail(error, "only timers have the metric %.100s, and this run has none; use the events view, "
-                           "or build with -finstrument-functions", metric);
-    return !analysis->timer_query.name || timers_table(analysis).count || refuse_name(analysis, error);
+        return fail(
+            error,
+            "only timers have the metric %.100s, and this run has none; use the events view, "
+            "or build with -finstrument-functions",
+            metric);
+    return !analysis->timer_query.name || timers_table(analysis).count ||
+           refuse_name(analysis, error);
 }
 
 #define ROW struct timer_row
@@ -224,29 +255,34 @@ bool timers_check_query(struct analysis *analysis, struct error *error)
         COLUMN(name, of_name, NAME, NULL), COLUMN(scope, of_scope, TEXT, NULL),                   \
             COLUMN(share, "Share", SHARE, origin), COLUMN(exclusive, "Exclusive", type, origin),  \
             COLUMN(inclusive, "Inclusive", type, origin), COLUMN(calls, "Calls", EXACT, COUNTED), \
-            COLUMN(subroutines, "Subrs", EXACT, COUNTED), COLUMN(per_call, "Per call", type, origin), \
-            COLUMN(metric, NULL, TEXT, NULL), COLUMN(unit, NULL, TEXT, NULL),                     \
-            COLUMN(node, NULL, ID, NULL), COLUMN(context, NULL, ID, NULL),                        \
-            COLUMN(thread, NULL, ID, NULL), COLUMN(is_path, NULL, FLAG, NULL),                    \
-            COLUMN(groups, NULL, TEXT, NULL), COLUMN_AS("file", place.file, NULL, PATH, NULL),    \
+            COLUMN(subroutines, "Subrs", EXACT, COUNTED),                                         \
+            COLUMN(per_call, "Per call", type, origin), COLUMN(metric, NULL, TEXT, NULL),         \
+            COLUMN(unit, NULL, TEXT, NULL), COLUMN(node, NULL, ID, NULL),                         \
+            COLUMN(context, NULL, ID, NULL), COLUMN(thread, NULL, ID, NULL),                      \
+            COLUMN(is_path, NULL, FLAG, NULL), COLUMN(groups, NULL, TEXT, NULL),                  \
+            COLUMN_AS("file", place.file, NULL, PATH, NULL),                                      \
             COLUMN_AS("line", place.line, NULL, ID, NULL), {0},                                   \
     }
 
 struct table timers_table(struct analysis *analysis)
 {
     static const struct column columns[2][2][18] = {
-        {TIMER_COLUMNS(EXACT, "Timer", NULL, MEASURED), TIMER_COLUMNS(EXACT, NULL, "n,c,t", MEASURED)},
-        {TIMER_COLUMNS(SECONDS, "Timer", NULL, MEASURED), TIMER_COLUMNS(SECONDS, NULL, "n,c,t", MEASURED)},
+        {TIMER_COLUMNS(EXACT, "Timer", NULL, MEASURED),
+         TIMER_COLUMNS(EXACT, NULL, "n,c,t", MEASURED)},
+        {TIMER_COLUMNS(SECONDS, "Timer", NULL, MEASURED),
+         TIMER_COLUMNS(SECONDS, NULL, "n,c,t", MEASURED)},
     };
     const struct timer_query *query = &analysis->timer_query;
     bool has_timers = analysis->result->timer_paths.count;
     if (!analysis->timers.count && (has_timers || query->uses_samples))
         add_rows(analysis);
-    return TABLE_OF("timers", analysis->timers,
-                    columns[!query->metric || tau_metric_is_wall_time(query->metric)][query->name != NULL],
-                    has_timers ? "n,c,t is the node, context and thread. Share and Per call are of Inclusive. See "
-                                 "--metric, --sort, --timer and --call-paths."
-                               : "This run has no timers. [SAMPLE] rows are CPU time, and their calls are "
-                                 "samples. [REGION] rows lie across the others.",
-                    "No process was measured.");
+    return TABLE_OF(
+        "timers", analysis->timers,
+        columns[!query->metric || tau_metric_is_wall_time(query->metric)][query->name != NULL],
+        has_timers
+            ? "n,c,t is the node, context and thread. Share and Per call are of Inclusive. See "
+              "--metric, --sort, --timer and --call-paths."
+            : "This run has no timers. [SAMPLE] rows are CPU time, and their calls are "
+              "samples. [REGION] rows lie across the others.",
+        "No process was measured.");
 }

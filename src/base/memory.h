@@ -2,8 +2,8 @@
  * do not return, so the runtime must never use them. The caller frees. */
 #pragma once
 
-#include <stdint.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* The command ends with a message (base/error.c). A stand-in gives up its present call. */
 void memory_exhausted(void) __attribute__((noreturn));

@@ -154,7 +154,8 @@ struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t
     bool *tests_at_end = NEW(bool, function.loops.count);
     for (size_t i = 0; function.loops.items && i < graph.edges.count; i++)
         count_entries(&function, &graph, &graph.edges.items[i], tests_at_end);
-    for (size_t loop = 0; graph.blocks.items && function.loops.items && loop < function.loops.count; loop++)
+    for (size_t loop = 0; graph.blocks.items && function.loops.items && loop < function.loops.count;
+         loop++)
         count_trips(&function, &graph, (int)loop, tests_at_end[loop]);
     LIST_SORT(function.effects, list_compare_keys);
     loops_describe(binary, &graph, &function);

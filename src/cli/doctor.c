@@ -170,8 +170,10 @@ static enum health check_counters(struct error *found)
 {
     const char *obstacle = counters_obstacle();
     if (obstacle)
-        return TELL(LIMITED, "No hardware counters: %s. -g counts FLOPs, instructions, loads, stores and "
-                             "branches in software, and other events are n/a.", obstacle);
+        return TELL(LIMITED,
+                    "No hardware counters: %s. -g counts FLOPs, instructions, loads, stores and "
+                    "branches in software, and other events are n/a.",
+                    obstacle);
     return TELL(HEALTHY, "Hardware counters can be opened; -g uses the groups for the %s.",
                 family_of_this_cpu()->title);
 }

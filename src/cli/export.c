@@ -14,13 +14,15 @@ enum { TO, OUTPUT, METRICS, CALL_PATHS };
 
 static const struct verb_option options[] = {
     [TO] = {"to", 0, "FORMAT", "talp or tau"},
-    [OUTPUT] = {"output", 'o', "OUT", "For talp a .json, .csv or text file (JSON on stdout); for tau a folder"},
+    [OUTPUT] = {"output", 'o', "OUT",
+                "For talp a .json, .csv or text file (JSON on stdout); for tau a folder"},
     [METRICS] = {"metrics", 0, "LIST", "For tau: as TAU_METRICS (TIME)"},
     [CALL_PATHS] = {"call-paths", 0, NULL, "For tau: a line for each path of timers too"},
     {0},
 };
 
-static bool write_talp(const struct result *result, const struct arguments *arguments, struct error *error)
+static bool write_talp(const struct result *result, const struct arguments *arguments,
+                       struct error *error)
 {
     /* A CSV file holds one summary, and -o names one file. */
     const char *output = arguments->values[OUTPUT];
@@ -37,18 +39,22 @@ static bool write_talp(const struct result *result, const struct arguments *argu
     return written;
 }
 
-static bool write_tau(const struct result *result, const struct arguments *arguments, struct error *error)
+static bool write_tau(const struct result *result, const struct arguments *arguments,
+                      struct error *error)
 {
     const char *const *values = arguments->values;
-    struct tau_export request = {values[OUTPUT], "profile", tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
-                                 values[CALL_PATHS] || result_note(result, NONE, TAU_PATHS_VARIABLE)};
+    struct tau_export request = {
+        values[OUTPUT], "profile", tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
+        values[CALL_PATHS] || result_note(result, NONE, TAU_PATHS_VARIABLE)};
     size_t files = 0;
     if (!request.metrics.count)
         usage_error(arguments->verb, "--metrics names none");
     bool written = export_tau(result, &request, &files, error);
     text_list present = folder_names(request.folder, "profile.");
     if (written && present.count > (request.metrics.count == 1 ? files : 0))
-        say("%s also holds profile files of another run, which TAU's tools would mix in; remove them", request.folder);
+        say("%s also holds profile files of another run, which TAU's tools would mix in; remove "
+            "them",
+            request.folder);
     text_list_free(&present);
     text_list_free(&request.metrics);
     return written;
@@ -56,7 +62,8 @@ static bool write_tau(const struct result *result, const struct arguments *argum
 
 static const struct target {
     const char *name;
-    bool (*write)(const struct result *result, const struct arguments *arguments, struct error *error);
+    bool (*write)(const struct result *result, const struct arguments *arguments,
+                  struct error *error);
     const char *needs; /* what -o must name; NULL if stdout will do */
 } targets[] = {
     {"talp", write_talp, NULL},
@@ -72,7 +79,8 @@ static const struct target *choose_target(const struct arguments *arguments)
     if (target == targets + LENGTH(targets))
         usage_error(arguments->verb, "give --to %s", options[TO].help);
     if (target->needs && !arguments->values[OUTPUT])
-        usage_error(arguments->verb, "--to %s needs %s; name it with -o", target->name, target->needs);
+        usage_error(arguments->verb, "--to %s needs %s; name it with -o", target->name,
+                    target->needs);
     if (target->write != write_tau && (arguments->values[METRICS] || arguments->values[CALL_PATHS]))
         usage_error(arguments->verb, "--metrics and --call-paths are for --to tau");
     return target;
@@ -86,7 +94,8 @@ static int run(const struct arguments *arguments)
     char *path = find_result(arguments->rest[0]);
     struct result result;
     struct error error;
-    bool done = recover_and_read(path, &result, &error) && check_output(arguments->values[OUTPUT], path, &error) &&
+    bool done = recover_and_read(path, &result, &error) &&
+                check_output(arguments->values[OUTPUT], path, &error) &&
                 target->write(&result, arguments, &error);
     if (!done)
         say("%s", error.message);

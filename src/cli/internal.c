@@ -77,9 +77,9 @@ static int print_plan(const struct arguments *arguments)
     const char *text = is_sound && planner.groups.count ? planner_finish(&planner, &error) : NULL;
     if (!text && planner.groups.count && launched_task().rank == 0)
         say("%s", error.message);
-    PLAN_EACH (note, planner.plan.notes)
-        if (text && launched_task().rank == 0)
-            say("%s", *note);
+    PLAN_EACH(note, planner.plan.notes)
+    if (text && launched_task().rank == 0)
+        say("%s", *note);
     fputs(text ? text : "", stdout);
     planner_free(&planner);
     return text ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -28,21 +28,24 @@ static void print_cpus(const struct topology *topology)
     hwloc_topology_t hwloc = topology->hwloc;
     hwloc_bitmap_t allowed = memory_check(hwloc_bitmap_alloc());
     hwloc_get_cpubind(hwloc, allowed, HWLOC_CPUBIND_PROCESS);
-    printf("%s %s %s %.0f %ld %ld %ld %ld\n", fact_of(hwloc, "CPUFamilyNumber", "0"), fact_of(hwloc, "CPUModelNumber", "0"),
-           fact_of(hwloc, "CPUStepping", "0"), nominal_clock_hz(), topology_count(topology, HWLOC_OBJ_PACKAGE),
-           MAX(topology_count(topology, HWLOC_OBJ_DIE), topology_count(topology, HWLOC_OBJ_PACKAGE)),
-           topology_count(topology, HWLOC_OBJ_CORE), topology_count(topology, HWLOC_OBJ_PU));
+    printf(
+        "%s %s %s %.0f %ld %ld %ld %ld\n", fact_of(hwloc, "CPUFamilyNumber", "0"),
+        fact_of(hwloc, "CPUModelNumber", "0"), fact_of(hwloc, "CPUStepping", "0"),
+        nominal_clock_hz(), topology_count(topology, HWLOC_OBJ_PACKAGE),
+        MAX(topology_count(topology, HWLOC_OBJ_DIE), topology_count(topology, HWLOC_OBJ_PACKAGE)),
+        topology_count(topology, HWLOC_OBJ_CORE), topology_count(topology, HWLOC_OBJ_PU));
     for (hwloc_obj_t cpu = NULL; (cpu = hwloc_get_next_obj_by_type(hwloc, HWLOC_OBJ_PU, cpu));)
         printf("%u %u %u %u %u %d\n", cpu->sibling_rank, number_above(hwloc, HWLOC_OBJ_CORE, cpu),
-               number_above(hwloc, HWLOC_OBJ_PACKAGE, cpu), cpu->os_index, number_above(hwloc, HWLOC_OBJ_DIE, cpu),
-               hwloc_bitmap_isset(allowed, cpu->os_index));
+               number_above(hwloc, HWLOC_OBJ_PACKAGE, cpu), cpu->os_index,
+               number_above(hwloc, HWLOC_OBJ_DIE, cpu), hwloc_bitmap_isset(allowed, cpu->os_index));
     hwloc_bitmap_free(allowed);
 }
 
 static void print_caches(hwloc_topology_t hwloc)
 {
     LIST(hwloc_obj_t) caches = {0};
-    for (hwloc_obj_t above = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, 0); above; above = above->parent)
+    for (hwloc_obj_t above = hwloc_get_obj_by_type(hwloc, HWLOC_OBJ_PU, 0); above;
+         above = above->parent)
         if (hwloc_obj_type_is_dcache(above->type))
             *LIST_ADD(caches) = above;
     printf("%zu\n", caches.count);
@@ -50,17 +53,20 @@ static void print_caches(hwloc_topology_t hwloc)
         const struct hwloc_cache_attr_s *cache = &(*each)->attr->cache;
         const char *inclusive = hwloc_obj_get_info_by_name(*each, "Inclusive");
         unsigned ways = (unsigned)MAX(cache->associativity, 0);
-        printf("%u %d %u %lu %u %lu %d %s\n", cache->depth, cache->type == HWLOC_OBJ_CACHE_DATA ? 1 : 3, ways,
-               ways && cache->linesize ? cache->size / ways / cache->linesize : 0, cache->linesize, cache->size,
-               hwloc_bitmap_weight((*each)->cpuset), inclusive ? inclusive : "0");
+        printf("%u %d %u %lu %u %lu %d %s\n", cache->depth,
+               cache->type == HWLOC_OBJ_CACHE_DATA ? 1 : 3, ways,
+               ways && cache->linesize ? cache->size / ways / cache->linesize : 0, cache->linesize,
+               cache->size, hwloc_bitmap_weight((*each)->cpuset), inclusive ? inclusive : "0");
     }
     free(caches.items);
 }
 
 /* The number after that word in one of the node's files. */
-static unsigned long node_figure(hwloc_obj_t node, const char *name, const char *word, size_t position)
+static unsigned long node_figure(hwloc_obj_t node, const char *name, const char *word,
+                                 size_t position)
 {
-    char text[4096] = "", *path = text_format("/sys/devices/system/node/node%u/%s", node->os_index, name);
+    char text[4096] = "",
+         *path = text_format("/sys/devices/system/node/node%u/%s", node->os_index, name);
     FILE *file = fopen(path, "re");
     if (file) {
         (void)!fread(text, 1, sizeof text - 1, file);
@@ -79,7 +85,8 @@ static void print_numa_nodes(const struct topology *topology)
 {
     size_t count = (size_t)topology_count(topology, HWLOC_OBJ_NUMANODE);
     printf("%zu\n", count);
-    for (hwloc_obj_t node = NULL; (node = hwloc_get_next_obj_by_type(topology->hwloc, HWLOC_OBJ_NUMANODE, node));) {
+    for (hwloc_obj_t node = NULL;
+         (node = hwloc_get_next_obj_by_type(topology->hwloc, HWLOC_OBJ_NUMANODE, node));) {
         printf("%u %lu %lu %d", node->os_index, node->attr->numanode.local_memory >> 10,
                node_figure(node, "meminfo", "MemFree:", 0), hwloc_bitmap_weight(node->cpuset));
         for (int cpu = -1; (cpu = hwloc_bitmap_next(node->cpuset, cpu)) >= 0;)
@@ -100,8 +107,9 @@ static int run(const struct arguments *arguments)
     }
     bool is_loaded = topology_load(&topology, &error);
     if (is_loaded) {
-        printf("%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR, fact_of(topology.hwloc, "CPUModel", ""),
-               family_of_this_cpu()->title, family_of_this_cpu()->names[0]);
+        printf("%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR,
+               fact_of(topology.hwloc, "CPUModel", ""), family_of_this_cpu()->title,
+               family_of_this_cpu()->names[0]);
         print_cpus(&topology);
         print_caches(topology.hwloc);
         print_numa_nodes(&topology);

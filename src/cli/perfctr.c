@@ -19,13 +19,37 @@
 #define SAMPLE_PERIOD (4 * MILLISECOND)
 
 enum {
-    CPUS, PINNED_CPUS, GROUP, MARKERS, GROUPS, HELP, EVENTS, SEARCH, INFO, CSV, OUTPUT, TIMELINE,
-    STETHOSCOPE, ROTATION, STATISTICS, ZEROES, SKIP, FORCE, MODE, VERBOSITY, VERSION,
-    GPUS, GPU_GROUP, AMD_GPUS, AMD_GPU_GROUP, OPTION_COUNT
+    CPUS,
+    PINNED_CPUS,
+    GROUP,
+    MARKERS,
+    GROUPS,
+    HELP,
+    EVENTS,
+    SEARCH,
+    INFO,
+    CSV,
+    OUTPUT,
+    TIMELINE,
+    STETHOSCOPE,
+    ROTATION,
+    STATISTICS,
+    ZEROES,
+    SKIP,
+    FORCE,
+    MODE,
+    VERBOSITY,
+    VERSION,
+    GPUS,
+    GPU_GROUP,
+    AMD_GPUS,
+    AMD_GPU_GROUP,
+    OPTION_COUNT
 };
 
 static const struct verb_option options[] = {
-    [CPUS] = {"cpus", 'c', "LIST", "The CPUs, as 0,2-5 or S0:0-3 or E:N:4:1:2; threads are followed anywhere"},
+    [CPUS] = {"cpus", 'c', "LIST",
+              "The CPUs, as 0,2-5 or S0:0-3 or E:N:4:1:2; threads are followed anywhere"},
     [PINNED_CPUS] = {"pin", 'C', "LIST", "The same, and pin the threads to them"},
     [GROUP] = {"group", 'g', "SET", "A group, its file, or EVENT:COUNTER,...; may be repeated"},
     [MARKERS] = {"marker", 'm', NULL, "Report each marker's region, and not the whole run"},
@@ -35,7 +59,8 @@ static const struct verb_option options[] = {
     [SEARCH] = {"search", 'E', "TEXT", "List the events whose names hold this"},
     [INFO] = {"info", 'i', NULL, "Describe the CPU"},
     [CSV] = {"csv", 'O', NULL, "Print CSV"},
-    [OUTPUT] = {"output", 'o', "FILE", "To a .txt, .json, .xml or CSV file; %h, %p, %j and %r are replaced"},
+    [OUTPUT] = {"output", 'o', "FILE",
+                "To a .txt, .json, .xml or CSV file; %h, %p, %j and %r are replaced"},
     [TIMELINE] = {"timeline", 't', "TIME", "Print a line on stderr at this interval, as 500ms"},
     [STETHOSCOPE] = {"stethoscope", 'S', "TIME", "Measure the CPUs for this long, with no program"},
     [ROTATION] = {"rotation", 'T', "TIME", "Accepted; the kernel rotates the groups"},
@@ -73,10 +98,12 @@ static int64_t duration_of(const struct arguments *arguments, int option)
     char *unit = NULL;
     double number = text ? strtod(text, &unit) : 0;
     for (size_t i = 0; text && i < LENGTH(units); i++)
-        if (!strcasecmp(unit, units[i].name) && number * (double)units[i].length >= MICROSECOND && number < 1e9)
+        if (!strcasecmp(unit, units[i].name) && number * (double)units[i].length >= MICROSECOND &&
+            number < 1e9)
             return (int64_t)(number * (double)units[i].length);
     if (text)
-        usage_error(arguments->verb, "-%c takes a time with s, ms or us, as 500ms, not \"%s\"", options[option].letter, text);
+        usage_error(arguments->verb, "-%c takes a time with s, ms or us, as 500ms, not \"%s\"",
+                    options[option].letter, text);
     return 0;
 }
 
@@ -85,7 +112,8 @@ static void check_options(const struct arguments *arguments)
     const char *const *values = arguments->values;
     for (int option = GPUS; option < OPTION_COUNT; option++)
         if (values[option])
-            usage_error(arguments->verb, "-%c is for GPUs, which eaves does not measure", options[option].letter);
+            usage_error(arguments->verb, "-%c is for GPUs, which eaves does not measure",
+                        options[option].letter);
     for (int option = TIMELINE; option <= ROTATION; option++)
         duration_of(arguments, option);
     option_number(arguments, MODE, -1, 1, 0);
@@ -119,11 +147,14 @@ static void make_plan(struct session *session)
 static bool choose_cpus(struct session *session, struct error *error)
 {
     const char *const *values = session->arguments->values;
-    const char *list = values[PINNED_CPUS] ? values[PINNED_CPUS] : values[CPUS] ? values[CPUS] : "N";
+    const char *list = values[PINNED_CPUS] ? values[PINNED_CPUS]
+                       : values[CPUS]      ? values[CPUS]
+                                           : "N";
     struct topology topology;
     bool is_loaded = topology_load(&topology, error);
     if (is_loaded && !cpu_list_read(&topology, list, &session->cpus, error))
-        usage_error(session->arguments->verb, "in the CPU list \"%.100s\", %s", list, error->message);
+        usage_error(session->arguments->verb, "in the CPU list \"%.100s\", %s", list,
+                    error->message);
     topology_free(&topology);
     return is_loaded;
 }
@@ -135,7 +166,8 @@ static void print_result(struct session *session, const char *path)
     struct result result;
     struct error error;
     if (result_read(&result, path, &error)) {
-        sheet_list sheets = (has_markers ? sheets_of_markers : sheets_of_run)(plan, &result, &session->cpus);
+        sheet_list sheets =
+            (has_markers ? sheets_of_markers : sheets_of_run)(plan, &result, &session->cpus);
         perfctr_output_print(&session->output, plan, &sheets, &result);
         if (has_markers && !sheets.count)
             say("no marker's region was finished; build with -DLIKWID_PERFMON, or leave out -m");
@@ -153,7 +185,8 @@ static void export_environment(struct session *session, const char *folder)
     char *marker_file = text_format("%s/likwid_%d.txt", folder, getpid());
     likwid_environment_export(
         &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS], values[FORCE],
-                                     option_number(arguments, VERBOSITY, 0, 3, 0), values[SKIP], session->sets, marker_file},
+                                     option_number(arguments, VERBOSITY, 0, 3, 0), values[SKIP],
+                                     session->sets, marker_file},
         &session->cpus);
     unsetenv(COUNT_VARIABLE);
     run_options_export_plan(&session->planner.plan, session->plan_text);
@@ -165,16 +198,20 @@ static bool measure_program(struct session *session, int *status, struct error *
 {
     const struct arguments *arguments = session->arguments;
     char *folder = text_format("%s/eaves-XXXXXX", temporary_folder());
-    bool is_ready = mkdtemp(folder) || fail(error, "cannot write in %s: %s; set TMPDIR", temporary_folder(), strerror(errno));
+    bool is_ready = mkdtemp(folder) || fail(error, "cannot write in %s: %s; set TMPDIR",
+                                            temporary_folder(), strerror(errno));
     char *name = text_format("%s/perfctr", folder);
     struct run run;
     struct launch_outcome outcome = {0};
     if (is_ready && (is_ready = launch_resolve_output(name, &run, error))) {
         export_environment(session, folder);
         struct timeline timeline = {&session->planner.plan, &session->cpus, run.output,
-                                    duration_of(arguments, TIMELINE), arguments->values[CSV] ? ',' : ' '};
+                                    duration_of(arguments, TIMELINE),
+                                    arguments->values[CSV] ? ',' : ' '};
         pid_t watcher = timeline.interval ? timeline_start(&timeline) : 0;
-        is_ready = launch(&(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, true}, &outcome, error);
+        is_ready =
+            launch(&(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, true},
+                   &outcome, error);
         timeline_stop(watcher);
     }
     if (outcome.publication.path[0])
@@ -191,7 +228,8 @@ static bool measure_program(struct session *session, int *status, struct error *
 static void measure_cpus(struct session *session)
 {
     const struct plan *plan = &session->planner.plan;
-    sheet_list sheets = sheets_of_cpus(plan, &session->cpus, duration_of(session->arguments, STETHOSCOPE));
+    sheet_list sheets =
+        sheets_of_cpus(plan, &session->cpus, duration_of(session->arguments, STETHOSCOPE));
     perfctr_output_print(&session->output, plan, &sheets, NULL);
     sheets_free(&sheets);
 }
@@ -201,12 +239,14 @@ static bool measure(struct session *session, int *status, struct error *error)
     const struct arguments *arguments = session->arguments;
     const char *const *values = arguments->values;
     session->output.options = (struct grid_options){values[STATISTICS], values[ZEROES]};
-    if (!choose_cpus(session, error) || (arguments->rest_count && !program_check(arguments->rest[0], error)) ||
+    if (!choose_cpus(session, error) ||
+        (arguments->rest_count && !program_check(arguments->rest[0], error)) ||
         !perfctr_output_open(&session->output, values[OUTPUT], values[CSV], error))
         return false;
     if (values[STETHOSCOPE])
         measure_cpus(session);
-    return (values[STETHOSCOPE] || measure_program(session, status, error)) && perfctr_output_close(&session->output, error);
+    return (values[STETHOSCOPE] || measure_program(session, status, error)) &&
+           perfctr_output_close(&session->output, error);
 }
 
 static bool list(const struct arguments *arguments)
@@ -220,7 +260,8 @@ static bool list(const struct arguments *arguments)
     else if (values[EVENTS] || values[SEARCH])
         list_events(values[SEARCH] ? values[SEARCH] : "");
     else
-        return values[INFO] && perfctr_output_open(&(struct perfctr_output){0}, NULL, false, &ignored);
+        return values[INFO] &&
+               perfctr_output_open(&(struct perfctr_output){0}, NULL, false, &ignored);
     return true;
 }
 

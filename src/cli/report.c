@@ -20,8 +20,10 @@ static const struct verb_option options[] = {
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
-    [METRIC] = {"metric", 0, "NAME", "For timers: TIME (in text the default), or one of the run's events"},
-    [SORT] = {"sort", 0, "KEY", "For timers: inclusive, exclusive, calls, subroutines, or per-call"},
+    [METRIC] = {"metric", 0, "NAME",
+                "For timers: TIME (in text the default), or one of the run's events"},
+    [SORT] = {"sort", 0, "KEY",
+              "For timers: inclusive, exclusive, calls, subroutines, or per-call"},
     [TIMER] = {"timer", 0, "NAME", "For timers: this one, across all ranks and threads"},
     [CALL_PATHS] = {"call-paths", 0, NULL, "For timers: also each path of them"},
     {0},
@@ -29,22 +31,30 @@ static const struct verb_option options[] = {
 
 static enum timer_order order_named(const char *name)
 {
-    static const char *const names[TIMER_ORDER_COUNT] = {"inclusive", "exclusive", "calls", "subroutines", "per-call", "exclusive-per-call"};
+    static const char *const names[TIMER_ORDER_COUNT] = {
+        "inclusive", "exclusive", "calls", "subroutines", "per-call", "exclusive-per-call"};
     for (enum timer_order order = 0; order < TIMER_ORDER_COUNT; order++)
         if (!name || !strcasecmp(name, names[order]))
             return order;
-    usage_error(&report_verb, "cannot sort by \"%s\"; choose inclusive, exclusive, calls, subroutines, per-call or exclusive-per-call", name);
+    usage_error(&report_verb,
+                "cannot sort by \"%s\"; choose inclusive, exclusive, calls, subroutines, per-call "
+                "or exclusive-per-call",
+                name);
 }
 
-static struct timer_query query_of(const struct arguments *arguments, const struct view *view, bool is_text)
+static struct timer_query query_of(const struct arguments *arguments, const struct view *view,
+                                   bool is_text)
 {
     const char *const *values = arguments->values;
     bool shows_timers = view && view->table == timers_table;
     for (int option = METRIC; option <= CALL_PATHS; option++)
         if (values[option] && !shows_timers)
             usage_error(arguments->verb, "--%s is for the timers view", options[option].name);
-    return (struct timer_query){values[METRIC] ? values[METRIC] : is_text ? TIME_METRIC : NULL, values[TIMER],
-                                order_named(values[SORT]), values[CALL_PATHS], .uses_samples = shows_timers};
+    return (struct timer_query){values[METRIC] ? values[METRIC]
+                                : is_text      ? TIME_METRIC
+                                               : NULL,
+                                values[TIMER], order_named(values[SORT]), values[CALL_PATHS],
+                                .uses_samples = shows_timers};
 }
 
 static const struct view *view_named(const char *name)
@@ -103,7 +113,8 @@ static int run(const struct arguments *arguments)
                 analysis_open(&analysis, &result, selection, &error);
     analysis.shows_loops = values[LOOPS];
     analysis.timer_query = query;
-    done = done && timers_check_query(&analysis, &error) && (render != report_svg || has_chart(&analysis, &error)) &&
+    done = done && timers_check_query(&analysis, &error) &&
+           (render != report_svg || has_chart(&analysis, &error)) &&
            check_output(values[OUTPUT], path, &error) &&
            write_report(&report, render, values[OUTPUT], &error);
     if (!done)

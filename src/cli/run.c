@@ -3,15 +3,16 @@
 #include "cli/results.h"
 #include "cli/run_options.h"
 #include "collect/launch.h"
-#include "events/planner.h"
 #include "collect/supervise.h"
+#include "events/planner.h"
 
 enum { COUNT = RUN_OPTION_COUNT, GROUP };
 
 static const struct verb_option options[] = {
     RUN_OPTIONS,
     [COUNT] = {"count", 0, NULL, "Count operations, bytes, trips and calls; perturbs the times"},
-    [GROUP] = {"group", 'g', "GROUP", "Also measure a group of counters, or a list of events; may be repeated"},
+    [GROUP] = {"group", 'g', "GROUP",
+               "Also measure a group of counters, or a list of events; may be repeated"},
     {0},
 };
 
@@ -37,7 +38,8 @@ static void export_options(const struct arguments *arguments)
     for (int option = RUN_COUNT_REGION; option <= COUNT; option++)
         planner.is_counted |= arguments->values[option] != NULL;
     const char *plan = plan_events(arguments, &planner);
-    run_options_export(arguments, planner.is_counted || (arguments->values[GROUP] && plan_measures(&planner.plan)));
+    run_options_export(arguments, planner.is_counted ||
+                                      (arguments->values[GROUP] && plan_measures(&planner.plan)));
     if (plan)
         run_options_export_plan(&planner.plan, plan);
     planner_free(&planner);

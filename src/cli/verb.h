@@ -26,7 +26,7 @@ struct arguments {
     const struct verb *verb;
     const char
         *values[MOST_OPTIONS]; /* by position in the table; "" for a switch; NULL if absent */
-    LIST(struct given) given; /* all of them, in order, for options that may be repeated */
+    LIST(struct given) given;  /* all of them, in order, for options that may be repeated */
     char **rest;               /* ends with NULL */
     int rest_count;
 };
@@ -41,7 +41,8 @@ struct verb {
 };
 
 extern const struct verb run_verb, roofline_verb, join_verb, machine_verb, report_verb, top_verb,
-    export_verb, config_verb, doctor_verb, perfctr_verb, collect_verb, agent_verb, plan_verb, tau_verb, likwid_verb;
+    export_verb, config_verb, doctor_verb, perfctr_verb, collect_verb, agent_verb, plan_verb,
+    tau_verb, likwid_verb;
 
 /* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */
 int verb_run(const struct verb *verb, int count, char **words);

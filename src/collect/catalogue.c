@@ -131,7 +131,8 @@ struct location catalogue_generated(struct catalogue *catalogue, const char *nam
 {
     int64_t module = add_module(catalogue, GENERATED_NAME,
                                 (struct known_module){.is_generated = true, .was_opened = true});
-    uint64_t start = (uint64_t)function_id(catalogue, name,
+    uint64_t start = (uint64_t)function_id(
+                         catalogue, name,
                          (struct result_function){NULL, FUNCTION_CODE, module, NONE, NONE, NONE})
                      << 32;
     return (struct location){module, start + offset, start};
@@ -406,7 +407,8 @@ void catalogue_free(struct catalogue *catalogue)
         &catalogue->module_ids,       &catalogue->file_ids,   &catalogue->function_ids,
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
         &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
-        &catalogue->loop_ids,         &catalogue->part_ids, &catalogue->group_ids, &catalogue->event_ids, &catalogue->timer_ids};
+        &catalogue->loop_ids,         &catalogue->part_ids,   &catalogue->group_ids,
+        &catalogue->event_ids,        &catalogue->timer_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

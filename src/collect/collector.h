@@ -9,8 +9,8 @@
 struct result;
 
 /* Writes what the stand-ins for TALP and TAU did not live to write. */
-typedef void report_rescuer(const struct result *result, const char *path, struct client_notice talp,
-                            bool owes_profiles);
+typedef void report_rescuer(const struct result *result, const char *path,
+                            struct client_notice talp, bool owes_profiles);
 
 /* The whole life of the process. COLLECTOR_BOARD_DESCRIPTOR must be the locked board. */
 bool collector_run(const char *folder, report_rescuer *rescuer);

@@ -18,12 +18,13 @@ static void add_group(struct fold *fold, uint64_t index)
     if (*id == NONE) {
         *id = (int64_t)fold->result->groups.count;
         *LIST_ADD(fold->result->groups) = (struct result_group){
-            text_valid(group->name), text_valid(group->summary), known_or_none(plan->header.clock_hz),
-            known_or_none(plan->header.sockets), known_or_none(plan->header.numa_nodes)};
-        PLAN_EACH (metric, plan->metrics)
-            if (metric->group == index)
-                *LIST_ADD(fold->result->metrics) =
-                    (struct result_metric){text_valid(metric->label), text_valid(metric->formula), *id};
+            text_valid(group->name), text_valid(group->summary),
+            known_or_none(plan->header.clock_hz), known_or_none(plan->header.sockets),
+            known_or_none(plan->header.numa_nodes)};
+        PLAN_EACH(metric, plan->metrics)
+        if (metric->group == index)
+            *LIST_ADD(fold->result->metrics) =
+                (struct result_metric){text_valid(metric->label), text_valid(metric->formula), *id};
     }
     fold->group_ids[index] = *id;
 }
@@ -37,14 +38,16 @@ static void add_event(struct fold *fold, size_t index)
     int64_t *id = map_at(&fold->catalogue->event_ids, TEXT_KEY(event->name, group, (int64_t)index));
     if (*id == NONE) {
         *id = (int64_t)fold->result->events.count;
-        *LIST_ADD(fold->result->events) = (struct result_event){
-            text_valid(event->name),
-            text_valid(event->counter),
-            event->reason[0] ? text_valid(event->reason) : NULL,
-            is_counted ? text_copy(measure_name(slot->measure)) : NULL,
-            group,
-            event->reason[0] ? EVENT_UNAVAILABLE : is_counted ? EVENT_COUNTED : EVENT_MEASURED,
-            !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
+        *LIST_ADD(fold->result->events) =
+            (struct result_event){text_valid(event->name),
+                                  text_valid(event->counter),
+                                  event->reason[0] ? text_valid(event->reason) : NULL,
+                                  is_counted ? text_copy(measure_name(slot->measure)) : NULL,
+                                  group,
+                                  event->reason[0] ? EVENT_UNAVAILABLE
+                                  : is_counted     ? EVENT_COUNTED
+                                                   : EVENT_MEASURED,
+                                  !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
     }
     fold->event_ids[index] = *id;
 }
@@ -93,10 +96,13 @@ static void add_meter(struct fold *fold, struct result_meter meter, const uint64
         const struct result_event *event = &fold->result->events.items[fold->event_ids[i]];
         struct event_value value = fold_event_value(fold, i, words);
         bool is_idle = value.doubt == DOUBT_NOT_OPEN &&
-                       (event->is_for_socket || (meter.kind != METER_MARKER && fold->plan->header.flags & PLAN_SWITCHES));
-        if (value.doubt != DOUBT_UNAVAILABLE && !is_idle && (meter.group == NONE || meter.group == event->group))
-            *LIST_ADD(fold->result->event_counts) = (struct result_event_count){
-                id, fold->event_ids[i], value.doubt, value.count, value.doubt ? NAN : value.running};
+                       (event->is_for_socket ||
+                        (meter.kind != METER_MARKER && fold->plan->header.flags & PLAN_SWITCHES));
+        if (value.doubt != DOUBT_UNAVAILABLE && !is_idle &&
+            (meter.group == NONE || meter.group == event->group))
+            *LIST_ADD(fold->result->event_counts) =
+                (struct result_event_count){id, fold->event_ids[i], value.doubt, value.count,
+                                            value.doubt ? NAN : value.running};
     }
 }
 
@@ -108,8 +114,8 @@ static const struct segment_thread *thread_at(const struct fold *fold, uint32_t 
 static struct result_meter meter_of(const struct fold *fold, uint32_t thread, enum meter_kind kind,
                                     int64_t region)
 {
-    return (struct result_meter){fold_thread_id(fold, thread), kind, region, NONE,
-                                 thread_at(fold, thread)->last_cpu, NONE, NONE, NONE};
+    return (struct result_meter){fold_thread_id(fold, thread),      kind, region, NONE,
+                                 thread_at(fold, thread)->last_cpu, NONE, NONE,   NONE};
 }
 
 /* Rows of words by thread and region. */
@@ -148,7 +154,8 @@ static void add_lives_and_covered(struct fold *fold)
     struct covered covered = {0};
     for (size_t i = 0; i < fold_count(fold, BLOCK_BANKS); i++) {
         const struct segment_bank *bank = fold_record(fold, BLOCK_BANKS, i);
-        cover_set(fold, &covered, bank->thread, bank->set, segment_words(fold->reader, bank->words, 0));
+        cover_set(fold, &covered, bank->thread, bank->set,
+                  segment_words(fold->reader, bank->words, 0));
     }
     LIST_EACH (record, fold->reader->records[BLOCK_THREAD]) {
         const struct segment_thread *thread = thread_at(fold, record->offset);
@@ -187,13 +194,15 @@ static void add_own_visits(struct fold *fold, const struct segment_visits *visit
     for (size_t i = 0; i < fold->plan->word_count; i++)
         words[i] += sums[i];
     if (!are_zero(fold, words))
-        add_meter(fold, meter_of(fold, visits->thread, METER_OWN, region_at(fold, visits->region)), words);
+        add_meter(fold, meter_of(fold, visits->thread, METER_OWN, region_at(fold, visits->region)),
+                  words);
 }
 
 static void add_marker(struct fold *fold, struct segment_record record)
 {
     const struct segment_marker *marker = (const void *)(fold->reader->image + record.offset);
-    struct result_meter meter = meter_of(fold, record.thread, METER_MARKER, region_at(fold, marker->region));
+    struct result_meter meter =
+        meter_of(fold, record.thread, METER_MARKER, region_at(fold, marker->region));
     if (meter.region == NONE || !marker->calls || marker->group >= fold->plan->groups.count)
         return;
     meter.group = fold->group_ids[marker->group];
@@ -201,7 +210,8 @@ static void add_marker(struct fold *fold, struct segment_record record)
     meter.calls = (int64_t)marker->calls;
     meter.time = fold_nanoseconds(fold, marker->ticks);
     meter.began = fold->result->processes.items[fold->process].started +
-                  fold_nanoseconds(fold, ticks_between(fold->reader->header->start.tick, marker->first_began));
+                  fold_nanoseconds(
+                      fold, ticks_between(fold->reader->header->start.tick, marker->first_began));
     add_meter(fold, meter, segment_words(fold->reader, marker->words, 0));
 }
 
@@ -220,7 +230,8 @@ void fold_events(struct fold *fold)
 static void add_overflow(struct fold *fold, struct map *rows, struct segment_record record)
 {
     const struct segment_overflow *overflow = (const void *)(fold->reader->image + record.offset);
-    const struct segment_tally *tally = segment_reader_get(fold->reader, BLOCK_TALLIES, overflow->tally);
+    const struct segment_tally *tally =
+        segment_reader_get(fold->reader, BLOCK_TALLIES, overflow->tally);
     const struct plan *plan = fold->plan;
     uint64_t words[MOST_WORDS];
     segment_thread_words(fold->reader, thread_at(fold, record.thread), words);
@@ -231,14 +242,16 @@ static void add_overflow(struct fold *fold, struct map *rows, struct segment_rec
             const struct plan_term *term = &plan->terms.items[event->first_term + i];
             if (term->slot != overflow->slot || term->is_duration)
                 continue;
-            struct result_event_sample key = {fold_thread_id(fold, record.thread), fold_tally_context(fold, tally),
-                                              fold_region_set(fold, tally->sets), fold->event_ids[index], 0};
+            struct result_event_sample key = {
+                fold_thread_id(fold, record.thread), fold_tally_context(fold, tally),
+                fold_region_set(fold, tally->sets), fold->event_ids[index], 0};
             int64_t *row = map_at(rows, KEY(key.thread, key.context, key.region_set, key.event));
             if (*row == NONE) {
                 *row = (int64_t)fold->result->event_samples.count;
                 *LIST_ADD(fold->result->event_samples) = key;
             }
-            fold->result->event_samples.items[*row].count += term->factor * (double)overflow->count / whole.running;
+            fold->result->event_samples.items[*row].count +=
+                term->factor * (double)overflow->count / whole.running;
         }
     }
 }

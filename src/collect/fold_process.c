@@ -136,7 +136,8 @@ static const struct segment_symbol *symbol_at(const struct fold *fold, uint64_t 
     size_t low = 0, high = fold_count(fold, BLOCK_SYMBOLS);
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (((const struct segment_symbol *)fold_record(fold, BLOCK_SYMBOLS, middle))->address <= address)
+        if (((const struct segment_symbol *)fold_record(fold, BLOCK_SYMBOLS, middle))->address <=
+            address)
             low = middle + 1;
         else
             high = middle;

@@ -23,7 +23,8 @@ static int64_t timer_id(struct fold *fold, const struct segment_path *timer)
         row.name = valid_text(fold, timer->name);
         row.groups = valid_text(fold, timer->groups);
     }
-    int64_t *id = map_at(&fold->catalogue->timer_ids, TEXT_KEY(row.name, row.function, timer->kind));
+    int64_t *id =
+        map_at(&fold->catalogue->timer_ids, TEXT_KEY(row.name, row.function, timer->kind));
     if (*id == NONE) {
         *id = (int64_t)fold->result->timers.count;
         *LIST_ADD(fold->result->timers) = row;
@@ -70,28 +71,31 @@ static int64_t id_of_path(const struct fold *fold, const int64_t *ids, uint32_t 
 static int64_t add_path(struct fold *fold, const int64_t *ids, struct segment_record record)
 {
     const struct segment_path *path = segment_reader_get(fold->reader, BLOCK_PATHS, record.offset);
-    const struct segment_thread *thread = segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
-    int64_t id = (int64_t)fold->result->timer_paths.count, parent = id_of_path(fold, ids, path->prefix),
+    const struct segment_thread *thread =
+        segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
+    int64_t id = (int64_t)fold->result->timer_paths.count,
+            parent = id_of_path(fold, ids, path->prefix),
             alone = path->prefix ? id_of_path(fold, ids, path->timer) : NONE;
     bool is_current = thread->path == record.offset;
     if (path->prefix && (parent == NONE || alone == NONE))
         return NONE;
-    int64_t timer = path->prefix ? fold->result->timer_paths.items[alone].timer : timer_id(fold, path);
-    *LIST_ADD(fold->result->timer_paths) = (struct result_timer_path){
-        fold_thread_id(fold, record.thread),
-        parent,
-        timer,
-        (int64_t)path->calls,
-        (int64_t)path->subroutines,
-        duration_of(fold, path->exclusive, is_current),
-        duration_of(fold, path->inclusive, path->active)};
+    int64_t timer =
+        path->prefix ? fold->result->timer_paths.items[alone].timer : timer_id(fold, path);
+    *LIST_ADD(fold->result->timer_paths) =
+        (struct result_timer_path){fold_thread_id(fold, record.thread),
+                                   parent,
+                                   timer,
+                                   (int64_t)path->calls,
+                                   (int64_t)path->subroutines,
+                                   duration_of(fold, path->exclusive, is_current),
+                                   duration_of(fold, path->inclusive, path->active)};
     struct figure exclusive = {segment_words(fold->reader, path->words, 0), is_current},
                   inclusive = {segment_words(fold->reader, path->words, 1), path->active};
     for (size_t i = 0; path->words && i < fold->plan->events.count; i++)
         if (!fold->plan->events.items[i].reason[0])
-            *LIST_ADD(fold->result->timer_counts) =
-                (struct result_timer_count){id, fold->event_ids[i], count_of(fold, i, thread, exclusive),
-                                            count_of(fold, i, thread, inclusive)};
+            *LIST_ADD(fold->result->timer_counts) = (struct result_timer_count){
+                id, fold->event_ids[i], count_of(fold, i, thread, exclusive),
+                count_of(fold, i, thread, inclusive)};
     return id;
 }
 
@@ -102,10 +106,11 @@ static void add_notes(struct fold *fold)
         for (size_t i = 0; i < fold_count(fold, BLOCK_NOTES); i++) {
             const struct segment_note *note = fold_record(fold, BLOCK_NOTES, i);
             char *key = valid_text(fold, note->key);
-            int64_t written = (int64_t)(note->written >> 1), *newest = map_at(&latest, TEXT_KEY(key, 0));
+            int64_t written = (int64_t)(note->written >> 1),
+                    *newest = map_at(&latest, TEXT_KEY(key, 0));
             if (pass && written == *newest)
-                *LIST_ADD(fold->result->notes) =
-                    (struct result_note){text_copy(key), valid_text(fold, note->value), fold->process};
+                *LIST_ADD(fold->result->notes) = (struct result_note){
+                    text_copy(key), valid_text(fold, note->value), fold->process};
             *newest = MAX(*newest, written);
             free(key);
         }
@@ -123,10 +128,15 @@ void fold_timers(struct fold *fold)
     LIST_EACH (record, fold->reader->records[BLOCK_STATISTICS]) {
         const struct segment_statistic *sums = (const void *)(fold->reader->image + record->offset);
         if (sums->count)
-            *LIST_ADD(fold->result->statistics) = (struct result_statistic){
-                valid_text(fold, sums->name), fold_thread_id(fold, record->thread),
-                id_of_path(fold, ids, sums->path), (int64_t)sums->count, sums->least, sums->most, sums->sum,
-                sums->squares};
+            *LIST_ADD(fold->result->statistics) =
+                (struct result_statistic){valid_text(fold, sums->name),
+                                          fold_thread_id(fold, record->thread),
+                                          id_of_path(fold, ids, sums->path),
+                                          (int64_t)sums->count,
+                                          sums->least,
+                                          sums->most,
+                                          sums->sum,
+                                          sums->squares};
     }
     add_notes(fold);
     free(ids);

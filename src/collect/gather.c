@@ -143,7 +143,8 @@ void gather_own(struct gathering *gathering, const char *name)
     struct segment_header header;
     int file = openat(gathering->folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (file >= 0 && pread(file, &header, sizeof header, 0) == sizeof header)
-        copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), true, header.uses_counter);
+        copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), true,
+             header.uses_counter);
     if (file >= 0)
         close(file);
 }

@@ -25,8 +25,8 @@ static FILE *open_own(const char *path, const struct segment_header *header)
 {
     struct stat status;
     int file = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (file >= 0 && !fstat(file, &status) && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
-        status.st_mtime >= header->start.real / SECOND - 1)
+    if (file >= 0 && !fstat(file, &status) && S_ISREG(status.st_mode) &&
+        status.st_uid == geteuid() && status.st_mtime >= header->start.real / SECOND - 1)
         return fdopen(file, "r");
     if (file >= 0)
         close(file);
@@ -75,7 +75,8 @@ static void read_jitdump(symbol_list *symbols, FILE *file)
             uint64_t mapping, address, code_size, index;
             char name[512];
         } record = {0};
-        if (fseek(file, at, SEEK_SET) || !fread(&record, 1, sizeof record - 1, file) || !record.size)
+        if (fseek(file, at, SEEK_SET) || !fread(&record, 1, sizeof record - 1, file) ||
+            !record.size)
             return;
         if (record.kind == CODE_LOAD)
             add_symbol(symbols, record.address, record.code_size, record.name);
@@ -104,8 +105,8 @@ size_t generated_names_add(unsigned char **image, size_t size, const char *node_
     const struct segment_header *header = (const void *)*image;
     symbol_list symbols = {0};
     read_files(&symbols, header, text_format("/tmp/perf-%d.map", header->pid), read_map);
-    read_files(&symbols, header, text_format("%s/.debug/jit/*/jit-%d.dump", node_folder, header->pid),
-               read_jitdump);
+    read_files(&symbols, header,
+               text_format("%s/.debug/jit/*/jit-%d.dump", node_folder, header->pid), read_jitdump);
     LIST_SORT(symbols, list_compare_keys);
     size_t larger_size = size + howmany(symbols.count, SYMBOLS_IN_A_BLOCK) * BLOCK_SIZE;
     if (!symbols.count || size % BLOCK_SIZE || larger_size > SEGMENT_MAX_SIZE) {

@@ -258,7 +258,8 @@ bool merge_running_process(const char *segment, struct result *result, struct er
     gather_own(&gathering, path_base(segment));
     *result = (struct result){0};
     bool merged = (has_spool || fail(error, "cannot write in %s; free some space there", folder)) &&
-                  node_file_write(&gathering.file, path, error) && merge_spool(spool, NULL, result, error);
+                  node_file_write(&gathering.file, path, error) &&
+                  merge_spool(spool, NULL, result, error);
     folder_remove(spool);
     close(gathering.folder);
     gathering_free(&gathering);

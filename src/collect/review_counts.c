@@ -72,10 +72,9 @@ void review_counts(struct result *result, const struct count_census *census)
     int64_t uncounted = settle_uncounted_time(result);
     run->complete &= !uncounted;
     if (uncounted)
-        result_warn(
-            result,
-            "About %.3f s of CPU time ran outside the counter. %s",
-            (double)uncounted / SECOND,
-            census->asked ? "The counts of the functions, loops and regions where it fell are marked as partial."
-                          : "The events lack its work.");
+        result_warn(result, "About %.3f s of CPU time ran outside the counter. %s",
+                    (double)uncounted / SECOND,
+                    census->asked ? "The counts of the functions, loops and regions where it fell "
+                                    "are marked as partial."
+                                  : "The events lack its work.");
 }

@@ -1,6 +1,5 @@
 #include <stdlib.h>
 #include <string.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "collect/review.h"
@@ -50,23 +49,32 @@ static const struct {
                           "so threads ran natively. Raise `ulimit -v`, or use --count-region."},
     [LOSS_ESCAPE_THREAD] = {true, "The counts are incomplete: the program started a thread without "
                                   "pthread_create, and that thread ran natively."},
-    [LOSS_EVENT_PLAN] = {true, "A process could not read which events to measure. Leave " PLAN_VARIABLE
-                               " as eaves set it, and use one version of eaves on all nodes."},
-    [LOSS_EVENT_CPU] = {false, "Some processes ran on another CPU model than the one that the events "
-                               "were chosen for, and read no counters. Use `LAUNCHER eaves run`."},
-    [LOSS_EVENT_OPEN] = {false, "Some threads could not open their counters, and their events are n/a. "
-                                "Raise the hard `ulimit -n`, or check kernel.perf_event_paranoid there."},
+    [LOSS_EVENT_PLAN] = {true,
+                         "A process could not read which events to measure. Leave " PLAN_VARIABLE
+                         " as eaves set it, and use one version of eaves on all nodes."},
+    [LOSS_EVENT_CPU] = {false,
+                        "Some processes ran on another CPU model than the one that the events "
+                        "were chosen for, and read no counters. Use `LAUNCHER eaves run`."},
+    [LOSS_EVENT_OPEN] = {false,
+                         "Some threads could not open their counters, and their events are n/a. "
+                         "Raise the hard `ulimit -n`, or check kernel.perf_event_paranoid there."},
     [LOSS_EVENT_CLOSED] = {true, "The events are incomplete: the program closed a counter's "
                                  "descriptor, or another tool took the counter."},
-    [LOSS_EVENT_NOT_COUNTED] = {false, "A process could not count its events, which are n/a. " COUNTING_NEEDS},
-    [LOSS_MARKER_RUNNING] = {false, "A marker was started or reset while it ran. A second start moves the "
-                                    "visit's beginning, and such a reset is ignored."},
-    [LOSS_TIMER_OVERLAP] = {false, "Timers overlapped: one was stopped while a later one ran. Both have "
-                                   "their inclusive figures; the later one has the exclusive ones."},
-    [LOSS_TIMER_STRAY_STOP] = {false, "A timer was stopped that did not run; that call was ignored."},
+    [LOSS_EVENT_NOT_COUNTED] =
+        {false, "A process could not count its events, which are n/a. " COUNTING_NEEDS},
+    [LOSS_MARKER_RUNNING] = {false,
+                             "A marker was started or reset while it ran. A second start moves the "
+                             "visit's beginning, and such a reset is ignored."},
+    [LOSS_TIMER_OVERLAP] = {false,
+                            "Timers overlapped: one was stopped while a later one ran. Both have "
+                            "their inclusive figures; the later one has the exclusive ones."},
+    [LOSS_TIMER_STRAY_STOP] = {false,
+                               "A timer was stopped that did not run; that call was ignored."},
     [LOSS_TIMER_DEPTH] = {true, "Timers were nested over a million deep, and the deeper ones are "
                                 "missing. Stop each timer that is started."},
-    [LOSS_PINNING] = {false, "Some threads could not be bound to their CPUs. Name only CPUs that the job may use."},
+    [LOSS_PINNING] =
+        {false,
+         "Some threads could not be bound to their CPUs. Name only CPUs that the job may use."},
 };
 
 bool is_warning_of_loss(const char *text)
@@ -145,7 +153,8 @@ static void review_events(struct result *result)
 {
     bool is_impossible = false;
     LIST_EACH (count, result->event_counts)
-        is_impossible |= count->doubt == DOUBT_IMPOSSIBLE && result->meters.items[count->meter].kind != METER_COVERED;
+        is_impossible |= count->doubt == DOUBT_IMPOSSIBLE &&
+                         result->meters.items[count->meter].kind != METER_COVERED;
     if (is_impossible)
         result_warn(result, "Some counters gave values that no CPU can have, as under a faulty "
                             "hypervisor. Those are n/a.");

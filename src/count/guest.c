@@ -125,7 +125,8 @@ static struct label label_of(const struct guest *guest)
 {
     const struct segment_thread *record = guest->record;
     enum thread_state state = record ? record->state : STATE_USEFUL;
-    struct region_sets sets = {process_set(), record && host->counts_blocks ? record->region_set : 0};
+    struct region_sets sets = {process_set(),
+                               record && host->counts_blocks ? record->region_set : 0};
     return (struct label){record ? segment_offset(host->segment, record) : 0, sets,
                           state_is_mpi(state)                               ? STATE_MPI
                           : state_is_useful(state) || state == STATE_ABSENT ? STATE_USEFUL

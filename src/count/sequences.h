@@ -8,8 +8,8 @@
 
 /* Counts one pass of an edge. Once that is done the counters think that the program is at `after`.
  */
-void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags, struct mark before,
-                  struct mark after);
+void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
+                  struct mark before, struct mark after);
 /* Around a loop whose trips a register tells. The flags are dead at its end. */
 void emit_loop_start(struct lane *lane, const struct basic_block *block);
 void emit_loop_end(struct lane *lane, struct mark mark);

@@ -80,8 +80,9 @@ static struct ends ends_of(uint32_t id, enum edge edge)
 /* NULL for a node outside the piece, which has had its level for long. */
 static bool *mark_of(const struct piece *piece, struct end end)
 {
-    return piece_has(piece, end.block) ? &has_level[2 * (end.block - piece->first_block) + end.level]
-                                       : NULL;
+    return piece_has(piece, end.block)
+               ? &has_level[2 * (end.block - piece->first_block) + end.level]
+               : NULL;
 }
 
 /* Returns whether one end of an edge of the tree could be given its level from the other's. */

@@ -97,8 +97,8 @@ static void pass_door(uint32_t id, bool block_follows)
     if (!block->counters[EDGE_DOOR])
         block->counters[EDGE_DOOR] = graph_add_counter(block->routine);
     if (is_counted(block, EDGE_DOOR))
-        emit_counter(lane, id, EDGE_DOOR, block->live_flags,
-                     mark_of(id, 0, NODE_ELSEWHERE), mark_of(id, 0, NODE_IN));
+        emit_counter(lane, id, EDGE_DOOR, block->live_flags, mark_of(id, 0, NODE_ELSEWHERE),
+                     mark_of(id, 0, NODE_IN));
     emit_mark(lane, mark_of(id, 0, NODE_IN));
     if (!block_follows)
         refer(jump(lane, NULL), id, NO_ENTRY);
@@ -180,8 +180,7 @@ static void write_edge(struct lane *lane, uint32_t id, enum edge edge, bool may_
     struct mark after =
         successor ? mark_of(successor, 0, NODE_IN) : mark_beyond(id, edge, NODE_ELSEWHERE);
     if (is_counted(block, edge))
-        emit_counter(lane, id, edge,
-                     successor ? graph.blocks[successor].live_flags : ALL_FLAGS,
+        emit_counter(lane, id, edge, successor ? graph.blocks[successor].live_flags : ALL_FLAGS,
                      mark_beyond(id, edge, NODE_OUT), after);
     emit_mark(lane, after);
     if (!may_fall_through || successor != id + 1 || !piece_has(&work->piece, successor))

@@ -59,7 +59,8 @@ static const char *after_word(const char *line, const char *word)
 void group_add_event(struct group *group, const char *name, const char *counter)
 {
     char *own = counter ? text_in_capitals(counter) : text_format("PMC%zu", group->events.count);
-    *LIST_ADD(group->events) = (struct group_event){text_for_terminal(name), text_for_terminal(own), 0};
+    *LIST_ADD(group->events) =
+        (struct group_event){text_for_terminal(name), text_for_terminal(own), 0};
     free(own);
 }
 
@@ -100,7 +101,8 @@ static bool read_metric(struct reading *reading, char *line)
 {
     char *formula = strrchr(line, ' ');
     if (!formula)
-        return refuse(reading, reading->line, "a metric's line is a label and a formula, not", line);
+        return refuse(reading, reading->line, "a metric's line is a label and a formula, not",
+                      line);
     *formula++ = '\0';
     *LIST_ADD(reading->group->metrics) =
         (struct group_metric){text_valid(line), without_options(formula), reading->line};
@@ -148,8 +150,10 @@ static bool check_formulas(const struct reading *reading)
         struct formula_outcome outcome =
             formula_evaluate(metric->formula, variables, FORMULA_SETTINGS + group->events.count);
         if (is_sound && outcome.fault)
-            is_sound = fail(reading->error, "%s:%d: %s at \"%.40s\" in the formula %.200s, which must have no blank",
-                            group->path, metric->line, outcome.fault, outcome.fault_at, metric->formula);
+            is_sound =
+                fail(reading->error,
+                     "%s:%d: %s at \"%.40s\" in the formula %.200s, which must have no blank",
+                     group->path, metric->line, outcome.fault, outcome.fault_at, metric->formula);
     }
     free(variables);
     return is_sound;
@@ -168,8 +172,9 @@ static char *read_text(const char *path, struct error *error)
     fclose(file);
     if (length <= LARGEST_FILE && strlen(text) == length)
         return text;
-    fail(error, length > LARGEST_FILE ? "%s is over 256 KiB, which is too large for a group"
-                                      : "%s is UTF-16, or no text; save it as UTF-8",
+    fail(error,
+         length > LARGEST_FILE ? "%s is over 256 KiB, which is too large for a group"
+                               : "%s is UTF-16, or no text; save it as UTF-8",
          path);
     free(text);
     return NULL;
@@ -177,7 +182,8 @@ static char *read_text(const char *path, struct error *error)
 
 bool group_read(struct group *group, const char *path, struct error *error)
 {
-    *group = (struct group){group_name_of(path), text_copy(""), text_copy(""), .path = text_copy(path)};
+    *group =
+        (struct group){group_name_of(path), text_copy(""), text_copy(""), .path = text_copy(path)};
     struct reading reading = {group, SECTION_NONE, 0, error};
     char *text = read_text(path, error), *rest = text;
     bool is_sound = text != NULL;
@@ -190,7 +196,8 @@ bool group_read(struct group *group, const char *path, struct error *error)
         line[length] = '\0';
         reading.line++;
         is_sound = read_line(&reading, line);
-        if (is_sound && (group->events.count > MOST_EVENTS || group->metrics.count > MOST_PLAN_ROWS))
+        if (is_sound &&
+            (group->events.count > MOST_EVENTS || group->metrics.count > MOST_PLAN_ROWS))
             is_sound = fail(error, "%s:%d: a group has at most %d events and %d metrics", path,
                             reading.line, MOST_EVENTS, MOST_PLAN_ROWS);
     }
@@ -204,8 +211,8 @@ bool group_read(struct group *group, const char *path, struct error *error)
 /* What follows an event's colon may also be one of libpfm4's unit masks. */
 static bool is_counter(const char *word)
 {
-    return !fnmatch("@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|?BOX)+([0-9])?(C+([0-9])|FIX)", word,
-                    FNM_EXTMATCH | FNM_CASEFOLD);
+    return !fnmatch("@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|?BOX)+([0-9])?(C+([0-9])|FIX)",
+                    word, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 static void add_listed(struct group *group, char *item)
@@ -224,7 +231,8 @@ static void add_listed(struct group *group, char *item)
 /* The kernel's own form, "pmu/event=1,umask=2/", has commas between its slashes. */
 void group_of_list(struct group *group, const char *list)
 {
-    *group = (struct group){text_copy("Custom"), text_copy("Events as they were listed"), .help = text_copy("")};
+    *group = (struct group){text_copy("Custom"), text_copy("Events as they were listed"),
+                            .help = text_copy("")};
     char *copy = text_copy(list), *item = copy;
     bool is_between_slashes = false;
     for (char *at = copy; *at; at++) {
@@ -294,7 +302,8 @@ text_list group_files(bool has_counters)
     text_list files = {0};
     const struct family *own = family_of_this_cpu();
     const char *home = getenv("HOME");
-    char *users = text_format("%s/.likwid/groups", home ? home : ""), *ours = installation_data("groups");
+    char *users = text_format("%s/.likwid/groups", home ? home : ""),
+         *ours = installation_data("groups");
     add_family(&files, users, own);
     add_folder(&files, users, ".");
     if (!has_counters && !getenv(FAMILY_VARIABLE))

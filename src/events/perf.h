@@ -7,8 +7,8 @@
 #include "events/plan.h"
 
 struct perf_target {
-    pid_t tid;           /* 0 is the caller, and -1 all that runs on `cpu` */
-    int cpu;             /* -1 follows the thread */
+    pid_t tid;            /* 0 is the caller, and -1 all that runs on `cpu` */
+    int cpu;              /* -1 follows the thread */
     uint64_t sample_rate; /* overflows in a second, or 0 */
 };
 
@@ -35,9 +35,9 @@ static inline bool perf_read_page(const volatile struct perf_event_mmap_page *pa
         uint32_t index = page->index, spare_bits = 64 - page->pmc_width;
         if (!page->cap_user_rdpmc || !page->cap_user_time || !index)
             return false;
-        uint64_t since = page->time_offset + (uint64_t)((unsigned __int128)cpu.read_cycles() *
-                                                            page->time_mult >>
-                                                        page->time_shift);
+        uint64_t since =
+            page->time_offset +
+            (uint64_t)((unsigned __int128)cpu.read_cycles() * page->time_mult >> page->time_shift);
         int64_t counter = (int64_t)(cpu.read_counter(index - 1) << spare_bits) >> spare_bits;
         words[WORD_COUNT] = (uint64_t)(page->offset + counter);
         words[WORD_ENABLED] = page->time_enabled + since;

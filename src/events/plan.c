@@ -16,10 +16,10 @@
 #define MOST_IN_A_NANOSECOND 1024
 #define SHORTEST_CHECKED_TIME 10000
 
-#define ROWS(letter, list, texts)                                                          \
-    {                                                                                      \
+#define ROWS(letter, list, texts)                                                           \
+    {                                                                                       \
         letter, texts, offsetof(struct plan, list), LENGTH(((struct plan *)0)->list.items), \
-            sizeof(((struct plan *)0)->list.items[0]) / sizeof(uint64_t)                   \
+            sizeof(((struct plan *)0)->list.items[0]) / sizeof(uint64_t)                    \
     }
 
 static const struct list {
@@ -80,20 +80,21 @@ static bool is_perf_slot(const struct plan *plan, uint64_t slot)
 static bool check_and_place(struct plan *plan)
 {
     bool is_sound = plan->groups.count;
-    PLAN_EACH (slot, plan->slots) {
+    PLAN_EACH(slot, plan->slots)
+    {
         is_sound &= slot->kind < SLOT_KIND_COUNT && slot->measure < MEASURE_COUNT &&
                     is_range(slot->first_source, slot->source_count, plan->sources.count) &&
                     (slot->kind != SLOT_THREAD || slot->source_count == 1);
         slot->word = plan->word_count;
         plan->word_count += slot->kind >= SLOT_THREAD ? PERF_WORDS : 1;
     }
-    PLAN_EACH (term, plan->terms)
-        is_sound &= term->is_duration ? is_perf_slot(plan, term->slot) : term->slot < plan->slots.count;
-    PLAN_EACH (event, plan->events)
-        is_sound &= event->group < plan->groups.count &&
-                    is_range(event->first_term, event->term_count, plan->terms.count);
-    PLAN_EACH (metric, plan->metrics)
-        is_sound &= metric->group < plan->groups.count;
+    PLAN_EACH(term, plan->terms)
+    is_sound &= term->is_duration ? is_perf_slot(plan, term->slot) : term->slot < plan->slots.count;
+    PLAN_EACH(event, plan->events)
+    is_sound &= event->group < plan->groups.count &&
+                is_range(event->first_term, event->term_count, plan->terms.count);
+    PLAN_EACH(metric, plan->metrics)
+    is_sound &= metric->group < plan->groups.count;
     if (!is_perf_slot(plan, plan->header.cycles) || !is_perf_slot(plan, plan->header.instructions))
         plan->header.cycles = plan->header.instructions = MOST_SLOTS;
     return is_sound;
@@ -135,7 +136,8 @@ void plan_add_ipc(struct plan *plan)
         CYCLES_SOURCE, {PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS, .is_pinned = true}};
     for (size_t i = 0; i < LENGTH(sources); i++) {
         plan->sources.items[i] = sources[i];
-        plan->slots.items[i] = (struct plan_slot){SLOT_THREAD, .first_source = i, .source_count = 1};
+        plan->slots.items[i] =
+            (struct plan_slot){SLOT_THREAD, .first_source = i, .source_count = 1};
     }
     plan->sources.count = plan->slots.count = LENGTH(sources);
     plan->header.cycles = 0;
@@ -159,8 +161,8 @@ uint64_t plan_this_cpu(void)
 uint32_t plan_measures(const struct plan *plan)
 {
     uint32_t measures = 0;
-    PLAN_EACH (slot, plan->slots)
-        measures |= (uint32_t)(slot->kind == SLOT_COUNTED) << slot->measure;
+    PLAN_EACH(slot, plan->slots)
+    measures |= (uint32_t)(slot->kind == SLOT_COUNTED) << slot->measure;
     return measures && plan->header.flags & PLAN_MAY_CHANGE ? (1U << MEASURE_COUNT) - 1 : measures;
 }
 

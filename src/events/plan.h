@@ -47,9 +47,9 @@ struct plan_header {
 
 struct plan_source {
     uint64_t type, config, config1, config2;
-    uint64_t cpu;        /* for a socket */
-    uint64_t in_kernel;  /* it happens there, so the kernel is not left out */
-    uint64_t is_pinned;  /* never multiplexed */
+    uint64_t cpu;       /* for a socket */
+    uint64_t in_kernel; /* it happens there, so the kernel is not left out */
+    uint64_t is_pinned; /* never multiplexed */
 };
 
 struct plan_slot {
@@ -85,7 +85,7 @@ struct plan_metric {
         size_t count;         \
         type items[most];     \
     }
-#define PLAN_EACH(item, list)                                                                  \
+#define PLAN_EACH(item, list)                                                                     \
     for (__typeof__((list).items + 0)(item) = (list).items; (item) < (list).items + (list).count; \
          (item)++)
 
@@ -108,7 +108,10 @@ bool plan_read(struct plan *plan, char *text);
 /* False if it does not fit in LONGEST_PLAN. No text may hold a tab or a line's end. */
 bool plan_write(const struct plan *plan, char text[LONGEST_PLAN + 1]);
 
-#define CYCLES_SOURCE {PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, .is_pinned = true}
+#define CYCLES_SOURCE                                                   \
+    {                                                                   \
+        PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, .is_pinned = true \
+    }
 
 /* As its first two slots. */
 void plan_add_ipc(struct plan *plan);
@@ -120,7 +123,8 @@ uint64_t plan_this_cpu(void);
 uint32_t plan_measures(const struct plan *plan);
 
 /* An event's slots are all of one kind. NULL if it has none. */
-static inline const struct plan_slot *plan_first_slot(const struct plan *plan, const struct plan_event *event)
+static inline const struct plan_slot *plan_first_slot(const struct plan *plan,
+                                                      const struct plan_event *event)
 {
     return event->term_count ? &plan->slots.items[plan->terms.items[event->first_term].slot] : NULL;
 }

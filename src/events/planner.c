@@ -20,7 +20,6 @@
 #define CAN_COUNT false
 #endif
 
-
 /* What stands in the way */
 
 static long paranoia(void)
@@ -45,8 +44,10 @@ static const char *source_obstacle(const struct plan_source *source, int cpu, st
     if ((cause == EACCES || cause == EPERM) && paranoia() > needed)
         fail(text, PARANOID " is %ld, and must be at most %d", paranoia(), needed);
     else if (cause == EACCES || cause == EPERM)
-        fail(text, PARANOID " is %ld, which would do, but a container or a security "
-                   "policy forbids perf_event_open", paranoia());
+        fail(text,
+             PARANOID " is %ld, which would do, but a container or a security "
+                      "policy forbids perf_event_open",
+             paranoia());
     else if (cause == ENOENT || cause == ENODEV || cause == ENOSYS || cause == EOPNOTSUPP)
         fail(text, "the kernel offers no such counter, as in most virtual machines");
     else
@@ -71,7 +72,8 @@ static const char *obstacle_on(const struct recipe *recipe, int cpu)
         if (ingredient->kind == SLOT_CPU_CLOCK && cpu >= 0)
             return "it needs a program";
         LIST_EACH (source, ingredient->sources)
-            if (source_obstacle(source, ingredient->kind == SLOT_SOCKET ? (int)source->cpu : cpu, &text))
+            if (source_obstacle(source, ingredient->kind == SLOT_SOCKET ? (int)source->cpu : cpu,
+                                &text))
                 return text.message;
     }
     return NULL;
@@ -111,8 +113,8 @@ static bool refuse_event(const struct group *group, const struct group_event *ev
         *LIST_ADD(names) = group_name_of(files->items[i]);
     char *nearest = nearest_names(event->name, names);
     char *place = event->line ? text_format("%s:%d: ", group->path, event->line) : text_copy("");
-    fail(error, "%sthere is no %s \"%.100s\"; the nearest are %s. `eaves perfctr %s` lists all", place,
-         may_be_group ? "group or event" : "event", event->name, nearest ? nearest : "none",
+    fail(error, "%sthere is no %s \"%.100s\"; the nearest are %s. `eaves perfctr %s` lists all",
+         place, may_be_group ? "group or event" : "event", event->name, nearest ? nearest : "none",
          may_be_group ? "-a` or `-e" : "-e");
     free(place);
     free(nearest);
@@ -136,8 +138,9 @@ static bool check_events(const struct planner *planner, const struct group *grou
 bool planner_add(struct planner *planner, const char *request, struct error *error)
 {
     text_list files = group_files(!counters_obstacle());
-    bool is_path = (strchr(request, '/') && !text_ends_with(request, "/") && !strchr(request, ',')) ||
-                   text_ends_with(request, ".txt");
+    bool is_path =
+        (strchr(request, '/') && !text_ends_with(request, "/") && !strchr(request, ',')) ||
+        text_ends_with(request, ".txt");
     const char *path = is_path ? request : NULL;
     LIST_EACH (file, files) {
         char *name = group_name_of(*file);
@@ -147,7 +150,8 @@ bool planner_add(struct planner *planner, const char *request, struct error *err
     struct group *group = LIST_ADD(planner->groups);
     if (!path)
         group_of_list(group, request);
-    bool is_sound = (!path || group_read(group, path, error)) && check_events(planner, group, &files, error);
+    bool is_sound =
+        (!path || group_read(group, path, error)) && check_events(planner, group, &files, error);
     text_list_free(&files);
     return is_sound;
 }
@@ -155,7 +159,8 @@ bool planner_add(struct planner *planner, const char *request, struct error *err
 bool planner_add_tau(struct planner *planner, struct error *error)
 {
     text_list names = tau_metrics_asked();
-    struct group group = {text_copy("TAU"), text_copy("The metrics of TAU's environment"), .help = NULL};
+    struct group group = {text_copy("TAU"), text_copy("The metrics of TAU's environment"),
+                          .help = NULL};
     LIST_EACH (name, names)
         if (!tau_metric_is_wall_time(*name))
             group_add_event(&group, *name, NULL);
@@ -184,9 +189,11 @@ static bool same_source(struct plan_source a, struct plan_source b)
 }
 
 /* MOST_SLOTS if there is no room. */
-static uint64_t slot_for(struct plan *plan, struct plan_slot wanted, const struct plan_source *sources)
+static uint64_t slot_for(struct plan *plan, struct plan_slot wanted,
+                         const struct plan_source *sources)
 {
-    PLAN_EACH (slot, plan->slots) {
+    PLAN_EACH(slot, plan->slots)
+    {
         bool is_same = slot->kind == wanted.kind && slot->measure == wanted.measure &&
                        slot->group == wanted.group && slot->source_count == wanted.source_count;
         for (uint64_t i = 0; is_same && i < wanted.source_count; i++)
@@ -194,7 +201,8 @@ static uint64_t slot_for(struct plan *plan, struct plan_slot wanted, const struc
         if (is_same)
             return (uint64_t)(slot - plan->slots.items);
     }
-    if (plan->slots.count == MOST_SLOTS || plan->sources.count + wanted.source_count > MOST_PLAN_ROWS)
+    if (plan->slots.count == MOST_SLOTS ||
+        plan->sources.count + wanted.source_count > MOST_PLAN_ROWS)
         return MOST_SLOTS;
     wanted.first_source = plan->sources.count;
     for (uint64_t i = 0; i < wanted.source_count; i++)
@@ -203,8 +211,8 @@ static uint64_t slot_for(struct plan *plan, struct plan_slot wanted, const struc
     return plan->slots.count++;
 }
 
-static bool add_term(struct plan *plan, struct plan_event *event, const struct ingredient *ingredient,
-                     enum measure measure)
+static bool add_term(struct plan *plan, struct plan_event *event,
+                     const struct ingredient *ingredient, enum measure measure)
 {
     struct plan_slot slot = {ingredient->kind, measure,
                              plan->header.flags & PLAN_SWITCHES ? event->group : 0,
@@ -279,9 +287,10 @@ static bool needs_counting(struct planner *planner)
             struct recipe recipe = recipe_for(event->name, event->counter);
             const char *obstacle = can_count(planner, &recipe) ? recipe_obstacle(&recipe) : NULL;
             if (obstacle)
-                *PLAN_ADD(planner->plan.notes) =
-                    keep(planner, text_format("No hardware counter for %s: %s. eaves counts in software instead.",
-                                              recipe.name ? recipe.name : event->name, obstacle));
+                *PLAN_ADD(planner->plan.notes) = keep(
+                    planner,
+                    text_format("No hardware counter for %s: %s. eaves counts in software instead.",
+                                recipe.name ? recipe.name : event->name, obstacle));
             recipe_free(&recipe);
             if (obstacle)
                 return true;
@@ -308,10 +317,12 @@ const char *planner_finish(struct planner *planner, struct error *error)
     struct plan *plan = &planner->plan;
     if (planner->groups.count < 2)
         planner->flags &= ~(uint64_t)PLAN_SWITCHES;
-    plan->header = (struct plan_header){.flags = planner->flags, .cycles = MOST_SLOTS, .instructions = MOST_SLOTS};
+    plan->header = (struct plan_header){
+        .flags = planner->flags, .cycles = MOST_SLOTS, .instructions = MOST_SLOTS};
     describe_machine(&plan->header);
     bool counts = planner->is_counted || needs_counting(planner), fits = true;
-    if (!counts && !planner->is_for_cpus && !(planner->flags & PLAN_SWITCHES) && !counters_obstacle())
+    if (!counts && !planner->is_for_cpus && !(planner->flags & PLAN_SWITCHES) &&
+        !counters_obstacle())
         plan_add_ipc(plan);
     LIST_EACH (group, planner->groups)
         fits = fits && add_group(planner, group, counts);

@@ -98,7 +98,8 @@ static bool read_code(const char *text, struct plan_source *source)
         {"kernel:", {.type = PERF_TYPE_SOFTWARE, .in_kernel = true}},
     };
     for (size_t i = 0; i < LENGTH(forms); i++) {
-        const char *digits = text_starts_with(text, forms[i].prefix) ? text + strlen(forms[i].prefix) : "";
+        const char *digits =
+            text_starts_with(text, forms[i].prefix) ? text + strlen(forms[i].prefix) : "";
         if (!fnmatch("+([0-9a-fA-F])", digits, FNM_EXTMATCH) && strlen(digits) <= 16) {
             *source = forms[i].source;
             source->config = strtoull(digits, NULL, 16);
@@ -166,12 +167,13 @@ static struct plan_source take_options(char *name)
     static const struct {
         const char *name;
         int bit;
-    } options[] = {{"EDGEDETECT", 18}, {"ANYTHREAD", 21}, {"INVERT", 23}, {"THRESHOLD", 24}, {"KERNEL", -1}};
+    } options[] = {
+        {"EDGEDETECT", 18}, {"ANYTHREAD", 21}, {"INVERT", 23}, {"THRESHOLD", 24}, {"KERNEL", -1}};
     struct plan_source bits = {0};
     for (char *colon; (colon = strrchr(name, ':'));) {
         size_t length = strcspn(colon + 1, "="), i = 0;
-        while (i < LENGTH(options) &&
-               (strlen(options[i].name) != length || strncasecmp(colon + 1, options[i].name, length) != 0))
+        while (i < LENGTH(options) && (strlen(options[i].name) != length ||
+                                       strncasecmp(colon + 1, options[i].name, length) != 0))
             i++;
         if (i == LENGTH(options))
             break;
@@ -205,7 +207,8 @@ static int instance_of(const char *counter)
 
 struct recipe recipe_for(const char *name, const char *counter)
 {
-    char *plain = text_copy(name + (text_starts_with(name, TAU_NATIVE_PREFIX) ? strlen(TAU_NATIVE_PREFIX) : 0));
+    char *plain = text_copy(
+        name + (text_starts_with(name, TAU_NATIVE_PREFIX) ? strlen(TAU_NATIVE_PREFIX) : 0));
     struct plan_source options = take_options(plain);
     const text_list *row = row_named(plain);
     struct recipe recipe = {row && !strcasecmp(name, plain) ? row->items[0] : NULL,
@@ -248,7 +251,8 @@ text_list recipe_names(bool native_too)
         *LIST_ADD(names) = text_copy(row->items[0]);
     for (int unit = 0; native_too && unit < PFM_PMU_MAX; unit++) {
         pfm_pmu_info_t info = {.size = sizeof info};
-        if (pfm_get_pmu_info(unit, &info) == PFM_SUCCESS && info.is_present && info.type == PFM_PMU_TYPE_CORE)
+        if (pfm_get_pmu_info(unit, &info) == PFM_SUCCESS && info.is_present &&
+            info.type == PFM_PMU_TYPE_CORE)
             for (int index = info.first_event; index != -1; index = pfm_get_event_next(index))
                 add_native_names(&names, index);
     }

@@ -14,7 +14,8 @@ static const char *units_folder(void)
     return folder ? folder : "/sys/bus/event_source/devices";
 }
 
-static bool read_line(char line[LONGEST_LINE], const char *unit, const char *folder, const char *name)
+static bool read_line(char line[LONGEST_LINE], const char *unit, const char *folder,
+                      const char *name)
 {
     char *path = text_format("%s/%s/%s%s", units_folder(), unit, folder, name);
     FILE *file = fopen(path, "re");
@@ -94,5 +95,6 @@ bool unit_ingredient(const char *text, int instance, struct ingredient *ingredie
     text_list_free(&units);
     free(kind);
     free(event);
-    return is_found && is_sound && (ingredient->kind == SLOT_SOCKET || ingredient->sources.count == 1);
+    return is_found && is_sound &&
+           (ingredient->kind == SLOT_SOCKET || ingredient->sources.count == 1);
 }

@@ -68,12 +68,12 @@ static const struct function {
     double (*of_one)(double);
     double (*of_many)(struct numbers *);
 } functions[] = {
-    {"abs", fabs, NULL},      {"floor", floor, NULL},      {"ceil", ceil, NULL},
-    {"sqrt", sqrt, NULL},     {"cbrt", cbrt, NULL},        {"exp", exp, NULL},
-    {"log", log, NULL},       {"sin", sin, NULL},          {"cos", cos, NULL},
-    {"tan", tan, NULL},       {"asin", asin, NULL},        {"acos", acos, NULL},
-    {"atan", atan, NULL},     {"min", NULL, least_of},     {"max", NULL, most_of},
-    {"sum", NULL, sum_of},    {"avg", NULL, mean_of},      {"mean", NULL, mean_of},
+    {"abs", fabs, NULL},         {"floor", floor, NULL},     {"ceil", ceil, NULL},
+    {"sqrt", sqrt, NULL},        {"cbrt", cbrt, NULL},       {"exp", exp, NULL},
+    {"log", log, NULL},          {"sin", sin, NULL},         {"cos", cos, NULL},
+    {"tan", tan, NULL},          {"asin", asin, NULL},       {"acos", acos, NULL},
+    {"atan", atan, NULL},        {"min", NULL, least_of},    {"max", NULL, most_of},
+    {"sum", NULL, sum_of},       {"avg", NULL, mean_of},     {"mean", NULL, mean_of},
     {"median", NULL, median_of}, {"var", NULL, variance_of},
 };
 
@@ -207,7 +207,8 @@ struct formula_outcome formula_evaluate(const char *formula,
     return parser.outcome;
 }
 
-void formula_set(struct formula_variable variables[FORMULA_SETTINGS], struct formula_setting setting)
+void formula_set(struct formula_variable variables[FORMULA_SETTINGS],
+                 struct formula_setting setting)
 {
     const struct formula_variable all[FORMULA_SETTINGS] = {
         {"time", setting.seconds},

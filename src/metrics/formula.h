@@ -10,8 +10,8 @@ struct formula_variable {
 };
 
 struct formula_outcome {
-    double value;       /* NAN, and never infinite, if it is undefined */
-    const char *fault;  /* NULL if the formula is sound; else what is wrong at `fault_at` */
+    double value;      /* NAN, and never infinite, if it is undefined */
+    const char *fault; /* NULL if the formula is sound; else what is wrong at `fault_at` */
     const char *fault_at;
     const struct formula_variable *missing; /* the first one used that was not measured */
 };
@@ -24,4 +24,5 @@ struct formula_setting {
     double seconds, clock_hz, sockets, numa_nodes;
 };
 #define FORMULA_SETTINGS 6
-void formula_set(struct formula_variable variables[FORMULA_SETTINGS], struct formula_setting setting);
+void formula_set(struct formula_variable variables[FORMULA_SETTINGS],
+                 struct formula_setting setting);

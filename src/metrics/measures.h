@@ -24,9 +24,9 @@ enum measure {
 static inline const char *measure_name(enum measure measure)
 {
     static const char names[MEASURE_COUNT][16] = {
-        "instructions", "loads",     "stores", "branches", "fp_instructions", "flops",
-        "sp_flops",     "dp_flops",  "sp_scalar", "sp_128", "sp_256",          "sp_512",
-        "dp_scalar",    "dp_128",    "dp_256", "dp_512"};
+        "instructions", "loads",    "stores",    "branches", "fp_instructions", "flops",
+        "sp_flops",     "dp_flops", "sp_scalar", "sp_128",   "sp_256",          "sp_512",
+        "dp_scalar",    "dp_128",   "dp_256",    "dp_512"};
     return names[measure];
 }
 

@@ -37,8 +37,10 @@ static id_list cpus_of(hwloc_topology_t hwloc, hwloc_obj_t domain, bool cores_fi
     id_list cpus = {0};
     size_t count = (size_t)hwloc_bitmap_weight(domain->cpuset);
     for (unsigned round = 0; cpus.count < count && round < count; round++)
-        for (hwloc_obj_t cpu = NULL; (cpu = hwloc_get_next_obj_inside_cpuset_by_type(hwloc, domain->cpuset, HWLOC_OBJ_PU, cpu));)
-            if (!cores_first || (cpu->parent->type == HWLOC_OBJ_CORE ? cpu->sibling_rank : 0) == round)
+        for (hwloc_obj_t cpu = NULL; (cpu = hwloc_get_next_obj_inside_cpuset_by_type(
+                                          hwloc, domain->cpuset, HWLOC_OBJ_PU, cpu));)
+            if (!cores_first ||
+                (cpu->parent->type == HWLOC_OBJ_CORE ? cpu->sibling_rank : 0) == round)
                 *LIST_ADD(cpus) = cpu->os_index;
     return cpus;
 }
@@ -72,7 +74,8 @@ static bool read_count(struct reading *reading, size_t field, int64_t *count)
 static bool read_numbers(struct reading *reading, const char *text, const id_list *domain)
 {
     id_list numbers = {0};
-    bool is_sound = text_read_ranges(text, &numbers) || fail(reading->error, "\"%.40s\" is no list like 0,2-5", text);
+    bool is_sound = text_read_ranges(text, &numbers) ||
+                    fail(reading->error, "\"%.40s\" is no list like 0,2-5", text);
     for (size_t i = 0; is_sound && i < numbers.count; i++) {
         if (domain)
             is_sound = add_position(reading, domain, numbers.items[i]);
@@ -89,14 +92,16 @@ static bool read_numbers(struct reading *reading, const char *text, const id_lis
 static bool read_expression(struct reading *reading, const id_list *domain)
 {
     int64_t size = (int64_t)domain->count, count = size, chunk = 1, stride = 1;
-    if (!read_count(reading, 2, &count) || !read_count(reading, 3, &chunk) || !read_count(reading, 4, &stride))
+    if (!read_count(reading, 2, &count) || !read_count(reading, 3, &chunk) ||
+        !read_count(reading, 4, &stride))
         return false;
     if (count > size)
         return add_position(reading, domain, count - 1);
     stride = MAX(stride, chunk);
     for (int64_t shift = 0; shift < MIN(stride, size); shift += chunk)
         for (int64_t start = shift; start < size; start += stride)
-            for (int64_t at = start; at < MIN(start + MIN(chunk, stride - shift), size) && count; at++, count--)
+            for (int64_t at = start; at < MIN(start + MIN(chunk, stride - shift), size) && count;
+                 at++, count--)
                 add_cpu(reading, domain->items[at]);
     return true;
 }
@@ -114,11 +119,16 @@ static bool read_spread(struct reading *reading, int depth)
         return false;
     if (count > all)
         return fail(reading->error, "this job has only %ld CPUs", all);
-    for (int64_t round = 0, before = (int64_t)reading->cpus->count; round < (scatters ? all : 1); round++) {
+    for (int64_t round = 0, before = (int64_t)reading->cpus->count; round < (scatters ? all : 1);
+         round++) {
         for (int64_t i = 0; i < domains; i++) {
-            id_list cpus = cpus_of(reading->hwloc, hwloc_get_obj_by_depth(reading->hwloc, depth, (unsigned)i), way[0] != 'B');
+            id_list cpus =
+                cpus_of(reading->hwloc, hwloc_get_obj_by_depth(reading->hwloc, depth, (unsigned)i),
+                        way[0] != 'B');
             int64_t end = scatters ? round + 1 : count / domains + (i < count % domains);
-            for (int64_t at = round; at < MIN(end, (int64_t)cpus.count) && (int64_t)reading->cpus->count < before + count; at++)
+            for (int64_t at = round; at < MIN(end, (int64_t)cpus.count) &&
+                                     (int64_t)reading->cpus->count < before + count;
+                 at++)
                 add_cpu(reading, cpus.items[at]);
             free(cpus.items);
         }
@@ -133,13 +143,17 @@ static bool read_domain(struct reading *reading, size_t field, bool is_expressio
     int depth = depth_of(reading->hwloc, name[0]);
     unsigned long number = *name ? strtoul(name + 1, &end, 10) : 0;
     hwloc_obj_t domain = depth != HWLOC_TYPE_DEPTH_UNKNOWN && end && !*end && number <= INT32_MAX
-                             ? hwloc_get_obj_by_depth(reading->hwloc, depth, (unsigned)number) : NULL;
+                             ? hwloc_get_obj_by_depth(reading->hwloc, depth, (unsigned)number)
+                             : NULL;
     if (!domain)
-        return fail(reading->error, "this machine has no domain \"%.40s\"; domains are N, S0, D0, C0, M0 and so on", name);
+        return fail(reading->error,
+                    "this machine has no domain \"%.40s\"; domains are N, S0, D0, C0, M0 and so on",
+                    name);
     if (!field && !name[1] && rest && isalpha((unsigned char)*rest))
         return read_spread(reading, depth);
     id_list cpus = cpus_of(reading->hwloc, domain, !is_expression);
-    bool is_sound = is_expression || !rest ? read_expression(reading, &cpus) : read_numbers(reading, rest, &cpus);
+    bool is_sound = is_expression || !rest ? read_expression(reading, &cpus)
+                                           : read_numbers(reading, rest, &cpus);
     free(cpus.items);
     return is_sound;
 }
@@ -152,7 +166,8 @@ static bool read_part(struct reading reading, char *part)
     }
     if (!reading.field_count)
         return false;
-    bool is_expression = !strcmp(reading.fields[0], "E"), is_logical = !strcmp(reading.fields[0], "L");
+    bool is_expression = !strcmp(reading.fields[0], "E"),
+         is_logical = !strcmp(reading.fields[0], "L");
     bool has_domain = reading.field_count > 1 && isalpha((unsigned char)reading.fields[1][0]);
     if (part || (!is_expression && reading.field_count > 2U + has_domain))
         return fail(reading.error, "it has too many colons");
@@ -163,7 +178,8 @@ static bool read_part(struct reading reading, char *part)
     return read_domain(&reading, (is_expression || is_logical) && has_domain, is_expression);
 }
 
-bool cpu_list_read(const struct topology *topology, const char *expression, id_list *cpus, struct error *error)
+bool cpu_list_read(const struct topology *topology, const char *expression, id_list *cpus,
+                   struct error *error)
 {
     char *capitals = text_in_capitals(expression);
     bool is_sound = true;

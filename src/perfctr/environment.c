@@ -32,7 +32,8 @@ static void export_pinning(const struct likwid_environment *settings, id_list *c
     for (size_t i = 0; i < LENGTH(counts); i++)
         set_owned(counts[i], text_format("%zu", cpus->count), false);
     char *list = list_of(cpus, "", "");
-    set_owned(PIN_VARIABLE, text_format("%s,%s", settings->skip_mask ? settings->skip_mask : "0", list), true);
+    set_owned(PIN_VARIABLE,
+              text_format("%s,%s", settings->skip_mask ? settings->skip_mask : "0", list), true);
     set_owned("LIKWID_PIN", list, true);
     set_owned("OMP_PLACES", list_of(cpus, "{", "}"), true);
     setenv("KMP_AFFINITY", "disabled", true);

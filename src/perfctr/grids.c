@@ -44,7 +44,8 @@ static void add_number(const struct building *building, struct grid *grid, doubl
 }
 
 /* Threads that shared a CPU are told apart by a number. */
-static struct grid *add_grid(const struct building *building, const char *kind, const char *first, const char *second)
+static struct grid *add_grid(const struct building *building, const char *kind, const char *first,
+                             const char *second)
 {
     const struct sheet *sheet = building->sheet;
     struct grid *grid = LIST_ADD(building->block->grids);
@@ -54,8 +55,9 @@ static struct grid *add_grid(const struct building *building, const char *kind, 
         add_text(grid, second);
     LIST_EACH (column, sheet->columns) {
         int64_t earlier = ++*map_at(&seen, KEY(column->cpu));
-        LIST_ADD(grid->cells)->text = earlier ? text_format("HWThread %ld #%ld", column->cpu, earlier + 1)
-                                              : text_format("HWThread %ld", column->cpu);
+        LIST_ADD(grid->cells)->text =
+            earlier ? text_format("HWThread %ld #%ld", column->cpu, earlier + 1)
+                    : text_format("HWThread %ld", column->cpu);
     }
     map_free(&seen);
     grid->kind = kind;
@@ -64,7 +66,8 @@ static struct grid *add_grid(const struct building *building, const char *kind, 
 }
 
 /* Of the values as they were printed. */
-static void add_row_statistics(const struct building *building, struct grid *grid, const struct cell *cells)
+static void add_row_statistics(const struct building *building, struct grid *grid,
+                               const struct cell *cells)
 {
     double sum = NAN, least = NAN, most = NAN, count = 0;
     for (size_t i = 0; i < building->sheet->columns.count; i++) {
@@ -92,7 +95,8 @@ static void add_statistics(const struct building *building, const char *kind)
     for (size_t first = 0; first < source->cells.count; first += source->width) {
         const struct cell *row = &source->cells.items[first];
         for (size_t i = 0; i < leading; i++)
-            LIST_ADD(grid->cells)->text = text_format("%s%s", row[i].text, first && !i ? " STAT" : "");
+            LIST_ADD(grid->cells)->text =
+                text_format("%s%s", row[i].text, first && !i ? " STAT" : "");
         for (size_t i = 0; !first && i < LENGTH(headings); i++)
             add_text(grid, headings[i]);
         if (first)
@@ -120,14 +124,16 @@ static void add_events(const struct building *building, bool has_metrics)
         LIST_EACH (column, building->sheet->columns)
             add_owned_number(grid, text_format("%e", column->seconds));
     }
-    PLAN_EACH (event, building->plan->events) {
+    PLAN_EACH(event, building->plan->events)
+    {
         if (event->group != building->sheet->group)
             continue;
         add_text(grid, event->name);
         add_text(grid, event->counter);
         LIST_EACH (column, building->sheet->columns) {
             struct event_value value = column->values[event - building->plan->events.items];
-            add_number(building, grid, value.running < 1 && value.count > 1e3 ? round(value.count) : value.count);
+            add_number(building, grid,
+                       value.running < 1 && value.count > 1e3 ? round(value.count) : value.count);
         }
     }
     add_statistics(building, "Raw STAT");
@@ -137,7 +143,8 @@ static void add_metrics(const struct building *building)
 {
     const struct plan *plan = building->plan;
     struct grid *grid = add_grid(building, "Metric", "Metric", NULL);
-    PLAN_EACH (metric, plan->metrics) {
+    PLAN_EACH(metric, plan->metrics)
+    {
         if (metric->group != building->sheet->group)
             continue;
         add_text(grid, metric->label);
@@ -157,9 +164,10 @@ grid_list grids_of(const struct plan *plan, const sheet_list *sheets, struct gri
     LIST_EACH (sheet, *sheets) {
         struct building building = {plan, sheet, options, LIST_ADD(blocks)};
         bool has_metrics = false;
-        *building.block = (struct block_of_grids){sheet->region, plan->groups.items[sheet->group].name, .group = sheet->group};
-        PLAN_EACH (metric, plan->metrics)
-            has_metrics |= metric->group == sheet->group;
+        *building.block = (struct block_of_grids){
+            sheet->region, plan->groups.items[sheet->group].name, .group = sheet->group};
+        PLAN_EACH(metric, plan->metrics)
+        has_metrics |= metric->group == sheet->group;
         if (sheet->region)
             add_visits(&building);
         add_events(&building, has_metrics);

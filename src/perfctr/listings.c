@@ -82,12 +82,15 @@ static void print_event(const char *name, const char *counter)
         const struct plan_source *source = ingredient->sources.items;
         printf(ingredient->factor == 1 ? "%s" : "%s%g * ", joint, ingredient->factor);
         if (source)
-            printf("%stype %lu config 0x%lx", ingredient->is_duration ? "the time of " : "", source->type, source->config);
+            printf("%stype %lu config 0x%lx", ingredient->is_duration ? "the time of " : "",
+                   source->type, source->config);
         else
             fputs(ingredient->kind == SLOT_CPU_CLOCK ? "the CPU clock" : "nothing", stdout);
     }
     printf("%s, %s%s\n", recipe.is_encoded ? "" : "no code",
-           !obstacle ? "measured" : recipe.measure != MEASURE_COUNT ? "counted" : "n/a: ",
+           !obstacle                         ? "measured"
+           : recipe.measure != MEASURE_COUNT ? "counted"
+                                             : "n/a: ",
            obstacle && recipe.measure == MEASURE_COUNT ? obstacle : "");
     recipe_free(&recipe);
 }
@@ -98,7 +101,8 @@ void list_events(const char *text)
     puts("Event, code, source");
     LIST_EACH (name, names) {
         struct recipe recipe = recipe_for(*name, NULL);
-        if (strcasestr(*name, text) && (recipe.is_encoded || recipe.is_for_socket || recipe.measure != MEASURE_COUNT))
+        if (strcasestr(*name, text) &&
+            (recipe.is_encoded || recipe.is_for_socket || recipe.measure != MEASURE_COUNT))
             print_event(*name, NULL);
         recipe_free(&recipe);
     }

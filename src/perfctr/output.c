@@ -46,10 +46,13 @@ static void describe_cpu(struct perfctr_output *output)
     char model[CPU_MODEL_SIZE];
     cpu_model_read(model);
     char *numbers = strrchr(model, '(');
-    snprintf(output->name, sizeof output->name, "%.*s", numbers ? (int)(numbers - 1 - model) : 0, model);
-    snprintf(output->clock, sizeof output->clock, nominal_clock_hz() > 0 ? "%.2f GHz" : "n/a", nominal_clock_hz() / 1e9);
-    output->cpu = (struct cpu_description){
-        {{"CPU name:", output->name}, {"CPU type:", family_of_this_cpu()->title}, {"CPU clock:", output->clock}}};
+    snprintf(output->name, sizeof output->name, "%.*s", numbers ? (int)(numbers - 1 - model) : 0,
+             model);
+    snprintf(output->clock, sizeof output->clock, nominal_clock_hz() > 0 ? "%.2f GHz" : "n/a",
+             nominal_clock_hz() / 1e9);
+    output->cpu = (struct cpu_description){{{"CPU name:", output->name},
+                                            {"CPU type:", family_of_this_cpu()->title},
+                                            {"CPU clock:", output->clock}}};
 }
 
 static bool refuse(const struct perfctr_output *output, struct error *error)
@@ -58,7 +61,8 @@ static bool refuse(const struct perfctr_output *output, struct error *error)
                 output->path ? output->path : "the tables", strerror(errno));
 }
 
-bool perfctr_output_open(struct perfctr_output *output, const char *pattern, bool is_csv, struct error *error)
+bool perfctr_output_open(struct perfctr_output *output, const char *pattern, bool is_csv,
+                         struct error *error)
 {
     output->path = pattern ? expand(pattern) : NULL;
     if (output->path && text_ends_with(output->path, RESULT_SUFFIX))
@@ -87,7 +91,8 @@ static void note(const struct perfctr_output *output, char *owned)
 }
 
 /* What there is to say of an event, in any sheet; or NULL. */
-static const char *remark_on(const struct plan *plan, const struct plan_event *event, const sheet_list *sheets)
+static const char *remark_on(const struct plan *plan, const struct plan_event *event,
+                             const sheet_list *sheets)
 {
     const struct plan_slot *slot = plan_first_slot(plan, event);
     const char *remark = event->reason[0] ? event->reason : NULL;
@@ -102,16 +107,19 @@ static const char *remark_on(const struct plan *plan, const struct plan_event *e
     return remark;
 }
 
-static bool was_scaled(const struct plan *plan, const struct plan_event *event, const sheet_list *sheets)
+static bool was_scaled(const struct plan *plan, const struct plan_event *event,
+                       const sheet_list *sheets)
 {
     LIST_EACH (sheet, *sheets)
         LIST_EACH (column, sheet->columns)
-            if (!column->values[event - plan->events.items].doubt && column->values[event - plan->events.items].running < 1)
+            if (!column->values[event - plan->events.items].doubt &&
+                column->values[event - plan->events.items].running < 1)
                 return true;
     return false;
 }
 
-static void note_events(const struct perfctr_output *output, const struct plan *plan, const sheet_list *sheets)
+static void note_events(const struct perfctr_output *output, const struct plan *plan,
+                        const sheet_list *sheets)
 {
     const char *remarks[MOST_EVENTS];
     char *scaled = NULL;
@@ -138,14 +146,15 @@ static void note_events(const struct perfctr_output *output, const struct plan *
     free(scaled);
 }
 
-void perfctr_output_print(struct perfctr_output *output, const struct plan *plan, const sheet_list *sheets,
-                          const struct result *result)
+void perfctr_output_print(struct perfctr_output *output, const struct plan *plan,
+                          const sheet_list *sheets, const struct result *result)
 {
     grid_list blocks = grids_of(plan, sheets, output->options);
     output->print(output->stream, &output->cpu, &blocks);
     grids_free(&blocks);
     if (sheets->count && plan_measures(plan))
-        note(output, text_copy("events were counted in software, which slows the program: rates are lower bounds"));
+        note(output, text_copy("events were counted in software, which slows the program: rates "
+                               "are lower bounds"));
     if (sheets->count)
         note_events(output, plan, sheets);
     fflush(output->stream);

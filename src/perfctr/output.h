@@ -13,9 +13,10 @@ struct perfctr_output {
 };
 
 /* Start zeroed, but for the options. `pattern` may be NULL. In text, the CPU is printed at once. */
-bool perfctr_output_open(struct perfctr_output *output, const char *pattern, bool is_csv, struct error *error);
+bool perfctr_output_open(struct perfctr_output *output, const char *pattern, bool is_csv,
+                         struct error *error);
 
 /* `result` may be NULL. */
-void perfctr_output_print(struct perfctr_output *output, const struct plan *plan, const sheet_list *sheets,
-                          const struct result *result);
+void perfctr_output_print(struct perfctr_output *output, const struct plan *plan,
+                          const sheet_list *sheets, const struct result *result);
 bool perfctr_output_close(struct perfctr_output *output, struct error *error);

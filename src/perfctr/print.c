@@ -35,12 +35,15 @@ static void print_grid(FILE *stream, const struct grid *grid)
 {
     size_t *widths = NEW(size_t, grid->width);
     for (size_t i = 0; i < grid->cells.count; i++)
-        widths[i % grid->width] = MAX(widths[i % grid->width], text_width(grid->cells.items[i].text));
+        widths[i % grid->width] =
+            MAX(widths[i % grid->width], text_width(grid->cells.items[i].text));
     print_frame(stream, widths, grid->width);
     for (size_t i = 0; i < grid->cells.count; i++) {
         const struct cell *cell = &grid->cells.items[i];
-        int spare = (int)(widths[i % grid->width] - text_width(cell->text)), right = cell->is_number ? 0 : spare / 2;
-        fprintf(stream, "| %*s%s%*s %s", spare - right, "", cell->text, right, "", (i + 1) % grid->width ? "" : "|\n");
+        int spare = (int)(widths[i % grid->width] - text_width(cell->text)),
+            right = cell->is_number ? 0 : spare / 2;
+        fprintf(stream, "| %*s%s%*s %s", spare - right, "", cell->text, right, "",
+                (i + 1) % grid->width ? "" : "|\n");
         if (i + 1 == grid->width || i + 1 == grid->cells.count)
             print_frame(stream, widths, grid->width);
     }
@@ -88,12 +91,14 @@ static void print_texts(FILE *stream, const char *const *texts, size_t count, si
     print_line(stream, cells, used, width);
 }
 
-static void print_title(FILE *stream, const struct block_of_grids *block, const struct grid *grid, size_t width)
+static void print_title(FILE *stream, const struct block_of_grids *block, const struct grid *grid,
+                        size_t width)
 {
     char *texts[] = {block->region ? text_format("Region %s", block->region) : NULL,
                      text_format("Group %lu %s", block->group + 1, grid->kind),
                      text_format("%zu", grid->cells.count / grid->width - 1)};
-    print_texts(stream, (const char *[]){"TABLE", texts[0], texts[1], block->group_name, texts[2]}, 5, width);
+    print_texts(stream, (const char *[]){"TABLE", texts[0], texts[1], block->group_name, texts[2]},
+                5, width);
     for (size_t i = 0; i < LENGTH(texts); i++)
         free(texts[i]);
 }
@@ -127,8 +132,9 @@ static json_t *json_of(const struct grid *grid)
         const struct cell *cell = &grid->cells.items[i];
         if (i % grid->width == 0)
             json_array_append_new(rows, row = json_array());
-        json_array_append_new(row, cell->is_number ? json_real(strtod(cell->text, NULL))
-                                   : strcmp(cell->text, "-") ? json_string(cell->text) : json_null());
+        json_array_append_new(row, cell->is_number           ? json_real(strtod(cell->text, NULL))
+                                   : strcmp(cell->text, "-") ? json_string(cell->text)
+                                                             : json_null());
     }
     return rows;
 }
@@ -138,10 +144,12 @@ void print_as_json(FILE *stream, const struct cpu_description *cpu, const grid_l
     json_t *tables = json_array();
     LIST_EACH (block, *blocks)
         LIST_EACH (grid, block->grids)
-            json_array_append_new(tables, json_pack("{s:s?,s:s,s:s,s:o}", "region", block->region, "group",
-                                                    block->group_name, "kind", grid->kind, "rows", json_of(grid)));
-    json_t *all = memory_check(json_pack("{s:{s:s,s:s,s:s},s:o}", "cpu", "name", cpu->lines[0][1], "type", cpu->lines[1][1],
-                            "clock", cpu->lines[2][1], "tables", tables));
+            json_array_append_new(tables, json_pack("{s:s?,s:s,s:s,s:o}", "region", block->region,
+                                                    "group", block->group_name, "kind", grid->kind,
+                                                    "rows", json_of(grid)));
+    json_t *all =
+        memory_check(json_pack("{s:{s:s,s:s,s:s},s:o}", "cpu", "name", cpu->lines[0][1], "type",
+                               cpu->lines[1][1], "clock", cpu->lines[2][1], "tables", tables));
     json_dumpf(all, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(15));
     fputc('\n', stream);
     json_decref(all);

@@ -20,11 +20,13 @@ static struct sheet_column *add_column(struct sheet *sheet, int64_t cpu, int64_t
     return column;
 }
 
-static void add_counts(struct sheet_column *column, const struct result *result, const struct result_meter *meter)
+static void add_counts(struct sheet_column *column, const struct result *result,
+                       const struct result_meter *meter)
 {
     int64_t id = meter - result->meters.items;
     const struct result_event_count *count = LIST_FLOOR(result->event_counts, (uint64_t)id);
-    for (; count && count->meter == id; count = count == result->event_counts.items ? NULL : count - 1) {
+    for (; count && count->meter == id;
+         count = count == result->event_counts.items ? NULL : count - 1) {
         struct event_value *sum = &column->values[count->event % MOST_EVENTS];
         if (count->doubt) {
             sum->doubt = isnan(sum->count) ? count->doubt : sum->doubt;
@@ -32,7 +34,9 @@ static void add_counts(struct sheet_column *column, const struct result *result,
         }
         /* Each process that watched a socket saw the same events. */
         double before = isnan(sum->count) ? 0 : sum->count;
-        *sum = (struct event_value){result->events.items[count->event].is_for_socket ? fmax(before, count->count) : before + count->count,
+        *sum = (struct event_value){result->events.items[count->event].is_for_socket
+                                        ? fmax(before, count->count)
+                                        : before + count->count,
                                     fmin(sum->running, count->running), DOUBT_NONE};
     }
 }
@@ -52,7 +56,8 @@ static int compare_columns(const void *left, const void *right)
     const struct sheet_column *a = left, *b = right;
     if (!a->calls != !b->calls)
         return COMPARE(!a->calls, !b->calls);
-    return a->cpu != b->cpu ? COMPARE(position_of(a->cpu), position_of(b->cpu)) : COMPARE(a->thread, b->thread);
+    return a->cpu != b->cpu ? COMPARE(position_of(a->cpu), position_of(b->cpu))
+                            : COMPARE(a->thread, b->thread);
 }
 
 static int compare_sheets(const void *left, const void *right)
@@ -70,13 +75,15 @@ static sheet_list sorted(sheet_list sheets, const id_list *cpus)
     return sheets;
 }
 
-static bool is_notable(const struct plan *plan, const struct sheet *sheet, const struct sheet_column *helper)
+static bool is_notable(const struct plan *plan, const struct sheet *sheet,
+                       const struct sheet_column *helper)
 {
     for (size_t i = 0; i < plan->events.count; i++) {
         double most = 0;
         LIST_EACH (column, sheet->columns)
             most = column->calls ? fmax(most, column->values[i].count) : most;
-        if (plan->events.items[i].group == sheet->group && helper->values[i].count > NOTABLE_SHARE * most)
+        if (plan->events.items[i].group == sheet->group &&
+            helper->values[i].count > NOTABLE_SHARE * most)
             return true;
     }
     return false;
@@ -88,7 +95,8 @@ static void add_helper(const struct plan *plan, const struct result *result, str
 {
     int64_t process = result->threads.items[meter->thread].process;
     int64_t of_main = *map_at(markers, KEY(meter->region, (int64_t)sheet->group, NONE, process));
-    if (of_main == NONE || *map_at(markers, KEY(meter->region, (int64_t)sheet->group, meter->thread)) != NONE)
+    if (of_main == NONE ||
+        *map_at(markers, KEY(meter->region, (int64_t)sheet->group, meter->thread)) != NONE)
         return;
     struct sheet_column *column = add_column(sheet, meter->cpu, meter->thread);
     column->seconds = (double)result->meters.items[of_main].time / SECOND;
@@ -96,7 +104,8 @@ static void add_helper(const struct plan *plan, const struct result *result, str
     sheet->columns.count -= !is_notable(plan, sheet, column);
 }
 
-sheet_list sheets_of_markers(const struct plan *plan, const struct result *result, const id_list *cpus)
+sheet_list sheets_of_markers(const struct plan *plan, const struct result *result,
+                             const id_list *cpus)
 {
     sheet_list sheets = {0};
     struct map positions = {0}, markers = {0};
@@ -107,7 +116,8 @@ sheet_list sheets_of_markers(const struct plan *plan, const struct result *resul
         int64_t *position = map_at(&positions, KEY(meter->region, meter->group));
         if (*position == NONE || !sheets.items) {
             *position = (int64_t)sheets.count;
-            *LIST_ADD(sheets) = (struct sheet){result->regions.items[meter->region].name, (uint64_t)meter->group, .began = meter->began};
+            *LIST_ADD(sheets) = (struct sheet){result->regions.items[meter->region].name,
+                                               (uint64_t)meter->group, .began = meter->began};
         }
         struct sheet *sheet = &sheets.items[*position];
         struct sheet_column *column = add_column(sheet, meter->cpu, meter->thread);
@@ -115,12 +125,15 @@ sheet_list sheets_of_markers(const struct plan *plan, const struct result *resul
         column->calls = meter->calls;
         column->seconds = (double)meter->time / SECOND;
         add_counts(column, result, meter);
-        *map_at(&markers, KEY(meter->region, meter->group, meter->thread)) = meter - result->meters.items;
+        *map_at(&markers, KEY(meter->region, meter->group, meter->thread)) =
+            meter - result->meters.items;
         if (thread->role == ROLE_MAIN)
-            *map_at(&markers, KEY(meter->region, meter->group, NONE, thread->process)) = meter - result->meters.items;
+            *map_at(&markers, KEY(meter->region, meter->group, NONE, thread->process)) =
+                meter - result->meters.items;
     }
     LIST_EACH (meter, result->meters) {
-        for (int64_t group = 0; meter->kind == METER_COVERED && group < (int64_t)plan->groups.count; group++) {
+        for (int64_t group = 0; meter->kind == METER_COVERED && group < (int64_t)plan->groups.count;
+             group++) {
             int64_t position = *map_at(&positions, KEY(meter->region, group));
             if (position != NONE && sheets.items)
                 add_helper(plan, result, &sheets.items[position], meter, &markers);
@@ -144,7 +157,8 @@ sheet_list sheets_of_run(const struct plan *plan, const struct result *result, c
             int64_t *position = map_at(&positions, KEY(meter->cpu));
             if (*position == NONE || !sheet->columns.items) {
                 *position = (int64_t)sheet->columns.count;
-                add_column(sheet, meter->cpu, NONE)->seconds = (double)result->runs.items->elapsed / SECOND;
+                add_column(sheet, meter->cpu, NONE)->seconds =
+                    (double)result->runs.items->elapsed / SECOND;
             }
             add_counts(&sheet->columns.items[*position], result, meter);
         }
@@ -156,15 +170,22 @@ sheet_list sheets_of_run(const struct plan *plan, const struct result *result, c
 /* The first CPU's column has the sockets' events. */
 static void open_on(const struct plan *plan, int cpu, bool is_first, int *descriptors)
 {
-    PLAN_EACH (slot, plan->slots)
-        for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++)
-            descriptors[i] = slot->kind == SLOT_SOCKET && !is_first ? -1
-                : perf_open(&plan->sources.items[i], (struct perf_target){-1, slot->kind == SLOT_SOCKET ? (int)plan->sources.items[i].cpu : cpu, 0});
+    PLAN_EACH(slot, plan->slots)
+    for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++)
+        descriptors[i] =
+            slot->kind == SLOT_SOCKET && !is_first
+                ? -1
+                : perf_open(&plan->sources.items[i],
+                            (struct perf_target){
+                                -1,
+                                slot->kind == SLOT_SOCKET ? (int)plan->sources.items[i].cpu : cpu,
+                                0});
 }
 
 static void read_and_close(const struct plan *plan, const int *descriptors, uint64_t *words)
 {
-    PLAN_EACH (slot, plan->slots) {
+    PLAN_EACH(slot, plan->slots)
+    {
         for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++) {
             uint64_t part[PERF_WORDS];
             for (int word = perf_read(descriptors[i], part) ? PERF_WORDS : 0; word--;)
@@ -177,7 +198,7 @@ static void read_and_close(const struct plan *plan, const int *descriptors, uint
 sheet_list sheets_of_cpus(const struct plan *plan, const id_list *cpus, int64_t duration)
 {
     sheet_list sheets = {0};
-    int *descriptors = NEW(int, cpus->count * MOST_PLAN_ROWS);
+    int *descriptors = NEW(int, cpus->count *MOST_PLAN_ROWS);
     int64_t *began = NEW(int64_t, cpus->count);
     for (uint64_t group = 0; group < plan->groups.count; group++)
         LIST_ADD(sheets)->group = group;
@@ -193,8 +214,8 @@ sheet_list sheets_of_cpus(const struct plan *plan, const id_list *cpus, int64_t 
         LIST_EACH (sheet, sheets) {
             struct sheet_column *column = add_column(sheet, cpus->items[i], NONE);
             column->seconds = seconds;
-            PLAN_EACH (event, plan->events)
-                column->values[event - plan->events.items] = plan_value(plan, event, words);
+            PLAN_EACH(event, plan->events)
+            column->values[event - plan->events.items] = plan_value(plan, event, words);
         }
     }
     free(descriptors);

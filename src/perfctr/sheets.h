@@ -20,7 +20,8 @@ struct sheet {
 typedef LIST(struct sheet) sheet_list;
 
 /* The result was measured with the plan. `cpus` orders the columns. */
-sheet_list sheets_of_markers(const struct plan *plan, const struct result *result, const id_list *cpus);
+sheet_list sheets_of_markers(const struct plan *plan, const struct result *result,
+                             const id_list *cpus);
 sheet_list sheets_of_run(const struct plan *plan, const struct result *result, const id_list *cpus);
 
 /* Measures all that runs on those CPUs for so many nanoseconds. */

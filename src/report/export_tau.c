@@ -42,14 +42,18 @@ static void print_metadata(FILE *file, struct analysis *analysis, const char *me
         {"Metric Name", metric},
         {"CPU Type", node->cpu_model},
         {"Command Line", strcmp(run->command, UNKNOWN_COMMAND) ? run->command : NULL},
-        {"Executable", process->program == NONE ? process->name : result->modules.items[process->program].path},
+        {"Executable",
+         process->program == NONE ? process->name : result->modules.items[process->program].path},
         {"Hostname", node->name},
         {"Starting Timestamp", analysis_text(analysis, "%ld", start)},
-        {"Ending Timestamp", analysis_text(analysis, "%ld", start + process->elapsed / MICROSECOND)},
+        {"Ending Timestamp",
+         analysis_text(analysis, "%ld", start + process->elapsed / MICROSECOND)},
         {"pid", analysis_text(analysis, "%ld", process->pid)},
         {"tid", analysis_text(analysis, "%ld", thread->tid)},
         {"eaves Version", run->eaves_version},
-        {"eaves Counting", result_counts_events(result) ? "events were counted in software, which perturbs times" : NULL},
+        {"eaves Counting", result_counts_events(result)
+                               ? "events were counted in software, which perturbs times"
+                               : NULL},
     };
     fputs("<metadata>", file);
     for (size_t i = 0; i < LENGTH(attributes); i++)
@@ -72,7 +76,8 @@ static void print_statistics(FILE *file, const struct analysis *analysis, int64_
         if (row->id != thread)
             continue;
         print_quoted(file, row->name);
-        fprintf(file, " %ld %.16G %.16G %.16G %.16G\n", row->count, row->most, row->least, row->mean, row->squares);
+        fprintf(file, " %ld %.16G %.16G %.16G %.16G\n", row->count, row->most, row->least,
+                row->mean, row->squares);
     }
 }
 
@@ -88,12 +93,14 @@ static double in_file_units(const struct timer_row *row, double value)
     return row->unit ? round(value * 1e9) / 1e3 : value;
 }
 
-static void print_thread(FILE *file, struct analysis *analysis, const char *metric, const struct timer_row *rows, size_t count)
+static void print_thread(FILE *file, struct analysis *analysis, const char *metric,
+                         const struct timer_row *rows, size_t count)
 {
     size_t lines = 0;
     for (size_t i = 0; i < count; i++)
         lines += has_line(&rows[i]);
-    fprintf(file, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # ", lines, metric);
+    fprintf(file, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # ",
+            lines, metric);
     print_metadata(file, analysis, metric, rows->id);
     for (const struct timer_row *row = rows; row < rows + count; row++) {
         if (!has_line(row))
@@ -112,7 +119,8 @@ static void print_thread(FILE *file, struct analysis *analysis, const char *metr
 static bool write_thread(struct analysis *analysis, const char *stem, const char *metric,
                          const struct timer_row *rows, size_t count, struct error *error)
 {
-    const char *path = analysis_text(analysis, "%s.%ld.%ld.%ld", stem, rows->node, rows->context, rows->thread);
+    const char *path =
+        analysis_text(analysis, "%s.%ld.%ld.%ld", stem, rows->node, rows->context, rows->thread);
     const char *partial = analysis_text(analysis, "%s.part-%d", path, getpid());
     FILE *file = fopen(partial, "we");
     bool is_written = file != NULL;
@@ -127,7 +135,8 @@ static bool write_thread(struct analysis *analysis, const char *stem, const char
     return is_written;
 }
 
-static const char *folder_of(struct analysis *analysis, const struct tau_export *request, const char *metric)
+static const char *folder_of(struct analysis *analysis, const struct tau_export *request,
+                             const char *metric)
 {
     if (request->metrics.count == 1)
         return request->folder;
@@ -137,11 +146,12 @@ static const char *folder_of(struct analysis *analysis, const struct tau_export 
     return analysis_keep(analysis, folder);
 }
 
-static bool write_metric(struct analysis *analysis, const struct tau_export *request, const char *asked,
-                         size_t *files, struct error *error)
+static bool write_metric(struct analysis *analysis, const struct tau_export *request,
+                         const char *asked, size_t *files, struct error *error)
 {
     analysis->timers.count = *files = 0;
-    analysis->timer_query = (struct timer_query){asked, .shows_paths = request->with_paths, .uses_samples = true, .is_for_files = true};
+    analysis->timer_query = (struct timer_query){asked, .shows_paths = request->with_paths,
+                                                 .uses_samples = true, .is_for_files = true};
     if (!timers_check_query(analysis, error))
         return false;
     struct table table = timers_table(analysis);
@@ -149,7 +159,8 @@ static bool write_metric(struct analysis *analysis, const struct tau_export *req
     statistics_table(analysis);
     if (!table.count)
         return fail(error, "this result has no measured process, so there is nothing to export");
-    const char *metric = rows->unit ? analysis_keep(analysis, text_in_capitals(asked)) : rows->metric;
+    const char *metric =
+        rows->unit ? analysis_keep(analysis, text_in_capitals(asked)) : rows->metric;
     const char *folder = folder_of(analysis, request, metric);
     const char *stem = analysis_text(analysis, "%s/%s", folder, request->prefix);
     folder_create_for(stem);
@@ -162,7 +173,8 @@ static bool write_metric(struct analysis *analysis, const struct tau_export *req
     return true;
 }
 
-bool export_tau(const struct result *result, const struct tau_export *request, size_t *files, struct error *error)
+bool export_tau(const struct result *result, const struct tau_export *request, size_t *files,
+                struct error *error)
 {
     struct analysis analysis;
     bool is_written = analysis_open(&analysis, result, (struct selection){NULL, NONE}, error);
@@ -190,7 +202,8 @@ void export_tau_as_noted(const struct result *result, const char *prefix, bool s
     const char *folder = result_note(result, NONE, TAU_FOLDER_VARIABLE), *reason = NULL;
     const char *list = result_note(result, NONE, TAU_METRICS_VARIABLE);
     struct tau_export request = {folder ? folder : ".", prefix,
-                                 .with_paths = result_note(result, NONE, TAU_PATHS_VARIABLE) != NULL};
+                                 .with_paths =
+                                     result_note(result, NONE, TAU_PATHS_VARIABLE) != NULL};
     text_list asked = tau_metrics_in(list ? list : "");
     LIST_EACH (metric, asked) {
         const struct result_event *event = metric_named(result, *metric, &reason);

@@ -11,7 +11,8 @@ struct tau_export {
 };
 
 /* Creates the folders, and replaces files of the same names. Sets how many it wrote in each. */
-bool export_tau(const struct result *result, const struct tau_export *request, size_t *files, struct error *error);
+bool export_tau(const struct result *result, const struct tau_export *request, size_t *files,
+                struct error *error);
 
 /* What a program that is linked to the stand-in asked for, by its notes. It says on stderr what it
  * cannot do, if `speaks`. */

@@ -17,7 +17,8 @@ static json_t *events_of(const struct event_figures *figures)
     for (size_t i = 0; figures->labels[i].name; i++)
         if (!json_is_real(json_object_get(object, figures->labels[i].name)))
             json_object_set_new(object, figures->labels[i].name,
-                                isfinite(figures->counts[i]) ? json_real(figures->counts[i]) : json_null());
+                                isfinite(figures->counts[i]) ? json_real(figures->counts[i])
+                                                             : json_null());
     return object;
 }
 
@@ -76,10 +77,12 @@ static void add_source(json_t *sources, char *owned_key, const char *source)
 static void add_sources(json_t *sources, const struct table *table)
 {
     for (const struct column *column = table->columns; column->key; column++) {
-        const struct event_figures *events = column->type == COLUMN_EVENTS && table->count ? table_cell(table, 0, column) : NULL;
+        const struct event_figures *events =
+            column->type == COLUMN_EVENTS && table->count ? table_cell(table, 0, column) : NULL;
         add_source(sources, text_format("%s.%s", table->name, column->key), column->source);
         for (size_t i = 0; events && events->counts && events->labels[i].name; i++)
-            add_source(sources, text_format("%s.%s.%s", table->name, column->key, events->labels[i].name),
+            add_source(sources,
+                       text_format("%s.%s.%s", table->name, column->key, events->labels[i].name),
                        events->labels[i].source);
     }
 }

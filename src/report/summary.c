@@ -36,8 +36,8 @@ void page_heading(struct page *page, struct analysis *analysis)
     page_line(page, "  %s", facts);
     page_work(page, analysis);
     if (isfinite(analysis_region(analysis)->ipc))
-        page_line(page, "  Useful time: %.2f instructions a cycle, at %.2f GHz", analysis_region(analysis)->ipc,
-                  analysis_region(analysis)->frequency_hz / 1e9);
+        page_line(page, "  Useful time: %.2f instructions a cycle, at %.2f GHz",
+                  analysis_region(analysis)->ipc, analysis_region(analysis)->frequency_hz / 1e9);
     page_line(page, "%s", "");
     free(facts);
 }
@@ -109,8 +109,8 @@ static void add_counters(struct page *page, struct analysis *analysis, size_t mo
     LIST(struct counter_row) shown = {0};
     for (int pass = 0; pass < 2 && shown.count < 2; pass++)
         LIST_EACH (row, analysis->counters)
-            if (row->region == analysis->counters.items->region && isfinite(row->value) && !!row->counter == pass &&
-                !text_starts_with(row->name, "Runtime"))
+            if (row->region == analysis->counters.items->region && isfinite(row->value) &&
+                !!row->counter == pass && !text_starts_with(row->name, "Runtime"))
                 *LIST_ADD(shown) = *row;
     table.rows = shown.items;
     table.count = shown.count;

@@ -106,15 +106,18 @@ static void show_source(struct page *page, const struct report *report, const st
 
 /* One passage for each run of rows under one title, up to about the limit. */
 static void show_passages(struct page *page, const struct report *report, const struct table *table,
-                          const char *(*title_of)(struct analysis *analysis, const void *row), size_t most_rows)
+                          const char *(*title_of)(struct analysis *analysis, const void *row),
+                          size_t most_rows)
 {
     struct table passage = *table;
     size_t first = 0, shown = 0;
-    for (; first < table->count && (!report->limit || shown < report->limit); first += passage.count) {
+    for (; first < table->count && (!report->limit || shown < report->limit);
+         first += passage.count) {
         passage.rows = (const char *)table->rows + first * table->row_size;
         const char *title = title_of(report->analysis, passage.rows);
         for (passage.count = 1; first + passage.count < table->count; passage.count++)
-            if (strcmp(title, title_of(report->analysis, (const char *)passage.rows + passage.count * table->row_size)) != 0)
+            if (strcmp(title, title_of(report->analysis, (const char *)passage.rows +
+                                                             passage.count * table->row_size)) != 0)
                 break;
         page_line(page, "%s", title);
         page_table(page, &passage, most_rows);
@@ -141,7 +144,8 @@ static void show_counters(struct page *page, const struct report *report, const 
     show_passages(page, report, table, counter_title, 0);
     LIST_EACH (event, report->analysis->result->events)
         if (event->reason && ++*map_at(&told, TEXT_KEY(event->reason, 0)) == 0)
-            page_paragraph(page, "n/a: ", analysis_text(report->analysis, "%s.", event->reason), SIZE_MAX);
+            page_paragraph(page, "n/a: ", analysis_text(report->analysis, "%s.", event->reason),
+                           SIZE_MAX);
     map_free(&told);
 }
 
@@ -150,7 +154,8 @@ static const char *timer_title(struct analysis *analysis, const void *row)
     const struct timer_row *timer = row;
     if (analysis->timer_query.name)
         return analysis_text(analysis, "%s of %s", timer->metric, timer->name);
-    return analysis_text(analysis, timer->id == NONE ? "%s, %s of all threads" : "%s, n,c,t %s", timer->metric, timer->scope);
+    return analysis_text(analysis, timer->id == NONE ? "%s, %s of all threads" : "%s, n,c,t %s",
+                         timer->metric, timer->scope);
 }
 
 /* The mean of one thread would repeat it. */
@@ -178,7 +183,8 @@ static void show_view(struct page *page, const struct report *report)
         {timeline_table, show_timeline}, {warnings_table, show_warnings},
         {ranks_table, show_ranks},       {loops_table, show_loops},
         {roofs_table, show_machine},     {roofline_table, show_roofline},
-        {source_table, show_source}, {counters_table, show_counters}, {timers_table, show_timers},     {NULL, show_table},
+        {source_table, show_source},     {counters_table, show_counters},
+        {timers_table, show_timers},     {NULL, show_table},
     };
     struct table table = report->view->table(report->analysis);
     size_t layout = 0;

@@ -162,8 +162,10 @@ static void add_row(struct page *page, const struct table *table, const column_l
     LIST_EACH (shown, *columns) {
         const char *cell = shown->cells.items[line];
         size_t indent = line ? MIN(indent_of(table, row, shown->column), shown->width / 2) : 0;
-        char *padded = shown->column->type == COLUMN_CODE ? text_copy(cell) : column_is_text(shown->column) ? text_in_columns(cell, shown->width - indent)
-                                                     : text_format("%*s", (int)shown->width, cell);
+        char *padded = shown->column->type == COLUMN_CODE ? text_copy(cell)
+                       : column_is_text(shown->column)
+                           ? text_in_columns(cell, shown->width - indent)
+                           : text_format("%*s", (int)shown->width, cell);
         text_append(&text, "%*s%s", (int)indent + (shown == columns->items ? 0 : GAP), "", padded);
         free(padded);
     }

@@ -1,7 +1,7 @@
 /* A result in memory: one list for each table of the file. docs/result-format.md describes them.
  *
- * A row's id is its position. Whole numbers are NONE where they are absent, and others NAN; times are
- * nanoseconds. Text is valid UTF-8 or NULL, and belongs to the result. After result_read, every
+ * A row's id is its position. Whole numbers are NONE where they are absent, and others NAN; times
+ * are nanoseconds. Text is valid UTF-8 or NULL, and belongs to the result. After result_read, every
  * reference and enumeration is in range. Not thread-safe. */
 #pragma once
 
@@ -344,7 +344,6 @@ struct result {
     LIST(struct result_statistic) statistics;
     LIST(struct result_note) notes;
 };
-
 
 /* The list is sorted. */
 static inline bool id_list_has(const id_list *ids, int64_t id)

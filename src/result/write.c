@@ -17,8 +17,7 @@ static char *creation_of(const struct schema_table *table)
         [FIELD_NUMBER] = "INTEGER", [FIELD_TEXT] = "TEXT", [FIELD_REAL] = "REAL"};
     char *sql = text_format("CREATE TABLE %s (id INTEGER PRIMARY KEY", table->name);
     for (const struct field *field = table->fields; field->name; field++) {
-        text_append(&sql, ", \"%s\" %s%s", field->name,
-                    types[field->type],
+        text_append(&sql, ", \"%s\" %s%s", field->name, types[field->type],
                     field->optional ? "" : " NOT NULL");
         if (field->references)
             text_append(&sql, " REFERENCES %s", field->references);

@@ -16,7 +16,8 @@ static const char our_timer;
 
 bool sampler_sent(const siginfo_t *info)
 {
-    return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) || overflow_sent(info);
+    return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) ||
+           overflow_sent(info);
 }
 
 /* Raw system calls, because older glibc has these in librt. The first sample comes at the first

@@ -4,8 +4,8 @@
 #include "runtime/counters/requests.h"
 #include "runtime/counting.h"
 #include "runtime/objects.h"
-#include "runtime/timers/reports.h"
 #include "runtime/regions/visits.h"
+#include "runtime/timers/reports.h"
 
 static void listen_to_process(client_listener *listener)
 {

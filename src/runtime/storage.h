@@ -39,7 +39,8 @@ struct storage {
 static inline struct table_entry *table_probe(const struct table *table, uintptr_t key,
                                               uint32_t context)
 {
-    for (uint32_t i = (uint32_t)(hash_word(key ^ (uint64_t)context << 24) >> (64 - table->bits));; i++) {
+    for (uint32_t i = (uint32_t)(hash_word(key ^ (uint64_t)context << 24) >> (64 - table->bits));;
+         i++) {
         struct table_entry *entry = &table->entries[i & ((1U << table->bits) - 1)];
         if ((entry->key == key && entry->context == context) || !entry->key)
             return entry;

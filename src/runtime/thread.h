@@ -7,11 +7,11 @@
 
 #include "runtime/counters/events.h"
 #include "runtime/mpi/bytes.h"
-#include "runtime/storage.h"
-#include "runtime/timers/timers.h"
 #include "runtime/process.h"
 #include "runtime/sampler.h"
 #include "runtime/sites.h"
+#include "runtime/storage.h"
+#include "runtime/timers/timers.h"
 #include "runtime/unwind.h"
 
 struct thread {

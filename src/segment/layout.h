@@ -111,7 +111,7 @@ struct count_plan {
     uint8_t is_asked, is_chosen,
         is_counted; /* the run is a counted one; of this rank; and it works */
     uint8_t exact_masks;
-    uint8_t keeps_totals; /* it runs in the cache, for the sake of events */
+    uint8_t keeps_totals;                    /* it runs in the cache, for the sake of events */
     char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
 };
 
@@ -142,7 +142,7 @@ struct segment_header {
     struct segment_text event_plan;
     uint32_t event_words;  /* the length of each row of words; see events/plan.h */
     uint32_t owes_profile; /* TAU's files have yet to be written */
-    uint32_t program; /* its module */
+    uint32_t program;      /* its module */
     uint32_t region_set;
     uint64_t losses[LOSS_COUNT];    /* atomic */
     alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
@@ -292,8 +292,8 @@ struct segment_set {
 struct segment_visits {
     uint32_t thread, region;
     uint64_t calls, depth;
-    uint32_t words;         /* a row of sums, less the thread's words while `is_metered` */
-    uint32_t is_metered;    /* the open visit is not part of one that covers the process */
+    uint32_t words;      /* a row of sums, less the thread's words while `is_metered` */
+    uint32_t is_metered; /* the open visit is not part of one that covers the process */
     uint64_t ticks[STATE_COUNT], at_begin[STATE_COUNT];
 };
 
@@ -325,10 +325,10 @@ struct segment_path {
     uint64_t calls, subroutines;
     uint64_t exclusive, inclusive; /* run while it is the thread's path, and while it is `active` */
     uint32_t active;
-    uint32_t words;   /* two rows: exclusive and inclusive */
-    uint32_t timer;   /* the path of only its innermost timer */
-    uint32_t prefix;  /* without its innermost timer; both lie before it */
-    uint32_t suffix;  /* without its outermost timer */
+    uint32_t words;  /* two rows: exclusive and inclusive */
+    uint32_t timer;  /* the path of only its innermost timer */
+    uint32_t prefix; /* without its innermost timer; both lie before it */
+    uint32_t suffix; /* without its outermost timer */
     uint16_t length, kind;
     union {
         struct code code;

@@ -20,7 +20,8 @@
 
 static __attribute__((noinline)) void touch(size_t pages)
 {
-    volatile char *memory = mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    volatile char *memory =
+        mmap(NULL, pages * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     madvise((void *)memory, pages * PAGE, MADV_NOHUGEPAGE);
     for (size_t page = 0; page < pages; page++)
         memory[page * PAGE] = 1;
@@ -119,7 +120,9 @@ static int forks(void)
 int main(int count, char **words)
 {
     if (count > 1)
-        return !strcmp(words[1], "crowd") ? crowd() : !strcmp(words[1], "fork") ? forks() : reuse_descriptors();
+        return !strcmp(words[1], "crowd")  ? crowd()
+               : !strcmp(words[1], "fork") ? forks()
+                                           : reuse_descriptors();
     regions();
     return 0;
 }

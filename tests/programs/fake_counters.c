@@ -21,10 +21,13 @@ static struct {
 
 static long open_event(struct perf_event_attr attributes, const long *words)
 {
-    uint64_t id = 0, rate = attributes.type != PERF_TYPE_HARDWARE || attributes.config > 1 ? 1 : 2 + attributes.config;
+    uint64_t id = 0, rate = attributes.type != PERF_TYPE_HARDWARE || attributes.config > 1
+                                ? 1
+                                : 2 + attributes.config;
     attributes.type = PERF_TYPE_SOFTWARE;
     attributes.config = PERF_COUNT_SW_TASK_CLOCK;
-    long descriptor = real_syscall(SYS_perf_event_open, &attributes, words[1], words[2], words[3], words[4]);
+    long descriptor =
+        real_syscall(SYS_perf_event_open, &attributes, words[1], words[2], words[3], words[4]);
     if (descriptor >= 0 && !ioctl((int)descriptor, PERF_EVENT_IOC_ID, &id))
         events[id % MOST_EVENTS] = (__typeof__(*events)){id, rate, 0, attributes.pinned};
     return descriptor;
@@ -33,15 +36,21 @@ static long open_event(struct perf_event_attr attributes, const long *words)
 static void falsify(int descriptor, uint64_t *reading)
 {
     uint64_t id = 0;
-    __typeof__(*events) *event = ioctl(descriptor, PERF_EVENT_IOC_ID, &id) ? NULL : &events[id % MOST_EVENTS];
+    __typeof__(*events) *event =
+        ioctl(descriptor, PERF_EVENT_IOC_ID, &id) ? NULL : &events[id % MOST_EVENTS];
     if (!event || event->id != id)
         return;
-    reading[0] *= !strcmp(fault, "zero") ? 0 : !strcmp(fault, "absurd") && event->rate == 3 ? 300 : event->rate;
+    reading[0] *= !strcmp(fault, "zero")                         ? 0
+                  : !strcmp(fault, "absurd") && event->rate == 3 ? 300
+                                                                 : event->rate;
     if (!strcmp(fault, "wrapped") && !event->reads++)
         reading[0] += UINT64_C(1) << 47;
     else if (!strcmp(fault, "wrapped"))
         reading[0] = (UINT64_C(1) << 46) - reading[0];
-    uint64_t turns = event->is_pinned ? 1 : !strcmp(fault, "shared") ? 4 : !strcmp(fault, "never") ? UINT64_MAX : 1;
+    uint64_t turns = event->is_pinned           ? 1
+                     : !strcmp(fault, "shared") ? 4
+                     : !strcmp(fault, "never")  ? UINT64_MAX
+                                                : 1;
     reading[0] /= turns;
     reading[2] /= turns;
 }

@@ -13,9 +13,11 @@
 #define MOST_THREADS 4
 #define LONGEST 8192
 
-static float x[LONGEST] __attribute__((aligned(64))), y[MOST_THREADS][LONGEST] __attribute__((aligned(64)));
+static float x[LONGEST] __attribute__((aligned(64))),
+    y[MOST_THREADS][LONGEST] __attribute__((aligned(64)));
 
-static __attribute__((noinline, noclone)) void saxpy(long count, float factor, const float *restrict in, float *restrict out)
+static __attribute__((noinline, noclone)) void saxpy(long count, float factor,
+                                                     const float *restrict in, float *restrict out)
 {
     for (long i = 0; i < count; i++)
         out[i] = factor * in[i] + out[i];
@@ -141,8 +143,9 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(long size);
-    } cases[] = {{"in", in_threads}, {"around", around_threads}, {"burn", burn},     {"many", many},
-                 {"rules", rules},   {"switch", switches},       {"places", places}, {"killed", killed}};
+    } cases[] = {{"in", in_threads}, {"around", around_threads}, {"burn", burn},
+                 {"many", many},     {"rules", rules},           {"switch", switches},
+                 {"places", places}, {"killed", killed}};
     if (count > 3)
         LIKWID_MARKER_INIT;
     for (size_t i = 0; count > 2 && i < sizeof cases / sizeof *cases; i++)

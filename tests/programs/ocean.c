@@ -11,7 +11,8 @@
 
 static double grids[2][ROWS * MOST_RANKS + 2][COLUMNS + 2];
 
-static __attribute__((noinline)) void sweep(double (*from)[COLUMNS + 2], double (*to)[COLUMNS + 2], int first, int end)
+static __attribute__((noinline)) void sweep(double (*from)[COLUMNS + 2], double (*to)[COLUMNS + 2],
+                                            int first, int end)
 {
     TAU_PROFILE_TIMER(timer, "sweep", "", TAU_USER)
     TAU_PROFILE_START(timer)
@@ -30,10 +31,12 @@ int main(int count, char **words)
     for (int step = 0; step < STEPS; step++) {
         double(*from)[COLUMNS + 2] = grids[step % 2];
         TAU_START("step");
-        MPI_Sendrecv(from[rank ? 1 : rows], COLUMNS + 2, MPI_DOUBLE, 1 - rank, 0, from[rank ? 0 : rows + 1],
-                     COLUMNS + 2, MPI_DOUBLE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Sendrecv(from[rank ? 1 : rows], COLUMNS + 2, MPI_DOUBLE, 1 - rank, 0,
+                     from[rank ? 0 : rows + 1], COLUMNS + 2, MPI_DOUBLE, 1 - rank, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 #pragma omp parallel num_threads(2)
-        sweep(from, grids[1 - step % 2], bounds[omp_get_thread_num()], bounds[omp_get_thread_num() + 1]);
+        sweep(from, grids[1 - step % 2], bounds[omp_get_thread_num()],
+              bounds[omp_get_thread_num() + 1]);
         MPI_Barrier(MPI_COMM_WORLD);
         TAU_STOP("step");
     }

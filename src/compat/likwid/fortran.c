@@ -3,17 +3,17 @@
 #include "compat/likwid/library.h"
 #include "runtime/guest.h"
 
-#define PLAIN(lower_case, function)   \
-    EXPORT void lower_case##_(void)   \
-    {                                 \
-        function();                   \
+#define PLAIN(lower_case, function) \
+    EXPORT void lower_case##_(void) \
+    {                               \
+        function();                 \
     }
 
-#define WITH_TEXT(lower_case, function)                       \
-    EXPORT void lower_case##_(const char *text, int length)   \
-    {                                                         \
-        WITH_NULL(copy, text, length);                        \
-        function(copy);                                       \
+#define WITH_TEXT(lower_case, function)                     \
+    EXPORT void lower_case##_(const char *text, int length) \
+    {                                                       \
+        WITH_NULL(copy, text, length);                      \
+        function(copy);                                     \
     }
 
 PLAIN(likwid_markerinit, likwid_markerInit)
@@ -26,7 +26,8 @@ WITH_TEXT(likwid_markerstopregion, likwid_markerStopRegion)
 WITH_TEXT(likwid_markerresetregion, likwid_markerResetRegion)
 WITH_TEXT(likwid_markerwritefile, likwid_markerWriteFile)
 
-EXPORT void likwid_markergetregion_(const char *tag, int *count, double *events, double *seconds, int *calls, int length)
+EXPORT void likwid_markergetregion_(const char *tag, int *count, double *events, double *seconds,
+                                    int *calls, int length)
 {
     WITH_NULL(copy, tag, length);
     likwid_markerGetRegion(copy, count, events, seconds, calls);

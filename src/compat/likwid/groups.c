@@ -78,17 +78,17 @@ static uint64_t chosen(int group)
 
 const struct plan_event *event_of_group(int group, int index)
 {
-    PLAN_EACH (event, current_plan()->events)
-        if (event->group == chosen(group) && !index--)
-            return event;
+    PLAN_EACH(event, current_plan()->events)
+    if (event->group == chosen(group) && !index--)
+        return event;
     return NULL;
 }
 
 const struct plan_metric *metric_of_group(int group, int index)
 {
-    PLAN_EACH (metric, current_plan()->metrics)
-        if (metric->group == chosen(group) && !index--)
-            return metric;
+    PLAN_EACH(metric, current_plan()->metrics)
+    if (metric->group == chosen(group) && !index--)
+        return metric;
     return NULL;
 }
 
@@ -111,13 +111,15 @@ int perfmon_getNumberOfMetrics(int group)
 char *perfmon_getGroupName(int group)
 {
     const struct plan *plan = current_plan();
-    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].name : NULL;
+    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].name
+                                              : NULL;
 }
 
 char *perfmon_getGroupInfoShort(int group)
 {
     const struct plan *plan = current_plan();
-    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].summary : NULL;
+    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].summary
+                                              : NULL;
 }
 
 char *perfmon_getEventName(int group, int index)

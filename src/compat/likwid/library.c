@@ -18,7 +18,8 @@
 static const struct runtime_services *services;
 static void (*runtime_init)(void);
 
-#define POINTER(result, name, parameters, arguments, otherwise) static result(*runtime_##name) parameters;
+#define POINTER(result, name, parameters, arguments, otherwise) \
+    static result(*runtime_##name) parameters;
 MARKER_FUNCTIONS(POINTER)
 
 /* This library is PREFIX/lib/eaves/compat/lib/NAME, perhaps through a link. */
@@ -54,7 +55,8 @@ void likwid_markerInit(void)
 {
     KEEP_ERRNO;
     char path[PATH_MAX];
-    if (!services && markers_are_asked_for() && find_beside(path, "../../libeaves-runtime-nompi.so"))
+    if (!services && markers_are_asked_for() &&
+        find_beside(path, "../../libeaves-runtime-nompi.so"))
         bind_to(dlopen(path, RTLD_NOW | RTLD_LOCAL));
     if (runtime_init)
         runtime_init();
@@ -87,7 +89,8 @@ char *ask_eaves(const char *question)
     KEEP_ERRNO;
     char command[PATH_MAX], *answer = malloc(LONGEST_ANSWER);
     if (answer && find_beside(command, "../../../../bin/eaves") &&
-        spawn_and_read((const char *[]){command, LIKWID_VERB, question, NULL}, answer, LONGEST_ANSWER))
+        spawn_and_read((const char *[]){command, LIKWID_VERB, question, NULL}, answer,
+                       LONGEST_ANSWER))
         return answer;
     free(answer);
     return NULL;

@@ -6,16 +6,16 @@
 #include <stdlib.h>
 
 /* X(result, name, parameters, arguments, what it returns with no runtime) */
-#define MARKER_FUNCTIONS(X)                                                   \
-    X(void, likwid_markerThreadInit, (void), (), )                            \
-    X(void, likwid_markerNextGroup, (void), (), )                             \
-    X(void, likwid_markerClose, (void), (), )                                 \
-    X(int, likwid_markerRegisterRegion, (const char *tag), (tag), -EFAULT)    \
-    X(int, likwid_markerStartRegion, (const char *tag), (tag), -EFAULT)       \
-    X(int, likwid_markerStopRegion, (const char *tag), (tag), -EFAULT)        \
-    X(int, likwid_markerResetRegion, (const char *tag), (tag), -EFAULT)       \
-    X(int, likwid_markerWriteFile, (const char *path), (path), -EFAULT)       \
-    X(void, likwid_markerGetRegion,                                           \
+#define MARKER_FUNCTIONS(X)                                                       \
+    X(void, likwid_markerThreadInit, (void), (), )                                \
+    X(void, likwid_markerNextGroup, (void), (), )                                 \
+    X(void, likwid_markerClose, (void), (), )                                     \
+    X(int, likwid_markerRegisterRegion, (const char *tag), (tag), -EFAULT)        \
+    X(int, likwid_markerStartRegion, (const char *tag), (tag), -EFAULT)           \
+    X(int, likwid_markerStopRegion, (const char *tag), (tag), -EFAULT)            \
+    X(int, likwid_markerResetRegion, (const char *tag), (tag), -EFAULT)           \
+    X(int, likwid_markerWriteFile, (const char *path), (path), -EFAULT)           \
+    X(void, likwid_markerGetRegion,                                               \
       (const char *tag, int *count, double *events, double *seconds, int *calls), \
       (tag, count, events, seconds, calls), )
 

@@ -48,19 +48,22 @@ static bool read_visits(char *line)
 {
     double numbers[6 + MOST_EVENTS];
     int count = 0;
-    for (char *end = NULL; count < 6 + MOST_EVENTS && (numbers[count] = strtod(line, &end), end != line); line = end)
+    for (char *end = NULL;
+         count < 6 + MOST_EVENTS && (numbers[count] = strtod(line, &end), end != line); line = end)
         count++;
     if (!count)
         return true;
     if (count < 6 || !(numbers[0] >= 0 && numbers[0] < region_count) || numbers[5] != count - 6)
         return false;
     struct marked *region = &regions[(int)numbers[0]];
-    struct visits *threads = reallocarray(region->threads, (size_t)region->thread_count + 1, sizeof *threads);
+    struct visits *threads =
+        reallocarray(region->threads, (size_t)region->thread_count + 1, sizeof *threads);
     if (!threads)
         return false;
     region->threads = threads;
     threads += region->thread_count++;
-    *threads = (struct visits){(int)fmin(numbers[2], INT32_MAX), (int)fmin(numbers[3], INT32_MAX), count - 6, .seconds = numbers[4]};
+    *threads = (struct visits){(int)fmin(numbers[2], INT32_MAX), (int)fmin(numbers[3], INT32_MAX),
+                               count - 6, .seconds = numbers[4]};
     memcpy(threads->events, numbers + 6, (size_t)threads->event_count * sizeof *numbers);
     return true;
 }
@@ -69,8 +72,11 @@ static bool read_lines(FILE *file)
 {
     char *line = NULL, *rest = NULL;
     size_t size = 0;
-    long count = getline(&line, &size, file) > 0 && strtol(line, &rest, 10) >= 0 ? strtol(rest, NULL, 10) : -1;
-    bool is_sound = count >= 0 && count <= MOST_REGIONS && (regions = calloc((size_t)count + 1, sizeof *regions));
+    long count = getline(&line, &size, file) > 0 && strtol(line, &rest, 10) >= 0
+                     ? strtol(rest, NULL, 10)
+                     : -1;
+    bool is_sound = count >= 0 && count <= MOST_REGIONS &&
+                    (regions = calloc((size_t)count + 1, sizeof *regions));
     while (is_sound && region_count < count)
         is_sound = getline(&line, &size, file) > 0 && read_tag(&regions[region_count++], line);
     while (is_sound && getline(&line, &size, file) > 0)
@@ -105,7 +111,9 @@ static const struct marked *region_at(int region)
 static const struct visits *visits_at(int region, int thread)
 {
     static const struct visits none = {.seconds = NAN};
-    return thread >= 0 && thread < region_at(region)->thread_count ? &region_at(region)->threads[thread] : &none;
+    return thread >= 0 && thread < region_at(region)->thread_count
+               ? &region_at(region)->threads[thread]
+               : &none;
 }
 
 int perfmon_getNumberOfRegions(void)
@@ -169,6 +177,9 @@ double perfmon_getMetricOfRegionThread(int region, int index, int thread)
     const struct plan_event *event;
     double counts[MOST_EVENTS] = {0};
     for (int i = 0; metric && (event = event_of_group(group, i)); i++)
-        counts[event - current_plan()->events.items] = perfmon_getResultOfRegionThread(region, i, thread);
-    return metric ? plan_metric_value(current_plan(), metric, counts, visits_at(region, thread)->seconds) : NAN;
+        counts[event - current_plan()->events.items] =
+            perfmon_getResultOfRegionThread(region, i, thread);
+    return metric ? plan_metric_value(current_plan(), metric, counts,
+                                      visits_at(region, thread)->seconds)
+                  : NAN;
 }

@@ -24,8 +24,9 @@ int destroy_configuration(void)
 
 Configuration_t get_configuration(void)
 {
-    static Likwid_Configuration configuration = {
-        .daemonMode = ACCESSMODE_PERF, .maxNumThreads = CPU_MASK_WORDS * 64, .maxNumNodes = CPU_MASK_WORDS * 64};
+    static Likwid_Configuration configuration = {.daemonMode = ACCESSMODE_PERF,
+                                                 .maxNumThreads = CPU_MASK_WORDS * 64,
+                                                 .maxNumNodes = CPU_MASK_WORDS * 64};
     return &configuration;
 }
 

@@ -28,8 +28,9 @@ static const struct flag {
     const struct choice *choices;
 } flags[] = {
     {"talp", FLAG_CHOICES, AT(components),
-     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_ALL}, {"none", 0}, {"mpi", COMPONENT_MPI},
-             {"openmp", COMPONENT_OPENMP}, {"gpu", COMPONENT_GPU}, {"hwc", COMPONENT_COUNTERS})},
+     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_ALL}, {"none", 0},
+             {"mpi", COMPONENT_MPI}, {"openmp", COMPONENT_OPENMP}, {"gpu", COMPONENT_GPU},
+             {"hwc", COMPONENT_COUNTERS})},
     {"talp-summary", FLAG_CHOICES, AT(summaries),
      CHOICES({"pop-metrics", TALP_POP_METRICS}, {"none", 0}, {"process", TALP_PROCESS},
              {"all", TALP_POP_METRICS | TALP_PROCESS}, {"pop-raw", TALP_POP_METRICS},

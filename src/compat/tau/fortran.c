@@ -17,18 +17,18 @@ typedef void *handle __attribute__((aligned(4)));
         call;                                 \
     }
 
-#define WITH_TEXT(name, call)                         \
+#define WITH_TEXT(name, call)                          \
     EXPORT void name##_(const char *given, int length) \
-    {                                                 \
-        WITH_NULL(text, given, length);               \
-        call;                                         \
+    {                                                  \
+        WITH_NULL(text, given, length);                \
+        call;                                          \
     }
 
-#define WITH_BOTH(name, type, call)                                     \
-    EXPORT void name##_(type *argument, const char *given, int length)  \
-    {                                                                   \
-        WITH_NULL(text, given, length);                                 \
-        call;                                                           \
+#define WITH_BOTH(name, type, call)                                    \
+    EXPORT void name##_(type *argument, const char *given, int length) \
+    {                                                                  \
+        WITH_NULL(text, given, length);                                \
+        call;                                                          \
     }
 
 /* The handle is filled once, though this is called on every pass. */
@@ -57,7 +57,8 @@ WITH_TEXT(tau_static_phase_start, Tau_start(text))
 WITH_TEXT(tau_static_phase_stop, Tau_stop(text))
 WITH_TEXT(tau_db_dump_prefix, Tau_dump_prefix(text))
 WITH_TEXT(tau_profile_exit, Tau_exit(text))
-WITH_BOTH(tau_dynamic_timer_start, const int, Tau_lite_start_timer(tau_pass_timer(text, *argument), 0))
+WITH_BOTH(tau_dynamic_timer_start, const int,
+          Tau_lite_start_timer(tau_pass_timer(text, *argument), 0))
 WITH_BOTH(tau_dynamic_timer_stop, const int, Tau_lite_stop_timer(tau_pass_timer(text, *argument)))
 REGISTER(tau_profile_timer, Tau_get_function_info(text, "", TAU_DEFAULT, "TAU_DEFAULT"))
 REGISTER(tau_register_event, Tau_get_userevent(text))

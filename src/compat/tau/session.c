@@ -63,7 +63,8 @@ static bool note_metrics(void)
 
 __attribute__((constructor)) const struct runtime_services *tau_begin(void)
 {
-    static const char complaint[] = "eaves: TAU's timers are off: cannot use /dev/shm. `eaves doctor` says more\n";
+    static const char complaint[] =
+        "eaves: TAU's timers are off: cannot use /dev/shm. `eaves doctor` says more\n";
     KEEP_ERRNO;
     if (tau_services)
         return tau_services;

@@ -27,18 +27,21 @@ void Tau_static_phase_stop(const char *name)
 }
 
 /* The macros spell a union of groups with blanks, and the files have none. */
-void *Tau_get_function_info(const char *name, const char *type, TauGroup_t group, const char *groups)
+void *Tau_get_function_info(const char *name, const char *type, TauGroup_t group,
+                            const char *groups)
 {
     (void)group;
     char whole[EAVES_MAX_NAME + 2], tight[256] = "";
-    snprintf(whole, sizeof whole, "%s%s%s", name ? name : "", type && *type ? " " : "", type ? type : "");
+    snprintf(whole, sizeof whole, "%s%s%s", name ? name : "", type && *type ? " " : "",
+             type ? type : "");
     for (size_t length = 0; groups && *groups && length + 1 < sizeof tight; groups++)
         if (*groups != ' ')
             tight[length++] = *groups;
     return runtime()->timer(whole, tight);
 }
 
-void Tau_profile_c_timer(void **timer, const char *name, const char *type, TauGroup_t group, const char *groups)
+void Tau_profile_c_timer(void **timer, const char *name, const char *type, TauGroup_t group,
+                         const char *groups)
 {
     if (UNLIKELY(!LOAD(*timer)))
         STORE(*timer, Tau_get_function_info(name, type, group, groups));

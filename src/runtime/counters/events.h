@@ -28,7 +28,8 @@ extern struct plan event_plan __attribute__((visibility("hidden")));
  * followed. */
 void events_start(void);
 
-/* For a stand-in, in serial code. False if the run has a plan that must stay, or this is unsound. */
+/* For a stand-in, in serial code. False if the run has a plan that must stay, or this is unsound.
+ */
 bool events_use_plan(const char *text);
 
 /* Until the next plan, threads that ran in the cache for events' sake run natively. */

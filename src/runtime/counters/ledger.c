@@ -14,7 +14,8 @@ static __attribute__((noinline)) struct segment_bank *find_bank(struct thread *c
     return bank && bank->words ? bank : NULL;
 }
 
-static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread, const uint64_t *words)
+static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread,
+                                 const uint64_t *words)
 {
     uint64_t *banked = words_at(thread->record->words, ROW_BANKED), changes = 0;
     size_t count = event_plan.word_count;

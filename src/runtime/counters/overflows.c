@@ -37,7 +37,8 @@ void overflow_take_sample(struct thread *thread, const siginfo_t *info, const uc
             !descriptor_read(descriptor, true, words))
             continue;
         call_path_capture(&sampler->path, thread, context);
-        struct segment_tally *tally = call_tree_tally(&sampler->tree, thread->record, &sampler->path);
+        struct segment_tally *tally =
+            call_tree_tally(&sampler->tree, thread->record, &sampler->path);
         struct segment_overflow *record = tally ? record_of(thread, tally, slot) : NULL;
         if (record)
             record->count += words[WORD_COUNT] - *before;

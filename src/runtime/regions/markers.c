@@ -37,8 +37,8 @@ static ALWAYS_INLINE struct found find(struct thread *thread, const char *tag)
     struct eaves_region *region = region_recently_named(thread, tag, &ignored);
     if (UNLIKELY(!region || !region_record(region)))
         return (struct found){.status = region && region->is_excluded ? 0 : -EINVAL};
-    struct segment_marker *marker =
-        table_get(&thread->storage.records, (uintptr_t)region, CONTEXT_FIRST_GROUP + events_group());
+    struct segment_marker *marker = table_get(&thread->storage.records, (uintptr_t)region,
+                                              CONTEXT_FIRST_GROUP + events_group());
     if (UNLIKELY(!marker))
         marker = add_marker(thread, region);
     return (struct found){region, marker, marker ? 0 : -ENOMEM};
@@ -55,7 +55,8 @@ const struct segment_marker *marker_find(struct thread *thread, const char *tag)
 }
 
 /* Programs may pin their threads late, so the CPU is looked up again now and then. */
-static __attribute__((noinline)) void note_place(struct thread *thread, struct segment_marker *marker)
+static __attribute__((noinline)) void note_place(struct thread *thread,
+                                                 struct segment_marker *marker)
 {
     KEEP_ERRNO;
     marker->cpu = (uint32_t)sched_getcpu();

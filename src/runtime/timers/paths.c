@@ -19,7 +19,9 @@ static unsigned longest_path(struct thread *thread)
     static unsigned longest;
     if (!LOAD(longest)) {
         const char *depth = getenv(TAU_DEPTH_VARIABLE);
-        long asked = !tau_is_on(getenv(TAU_PATHS_VARIABLE)) ? 0 : depth ? strtol(depth, NULL, 10) : 2;
+        long asked = !tau_is_on(getenv(TAU_PATHS_VARIABLE)) ? 0
+                     : depth                                ? strtol(depth, NULL, 10)
+                                                            : 2;
         if (asked > 1)
             report_note(thread, TAU_PATHS_VARIABLE, "on");
         STORE(longest, (unsigned)CLAMP(asked, 2, LONGEST_PATH));
@@ -44,10 +46,11 @@ static struct segment_path *function_timer(struct thread *thread, uintptr_t func
     struct code code = unwind_look_up(function).code;
     uint32_t context = code.module ? code.module : CONTEXT_GENERATED_CODE;
     struct segment_path *timer = table_get(&thread->storage.records, code.address, context);
-    return timer ? timer
-                 : add_path(thread,
-                            (struct segment_path){.length = 1, .kind = TIMER_FUNCTION, .code = code},
-                            code.address, context);
+    return timer
+               ? timer
+               : add_path(thread,
+                          (struct segment_path){.length = 1, .kind = TIMER_FUNCTION, .code = code},
+                          code.address, context);
 }
 
 static struct segment_path *named_timer(struct thread *thread, enum timer_kind kind, uintptr_t key)
@@ -76,7 +79,8 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
 {
     struct segment_path *path =
         prefix ? table_get(&thread->storage.records, offset_of(timer), prefix) : timer;
-    const struct segment_path *suffix = path ? NULL : extended(thread, path_at(prefix)->suffix, timer);
+    const struct segment_path *suffix =
+        path ? NULL : extended(thread, path_at(prefix)->suffix, timer);
     if (!suffix)
         return path;
     return add_path(thread,

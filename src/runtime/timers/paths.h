@@ -3,7 +3,6 @@
 
 #include "runtime/thread.h"
 
-
 enum { ROW_EXCLUSIVE, ROW_INCLUSIVE, PATH_ROWS };
 
 /* The path that follows the thread's present one when that timer starts; NULL if there is no room.

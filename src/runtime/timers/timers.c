@@ -46,9 +46,10 @@ static __attribute__((noinline)) bool grow_stack(struct timers *timers)
 {
     KEEP_ERRNO;
     size_t size = timers->capacity * sizeof *timers->stack;
-    void *stack = !size                              ? pages_new(FIRST_CAPACITY * sizeof *timers->stack)
-                  : timers->capacity < DEEPEST_STACK ? mremap(timers->stack, size, 2 * size, MREMAP_MAYMOVE)
-                                                     : NULL;
+    void *stack = !size ? pages_new(FIRST_CAPACITY * sizeof *timers->stack)
+                  : timers->capacity < DEEPEST_STACK
+                      ? mremap(timers->stack, size, 2 * size, MREMAP_MAYMOVE)
+                      : NULL;
     if (!stack || stack == MAP_FAILED) {
         process_count_loss(LOSS_TIMER_DEPTH);
         return false;

@@ -19,7 +19,8 @@ int likwid_markerResetRegion(const char *tag);
 int likwid_markerWriteFile(const char *path);
 
 /* `*count` is the room in `events`, and becomes the number filled. An event that is n/a is NAN. */
-void likwid_markerGetRegion(const char *tag, int *count, double *events, double *seconds, int *calls);
+void likwid_markerGetRegion(const char *tag, int *count, double *events, double *seconds,
+                            int *calls);
 
 /* Pinning returns 0 if it fails. */
 int likwid_getProcessorId(void);

@@ -45,7 +45,8 @@ typedef struct {
 } CacheLevel;
 
 typedef struct {
-    uint32_t numHWThreads, activeHWThreads, numSockets, numDies, numCoresPerSocket, numThreadsPerCore, numCacheLevels;
+    uint32_t numHWThreads, activeHWThreads, numSockets, numDies, numCoresPerSocket,
+        numThreadsPerCore, numCacheLevels;
     HWThread *threadPool;
     CacheLevel *cacheLevels;
     void *topologyTree; /* null */

@@ -15,20 +15,24 @@ size_t marker_values(const struct segment_marker *marker, double values[MOST_EVE
 {
     bool is_counting = process.segment.header->count_plan.keeps_totals;
     size_t count = 0;
-    PLAN_EACH (event, event_plan.events) {
+    PLAN_EACH(event, event_plan.events)
+    {
         if (event->group != marker->group)
             continue;
         const struct plan_slot *slot = plan_first_slot(&event_plan, event);
         bool is_known = marker->words && (is_counting || !slot || slot->kind != SLOT_COUNTED);
         values[count++] = !marker->calls && !event->reason[0] ? 0
-                          : is_known ? plan_value(&event_plan, event, words_at(marker->words, 0)).count : NAN;
+                          : is_known
+                              ? plan_value(&event_plan, event, words_at(marker->words, 0)).count
+                              : NAN;
     }
     return count;
 }
 
 double marker_seconds(const struct segment_marker *marker)
 {
-    return (double)marker->ticks * tick_length(process.segment.header, instant_now(process.uses_counter)) / SECOND;
+    return (double)marker->ticks *
+           tick_length(process.segment.header, instant_now(process.uses_counter)) / SECOND;
 }
 
 static uint64_t key_of(const struct segment_marker *marker)
@@ -50,14 +54,16 @@ static void print_tag(int file, size_t index, const struct segment_marker *marke
     const struct segment_region *region = segment_at(&process.segment, marker->region);
     const char *name = segment_at(&process.segment, region->name);
     const char *line_end = memchr(name, '\n', region->name_length);
-    dprintf(file, "%zu:%.*s-%u\n", index, line_end ? (int)(line_end - name) : region->name_length, name, marker->group);
+    dprintf(file, "%zu:%.*s-%u\n", index, line_end ? (int)(line_end - name) : region->name_length,
+            name, marker->group);
 }
 
 static void print_figures(int file, size_t index, const struct segment_marker *marker)
 {
     double values[MOST_EVENTS];
     size_t count = marker_values(marker, values);
-    dprintf(file, "%zu %u %u %lu %e %zu", index, marker->group, marker->cpu, marker->calls, marker_seconds(marker), count);
+    dprintf(file, "%zu %u %u %lu %e %zu", index, marker->group, marker->cpu, marker->calls,
+            marker_seconds(marker), count);
     for (size_t i = 0; i < count; i++)
         dprintf(file, " %.15e", values[i]);
     dprintf(file, "\n");
@@ -72,7 +78,8 @@ static bool print_all(int file, const struct segment_marker **markers, size_t co
         regions += threads == 1;
         most_threads = MAX(most_threads, threads);
     }
-    bool is_written = dprintf(file, "%zu %zu %zu\n", most_threads, regions, MAX(event_plan.groups.count, 1)) > 0;
+    bool is_written =
+        dprintf(file, "%zu %zu %zu\n", most_threads, regions, MAX(event_plan.groups.count, 1)) > 0;
     for (int part = 0; part < 2; part++) {
         for (size_t i = 0, index = 0; i < count; i++) {
             bool is_new = !i || key_of(markers[i]) != key_of(markers[i - 1]);
@@ -93,7 +100,8 @@ int marker_file_write(const char *path)
     const struct segment_marker **markers = pages_new(room * sizeof *markers);
     if (!markers)
         return -ENOMEM;
-    for (const struct segment_marker *marker = NULL; count < room && (marker = markers_next(marker));)
+    for (const struct segment_marker *marker = NULL;
+         count < room && (marker = markers_next(marker));)
         if (marker->calls)
             markers[count++] = marker;
     qsort(markers, count, sizeof *markers, compare_markers);

@@ -74,7 +74,8 @@ EXPORT int likwid_markerResetRegion(const char *tag)
     return thread_current() ? marker_reset(this_thread, tag) : -EFAULT;
 }
 
-EXPORT void likwid_markerGetRegion(const char *tag, int *count, double *events, double *seconds, int *calls)
+EXPORT void likwid_markerGetRegion(const char *tag, int *count, double *events, double *seconds,
+                                   int *calls)
 {
     const struct segment_marker *marker = thread_current() ? marker_find(this_thread, tag) : NULL;
     double values[MOST_EVENTS];

@@ -27,8 +27,10 @@ void Tau_static_phase_stop(const char *name);
 void Tau_dynamic_start(const char *name, int is_phase);
 void Tau_dynamic_stop(const char *name, int is_phase);
 
-void *Tau_get_function_info(const char *name, const char *type, TauGroup_t group, const char *groups);
-void Tau_profile_c_timer(void **timer, const char *name, const char *type, TauGroup_t group, const char *groups);
+void *Tau_get_function_info(const char *name, const char *type, TauGroup_t group,
+                            const char *groups);
+void Tau_profile_c_timer(void **timer, const char *name, const char *type, TauGroup_t group,
+                         const char *groups);
 void Tau_lite_start_timer(void *timer, int is_phase);
 void Tau_lite_stop_timer(void *timer);
 void Tau_start_timer(void *timer, int is_phase, int thread);
@@ -76,7 +78,8 @@ inline const char *tau_text(const std::string &text)
     return text.c_str();
 }
 
-class TauScope {
+class TauScope
+{
   public:
     explicit TauScope(void *started) : timer(started)
     {
@@ -94,7 +97,7 @@ class TauScope {
 };
 
 #define TAU_TEXT(text) tau_text(text)
-#define TAU_SCOPE(name, type, group, groups) \
+#define TAU_SCOPE(name, type, group, groups)                                                       \
     static void *tau_timer = Tau_get_function_info(tau_text(name), tau_text(type), group, groups); \
     TauScope tau_scope(tau_timer);
 #define TAU_PROFILE(name, type, group) TAU_SCOPE(name, type, group, #group)
@@ -108,7 +111,8 @@ class TauScope {
 #define TAU_TYPE_STRING(variable, text)
 #endif
 
-#define TAU_CREATE_ONCE(timer, name, type, group, groups) Tau_profile_c_timer(&timer, TAU_TEXT(name), TAU_TEXT(type), group, groups);
+#define TAU_CREATE_ONCE(timer, name, type, group, groups) \
+    Tau_profile_c_timer(&timer, TAU_TEXT(name), TAU_TEXT(type), group, groups);
 #define TAU_START(name) Tau_start(name)
 #define TAU_STOP(name) Tau_stop(name)
 #define TAU_STATIC_TIMER_START(name) Tau_start(name)
@@ -120,12 +124,18 @@ class TauScope {
 #define TAU_DYNAMIC_PHASE_START(name) Tau_dynamic_start(name, 1);
 #define TAU_DYNAMIC_PHASE_STOP(name) Tau_dynamic_stop(name, 1);
 #define TAU_PROFILE_DECLARE_TIMER(timer) static void *timer;
-#define TAU_PROFILE_CREATE_TIMER(timer, name, type, group) TAU_CREATE_ONCE(timer, name, type, group, #group)
-#define TAU_PROFILE_TIMER(timer, name, type, group) static void *timer; TAU_CREATE_ONCE(timer, name, type, group, #group)
-#define TAU_PROFILE_TIMER_DYNAMIC(timer, name, type, group) void *timer = 0; TAU_CREATE_ONCE(timer, name, type, group, #group)
+#define TAU_PROFILE_CREATE_TIMER(timer, name, type, group) \
+    TAU_CREATE_ONCE(timer, name, type, group, #group)
+#define TAU_PROFILE_TIMER(timer, name, type, group) \
+    static void *timer;                             \
+    TAU_CREATE_ONCE(timer, name, type, group, #group)
+#define TAU_PROFILE_TIMER_DYNAMIC(timer, name, type, group) \
+    void *timer = 0;                                        \
+    TAU_CREATE_ONCE(timer, name, type, group, #group)
 #define TAU_PROFILE_START(timer) Tau_lite_start_timer(timer, 0);
 #define TAU_PROFILE_STOP(timer) Tau_lite_stop_timer(timer);
-#define TAU_PROFILER_CREATE(timer, name, type, group) timer = Tau_get_function_info(TAU_TEXT(name), TAU_TEXT(type), group, #group);
+#define TAU_PROFILER_CREATE(timer, name, type, group) \
+    timer = Tau_get_function_info(TAU_TEXT(name), TAU_TEXT(type), group, #group);
 #define TAU_PROFILER_START(timer) Tau_start_timer(timer, 0, Tau_get_thread());
 #define TAU_PROFILER_STOP(timer) Tau_stop_timer(timer, Tau_get_thread());
 #define TAU_PROFILE_INIT(count, words) Tau_init(count, words);
@@ -134,9 +144,14 @@ class TauScope {
 #define TAU_PROFILE_SET_CONTEXT(context) Tau_set_context(context);
 #define TAU_PROFILE_SET_THREAD(thread) Tau_set_thread(thread);
 #define TAU_REGISTER_THREAD() Tau_register_thread();
-#define TAU_REGISTER_EVENT(event, name) static void *event; if (!event) event = Tau_get_userevent(name);
+#define TAU_REGISTER_EVENT(event, name) \
+    static void *event;                 \
+    if (!event)                         \
+        event = Tau_get_userevent(name);
 #define TAU_EVENT(event, value) Tau_userevent(event, value);
-#define TAU_REGISTER_CONTEXT_EVENT(event, name) static void *event; Tau_get_context_userevent(&event, name);
+#define TAU_REGISTER_CONTEXT_EVENT(event, name) \
+    static void *event;                         \
+    Tau_get_context_userevent(&event, name);
 #define TAU_CONTEXT_EVENT(event, value) Tau_context_userevent(event, value);
 #define TAU_TRIGGER_EVENT(name, value) Tau_trigger_userevent(name, value)
 #define TAU_TRIGGER_CONTEXT_EVENT(name, value) Tau_trigger_context_event(name, value)

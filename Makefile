@@ -26,7 +26,7 @@ demo: packages-demo all
 	scripts/demo $(BUILD)
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
-test: packages-test all $(BUILD)/test-tools/installed
+test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
@@ -38,6 +38,10 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@
+
+# Debian has no Julia. Without micromamba, its tests are skipped.
+$(BUILD)/julia:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge julia=1.12
 
 lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
 lint: packages-lint all $(BUILD)/lint-tools/installed

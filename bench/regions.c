@@ -4,9 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 
-#include "clocks.h"
+#include "batches.h"
 
 #define BATCHES 41
 #define BATCH 100000
@@ -55,18 +54,6 @@ static double many(void)
     return visit_all(handles) / by_handle();
 }
 
-static double megabytes(void)
-{
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss * 1024 / 1e6;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int count, char **words)
 {
     const char *name = count == 2 ? words[1] : "";
@@ -74,16 +61,14 @@ int main(int count, char **words)
                             : !strcmp(name, "name")   ? by_name
                             : !strcmp(name, "nested") ? nested
                                                       : many;
-    double before = megabytes(), figures[BATCHES];
+    double before = peak_megabytes();
     for (int i = 0; i < BATCH; i++) {
         char text[32];
         snprintf(text, sizeof text, "region number %d", batch == many ? i : i % OPEN_REGIONS);
         handles[i] = eaves_region_get(text);
         same[i] = eaves_region_get("one region");
     }
-    for (int i = 0; i < BATCHES; i++)
-        figures[i] = batch();
-    qsort(figures, BATCHES, sizeof *figures, compare);
-    printf("%.3f %.1f\n", figures[BATCHES / 2], megabytes() - before);
+    double figure = median_of(batch, BATCHES);
+    printf("%.3f %.1f\n", figure, peak_megabytes() - before);
     return 0;
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from measure import Estimate, estimate
+from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
 OPENMP_TARGETS = {"region": 120, "barrier": 40, "task": 80}
@@ -108,6 +109,7 @@ GROUPS = {
         calls,
         ompt,
         regions,
+        timers,
         footprint,
         results,
         applications,

@@ -73,6 +73,26 @@ def linked(build, prefix):
 
 
 @pytest.fixture
+def stood_in(build, prefix):
+    """stood_in(source, library, compiler, *flags) links to a library of the compatibility prefix."""
+    command = [prefix / "bin/eaves", "config", "--compat-prefix"]
+    compat = subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+    def compile_program(source, library, compiler="gcc", *flags):
+        own = [f"-I{compat}/include", f"-L{compat}/lib", f"-Wl,-rpath,{compat}/lib"]
+        return build(source, compiler, *flags, *own, f"-l{library}")
+
+    compile_program.prefix = Path(compat)
+    return compile_program
+
+
+@pytest.fixture
+def no_counters(build):
+    """Before a command, this makes the machine one without counters, whatever it has."""
+    return build("without_perf.c")
+
+
+@pytest.fixture
 def inputs(work):
     for path in INPUTS.glob("*.*"):
         (work / path.name).write_bytes(path.read_bytes())

@@ -34,7 +34,6 @@ VIEWS = [
     "events",
     "timers",
     "user-events",
-    "machine",
 ]
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
@@ -149,7 +148,7 @@ def test_users_text_stays_text(work, build):
 
 
 @pytest.mark.parametrize(
-    "verb", [[], ["run"], ["report"], ["top"], ["export"], ["config"], ["doctor"]]
+    "verb", [[], ["run"], ["report"], ["top"], ["export"], ["config"], ["doctor"], ["perfctr"]]
 )
 def test_help_has_examples(work, verb):
     text = work.run("eaves", *verb, "--help").stdout

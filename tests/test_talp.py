@@ -166,7 +166,7 @@ def test_partial_output_and_the_older_model(talp):
     ("arguments", "measured", "threads", "mpi_calls"),
     [
         ("--talp=mpi", ["Global", REGIONS[2], "step"], 2, 10),
-        ("--talp --no-ompt --talp-openmp --talp-papi", ["Global", REGIONS[2], "step"], 2, 10),
+        ("--talp --no-ompt --talp-openmp", ["Global", REGIONS[2], "step"], 2, 10),
         ("--talp=openmp --talp-region-select=step", ["step"], 4, 0),
         ("\t--talp\r\n--talp-region-select=include:GLOBAL,step ", ["Global", "step"], 4, 10),
         ("--talp --talp-region-select=exclude:global", [REGIONS[2], "step"], 4, 10),

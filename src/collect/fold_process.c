@@ -24,7 +24,7 @@ static uint64_t find_end_tick(const struct fold *fold)
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
         const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
         uint64_t since = header->start.tick + ticks_accounted(&thread->totals);
-        end = MAX(end, MIN(since, fold->entry->seen.tick));
+        end = MAX(end, MIN(MAX(since, thread->path_since), fold->entry->seen.tick));
     }
     return end;
 }

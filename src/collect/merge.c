@@ -256,6 +256,9 @@ bool merge_running_process(const char *segment, struct result *result, struct er
     cpu_model_read(gathering.file.summary.cpu_model);
     gathering.file.summary.is_final = true;
     gather_own(&gathering, path_base(segment));
+    /* It has waited for this process since its own last change, which is therefore its end. */
+    LIST_EACH (entry, gathering.file.entries)
+        entry->header.last_alive = 0;
     *result = (struct result){0};
     bool merged = (has_spool || fail(error, "cannot write in %s; free some space there", folder)) &&
                   node_file_write(&gathering.file, path, error) &&

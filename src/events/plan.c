@@ -174,6 +174,16 @@ static bool has_impossible_ipc(const struct plan *plan, uint64_t slot, const uin
                             (double)words[plan->slots.items[pair->cycles].word]);
 }
 
+/* Some hypervisors offer counters that never move. Then no zero from the CPU can be believed. */
+static bool is_dead(const struct plan *plan, const struct plan_slot *slot, const uint64_t *words)
+{
+    if (slot->kind != SLOT_THREAD || plan->header.cycles == MOST_SLOTS ||
+        plan->sources.items[slot->first_source].type == PERF_TYPE_SOFTWARE)
+        return false;
+    const uint64_t *cycles = words + plan->slots.items[plan->header.cycles].word;
+    return !words[slot->word] && cycles[WORD_RUNNING] && !cycles[WORD_COUNT];
+}
+
 static struct event_value value_of_term(const struct plan *plan, const struct plan_term *term,
                                         const uint64_t *words)
 {
@@ -188,7 +198,7 @@ static struct event_value value_of_term(const struct plan *plan, const struct pl
     if (!own[WORD_ENABLED] || !own[WORD_RUNNING])
         return (struct event_value){.doubt = own[WORD_ENABLED] ? DOUBT_NEVER_RAN : DOUBT_NOT_OPEN};
     if (own[WORD_ENABLED] > INT64_MAX || own[WORD_RUNNING] > INT64_MAX ||
-        has_impossible_ipc(plan, term->slot, words) ||
+        has_impossible_ipc(plan, term->slot, words) || is_dead(plan, slot, words) ||
         (slot->kind == SLOT_THREAD &&
          count > MOST_IN_A_NANOSECOND * MAX(running, SHORTEST_CHECKED_TIME)))
         return (struct event_value){.doubt = DOUBT_IMPOSSIBLE};

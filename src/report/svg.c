@@ -33,14 +33,9 @@ struct canvas {
 
 static void print_text(FILE *stream, const char *text)
 {
-    char *plain = text_for_terminal(text);
-    for (const char *at = plain; *at; at++) {
-        if (strchr("<>&\"", *at))
-            fprintf(stream, "&#%d;", *at);
-        else
-            fputc(*at, stream);
-    }
-    free(plain);
+    char *escaped = text_for_xml(text);
+    fputs(escaped, stream);
+    free(escaped);
 }
 
 static double across(const struct canvas *canvas, double x)

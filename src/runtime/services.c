@@ -144,9 +144,13 @@ static void write_profile(const char *prefix)
     if (!process_is_measured())
         return;
     events_publish();
+    if (this_thread)
+        timers_pause(this_thread);
     spawn_and_read((const char *[]){process_eaves_command(), TAU_VERB, "--", process_segment_path(),
                                     prefix, NULL},
                    nothing, sizeof nothing);
+    if (this_thread)
+        timers_resume(this_thread);
 }
 
 EXPORT const struct runtime_services *eaves_private_services(void)

@@ -385,6 +385,7 @@ struct segment_thread {
     uint32_t region_set; /* of its own visits */
     uint32_t words;      /* THREAD_ROWS rows */
     uint32_t path;       /* of its open timers */
+    uint64_t path_since; /* the tick of their last change */
 
     /* All that a worker and its leader exchange is on one cache line. The leader writes team_end;
      * the worker learns only later that its wait became idling. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/rules/rules.h"
+#include "base/text.h"
 
 /* Demand counts as too high above this many runnable threads per CPU. */
 #define CROWDED 1.15
@@ -18,12 +19,10 @@ typedef LIST(struct group) group_list;
 
 static double count_cpus(const char *list)
 {
-    double count = 0;
-    for (char *end = NULL; *list; list = end + !!*end) {
-        double first = (double)strtol(list, &end, 10);
-        count += *end == '-' ? (double)strtol(end + 1, &end, 10) - first + 1 : 1;
-    }
-    return fmax(count, 1);
+    id_list cpus = {0};
+    text_read_ranges(list, &cpus);
+    free(cpus.items);
+    return fmax((double)cpus.count, 1);
 }
 
 static void add_thread(struct group *group, const struct result_thread *thread,

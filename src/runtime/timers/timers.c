@@ -40,6 +40,7 @@ static ALWAYS_INLINE void move_to(struct thread *thread, struct segment_path *pa
     run_exclusive(thread, path, now, -1);
     thread->timers.path = path;
     thread->record->path = segment_offset(&process.segment, path);
+    thread->record->path_since = now;
 }
 
 static __attribute__((noinline)) bool grow_stack(struct timers *timers)
@@ -182,6 +183,34 @@ void timers_begin(struct thread *thread)
         release(thread);
 }
 
+void timers_pause(struct thread *thread)
+{
+    if (!claim(thread))
+        return;
+    move_to(thread, thread->timers.path, process_ticks());
+    release(thread);
+}
+
+static void run_all(struct thread *thread, uint64_t now, int sign)
+{
+    for (uint32_t level = 0; level < thread->timers.depth; level++) {
+        struct segment_path *path = thread->timers.stack[level].path;
+        run_inclusive(thread, path, now, sign);
+        run_inclusive(thread, path_at(path->timer), now, sign);
+    }
+    run_exclusive(thread, thread->timers.path, now, sign);
+}
+
+void timers_resume(struct thread *thread)
+{
+    if (!claim(thread))
+        return;
+    run_all(thread, thread->record->path_since, 1);
+    thread->record->path_since = process_ticks();
+    run_all(thread, thread->record->path_since, -1);
+    release(thread);
+}
+
 void timers_end_thread(struct thread *thread)
 {
     struct timers *timers = &thread->timers;
@@ -238,11 +267,13 @@ __attribute__((noinline)) void timer_stop_mpi(struct thread *thread, const char 
     release(thread);
 }
 
-/* Inlined functions share their caller's frame, but call the hook from other places. */
+/* Inlined functions share their caller's frame and return address, but call the hook from other
+ * places. */
 static ALWAYS_INLINE bool was_abandoned(const struct thread *thread, const struct open_timer *next)
 {
     const struct open_timer *top = &thread->timers.stack[thread->timers.depth - 1];
-    return UNLIKELY(top->sp < next->sp + (top->from == next->from)) &&
+    bool needs_own_frame = top->from == next->from || top->caller != next->caller;
+    return UNLIKELY(top->sp < next->sp + needs_own_frame) &&
            range_holds(thread->stack, top->sp) && range_holds(thread->stack, next->sp);
 }
 

@@ -15,6 +15,7 @@ struct timers {
         struct segment_path *path;
         uintptr_t key;      /* a function, a region or an MPI call's name */
         uintptr_t sp, from; /* of a function's hook; else 0 */
+        uintptr_t caller;   /* where that function returns to */
     } * stack;
     uint32_t depth, capacity;
     uint32_t generation; /* of the code that `steps` knows */
@@ -28,6 +29,10 @@ void timers_enable(bool are_enabled);
 /* Starts the thread's outermost timer, if it has none. */
 void timers_begin(struct thread *thread);
 void timers_end_thread(struct thread *thread);
+
+/* The time between these two is eaves's own, and belongs to no timer. */
+void timers_pause(struct thread *thread);
+void timers_resume(struct thread *thread);
 
 /* A named timer is also a region. It may be stopped out of turn, and those above it then go on. */
 void timer_start(struct thread *thread, struct eaves_region *region);

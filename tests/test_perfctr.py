@@ -1,0 +1,339 @@
+"""The options, tables and groups of `eaves perfctr`."""
+
+import json
+import os
+import re
+from xml.etree import ElementTree
+
+import pytest
+from harness import ROOT, needs_counting, needs_root, one_line_error
+from likwid_tables import read_tables
+
+pytestmark = [needs_counting, pytest.mark.untimed]
+
+RULE = "-" * 80
+CPUS = sorted(os.sched_getaffinity(0))
+GROUP = """SHORT Mine
+
+EVENTSET
+PMC0 PAPI_SP_OPS
+PMC1 PAPI_BR_INS
+
+METRICS
+# A comment
+Work [MFLOP] 1.0E-06*PMC0
+Twice the most 2*max(PMC0,sqrt(16))
+Undefined PMC0/(PMC1-PMC1)
+Tiny PMC0*1.E-12
+
+LONG
+Its help.
+"""
+
+
+@pytest.fixture
+def program(stood_in):
+    return stood_in("markers.c", "likwid", "gcc", "-DLIKWID_PERFMON", "-fopenmp", "-O3")
+
+
+@pytest.fixture
+def perfctr(work, no_counters):
+    return lambda *words, **options: work.run(no_counters, "eaves", "perfctr", *words, **options)
+
+
+def check_frame(lines):
+    rows = [line[1:-1].split("|") for line in lines if line[0] == "|"]
+    widths = [max(len(cell.strip()) for cell in column) + 2 for column in zip(*rows, strict=True)]
+    rule = "+" + "+".join("-" * width for width in widths) + "+"
+    assert [i for i, line in enumerate(lines) if line == rule] == [0, 2, len(lines) - 1]
+    for row in rows:
+        for cell, width in zip(row, widths, strict=True):
+            text = cell.strip()
+            if re.fullmatch(r"\d+|\d+\.\d{4}|\d+\.\d{6}|\d\.\d{6}e[+-]\d\d", text):
+                assert cell == text.rjust(width - 1) + " "
+            else:
+                assert cell == (" " * ((width - len(text) + 1) // 2) + text).ljust(width)
+                assert not re.fullmatch(r"[\d.]+|inf|-?nan", text)
+    return [[cell.strip() for cell in row] for row in rows]
+
+
+def test_the_layout_of_the_tables(perfctr, program):
+    text = perfctr("-g", "FLOPS_SP", "-m", "--stats", program, "in", 6400).stdout
+    lines = text.splitlines()
+    assert [lines[0], *lines[4:7]] == [RULE, RULE, RULE, "Region saxpy, Group 1: FLOPS_SP"]
+    assert [line.split("\t")[0] for line in lines[1:4]] == ["CPU name:", "CPU type:", "CPU clock:"]
+    assert re.fullmatch(r"CPU clock:\t\d\.\d\d GHz", lines[3])
+    frames = re.findall(r"^(?:[+|].*\n)+(?=\n)", text, re.MULTILINE)
+    region, events, event_sums, metrics, metric_sums = (check_frame(f.splitlines()) for f in frames)
+    assert [row[0] for row in region] == ["Region Info", "RDTSC Runtime [s]", "call count"]
+    assert all(re.fullmatch(r"HWThread \d+( #2)?", cell) for cell in region[0][1:])
+    assert events[0] == ["Event", "Counter", *region[0][1:]]
+    assert event_sums[0] == ["Event", "Counter", "Sum", "Min", "Max", "Avg"]
+    assert event_sums[4] == [f"{events[4][0]} STAT", "PMC0", "9600", "3200", "6400", "4800"]
+    assert [row[0] for row in metrics[1:6]] == [
+        *("Runtime (RDTSC) [s]", "Runtime unhalted [s]", "Clock [MHz]", "CPI", "SP [MFLOP/s]")
+    ]
+    assert metric_sums[-1] == ["Vectorization ratio STAT", "200", "100", "100", "100"]
+
+
+def test_the_layout_of_the_csv(perfctr, program):
+    lines = perfctr("-g", "FLOPS_SP", "-m", "-O", program, "in", 64).stdout.splitlines()
+    assert {line.count(",") for line in lines} == {5}
+    assert lines[0] == "STRUCT,Info,3,,,"
+    assert [line for line in lines if line.startswith("TABLE")] == [
+        f"TABLE,Region saxpy,Group 1 {kind},FLOPS_SP,{rows},"
+        for kind, rows in [("Raw", 7), ("Raw STAT", 7), ("Metric", 10), ("Metric STAT", 10)]
+    ]
+
+
+def test_the_whole_run_and_the_exit_status(perfctr, program):
+    script = f"{program} many 1000; exit 3"
+    finished = perfctr("-g", "PAPI_SP_OPS:PMC2", "-O", "sh", "-c", script, check=False)
+    assert finished.returncode == 3
+    assert sum(read_tables(finished.stdout)["Group 1 Raw",]["PAPI_SP_OPS"]) == 128000
+    assert "PAPI_SP_OPS,PMC2," in finished.stdout
+
+
+def test_files_of_each_kind(work, perfctr, program):
+    for suffix in ("txt", "json", "xml"):
+        command = ["-g", "PAPI_SP_OPS", "-m", "-o", f"%h.{suffix}", program, "rules", 640]
+        assert "PAPI_SP_OPS" not in perfctr(*command).stdout
+    stem = work / os.uname().nodename
+    assert "Region =b,c, Group 1: Custom" in open(f"{stem}.txt").read()
+    table = json.load(open(f"{stem}.json"))["tables"][-1]
+    assert (table["region"], table["rows"][-1]) == ("=b,c", ["PAPI_SP_OPS", "PMC0", 3840])
+    assert ElementTree.parse(f"{stem}.xml").getroot()[-1][-1][-1].text == "3840"
+
+
+def environment_under(perfctr, *options, **variables):
+    lines = perfctr("-g", "CPU_TIME", *options, "env", **variables).stdout.splitlines()
+    return dict(line.split("=", 1) for line in lines if re.match(r"\w+=", line))
+
+
+@pytest.mark.parametrize(
+    ("expression", "cpus"),
+    [
+        ("0,2-5", "0,2,3,4,5"),
+        ("1-0", "1,0"),
+        ("S1:0-2", "4,6,5"),
+        ("L:S1:0-2", "4,6,5"),
+        ("M1:1", "6"),
+        ("S0", "0,2,1,3"),
+        ("E:N:3", "0,1,2"),
+        ("E:N:4:1:2", "0,2,4,6"),
+        ("E:S1:2:2:4", "4,5"),
+        ("S:scatter", "0,4,2,6,1,5,3,7"),
+        ("S:balanced:4", "0,1,4,5"),
+        ("S:cbalanced:4", "0,2,4,6"),
+        ("S0:0@S1:0", "0,4"),
+    ],
+)
+def test_cpu_lists(perfctr, expression, cpus):
+    machine = "package:2 [numa] l3:1 core:2 pu:2"
+    found = environment_under(perfctr, "-m", "-c", expression, HWLOC_SYNTHETIC=machine)
+    assert found["LIKWID_THREADS"] == found["LIKWID_HWTHREADS"] == cpus
+
+
+def test_the_environment(work, perfctr):
+    del work.environment["OMP_NUM_THREADS"]
+    found = environment_under(perfctr, "-m", "-C", CPUS[0], "-g", "FLOPS_DP", "-s", "0x1")
+    expected = {
+        "LIKWID_MODE": "-1",
+        "LIKWID_EVENTS": "CPU_TIME|FLOPS_DP",
+        "LIKWID_PIN": str(CPUS[0]),
+        "LIKWID_SKIP": "0x1",
+        "OMP_PLACES": f"{{{CPUS[0]}}}",
+        "OMP_NUM_THREADS": "1",
+        "KMP_AFFINITY": "disabled",
+    }
+    assert expected.items() <= found.items()
+    assert "LIKWID_FILEPATH" in found
+    assert "LIKWID_FILEPATH" not in environment_under(perfctr)
+
+
+@pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+def test_pinning(perfctr, program):
+    a, b = CPUS[:2]
+    command = ["-g", "CPU_TIME", "-C", f"{b},{a}", program, "places", 2]
+    places = re.findall(r"on (\d+) of 1\n", perfctr(*command).stdout)
+    assert places == [str(b), str(a), str(b)]
+    places = re.findall(r"on (\d+) of (\d+)\n", perfctr("-s", "0x1", *command).stdout)
+    assert (places[0], places[2]) == ((str(b), "1"), (str(a), "1"))
+
+
+def test_the_timeline_adds_up(perfctr, program):
+    finished = perfctr("-g", "CPU_TIME", "-t", "50ms", "-O", program, "burn", 100)
+    lines = [line for line in finished.stderr.splitlines() if not line.startswith("eaves:")]
+    assert lines[0].startswith("# HWThreads: ")
+    assert lines[1] == "# GID|EventCount|CpuCount|Total runtime [s]|CPU_TIME"
+    records = [[float(cell) for cell in line.split(",")] for line in lines[2:]]
+    assert all(record[:3] == [1, 1, len(record) - 4] for record in records)
+    used = sum(map(float, re.findall(r"used (\S+)", finished.stdout)))
+    assert sum(sum(record[4:]) for record in records) / 1e6 == pytest.approx(used, rel=0.1)
+
+
+@needs_root
+def test_the_stethoscope(root_work):
+    text = root_work.run("eaves", "perfctr", "-c", CPUS[0], "-g", "cpu-clock", "-S", "200ms", "-O")
+    raw = read_tables(text.stdout)["Group 1 Raw",]
+    assert raw["cpu-clock"][0] / 1e9 == pytest.approx(raw["Runtime (RDTSC) [s]"][0], rel=0.2)
+
+
+def test_listings(perfctr):
+    head, rule, *groups = perfctr("-a").stdout.splitlines()
+    assert (head, rule) == ("Group name\tDescription", RULE)
+    assert "  FLOPS_DP" in [line.split("\t")[0] for line in groups]
+    assert "PAPI_L3_TCM" in perfctr("-e").stdout
+    assert len(perfctr("-E", "256b").stdout.splitlines()) == 3
+    assert "Vectorization ratio = 100*" in perfctr("-g", "FLOPS_DP", "-H").stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        GROUP,
+        GROUP.replace("\n", "\r\n"),
+        "\ufeff" + GROUP.replace("\n", " \t\n\n"),
+        GROUP.replace(" P", "\t P").replace("\nP", "\n  P"),
+        re.sub(r"SHORT|EVENTSET|METRICS|LONG|P\w+", lambda word: word[0].lower(), GROUP),
+    ],
+    ids=["clean", "crlf", "blank", "tabs", "lower case"],
+)
+def test_a_users_own_group(work, perfctr, program, text):
+    folder = work / ".likwid/groups/skylakeX"
+    folder.mkdir(parents=True)
+    work.environment["EAVES_CPU"] = "skylakeX"
+    (folder / "MINE.txt").write_bytes(text.encode())
+    for name in ("mine", folder / "MINE.txt"):
+        finished = perfctr("-g", name, "-m", "-O", program, "many", 1000)
+        metrics = read_tables(finished.stdout)["Region short", "Group 1 Metric"]
+        del metrics["Metric"]
+        assert metrics == {
+            "Work [MFLOP]": [0.128],
+            "Twice the most": [256000],
+            "Undefined": [None],
+            "Tiny": [1.28e-7],
+        }
+    assert "Undefined,0," in perfctr("-g", "MINE", "-m", "-O", "-Z", program, "many", 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("PAPI_BR_INS", "PAPI_BR_IN", [":5:", "PAPI_BR_INS"]),
+        ("PMC1 PAPI_BR_INS", "PMC1", [":5:"]),
+        ("PMC1 PAPI_BR_INS", "PMC0 PAPI_BR_INS", [":5:", "PMC0"]),
+        ("-06*PMC0", "-06*PMC7", [":9:", "PMC7"]),
+        ("sqrt(16))", "sqrt(16)", [":10:"]),
+        ("sqrt", "root", [":10:", "root"]),
+        ("EVENTSET", "EVENTS", [":3:"]),
+        (GROUP, "", ["EVENTSET"]),
+    ],
+)
+def test_a_bad_group_file(work, perfctr, right, wrong, words):
+    (work / "bad.txt").write_text(GROUP.replace(right, wrong))
+    finished = perfctr("-g", "bad.txt", "touch", "ran", check=False)
+    one_line_error(finished, 2, "bad.txt", *words)
+    assert not (work / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["perfctr", "-g", "FLOP_SP"], ["FLOPS_SP, FLOPS_DP"]),
+        (["run", "-g", "flop_sp"], ["FLOPS_SP, FLOPS_DP"]),
+        (["perfctr", "-g", "cycles,PAPI_FP_OP"], ["PAPI_FP_OPS"]),
+        (["perfctr"], ["-g"]),
+        (["perfctr", "-g", "DATA", "-C", "99999"], ["no CPU 99999"]),
+        (["perfctr", "-g", "DATA", "-C", "S0:x"], ["0,2-5"]),
+        (["perfctr", "-g", "DATA", "-t", "5"], ["500ms"]),
+        (["perfctr", "-g", "DATA", "-W", "FLOPS_SP"], ["GPU"]),
+    ],
+)
+def test_refusals_come_before_the_program(work, options, words):
+    one_line_error(work.run("eaves", *options, "touch", "ran", check=False), 2, *words)
+    assert not (work / "ran").exists()
+
+
+INTEL = {"INSTR_RETIRED_ANY": 1, "BR_MISP_RETIRED_ALL_BRANCHES": 0xC5, "L1D_REPLACEMENT": 0x151}
+INTEL |= {
+    f"FP_ARITH_INST_RETIRED_{width}_{kind}": 0xC7 | 0x100 << 2 * i + (kind == "SINGLE")
+    for i, width in enumerate(["SCALAR", "128B_PACKED", "256B_PACKED", "512B_PACKED"])
+    for kind in ("SINGLE", "DOUBLE")
+}
+AMD = {"RETIRED_BRANCH_INSTR": 0xC2, "RETIRED_MISP_BRANCH_INSTR": 0xC3}
+ARM = {"L1D_CACHE_REFILL": 3, "L1D_CACHE_WB": 0x15, "L2D_CACHE_REFILL": 0x17}
+FLOPS = "RETIRED_SSE_AVX_FLOPS_ALL"
+ALL = "FLOPS_SP FLOPS_DP MEM MEM_SP MEM_DP L2 L3 CACHE BRANCH DATA CLOCK ENERGY"
+# A family, libpfm4's name for it, the groups that it lacks, and codes from the vendors' manuals.
+FAMILIES = [
+    ("skylakeX", "skx", "", INTEL | {"L2_LINES_IN_ALL": 0x1FF1, "CAS_COUNT_RD": 0x304}),
+    ("ICX", "icx", "", INTEL | {"L2_LINES_OUT_SILENT": 0x1F2, "CAS_COUNT_WR": 0x3004}),
+    ("SPR", "spr", "", INTEL | {"L2_LINES_IN_ALL": 0x1F25, "CAS_COUNT_RD": 0xCF05}),
+    ("zen2", "amd64_fam17h_zen2", "", AMD | {FLOPS: 0xF03, "DRAM_CHANNEL_1": 0x3847}),
+    ("zen3", "amd64_fam19h_zen3", "", AMD | {FLOPS: 0xF03, "DRAM_CHANNEL_4": 0x100003807}),
+    ("zen4", "amd64_fam19h_zen4", "", AMD | {FLOPS: 0x1F03, "CAS_CMD_WR": 0x20A}),
+    ("zen5", "", "L2 L3 CACHE", AMD | {f"{FLOPS}_DP_PACKED": 0xAF03}),
+    ("arm8_n1", "", "FLOPS_SP FLOPS_DP MEM_SP MEM_DP ENERGY", ARM | {"MEM_ACCESS_RD": 0x66}),
+    ("arm8_v1", "", "MEM_SP MEM_DP ENERGY", ARM | {"FP_FIXED_OPS_SPEC": 0x80C1}),
+    ("arm9_n2", "", "MEM_SP MEM_DP ENERGY", ARM | {"FP_SCALE_OPS_SPEC": 0x80C0}),
+    ("nvidia_grace", "", "ENERGY", ARM | {"CMEM_RD_DATA": 0x1A5}),
+]
+UNITS = {
+    "uncore_imc_0": {"format/event": "config:0-7", "format/umask": "config:8-15"},
+    "amd_df": {"format/event": "config:0-7,32-35", "format/umask": "config:8-15"},
+    "amd_l3": {"format/event": "config:0-7", "format/umask": "config:8-15"},
+    "amd_umc_0": {"format/event": "config:0-7", "format/rdwrmask": "config:8-9"},
+    "nvidia_scf_pmu_0": {"format/event": "config:0-32"},
+    "power": {
+        "format/event": "config:0-7",
+        "events/energy-pkg": "event=0x02",
+        "events/energy-ram": "event=0x03",
+    },
+}
+
+
+def write_units(folder, units, kind):
+    """A double for /sys/bus/event_source/devices."""
+    for unit, files in units.items():
+        for name, text in (files | {"type": kind, "cpumask": CPUS[0]}).items():
+            (folder / unit / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / unit / name).write_text(f"{text}\n")
+    return str(folder)
+
+
+@pytest.mark.parametrize(("family", "pmu", "lacks", "codes"), FAMILIES, ids=[f[0] for f in FAMILIES])
+def test_every_shipped_group_encodes(work, build, family, pmu, lacks, codes):
+    work.environment |= {
+        "EAVES_CPU": family,
+        "EAVES_PMU_FOLDER": write_units(work / "units", UNITS, 40),
+        "LD_PRELOAD": str(build("fake_counters.c", "gcc", "-shared", "-fPIC")),
+    } | ({"LIBPFM_FORCE_PMU": pmu} if pmu else {})
+    groups = [line.split()[0] for line in work.run("eaves", "perfctr", "-a").stdout.splitlines()[2:]]
+    assert set(ALL.split()) - set(groups) == set(lacks.split())
+    options = [word for group in groups for word in ("-g", group)]
+    text = "".join(
+        work.run("eaves", "perfctr", "-H", *options[i : i + 2]).stdout
+        for i in range(0, len(options), 2)
+    )
+    assert "no code" not in text
+    found = {name: int(code, 16) for name, code in re.findall(r"= (\w+), .*?config (\w+)", text)}
+    assert {name: found[name] for name in codes} == codes
+
+
+def test_every_group_folder_belongs_to_a_tested_family():
+    shared = {"any", "intel", "amd", "arm", "arm_sve"}
+    folders = {folder.name for folder in (ROOT / "data/groups").iterdir()}
+    assert folders - shared <= {family[0] for family in FAMILIES}
+
+
+@needs_root
+def test_a_sockets_events_are_read_once(root_work, program):
+    """The double's energy is really the CPU's clock: a joule in a second."""
+    files = UNITS["power"] | {"events/energy-pkg": "event=0", "events/energy-pkg.scale": "1e-9"}
+    units = write_units(root_work / "units", {"power": files}, 1)
+    command = ["eaves", "perfctr", "-g", "PWR_PKG_ENERGY", "-O", program, "burn", 50]
+    text = root_work.run(*command, EAVES_PMU_FOLDER=units, EAVES_CPU="skylakeX").stdout
+    raw = read_tables(text)["Group 1 Raw",]
+    joules = sum(value or 0 for value in raw["PWR_PKG_ENERGY"])
+    assert joules == pytest.approx(raw["Runtime (RDTSC) [s]"][0], rel=0.2)

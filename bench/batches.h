@@ -1,18 +1,26 @@
 /* What the benchmarks that time batches in one process share. */
 #pragma once
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 
 #include "clocks.h"
 
 #define MOST_BATCHES 1000
 
+/* Not getrusage, whose peak includes that of the program which started this one. */
 static inline double peak_megabytes(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    return (double)usage.ru_maxrss * 1024 / 1e6;
+    char line[256];
+    double kibibytes = 0;
+    FILE *status = fopen("/proc/self/status", "r");
+    while (status && fgets(line, sizeof line, status))
+        if (!strncmp(line, "VmHWM:", strlen("VmHWM:")))
+            kibibytes = strtod(line + strlen("VmHWM:"), NULL);
+    if (status)
+        fclose(status);
+    return kibibytes * 1024 / 1e6;
 }
 
 static inline int compare_figures(const void *a, const void *b)

@@ -1,5 +1,5 @@
-/* timers CASE BATCHES: nanoseconds for a start and a stop, as the median of that many batches, and
- * then the peak of resident megabytes. */
+/* timers CASE BATCHES: nanoseconds for a start and a stop, as the median of that many batches; and
+ * the peak of resident memory after them, over that after the first million. */
 #include <TAU.h>
 #include <likwid.h>
 #include <stdio.h>
@@ -64,7 +64,10 @@ int main(int count, char **words)
              : !strcmp(words[1], "named")  ? named_timers
              : !strcmp(words[1], "static") ? static_timers
                                            : calls;
+    median_of(time_chosen, 1000000 / BATCH);
+    peak_megabytes();
+    double before = peak_megabytes();
     double nanoseconds = median_of(time_chosen, strtoul(words[2], NULL, 10));
-    printf("%.3f %.2f\n", nanoseconds, peak_megabytes());
+    printf("%.3f %.3f\n", nanoseconds, peak_megabytes() / before);
     return 0;
 }

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from common import EAVES, ROOT, Bench, Figure
 from measure import estimate
 
-COUNTED = ["eaves", "run", "--quiet", "-g", "PAPI_FP_OPS", "--"]
+PERFCTR = ["eaves", "perfctr", "-m", "-o", "tables.txt", "-g"]
+COUNTED = {
+    "Counted marker, 1 event": ([*PERFCTR, "PAPI_FP_OPS"], "marker"),
+    "Counted marker, FLOPS_DP": ([*PERFCTR, "FLOPS_DP"], "marker"),
+    "Counted TAU timer, 1 event": (["env", "PAPI_EVENT=PAPI_FP_OPS"], "static"),
+    "Counted marker, eaves run -g": (["eaves", "run", "--quiet", "-g", "PAPI_FP_OPS"], "marker"),
+}
 PATHS = ["env", "TAU_CALLPATH=1", "TAU_CALLPATH_DEPTH=10"]
 PAIRS = {"marker": "Marker pair", "named": "TAU_START pair", "static": "TAU static timer pair"}
 NOT_INSTRUMENTED = "main,markers,timers,calls,time_chosen,median_of,compare,peak,now,read_clock"
@@ -31,8 +37,9 @@ def timers(bench: Bench) -> Iterator[Figure]:
     compile_timers(bench)
     for case, name in PAIRS.items():
         yield cost(name, EAVES, case, 80)
-        yield cost(f"{name}, counted", COUNTED, case, 80)
+    for name, (front, case) in COUNTED.items():
+        yield cost(name, front, case, 80)
     front = [*PATHS, *EAVES]
     yield cost("Instrumented call, with paths", front, "call", 50)
-    ratios = [run(front, "call", 1000)[1] / run(front, "call", 10)[1] for _ in range(6)]
+    ratios = [run(front, "call", 1000)[1] for _ in range(bench.pairs)]
     yield Figure("Memory, 100 M calls over 1 M", estimate(ratios), "x", 1.05)

@@ -174,6 +174,12 @@ def test_each_rank_writes_its_own_file(work, no_counters, marked, stood_in):
         assert single_flops(read_tables((work / f"rank_{rank}.csv").read_text())[RAW]) == [2 * N]
 
 
+def test_a_rank_does_not_miss_the_others(work, build):
+    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
+    tool = ["eaves", "perfctr", "-g", "CPU_TIME"]
+    assert work.run(*mpirun("mpich", 2), *tool, program, 0, 0.01, 0, 0).stderr == ""
+
+
 @pytest.fixture
 def julia(work, stood_in):
     if not JULIA.exists():

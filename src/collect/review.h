@@ -28,3 +28,6 @@ void review_counts(struct result *result, const struct count_census *census);
 
 /* Copies the hot lines, and those around them, from the source files that are still there. */
 void review_sources(struct result *result);
+
+/* How that warning starts. */
+#define MISSING_RANKS "No data came from"

@@ -124,7 +124,7 @@ static void review_missing_ranks(struct result *result)
     if (missing) {
         result->runs.items->complete = false;
         result_warn(result,
-                    "No data came from %ld rank%s. Every node must see eaves and the output folder "
+                    MISSING_RANKS " %ld rank%s. Every node must see eaves and the output folder "
                     "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
                     missing, text_plural(missing));
     }
@@ -168,12 +168,33 @@ static bool has_construct(const struct result *result, enum construct construct)
     return false;
 }
 
+#define RUNTIME_PREFIXES 3
+
+/* A few samples may fall in calls that only ask the runtime something. */
+static bool takes_notable_time(const struct result *result, const char *const *prefixes)
+{
+    bool *is_inside = NEW(bool, result->contexts.count);
+    double inside = 0, all = 0;
+    LIST_EACH (context, result->contexts) {
+        bool *own = &is_inside[context - result->contexts.items];
+        *own = context->parent != NONE && is_inside[context->parent];
+        for (int i = 0; i < RUNTIME_PREFIXES; i++)
+            *own |= text_starts_with(result->functions.items[context->function].name, prefixes[i]);
+    }
+    LIST_EACH (sample, result->samples) {
+        inside += is_inside[sample->context] ? (double)sample->cpu : 0;
+        all += (double)sample->cpu;
+    }
+    free(is_inside);
+    return inside > 0.01 * all;
+}
+
 /* A runtime that is linked in statically cannot be interposed, but its symbols give it away. */
 static void review_unseen_runtimes(struct result *result)
 {
     static const struct {
         enum construct construct;
-        const char *prefixes[3], *name, *remedy;
+        const char *prefixes[RUNTIME_PREFIXES], *name, *remedy;
     } runtimes[] = {
         {CONSTRUCT_MPI,
          {"PMPI_", "MPIR_", "ompi_coll"},
@@ -185,11 +206,8 @@ static void review_unseen_runtimes(struct result *result)
          "Link its runtime dynamically, and leave OMP_TOOL enabled."},
     };
     for (size_t i = 0; i < LENGTH(runtimes); i++) {
-        bool was_sampled = false;
-        LIST_EACH (function, result->functions)
-            for (size_t k = 0; k < LENGTH(runtimes[i].prefixes); k++)
-                was_sampled |= text_starts_with(function->name, runtimes[i].prefixes[k]);
-        if (was_sampled && !has_construct(result, runtimes[i].construct))
+        if (!has_construct(result, runtimes[i].construct) &&
+            takes_notable_time(result, runtimes[i].prefixes))
             result_warn(result,
                         "Samples fell in %s, but no call to it was seen, so any waiting there "
                         "may count as useful. %s",

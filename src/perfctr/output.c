@@ -9,7 +9,9 @@
 
 #include "analysis/parts.h"
 #include "base/text.h"
+#include "collect/review.h"
 #include "events/family.h"
+#include "segment/launchers.h"
 #include "machine/cpu_model.h"
 #include "segment/launchers.h"
 
@@ -146,6 +148,13 @@ static void note_events(const struct perfctr_output *output, const struct plan *
     free(scaled);
 }
 
+/* The plan's note came before the program. Under a launcher, each rank measures only itself. */
+static bool is_news(const struct plan *plan, const char *warning)
+{
+    return !(plan->notes.count && !strcmp(warning, plan->notes.items[0])) &&
+           !(launched_task().size > 1 && text_starts_with(warning, MISSING_RANKS));
+}
+
 void perfctr_output_print(struct perfctr_output *output, const struct plan *plan,
                           const sheet_list *sheets, const struct result *result)
 {
@@ -159,7 +168,7 @@ void perfctr_output_print(struct perfctr_output *output, const struct plan *plan
         note_events(output, plan, sheets);
     fflush(output->stream);
     for (size_t i = 0; result && i < result->warnings.count; i++)
-        if (!plan->notes.count || strcmp(result->warnings.items[i].text, plan->notes.items[0]) != 0)
+        if (is_news(plan, result->warnings.items[i].text))
             say("%s", result->warnings.items[i].text);
 }
 

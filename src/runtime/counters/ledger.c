@@ -5,9 +5,13 @@
 /* Threads that tell us nothing as they work, such as a BLAS library's. The caller reads theirs. */
 static unsigned free_threads;
 
-static __attribute__((noinline)) struct segment_bank *find_bank(struct thread *caller,
-                                                                struct thread *thread, uint32_t set)
+/* Another thread that did nothing in a set needs no bank for it. */
+static __attribute__((noinline)) struct segment_bank *
+find_bank(struct thread *caller, struct thread *thread, uint32_t set, const uint64_t *words)
 {
+    if (thread != caller && !memcmp(words, words_at(thread->record->words, ROW_BANKED),
+                event_plan.word_count * sizeof *words))
+        return NULL;
     struct segment_bank *bank = region_bank(thread, set);
     if (bank && !bank->words)
         bank->words = storage_rows(&caller->storage, 1);
@@ -17,20 +21,14 @@ static __attribute__((noinline)) struct segment_bank *find_bank(struct thread *c
 static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread,
                                  const uint64_t *words)
 {
-    uint64_t *banked = words_at(thread->record->words, ROW_BANKED), changes = 0;
-    size_t count = event_plan.word_count;
-    for (size_t i = 0; i < count; i++)
-        changes |= words[i] ^ banked[i];
-    if (!changes)
-        return;
     uint32_t set = LOAD(process.region_set);
     struct segment_bank **recent =
         &thread->events.banks[(hash_word(set) >> 32) % LENGTH(thread->events.banks)];
     struct segment_bank *bank = *recent;
-    if (UNLIKELY(!bank || bank->set != set) && !(bank = *recent = find_bank(caller, thread, set)))
+    if (UNLIKELY(!bank || bank->set != set) && !(bank = *recent = find_bank(caller, thread, set, words)))
         return;
-    uint64_t *sums = words_at(bank->words, 0);
-    for (size_t i = 0; i < count; i++) {
+    uint64_t *sums = words_at(bank->words, 0), *banked = words_at(thread->record->words, ROW_BANKED);
+    for (size_t i = 0, count = event_plan.word_count; i < count; i++) {
         sums[i] += words[i] - banked[i];
         banked[i] = words[i];
     }

@@ -13,7 +13,6 @@
 #include "events/family.h"
 #include "segment/launchers.h"
 #include "machine/cpu_model.h"
-#include "segment/launchers.h"
 
 static char *expand(const char *pattern)
 {

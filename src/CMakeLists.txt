@@ -66,8 +66,17 @@ add_subdirectory(compat)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
     base/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
-    analysis/rules/*.c report/*.c perfctr/*.c)
-add_library(tool STATIC ${tool_sources})
+    analysis/rules/*.c compare/*.c report/*.c report/html/*.c perfctr/*.c)
+file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
+add_custom_command(
+    OUTPUT ${generated}/viewer.html
+    COMMAND ${CMAKE_COMMAND} -D VIEWER=${PROJECT_SOURCE_DIR}/viewer -D OUTPUT=${generated}/viewer.html
+            -P ${PROJECT_SOURCE_DIR}/cmake/join_viewer.cmake
+    DEPENDS ${viewer_sources} ${PROJECT_SOURCE_DIR}/cmake/join_viewer.cmake
+    VERBATIM)
+set_source_files_properties(report/html/document.c PROPERTIES OBJECT_DEPENDS ${generated}/viewer.html
+    COMPILE_DEFINITIONS VIEWER_FILE="${generated}/viewer.html")
+add_library(tool STATIC ${tool_sources} ${generated}/viewer.html)
 # A roof must not depend on the type of the build.
 set_source_files_properties(machine/kernels.c PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")

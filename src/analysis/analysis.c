@@ -18,6 +18,24 @@ struct table warnings_table(struct analysis *analysis)
     return TABLE_OF("warnings", analysis->warnings, columns, .when_empty = "No warnings.");
 }
 
+struct table tags_table(struct analysis *analysis)
+{
+#define ROW struct result_tag
+    static const struct column columns[] = {
+        COLUMN(key, "Tag", TEXT, NULL), COLUMN(value, "Value", NAME, NULL), {0}};
+#undef ROW
+    return TABLE_OF("tags", analysis->result->tags, columns, "`eaves compare` shows them.",
+                    "The run has no tags; give some with `eaves run --tag KEY=VALUE`.");
+}
+
+const char *tags_text(struct analysis *analysis)
+{
+    char *text = NULL;
+    LIST_EACH (tag, analysis->result->tags)
+        text_append(&text, "%s%s=%s", text ? " " : "", tag->key, tag->value);
+    return analysis_keep(analysis, text);
+}
+
 const struct view views[] = {
     {"regions", "the efficiency tree and time split of each region", regions_table, false},
     {"findings", "what to change, by the time it could save", findings_table, false},
@@ -43,6 +61,8 @@ const struct view views[] = {
     {"events", "each function's events", events_table, true},
     {"timers", "TAU's table: exclusive and inclusive figures, by thread", timers_table, false},
     {"user-events", "the numbers that the program gave to TAU", statistics_table, false},
+    {"quality", "how far the measurement can be trusted", quality_table, false},
+    {"tags", "the labels that `eaves run --tag` gave", tags_table, false},
     {"machine", "the topology and the roofs", roofs_table, true},
     {0},
 };
@@ -76,8 +96,10 @@ const char *analysis_text(struct analysis *analysis, const char *format, ...)
 
 bool selects_process(const struct analysis *analysis, int64_t process)
 {
-    return analysis->rank == NONE ||
-           analysis->result->processes.items[process].rank == analysis->rank;
+    if (analysis->rank == NONE)
+        return true;
+    int64_t rank = analysis->result->processes.items[process].rank;
+    return rank >= analysis->rank && rank <= analysis->last_rank;
 }
 
 bool selects_thread(const struct analysis *analysis, int64_t thread)
@@ -138,14 +160,15 @@ static bool select_region(struct analysis *analysis, const char *typed, struct e
                 name, nearest.found, analysis_keep(analysis, seen));
 }
 
-static bool select_rank(struct analysis *analysis, int64_t rank, struct error *error)
+static bool select_ranks(struct analysis *analysis, int64_t rank, int64_t last, struct error *error)
 {
     int64_t highest = NONE;
     LIST_EACH (process, analysis->result->processes) {
         highest = MAX(highest, process->rank);
-        if (process->rank == rank)
+        if (process->rank >= rank && process->rank <= last)
             analysis->rank = rank;
     }
+    analysis->last_rank = MIN(last, highest);
     if (highest == NONE)
         return fail(error, "this run has no MPI ranks; leave out --rank");
     return analysis->rank != NONE ||
@@ -156,9 +179,9 @@ static bool select_rank(struct analysis *analysis, int64_t rank, struct error *e
 bool analysis_open(struct analysis *analysis, const struct result *result,
                    struct selection selection, struct error *error)
 {
-    *analysis = (struct analysis){.result = result, .region = NONE, .rank = NONE};
+    *analysis = (struct analysis){.result = result, .region = NONE, .rank = NONE, .last_rank = NONE};
     if ((selection.region && !select_region(analysis, selection.region, error)) ||
-        (selection.rank != NONE && !select_rank(analysis, selection.rank, error)))
+        (selection.rank != NONE && !select_ranks(analysis, selection.rank, selection.last_rank, error)))
         return false;
     LIST_EACH (warning, result->warnings)
         LIST_ADD(analysis->warnings)->text = warning->text;
@@ -190,6 +213,7 @@ void analysis_free(struct analysis *analysis)
         analysis->loops.items,     analysis->loop_parts.items,   analysis->loop_listing.items,
         analysis->source.items,    analysis->roofline.items,     analysis->charts.items,
         analysis->counters.items,  analysis->timers.items,       analysis->statistics.items,
+        analysis->quality.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

@@ -9,9 +9,10 @@
 #include "base/files.h"
 
 struct selection {
-    const char *region; /* NULL: the whole run, with start-up and shutdown */
-    int64_t rank;       /* NONE: all processes */
+    const char *region;      /* NULL: the whole run, with start-up and shutdown */
+    int64_t rank, last_rank; /* NONE: all processes */
 };
+#define WHOLE_RUN ((struct selection){NULL, NONE, NONE})
 
 #define TIME_METRIC "TIME"
 
@@ -39,7 +40,7 @@ typedef LIST(struct site_row) site_list;
 
 struct analysis {
     const struct result *result;
-    int64_t region, rank;   /* as selected, or NONE */
+    int64_t region, rank, last_rank; /* as selected, or NONE */
     id_list focus_sets;     /* those with the region of efficiencies, sorted */
     struct weight *weights; /* of each context itself */
     struct weight total;
@@ -73,6 +74,7 @@ struct analysis {
     LIST(struct counter_row) counters;
     LIST(struct timer_row) timers;
     LIST(struct statistic_row) statistics;
+    LIST(struct quality_row) quality;
 };
 
 /* Fails if the selection names nothing. Free the analysis either way. */

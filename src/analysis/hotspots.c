@@ -61,17 +61,21 @@ struct hotspot_row function_row(const struct result *result, int64_t function)
                                 .parent = NONE};
 }
 
+/* The binomial 95% bound. */
+double sampling_error_of(const struct analysis *analysis, const struct weight *part)
+{
+    const struct weight *total = &analysis->total;
+    double share = share_of((double)part->samples, (double)total->samples);
+    return part->samples > 0 ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples) : NAN;
+}
+
 void hotspot_finish(const struct analysis *analysis, struct hotspot_row *row)
 {
     const struct weight *total = &analysis->total;
     struct weight *self = &row->self;
     row->self_share = share_of(self->cpu, total->cpu);
     row->total_share = share_of(row->total_s, total->cpu);
-    /* The binomial 95% bound. */
-    double share = share_of((double)self->samples, (double)total->samples);
-    row->self_error_s = self->samples > 0
-                            ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples)
-                            : NAN;
+    row->self_error_s = sampling_error_of(analysis, self);
     spread_unclassified(self);
     row->work = work_figures(analysis, &row->counted, analysis->region);
     row->calls = row->counted.calls > 0 ? row->counted.calls : NONE;

@@ -39,6 +39,11 @@ struct table roofline_table(struct analysis *analysis);
 struct table source_table(struct analysis *analysis);
 struct table counters_table(struct analysis *analysis);
 struct table events_table(struct analysis *analysis);
+struct table quality_table(struct analysis *analysis);
+struct table tags_table(struct analysis *analysis);
+
+/* "a=1 b=2", or NULL. */
+const char *tags_text(struct analysis *analysis);
 
 bool selects_process(const struct analysis *analysis, int64_t process);
 bool selects_thread(const struct analysis *analysis, int64_t thread);
@@ -61,6 +66,9 @@ void weight_add(struct weight *sum, const struct weight *part);
 /* A row that names a function, with no time yet. */
 struct hotspot_row function_row(const struct result *result, int64_t function);
 
+/* Of the CPU time; NAN without samples. */
+double sampling_error_of(const struct analysis *analysis, const struct weight *part);
+
 /* Fills the row's shares and its sampling error. */
 void hotspot_finish(const struct analysis *analysis, struct hotspot_row *row);
 
@@ -71,6 +79,8 @@ const char *place_text(struct analysis *analysis, struct place place);
 
 /* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
 int64_t code_context(const struct result *result, int64_t context);
+
+struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket);
 
 const char *date_of(struct analysis *analysis, int64_t nanoseconds);
 

@@ -48,6 +48,15 @@ static double own_time(const struct analysis *analysis)
     return 0;
 }
 
+static const char *ranks_text(struct analysis *analysis)
+{
+    if (analysis->rank == NONE)
+        return NULL;
+    return analysis->rank == analysis->last_rank
+               ? analysis_text(analysis, "%ld", analysis->rank)
+               : analysis_text(analysis, "%ld-%ld", analysis->rank, analysis->last_rank);
+}
+
 void analyse_run(struct analysis *analysis)
 {
     const struct result_run *stored = analysis->result->runs.items;
@@ -59,7 +68,8 @@ void analyse_run(struct analysis *analysis)
     analysis->run = (struct run_row){
         .command = stored->command,
         .region = analysis->region == NONE ? NULL : analysis_region(analysis)->name,
-        .rank = analysis->rank,
+        .rank = analysis->rank == analysis->last_rank ? analysis->rank : NONE,
+        .selected_ranks = ranks_text(analysis),
         .started = date_of(analysis, stored->started),
         .eaves_version = stored->eaves_version,
         .exit_code = stored->exit_code,
@@ -121,6 +131,7 @@ struct table run_table(struct analysis *analysis)
         COLUMN(exact_masks, NULL, FLAG, NULL),
         MAIN_WORK_COLUMNS(NULL, NULL, NULL),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
+        COLUMN(selected_ranks, NULL, TEXT, NULL),
         {0},
     };
 #undef ROW

@@ -23,6 +23,9 @@ enum column_type {
     COLUMN_NUMBER,
     COLUMN_FACTOR,
     COLUMN_MARGIN,
+    COLUMN_TIME_CHANGE, /* these three have a sign */
+    COLUMN_SHARE_CHANGE,
+    COLUMN_RATIO_CHANGE,
     COLUMN_EXACT,     /* a terminal shows all of a whole number */
     COLUMN_EVENTS,    /* struct event_figures; only JSON has it */
     COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
@@ -75,6 +78,19 @@ bool table_has_value(const struct table *table, size_t row, const struct column 
 
 /* NULL if there is none. */
 const struct column *table_column(const struct table *table, const char *key);
+
+/* Of a column of numbers; NAN where there is none. */
+double table_number(const struct table *table, size_t row, const struct column *column);
+
+/* Makes every value of a row absent. */
+void table_clear_row(const struct table *table, void *row);
+
+/* NONE if there is no such column. */
+int64_t table_integer(const struct table *table, size_t row, const char *key);
+
+/* Which rows are the `limit` heaviest, or without a weight the first. In a tree, those include all of
+ * their parents. The caller frees. */
+bool *table_heaviest(const struct table *table, const struct column *weight, size_t limit);
 
 /* For the lists of columns, in which ROW names the struct. */
 #define COLUMN(member, heading, type, source)                          \

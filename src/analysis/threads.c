@@ -148,32 +148,33 @@ static int compare_buckets(const void *left, const void *right)
     return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->start_s, b->start_s);
 }
 
+struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket)
+{
+    double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
+    struct result_thread_time time = {.thread = bucket->thread};
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        time.time[activity] = bucket->time[activity];
+    struct thread_row row = describe(result, &time);
+    return (struct timeline_row){.id = row.id,
+                                 .rank = row.rank,
+                                 .tid = row.tid,
+                                 .bucket = bucket->bucket,
+                                 .start_s = (double)bucket->bucket * length,
+                                 .length_s = length,
+                                 .useful_s = row.useful_s,
+                                 .mpi_s = row.mpi_s,
+                                 .omp_wait_s = row.omp_wait_s,
+                                 .omp_scheduling_s = row.omp_scheduling_s,
+                                 .idle_s = row.idle_s,
+                                 .cpu_s = seconds(bucket->cpu),
+                                 .off_cpu_s = fmax(row.lifetime_s - seconds(bucket->cpu), 0)};
+}
+
 static void analyse_timeline(struct analysis *analysis)
 {
-    const struct result *result = analysis->result;
-    double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
-    LIST_EACH (bucket, result->timeline) {
-        if (!selects_thread(analysis, bucket->thread))
-            continue;
-        struct result_thread_time time = {.thread = bucket->thread};
-        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-            time.time[activity] = bucket->time[activity];
-        struct thread_row row = describe(result, &time);
-        double cpu = seconds(bucket->cpu);
-        *LIST_ADD(analysis->timeline) = (struct timeline_row){row.id,
-                                                              row.rank,
-                                                              row.tid,
-                                                              bucket->bucket,
-                                                              (double)bucket->bucket * length,
-                                                              length,
-                                                              row.useful_s,
-                                                              row.mpi_s,
-                                                              row.omp_wait_s,
-                                                              row.omp_scheduling_s,
-                                                              row.idle_s,
-                                                              cpu,
-                                                              fmax(row.lifetime_s - cpu, 0)};
-    }
+    LIST_EACH (bucket, analysis->result->timeline)
+        if (selects_thread(analysis, bucket->thread))
+            *LIST_ADD(analysis->timeline) = timeline_row_of(analysis->result, bucket);
     LIST_SORT(analysis->timeline, compare_buckets);
 }
 

@@ -34,6 +34,20 @@ void text_list_free(text_list *list)
     *list = (text_list){0};
 }
 
+const char *text_list_copy(text_list *list, const char *text_or_null)
+{
+    return *LIST_ADD(*list) = text_copy(text_or_null);
+}
+
+const char *text_list_format(text_list *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(format, arguments);
+    va_end(arguments);
+    return *LIST_ADD(*list) = text;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
     (void)status, (void)type, (void)place;

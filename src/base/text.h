@@ -10,6 +10,9 @@
 #include "base/macros.h"
 #include "base/memory.h"
 
+/* Some editors start a UTF-8 file with it. */
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* NULL stays NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));

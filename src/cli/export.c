@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,14 +11,17 @@
 #include "report/export_talp.h"
 #include "report/export_tau.h"
 
-enum { TO, OUTPUT, METRICS, CALL_PATHS };
+enum { TO, OUTPUT, METRICS, CALL_PATHS, REGION, RANK, LOOPS, OPTION_COUNT };
 
 static const struct verb_option options[] = {
-    [TO] = {"to", 0, "FORMAT", "talp or tau"},
+    [TO] = {"to", 0, "FORMAT", "talp, tau, folded, pprof or perfetto"},
     [OUTPUT] = {"output", 'o', "OUT",
-                "For talp a .json, .csv or text file (JSON on stdout); for tau a folder"},
+                "A file, which for talp is .json, .csv or text; for tau a folder"},
     [METRICS] = {"metrics", 0, "LIST", "For tau: as TAU_METRICS (TIME)"},
     [CALL_PATHS] = {"call-paths", 0, NULL, "For tau: a line for each path of timers too"},
+    [REGION] = {"region", 0, "NAME", "For folded and pprof: only this region"},
+    [RANK] = {"rank", 0, "N", "For folded, pprof and perfetto: only this rank, or a range"},
+    [LOOPS] = {"loops", 0, NULL, "For folded: loops are frames too"},
     {0},
 };
 
@@ -64,11 +68,30 @@ static const struct target {
     const char *name;
     bool (*write)(const struct result *result, const struct arguments *arguments,
                   struct error *error);
+    renderer *render;  /* instead */
     const char *needs; /* what -o must name; NULL if stdout will do */
+    unsigned takes;    /* of the options after -o */
 } targets[] = {
-    {"talp", write_talp, NULL},
-    {"tau", write_tau, "a folder"},
+    {"talp", write_talp, NULL, NULL, 0},
+    {"tau", write_tau, NULL, "a folder", 1 << METRICS | 1 << CALL_PATHS},
+    {"folded", NULL, report_folded, NULL, 1 << REGION | 1 << RANK | 1 << LOOPS},
+    {"pprof", NULL, report_pprof, "a file", 1 << REGION | 1 << RANK},
+    {"perfetto", NULL, report_perfetto, "a file", 1 << RANK},
 };
+
+static bool write_rendered(const struct result *result, const struct arguments *arguments,
+                           renderer *render, struct error *error)
+{
+    struct analysis analysis;
+    struct report report = {.analysis = &analysis};
+    bool is_open = analysis_open(&analysis, result, selection_of(arguments, REGION, RANK), error);
+    analysis.shows_loops = arguments->values[LOOPS];
+    bool written = is_open && write_report(&report, render, arguments->values[OUTPUT], error);
+    if (written && !analysis.run.complete)
+        say("the profile is partial; its warnings view says why");
+    analysis_free(&analysis);
+    return written;
+}
 
 static const struct target *choose_target(const struct arguments *arguments)
 {
@@ -81,8 +104,9 @@ static const struct target *choose_target(const struct arguments *arguments)
     if (target->needs && !arguments->values[OUTPUT])
         usage_error(arguments->verb, "--to %s needs %s; name it with -o", target->name,
                     target->needs);
-    if (target->write != write_tau && (arguments->values[METRICS] || arguments->values[CALL_PATHS]))
-        usage_error(arguments->verb, "--metrics and --call-paths are for --to tau");
+    for (int option = METRICS; option < OPTION_COUNT; option++)
+        if (arguments->values[option] && !(target->takes >> option & 1))
+            usage_error(arguments->verb, "--%s is not for --to %s", options[option].name, target->name);
     return target;
 }
 
@@ -94,9 +118,11 @@ static int run(const struct arguments *arguments)
     char *path = find_result(arguments->rest[0]);
     struct result result;
     struct error error;
+    signal(SIGXFSZ, SIG_IGN);
     bool done = recover_and_read(path, &result, &error) &&
                 check_output(arguments->values[OUTPUT], path, &error) &&
-                target->write(&result, arguments, &error);
+                (target->write ? target->write(&result, arguments, &error)
+                : write_rendered(&result, arguments, target->render, &error));
     if (!done)
         say("%s", error.message);
     result_free(&result);
@@ -109,7 +135,10 @@ const struct verb export_verb = {
     .usage = "FILE --to FORMAT [-o OUT]",
     .summary = "Write a result in another tool's format",
     .examples = "  eaves export profile.eaves --to talp -o runs/solver/4x2.json\n"
-                "  eaves export profile.eaves --to tau --metrics TIME,PAPI_FP_INS -o profiles\n",
+                "  eaves export profile.eaves --to tau --metrics TIME,PAPI_FP_INS -o profiles\n"
+                "  eaves export profile.eaves --to folded | flamegraph.pl > flame.svg\n"
+                "  eaves export profile.eaves --to pprof --rank 0 -o cpu.pb.gz\n"
+                "  eaves export profile.eaves --to perfetto -o run.pftrace\n",
     .options = options,
     .run = run,
 };

@@ -32,7 +32,7 @@ static int run(const struct arguments *arguments)
     bool done = (!output || launch_resolve_output(output, &target, error)) &&
                 machine_obtain(&machine, arguments->values[MEASURE], error) &&
                 (!output || publish_result(&machine, target.output, &publication)) &&
-                analysis_open(&analysis, &machine, (struct selection){NULL, NONE}, error) &&
+                analysis_open(&analysis, &machine, WHOLE_RUN, error) &&
                 write_report(&report, render, NULL, error);
     if (!done)
         say("%s", error->message);

@@ -210,7 +210,7 @@ static bool measure_program(struct session *session, int *status, struct error *
                                     arguments->values[CSV] ? ',' : ' '};
         pid_t watcher = timeline.interval ? timeline_start(&timeline) : 0;
         is_ready =
-            launch(&(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, true},
+            launch(&(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, true, NULL},
                    &outcome, error);
         timeline_stop(watcher);
     }

@@ -15,8 +15,8 @@ enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, METRIC, SORT, TIMER, CALL_PAT
 static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
                 "Only this region; Global leaves out MPI's start-up and shutdown"},
-    [RANK] = {"rank", 0, "N", "Only this MPI rank"},
-    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv, or svg for the roofline"},
+    [RANK] = {"rank", 0, "N", "Only this MPI rank, or a range such as 4-7"},
+    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv, html, or svg for the roofline"},
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
@@ -89,14 +89,13 @@ static int run(const struct arguments *arguments)
     static const struct format formats[] = {{"text", report_text},
                                             {"json", report_json},
                                             {"csv", report_csv},
-                                            {"svg", report_svg},
+                                            {"svg", report_svg}, {"html", report_html},
                                             {0}};
     const char *const *values = arguments->values;
     if (arguments->rest_count < 1 || arguments->rest_count > 2)
         usage_error(arguments->verb, "name one result, and at most one view");
     renderer *render = format_named(arguments->verb, formats, values[FORMAT]);
-    struct selection selection = {values[REGION],
-                                  option_number(arguments, RANK, 0, INT32_MAX, NONE)};
+    struct selection selection = selection_of(arguments, REGION, RANK);
     struct analysis analysis = {0};
     struct report report = {
         .analysis = &analysis,
@@ -128,13 +127,14 @@ static int run(const struct arguments *arguments)
 const struct verb report_verb = {
     .name = "report",
     .usage = "FILE [VIEW] [OPTIONS]",
-    .summary = "Show a result as text, JSON, CSV or SVG\n\n"
+    .summary = "Show a result as text, JSON, CSV, HTML or SVG\n\n"
                "If the run was killed before it wrote FILE, this merges what its nodes left.",
     .examples = "  eaves report profile.eaves\n"
                 "  eaves report profile.eaves top-down --rank 3 --loops\n"
                 "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
                 "  eaves report profile.eaves timers --metric PAPI_FP_INS --timer solve\n"
-                "  eaves report profile.eaves --format json\n",
+                "  eaves report profile.eaves --format json\n"
+                "  eaves report profile.eaves --format html -o profile.html\n",
     .options = options,
     .more_help = list_views,
     .run = run,

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -9,6 +10,7 @@
 #include <unistd.h>
 
 #include "analysis/parts.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "result/result.h"
 
@@ -51,6 +53,22 @@ renderer *format_named(const struct verb *verb, const struct format *formats, co
     usage_error(verb, "unknown format \"%s\"; choose %s", name, known);
 }
 
+struct selection selection_of(const struct arguments *arguments, int region, int ranks)
+{
+    struct selection selection = {arguments->values[region], NONE, NONE};
+    const char *text = arguments->values[ranks];
+    id_list list = {0};
+    if (!text)
+        return selection;
+    if (!text_read_ranges(text, &list) || strchr(text, ','))
+        usage_error(arguments->verb,
+                    "--rank takes a whole number from 0, or a range such as 4-7, not \"%s\"", text);
+    selection.rank = MIN(list.items[0], list.items[list.count - 1]);
+    selection.last_rank = MAX(list.items[0], list.items[list.count - 1]);
+    free(list.items);
+    return selection;
+}
+
 static size_t terminal_width(FILE *stream)
 {
     struct winsize size = {0};
@@ -60,12 +78,13 @@ static size_t terminal_width(FILE *stream)
 
 bool write_report(struct report *report, renderer *render, const char *output, struct error *error)
 {
-    report->stream = output ? fopen(output, "we") : stdout;
-    if (report->stream) {
+    struct output file;
+    signal(SIGXFSZ, SIG_IGN);
+    if (output_open(&file, output)) {
+        report->stream = file.stream;
         report->width = terminal_width(report->stream);
         render(report);
-        bool failed = ferror(report->stream);
-        if (!fclose(report->stream) && !failed)
+        if (output_close(&file))
             return true;
     }
     return fail(error, "cannot write %s: %s; choose another place with -o OUT",
@@ -86,9 +105,9 @@ void print_summary(const char *path)
     struct result result;
     struct analysis analysis = {0};
     struct error error;
-    struct report report = {stderr, &analysis, NULL, shortened(path), SUMMARY_ROWS, REPORT_WIDTH};
+    struct report report = {stderr, &analysis, NULL, shortened(path), SUMMARY_ROWS, .width = REPORT_WIDTH};
     if (result_read(&result, path, &error) &&
-        analysis_open(&analysis, &result, (struct selection){NULL, NONE}, &error))
+        analysis_open(&analysis, &result, WHOLE_RUN, &error))
         (roofline_table(&analysis).count ? report_roofline_summary : report_text)(&report);
     else
         say("%s", error.message);

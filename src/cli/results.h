@@ -21,7 +21,10 @@ struct format {
 /* The first if the name is NULL. An unknown one is a usage error. */
 renderer *format_named(const struct verb *verb, const struct format *formats, const char *name);
 
-/* To stdout if `output` is NULL. */
+/* From the options at those positions. */
+struct selection selection_of(const struct arguments *arguments, int region, int ranks);
+
+/* Whole or not at all; to stdout if `output` is NULL. */
 bool write_report(struct report *report, renderer *render, const char *output, struct error *error);
 
 /* On stderr: the roofline if the result has rates, else the summary. */

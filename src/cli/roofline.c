@@ -73,10 +73,13 @@ static text_list command_of(const struct arguments *arguments, const struct pass
     text_list words = {0};
     *LIST_ADD(words) = text_copy(installation_command());
     *LIST_ADD(words) = text_copy("run");
-    for (int i = RUN_RATE; i < (counts ? RUN_OPTION_COUNT : RUN_COUNT_REGION); i++)
-        if (arguments->values[i])
-            *LIST_ADD(words) = text_format("--%s%s%s", options[i].name, options[i].value ? "=" : "",
-                                           arguments->values[i]);
+    LIST_EACH (given, arguments->given) {
+        const struct verb_option *option = &options[given->option];
+        if (given->option >= RUN_RATE &&
+            given->option < (counts ? RUN_OPTION_COUNT : RUN_COUNT_REGION))
+            *LIST_ADD(words) =
+                text_format("--%s%s%s", option->name, option->value ? "=" : "", given->value);
+    }
     *LIST_ADD(words) = text_format("--output=%s", pass->path);
     *LIST_ADD(words) = text_copy("--quiet");
     if (counts)

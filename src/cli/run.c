@@ -49,7 +49,9 @@ static int run(const struct arguments *arguments)
 {
     run_options_check(arguments);
     export_options(arguments);
+    char *tags = run_options_tags(arguments);
     struct launch_request request = {
+        .tags = tags,
         .command = arguments->rest,
         .output = run_options_output(arguments),
         .sample_period = run_options_sample_period(arguments),
@@ -57,7 +59,9 @@ static int run(const struct arguments *arguments)
     };
     struct launch_outcome outcome;
     struct error error;
-    if (!launch(&request, &outcome, &error)) {
+    bool was_started = launch(&request, &outcome, &error);
+    free(tags);
+    if (!was_started) {
         say("%s", error.message);
         return EXIT_FAILURE;
     }

@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "segment/launchers.h"
+#include "base/text.h"
+#include "collect/task.h"
 #include "segment/node.h"
 
 #define DEFAULT_RATE 250
@@ -43,6 +45,22 @@ int64_t run_options_sample_period(const struct arguments *arguments)
     return SECOND / option_number(arguments, RUN_RATE, 1, 100000, DEFAULT_RATE);
 }
 
+char *run_options_tags(const struct arguments *arguments)
+{
+    char *lines = text_copy("");
+    LIST_EACH (given, arguments->given) {
+        if (given->option != RUN_TAG)
+            continue;
+        if (given->value[0] == '=' || !strchr(given->value, '=') || strchr(given->value, '\n'))
+            usage_error(arguments->verb, "--tag takes KEY=VALUE on one line, not \"%.100s\"",
+                        given->value);
+        text_append(&lines, "%s\n", given->value);
+    }
+    if (strlen(lines) > LONGEST_TAGS)
+        usage_error(arguments->verb, "all tags together may have %d bytes", LONGEST_TAGS);
+    return lines;
+}
+
 void run_options_check(const struct arguments *arguments)
 {
     const char *ranks = arguments->values[RUN_COUNT_RANKS];
@@ -50,6 +68,7 @@ void run_options_check(const struct arguments *arguments)
     if (!arguments->rest_count)
         usage_error(arguments->verb, "no program to run; put it after --");
     run_options_sample_period(arguments);
+    free(run_options_tags(arguments));
     if (ranks && !is_rank_list(ranks))
         usage_error(arguments->verb, "--count-ranks takes a list like 0,4-7, not \"%s\"", ranks);
     if (region && strlen(region) > LONGEST_COUNTED_REGION)

@@ -11,6 +11,7 @@ enum {
     RUN_NO_MPI,
     RUN_INCLUDE,
     RUN_EXCLUDE,
+    RUN_TAG,
     RUN_COUNT_REGION, /* from here on they are for the counted run */
     RUN_COUNT_RANKS,
     RUN_EXACT_MASKS,
@@ -25,6 +26,7 @@ enum {
     [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Hide eaves's MPI symbols from a program that probes for them"}, \
     [RUN_INCLUDE] = {"include-regions", 0, "LIST", "Measure only these regions; NAME* matches a prefix"}, \
     [RUN_EXCLUDE] = {"exclude-regions", 0, "LIST", "Do not measure these regions"},                \
+    [RUN_TAG] = {"tag", 0, "KEY=VALUE", "Label the run, for `eaves compare`; may be repeated"},    \
     [RUN_COUNT_REGION] = {"count-region", 0, "NAME", "Count only in this region; run the rest natively"}, \
     [RUN_COUNT_RANKS] = {"count-ranks", 0, "LIST", "Count only these MPI ranks, as in 0,4-7"},     \
     [RUN_EXACT_MASKS] = {"exact-masks", 0, NULL, "Count only the active lanes of masked instructions"}
@@ -34,6 +36,8 @@ enum {
 void run_options_check(const struct arguments *arguments);
 const char *run_options_output(const struct arguments *arguments);
 int64_t run_options_sample_period(const struct arguments *arguments);
+/* As in struct task. The caller frees. */
+char *run_options_tags(const struct arguments *arguments);
 void run_options_export(const struct arguments *arguments, bool counts);
 
 /* After that. Says on stderr what the plan has to say, from one task. */

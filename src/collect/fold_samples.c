@@ -30,7 +30,7 @@ static void resolve_frames(struct fold *fold)
                                 fold_location(fold, &frame->code));
         else
             fold->frame_contexts[i] =
-                frame->code.address == ROOT_WHOLE ? NONE : label(fold, NONE, "[incomplete stack]");
+                frame->code.address == ROOT_WHOLE ? NONE : label(fold, NONE, INCOMPLETE_STACK_NAME);
     }
 }
 
@@ -50,7 +50,7 @@ int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally)
             segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
         return catalogue_label(fold->catalogue, context, FUNCTION_MPI, site ? site->name : "[MPI]");
     }
-    return context == NONE ? label(fold, NONE, "[incomplete stack]") : context;
+    return context == NONE ? label(fold, NONE, INCOMPLETE_STACK_NAME) : context;
 }
 
 /* Addresses on one line, or in one function that has no lines, share a row. */

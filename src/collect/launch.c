@@ -224,6 +224,7 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
         return become(request->command, error);
     launch.run.id = environment_run_id(place, launch.run.output);
     describe_command(&launch.task, request->command);
+    snprintf(launch.task.tags, sizeof launch.task.tags, "%s", request->tags ? request->tags : "");
     if (!spool_create(&launch.run, place.rank == 0, error))
         return false;
     collectors_revive_all(installation_command());

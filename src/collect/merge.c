@@ -65,15 +65,31 @@ static void note_exit(struct merge *merge, const struct task *task)
     }
 }
 
+/* A key that is given again has its last value. */
+static void add_tags(struct result *result, char *lines)
+{
+    for (char *value; (value = strsep(&lines, "\n")) && strchr(value, '=');) {
+        char *key = text_valid(strsep(&value, "="));
+        struct result_tag *tag = NULL;
+        LIST_EACH (known, result->tags)
+            tag = strcmp(known->key, key) ? tag : known;
+        tag = tag ? tag : LIST_ADD(result->tags);
+        free(tag->key);
+        free(tag->value);
+        *tag = (struct result_tag){key, text_valid(value)};
+    }
+}
+
 static void survey_task(struct merge *merge, const struct node_summary *summary,
                         const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
-    task->command[sizeof task->command - 1] = '\0';
+    task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
     if (task->rank < merge->command_rank) {
         merge->command_rank = task->rank;
         free(run->command);
         run->command = text_valid(task->command);
+        add_tags(merge->result, task->tags);
     }
     int64_t last_alive = entry->seen.real - (entry->seen.monotonic - entry->last_alive);
     extend_span(merge, MAX(task->started, 0), task->ended ? task->ended : last_alive);

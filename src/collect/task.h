@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define LONGEST_TAGS 1999
 #define TASK_MAGIC UINT64_C(0x316b737465766165)
 
 struct task {
@@ -14,4 +15,5 @@ struct task {
     int32_t status;         /* as from waitpid */
     int64_t started, ended; /* nanoseconds since 1970; `ended` is 0 if it was not seen */
     char command[4000];
+    char tags[LONGEST_TAGS + 1]; /* a line of KEY=VALUE for each */
 };

@@ -15,7 +15,6 @@
 #include "events/plan.h"
 
 #define LARGEST_FILE (256 << 10)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum section { SECTION_NONE, SECTION_EVENTS, SECTION_METRICS, SECTION_HELP };

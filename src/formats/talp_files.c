@@ -1,9 +1,9 @@
 /* Which files a report goes to. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "formats/talp_fields.h"
 
@@ -45,26 +45,13 @@ char *talp_expand_path(const char *pattern, const struct talp_process *process, 
     return path;
 }
 
-static FILE *create(const char *path, const char *mode)
-{
-    folder_create_for(path);
-    return fopen(path, mode);
-}
-
-static bool finish(FILE *stream)
-{
-    bool failed = ferror(stream);
-    return !fclose(stream) && !failed;
-}
-
 static bool append_csv(struct talp_profile *profile, const char *path, enum talp_option summary)
 {
-    struct stat status;
-    FILE *stream = create(path, "ae");
-    if (!stream)
+    struct output output;
+    if (!output_open_in_place(&output, path, "ae"))
         return false;
-    talp_write_csv(profile, stream, summary, fstat(fileno(stream), &status) || !status.st_size);
-    return finish(stream);
+    talp_write_csv(profile, output.stream, summary, !output.start);
+    return output_close(&output);
 }
 
 static bool write_csv_files(struct talp_profile *profile, const char *path)
@@ -87,11 +74,13 @@ static bool write_csv_files(struct talp_profile *profile, const char *path)
 
 bool talp_write_file(struct talp_profile *profile, const char *path)
 {
+    struct output output;
+    folder_create_for(path);
     if (!strcasecmp(extension_of(path), ".csv"))
         return write_csv_files(profile, path);
-    FILE *stream = create(path, "we");
-    if (!stream)
+    if (!output_open(&output, path))
         return false;
-    (strcasecmp(extension_of(path), ".json") ? talp_write_text : talp_write_json)(profile, stream);
-    return finish(stream);
+    bool is_json = !strcasecmp(extension_of(path), ".json");
+    (is_json ? talp_write_json : talp_write_text)(profile, output.stream);
+    return output_close(&output);
 }

@@ -68,7 +68,8 @@ bool perfctr_output_open(struct perfctr_output *output, const char *pattern, boo
     output->path = pattern ? expand(pattern) : NULL;
     if (output->path && text_ends_with(output->path, RESULT_SUFFIX))
         return fail(error, "-o takes a file for the tables; `eaves run -g` writes a result");
-    output->stream = output->path ? fopen(output->path, "we") : stdout;
+    output_open_in_place(&output->file, output->path, "we");
+    output->stream = output->file.stream;
     output->print = printer_for(output->path, is_csv);
     if (!output->stream)
         return refuse(output, error);
@@ -173,8 +174,7 @@ void perfctr_output_print(struct perfctr_output *output, const struct plan *plan
 
 bool perfctr_output_close(struct perfctr_output *output, struct error *error)
 {
-    bool has_failed = output->stream && ferror(output->stream);
-    has_failed |= output->stream && fclose(output->stream);
+    bool has_failed = output->stream && !output_close(&output->file);
     if (has_failed)
         refuse(output, error);
     free(output->path);

@@ -1,9 +1,11 @@
 /* Where `eaves perfctr` prints, in which form, and the notes that go with its tables. */
 #pragma once
 
+#include "base/output.h"
 #include "perfctr/grids.h"
 
 struct perfctr_output {
+    struct output file;
     FILE *stream;
     char *path; /* NULL for stdout */
     grid_printer *print;

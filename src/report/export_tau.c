@@ -8,6 +8,7 @@
 
 #include "analysis/parts.h"
 #include "base/clock.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "events/tau_metrics.h"
 #include "formats/tau.h"
@@ -115,24 +116,17 @@ static void print_thread(FILE *file, struct analysis *analysis, const char *metr
     print_statistics(file, analysis, rows->id);
 }
 
-/* Under another name first, so that a full disk does not cost an earlier file. */
 static bool write_thread(struct analysis *analysis, const char *stem, const char *metric,
                          const struct timer_row *rows, size_t count, struct error *error)
 {
     const char *path =
         analysis_text(analysis, "%s.%ld.%ld.%ld", stem, rows->node, rows->context, rows->thread);
-    const char *partial = analysis_text(analysis, "%s.part-%d", path, getpid());
-    FILE *file = fopen(partial, "we");
-    bool is_written = file != NULL;
-    if (file) {
-        print_thread(file, analysis, metric, rows, count);
-        is_written = !ferror(file);
-        is_written = !fclose(file) && is_written && !rename(partial, path);
-    }
-    if (!is_written)
-        fail(error, "cannot write %s: %s; choose another folder", path, strerror(errno));
-    unlink(partial);
-    return is_written;
+    struct output output;
+    bool is_open = output_open(&output, path);
+    if (is_open)
+        print_thread(output.stream, analysis, metric, rows, count);
+    return (is_open && output_close(&output)) ||
+           fail(error, "cannot write %s: %s; choose another folder", path, strerror(errno));
 }
 
 static const char *folder_of(struct analysis *analysis, const struct tau_export *request,
@@ -177,7 +171,7 @@ bool export_tau(const struct result *result, const struct tau_export *request, s
                 struct error *error)
 {
     struct analysis analysis;
-    bool is_written = analysis_open(&analysis, result, (struct selection){NULL, NONE}, error);
+    bool is_written = analysis_open(&analysis, result, WHOLE_RUN, error);
     LIST_EACH (metric, request->metrics) {
         analysis.timer_query.metric = *metric;
         is_written = is_written && timers_check_query(&analysis, error);

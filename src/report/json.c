@@ -155,6 +155,17 @@ void report_json(const struct report *report)
     fputs("\n}\n", stream);
 }
 
+void report_tables_json(FILE *stream, const char *members, const struct table *tables, size_t count)
+{
+    json_t *sources = json_object();
+    fprintf(stream, "{\n\"format\": %d%s", JSON_FORMAT, members);
+    for (size_t i = 0; i < count; i++)
+        print_table(stream, tables[i], sources);
+    fputs(",\n\"sources\": ", stream);
+    print(stream, sources);
+    fputs("\n}\n", stream);
+}
+
 void report_live_json(const struct live_view *view, FILE *stream)
 {
     json_t *jobs = json_array();

@@ -24,6 +24,8 @@ char *text_in_columns(const char *text, size_t columns);
 
 /* Blocks that views and the summary share. `limit` is in rows, 0 for all. */
 void page_table(struct page *page, const struct table *table, size_t limit);
+/* With a line for each column. */
+void page_turned_table(struct page *page, const struct table *table);
 void page_efficiencies(struct page *page, struct analysis *analysis, size_t region);
 void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines);
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit);

@@ -13,6 +13,8 @@ struct report {
     const char *path;        /* of the result, for the summary's last line */
     size_t limit;            /* rows of text; 0 for all */
     size_t width;            /* of text */
+    const struct comparison *comparison; /* these two are for report/comparison.h */
+    const struct checks *checks;
 };
 
 #define REPORT_WIDTH 100
@@ -26,10 +28,22 @@ void report_json(const struct report *report);
 /* One table: without a view, the functions. */
 void report_csv(const struct report *report);
 
+/* An object with the version of the layout, those tables, and their sources. `members` is JSON that
+ * goes before them, each with a leading comma. */
+void report_tables_json(FILE *stream, const char *members, const struct table *tables, size_t count);
+
 /* Only the `machine` object. */
 void report_machine_json(const struct report *report);
 /* The roofline table must have been asked for, and have a chart. */
 void report_svg(const struct report *report);
+
+/* One page, with the tables of as many other selections as there is room for. */
+void report_html(const struct report *report);
+
+/* Other tools' formats. */
+void report_folded(const struct report *report);
+void report_pprof(const struct report *report);
+void report_perfetto(const struct report *report);
 
 struct live_view;
 void report_live_text(const struct live_view *view, FILE *stream, size_t width, size_t height);

@@ -29,8 +29,10 @@ void page_heading(struct page *page, struct analysis *analysis)
         text_append(&facts, "; %.1f of %ld cores busy", run->busy_cores, run->cores);
     if (run->exit_code > 0)
         text_append(&facts, "; exit code %ld", run->exit_code);
-    if (run->rank != NONE)
-        text_append(&facts, "; showing rank %ld", run->rank);
+    if (run->selected_ranks)
+        text_append(&facts, "; showing rank%s %s", run->rank == NONE ? "s" : "", run->selected_ranks);
+    if (analysis->result->tags.count)
+        text_append(&facts, "; %s", tags_text(analysis));
     page_paragraph(page, "eaves: ", run->verdict, 2);
     page_line(page, "  %s", run->command);
     page_line(page, "  %s", facts);

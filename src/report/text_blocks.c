@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/parts.h"
+#include "analysis/states.h"
 #include "base/text.h"
 #include "report/page.h"
 
@@ -88,18 +89,6 @@ void page_finding(struct page *page, struct analysis *analysis, size_t finding, 
     free(gain);
 }
 
-/* What took most of the bucket. Useful time counts as blocked where the thread was off the CPU. */
-static char symbol_of(const struct timeline_row *row)
-{
-    double blocked = fmax(row->useful_s - row->cpu_s, 0);
-    const double times[] = {row->useful_s - blocked, blocked,    row->mpi_s, row->omp_wait_s,
-                            row->omp_scheduling_s,   row->idle_s};
-    size_t longest = 0;
-    for (size_t i = 1; i < LENGTH(times); i++)
-        longest = times[i] > times[longest] ? i : longest;
-    return "#_Mws."[longest];
-}
-
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
 {
     const struct timeline_row *row = analysis->timeline.items,
@@ -112,7 +101,7 @@ void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
         char lane[TIMELINE_BUCKETS];
         memset(lane, ' ', sizeof lane);
         for (; row < end && row->id == first->id; row++)
-            lane[row->bucket] = symbol_of(row);
+            lane[row->bucket] = "#_Mws."[commonest_state(row)];
         page_line(page, "%6s %8ld  |%.*s|",
                   first->rank == NONE ? "-" : analysis_text(analysis, "%ld", first->rank),
                   first->tid, TIMELINE_BUCKETS, lane);

@@ -20,6 +20,7 @@
 #define GLOBAL_REGION 0
 #define OWN_TIME_NAME "[eaves]" /* the function that stands for the runtime's wrappers */
 #define UNKNOWN_COMMAND "[unknown]"
+#define INCOMPLETE_STACK_NAME "[incomplete stack]"
 #define LOADING_NAME "[program loading]"
 
 /* The values of these enumerations are stored. Only ever add to their ends. */
@@ -299,6 +300,10 @@ struct result_note {
     int64_t process;
 };
 
+struct result_tag {
+    char *key, *value;
+};
+
 struct result_source_line {
     char *text;
     int64_t file, line;
@@ -343,6 +348,7 @@ struct result {
     LIST(struct result_timer_count) timer_counts;
     LIST(struct result_statistic) statistics;
     LIST(struct result_note) notes;
+    LIST(struct result_tag) tags;
 };
 
 /* The list is sorted. */

@@ -204,6 +204,9 @@ const struct schema_table schema[] = {
 #define ROW struct result_note
     TABLE(notes, SINCE_3(process, .references = "processes"), TEXT(key), TEXT(value)),
 #undef ROW
+#define ROW struct result_tag
+    TABLE(tags, SINCE_3(key, .type = FIELD_TEXT), TEXT(value)),
+#undef ROW
 };
 /* clang-format on */
 

@@ -33,7 +33,7 @@ static void check_length(struct analysis *analysis)
 }
 
 /* Time in a library without lines is fine if some caller has them: that is the user's own code. */
-static double useful_time_without_lines(const struct analysis *analysis, double *by_function)
+double useful_time_without_lines(const struct analysis *analysis, double *by_function)
 {
     const struct result *result = analysis->result;
     bool *has_line = NEW(bool, result->contexts.count);

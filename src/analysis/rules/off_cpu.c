@@ -34,10 +34,21 @@ static double time_running(const struct analysis *analysis)
     return running;
 }
 
+/* By the threads' own clocks. Samples can miss work that keeps step with the kernel's tick. */
+static double most_time_blocked(const struct analysis *analysis)
+{
+    double blocked = 0;
+    LIST_EACH (thread, analysis->threads)
+        if (is_counted_thread(analysis->result, thread->id))
+            blocked += fmax(thread->off_cpu_s - seconds(analysis->result->threads.items[thread->id].preempted), 0);
+    return blocked;
+}
+
 void rule_off_cpu(struct analysis *analysis)
 {
     const struct pop_sums *sums = &analysis_region(analysis)->sums;
-    double asleep = sums->useful - time_running(analysis), share = share_of(asleep, sums->useful);
+    double asleep = fmin(sums->useful - time_running(analysis), most_time_blocked(analysis));
+    double share = share_of(asleep, sums->useful);
     double gain = notable_gain(analysis, share_of(asleep, sums->useful + sums->mpi));
     if (!gain || !(share > MOSTLY))
         return;

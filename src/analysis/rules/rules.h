@@ -42,6 +42,9 @@ bool is_system_library(const struct result *result, int64_t function);
 /* Nobody will edit memcpy: the place to act is where the program calls it. NONE if no code. */
 int64_t editable_context(const struct result *result, int64_t leaf);
 
+/* Also adds each function's part to `by_function`. */
+double useful_time_without_lines(const struct analysis *analysis, double *by_function);
+
 /* Whether a thread's time is in the efficiencies. */
 bool is_counted_thread(const struct result *result, int64_t thread);
 

@@ -1,0 +1,113 @@
+/* How far the measurement can be trusted: a few checks, the failed ones first. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/rules/rules.h"
+
+static double lost_stacks(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    LIST_EACH (function, analysis->functions)
+        if (!strcmp(function->place.function, INCOMPLETE_STACK_NAME))
+            return function->total_share;
+    return result->samples.count ? 0 : NAN;
+}
+
+static double without_lines(const struct analysis *analysis)
+{
+    double *ignored = NEW(double, analysis->result->functions.count);
+    double time = useful_time_without_lines(analysis, ignored);
+    free(ignored);
+    return share_of(time, analysis->total.useful);
+}
+
+static double preempted(const struct analysis *analysis)
+{
+    double waited = 0, ran = 0;
+    LIST_EACH (thread, analysis->result->threads) {
+        waited += selects_process(analysis, thread->process) ? seconds(thread->preempted) : 0;
+        ran += selects_process(analysis, thread->process) ? seconds(thread->cpu) : 0;
+    }
+    return share_of(waited, waited + ran);
+}
+
+static double sampling_error(const struct analysis *analysis)
+{
+    return analysis->run.samples ? analysis->run.sampling_error : 1;
+}
+
+static double own_cost(const struct analysis *analysis)
+{
+    return share_of(analysis->run.overhead_s, analysis->run.cpu_s);
+}
+
+static const struct {
+    const char *check, *name;
+    double (*share)(const struct analysis *analysis);
+    double most;
+    const char *remedy;
+} limits[] = {
+    {"sampling_error", "Sampling error of a share", sampling_error, 0.05, "Run a longer case."},
+    {"own_cost", "CPU time in eaves itself", own_cost, 0.02, "Mark fewer, longer regions."},
+    {"without_lines", "Useful time with no source line", without_lines, 0.5, "Build with -g."},
+    {"lost_stacks", "CPU time with an incomplete stack", lost_stacks, 0.05,
+     "Trust Self more than Total."},
+    {"preempted", "Time spent waiting for a core", preempted, 0.1,
+     "Use fewer threads, or a quiet node."},
+};
+
+static void add_fact(struct analysis *analysis, const char *check, const char *name, bool holds,
+                     const char *remedy)
+{
+    *LIST_ADD(analysis->quality) =
+        (struct quality_row){check, name, holds ? "yes" : "no", "yes", remedy, holds, NAN};
+}
+
+static int compare_checks(const void *left, const void *right)
+{
+    const struct quality_row *a = left, *b = right;
+    return a->passed != b->passed ? COMPARE(a->passed, b->passed) : strcmp(a->check, b->check);
+}
+
+static void analyse_quality(struct analysis *analysis)
+{
+    const struct run_row *run = &analysis->run;
+    add_fact(analysis, "complete", "All processes measured to their end", run->complete,
+             "See the warnings.");
+    add_fact(analysis, "native_times", "Times taken without counting", !run->times_perturbed,
+             "Use `eaves roofline`.");
+    if (run->work.instructions != NONE)
+        add_fact(analysis, "counts_complete", "All work counted", run->work.is_whole,
+                 "See the warnings.");
+    for (size_t i = 0; i < LENGTH(limits); i++) {
+        double share = limits[i].share(analysis);
+        if (isfinite(share))
+            *LIST_ADD(analysis->quality) =
+                (struct quality_row){limits[i].check,
+                                     limits[i].name,
+                                     analysis_text(analysis, "%.1f%%", 100 * share),
+                                     analysis_text(analysis, "up to %g%%", 100 * limits[i].most),
+                                     limits[i].remedy,
+                                     share <= limits[i].most,
+                                     share};
+    }
+    LIST_EACH (row, analysis->quality)
+        row->remedy = row->passed ? NULL : row->remedy;
+    LIST_SORT(analysis->quality, compare_checks);
+}
+
+struct table quality_table(struct analysis *analysis)
+{
+#define ROW struct quality_row
+    static const struct column columns[] = {
+        COLUMN(check, NULL, TEXT, NULL),    COLUMN(name, "Check", NAME, NULL),
+        COLUMN(found, "Found", TEXT, NULL), COLUMN(wanted, "Wanted", TEXT, NULL),
+        COLUMN(passed, NULL, FLAG, NULL),   COLUMN(remedy, "Remedy", TEXT, NULL),
+        COLUMN(value, NULL, SHARE, NULL),   {0},
+    };
+#undef ROW
+    if (!analysis->quality.count && analysis->run.processes)
+        analyse_quality(analysis);
+    return TABLE_OF("quality", analysis->quality, columns, "A check with a remedy has failed.",
+                    "No process was measured.");
+}

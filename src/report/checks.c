@@ -1,0 +1,60 @@
+#include "compare/checks.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "report/comparison.h"
+#include "report/page.h"
+
+void report_checks_text(const struct report *report)
+{
+    struct page page = {.width = report->width};
+    struct table table = checks_table(report->checks);
+    page_line(&page, "eaves: %s", report->checks->verdict);
+    page_table(&page, &table, 0);
+    LIST_EACH (row, report->checks->rows) {
+        char *text = text_format("%s: %s", row->threshold, row->note ? row->note : "");
+        if (row->note)
+            page_paragraph(&page, "- ", text, SIZE_MAX);
+        free(text);
+    }
+    page_print(&page, report->stream);
+}
+
+/* CommonMark lets a backslash make any punctuation plain. */
+static void print_markdown(FILE *stream, const char *text)
+{
+    char *harmless = text_for_terminal(text ? text : "");
+    for (const char *at = harmless; *at; at++) {
+        if (ispunct((unsigned char)*at) && (*at != '.' || !isdigit((unsigned char)at[1])))
+            fputc('\\', stream);
+        fputc(*at, stream);
+    }
+    free(harmless);
+}
+
+void report_checks_markdown(const struct report *report)
+{
+    fprintf(report->stream,
+            "### eaves: %s\n\n| Result | Threshold | Value | Limit | Baseline | Note |\n"
+            "|---|---|--:|--:|--:|---|\n",
+            report->checks->verdict);
+    LIST_EACH (row, report->checks->rows) {
+        const char *cells[] = {row->threshold, row->value_text, row->limit_text, row->baseline_text, row->note};
+        fprintf(report->stream, row->passed ? "| %s |" : "| **%s** |", row->outcome);
+        for (size_t i = 0; i < LENGTH(cells); i++) {
+            fputc(' ', report->stream);
+            print_markdown(report->stream, cells[i]);
+            fputs(" |", report->stream);
+        }
+        fputc('\n', report->stream);
+    }
+    fputc('\n', report->stream);
+}
+
+void report_checks_json(const struct report *report)
+{
+    struct table table = checks_table(report->checks);
+    report_tables_json(report->stream, report->checks->failed ? ",\n\"passed\": false" : ",\n\"passed\": true", &table, 1);
+}

@@ -1,0 +1,158 @@
+/* Perfetto's trace packets. A result has no log of events, so threads get the steps of the timeline:
+ * a counter for each state, and slices that name the commonest. A process's phases are exact. */
+#include <stdlib.h>
+
+#include "analysis/parts.h"
+#include "analysis/states.h"
+#include "report/protobuf.h"
+#include "report/report.h"
+
+enum { TRACE_PACKET = 1 };
+enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT, PACKET_TRACK = 60 };
+enum { TRACK_ID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_PARENT = 5, TRACK_COUNTER = 8 };
+enum { PROCESS_PID = 1, PROCESS_NAME = 6, COUNTER_UNIT = 6 };
+enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_VALUE = 44 };
+enum { SLICE_BEGIN = 1, SLICE_END, COUNTER = 4 };
+
+struct trace {
+    FILE *stream;
+    struct analysis *analysis;
+    int64_t tracks;
+};
+
+static void write_packet(const struct trace *trace, message *packet, int field, message *contents)
+{
+    message whole = {0};
+    message_number(packet, PACKET_SEQUENCE, 1);
+    message_nest(packet, field, contents);
+    message_nest(&whole, TRACE_PACKET, packet);
+    fwrite(whole.items, 1, whole.count, trace->stream);
+    free(whole.items);
+}
+
+static int64_t add_track(struct trace *trace, message *track)
+{
+    message_number(track, TRACK_ID, ++trace->tracks);
+    write_packet(trace, &(message){0}, PACKET_TRACK, track);
+    return trace->tracks;
+}
+
+static int64_t add_child(struct trace *trace, int64_t parent, const char *name, bool is_counter)
+{
+    message track = {0}, counter = {0};
+    message_number(&track, TRACK_PARENT, parent);
+    message_text(&track, TRACK_NAME, name);
+    if (is_counter) {
+        message_text(&counter, COUNTER_UNIT, "%");
+        message_nest(&track, TRACK_COUNTER, &counter);
+    }
+    return add_track(trace, &track);
+}
+
+static void add_event(const struct trace *trace, int64_t track, int type, double time,
+                      message *event)
+{
+    message packet = {0};
+    message_number(&packet, PACKET_TIME, llround(time * 1e9));
+    message_number(event, EVENT_TYPE, type);
+    message_number(event, EVENT_TRACK, track);
+    write_packet(trace, &packet, PACKET_EVENT, event);
+}
+
+static void add_slice(const struct trace *trace, int64_t track, const char *name, double from,
+                      double to)
+{
+    message event = {0};
+    message_text(&event, EVENT_NAME, name);
+    add_event(trace, track, SLICE_BEGIN, from, &event);
+    add_event(trace, track, SLICE_END, fmax(from, to), &event);
+}
+
+static void add_value(const struct trace *trace, int64_t track, double time, double value)
+{
+    message event = {0};
+    message_double(&event, EVENT_VALUE, value);
+    add_event(trace, track, COUNTER, time, &event);
+}
+
+/* Pids repeat across nodes and after exec, so the trace numbers the processes itself. */
+static int64_t add_process(struct trace *trace, int64_t id)
+{
+    struct analysis *analysis = trace->analysis;
+    const struct result_process *process = &analysis->result->processes.items[id];
+    const char *rank = process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
+    message track = {0}, about = {0};
+    message_number(&about, PROCESS_PID, id + 1);
+    message_text(&about, PROCESS_NAME,
+                 analysis_text(analysis, "%s%s (pid %ld on %s)", rank, process->name, process->pid,
+                               analysis->result->nodes.items[process->node].name));
+    message_nest(&track, TRACK_PROCESS, &about);
+    int64_t own = add_track(trace, &track), phases = add_child(trace, own, "Phase", false);
+    double start = seconds(process->started), end = start + seconds(process->elapsed);
+    double begin = start + fmax(seconds(process->startup), 0);
+    double finish = end - fmax(seconds(process->shutdown), 0);
+    if (begin > start)
+        add_slice(trace, phases, "Start-up", start, begin);
+    add_slice(trace, phases, "Global", begin, finish);
+    if (finish < end)
+        add_slice(trace, phases, "Shutdown", finish, end);
+    return own;
+}
+
+static double end_of(const struct timeline_row *row)
+{
+    return (double)(row->bucket + 1) * row->length_s;
+}
+
+static void add_counter(struct trace *trace, int64_t parent, enum shown_state state,
+                        const struct timeline_row *rows, const struct timeline_row *end)
+{
+    bool occurs = false;
+    for (const struct timeline_row *row = rows; row < end; row++)
+        occurs |= states_in_step(row).of[state] > 0;
+    if (!occurs)
+        return;
+    const char *name = analysis_text(trace->analysis, "Thread %ld: %s", rows->tid, state_names[state]);
+    int64_t track = add_child(trace, parent, name, true);
+    for (const struct timeline_row *row = rows; row < end; row++) {
+        add_value(trace, track, row->start_s, 100 * states_in_step(row).of[state] / row->length_s);
+        if (row + 1 == end || row[1].bucket != row->bucket + 1)
+            add_value(trace, track, end_of(row), 0);
+    }
+}
+
+static void add_thread(struct trace *trace, int64_t process, const struct timeline_row *rows,
+                       const struct timeline_row *end)
+{
+    struct analysis *analysis = trace->analysis;
+    int64_t track = add_child(trace, process, analysis_text(analysis, "Thread %ld", rows->tid), false);
+    for (const struct timeline_row *first = rows, *last; first < end; first = last + 1) {
+        enum shown_state state = commonest_state(first);
+        for (last = first; last + 1 < end && last[1].bucket == last->bucket + 1 &&
+                           commonest_state(last + 1) == state;)
+            last++;
+        add_slice(trace, track, analysis_text(analysis, "Mostly: %s", state_names[state]),
+                  first->start_s, end_of(last));
+    }
+    for (enum shown_state state = 0; state < SHOWN_STATE_COUNT; state++)
+        add_counter(trace, process, state, rows, end);
+}
+
+void report_perfetto(const struct report *report)
+{
+    struct trace trace = {report->stream, report->analysis, 0};
+    const struct result *result = report->analysis->result;
+    int64_t *tracks = NEW(int64_t, result->processes.count);
+    for (int64_t process = 0; process < (int64_t)result->processes.count; process++)
+        if (selects_process(trace.analysis, process))
+            tracks[process] = add_process(&trace, process);
+    struct table table = timeline_table(trace.analysis);
+    const struct timeline_row *rows = table.rows;
+    for (size_t first = 0, end = 0; first < table.count && rows->length_s > 0; first = end) {
+        while (end < table.count && rows[end].id == rows[first].id)
+            end++;
+        add_thread(&trace, tracks[result->threads.items[rows[first].id].process], rows + first,
+                   rows + end);
+    }
+    free(tracks);
+}

@@ -1,0 +1,243 @@
+// Any table of the analysis: sortable, searchable, and drawn a page at a time.
+import { cellContents } from "./cells.js";
+import { isText } from "./data.js";
+import { html, note, nothing, replaceContents } from "./dom.js";
+import { chosen, fragmentWith, link } from "./selection.js";
+import { branchesOf, visibleBranches, withAncestors } from "./tree.js";
+
+/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./data.js").Column} Column */
+/** @typedef {import("./data.js").Table} Table */
+/** @typedef {import("./tree.js").Branch} Branch */
+/**
+ * @typedef {object} TableOptions
+ * @property {string} id Names its settings in the fragment.
+ * @property {import("./data.js").Scope} [scope] For links to the source.
+ * @property {Record<string, string | null>} [headings] Adds or hides columns, by their keys.
+ * @property {Record<string, (row: Row) => import("./dom.js").Child>} [cells]
+ * @property {(row: Row) => string | null} [functionOf]
+ * @property {(row: Row) => boolean} [isPicked] Instead of by its function.
+ * @property {(row: Row) => boolean} [startsOpen] Makes it a tree.
+ * @property {number} [top] Only so many rows, with no controls.
+ * @property {boolean} [canSearch]
+ * @property {string} [absent] For a missing figure.
+ * @property {string} [hint] How to collect it, if it is empty.
+ */
+
+const PAGE_OF_ROWS = 60;
+const DEEPEST_INDENT = 24;
+
+/** @param {Table} table @param {TableOptions} options */
+function shownColumns(table, { headings = {} }) {
+  return table.columns
+    .map((column) =>
+      column.key in headings ? { ...column, heading: headings[column.key] } : column,
+    )
+    .filter(
+      ({ key, heading, type }) =>
+        heading !== null &&
+        table.rows.some((row) => (type === "whole" ? row[key] === 0 : row[key] != null)),
+    );
+}
+
+/** @param {string} id @returns {((a: Row, b: Row) => number) | null} */
+function rowOrder(id) {
+  const sort = chosen(`sort.${id}`);
+  const [key, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
+  if (!key) return null;
+  return ({ [key]: a }, { [key]: b }) =>
+    a == null || b == null
+      ? Number(a == null) - Number(b == null)
+      : sign * (a < b ? -1 : a > b ? 1 : 0);
+}
+
+/** @param {Column} column @param {TableOptions} options */
+function headingCell(column, { id, top }) {
+  const sort = chosen(`sort.${id}`);
+  const direction =
+    sort === column.key ? "ascending" : sort === `-${column.key}` ? "descending" : null;
+  const goesDown = direction ? direction === "ascending" : !isText(column);
+  const label = column.heading?.replace("+-", "±") || (column.type.startsWith("share") ? "%" : "");
+  const changes = { [`sort.${id}`]: (goesDown ? "-" : "") + column.key };
+  const attributes = {
+    scope: "col",
+    class: isText(column) ? null : "figure",
+    "aria-sort": direction,
+    title: column.source,
+    "data-key": column.key,
+  };
+  return html(
+    "th",
+    attributes,
+    top || !label ? label : link(changes, label, { "data-focus": `sort ${id} ${column.key}` }),
+  );
+}
+
+/** @param {Row} row @param {TableOptions} options */
+function isPickedRow(row, options) {
+  return options.isPicked?.(row) ?? options.functionOf?.(row) === chosen("function");
+}
+
+/**
+ * @param {Row} row
+ * @param {Column[]} columns
+ * @param {TableOptions} options
+ * @param {Node | null} lead
+ */
+function tableRow(row, columns, options, lead) {
+  const cells = columns.map((column) => {
+    const contents = cellContents(column, row, options);
+    const isName = column.type === "name";
+    const isShare = column.type === "share" && row[column.key] != null;
+    const attributes = {
+      class: isName ? "names" : isShare ? "figure share" : isText(column) ? null : "figure",
+      style: isShare && `--share:${100 * row[column.key]}%`,
+      "data-key": column.key,
+    };
+    return html("td", attributes, isName ? html("div", {}, lead, contents) : contents);
+  });
+  return html("tr", { class: isPickedRow(row, options) && "picked" }, cells);
+}
+
+/** @param {Column[]} columns @param {string} query */
+function searchTest(columns, query) {
+  const keys = columns.filter(isText).map((column) => column.key);
+  const wanted = query.toLowerCase();
+  return (/** @type {Row} */ row) => keys.some((key) => row[key]?.toLowerCase().includes(wanted));
+}
+
+/**
+ * @typedef {{table: Table, columns: Column[], options: TableOptions, query: string, limit: number,
+ *   redraw: () => void}} Listing
+ */
+
+/**
+ * Returns one more than the limit if there are more.
+ * @param {Listing} listing
+ */
+function flatRows({ table, columns, options, query, limit }) {
+  const order = rowOrder(options.id);
+  const rows = query ? table.rows.filter(searchTest(columns, query)) : [...table.rows];
+  if (order && !options.top) rows.sort(order);
+  const late = rows.findIndex((row) => isPickedRow(row, options));
+  if (late >= limit && !options.top) rows.unshift(...rows.splice(late, 1));
+  return rows.slice(0, limit + 1).map((row) => tableRow(row, columns, options, null));
+}
+
+/** @param {Branch} branch @param {boolean} isOpen @param {() => void} redraw */
+function twisty(branch, isOpen, redraw) {
+  const style = `margin-left:${Math.min(branch.row.depth, DEEPEST_INDENT) * 0.75}em`;
+  if (!branch.children.length) return html("span", { class: "twisty", style });
+  const click = () => {
+    branch.isOpen = !isOpen;
+    redraw();
+    /** @type {HTMLElement | null} */ (
+      document.querySelector(`[data-branch="${branch.index}"]`)
+    )?.focus();
+  };
+  const attributes = {
+    class: "twisty",
+    style,
+    click,
+    "aria-expanded": String(isOpen),
+    "data-branch": branch.index,
+  };
+  return html("button", {
+    ...attributes,
+    type: "button",
+    "aria-label": `Rows beneath ${branch.row.name}`,
+  });
+}
+
+/** @param {Listing} listing */
+function treeRows({ table, columns, options, query, limit, redraw }) {
+  const branches = branchesOf(table.rows);
+  const order = rowOrder(options.id);
+  const wanted = withAncestors(
+    branches,
+    query ? searchTest(columns, query) : (row) => isPickedRow(row, options),
+  );
+  const isOpen = (/** @type {Branch} */ branch) =>
+    branch.isOpen ??
+    (branch.children.some((child) => wanted.has(child)) ||
+      (!query && !!options.startsOpen?.(branch.row)));
+  const arrange = (/** @type {Branch[]} */ siblings) => {
+    const matches = query && siblings.some((branch) => wanted.has(branch) || !branch.parent);
+    const kept = siblings.filter((branch) => !matches || wanted.has(branch));
+    return order ? kept.sort((a, b) => order(a.row, b.row)) : kept;
+  };
+  const roots = branches.filter((branch) => !branch.parent);
+  return visibleBranches(roots, isOpen, arrange, limit + 1).map((branch) =>
+    tableRow(branch.row, columns, options, twisty(branch, isOpen(branch), redraw)),
+  );
+}
+
+/** @param {Listing} listing */
+function searchBox(listing) {
+  const input = (/** @type {any} */ event) => {
+    listing.query = event.target.value;
+    history.replaceState(null, "", fragmentWith({ search: listing.query || null }));
+    listing.redraw();
+  };
+  return html("input", {
+    type: "search",
+    placeholder: "Search",
+    "aria-label": "Search",
+    value: listing.query,
+    input,
+  });
+}
+
+/** @param {Table} table */
+export function foldNote(table) {
+  const text = `This page keeps ${table.rows.length} of ${table.count} rows. \`eaves report\` has all.`;
+  return note(table.rows.length < table.count && text);
+}
+
+/**
+ * @param {Table} table
+ * @param {TableOptions} options
+ * @param {import("./dom.js").Child[]} controls Go beside the search box.
+ */
+export function dataTable(table, options, ...controls) {
+  const bar = html("div", { class: "toolbar" }, controls);
+  if (!table.rows.length) return [bar, nothing(`${table.whenEmpty} ${options.hint ?? ""}`)];
+  const columns = shownColumns({ ...table, rows: table.rows.slice(0, options.top) }, options);
+  const body = html("tbody");
+  const more = html("button", { type: "button", class: "more" }, "Show more");
+  const redraw = () => {
+    const rows = (options.startsOpen ? treeRows : flatRows)(listing);
+    const none = html("tr", {}, html("td", { colspan: columns.length }, "Nothing matches."));
+    replaceContents(body, rows.length ? rows.slice(0, listing.limit) : none);
+    more.hidden = !!options.top || rows.length <= listing.limit;
+  };
+  const query = options.canSearch ? chosen("search") : "";
+  /** @type {Listing} */
+  const listing = { table, columns, options, query, limit: options.top ?? PAGE_OF_ROWS, redraw };
+  more.addEventListener("click", () => {
+    listing.limit += Math.min(listing.limit, 4 * PAGE_OF_ROWS);
+    redraw();
+  });
+  redraw();
+  if (options.canSearch) bar.append(searchBox(listing));
+  const head = html(
+    "thead",
+    {},
+    html(
+      "tr",
+      {},
+      columns.map((column) => headingCell(column, options)),
+    ),
+  );
+  const frame = html(
+    "div",
+    { class: "scroller" },
+    html("table", { "data-table": options.id }, head, body),
+  );
+  return [
+    bar,
+    frame,
+    more,
+    !options.top && [note(table.legend.replace("+-", "±")), foldNote(table)],
+  ];
+}

@@ -1,0 +1,63 @@
+import { tableIn } from "../data.js";
+import { card, html } from "../dom.js";
+import { duration } from "../format.js";
+import { chosen } from "../selection.js";
+import { dataTable } from "../table.js";
+
+/** @typedef {import("../data.js").Row} Row */
+
+/**
+ * A line from the quickest rank to the slowest, with a tick at the mean.
+ * @param {Row} site
+ * @param {number} longest
+ */
+function spreadGlyph(site, longest) {
+  const at = (/** @type {number} */ time) => `${(100 * time) / longest}%`;
+  return html(
+    "span",
+    {
+      class: "spread",
+      role: "img",
+      "aria-label": `from ${duration(site.min_s)} to ${duration(site.max_s)}`,
+    },
+    html("span", { style: `left:${at(site.min_s)};width:${at(site.max_s - site.min_s)}` }),
+    html("b", { style: `left:${at(site.mean_s)}` }),
+  );
+}
+
+/** @param {import("../data.js").Scope} scope */
+export function callsView(scope) {
+  const mpi = tableIn(scope.tables, "mpi");
+  const longest = mpi.rows.reduce((most, site) => Math.max(most, site.max_s), 1e-12);
+  const shared = { scope, functionOf: (/** @type {Row} */ site) => site.function };
+  const columns = [
+    ...mpi.columns,
+    { key: "spread", heading: "Spread", type: "seconds", source: null },
+  ];
+  const rows = mpi.rows.map((site) => ({ ...site, spread: site.max_s - site.min_s }));
+  return [
+    card(
+      "MPI call sites",
+      dataTable(
+        { ...mpi, columns, rows },
+        {
+          ...shared,
+          id: "mpi",
+          canSearch: true,
+          headings: { mean_s: "Mean" },
+          cells: { spread: (site) => spreadGlyph(site, longest) },
+          isPicked: (site) => [site.name, site.function].includes(chosen("function")),
+          hint: "Start an MPI job with `eaves run -- mpirun -n 4 ./app`.",
+        },
+      ),
+    ),
+    card(
+      "OpenMP regions and tasks",
+      dataTable(tableIn(scope.tables, "openmp"), {
+        ...shared,
+        id: "openmp",
+        hint: "Build with `-fopenmp`, and repeat `eaves run`.",
+      }),
+    ),
+  ];
+}

@@ -1,0 +1,135 @@
+import { figureText } from "../cells.js";
+import { rowsIn, tableIn } from "../data.js";
+import { card, html, note, nothing } from "../dom.js";
+import { amount, baseName, duration, percent } from "../format.js";
+import { chosen, functionLink } from "../selection.js";
+import { foldNote } from "../table.js";
+
+/** @typedef {import("../data.js").Scope} Scope */
+/** @typedef {import("../data.js").Row} Row */
+
+const MOST_PASSAGES = 30;
+
+/**
+ * Runs of lines that follow each other, the hottest first.
+ * @param {Scope} scope
+ */
+export function passagesOf(scope) {
+  /** @type {Row[][]} */
+  const passages = [];
+  rowsIn(scope, "source").forEach((row, i, rows) => {
+    if (i && rows[i - 1].file === row.file && rows[i - 1].line + 1 === row.line)
+      passages[passages.length - 1].push(row);
+    else passages.push([row]);
+  });
+  return passages;
+}
+
+/** @param {Row} loop */
+function loopFacts(loop) {
+  const trips = loop.mean_trips != null && `${amount(loop.mean_trips)} trips`;
+  const vectors =
+    loop.flops > 0 &&
+    (loop.vector_share > 0 ? `${percent(loop.vector_share)} in vectors` : "scalar");
+  return [`loop ${duration(loop.total_s)}`, trips, vectors].filter(Boolean).join(", ");
+}
+
+/**
+ * A bracket for each loop that the line is in.
+ * @param {Row[]} loops
+ * @param {number} line
+ */
+function loopBrackets(loops, line) {
+  return loops
+    .filter((loop) => loop.line <= line && line <= loop.end_line)
+    .map((loop) =>
+      html("span", {
+        class: `bracket ${loop.line === line ? "first" : ""} ${loop.end_line === line ? "last" : ""}`,
+        style: `left:${2 + 5 * Math.min(loop.depth, 4)}px`,
+        title: `Lines ${loop.line} to ${loop.end_line}: ${loopFacts(loop)}`,
+      }),
+    );
+}
+
+/** @param {Scope} scope @param {Row[]} lines @param {number} [markedLine] */
+export function passageTable(scope, lines, markedLine) {
+  const table = tableIn(scope.tables, "source");
+  const columns = table.columns.filter(({ key, heading }) => heading && key !== "line");
+  const hottest = table.rows.reduce((most, row) => Math.max(most, row.self_s ?? 0), 1e-12);
+  const loops = rowsIn(scope, "loops").filter(
+    (loop) => loop.file === lines[0].file && loop.total_s != null,
+  );
+  const rows = lines.map((row) => {
+    const figures = columns.map((column) => {
+      const style = column.key === "self_s" && `--share:${(100 * (row.self_s ?? 0)) / hottest}%`;
+      return html(
+        "td",
+        { class: style ? "figure share" : "figure", style, "data-key": column.key },
+        row[column.key] ? figureText(column, row) : "",
+      );
+    });
+    const starting = loops.filter((loop) => loop.line === row.line);
+    return html(
+      "tr",
+      { class: row.line === markedLine && "picked target" },
+      figures,
+      html("td", { class: "figure number", "data-key": "line" }, `${row.line}`),
+      html("td", { class: "loops" }, loopBrackets(loops, row.line)),
+      html(
+        "td",
+        { class: "code" },
+        html("code", {}, row.text),
+        starting.map((loop) => html("span", { class: "aside" }, loopFacts(loop))),
+      ),
+    );
+  });
+  const head = html(
+    "tr",
+    {},
+    columns.map(({ heading }) => html("th", { class: "figure", scope: "col" }, heading)),
+    html("th", { class: "figure", scope: "col" }, "Line"),
+    html("td", { colspan: 2 }),
+  );
+  return html(
+    "div",
+    { class: "scroller" },
+    html(
+      "table",
+      { class: "source", "data-table": "source" },
+      html("thead", {}, head),
+      html("tbody", {}, rows),
+    ),
+  );
+}
+
+/** @param {Scope} scope */
+export function sourceView(scope) {
+  const table = tableIn(scope.tables, "source");
+  if (!table.rows.length)
+    return card("Source", nothing(`${table.whenEmpty} Then repeat \`eaves run\`.`));
+  const isTarget = (/** @type {Row} */ row) =>
+    row.file === chosen("file") && `${row.line}` === chosen("line");
+  const rankOf = (/** @type {Row[]} */ lines) =>
+    lines.some(isTarget) ? 0 : lines.some((row) => row.function === chosen("function")) ? 1 : 2;
+  const passages = passagesOf(scope).sort((a, b) => rankOf(a) - rankOf(b));
+  const cards = passages.slice(0, MOST_PASSAGES).map((lines) => {
+    const names = [...new Set(lines.map((row) => row.function).filter(Boolean))];
+    const title = html(
+      "span",
+      { class: "passage" },
+      html("span", { title: lines[0].file }, baseName(lines[0].file)),
+      names.map((name) => functionLink(name)),
+    );
+    const section = card(title, passageTable(scope, lines, lines.find(isTarget)?.line));
+    section.classList.toggle("picked", names.includes(chosen("function")));
+    return section;
+  });
+  const rest = passages.length - cards.length;
+  return [
+    cards,
+    note(
+      `${table.legend} Brackets are loops.${rest ? ` ${rest} cooler ones show when their function is picked.` : ""}`,
+    ),
+    foldNote(table),
+  ];
+}

@@ -1,0 +1,205 @@
+import { placeOf } from "../cells.js";
+import { profile, rowsIn, rowsWhere, tableIn, textAt } from "../data.js";
+import { card, html, note, prose } from "../dom.js";
+import { amount, duration, percent, plural } from "../format.js";
+import { chosen, functionLink, link } from "../selection.js";
+import { dataTable } from "../table.js";
+import { efficiencyCards } from "./efficiency.js";
+import { regionList } from "./regions.js";
+
+/** @typedef {import("../data.js").Scope} Scope */
+/** @typedef {import("../data.js").Row} Row */
+
+/** @type {Record<string, [label: string, changes: import("../selection.js").Changes]>} */
+const EVIDENCE = {
+  rank_imbalance: ["See it across ranks", { view: "ranks" }],
+  communication: ["See the call sites", { view: "calls" }],
+  serial: ["See it by utilisation", { view: "hotspots", show: "utilisation" }],
+  thread_imbalance: ["See the parallel regions", { view: "calls" }],
+  fine_tasks: ["See the tasks", { view: "calls" }],
+  scheduling: ["See the parallel regions", { view: "calls" }],
+  pinning: ["See the timeline", { view: "timeline" }],
+  oversubscription: ["See the timeline", { view: "timeline" }],
+  off_cpu: ["See the timeline", { view: "timeline" }],
+};
+
+/** @param {Row} run */
+function runFacts(run) {
+  /** @type {[string, string | false][]} */
+  const facts = [
+    ["Elapsed", duration(run.elapsed_s)],
+    ["Ranks", run.ranks > 0 && `${run.ranks}`],
+    ["Threads", run.threads > 0 && `${run.threads}`],
+    ["Nodes", run.nodes > 0 && `${run.nodes}`],
+    ["CPU time", run.cpu_s != null && duration(run.cpu_s)],
+    ["Busy cores", run.utilisation != null && `${run.busy_cores.toFixed(1)} of ${run.cores}`],
+    ["MPI start-up", run.startup_s != null && duration(run.startup_s)],
+    [run.counts_complete ? "FLOPs" : "FLOPs, in part", run.flops != null && amount(run.flops)],
+    ["In vectors", run.vector_share != null && percent(run.vector_share)],
+    ["Exit code", run.exit_code > 0 && `${run.exit_code}`],
+  ];
+  const items = facts.map(
+    ([name, value]) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value)),
+  );
+  return html("dl", { class: "facts" }, items);
+}
+
+/** @param {Row} run */
+function verdictCard(run) {
+  const about = [run.started, textAt(profile().tags), `eaves ${run.eaves_version}`].filter(Boolean);
+  return card(
+    null,
+    html("h1", {}, run.verdict),
+    html(
+      "p",
+      { class: "command" },
+      html("code", {}, run.command),
+      html("span", {}, about.join(" · ")),
+    ),
+    runFacts(run),
+  );
+}
+
+/** @param {Scope} scope @param {Row} finding */
+function findingItem(scope, finding) {
+  const [label, changes] = EVIDENCE[finding.kind] ?? ["See the hotspots", { view: "hotspots" }];
+  const place = finding.function && [
+    functionLink(finding.function),
+    finding.file && " · ",
+    placeOf(scope, finding),
+  ];
+  /** @type {[string, import("../dom.js").Child][]} */
+  const parts = [
+    ["At", place],
+    [
+      "Why",
+      [
+        prose(finding.evidence),
+        " ",
+        link({ ...changes, function: finding.function ?? null }, `${label} →`, {
+          class: "evidence",
+        }),
+      ],
+    ],
+    ["Do", prose(finding.action)],
+  ];
+  return html(
+    "li",
+    { class: finding.function === chosen("function") && "picked" },
+    html(
+      "h3",
+      {},
+      finding.title,
+      finding.gain_s > 0 &&
+        html("span", { class: "gain" }, `saves up to ${duration(finding.gain_s)}`),
+    ),
+    html(
+      "dl",
+      {},
+      parts.map(([name, value]) => value && [html("dt", {}, name), html("dd", {}, value)]),
+    ),
+  );
+}
+
+/** @param {Scope} scope */
+function findingsCard(scope) {
+  const findings = rowsIn(scope, "findings");
+  const list = html(
+    "ol",
+    { class: "findings" },
+    findings.map((finding) => findingItem(scope, finding)),
+  );
+  return findings.length > 0 && card("What to do first", list);
+}
+
+/** @param {Scope} scope */
+function endingsCard(scope) {
+  const ended = rowsWhere(tableIn(scope.tables, "ranks"), (row) => !!row.where);
+  const headings = { where: "Where", threads: null, useful_s: null, mpi_s: null, omp_s: null };
+  return (
+    ended.rows.length > 0 &&
+    card(
+      "Where the processes were when the run ended",
+      dataTable(ended, { id: "endings", headings, top: 8 }),
+    )
+  );
+}
+
+/** @param {Row} check */
+function qualityItem(check) {
+  const wanted = check.value == null ? "" : ` (wanted: ${check.wanted})`;
+  const mark = html(
+    "span",
+    { class: "mark", role: "img", "aria-label": check.passed ? "passed" : "failed" },
+    check.passed ? "✓" : "!",
+  );
+  return html(
+    "li",
+    { class: check.passed ? "passed" : "failed" },
+    mark,
+    html(
+      "span",
+      {},
+      `${check.name}: `,
+      html("b", {}, check.found),
+      `${wanted}. `,
+      prose(check.remedy ?? ""),
+    ),
+  );
+}
+
+/**
+ * Passed checks must not bury the failed ones.
+ * @param {Scope} scope
+ */
+function qualityCard(scope) {
+  const checks = rowsIn(scope, "quality");
+  const passed = checks.filter((check) => check.passed);
+  const warnings = rowsIn(scope, "warnings").map(({ text }) =>
+    html(
+      "li",
+      { class: "failed" },
+      html("span", { class: "mark", role: "img", "aria-label": "warning" }, "!"),
+      html("span", {}, prose(text)),
+    ),
+  );
+  return card(
+    "Quality of the measurement",
+    html(
+      "ul",
+      { class: "checks" },
+      checks.filter((check) => !check.passed).map(qualityItem),
+      warnings,
+    ),
+    html(
+      "details",
+      {},
+      html("summary", {}, `${plural(passed.length, "check")} passed`),
+      html("ul", { class: "checks" }, passed.map(qualityItem)),
+    ),
+  );
+}
+
+/** @param {Scope} scope */
+export function summaryView(scope) {
+  const [run] = rowsIn(scope, "run");
+  const hotspots = tableIn(scope.tables, "functions");
+  const top = Math.max(hotspots.rows.slice(0, 8).filter((row) => row.self_s > 0).length, 1);
+  return [
+    verdictCard(run),
+    !run.complete && endingsCard(scope),
+    efficiencyCards(scope),
+    findingsCard(scope),
+    rowsIn(scope, "regions").length > 1 &&
+      card(link({ view: "regions" }, "Regions"), regionList(scope, 6)),
+    card(
+      link({ view: "hotspots" }, "Hotspots"),
+      dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
+      note(
+        run.samples > 0 &&
+          `CPU time over all threads, from ${plural(run.samples, "sample")}. ± is the 95% sampling error.`,
+      ),
+    ),
+    qualityCard(scope),
+  ];
+}

@@ -3,7 +3,9 @@
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
 TOOLS = $(BUILD)/lint-tools/bin
-PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest
+TEST_PYTHON = $(BUILD)/test-tools/bin/python
+BIOME = $(BUILD)/biome/bin/biome
+PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -m pytest
 # PYTEST_OPTIONS may pick tests of one kind only.
 NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
 C_FILES = $(shell find include src tests bench examples -name fortran -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
@@ -31,11 +33,11 @@ test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia
 	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 
-bench: packages-bench all
-	$(PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
+bench: packages-bench all $(BUILD)/test-tools/installed
+	$(TEST_PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
 
 $(BUILD)/%-tools/installed: scripts/%-requirements.txt
-	$(PYTHON) -m venv $(@D)
+	$(PYTHON) -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@
 
@@ -43,18 +45,24 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 $(BUILD)/julia:
 	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge julia=1.12
 
+$(BIOME):
+	micromamba create --quiet --yes --prefix $(abspath $(BUILD)/biome) --channel conda-forge biome=2.4.10
+
 lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
-lint: packages-lint all $(BUILD)/lint-tools/installed
+lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME)
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check
 	$(TOOLS)/mypy
+	$(BIOME) ci --error-on-warnings
+	tsc --project .
 	scripts/tidy $(BUILD)
 
-format: packages-lint $(BUILD)/lint-tools/installed
+format: packages-lint $(BUILD)/lint-tools/installed $(BIOME)
 	@clang-format -i $(C_FILES)
 	$(TOOLS)/ruff check --fix-only --quiet
 	$(TOOLS)/ruff format
+	$(BIOME) check --write
 
 clean:
 	rm -rf $(BUILD)

@@ -54,7 +54,9 @@ def samples(job: Job) -> Iterator[Row]:
         scale = job.useful(0) / sum(weights)
         times = [int(weight * scale) for weight in weights]
         times[0] += job.useful(rank) - sum(times)
-        places = zip([*hot, *cool, job.functions], [*times, ELAPSED - job.useful(rank)], strict=True)
+        places = zip(
+            [*hot, *cool, job.functions], [*times, ELAPSED - job.useful(rank)], strict=True
+        )
         for context, time in places:
             yield {
                 "thread": thread,
@@ -91,14 +93,20 @@ def tables(job: Job) -> dict[str, Iterable[Row]]:
     ranks, count = range(job.ranks), job.functions
     size = {"world_size": job.ranks, "job": 0, "elapsed": ELAPSED, "program": 0}
     members = [(SOLVE_SET, 0), (SOLVE_SET, 1), (OUTPUT_SET, 0), (OUTPUT_SET, 2)]
-    functions: list[Row] = [{"name": f"model::kernel_{i}", "file": 0, "line": 10 * i + 1} for i in range(count)]
+    functions: list[Row] = [
+        {"name": f"model::kernel_{i}", "file": 0, "line": 10 * i + 1} for i in range(count)
+    ]
     contexts: list[Row] = [
-        {"function": i, "file": 0, "line": 10 * i + 5} | ({"parent": (i - 1) // CHILDREN} if i else {})
+        {"function": i, "file": 0, "line": 10 * i + 5}
+        | ({"parent": (i - 1) // CHILDREN} if i else {})
         for i in range(count)
     ]
     return {
         "nodes": ({"name": f"node{i}", "cores": 128, "cpus": 128} for i in ranks[::RANKS_OF_NODE]),
-        "processes": ({"name": "model", "node": r // RANKS_OF_NODE, "pid": r, "rank": r, **size} for r in ranks),
+        "processes": (
+            {"name": "model", "node": r // RANKS_OF_NODE, "pid": r, "rank": r, **size}
+            for r in ranks
+        ),
         "threads": (
             {"process": r, "tid": t, "role": int(t % job.threads > 0), "lives": 1, "cpu": ELAPSED}
             for t, r in job.each_thread()
@@ -126,7 +134,9 @@ def tables(job: Job) -> dict[str, Iterable[Row]]:
 
 def generate(path: str, job: Job) -> None:
     with sqlite3.connect(path) as database:
-        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE name != 'runs'").fetchall():
+        for (name,) in database.execute(
+            "SELECT name FROM sqlite_master WHERE name != 'runs'"
+        ).fetchall():
             database.execute(f'DELETE FROM "{name}"')
         database.execute("UPDATE runs SET command = './model', elapsed = ?", [ELAPSED])
         for name, rows in tables(job).items():

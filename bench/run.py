@@ -12,6 +12,7 @@ from pathlib import Path
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from measure import Estimate, estimate
+from pages import pages
 from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
@@ -116,6 +117,7 @@ GROUPS = {
         counting,
         fixed_costs,
         roofs,
+        pages,
     )
 }
 

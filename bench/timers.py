@@ -23,16 +23,26 @@ def compile_timers(bench: Bench) -> None:
         *("gcc", "-O2", f"{ROOT}/bench/timers.c", "-o", "timers", f"-I{ROOT}/tests/programs"),
         *("-DLIKWID_PERFMON", "-DPROFILING_ON", "-finstrument-functions"),
         f"-finstrument-functions-exclude-function-list={NOT_INSTRUMENTED}",
-        *(f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-llikwid", "-lTAU"),
+        *(
+            f"-I{prefix}/include",
+            f"-L{prefix}/lib",
+            f"-Wl,-rpath,{prefix}/lib",
+            "-llikwid",
+            "-lTAU",
+        ),
     )
 
 
 def timers(bench: Bench) -> Iterator[Figure]:
     def run(front: list[str], case: str, batches: int = 41) -> list[float]:
-        return [float(word) for word in bench.output(*front, "./timers", case, str(batches)).split()]
+        return [
+            float(word) for word in bench.output(*front, "./timers", case, str(batches)).split()
+        ]
 
     def cost(name: str, front: list[str], case: str, target: float) -> Figure:
-        return Figure(name, estimate([run(front, case)[0] for _ in range(bench.pairs)]), "ns", target)
+        return Figure(
+            name, estimate([run(front, case)[0] for _ in range(bench.pairs)]), "ns", target
+        )
 
     compile_timers(bench)
     for case, name in PAIRS.items():

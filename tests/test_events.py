@@ -134,8 +134,12 @@ def test_counting_serves_what_it_can_know(work, build, no_counters):
     whole, left = report["regions"][0], named(report["functions"], "left")
     for event, key in names.items():
         assert left["events"][event] == left[key] > 0
-        more = [total(r["functions"], key, name) for r in (report, half) for name in ("left", "right")]
-        assert whole["events"][event] - half["regions"][0]["events"][event] == sum(more[:2]) - sum(more[2:])
+        more = [
+            total(r["functions"], key, name) for r in (report, half) for name in ("left", "right")
+        ]
+        assert whole["events"][event] - half["regions"][0]["events"][event] == sum(more[:2]) - sum(
+            more[2:]
+        )
         assert counter(report, "Global", event)["source"] == "counted"
     assert whole["events"]["PAPI_FP_OPS"] == 2**12
     missing = counter(report, "Global", "PAPI_L1_DCM")

@@ -140,7 +140,10 @@ def test_fortran(perfctr, stood_in):
 def test_a_binary_that_is_linked_to_the_real_library(work, perfctr, build):
     flags = ["-O3", "-fopenmp", "-DLIKWID_PERFMON", "-DLIKWID_MARKER_WRITE_FILE(path)=", "-llikwid"]
     program = build("markers.c", "gcc", *flags)
-    assert "/usr/lib" in work.run("sh", "-c", f"realpath $(ldd {program} | grep -o '/.*likwid\\S*')").stdout
+    assert (
+        "/usr/lib"
+        in work.run("sh", "-c", f"realpath $(ldd {program} | grep -o '/.*likwid\\S*')").stdout
+    )
     _, tables = perfctr("-C", "0", "-g", "FLOPS_SP", program, "in", N, "init", OMP_NUM_THREADS="1")
     assert single_flops(tables[RAW]) == [2 * N]
     _, report = work.profile(program, "many", 7, "init")
@@ -153,7 +156,9 @@ def test_the_sonames_in_use(stood_in, version):
     assert library.resolve() == (stood_in.prefix / "lib/liblikwid.so").resolve(strict=True)
 
 
-@pytest.mark.parametrize(("kind", "event"), [("float64", "PAPI_DP_OPS"), ("float32", "PAPI_SP_OPS")])
+@pytest.mark.parametrize(
+    ("kind", "event"), [("float64", "PAPI_DP_OPS"), ("float32", "PAPI_SP_OPS")]
+)
 def test_python_and_a_librarys_own_threads(work, perfctr, stood_in, kind, event):
     script = shutil.copy(PROGRAMS / "markers.py", work.folder)
     finished, tables = perfctr(

@@ -302,14 +302,18 @@ def write_units(folder, units, kind):
     return str(folder)
 
 
-@pytest.mark.parametrize(("family", "pmu", "lacks", "codes"), FAMILIES, ids=[f[0] for f in FAMILIES])
+@pytest.mark.parametrize(
+    ("family", "pmu", "lacks", "codes"), FAMILIES, ids=[f[0] for f in FAMILIES]
+)
 def test_every_shipped_group_encodes(work, build, family, pmu, lacks, codes):
     work.environment |= {
         "EAVES_CPU": family,
         "EAVES_PMU_FOLDER": write_units(work / "units", UNITS, 40),
         "LD_PRELOAD": str(build("fake_counters.c", "gcc", "-shared", "-fPIC")),
     } | ({"LIBPFM_FORCE_PMU": pmu} if pmu else {})
-    groups = [line.split()[0] for line in work.run("eaves", "perfctr", "-a").stdout.splitlines()[2:]]
+    groups = [
+        line.split()[0] for line in work.run("eaves", "perfctr", "-a").stdout.splitlines()[2:]
+    ]
     assert set(ALL.split()) - set(groups) == set(lacks.split())
     options = [word for group in groups for word in ("-g", group)]
     text = "".join(

@@ -3,6 +3,7 @@
 import csv
 import io
 import shutil
+import sqlite3
 import unicodedata
 
 import pytest
@@ -34,6 +35,8 @@ VIEWS = [
     "events",
     "timers",
     "user-events",
+    "quality",
+    "tags",
 ]
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
@@ -127,6 +130,29 @@ def test_selections_add_up(work, hybrid):
     assert "[program loading]" not in {row["name"] for row in inside["functions"]}
 
 
+def test_a_range_of_ranks(work, hybrid):
+    both = work.report("--rank", "0-7")
+    assert (both["run"]["selected_ranks"], both["run"]["selected_rank"]) == ("0-1", None)
+    assert both["regions"] == hybrid[1]["regions"]
+
+
+def test_the_quality_of_a_measurement(work, build):
+    _, report = work.profile(build("guest.c", "gcc", "-s"), "burn", 0.2)
+    checks = {row["check"]: row for row in report["quality"]}
+    assert checks["sampling_error"]["value"] == report["run"]["sampling_error"]
+    names = ("sampling_error", "without_lines", "complete", "lost_stacks")
+    assert [checks[name]["passed"] for name in names] == [False, False, True, True]
+    assert not report["quality"][0]["passed"]
+
+
+def test_work_that_no_sample_met_is_not_called_blocked(work, build):
+    """As when spinning threads take turns on a core, and every tick finds them waiting."""
+    work.profile(build("guest.c"), "burn", 0.2)
+    with sqlite3.connect(work / "profile.eaves") as result:
+        result.execute("UPDATE samples SET activity = 3")
+    assert "off_cpu" not in kinds(work.report())
+
+
 def test_a_balanced_run_has_no_findings(work, build):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
     _, report = work.profile(*mpirun("mpich", 2), program, 0, 0.2, 0, 0)
@@ -148,7 +174,19 @@ def test_users_text_stays_text(work, build):
 
 
 @pytest.mark.parametrize(
-    "verb", [[], ["run"], ["report"], ["top"], ["export"], ["config"], ["doctor"], ["perfctr"]]
+    "verb",
+    [
+        [],
+        ["run"],
+        ["report"],
+        ["top"],
+        ["export"],
+        ["config"],
+        ["doctor"],
+        ["perfctr"],
+        ["compare"],
+        ["check"],
+    ],
 )
 def test_help_has_examples(work, verb):
     text = work.run("eaves", *verb, "--help").stdout

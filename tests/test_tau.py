@@ -31,9 +31,12 @@ def read_profile(path):
     aggregates, *rest, end = lines[int(count) :]
     assert (aggregates, end) == ("0 aggregates", "")
     if rest:
-        assert rest[:2] == [f"{len(rest) - 2} userevents", "# eventname numevents max min mean sumsqr"]
+        assert rest[:2] == [
+            f"{len(rest) - 2} userevents",
+            "# eventname numevents max min mean sumsqr",
+        ]
     for line in rest[2:]:
-        name, *figures = re.fullmatch(rf'"([^"]+)" (\d+)' + f" {REAL}" * 4, line).groups()
+        name, *figures = re.fullmatch(r'"([^"]+)" (\d+)' + f" {REAL}" * 4, line).groups()
         events[name] = tuple(map(float, figures))
     return Profile(metric, metadata, timers, events)
 
@@ -202,7 +205,12 @@ def thread_rows(work, *options):
 def test_instrumented_functions_need_nothing_linked(work, no_counters, hooked):
     work.run(no_counters, "eaves", "run", "-g", "PAPI_FP_INS", hooked, "foo")
     foo = thread_rows(work, "--metric", "PAPI_FP_INS")["foo"]
-    assert [foo[key] for key in ("calls", "subroutines", "exclusive", "inclusive")] == [1, 2, 70, 100]
+    assert [foo[key] for key in ("calls", "subroutines", "exclusive", "inclusive")] == [
+        1,
+        2,
+        70,
+        100,
+    ]
     assert foo["file"].endswith("timers.c")
     assert not list(work.folder.glob("profile.0*"))
 
@@ -229,7 +237,9 @@ def test_recursion_is_not_throttled_and_memory_is_bounded(work, hooked):
 def test_functions_that_longjmp_left(work, hooked):
     work.profile(hooked, "jumps")
     rows = thread_rows(work, "--metric", "TIME", "--call-paths")
-    paths = {name: row["calls"] for name, row in rows.items() if "=>" in name and "main" not in name}
+    paths = {
+        name: row["calls"] for name, row in rows.items() if "=>" in name and "main" not in name
+    }
     assert paths == {"jumps => middle": 1000, "middle => thrower": 1000, "jumps => f1": 1}
 
 

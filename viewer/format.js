@@ -34,7 +34,10 @@ export function percent(share) {
 
 /** @param {(size: number) => string} format @returns {(value: number) => string} */
 function signed(format) {
-  return (value) => (value > 0 ? "+" : value < 0 ? "−" : "") + format(Math.abs(value));
+  return (value) => {
+    const size = format(Math.abs(value));
+    return /[1-9]/.test(size) ? (value > 0 ? "+" : "−") + size : size;
+  };
 }
 
 /**

@@ -182,7 +182,7 @@ export function comparisonPage() {
   const verdicts = comparedTable("verdicts").rows.filter(
     ({ text }) => !experiment || text.startsWith(`${experiment}: `),
   );
-  const headlines = verdicts.map(({ text }, i) => html(i ? "p" : "h1", {}, text));
+  const headlines = verdicts.map(({ text }) => html(verdicts.length > 1 ? "h3" : "h1", {}, text));
   const warnings = comparedTable("warnings").rows.map(({ text }) =>
     html("p", { class: "notice" }, prose(text)),
   );

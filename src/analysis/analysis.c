@@ -179,9 +179,11 @@ static bool select_ranks(struct analysis *analysis, int64_t rank, int64_t last, 
 bool analysis_open(struct analysis *analysis, const struct result *result,
                    struct selection selection, struct error *error)
 {
-    *analysis = (struct analysis){.result = result, .region = NONE, .rank = NONE, .last_rank = NONE};
+    *analysis =
+        (struct analysis){.result = result, .region = NONE, .rank = NONE, .last_rank = NONE};
     if ((selection.region && !select_region(analysis, selection.region, error)) ||
-        (selection.rank != NONE && !select_ranks(analysis, selection.rank, selection.last_rank, error)))
+        (selection.rank != NONE &&
+         !select_ranks(analysis, selection.rank, selection.last_rank, error)))
         return false;
     LIST_EACH (warning, result->warnings)
         LIST_ADD(analysis->warnings)->text = warning->text;

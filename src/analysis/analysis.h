@@ -41,14 +41,15 @@ typedef LIST(struct site_row) site_list;
 struct analysis {
     const struct result *result;
     int64_t region, rank, last_rank; /* as selected, or NONE */
-    id_list focus_sets;     /* those with the region of efficiencies, sorted */
-    struct weight *weights; /* of each context itself */
+    id_list focus_sets;              /* those with the region of efficiencies, sorted */
+    struct weight *weights;          /* of each context itself */
     struct weight total;
     struct counted *counts, all_counts; /* likewise; NULL if the run was not counted */
     id_list counted_sets;
     bool lacks_ranks;                          /* some of the selected ones were not counted */
     LIST(struct result_region_member) members; /* by set; only if it was counted */
-    bool shows_loops;                /* in the call trees; set it before asking for them */
+    bool shows_loops;          /* in the call trees; set it before asking for them */
+    size_t most_nodes, pruned; /* likewise, with 0 for all; how many the last tree lost to that */
     struct timer_query timer_query;  /* likewise */
     struct event_sum *region_events; /* for each region, each event */
     text_list texts;                 /* and other memory that rows point to */

@@ -17,6 +17,10 @@ static char *signed_duration(double seconds)
 
 char *figure_text(enum column_type type, double value)
 {
+    /* A change that rounds to nothing is not shown as a loss. */
+    if ((type == COLUMN_SHARE_CHANGE && fabs(value) < 0.0005) ||
+        (type == COLUMN_RATIO_CHANGE && fabs(value) < 0.005))
+        value = 0;
     if (type == COLUMN_BYTES)
         return text_bytes((int64_t)fmin(value, 0x1p62));
     if (type == COLUMN_AMOUNT || type == COLUMN_NUMBER)
@@ -35,7 +39,10 @@ char *figure_text(enum column_type type, double value)
         return text_format(value < 9.95 ? "%.1fx" : "%.0fx", value);
     if (type == COLUMN_SHARE || type == COLUMN_SHARE_CHANGE)
         return text_format(type == COLUMN_SHARE ? "%.1f%%" : "%+.1f%%", 100 * value);
-    return text_format(type == COLUMN_RATIO ? "%.2f" : type == COLUMN_RATIO_CHANGE ? "%+.2f" : "%.0f", value);
+    return text_format(type == COLUMN_RATIO          ? "%.2f"
+                       : type == COLUMN_RATIO_CHANGE ? "%+.2f"
+                                                     : "%.0f",
+                       value);
 }
 
 static char *name_text(const struct table *table, size_t row, const struct column *column)

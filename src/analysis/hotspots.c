@@ -66,7 +66,9 @@ double sampling_error_of(const struct analysis *analysis, const struct weight *p
 {
     const struct weight *total = &analysis->total;
     double share = share_of((double)part->samples, (double)total->samples);
-    return part->samples > 0 ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples) : NAN;
+    return part->samples > 0
+               ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples)
+               : NAN;
 }
 
 void hotspot_finish(const struct analysis *analysis, struct hotspot_row *row)

@@ -18,7 +18,8 @@ static int compare_members(const void *left, const void *right)
     const struct member *a = left, *b = right;
     if (a->rank != b->rank)
         return COMPARE((uint64_t)a->rank, (uint64_t)b->rank);
-    return a->process != b->process ? COMPARE(a->process, b->process) : COMPARE(a->thread, b->thread);
+    return a->process != b->process ? COMPARE(a->process, b->process)
+                                    : COMPARE(a->thread, b->thread);
 }
 
 static member_list find_members(const struct result *result)
@@ -40,9 +41,10 @@ static char *name_of(const struct result *result, const struct lane *lane,
                      const struct member *first, int64_t place)
 {
     const struct result_process *process = &result->processes.items[first->process];
-    char *name = lane->rank == NONE              ? text_format("%s %ld", process->name, process->pid)
-                 : lane->rank == lane->last_rank ? text_format("Rank %ld", lane->rank)
-                                                 : text_format("Ranks %ld-%ld", lane->rank, lane->last_rank);
+    char *name = lane->rank == NONE ? text_format("%s %ld", process->name, process->pid)
+                 : lane->rank == lane->last_rank
+                     ? text_format("Rank %ld", lane->rank)
+                     : text_format("Ranks %ld-%ld", lane->rank, lane->last_rank);
     if (place != NONE)
         text_append(&name, ", thread %ld", place);
     return name;

@@ -1,5 +1,5 @@
-/* The threads of a run, as the lanes of a chart. Where there are too many, a lane stands for several,
- * and its figures are their mean. Lanes borrow nothing. Not thread-safe. */
+/* The threads of a run, as the lanes of a chart. Where there are too many, a lane stands for
+ * several, and its figures are their mean. Lanes borrow nothing. Not thread-safe. */
 #pragma once
 
 #include "analysis/analysis.h"

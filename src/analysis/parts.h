@@ -80,7 +80,8 @@ const char *place_text(struct analysis *analysis, struct place place);
 /* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
 int64_t code_context(const struct result *result, int64_t context);
 
-struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket);
+struct timeline_row timeline_row_of(const struct result *result,
+                                    const struct result_bucket *bucket);
 
 const char *date_of(struct analysis *analysis, int64_t nanoseconds);
 

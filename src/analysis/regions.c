@@ -190,8 +190,7 @@ struct table region_list_table(struct analysis *analysis)
                           analysis->regions.count - 1,
                           sizeof(struct region_row),
                           "Lost = Elapsed x (1 - Parallel). --region NAME shows one in full.",
-                          NULL,
-                          false};
+                          .when_empty = NULL};
 }
 
 struct table regions_table(struct analysis *analysis)

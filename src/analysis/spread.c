@@ -6,7 +6,7 @@
 #include "analysis/parts.h"
 
 /* All metrics together get about this many pairs of figures, for all lanes. */
-#define CELLS 130000
+#define CELLS 100000
 #define FEWEST_SERIES 12
 #define MOST_SERIES 200
 
@@ -38,12 +38,14 @@ static double *new_figures(struct spreading *work)
 
 static int compare_exclusive(const void *a, const void *b)
 {
-    return COMPARE(((const struct candidate *)b)->exclusive, ((const struct candidate *)a)->exclusive);
+    return COMPARE(((const struct candidate *)b)->exclusive,
+                   ((const struct candidate *)a)->exclusive);
 }
 
 static int compare_inclusive(const void *a, const void *b)
 {
-    return COMPARE(((const struct candidate *)b)->inclusive, ((const struct candidate *)a)->inclusive);
+    return COMPARE(((const struct candidate *)b)->inclusive,
+                   ((const struct candidate *)a)->inclusive);
 }
 
 /* Most series go to the heaviest candidates, and the rest to the heaviest callers. */
@@ -198,7 +200,8 @@ static void spread_timers(struct spreading *work, const struct timer_row *rows, 
         *LIST_ADD(work->candidates) = (struct candidate){
             (int64_t)means, row->name, of_calls ? row->calls : row->exclusive, row->inclusive};
     }
-    const char *name = analysis_text(work->analysis, "Timers, whole run: %s", of_calls ? "calls" : rows->metric);
+    const char *name =
+        analysis_text(work->analysis, "Timers, whole run: %s", of_calls ? "calls" : rows->metric);
     begin(work, (struct spread_metric){name, MEASURED, .is_time = rows->unit && !of_calls}, means,
           !of_calls, false);
     for (const struct timer_row *row = rows + means; row < rows + count; row++) {
@@ -230,7 +233,8 @@ static void spread_all_timers(struct spreading *work)
 static void find_bars(struct spreading *work)
 {
     size_t threads = work->analysis->result->threads.count, first = SIZE_MAX, last = 0;
-    double *counts = analysis_new(work->analysis, work->lanes->list.count + 1, sizeof *counts), all = 0;
+    double *counts = analysis_new(work->analysis, work->lanes->list.count + 1, sizeof *counts),
+           all = 0;
     for (size_t thread = 0; thread < threads; thread++) {
         int64_t lane = work->lanes->of_thread[thread];
         if (lane == NONE || !selects_thread(work->analysis, (int64_t)thread))
@@ -249,10 +253,12 @@ static void find_bars(struct spreading *work)
 struct spread spread_of(struct analysis *analysis, const struct lanes *lanes)
 {
     const struct result *result = analysis->result;
-    size_t metrics = (1 + result->events.count) * (1 + !!result->timers.count) + 2 * !!analysis->counts;
+    size_t metrics =
+        (1 + result->events.count) * (1 + !!result->timers.count) + 2 * !!analysis->counts;
     uint64_t last_path[MOST_SERIES + 1] = {0};
     struct spreading work = {analysis, lanes, .last_path = last_path};
-    work.most_series = CLAMP(CELLS / metrics / MAX(lanes->list.count, 1), FEWEST_SERIES, MOST_SERIES);
+    work.most_series =
+        CLAMP(CELLS / metrics / MAX(lanes->list.count, 1), FEWEST_SERIES, MOST_SERIES);
     find_bars(&work);
     spread_cpu_time(&work);
     spread_states(&work);

@@ -1,5 +1,5 @@
-/* How each metric is spread over the selected lanes, by function, state or timer. All memory but the
- * list of metrics belongs to the analysis. */
+/* How each metric is spread over the selected lanes, by function, state or timer. All memory but
+ * the list of metrics belongs to the analysis. */
 #pragma once
 
 #include "analysis/lanes.h"

@@ -55,6 +55,7 @@ struct table {
     size_t count, row_size;
     const char *legend;     /* for text */
     const char *when_empty; /* likewise */
+    size_t pruned;          /* rows that were never made */
     bool leaves_blanks;     /* likewise, where a row has no such figure */
 };
 
@@ -88,8 +89,8 @@ void table_clear_row(const struct table *table, void *row);
 /* NONE if there is no such column. */
 int64_t table_integer(const struct table *table, size_t row, const char *key);
 
-/* Which rows are the `limit` heaviest, or without a weight the first. In a tree, those include all of
- * their parents. The caller frees. */
+/* Which rows are the `limit` heaviest, or without a weight the first. In a tree, those include all
+ * of their parents. The caller frees. */
 bool *table_heaviest(const struct table *table, const struct column *weight, size_t limit);
 
 /* For the lists of columns, in which ROW names the struct. */

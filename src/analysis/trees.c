@@ -118,12 +118,40 @@ static struct hotspot_row row_of(struct analysis *analysis, struct stop stop)
     return row;
 }
 
+/* A parent is at least as heavy as its child and comes before it, so it stays too. */
+static void prune(struct tree *tree, size_t limit)
+{
+#define ROW struct branch
+    static const struct column weight = COLUMN(weight, NULL, NUMBER, NULL);
+#undef ROW
+    struct table table = TABLE_OF(NULL, tree->branches, &weight, .legend = NULL);
+    bool *stays = table_heaviest(&table, &weight, limit);
+    int64_t *places = NEW(int64_t, table.count);
+    size_t count = 0;
+    for (size_t i = 0; i < table.count; i++) {
+        struct branch branch = tree->branches.items[i];
+        if (!stays[i])
+            continue;
+        branch.parent = branch.parent == NONE ? NONE : places[branch.parent];
+        places[i] = (int64_t)count;
+        tree->nodes.items[count] = tree->nodes.items[i];
+        tree->branches.items[count++] = branch;
+    }
+    tree->nodes.count = tree->branches.count = count;
+    free(places);
+    free(stays);
+}
+
 static hotspot_list build(struct analysis *analysis, bool from_leaf)
 {
     struct tree tree = {0};
     for (int64_t leaf = 0; leaf < (int64_t)analysis->result->contexts.count; leaf++)
         if (analysis->weights[leaf].cpu > 0)
             add_path(&tree, analysis, leaf, from_leaf);
+    analysis->pruned = tree.nodes.count;
+    if (analysis->most_nodes)
+        prune(&tree, analysis->most_nodes);
+    analysis->pruned -= tree.nodes.count;
     int64_t *places = tree_order(tree.branches.items, tree.branches.count);
     hotspot_list rows = {NEW(struct hotspot_row, tree.nodes.count), tree.nodes.count};
     LIST_EACH (node, tree.nodes) {
@@ -165,7 +193,7 @@ struct table top_down_table(struct analysis *analysis)
         analysis->top_down = build(analysis, false);
     return TABLE_OF("top_down", analysis->top_down, columns,
                     "CPU time over all threads. Each function stands above those that it calls.",
-                    "No CPU time was recorded.");
+                    "No CPU time was recorded.", .pruned = analysis->pruned);
 }
 
 struct table bottom_up_table(struct analysis *analysis)
@@ -181,5 +209,5 @@ struct table bottom_up_table(struct analysis *analysis)
         analysis->bottom_up = build(analysis, true);
     return TABLE_OF("bottom_up", analysis->bottom_up, columns,
                     "Each function's self CPU time, split among the callers beneath it.",
-                    "No CPU time was recorded.");
+                    "No CPU time was recorded.", .pruned = analysis->pruned);
 }

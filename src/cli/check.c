@@ -23,8 +23,8 @@ static const struct verb_option options[] = {
 };
 
 /* `place` is for messages. */
-static void add_threshold(const struct arguments *arguments, struct checks *checks, const char *text,
-                          const char *place)
+static void add_threshold(const struct arguments *arguments, struct checks *checks,
+                          const char *text, const char *place)
 {
     const char *region = arguments->values[REGION];
     struct threshold *threshold = LIST_ADD(checks->thresholds);
@@ -53,8 +53,10 @@ static void add_rules(const struct arguments *arguments, struct checks *checks, 
     for (int number = 1; file && fgets(line, sizeof line, file); number++) {
         const char *place = text_list_format(&checks->texts, "%s:%d: ", path, number);
         if (!strchr(line, '\n') && !feof(file))
-            usage_error(arguments->verb, "%sa line must be UTF-8 text of under %d bytes", place, LONGEST_LINE);
-        const char *text = without_comment(line + (text_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+            usage_error(arguments->verb, "%sa line must be UTF-8 text of under %d bytes", place,
+                        LONGEST_LINE);
+        const char *text = without_comment(
+            line + (text_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
         if (*text)
             add_threshold(arguments, checks, text, place);
     }
@@ -71,7 +73,8 @@ static void add_thresholds(const struct arguments *arguments, struct checks *che
     for (int i = 1; i < arguments->rest_count; i++)
         add_threshold(arguments, checks, arguments->rest[i], "");
     if (!arguments->rest_count || !checks->thresholds.count)
-        usage_error(arguments->verb, "name a run and a threshold, such as 'efficiency.parallel >= 0.8'");
+        usage_error(arguments->verb,
+                    "name a run and a threshold, such as 'efficiency.parallel >= 0.8'");
 }
 
 static bool open_run(const struct arguments *arguments, struct subject *subject, const char *name,
@@ -103,7 +106,8 @@ static int run(const struct arguments *arguments)
     if (done)
         checks_run(&checks, &own, values[BASELINE] ? &baseline : NULL);
     done = done && write_report(&report, render, values[OUTPUT], &error) &&
-           (!values[SUMMARY] || write_report(&report, report_checks_markdown, values[SUMMARY], &error));
+           (!values[SUMMARY] ||
+            write_report(&report, report_checks_markdown, values[SUMMARY], &error));
     if (!done || (checks.failed && values[OUTPUT]))
         say("%s", done ? checks.verdict : error.message);
     done &= !checks.failed;
@@ -116,14 +120,16 @@ static int run(const struct arguments *arguments)
 const struct verb check_verb = {
     .name = "check",
     .usage = "FILE THRESHOLD... [OPTIONS]",
-    .summary = "Hold a run to thresholds, and exit with 1 if one fails\n\n"
-               "A threshold is a figure, one of < <= == != >= >, and a number or baseline [+- NUMBER].\n"
-               "A figure is a key of the JSON report: run.KEY, TABLE[NAME].KEY, or only a KEY of the\n"
-               "region Global. One that was not measured fails, as does a run that was killed or failed.",
-    .examples = "  eaves check profile.eaves 'efficiency.parallel >= 0.8' 'run.elapsed_s < 2 min'\n"
-                "  eaves check new.eaves -b old.eaves 'regions[solve].elapsed_s <= baseline + 10%'\n"
-                "  eaves check new.eaves -b old.eaves 'functions[sweep].flops == baseline'\n"
-                "  eaves check new.eaves --rules limits.txt --summary summary.md\n",
+    .summary =
+        "Hold a run to thresholds, and exit with 1 if one fails\n\n"
+        "A threshold is a figure, one of < <= == != >= >, and a number or baseline [+- NUMBER].\n"
+        "A figure is a key of the JSON report: run.KEY, TABLE[NAME].KEY, or only a KEY of the\n"
+        "region Global. One that was not measured fails, as does a run that was killed or failed.",
+    .examples =
+        "  eaves check profile.eaves 'efficiency.parallel >= 0.8' 'run.elapsed_s < 2 min'\n"
+        "  eaves check new.eaves -b old.eaves 'regions[solve].elapsed_s <= baseline + 10%'\n"
+        "  eaves check new.eaves -b old.eaves 'functions[sweep].flops == baseline'\n"
+        "  eaves check new.eaves --rules limits.txt --summary summary.md\n",
     .options = options,
     .run = run,
 };

@@ -106,7 +106,8 @@ static const struct target *choose_target(const struct arguments *arguments)
                     target->needs);
     for (int option = METRICS; option < OPTION_COUNT; option++)
         if (arguments->values[option] && !(target->takes >> option & 1))
-            usage_error(arguments->verb, "--%s is not for --to %s", options[option].name, target->name);
+            usage_error(arguments->verb, "--%s is not for --to %s", options[option].name,
+                        target->name);
     return target;
 }
 
@@ -122,7 +123,7 @@ static int run(const struct arguments *arguments)
     bool done = recover_and_read(path, &result, &error) &&
                 check_output(arguments->values[OUTPUT], path, &error) &&
                 (target->write ? target->write(&result, arguments, &error)
-                : write_rendered(&result, arguments, target->render, &error));
+                               : write_rendered(&result, arguments, target->render, &error));
     if (!done)
         say("%s", error.message);
     result_free(&result);

@@ -48,8 +48,7 @@ enum {
 };
 
 static const struct verb_option options[] = {
-    [CPUS] = {"cpus", 'c', "LIST",
-              "The CPUs, as 0,2-5 or S0:0-3 or E:N:4:1:2; threads are followed anywhere"},
+    [CPUS] = {"cpus", 'c', "LIST", "The CPUs, as 0,2-5 or S0:0-3 or E:N:4:1:2; threads may move"},
     [PINNED_CPUS] = {"pin", 'C', "LIST", "The same, and pin the threads to them"},
     [GROUP] = {"group", 'g', "SET", "A group, its file, or EVENT:COUNTER,...; may be repeated"},
     [MARKERS] = {"marker", 'm', NULL, "Report each marker's region, and not the whole run"},

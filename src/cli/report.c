@@ -16,7 +16,8 @@ static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
                 "Only this region; Global leaves out MPI's start-up and shutdown"},
     [RANK] = {"rank", 0, "N", "Only this MPI rank, or a range such as 4-7"},
-    [FORMAT] = {"format", 0, "FORMAT", "text (the default), json, csv, html, or svg for the roofline"},
+    [FORMAT] = {"format", 0, "FORMAT",
+                "text (the default), json, csv, html, or svg for the roofline"},
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
@@ -86,11 +87,9 @@ static bool has_chart(struct analysis *analysis, struct error *error)
 
 static int run(const struct arguments *arguments)
 {
-    static const struct format formats[] = {{"text", report_text},
-                                            {"json", report_json},
-                                            {"csv", report_csv},
-                                            {"svg", report_svg}, {"html", report_html},
-                                            {0}};
+    static const struct format formats[] = {{"text", report_text}, {"json", report_json},
+                                            {"csv", report_csv},   {"svg", report_svg},
+                                            {"html", report_html}, {0}};
     const char *const *values = arguments->values;
     if (arguments->rest_count < 1 || arguments->rest_count > 2)
         usage_error(arguments->verb, "name one result, and at most one view");

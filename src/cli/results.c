@@ -105,9 +105,9 @@ void print_summary(const char *path)
     struct result result;
     struct analysis analysis = {0};
     struct error error;
-    struct report report = {stderr, &analysis, NULL, shortened(path), SUMMARY_ROWS, .width = REPORT_WIDTH};
-    if (result_read(&result, path, &error) &&
-        analysis_open(&analysis, &result, WHOLE_RUN, &error))
+    struct report report = {stderr,          &analysis,    NULL,
+                            shortened(path), SUMMARY_ROWS, .width = REPORT_WIDTH};
+    if (result_read(&result, path, &error) && analysis_open(&analysis, &result, WHOLE_RUN, &error))
         (roofline_table(&analysis).count ? report_roofline_summary : report_text)(&report);
     else
         say("%s", error.message);

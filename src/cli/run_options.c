@@ -6,9 +6,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "segment/launchers.h"
 #include "base/text.h"
 #include "collect/task.h"
+#include "segment/launchers.h"
 #include "segment/node.h"
 
 #define DEFAULT_RATE 250

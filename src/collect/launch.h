@@ -8,7 +8,7 @@ struct launch_request {
     const char *output;
     int64_t sample_period;
     bool with_mpi;
-    bool is_alone; /* under a launcher, each task has a result of its own */
+    bool is_alone;    /* under a launcher, each task has a result of its own */
     const char *tags; /* as in struct task, or NULL */
 };
 

@@ -125,7 +125,7 @@ static void review_missing_ranks(struct result *result)
         result->runs.items->complete = false;
         result_warn(result,
                     MISSING_RANKS " %ld rank%s. Every node must see eaves and the output folder "
-                    "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
+                                  "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
                     missing, text_plural(missing));
     }
     free(seen);

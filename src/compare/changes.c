@@ -43,7 +43,7 @@ static void add_work(struct change_row *row, struct work_figures before, struct 
 static void judge(struct change_row *row, double least, const char *otherwise)
 {
     row->is_significant = fabs(row->change) > fmax(row->error, least);
-    row->verdict = isnan(row->change)      ? isnan(row->before) ? "new" : "gone"
+    row->verdict = isnan(row->change)     ? isnan(row->before) ? "new" : "gone"
                    : !row->is_significant ? otherwise
                    : row->change > 0      ? "slower"
                                           : "faster";
@@ -121,13 +121,14 @@ static struct work_figures work_of(const struct part *part, const struct digest 
 {
     return (struct work_figures){.flops = MAX(part->flops, 0),
                                  .instructions = MAX(part->instructions, 0),
-                                 .is_whole = part->instructions != NONE || (part->is_code && run->run.work.is_whole > 0)};
+                                 .is_whole = part->instructions != NONE ||
+                                             (part->is_code && run->run.work.is_whole > 0)};
 }
 
 /* What one run lacks got no sample there. */
 static struct change_row change_of_part(const struct comparison *comparison,
-                                        const struct digest *const runs[2], const struct part *before,
-                                        const struct part *after)
+                                        const struct digest *const runs[2],
+                                        const struct part *before, const struct part *after)
 {
     const struct part *known = after ? after : before;
     struct part absent = {.is_code = known->is_code, .flops = NONE, .instructions = NONE};
@@ -141,16 +142,21 @@ static struct change_row change_of_part(const struct comparison *comparison,
     judge(&row, fmax(LEAST_SHARE * runs[0]->run.cpu_s, comparison->tolerance * before->time),
           fabs(row.change) > row.error ? "within noise" : "within error");
     bool has_other_work = fabs((double)row.instructions_after - (double)row.instructions_before) >
-                          LEAST_SHARE * (double)runs[0]->run.work.instructions &&
-                          row.instructions_after != NONE && row.instructions_before != NONE && known->is_code;
+                              LEAST_SHARE * (double)runs[0]->run.work.instructions &&
+                          row.instructions_after != NONE && row.instructions_before != NONE &&
+                          known->is_code;
     row.order = row.is_significant ? known->is_code ? CHANGED_CODE : CHANGED_WAITING
-                : has_other_work   ? CHANGED_WORK : UNCHANGED;
-    row.verdict = row.order == CHANGED_WORK ? row.instructions_after > row.instructions_before ? "more work" : "less work" : row.verdict;
+                : has_other_work   ? CHANGED_WORK
+                                   : UNCHANGED;
+    row.verdict = row.order == CHANGED_WORK
+                      ? row.instructions_after > row.instructions_before ? "more work" : "less work"
+                      : row.verdict;
     return row;
 }
 
-static change_list compare_parts(const struct comparison *comparison, const struct digest *const runs[2],
-                                 const part_list *before, const part_list *after)
+static change_list compare_parts(const struct comparison *comparison,
+                                 const struct digest *const runs[2], const part_list *before,
+                                 const part_list *after)
 {
     change_list rows = {0};
     int64_t *sources = match_parts(before, after);
@@ -191,10 +197,12 @@ static void conclude(struct comparison *comparison)
     const char *after = comparison_duration(comparison, focus->after);
     const char *time =
         !isfinite(focus->share) ? COMPARISON_TEXT("%s was not measured in both runs.", focus->name)
-        : focus->is_significant
-            ? COMPARISON_TEXT("%s is %s: from %s to %s (%+.0f%%).", focus->name, focus->verdict, before, after, 100 * focus->share)
-            : COMPARISON_TEXT("No change in %s beyond noise: from %s to %s.", focus->name, before, after);
-    comparison_conclude(comparison, NULL, COMPARISON_TEXT("%s%s", time, culprit_sentence(comparison)));
+        : focus->is_significant ? COMPARISON_TEXT("%s is %s: from %s to %s (%+.0f%%).", focus->name,
+                                                  focus->verdict, before, after, 100 * focus->share)
+                                : COMPARISON_TEXT("No change in %s beyond noise: from %s to %s.",
+                                                  focus->name, before, after);
+    comparison_conclude(comparison, NULL,
+                        COMPARISON_TEXT("%s%s", time, culprit_sentence(comparison)));
 }
 
 void compare_two(struct comparison *comparison, const struct digest *before,
@@ -204,30 +212,33 @@ void compare_two(struct comparison *comparison, const struct digest *before,
     compare_regions(comparison, before, after);
     compare_efficiencies(comparison, before, after);
     if (before->has_samples && after->has_samples) {
-        comparison->functions = compare_parts(comparison, runs, &before->functions, &after->functions);
+        comparison->functions =
+            compare_parts(comparison, runs, &before->functions, &after->functions);
         comparison->loops = compare_parts(comparison, runs, &before->loops, &after->loops);
     }
     conclude(comparison);
 }
 
 #define ROW struct change_row
-#define TIMES(source, error_heading)                                                              \
-    COLUMN_AS("before_s", before, "Before", SECONDS, source),                                     \
-        COLUMN_AS("after_s", after, "After", SECONDS, source),                                    \
-        COLUMN_AS("change_s", change, "Change", TIME_CHANGE, source),                             \
-        COLUMN_AS("change", share, "", SHARE_CHANGE, source),                                     \
-        COLUMN_AS("error_s", error, error_heading, SECONDS, MODELLED), COLUMN(verdict, "", TEXT, NULL),    \
+#define TIMES(source, error_heading)                                   \
+    COLUMN_AS("before_s", before, "Before", SECONDS, source),          \
+        COLUMN_AS("after_s", after, "After", SECONDS, source),         \
+        COLUMN_AS("change_s", change, "Change", TIME_CHANGE, source),  \
+        COLUMN_AS("change", share, "", SHARE_CHANGE, source),          \
+        COLUMN_AS("error_s", error, error_heading, SECONDS, MODELLED), \
+        COLUMN(verdict, "", TEXT, NULL),                               \
         COLUMN_AS("significant", is_significant, NULL, FLAG, NULL)
-#define WORK                                                                                      \
-    COLUMN(flops_before, NULL, AMOUNT, COUNTED), COLUMN(flops_after, NULL, AMOUNT, COUNTED),      \
-        COLUMN_AS("flops_change", flops_share, "FLOPs", SHARE_CHANGE, COUNTED),                   \
-        COLUMN(instructions_before, NULL, AMOUNT, COUNTED),                                       \
-        COLUMN(instructions_after, NULL, AMOUNT, COUNTED),                                        \
+#define WORK                                                                                 \
+    COLUMN(flops_before, NULL, AMOUNT, COUNTED), COLUMN(flops_after, NULL, AMOUNT, COUNTED), \
+        COLUMN_AS("flops_change", flops_share, "FLOPs", SHARE_CHANGE, COUNTED),              \
+        COLUMN(instructions_before, NULL, AMOUNT, COUNTED),                                  \
+        COLUMN(instructions_after, NULL, AMOUNT, COUNTED),                                   \
         COLUMN_AS("instructions_change", instructions_share, "Instr.", SHARE_CHANGE, COUNTED)
-#define PLACE                                                                                 \
-    COLUMN_AS("function", place.function, NULL, TEXT, NULL),                                  \
-        COLUMN_AS("file", place.file, NULL, PATH, NULL), COLUMN_AS("line", place.line, NULL, ID, NULL)
-#define LEGEND \
+#define PLACE                                                \
+    COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
+        COLUMN_AS("file", place.file, NULL, PATH, NULL),     \
+        COLUMN_AS("line", place.line, NULL, ID, NULL)
+#define LEGEND                                                                                    \
     "Own CPU time over all threads. +- is the 95% sampling error of the change. Changes in code " \
     "come before those in waiting."
 
@@ -241,8 +252,10 @@ struct table comparison_regions(const struct comparison *comparison)
         WORK,
         {0},
     };
-    return TABLE_OF("regions", comparison->regions, columns,
-                    .legend = "Elapsed time. Two runs cannot show their noise; --tolerance sets what is assumed.");
+    return TABLE_OF(
+        "regions", comparison->regions, columns,
+        .legend =
+            "Elapsed time. Two runs cannot show their noise; --tolerance sets what is assumed.");
 }
 
 struct table comparison_efficiencies(const struct comparison *comparison)
@@ -271,5 +284,6 @@ struct table comparison_loops(const struct comparison *comparison)
 {
     static const struct column columns[] = {
         COLUMN(name, "Loop", NAME, NULL), TIMES(SAMPLED, "+-"), WORK, PLACE, {0}};
-    return TABLE_OF("loops", comparison->loops, columns, .legend = "Without inner loops and calls.");
+    return TABLE_OF("loops", comparison->loops, columns,
+                    .legend = "Without inner loops and calls.");
 }

@@ -33,8 +33,8 @@ static struct figure event_in(const struct event_figures *events, const char *na
     return lacking("the event has no value; use `eaves run -g`, and see the counters view");
 }
 
-static struct figure figure_in(const struct table *table, size_t row, const struct threshold *threshold,
-                               const struct run_row *run)
+static struct figure figure_in(const struct table *table, size_t row,
+                               const struct threshold *threshold, const struct run_row *run)
 {
     const struct column *column = threshold->column;
     const char *source = column->source ? column->source : "", *note = text_at(table, row, "note");
@@ -43,7 +43,8 @@ static struct figure figure_in(const struct table *table, size_t row, const stru
         return event_in(table_cell(table, row, column), threshold->event);
     if (!table_has_value(table, row, column))
         return lacking(is_counted ? "it was not counted; use `eaves run --count`"
-                       : note     ? note : "this kind of run does not have it");
+                       : note     ? note
+                                  : "this kind of run does not have it");
     if (is_counted && !table_integer(table, row, "counts_complete"))
         return lacking("its counts are partial; see the warnings view");
     if (run->times_perturbed && !is_counted && *source && !column_is_integer(column))
@@ -53,7 +54,8 @@ static struct figure figure_in(const struct table *table, size_t row, const stru
 
 static bool can_be_added(const struct column *column)
 {
-    static const char *const keys[] = {"time_s", "self_s", "self_share", "useful_s", "calls", "events"};
+    static const char *const keys[] = {"time_s",   "self_s", "self_share",
+                                       "useful_s", "calls",  "events"};
     for (size_t i = 0; i < LENGTH(keys); i++)
         if (!strcmp(column->key, keys[i]))
             return true;
@@ -84,9 +86,10 @@ static struct figure find_figure(struct checks *checks, struct subject *subject,
         if (found++ && !can_be_added(threshold->column))
             sum = lacking("several rows have that name, and this figure cannot be added");
     }
-    return found           ? sum
-           : nearest.found ? lacking(FORMAT("%s has no such row; the nearest is %s", table.name, nearest.found))
-                           : lacking(table.when_empty ? table.when_empty : "there is no such row");
+    return found ? sum
+           : nearest.found
+               ? lacking(FORMAT("%s has no such row; the nearest is %s", table.name, nearest.found))
+               : lacking(table.when_empty ? table.when_empty : "there is no such row");
 }
 
 /* A run that ended early would meet most upper limits. */
@@ -94,32 +97,44 @@ static void check_ending(struct checks *checks, const struct run_row *run, const
 {
     bool expects_failure = false;
     LIST_EACH (threshold, checks->thresholds)
-        expects_failure |= threshold->table == run_table && !strcmp(threshold->column->key, "exit_code");
+        expects_failure |=
+            threshold->table == run_table && !strcmp(threshold->column->key, "exit_code");
     const char *note = !run->complete ? "it was killed, or data is missing"
-                       : run->exit_code > 0 && !expects_failure ? FORMAT("its exit code is %ld", run->exit_code)
-                                                               : NULL;
+                       : run->exit_code > 0 && !expects_failure
+                           ? FORMAT("its exit code is %ld", run->exit_code)
+                           : NULL;
     if (note)
-        *LIST_ADD(checks->rows) = (struct check_row){FORMAT("The %s ended well", subject), "FAIL", note,
-                                                     .value = NAN, .baseline = NAN, .limit = NAN};
+        *LIST_ADD(checks->rows) = (struct check_row){FORMAT("The %s ended well", subject),
+                                                     "FAIL",
+                                                     note,
+                                                     .value = NAN,
+                                                     .baseline = NAN,
+                                                     .limit = NAN};
 }
 
 static struct check_row check(struct checks *checks, const struct threshold *threshold,
                               struct subject *run, struct subject *baseline)
 {
     struct figure own = find_figure(checks, run, threshold);
-    struct figure earlier = threshold->uses_baseline ? find_figure(checks, baseline, threshold) : lacking(NULL);
-    double limit = threshold->amount + (threshold->uses_baseline ? threshold->factor * earlier.value : 0);
-    unsigned relation = own.value < limit ? BELOW : own.value > limit ? ABOVE : own.value == limit ? EQUAL : 0;
+    struct figure earlier =
+        threshold->uses_baseline ? find_figure(checks, baseline, threshold) : lacking(NULL);
+    double limit =
+        threshold->amount + (threshold->uses_baseline ? threshold->factor * earlier.value : 0);
+    unsigned relation = own.value < limit    ? BELOW
+                        : own.value > limit  ? ABOVE
+                        : own.value == limit ? EQUAL
+                                             : 0;
     bool passed = relation & threshold->relations;
-    return (struct check_row){
-        .threshold = threshold->text,
-        .outcome = passed ? "pass" : "FAIL",
-        .note = own.lack       ? FORMAT("not measured: %s", own.lack)
-                : earlier.lack ? FORMAT("not measured in the baseline: %s", earlier.lack) : NULL,
-        .passed = passed,
-        .value = own.value,
-        .baseline = earlier.value,
-        .limit = limit};
+    return (struct check_row){.threshold = threshold->text,
+                              .outcome = passed ? "pass" : "FAIL",
+                              .note = own.lack ? FORMAT("not measured: %s", own.lack)
+                                      : earlier.lack
+                                          ? FORMAT("not measured in the baseline: %s", earlier.lack)
+                                          : NULL,
+                              .passed = passed,
+                              .value = own.value,
+                              .baseline = earlier.value,
+                              .limit = limit};
 }
 
 /* Rounding must not hide why a check failed. */
@@ -129,11 +144,13 @@ static void add_texts(struct checks *checks, struct check_row *row, enum column_
     const char **texts[] = {&row->value_text, &row->limit_text, &row->baseline_text};
     type = type == COLUMN_EVENTS || type == COLUMN_WHOLE ? COLUMN_EXACT : type;
     for (size_t i = 0; i < LENGTH(figures); i++)
-        *texts[i] = isnan(figures[i]) ? NULL : (*LIST_ADD(checks->texts) = figure_text(type, figures[i]));
+        *texts[i] =
+            isnan(figures[i]) ? NULL : (*LIST_ADD(checks->texts) = figure_text(type, figures[i]));
     bool hides = row->value_text && row->limit_text && row->value != row->limit &&
                  !strcmp(row->value_text, row->limit_text);
     for (size_t i = 0; hides && i < LENGTH(figures); i++)
-        *texts[i] = isnan(figures[i]) ? NULL : FORMAT(figures[i] >= 1e6 ? "%.0f" : "%.7g", figures[i]);
+        *texts[i] =
+            isnan(figures[i]) ? NULL : FORMAT(figures[i] >= 1e6 ? "%.0f" : "%.7g", figures[i]);
 }
 
 void checks_run(struct checks *checks, struct subject *run, struct subject *baseline)
@@ -149,8 +166,10 @@ void checks_run(struct checks *checks, struct subject *run, struct subject *base
     LIST_EACH (row, checks->rows)
         checks->failed += !row->passed;
     size_t count = checks->rows.count;
-    checks->verdict = checks->failed ? FORMAT("%zu of %zu check%s failed", checks->failed, count, text_plural((int64_t)count))
-                                     : FORMAT("%zu check%s passed", count, text_plural((int64_t)count));
+    checks->verdict = checks->failed
+                          ? FORMAT("%zu of %zu check%s failed", checks->failed, count,
+                                   text_plural((int64_t)count))
+                          : FORMAT("%zu check%s passed", count, text_plural((int64_t)count));
 }
 
 struct table checks_table(const struct checks *checks)

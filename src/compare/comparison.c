@@ -12,9 +12,17 @@
 #define RELATED 0.1
 
 struct table (*const comparison_tables[])(const struct comparison *comparison) = {
-    comparison_verdicts, comparison_runs,    comparison_regions,  comparison_efficiencies,
-    comparison_functions, comparison_loops,  comparison_scaling,  comparison_laggards,
-    comparison_history,  comparison_warnings, NULL};
+    comparison_verdicts,
+    comparison_runs,
+    comparison_regions,
+    comparison_efficiencies,
+    comparison_functions,
+    comparison_loops,
+    comparison_scaling,
+    comparison_laggards,
+    comparison_history,
+    comparison_warnings,
+    NULL};
 
 const char *comparison_duration(struct comparison *comparison, double time)
 {
@@ -25,7 +33,8 @@ void comparison_conclude(struct comparison *comparison, const struct digest *abo
                          const char *sentence)
 {
     LIST_ADD(comparison->verdicts)->text =
-        about && *about->experiment ? COMPARISON_TEXT("%s: %s", about->experiment, sentence) : sentence;
+        about && *about->experiment ? COMPARISON_TEXT("%s: %s", about->experiment, sentence)
+                                    : sentence;
 }
 
 struct point_row point_of(const struct digest *run, const struct region_row *region)
@@ -39,7 +48,7 @@ struct point_row point_of(const struct digest *run, const struct region_row *reg
                               .started = run->run.started,
                               .ranks = run->run.ranks,
                               .threads = run->run.threads,
-                              .complete = run->run.complete,
+                              .ended_well = digest_ended_well(run),
                               .flops = is_whole ? region->work.flops : NONE,
                               .instructions = is_whole ? region->work.instructions : NONE,
                               .elapsed_s = region->elapsed_s,
@@ -65,8 +74,9 @@ static bool is_same_main(const struct part *a, const struct part *b, bool is_ren
 {
     if (strcmp(a->name, "main") != 0 && strcmp(a->name, "MAIN__") != 0)
         return true;
-    return a->place.file && b->place.file ? !strcmp(path_base(a->place.file), path_base(b->place.file))
-                                          : !is_renamed;
+    return a->place.file && b->place.file
+               ? !strcmp(path_base(a->place.file), path_base(b->place.file))
+               : !is_renamed;
 }
 
 /* The larger of the two runs' shares of time in functions that both have. */
@@ -78,7 +88,8 @@ static double common_share(const struct digest *a, const struct digest *b, bool 
         int64_t source = sources[part - b->functions.items];
         if (source == NONE || !part->is_code || part->is_system ||
             !is_same_main(&a->functions.items[source], part, is_renamed) ||
-            (is_renamed && part->module && strcmp(part->build, a->functions.items[source].build) != 0))
+            (is_renamed && part->module &&
+             strcmp(part->build, a->functions.items[source].build) != 0))
             continue;
         of_a += a->functions.items[source].time;
         of_b += part->time;
@@ -108,7 +119,8 @@ static bool look_related(const struct digest *a, const struct digest *b)
 
 #define WARN(...) (LIST_ADD(comparison->warnings)->text = COMPARISON_TEXT(__VA_ARGS__))
 
-static void check_runs(struct comparison *comparison, const struct digest *const *runs, size_t count)
+static void check_runs(struct comparison *comparison, const struct digest *const *runs,
+                       size_t count)
 {
     const struct digest *first = runs[0], *stranger = NULL, *moved = NULL, *counted = NULL;
     for (size_t i = 0; i < count; i++) {
@@ -127,7 +139,8 @@ static void check_runs(struct comparison *comparison, const struct digest *const
     if (moved)
         WARN("%s and %s ran on different CPU models.", first->path, moved->path);
     if (counted)
-        WARN("Counting perturbed the times of %s. Compare its counts, or use `eaves roofline`.", counted->path);
+        WARN("Counting perturbed the times of %s. Compare its counts, or use `eaves roofline`.",
+             counted->path);
 }
 
 static int compare_sizes_of(const struct digest *a, const struct digest *b)
@@ -138,13 +151,16 @@ static int compare_sizes_of(const struct digest *a, const struct digest *b)
 
 static int compare_runs(const void *left, const void *right)
 {
-    const struct digest *a = *(const struct digest *const *)left, *b = *(const struct digest *const *)right;
+    const struct digest *a = *(const struct digest *const *)left,
+                        *b = *(const struct digest *const *)right;
     int order = strcmp(a->experiment, b->experiment);
     order = order ? order : compare_sizes_of(a, b);
-    return order ? order : a->started != b->started ? COMPARE(a->started, b->started) : COMPARE(a, b);
+    return order                      ? order
+           : a->started != b->started ? COMPARE(a->started, b->started)
+                                      : COMPARE(a, b);
 }
 
-/* A size scales by its latest run that is whole. */
+/* A size scales by its latest run, unless that failed and an earlier one did not. */
 static void compare_experiment(struct comparison *comparison, const struct digest *const *runs,
                                size_t count)
 {
@@ -152,8 +168,10 @@ static void compare_experiment(struct comparison *comparison, const struct diges
     size_t sizes = 0;
     check_runs(comparison, runs, count);
     for (size_t first = 0, end = 0; first < count; first = end, sizes++) {
-        for (latest[sizes] = runs[first]; end < count && !compare_sizes_of(runs[first], runs[end]); end++)
-            latest[sizes] = runs[end]->run.complete ? runs[end] : latest[sizes];
+        for (latest[sizes] = runs[first]; end < count && !compare_sizes_of(runs[first], runs[end]);
+             end++)
+            if (digest_ended_well(runs[end]) || !digest_ended_well(latest[sizes]))
+                latest[sizes] = runs[end];
         if (comparison->is_of_folder || (end - first > 1 && comparison->runs.count > 2))
             compare_over_time(comparison, runs + first, end - first);
     }
@@ -209,7 +227,8 @@ struct table comparison_runs(const struct comparison *comparison)
         {0},
     };
 #undef ROW
-    return TABLE_OF("runs", comparison->runs, columns, .legend = "A size of 4x2 is 4 ranks of 2 threads.");
+    return TABLE_OF("runs", comparison->runs, columns,
+                    .legend = "A size of 4x2 is 4 ranks of 2 threads.");
 }
 
 #define ROW struct warning_row

@@ -22,7 +22,7 @@ typedef LIST(struct change_row) change_list;
 /* A region of one run. */
 struct point_row {
     const char *experiment, *region, *size, *label, *file, *started, *mode;
-    int64_t ranks, threads, complete, flops, instructions;
+    int64_t ranks, threads, ended_well, flops, instructions;
     double elapsed_s, useful_s, change;
     struct pop_efficiency efficiency;
     double speedup, ideal_speedup, amdahl_speedup, serial_fraction, fitted_serial_fraction;
@@ -75,7 +75,8 @@ const struct digest *comparison_flagship(const struct comparison *comparison);
 void compare_two(struct comparison *comparison, const struct digest *before,
                  const struct digest *after);
 void compare_sizes(struct comparison *comparison, const struct digest *const *runs, size_t count);
-void compare_over_time(struct comparison *comparison, const struct digest *const *runs, size_t count);
+void compare_over_time(struct comparison *comparison, const struct digest *const *runs,
+                       size_t count);
 
 struct point_row point_of(const struct digest *run, const struct region_row *region);
 void comparison_conclude(struct comparison *comparison, const struct digest *about,
@@ -84,7 +85,7 @@ const char *comparison_duration(struct comparison *comparison, double time);
 #define COMPARISON_TEXT(...) text_list_format(&comparison->texts, __VA_ARGS__)
 
 /* For a table of point rows. */
-#define POINT_COLUMNS                                                                    \
-    COLUMN(experiment, NULL, TEXT, NULL), COLUMN(region, NULL, TEXT, NULL),              \
-        COLUMN(file, NULL, TEXT, NULL), COLUMN(ranks, NULL, COUNT, NULL),                \
-        COLUMN(complete, NULL, FLAG, NULL), COLUMN(useful_s, NULL, SECONDS, MEASURED)
+#define POINT_COLUMNS                                                       \
+    COLUMN(experiment, NULL, TEXT, NULL), COLUMN(region, NULL, TEXT, NULL), \
+        COLUMN(file, NULL, TEXT, NULL), COLUMN(ranks, NULL, COUNT, NULL),   \
+        COLUMN(ended_well, NULL, FLAG, NULL), COLUMN(useful_s, NULL, SECONDS, MEASURED)

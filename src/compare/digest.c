@@ -50,8 +50,11 @@ static struct part part_of(struct digest *digest, const struct analysis *analysi
                         .flops = work->is_whole > 0 ? work->flops : NONE,
                         .instructions = work->is_whole > 0 ? work->instructions : NONE};
     if (strstr(stored->name, "+0x")) {
-        part.module = stored->module == main_program(result) ? "the program" : KEEP(path_base(module->path));
-        part.build = KEEP(module->identity ? module->identity : module->build_id ? module->build_id : "");
+        part.module =
+            stored->module == main_program(result) ? "the program" : KEEP(path_base(module->path));
+        part.build = KEEP(module->identity   ? module->identity
+                          : module->build_id ? module->build_id
+                                             : "");
     }
     return part;
 }
@@ -62,8 +65,9 @@ static void add_part(struct part *sum, const struct part *part)
     sum->busiest += part->busiest;
     sum->error = hypot(sum->error, part->error);
     sum->flops = sum->flops == NONE ? part->flops : add_counts(sum->flops, MAX(part->flops, 0));
-    sum->instructions = sum->instructions == NONE ? part->instructions
-                                                  : add_counts(sum->instructions, MAX(part->instructions, 0));
+    sum->instructions = sum->instructions == NONE
+                            ? part->instructions
+                            : add_counts(sum->instructions, MAX(part->instructions, 0));
 }
 
 /* Functions go by name alone, because files and libraries are renamed between builds. */
@@ -74,7 +78,7 @@ static void merge_namesakes(part_list *parts)
     LIST_EACH (part, *parts) {
         int64_t *place = map_at(&places, TEXT_KEY(part->keys[0], 0));
         if (*place == NONE)
-            parts->items[*place = (int64_t)count++] = *part;
+            parts->items[ *place = (int64_t)count++] = *part;
         else
             add_part(&parts->items[*place], part);
     }
@@ -88,9 +92,11 @@ static void add_functions(struct digest *digest, struct analysis *analysis)
     LIST_EACH (row, analysis->functions) {
         if (row->self.cpu <= 0 && row->work.instructions == NONE)
             continue;
-        struct part part = part_of(digest, analysis, row->function, row->place, &row->self, &row->work);
+        struct part part =
+            part_of(digest, analysis, row->function, row->place, &row->self, &row->work);
         part.name = part.place.function;
-        part.keys[0] = part.module ? FORMAT("%s%s", part.module, strstr(part.name, "+0x")) : part.name;
+        part.keys[0] =
+            part.module ? FORMAT("%s%s", part.module, strstr(part.name, "+0x")) : part.name;
         part.busiest = busiest[row->function];
         *LIST_ADD(digest->functions) = part;
     }
@@ -121,11 +127,15 @@ static void add_loops(struct digest *digest, struct analysis *analysis)
         const struct result_loop *loop = &result->loops.items[row->id];
         const struct result_function *function = &result->functions.items[loop->function];
         int64_t line = *map_at(&lines, KEY(loop->file, loop->line));
-        struct part part = part_of(digest, analysis, loop->function, row->place, &row->self, &row->work);
+        struct part part =
+            part_of(digest, analysis, loop->function, row->place, &row->self, &row->work);
         part.name = KEEP(row->name);
-        part.keys[0] = line == NONE ? NULL : squeezed(digest, function->name, result->source_lines.items[line].text);
-        part.keys[1] = loop->line == NONE ? FORMAT("%s\nat %ld", function->name, loop->address - function->address)
-                                          : FORMAT("%s\n%ld", function->name, loop->line - function->line);
+        part.keys[0] =
+            line == NONE ? NULL
+                         : squeezed(digest, function->name, result->source_lines.items[line].text);
+        part.keys[1] = loop->line == NONE
+                           ? FORMAT("%s\nat %ld", function->name, loop->address - function->address)
+                           : FORMAT("%s\n%ld", function->name, loop->line - function->line);
         part.keys[2] = FORMAT("%s\n%ld", function->name, row->depth);
         *LIST_ADD(digest->loops) = part;
     }
@@ -137,7 +147,8 @@ static const char *size_of(struct digest *digest)
     int64_t ranks = digest->run.ranks, threads = digest->run.threads;
     if (!ranks)
         return FORMAT("%ld thread%s", threads, text_plural(threads));
-    return threads % ranks ? FORMAT("%ld/%ld", threads, ranks) : FORMAT("%ldx%ld", ranks, threads / ranks);
+    return threads % ranks ? FORMAT("%ld/%ld", threads, ranks)
+                           : FORMAT("%ldx%ld", ranks, threads / ranks);
 }
 
 static void describe(struct digest *digest, struct analysis *analysis)
@@ -149,7 +160,9 @@ static void describe(struct digest *digest, struct analysis *analysis)
     digest->tags = KEEP(tags_text(analysis));
     digest->label = digest->tags ? digest->tags : path_base(digest->path);
     digest->program = program == NONE ? NULL : KEEP(path_base(result->modules.items[program].path));
-    digest->cpu_model = result->nodes.count ? KEEP(result->nodes.items[result->processes.items->node].cpu_model) : NULL;
+    digest->cpu_model = result->nodes.count
+                            ? KEEP(result->nodes.items[result->processes.items->node].cpu_model)
+                            : NULL;
     digest->run = (struct run_row){.command = KEEP(run->command),
                                    .started = KEEP(run->started),
                                    .kind = run->kind,
@@ -221,7 +234,8 @@ void digests_fold_nameless(struct digest *digests, size_t count)
     struct map builds = {0}, seen = {0};
     for (struct digest *digest = digests; digest < digests + count; digest++)
         LIST_EACH (part, digest->functions)
-            if (part->module && !++*map_at(&seen, TEXT_KEY(FORMAT("%s\n%s", part->module, part->build), 0)))
+            if (part->module &&
+                !++*map_at(&seen, TEXT_KEY(FORMAT("%s\n%s", part->module, part->build), 0)))
                 ++*map_at(&builds, TEXT_KEY(part->module, 0));
     for (struct digest *digest = digests; digest < digests + count; digest++)
         fold_nameless(digest, &builds);

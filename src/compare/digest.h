@@ -33,6 +33,11 @@ struct digest {
 struct digest digest_of(struct subject *subject, const char *path, const char *experiment);
 void digest_free(struct digest *digest);
 
+static inline bool digest_ended_well(const struct digest *digest)
+{
+    return digest->run.complete && digest->run.exit_code <= 0;
+}
+
 const struct region_row *digest_region(const struct digest *digest, const char *name);
 
 /* Where a module was rebuilt, its nameless functions become one, and their loops are dropped. */

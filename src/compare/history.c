@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "compare/comparison.h"
 
-/* A partial run is no measure for the next. */
-static void add_region(struct comparison *comparison, const struct digest *const *runs, size_t count,
-                       const char *name)
+/* A run that failed is no measure for the next. */
+static void add_region(struct comparison *comparison, const struct digest *const *runs,
+                       size_t count, const char *name)
 {
     double previous = NAN;
     for (size_t i = 0; i < count; i++) {
@@ -15,8 +15,8 @@ static void add_region(struct comparison *comparison, const struct digest *const
         if (!region)
             continue;
         struct point_row row = point_of(runs[i], region);
-        row.change = row.complete ? share_of(row.elapsed_s - previous, previous) : NAN;
-        previous = row.complete ? row.elapsed_s : previous;
+        row.change = row.ended_well ? share_of(row.elapsed_s - previous, previous) : NAN;
+        previous = row.ended_well ? row.elapsed_s : previous;
         *LIST_ADD(comparison->history) = row;
     }
 }
@@ -24,20 +24,23 @@ static void add_region(struct comparison *comparison, const struct digest *const
 static void conclude(struct comparison *comparison, const struct digest *about,
                      const struct point_row *latest, size_t count)
 {
-    const char *trend = !latest->complete      ? ", and is partial"
-                        : isnan(latest->change) ? ""
-                        : fabs(latest->change) <= comparison->tolerance
-                            ? ", within noise of the one before"
-                            : COMPARISON_TEXT(", %.0f%% %s than the one before", 100 * fabs(latest->change),
-                                              latest->change > 0 ? "longer" : "shorter");
+    const char *trend =
+        !latest->ended_well     ? ", and failed or was killed"
+        : isnan(latest->change) ? ""
+        : fabs(latest->change) <= comparison->tolerance
+            ? ", within noise of the one before"
+            : COMPARISON_TEXT(", %.0f%% %s than the one before", 100 * fabs(latest->change),
+                              latest->change > 0 ? "longer" : "shorter");
     if (isfinite(latest->elapsed_s))
         comparison_conclude(comparison, about,
                             COMPARISON_TEXT("Of %zu run%s of %s, the latest took %s%s.", count,
                                             text_plural((int64_t)count), latest->size,
-                                            comparison_duration(comparison, latest->elapsed_s), trend));
+                                            comparison_duration(comparison, latest->elapsed_s),
+                                            trend));
 }
 
-void compare_over_time(struct comparison *comparison, const struct digest *const *runs, size_t count)
+void compare_over_time(struct comparison *comparison, const struct digest *const *runs,
+                       size_t count)
 {
     size_t first = comparison->history.count;
     LIST_EACH (region, runs[count - 1]->regions)
@@ -58,8 +61,8 @@ struct table comparison_history(const struct comparison *comparison)
         COLUMN(change, "Change", SHARE_CHANGE, MEASURED),
         COLUMN(efficiency.parallel, "Parallel", RATIO, MEASURED),
         COLUMN(efficiency.mpi_parallel, NULL, RATIO, MEASURED),
-        COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance, "Balance", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_communication, "Comm.", RATIO, MEASURED),
         COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
         COLUMN(efficiency.omp_load_balance, NULL, RATIO, MEASURED),
         COLUMN(efficiency.omp_scheduling, NULL, RATIO, MEASURED),
@@ -69,6 +72,8 @@ struct table comparison_history(const struct comparison *comparison)
         {0},
     };
 #undef ROW
-    return TABLE_OF("history", comparison->history, columns, "Change is from the run before.",
-                    "A history needs a folder of runs, or three of one size.");
+    return TABLE_OF(
+        "history", comparison->history, columns,
+        "Change is from the last run before that ended well. Balance and Comm. are MPI's.",
+        "A history needs a folder of runs, or three of one size.");
 }

@@ -25,7 +25,8 @@ static double growth_of(const struct digest *base, const struct digest *run)
     return (double)run->run.threads / (double)base->run.threads;
 }
 
-static bool is_strong(const struct comparison *comparison, const struct digest *const *runs, size_t count)
+static bool is_strong(const struct comparison *comparison, const struct digest *const *runs,
+                      size_t count)
 {
     const struct region_row *base = runs[0]->regions.items;
     bool has_less_each = growth_of(runs[0], runs[count - 1]) == 1;
@@ -47,7 +48,8 @@ static double serial_fraction(const struct point_row *base, const struct point_r
     return row->threads > base->threads && fraction >= 0 && fraction <= 1 ? fraction : NAN;
 }
 
-/* Amdahl's law, as the straight line of elapsed time over 1 / threads with the least squares. */
+/* Amdahl's law, as the straight line of elapsed time over 1 / threads with the least squares. Two
+ * sizes would always fit. */
 static void fit_amdahl(struct point_row *rows, size_t count)
 {
     double mean_x = 0, mean_y = 0, covariance = 0, variance = 0;
@@ -85,19 +87,20 @@ static struct point_row scaled(const struct digest *run, const struct region_row
     return row;
 }
 
-static void scale_region(struct comparison *comparison, const struct digest *const *runs, size_t count,
-                         const struct region_row *base, bool strong)
+static void scale_region(struct comparison *comparison, const struct digest *const *runs,
+                         size_t count, const struct region_row *base, bool strong)
 {
     size_t first = comparison->scaling.count;
     for (size_t i = 0; i < count; i++) {
         const struct region_row *region = digest_region(runs[i], base->name);
         if (region)
-            *LIST_ADD(comparison->scaling) = scaled(runs[i], region, base, growth_of(runs[0], runs[i]), strong);
+            *LIST_ADD(comparison->scaling) =
+                scaled(runs[i], region, base, growth_of(runs[0], runs[i]), strong);
     }
     struct point_row *rows = comparison->scaling.items + first;
     for (size_t i = 0; strong && first + i < comparison->scaling.count; i++)
         rows[i].serial_fraction = serial_fraction(rows, &rows[i]);
-    if (strong)
+    if (strong && comparison->scaling.count - first > 2)
         fit_amdahl(rows, comparison->scaling.count - first);
 }
 
@@ -113,8 +116,8 @@ static int compare_laggards(const void *left, const void *right)
 }
 
 /* By the busiest thread, because serial code keeps its CPU time and yet does not scale. */
-static void find_laggards(struct comparison *comparison, const struct digest *const *runs, size_t count,
-                          bool strong)
+static void find_laggards(struct comparison *comparison, const struct digest *const *runs,
+                          size_t count, bool strong)
 {
     const struct digest *base = runs[0], *last = runs[count - 1];
     struct laggard_row *rows = NEW(struct laggard_row, last->functions.count);
@@ -129,7 +132,8 @@ static void find_laggards(struct comparison *comparison, const struct digest *co
             row->ideal_s = row->first_s / gain;
             row->lost_s = row->last_s - row->ideal_s;
             bool lags = row->last_s > LAGGING * row->ideal_s &&
-                        row->lost_s > hypot(error_of(runs[size], row->last_s), error_of(base, row->first_s) / gain);
+                        row->lost_s > hypot(error_of(runs[size], row->last_s),
+                                            error_of(base, row->first_s) / gain);
             row->stops_at = !lags ? NULL : row->stops_at ? row->stops_at : runs[size]->size;
         }
         free(sources);
@@ -140,10 +144,12 @@ static void find_laggards(struct comparison *comparison, const struct digest *co
         row.experiment = last->experiment;
         row.name = part->name;
         row.place = part->place;
-        if (row.stops_at && !part->is_spinning && row.lost_s > NOTABLE_LAG * last->regions.items->elapsed_s)
+        if (row.stops_at && !part->is_spinning &&
+            row.lost_s > NOTABLE_LAG * last->regions.items->elapsed_s)
             *LIST_ADD(comparison->laggards) = row;
     }
-    list_sort(comparison->laggards.items + first, comparison->laggards.count - first, sizeof *rows, compare_laggards);
+    list_sort(comparison->laggards.items + first, comparison->laggards.count - first, sizeof *rows,
+              compare_laggards);
     free(origins);
     free(rows);
 }
@@ -153,14 +159,19 @@ static void conclude(struct comparison *comparison, const struct digest *about,
 {
     const struct point_row *last = &rows[count - 1];
     const struct laggard_row *worst = comparison->laggards.items + first_laggard;
-    const char *reason = first_laggard == comparison->laggards.count
-                             ? "" : COMPARISON_TEXT(" %s stops scaling at %s.", worst->name, worst->stops_at);
+    const char *reason =
+        first_laggard == comparison->laggards.count
+            ? ""
+            : COMPARISON_TEXT(" %s stops scaling at %s.", worst->name, worst->stops_at);
     if (isfinite(last->speedup) && isfinite(last->global))
-        comparison_conclude(comparison, about,
-            COMPARISON_TEXT("From %s to %s (%s scaling%s), the speedup is %.2f of an ideal %.3g, and global "
-                            "efficiency is %.2f.%s", rows->size, last->size, last->mode,
-                            comparison->mode == SCALING_GUESSED ? ", by the work done" : "",
-                            last->speedup, last->ideal_speedup, last->global, reason));
+        comparison_conclude(
+            comparison, about,
+            COMPARISON_TEXT(
+                "From %s to %s (%s scaling%s), the speedup is %.2f of an ideal %.3g, and global "
+                "efficiency is %.2f.%s",
+                rows->size, last->size, last->mode,
+                comparison->mode == SCALING_GUESSED ? ", by the work done" : "", last->speedup,
+                last->ideal_speedup, last->global, reason));
 }
 
 void compare_sizes(struct comparison *comparison, const struct digest *const *runs, size_t count)
@@ -199,18 +210,20 @@ struct table comparison_scaling(const struct comparison *comparison)
         COLUMN(efficiency.omp_load_balance, "      Load balance", RATIO, MEASURED),
         COLUMN(efficiency.omp_scheduling, "      Scheduling", RATIO, MEASURED),
         COLUMN(efficiency.omp_serialization, "      Serialization", RATIO, MEASURED),
-        COLUMN_AS("computation_scalability", computation, "  Computation scalability", RATIO, MEASURED),
+        COLUMN_AS("computation_scalability", computation, "  Computation scalability", RATIO,
+                  MEASURED),
         COLUMN(instruction_scaling, "    Instructions", RATIO, NULL),
         COLUMN(ipc_scaling, "    IPC", RATIO, MEASURED),
         COLUMN(frequency_scaling, "    Frequency", RATIO, MEASURED),
         {0},
     };
 #undef ROW
-    return TABLE_OF("scaling", comparison->scaling, columns,
-                    "Computation scalability is the smallest run's useful time over this one's; in weak "
-                    "scaling, for each thread. Global efficiency is that times parallel efficiency. "
-                    "--strong and --weak set the mode.",
-                    "All runs have one size. Give runs with different numbers of ranks or threads.");
+    return TABLE_OF(
+        "scaling", comparison->scaling, columns,
+        "Computation scalability is the smallest run's useful time over this one's; in weak "
+        "scaling, for each thread. Global efficiency is that times parallel efficiency. "
+        "--strong and --weak set the mode.",
+        "All runs have one size. Give runs with different numbers of ranks or threads.");
 }
 
 struct table comparison_laggards(const struct comparison *comparison)
@@ -229,7 +242,8 @@ struct table comparison_laggards(const struct comparison *comparison)
         {0},
     };
 #undef ROW
-    return TABLE_OF("stop_scaling", comparison->laggards, columns,
-                    "Each function's own CPU time on its busiest thread, in the smallest and the largest run.",
-                    "No function was seen to stop scaling.");
+    return TABLE_OF(
+        "stop_scaling", comparison->laggards, columns,
+        "Each function's own CPU time on its busiest thread, in the smallest and the largest run.",
+        "No function was seen to stop scaling.");
 }

@@ -18,8 +18,8 @@ struct talp_region {
     struct pop_efficiency efficiency;
 };
 
-#define FIELD(key, member, is_required)                         \
-    {                                                           \
+#define FIELD(key, member, is_required)                        \
+    {                                                          \
         key, offsetof(struct talp_region, member), is_required \
     }
 static const struct {
@@ -141,7 +141,8 @@ static void read_run(struct subject *subject, const json_t *root)
     for (size_t i = 0; i < LENGTH(tags); i++) {
         const char *value = json_string_value(json_object_get(metadata, tags[i][0]));
         if (value)
-            *LIST_ADD(subject->result.tags) = (struct result_tag){text_copy(tags[i][1]), text_copy(value)};
+            *LIST_ADD(subject->result.tags) =
+                (struct result_tag){text_copy(tags[i][1]), text_copy(value)};
     }
     struct table run = run_table(analysis);
     table_clear_row(&run, &analysis->run);
@@ -162,8 +163,10 @@ static bool read_regions(struct analysis *analysis, json_t *regions, const char 
         struct talp_region read;
         const char *key = read_fields(object, &read);
         if (key)
-            return fail(error, "%s: Application.\"%.100s\".%s is missing, or is no number from 0 up; "
-                               "use the file as TALP wrote it", path, name, key);
+            return fail(error,
+                        "%s: Application.\"%.100s\".%s is missing, or is no number from 0 up; "
+                        "use the file as TALP wrote it",
+                        path, name, key);
         struct region_row row = row_of(analysis, name, &read);
         if (strcmp(name, focus) != 0) {
             *LIST_ADD(analysis->regions) = row;
@@ -176,7 +179,8 @@ static bool read_regions(struct analysis *analysis, json_t *regions, const char 
         analysis->run.elapsed_s = row.elapsed_s;
     }
     return analysis->regions.items->name ||
-           fail(error, "%s: Application has no region \"%.100s\"; name one that it has with --region",
+           fail(error,
+                "%s: Application has no region \"%.100s\"; name one that it has with --region",
                 path, focus);
 }
 
@@ -188,11 +192,13 @@ bool subject_read_talp(struct subject *subject, const char *path, const char *re
     json_t *root = load(path, error), *regions = json_object_get(root, "Application");
     if (root && !json_is_object(regions))
         fail(error,
-             "%s has no object \"Application\"; give a result of eaves, or the JSON that TALP writes "
-             "with --talp-summary=pop-metrics", path);
+             "%s has no object \"Application\"; give a result of eaves, or the JSON that TALP "
+             "writes "
+             "with --talp-summary=pop-metrics",
+             path);
     read_run(subject, root);
-    bool is_read = json_is_object(regions) &&
-                   read_regions(&subject->analysis, regions, path, region ? region : GLOBAL_NAME, error);
+    bool is_read = json_is_object(regions) && read_regions(&subject->analysis, regions, path,
+                                                           region ? region : GLOBAL_NAME, error);
     json_decref(root);
     return is_read;
 }

@@ -70,7 +70,8 @@ static bool read_key(const struct reading *reading, const char *from, const char
     threshold->column = column_named(&table, key, &nearest);
     if (threshold->column && threshold->column->type == COLUMN_EVENTS)
         threshold->event = text_copy(key + strlen(EVENTS_KEY));
-    snprintf(cause, sizeof cause, "%s has no figure \"%.80s\"; did you mean %s?", table.name, key, nearest.found);
+    snprintf(cause, sizeof cause, "%s has no figure \"%.80s\"; did you mean %s?", table.name, key,
+             nearest.found);
     free(key);
     return threshold->column || refuse(reading, from, cause);
 }
@@ -91,40 +92,44 @@ static bool read_figure(const struct reading *reading, const char *end, const ch
     }
     char *name = trimmed(text, open);
     for (size_t i = 0; i < LENGTH(tables); i++)
-        threshold->table = strcasecmp(name, view_of(tables[i])->name) ? threshold->table : tables[i];
+        threshold->table =
+            strcasecmp(name, view_of(tables[i])->name) ? threshold->table : tables[i];
     free(name);
     if (!threshold->table)
-        return refuse(reading, text, "the tables are run, regions, functions, loops, modules, mpi and counters");
+        return refuse(reading, text,
+                      "the tables are run, regions, functions, loops, modules, mpi and counters");
     if (!close || close < open || *after_blanks(close + 1) != '.')
         return refuse(reading, close ? close : open, "write a row as TABLE[NAME].KEY");
     threshold->row = trimmed(open + 1, close);
     return read_key(reading, after_blanks(close + 1) + 1, end);
 }
 
-static bool read_amount(const struct reading *reading, const char *text, double *amount, bool *is_percent)
+static bool read_amount(const struct reading *reading, const char *text, double *amount,
+                        bool *is_percent)
 {
     enum kind { ANY, TIME, COUNT };
     static const struct {
         const char *name;
         double factor;
         enum kind kind;
-    } units[] = {{"", 1, ANY},       {"%", 0.01, ANY},   {"s", 1, TIME},     {"ms", 1e-3, TIME},
-                 {"us", 1e-6, TIME}, {"ns", 1e-9, TIME}, {"min", 60, TIME},  {"h", 3600, TIME},
-                 {"k", 1e3, COUNT},  {"M", 1e6, COUNT},  {"G", 1e9, COUNT},  {"T", 1e12, COUNT}};
+    } units[] = {{"", 1, ANY},       {"%", 0.01, ANY},   {"s", 1, TIME},    {"ms", 1e-3, TIME},
+                 {"us", 1e-6, TIME}, {"ns", 1e-9, TIME}, {"min", 60, TIME}, {"h", 3600, TIME},
+                 {"k", 1e3, COUNT},  {"M", 1e6, COUNT},  {"G", 1e9, COUNT}, {"T", 1e12, COUNT}};
     char *end = NULL;
     *amount = strtod(text, &end);
     if ((!isdigit((unsigned char)*text) && *text != '.') || end == text || !isfinite(*amount))
         return refuse(reading, text, "a number or \"baseline\" must come here");
     enum kind wanted = reading->threshold->column->type == COLUMN_SECONDS ? TIME : COUNT;
     for (size_t i = 0; i < LENGTH(units); i++) {
-        if (!strcasecmp(after_blanks(end), units[i].name) && (!units[i].kind || units[i].kind == wanted)) {
+        if (!strcasecmp(after_blanks(end), units[i].name) &&
+            (!units[i].kind || units[i].kind == wanted)) {
             *amount *= units[i].factor;
             *is_percent = units[i].name[0] == '%';
             return true;
         }
     }
     return refuse(reading, after_blanks(end),
-                  *end == ','       ? "write decimals with a point, and one threshold at a time"
+                  *end == ','      ? "write decimals with a point, and one threshold at a time"
                   : wanted == TIME ? "only %, ns, us, ms, s, min or h may follow a time"
                                    : "only %, k, M, G or T may follow this number");
 }
@@ -138,7 +143,8 @@ static bool read_limit(const struct reading *reading, const char *text)
     if (!threshold->uses_baseline)
         return read_amount(reading, text, &threshold->amount, &is_percent) &&
                (!is_percent || type == COLUMN_SHARE || type == COLUMN_RATIO ||
-                refuse(reading, text, "this figure is no share; for a change, write baseline + 5%"));
+                refuse(reading, text,
+                       "this figure is no share; for a change, write baseline + 5%"));
     const char *sign = after_blanks(text + strlen("baseline"));
     double amount = 0;
     threshold->factor = 1;

@@ -1,4 +1,5 @@
-/* A threshold as users type it: TABLE[NAME].KEY <= baseline + 5%. docs/comparing.md has the grammar.
+/* A threshold as users type it: TABLE[NAME].KEY <= baseline + 5%. docs/comparing.md has the
+ * grammar.
  */
 #pragma once
 
@@ -8,7 +9,7 @@ enum relation { BELOW = 1, EQUAL = 2, ABOVE = 4 };
 
 struct threshold {
     char *text;
-    char *row; /* NULL in the table of the run */
+    char *row;   /* NULL in the table of the run */
     char *event; /* for a column of events */
     struct table (*table)(struct analysis *analysis);
     const struct column *column;

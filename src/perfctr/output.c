@@ -11,8 +11,8 @@
 #include "base/text.h"
 #include "collect/review.h"
 #include "events/family.h"
-#include "segment/launchers.h"
 #include "machine/cpu_model.h"
+#include "segment/launchers.h"
 
 static char *expand(const char *pattern)
 {

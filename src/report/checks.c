@@ -1,7 +1,7 @@
 #include "compare/checks.h"
 
-#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "report/comparison.h"
@@ -27,7 +27,7 @@ static void print_markdown(FILE *stream, const char *text)
 {
     char *harmless = text_for_terminal(text ? text : "");
     for (const char *at = harmless; *at; at++) {
-        if (ispunct((unsigned char)*at) && (*at != '.' || !isdigit((unsigned char)at[1])))
+        if (strchr("\\`*_~[]<>|&#$@:", *at))
             fputc('\\', stream);
         fputc(*at, stream);
     }
@@ -41,7 +41,8 @@ void report_checks_markdown(const struct report *report)
             "|---|---|--:|--:|--:|---|\n",
             report->checks->verdict);
     LIST_EACH (row, report->checks->rows) {
-        const char *cells[] = {row->threshold, row->value_text, row->limit_text, row->baseline_text, row->note};
+        const char *cells[] = {row->threshold, row->value_text, row->limit_text, row->baseline_text,
+                               row->note};
         fprintf(report->stream, row->passed ? "| %s |" : "| **%s** |", row->outcome);
         for (size_t i = 0; i < LENGTH(cells); i++) {
             fputc(' ', report->stream);
@@ -56,5 +57,7 @@ void report_checks_markdown(const struct report *report)
 void report_checks_json(const struct report *report)
 {
     struct table table = checks_table(report->checks);
-    report_tables_json(report->stream, report->checks->failed ? ",\n\"passed\": false" : ",\n\"passed\": true", &table, 1);
+    report_tables_json(report->stream,
+                       report->checks->failed ? ",\n\"passed\": false" : ",\n\"passed\": true",
+                       &table, 1);
 }

@@ -64,7 +64,8 @@ static void show_scaling(struct page *page, const struct report *report)
             continue;
         struct table table = rows_of(comparison_scaling(comparison), first, end);
         page_line(page, "%s", "");
-        page_line(page, "%s%sRegion %s, %s scaling", row->experiment, *row->experiment ? ": " : "", row->region, row->mode);
+        page_line(page, "%s%sRegion %s, %s scaling", row->experiment, *row->experiment ? ": " : "",
+                  row->region, row->mode);
         page_turned_table(page, &table);
         page_paragraph(page, "", table.legend, LEGEND_LINES);
         show_laggards(page, report, row->experiment);
@@ -77,15 +78,18 @@ static void show_history(struct page *page, const struct report *report)
     for (size_t first = 0, end = 0; first < comparison->history.count; first = end) {
         const struct point_row *row = &comparison->history.items[first];
         end = end_of_series(&comparison->history, first, true);
-        size_t hidden = report->limit && end - first > report->limit ? end - first - report->limit : 0;
+        size_t hidden =
+            report->limit && end - first > report->limit ? end - first - report->limit : 0;
         struct table table = rows_of(comparison_history(comparison), first + hidden, end);
         if (!is_in_focus(comparison, row))
             continue;
         page_line(page, "%s", "");
-        page_line(page, "%s%sRegion %s, %s%s", row->experiment, *row->experiment ? ": " : "", row->region, row->size,
-                  hidden ? " (the latest; --limit 0 shows all)" : "");
+        page_line(page, "%s%sRegion %s, %s%s", row->experiment, *row->experiment ? ": " : "",
+                  row->region, row->size, hidden ? " (the latest; --limit 0 shows all)" : "");
         page_table(page, &table, 0);
     }
+    if (comparison->history.count)
+        page_paragraph(page, "", comparison_history(comparison).legend, LEGEND_LINES);
 }
 
 void report_comparison_text(const struct report *report)
@@ -124,7 +128,8 @@ void report_comparison_html(const struct report *report)
     document_begin_part(&document, "comparison");
     for (size_t i = 0; comparison_tables[i]; i++) {
         struct table table = comparison_tables[i](report->comparison);
-        bool *chosen = table_column(&table, "verdict") ? table_heaviest(&table, NULL, MOST_PAGE_ROWS) : NULL;
+        bool *chosen =
+            table_column(&table, "verdict") ? table_heaviest(&table, NULL, MOST_PAGE_ROWS) : NULL;
         document_table(&document, table.name, &table, chosen);
         free(chosen);
     }
@@ -136,7 +141,7 @@ void report_comparison_html(const struct report *report)
 void report_comparison_badge(const struct report *report)
 {
     const struct digest *run = comparison_flagship(report->comparison);
-    double efficiency = run->run.complete ? run->regions.items->efficiency.parallel : NAN;
+    double efficiency = digest_ended_well(run) ? run->regions.items->efficiency.parallel : NAN;
     const char *colour = isnan(efficiency)  ? "#6b7280"
                          : efficiency < 0.6 ? "#c0392b"
                          : efficiency < 0.8 ? "#b45309"
@@ -149,7 +154,8 @@ void report_comparison_badge(const struct report *report)
             "<title>parallel efficiency: %s</title>\n"
             "<rect width=\"154\" height=\"20\" rx=\"3\" fill=\"%s\"/>\n"
             "<path d=\"M3 0h112v20H3a3 3 0 0 1-3-3V3a3 3 0 0 1 3-3\" fill=\"#444\"/>\n"
-            "<g fill=\"#fff\" font-family=\"Verdana,sans-serif\" font-size=\"11\" text-anchor=\"middle\">\n"
+            "<g fill=\"#fff\" font-family=\"Verdana,sans-serif\" font-size=\"11\" "
+            "text-anchor=\"middle\">\n"
             "<text x=\"58\" y=\"14\">parallel efficiency</text><text x=\"134\" y=\"14\">%s</text>\n"
             "</g>\n</svg>\n",
             value, colour, value);

@@ -1,5 +1,6 @@
-/* Perfetto's trace packets. A result has no log of events, so threads get the steps of the timeline:
- * a counter for each state, and slices that name the commonest. A process's phases are exact. */
+/* Perfetto's trace packets. A result has no log of events, so threads get the steps of the
+ * timeline: a counter for each state, and slices that name the commonest. A process's phases are
+ * exact. */
 #include <stdlib.h>
 
 #include "analysis/parts.h"
@@ -80,7 +81,8 @@ static int64_t add_process(struct trace *trace, int64_t id)
 {
     struct analysis *analysis = trace->analysis;
     const struct result_process *process = &analysis->result->processes.items[id];
-    const char *rank = process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
+    const char *rank =
+        process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
     message track = {0}, about = {0};
     message_number(&about, PROCESS_PID, id + 1);
     message_text(&about, PROCESS_NAME,
@@ -112,7 +114,8 @@ static void add_counter(struct trace *trace, int64_t parent, enum shown_state st
         occurs |= states_in_step(row).of[state] > 0;
     if (!occurs)
         return;
-    const char *name = analysis_text(trace->analysis, "Thread %ld: %s", rows->tid, state_names[state]);
+    const char *name =
+        analysis_text(trace->analysis, "Thread %ld: %s", rows->tid, state_names[state]);
     int64_t track = add_child(trace, parent, name, true);
     for (const struct timeline_row *row = rows; row < end; row++) {
         add_value(trace, track, row->start_s, 100 * states_in_step(row).of[state] / row->length_s);
@@ -125,7 +128,8 @@ static void add_thread(struct trace *trace, int64_t process, const struct timeli
                        const struct timeline_row *end)
 {
     struct analysis *analysis = trace->analysis;
-    int64_t track = add_child(trace, process, analysis_text(analysis, "Thread %ld", rows->tid), false);
+    int64_t track =
+        add_child(trace, process, analysis_text(analysis, "Thread %ld", rows->tid), false);
     for (const struct timeline_row *first = rows, *last; first < end; first = last + 1) {
         enum shown_state state = commonest_state(first);
         for (last = first; last + 1 < end && last[1].bucket == last->bucket + 1 &&

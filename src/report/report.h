@@ -9,10 +9,10 @@
 struct report {
     FILE *stream;
     struct analysis *analysis;
-    const struct view *view; /* NULL: the summary, or in JSON everything */
-    const char *path;        /* of the result, for the summary's last line */
-    size_t limit;            /* rows of text; 0 for all */
-    size_t width;            /* of text */
+    const struct view *view;             /* NULL: the summary, or in JSON everything */
+    const char *path;                    /* of the result, for the summary's last line */
+    size_t limit;                        /* rows of text; 0 for all */
+    size_t width;                        /* of text */
     const struct comparison *comparison; /* these two are for report/comparison.h */
     const struct checks *checks;
 };
@@ -30,7 +30,8 @@ void report_csv(const struct report *report);
 
 /* An object with the version of the layout, those tables, and their sources. `members` is JSON that
  * goes before them, each with a leading comma. */
-void report_tables_json(FILE *stream, const char *members, const struct table *tables, size_t count);
+void report_tables_json(FILE *stream, const char *members, const struct table *tables,
+                        size_t count);
 
 /* Only the `machine` object. */
 void report_machine_json(const struct report *report);

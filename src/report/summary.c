@@ -30,7 +30,8 @@ void page_heading(struct page *page, struct analysis *analysis)
     if (run->exit_code > 0)
         text_append(&facts, "; exit code %ld", run->exit_code);
     if (run->selected_ranks)
-        text_append(&facts, "; showing rank%s %s", run->rank == NONE ? "s" : "", run->selected_ranks);
+        text_append(&facts, "; showing rank%s %s", run->rank == NONE ? "s" : "",
+                    run->selected_ranks);
     if (analysis->result->tags.count)
         text_append(&facts, "; %s", tags_text(analysis));
     page_paragraph(page, "eaves: ", run->verdict, 2);

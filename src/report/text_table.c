@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
 #include "analysis/cells.h"
+#include "base/text.h"
 #include "report/page.h"
 
 #define GAP 2
@@ -97,7 +97,7 @@ void page_table(struct page *page, const struct table *table, size_t limit)
     if (!table->count)
         return;
     bool *chosen = table_heaviest(table, table_column(table, "depth") ? &table->columns[1] : NULL,
- limit ? limit : table->count);
+                                  limit ? limit : table->count);
     column_list columns = format_columns(table, chosen);
     narrow_to(&columns, page->width);
     add_row(page, table, &columns, 0, 0);
@@ -118,7 +118,8 @@ void page_turned_table(struct page *page, const struct table *table)
         for (const struct column *column = table->columns; column->key; column++) {
             char *line = text_format("%-*s", NAME_WIDTH, column->heading ? column->heading : "");
             bool has_values = false;
-            for (size_t row = first; column->heading && row < MIN(first + room, table->count); row++) {
+            for (size_t row = first; column->heading && row < MIN(first + room, table->count);
+                 row++) {
                 char *cell = cell_text(table, row, column);
                 text_append(&line, " %*s", CELL_WIDTH, cell);
                 has_values |= table_has_value(table, row, column);

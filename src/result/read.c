@@ -68,7 +68,8 @@ static bool open_immutable(const char *path, sqlite3 **database)
     for (const char *at = path; *at; at++)
         text_append(&uri, "%%%02x", (unsigned char)*at);
     text_append(&uri, "?immutable=1");
-    int status = sqlite3_open_v2(uri, database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, NULL);
+    int status = sqlite3_open_v2(
+        uri, database, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
     free(uri);
     /* A view in place of a table could run for ever. */
     return status == SQLITE_OK &&

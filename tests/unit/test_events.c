@@ -42,7 +42,7 @@ TEST(an_undefined_value_stays_undefined)
 
 TEST(faults_have_a_place)
 {
-    static const char *const cases[][2] = {{"1+PMC2", "PMC2"}, {"1+", ""},    {"(1", ""},
+    static const char *const cases[][2] = {{"1+PMC2", "PMC2"}, {"1+", ""},     {"(1", ""},
                                            {"1)", ")"},        {"2**3", "*3"}, {"", ""}};
     for (size_t i = 0; i < LENGTH(cases); i++) {
         assert_non_null(outcome_of(cases[i][0]).fault);

@@ -65,7 +65,7 @@ export function linePlot(plot) {
       .map((row, i) => ({ row, i, cx: xOf(i), cy: yOf(row[key]) }))
       .filter(({ row }) => row[key] != null);
     const dots = known.map(({ row, i, cx, cy }) => {
-      const tip = `${labels[i]}${row.complete ? "" : " (partial)"}\n${label}: ${format(row[key])}`;
+      const tip = `${labels[i]}${row.ended_well ? "" : " (failed or killed)"}\n${label}: ${format(row[key])}`;
       const events = {
         mousemove: (/** @type {MouseEvent} */ event) => showTip(tip, event),
         mouseleave: () => showTip(""),
@@ -74,7 +74,7 @@ export function linePlot(plot) {
         cx,
         cy,
         r: 3.5,
-        fill: row.complete ? colours[line] : "var(--card)",
+        fill: row.ended_well ? colours[line] : "var(--card)",
         stroke: colours[line],
         ...events,
       });

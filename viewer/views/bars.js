@@ -74,6 +74,8 @@ function barPanel({ lanes, format }, parts, left, scale, pitch) {
     return svg("path", {
       d: barsPath(starts, ends, pitch),
       fill: part.colour,
+      // Or a single rank among thousands would be too thin to see.
+      stroke: pitch < 1 && (isPicked || parts.length === 1) && part.colour,
       class: `${part.canPick ? "pickable" : ""} ${hasPicked && !isPicked ? "faded" : ""}`,
       mousemove,
       mouseleave: () => showTip(""),

@@ -30,8 +30,10 @@ export function callsView(scope) {
   const mpi = tableIn(scope.tables, "mpi");
   const longest = mpi.rows.reduce((most, site) => Math.max(most, site.max_s), 1e-12);
   const shared = { scope, functionOf: (/** @type {Row} */ site) => site.function };
+  const isFirst = (/** @type {{key: string}} */ { key }) => ["name", "time_s"].includes(key);
   const columns = [
-    ...mpi.columns,
+    ...mpi.columns.filter(isFirst),
+    ...mpi.columns.filter((column) => !isFirst(column)),
     { key: "spread", heading: "Spread", type: "seconds", source: null },
   ];
   const rows = mpi.rows.map((site) => ({ ...site, spread: site.max_s - site.min_s }));

@@ -22,7 +22,7 @@ const FORMULAS = {
 const TIME_PARTS = {
   "time.useful_s": ["U", STATE_COLOURS[0]],
   "time.mpi_s": ["M", STATE_COLOURS[2]],
-  "time.idle_during_mpi_s": ["W", PALETTE[4]],
+  "time.idle_during_mpi_s": ["W", PALETTE[0]],
   "time.omp_imbalance_s": ["L", STATE_COLOURS[3]],
   "time.omp_scheduling_s": ["S", STATE_COLOURS[4]],
   "time.omp_serial_s": ["", GREY],

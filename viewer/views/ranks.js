@@ -155,7 +155,7 @@ export function ranksView(scope) {
   if (!names.length)
     return card("Ranks", nothing("No thread was measured here. Use `eaves run -- COMMAND`."));
   const metric = scope.metrics[names.indexOf(chosenAmong("metric", names))];
-  const hasCallers = metric.series.some((series) => series.inclusive);
+  const hasCallers = metric.series.some((series) => series.inclusive !== null);
   const [isInclusive, isPercent] = [
     hasCallers && chosen("figures") === "inclusive",
     chosen("unit") === "percent",

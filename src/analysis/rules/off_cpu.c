@@ -40,7 +40,9 @@ static double most_time_blocked(const struct analysis *analysis)
     double blocked = 0;
     LIST_EACH (thread, analysis->threads)
         if (is_counted_thread(analysis->result, thread->id))
-            blocked += fmax(thread->off_cpu_s - seconds(analysis->result->threads.items[thread->id].preempted), 0);
+            blocked += fmax(thread->off_cpu_s -
+                                seconds(analysis->result->threads.items[thread->id].preempted),
+                            0);
     return blocked;
 }
 

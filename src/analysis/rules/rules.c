@@ -82,16 +82,18 @@ struct culprit find_culprit(const struct analysis *analysis, sample_score *score
     const struct result *result = analysis->result;
     double *by_context = NEW(double, result->contexts.count);
     double *by_function = NEW(double, result->functions.count);
-    LIST_EACH (sample, result->samples) {
-        bool is_inside =
-            selects_thread(analysis, sample->thread) && is_in_focus(analysis, sample->region_set);
-        double points = is_inside ? score(analysis, sample, argument) : 0;
-        int64_t context = points != 0 ? editable_context(result, sample->context) : NONE;
+    double *by_leaf = NEW(double, result->contexts.count);
+    LIST_EACH (sample, result->samples)
+        if (selects_thread(analysis, sample->thread) && is_in_focus(analysis, sample->region_set))
+            by_leaf[sample->context] += score(analysis, sample, argument);
+    for (int64_t leaf = 0; leaf < (int64_t)result->contexts.count; leaf++) {
+        int64_t context = by_leaf[leaf] != 0 ? editable_context(result, leaf) : NONE;
         if (context != NONE) {
-            by_context[context] += points;
-            by_function[result->contexts.items[context].function] += points;
+            by_context[context] += by_leaf[leaf];
+            by_function[result->contexts.items[context].function] += by_leaf[leaf];
         }
     }
+    free(by_leaf);
     int64_t best = 0;
     for (int64_t function = 0; function < (int64_t)result->functions.count; function++)
         best = by_function[function] > by_function[best] ? function : best;

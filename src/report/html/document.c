@@ -16,7 +16,7 @@ extern const char viewer_html[] __attribute__((visibility("hidden")));
 void document_begin(struct document *document, FILE *page, const char *title)
 {
     char *escaped = text_for_xml(title);
-    *document = (struct document){.page = page};
+    *document = (struct document){.page = page, .digits = 7};
     fprintf(page,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<title>%s</title>\n%s",
@@ -71,7 +71,7 @@ void document_number(struct document *document, const char *key, double number)
     else if (number == floor(number) && fabs(number) < 0x1p62)
         fprintf(document->stream, "%ld", (int64_t)number);
     else
-        fprintf(document->stream, "%.7g", number);
+        fprintf(document->stream, "%.*g", document->digits, number);
 }
 
 void document_figures(struct document *document, const char *key, const double *figures,
@@ -101,17 +101,26 @@ void document_text(struct document *document, const char *key, const char *text)
 static void add_column(struct document *document, const struct table *table, const bool *chosen,
                        const struct column *column)
 {
-    static const char *const types[] = {
-        [COLUMN_TEXT] = "text",       [COLUMN_NAME] = "name",
-        [COLUMN_CODE] = "text",       [COLUMN_PATH] = "path",
-        [COLUMN_ID] = "id",           [COLUMN_COUNT] = "count",
-        [COLUMN_BYTES] = "bytes",     [COLUMN_AMOUNT] = "number",
-        [COLUMN_WHOLE] = "whole",     [COLUMN_FLAG] = "flag",
-        [COLUMN_SECONDS] = "seconds", [COLUMN_SHARE] = "share",
-        [COLUMN_RATIO] = "ratio",     [COLUMN_NUMBER] = "number",
-        [COLUMN_FACTOR] = "factor",   [COLUMN_MARGIN] = "margin",
-        [COLUMN_EXACT] = "exact",     [COLUMN_TIME_CHANGE] = "timeChange",
-        [COLUMN_SHARE_CHANGE] = "shareChange", [COLUMN_RATIO_CHANGE] = "ratioChange"};
+    static const char *const types[] = {[COLUMN_TEXT] = "text",
+                                        [COLUMN_NAME] = "name",
+                                        [COLUMN_CODE] = "text",
+                                        [COLUMN_PATH] = "path",
+                                        [COLUMN_ID] = "id",
+                                        [COLUMN_COUNT] = "count",
+                                        [COLUMN_BYTES] = "bytes",
+                                        [COLUMN_AMOUNT] = "number",
+                                        [COLUMN_WHOLE] = "whole",
+                                        [COLUMN_FLAG] = "flag",
+                                        [COLUMN_SECONDS] = "seconds",
+                                        [COLUMN_SHARE] = "share",
+                                        [COLUMN_RATIO] = "ratio",
+                                        [COLUMN_NUMBER] = "number",
+                                        [COLUMN_FACTOR] = "factor",
+                                        [COLUMN_MARGIN] = "margin",
+                                        [COLUMN_EXACT] = "exact",
+                                        [COLUMN_TIME_CHANGE] = "timeChange",
+                                        [COLUMN_SHARE_CHANGE] = "shareChange",
+                                        [COLUMN_RATIO_CHANGE] = "ratioChange"};
     document_open(document, NULL, '[');
     document_text(document, NULL, column->key);
     document_text(document, NULL, column->heading);
@@ -147,7 +156,7 @@ void document_table(struct document *document, const char *key, const struct tab
                     const bool *chosen)
 {
     document_open(document, key, '{');
-    document_number(document, "count", (double)table->count);
+    document_number(document, "count", (double)(table->count + table->pruned));
     document_text(document, "legend", table->legend);
     document_text(document, "whenEmpty", table->when_empty);
     document_open(document, "columns", '[');

@@ -16,6 +16,7 @@ struct document {
     struct map places;
     text_list texts;
     bool needs_comma;
+    int digits; /* of numbers that are not whole */
 };
 
 void document_begin(struct document *document, FILE *page, const char *title);
@@ -34,6 +35,7 @@ void document_number(struct document *document, const char *key, double number);
 void document_figures(struct document *document, const char *key, const double *figures,
                       size_t count);
 
-/* The rows that `chosen` marks, or with NULL all; and the columns in which any of them has a value. */
+/* The rows that `chosen` marks, or with NULL all; and the columns in which any of them has a value.
+ */
 void document_table(struct document *document, const char *key, const struct table *table,
                     const bool *chosen);

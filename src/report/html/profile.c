@@ -8,14 +8,14 @@
 #include "report/html/scope.h"
 #include "report/report.h"
 
-#define ROWS_OF_FIRST 20000
+#define ROWS_OF_FIRST MOST_LANES
 #define ROWS_OF_OTHERS 400
 #define MOST_SINGLE_RANKS 32
 #define RANK_BLOCKS 8
 #define FIRST_REGIONS 3
 
 /* Selections of both a region and ranks get only the smaller room. */
-#define ROOM (15 << 20)
+#define ROOM (16 << 20)
 #define SMALLER_ROOM (4 << 20)
 #define MOST_SCOPES 400
 /* In rows of the result, each time that they are read. A context costs more than a sample. */
@@ -62,7 +62,8 @@ static selection_list choose_ranks(const struct analysis *whole)
 
 static void write_scope(struct plan_of_page *plan, struct analysis *analysis)
 {
-    const char *region = analysis->region == NONE ? NULL : plan->result->regions.items[analysis->region].name;
+    const char *region =
+        analysis->region == NONE ? NULL : plan->result->regions.items[analysis->region].name;
     document_begin_part(&plan->document, analysis_text(analysis, "scope-%zu", plan->written.count));
     scope_write(&plan->document, analysis, &plan->lanes,
                 plan->written.count ? ROWS_OF_OTHERS : ROWS_OF_FIRST);
@@ -141,17 +142,20 @@ static void add_folds(struct plan_of_page *plan, struct analysis *whole)
                       "Ranks are selected in blocks, but for the busiest and the least busy.");
     if (plan->left_out)
         document_text(document, NULL,
-                      analysis_text(whole, "There was no room for %zu selections of regions and ranks.",
+                      analysis_text(whole,
+                                    "There was no room for %zu selections of regions and ranks.",
                                     plan->left_out));
     if (lanes->shown > lanes->list.count)
         document_text(document, NULL,
-                      analysis_text(whole, "%zu threads share %zu lanes and bars, which show their means.",
+                      analysis_text(whole,
+                                    "%zu threads share %zu lanes and bars, which show their means.",
                                     lanes->shown, lanes->list.count));
     document_close(document, ']');
     document_number(document, "dormant", (double)lanes->dormant);
 }
 
-static void add_index(struct plan_of_page *plan, struct analysis *whole, const struct report *report)
+static void add_index(struct plan_of_page *plan, struct analysis *whole,
+                      const struct report *report)
 {
     struct document *document = &plan->document;
     struct table roofs = roofs_table(whole);

@@ -7,6 +7,10 @@
 #include "report/chart.h"
 
 #define MOST_DOTS 200
+#define MANY_BARS 256
+#define DIGITS_OF_MANY 4
+/* There is more room for functions, which people search by name. */
+#define FUNCTIONS_FACTOR 5
 
 static void add_table(struct document *document, const char *key, struct table table,
                       const char *weight, size_t rows)
@@ -20,8 +24,10 @@ static void add_trees(struct document *document, struct analysis *analysis, bool
                       size_t rows)
 {
     analysis->shows_loops = with_loops;
-    add_table(document, with_loops ? "top_down_loops" : NULL, top_down_table(analysis), "total_s", rows);
-    add_table(document, with_loops ? "bottom_up_loops" : NULL, bottom_up_table(analysis), "time_s", rows);
+    analysis->most_nodes = rows;
+    add_table(document, with_loops ? "top_down_loops" : NULL, top_down_table(analysis), NULL, rows);
+    add_table(document, with_loops ? "bottom_up_loops" : NULL, bottom_up_table(analysis), NULL,
+              rows);
     free(analysis->top_down.items);
     free(analysis->bottom_up.items);
     analysis->top_down = analysis->bottom_up = (hotspot_list){0};
@@ -47,16 +53,19 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
         struct table (*table)(struct analysis *analysis);
         const char *weight;
     } tables[] = {
-        {run_table, NULL},          {findings_table, NULL},       {warnings_table, NULL},
-        {quality_table, NULL},      {regions_table, NULL},        {functions_table, "total_s"},
-        {modules_table, "total_s"}, {lines_table, NULL},          {loop_listing_table, "total_s"},
-        {ranks_table, NULL},        {threads_table, NULL},        {mpi_table, NULL},
-        {openmp_table, NULL},       {counters_table, NULL},       {events_table, NULL},
-        {statistics_table, NULL},   {roofline_table, NULL},       {source_table, NULL},
+        {run_table, NULL},          {findings_table, NULL}, {warnings_table, NULL},
+        {quality_table, NULL},      {regions_table, NULL},  {functions_table, "total_s"},
+        {modules_table, "total_s"}, {lines_table, NULL},    {loop_listing_table, "total_s"},
+        {ranks_table, NULL},        {threads_table, NULL},  {mpi_table, NULL},
+        {openmp_table, NULL},       {counters_table, NULL}, {events_table, NULL},
+        {statistics_table, NULL},   {roofline_table, NULL}, {source_table, NULL},
     };
     document_open(document, "tables", '{');
     for (size_t i = 0; i < LENGTH(tables); i++)
-        add_table(document, NULL, tables[i].table(analysis), tables[i].weight, rows);
+        add_table(document, NULL, tables[i].table(analysis), tables[i].weight,
+                  rows * (tables[i].table == functions_table && rows >= MOST_LANES
+                              ? FUNCTIONS_FACTOR
+                              : 1));
     add_mean_timers(document, analysis, rows);
     add_trees(document, analysis, false, rows);
     if (analysis->result->loops.count)
@@ -106,6 +115,14 @@ static void add_charts(struct document *document, struct analysis *analysis)
     document_close(document, ']');
 }
 
+static bool is_same(const double *a, const double *b, size_t count)
+{
+    while (count && a[count - 1] == b[count - 1])
+        count--;
+    return !count;
+}
+
+/* Most functions call nothing, and need no inclusive figures of their own. */
 static void add_metric(struct document *document, const struct spread_metric *metric, size_t count)
 {
     document_open(document, NULL, '{');
@@ -116,26 +133,32 @@ static void add_metric(struct document *document, const struct spread_metric *me
     document_figures(document, "rest", metric->rest, count);
     document_figures(document, "total", metric->total, count);
     document_open(document, "series", '[');
-    for (const struct series *series = metric->series; series < metric->series + metric->count; series++) {
+    for (const struct series *series = metric->series; series < metric->series + metric->count;
+         series++) {
         document_open(document, NULL, '{');
         document_text(document, "name", series->name);
         document_figures(document, "exclusive", series->exclusive, count);
-        document_figures(document, "inclusive", series->inclusive, count);
+        if (!series->inclusive || !is_same(series->inclusive, series->exclusive, count))
+            document_figures(document, "inclusive", series->inclusive, count);
         document_close(document, '}');
     }
     document_close(document, ']');
     document_close(document, '}');
 }
 
-static void add_lanes(struct document *document, struct analysis *analysis, const struct lanes *lanes)
+static void add_lanes(struct document *document, struct analysis *analysis,
+                      const struct lanes *lanes)
 {
     struct spread spread = spread_of(analysis, lanes);
     struct state_times threads[TIMELINE_BUCKETS] = {0};
     document_number(document, "firstLane", (double)spread.first_lane);
     document_number(document, "laneCount", (double)spread.bars);
     document_open(document, "metrics", '[');
+    int digits = document->digits;
+    document->digits = spread.bars > MANY_BARS ? DIGITS_OF_MANY : digits;
     LIST_EACH (metric, spread.metrics)
         add_metric(document, metric, spread.bars + 1);
+    document->digits = digits;
     document_close(document, ']');
     lanes_add_up(lanes, analysis, threads);
     document_open(document, "threadsInState", '[');

@@ -10,7 +10,7 @@ static __attribute__((noinline)) struct segment_bank *
 find_bank(struct thread *caller, struct thread *thread, uint32_t set, const uint64_t *words)
 {
     if (thread != caller && !memcmp(words, words_at(thread->record->words, ROW_BANKED),
-                event_plan.word_count * sizeof *words))
+                                    event_plan.word_count * sizeof *words))
         return NULL;
     struct segment_bank *bank = region_bank(thread, set);
     if (bank && !bank->words)
@@ -25,9 +25,11 @@ static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread,
     struct segment_bank **recent =
         &thread->events.banks[(hash_word(set) >> 32) % LENGTH(thread->events.banks)];
     struct segment_bank *bank = *recent;
-    if (UNLIKELY(!bank || bank->set != set) && !(bank = *recent = find_bank(caller, thread, set, words)))
+    if (UNLIKELY(!bank || bank->set != set) &&
+        !(bank = *recent = find_bank(caller, thread, set, words)))
         return;
-    uint64_t *sums = words_at(bank->words, 0), *banked = words_at(thread->record->words, ROW_BANKED);
+    uint64_t *sums = words_at(bank->words, 0),
+             *banked = words_at(thread->record->words, ROW_BANKED);
     for (size_t i = 0, count = event_plan.word_count; i < count; i++) {
         sums[i] += words[i] - banked[i];
         banked[i] = words[i];

@@ -35,9 +35,9 @@ EXPORT void __cyg_profile_func_enter(void *function, void *caller)
     if (UNLIKELY(!thread || !thread->timers.path))
         thread = begin_hooking();
     if (LIKELY(thread))
-        timer_enter_function(thread, (struct open_timer){NULL, (uintptr_t)function,
-                                                         (uintptr_t)__builtin_dwarf_cfa(),
-                                                         (uintptr_t)__builtin_return_address(0), (uintptr_t)caller});
+        timer_enter_function(
+            thread, (struct open_timer){NULL, (uintptr_t)function, (uintptr_t)__builtin_dwarf_cfa(),
+                                        (uintptr_t)__builtin_return_address(0), (uintptr_t)caller});
     if (UNLIKELY(other_enter))
         other_enter(function, caller);
 }

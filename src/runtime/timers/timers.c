@@ -273,8 +273,8 @@ static ALWAYS_INLINE bool was_abandoned(const struct thread *thread, const struc
 {
     const struct open_timer *top = &thread->timers.stack[thread->timers.depth - 1];
     bool needs_own_frame = top->from == next->from || top->caller != next->caller;
-    return UNLIKELY(top->sp < next->sp + needs_own_frame) &&
-           range_holds(thread->stack, top->sp) && range_holds(thread->stack, next->sp);
+    return UNLIKELY(top->sp < next->sp + needs_own_frame) && range_holds(thread->stack, top->sp) &&
+           range_holds(thread->stack, next->sp);
 }
 
 ALWAYS_INLINE void timer_enter_function(struct thread *thread, struct open_timer function)

@@ -88,13 +88,13 @@ def test_pprof(work, report):
         names = [
             texts[functions[locations[i].line[0].function_id].name] for i in sample.location_id
         ]
-        labels = {texts[label.key]: texts[label.str] for label in sample.label}
+        labels = {texts[label.key]: label.num for label in sample.label if label.num_unit}
         times[names[0]] += sample.value[1] / 1e9
         of_ranks[labels.get("rank")] += sample.value[1] / 1e9
         under_main += sample.value[1] / 1e9 * ("main" in names)
     assert_self_times(times, report)
     assert under_main == pytest.approx(named(report["functions"], "main")["total_s"])
-    assert of_ranks["0"] == pytest.approx(work.report("--rank", 0)["run"]["cpu_s"])
+    assert of_ranks[0] == pytest.approx(work.report("--rank", 0)["run"]["cpu_s"])
     assert sum(sample.value[0] for sample in profile.sample) == report["run"]["samples"]
     assert profile.duration_nanos / 1e9 == pytest.approx(report["run"]["elapsed_s"])
 
@@ -134,7 +134,7 @@ def test_perfetto(work, report):
             in_mpi += sum(
                 (end - start) * e.double_counter_value / 100 for (start, e), (end, _) in steps
             )
-    assert in_mpi == pytest.approx(sum(row["mpi_s"] for row in report["timeline"]))
+    assert in_mpi == pytest.approx(sum(row["mpi_s"] for row in report["timeline"]), rel=0.01)
     assert sorted(globals_) == pytest.approx(
         sorted(row["elapsed_s"] for row in report["ranks"]), abs=1e-6
     )

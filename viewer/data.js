@@ -61,8 +61,12 @@ export function isText(column) {
 
 /** @param {any} packed @returns {Table} */
 function unpacked(packed) {
+  // Rows that have all their keys from the start are filled and sorted much faster.
+  const blank = Object.fromEntries(
+    packed.columns.map((/** @type {number[]} */ [key]) => [textAt(key), null]),
+  );
   /** @type {Row[]} */
-  const rows = (packed.columns[0]?.[4] ?? []).map(() => ({}));
+  const rows = (packed.columns[0]?.[4] ?? []).map(() => ({ ...blank }));
   const columns = packed.columns.map(
     (/** @type {any[]} */ [key, heading, type, source, values]) => {
       const column = {

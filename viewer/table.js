@@ -73,9 +73,10 @@ function headingCell(column, { id, top }) {
   );
 }
 
-/** @param {Row} row @param {TableOptions} options */
-function isPickedRow(row, options) {
-  return options.isPicked?.(row) ?? options.functionOf?.(row) === chosen("function");
+/** @param {TableOptions} options */
+function pickedTest({ isPicked, functionOf }) {
+  const name = chosen("function");
+  return isPicked ?? ((/** @type {Row} */ row) => functionOf?.(row) === name);
 }
 
 /**
@@ -96,7 +97,7 @@ function tableRow(row, columns, options, lead) {
     };
     return html("td", attributes, isName ? html("div", {}, lead, contents) : contents);
   });
-  return html("tr", { class: isPickedRow(row, options) && "picked" }, cells);
+  return html("tr", { class: pickedTest(options)(row) && "picked" }, cells);
 }
 
 /** @param {Column[]} columns @param {string} query */
@@ -119,7 +120,7 @@ function flatRows({ table, columns, options, query, limit }) {
   const order = rowOrder(options.id);
   const rows = query ? table.rows.filter(searchTest(columns, query)) : [...table.rows];
   if (order && !options.top) rows.sort(order);
-  const late = rows.findIndex((row) => isPickedRow(row, options));
+  const late = rows.findIndex(pickedTest(options));
   if (late >= limit && !options.top) rows.unshift(...rows.splice(late, 1));
   return rows.slice(0, limit + 1).map((row) => tableRow(row, columns, options, null));
 }
@@ -153,10 +154,7 @@ function twisty(branch, isOpen, redraw) {
 function treeRows({ table, columns, options, query, limit, redraw }) {
   const branches = branchesOf(table.rows);
   const order = rowOrder(options.id);
-  const wanted = withAncestors(
-    branches,
-    query ? searchTest(columns, query) : (row) => isPickedRow(row, options),
-  );
+  const wanted = withAncestors(branches, query ? searchTest(columns, query) : pickedTest(options));
   const isOpen = (/** @type {Branch} */ branch) =>
     branch.isOpen ??
     (branch.children.some((child) => wanted.has(child)) ||

@@ -11,7 +11,7 @@
 enum { TRACE_PACKET = 1 };
 enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT, PACKET_TRACK = 60 };
 enum { TRACK_ID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_PARENT = 5, TRACK_COUNTER = 8 };
-enum { PROCESS_PID = 1, PROCESS_NAME = 6, COUNTER_UNIT = 6 };
+enum { PROCESS_PID = 1, PROCESS_NAME = 6, COUNTER_UNIT = 6, COUNTER_SHARED_AXIS };
 enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_VALUE = 44 };
 enum { SLICE_BEGIN = 1, SLICE_END, COUNTER = 4 };
 
@@ -45,6 +45,7 @@ static int64_t add_child(struct trace *trace, int64_t parent, const char *name, 
     message_text(&track, TRACK_NAME, name);
     if (is_counter) {
         message_text(&counter, COUNTER_UNIT, "%");
+        message_text(&counter, COUNTER_SHARED_AXIS, "state");
         message_nest(&track, TRACK_COUNTER, &counter);
     }
     return add_track(trace, &track);
@@ -118,7 +119,8 @@ static void add_counter(struct trace *trace, int64_t parent, enum shown_state st
         analysis_text(trace->analysis, "Thread %ld: %s", rows->tid, state_names[state]);
     int64_t track = add_child(trace, parent, name, true);
     for (const struct timeline_row *row = rows; row < end; row++) {
-        add_value(trace, track, row->start_s, 100 * states_in_step(row).of[state] / row->length_s);
+        add_value(trace, track, row->start_s,
+                  100 * fmin(states_in_step(row).of[state] / row->length_s, 1));
         if (row + 1 == end || row[1].bucket != row->bucket + 1)
             add_value(trace, track, end_of(row), 0);
     }

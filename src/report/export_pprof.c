@@ -24,6 +24,7 @@ enum {
 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { ID = 1, MAPPING_FILE = 5, MAPPING_BUILD_ID, MAPPING_FIRST_FLAG, MAPPING_LAST_FLAG = 10 };
+enum { LABEL_KEY = 1, LABEL_NUMBER = 3, LABEL_UNIT };
 enum { LOCATION_MAPPING = 2, LOCATION_LINE = 4 };
 enum { FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START };
 
@@ -61,7 +62,7 @@ static int64_t string_index(struct writer *writer, const char *text)
     return *index;
 }
 
-/* A ValueType, a Label and a Line all have their two members in fields 1 and 2. */
+/* A ValueType and a Line both have their two members in fields 1 and 2. */
 static void add_pair(message *to, int field, int64_t first, int64_t second)
 {
     message pair = {0};
@@ -130,13 +131,16 @@ static int64_t location_id(struct writer *writer, const struct result_context *c
     return id;
 }
 
-/* As text, because pprof drops a numeric label of 0. */
+/* Without a unit, pprof would drop a label of 0. */
 static void add_label(struct writer *writer, message *sample, const char *key, int64_t number)
 {
-    char text[24];
-    snprintf(text, sizeof text, "%ld", number);
-    if (number != NONE)
-        add_texts(writer, sample, SAMPLE_LABEL, key, text);
+    message label = {0};
+    if (number == NONE)
+        return;
+    message_number(&label, LABEL_KEY, string_index(writer, key));
+    message_number(&label, LABEL_NUMBER, number);
+    message_number(&label, LABEL_UNIT, string_index(writer, key));
+    message_nest(sample, SAMPLE_LABEL, &label);
 }
 
 static void add_sample(struct writer *writer, const struct result_sample *stored)

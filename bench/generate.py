@@ -96,11 +96,9 @@ def tables(job: Job) -> dict[str, Iterable[Row]]:
     functions: list[Row] = [
         {"name": f"model::kernel_{i}", "file": 0, "line": 10 * i + 1} for i in range(count)
     ]
-    contexts: list[Row] = [
-        {"function": i, "file": 0, "line": 10 * i + 5}
-        | ({"parent": (i - 1) // CHILDREN} if i else {})
-        for i in range(count)
-    ]
+    contexts: list[Row] = [{"function": i, "file": 0, "line": 10 * i + 5} for i in range(count)]
+    for i in range(1, count):
+        contexts[i]["parent"] = (i - 1) // CHILDREN
     return {
         "nodes": ({"name": f"node{i}", "cores": 128, "cpus": 128} for i in ranks[::RANKS_OF_NODE]),
         "processes": (

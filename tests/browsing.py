@@ -7,8 +7,9 @@ import pytest
 
 UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "%": 0.01, "×": 1, "B": 1, "": 1}  # noqa: RUF001
 UNITS |= {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
-READ_TABLE = """name => [...document.querySelectorAll(`[data-table="${name}"] tbody tr`)].map(row =>
-    Object.fromEntries([...row.querySelectorAll("[data-key]")].map(c => [c.dataset.key, c.textContent])))"""
+READ_TABLE = """name => [...document.querySelectorAll(`[data-table="${name}"] tbody tr`)]
+    .map(row => [...row.querySelectorAll("[data-key]")])
+    .map(cells => Object.fromEntries(cells.map(cell => [cell.dataset.key, cell.textContent])))"""
 
 
 def assert_shows(text, value):

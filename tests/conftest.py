@@ -74,7 +74,7 @@ def linked(build, prefix):
 
 @pytest.fixture
 def stood_in(build, prefix):
-    """stood_in(source, library, compiler, *flags) links to a library of the compatibility prefix."""
+    """stood_in(source, library, compiler, *flags) links to a stand-in."""
     command = [prefix / "bin/eaves", "config", "--compat-prefix"]
     compat = subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 

@@ -2,6 +2,7 @@
 
 import collections
 import gzip
+import itertools
 import re
 import shutil
 import subprocess
@@ -124,7 +125,7 @@ def test_perfetto(work, report):
     in_mpi, globals_ = 0, []
     for uuid, own in events.items():
         assert [time for time, _ in own] == sorted(time for time, _ in own)
-        steps = list(zip(own, own[1:], strict=False))
+        steps = list(itertools.pairwise(own))
         if not tracks[uuid].HasField("counter"):
             assert [event.type for _, event in own] == [1, 2] * (len(own) // 2)
             globals_ += [

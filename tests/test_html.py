@@ -64,7 +64,8 @@ def hybrid(work, build):
 
 
 def killed(work, build):
-    script = f"{build('guest.c')} burn 0.1; exec {build('timers.c', 'gcc', '-finstrument-functions')} killed"
+    hooked = build("timers.c", "gcc", "-finstrument-functions")
+    script = f"{build('guest.c')} burn 0.1; exec {hooked} killed"
     work.run("eaves", "run", "-g", "CPU_TIME,PAPI_L1_DCM", "sh", "-c", script, check=False)
 
 

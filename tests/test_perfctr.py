@@ -98,11 +98,11 @@ def test_files_of_each_kind(work, perfctr, program):
     for suffix in ("txt", "json", "xml"):
         command = ["-g", "PAPI_SP_OPS", "-m", "-o", f"%h.{suffix}", program, "rules", 640]
         assert "PAPI_SP_OPS" not in perfctr(*command).stdout
-    stem = work / os.uname().nodename
-    assert "Region =b,c, Group 1: Custom" in open(f"{stem}.txt").read()
-    table = json.load(open(f"{stem}.json"))["tables"][-1]
+    host = os.uname().nodename
+    assert "Region =b,c, Group 1: Custom" in (work / f"{host}.txt").read_text()
+    table = json.loads((work / f"{host}.json").read_text())["tables"][-1]
     assert (table["region"], table["rows"][-1]) == ("=b,c", ["PAPI_SP_OPS", "PMC0", 3840])
-    assert ElementTree.parse(f"{stem}.xml").getroot()[-1][-1][-1].text == "3840"
+    assert ElementTree.parse(work / f"{host}.xml").getroot()[-1][-1][-1].text == "3840"
 
 
 def environment_under(perfctr, *options, **variables):

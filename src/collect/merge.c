@@ -70,13 +70,16 @@ static void add_tags(struct result *result, char *lines)
 {
     for (char *value; (value = strsep(&lines, "\n")) && strchr(value, '=');) {
         char *key = text_valid(strsep(&value, "="));
-        struct result_tag *tag = NULL;
-        LIST_EACH (known, result->tags)
-            tag = strcmp(known->key, key) ? tag : known;
-        tag = tag ? tag : LIST_ADD(result->tags);
-        free(tag->key);
-        free(tag->value);
-        *tag = (struct result_tag){key, text_valid(value)};
+        size_t place = 0;
+        while (place < result->tags.count && strcmp(result->tags.items[place].key, key) != 0)
+            place++;
+        if (place == result->tags.count) {
+            *LIST_ADD(result->tags) = (struct result_tag){key, text_valid(value)};
+            continue;
+        }
+        free(key);
+        free(result->tags.items[place].value);
+        result->tags.items[place].value = text_valid(value);
     }
 }
 

@@ -128,12 +128,12 @@ static struct work_figures work_of(const struct part *part, const struct digest 
 /* What one run lacks got no sample there. */
 static struct change_row change_of_part(const struct comparison *comparison,
                                         const struct digest *const runs[2],
-                                        const struct part *before, const struct part *after)
+                                        const struct part *known, const struct part *other,
+                                        bool is_before)
 {
-    const struct part *known = after ? after : before;
     struct part absent = {.is_code = known->is_code, .flops = NONE, .instructions = NONE};
-    before = before ? before : &absent;
-    after = after ? after : &absent;
+    other = other ? other : &absent;
+    const struct part *before = is_before ? known : other, *after = is_before ? other : known;
     struct change_row row = change_of(known->name, before->time, after->time);
     row.place = known->place;
     row.error = hypot(before->error, after->error) +
@@ -163,13 +163,13 @@ static change_list compare_parts(const struct comparison *comparison,
     bool *is_matched = NEW(bool, before->count);
     for (size_t i = 0; i < after->count; i++) {
         const struct part *source = sources[i] == NONE ? NULL : &before->items[sources[i]];
-        *LIST_ADD(rows) = change_of_part(comparison, runs, source, &after->items[i]);
+        *LIST_ADD(rows) = change_of_part(comparison, runs, &after->items[i], source, false);
         if (source)
             is_matched[sources[i]] = true;
     }
     for (size_t i = 0; i < before->count; i++)
         if (!is_matched[i])
-            *LIST_ADD(rows) = change_of_part(comparison, runs, &before->items[i], NULL);
+            *LIST_ADD(rows) = change_of_part(comparison, runs, &before->items[i], NULL, true);
     LIST_SORT(rows, compare_changes);
     free(is_matched);
     free(sources);

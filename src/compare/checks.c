@@ -116,8 +116,9 @@ static struct check_row check(struct checks *checks, const struct threshold *thr
                               struct subject *run, struct subject *baseline)
 {
     struct figure own = find_figure(checks, run, threshold);
-    struct figure earlier =
-        threshold->uses_baseline ? find_figure(checks, baseline, threshold) : lacking(NULL);
+    struct figure earlier = threshold->uses_baseline && baseline
+                                ? find_figure(checks, baseline, threshold)
+                                : lacking(NULL);
     double limit =
         threshold->amount + (threshold->uses_baseline ? threshold->factor * earlier.value : 0);
     unsigned relation = own.value < limit    ? BELOW

@@ -160,7 +160,7 @@ static bool read_regions(struct analysis *analysis, json_t *regions, const char 
     LIST_ADD(analysis->regions)->name = NULL;
     json_object_foreach(regions, name, object)
     {
-        struct talp_region read;
+        struct talp_region read = {0};
         const char *key = read_fields(object, &read);
         if (key)
             return fail(error,

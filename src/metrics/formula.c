@@ -137,7 +137,7 @@ static double parse_call(struct parser *parser, const struct function *function)
         return refuse(parser, ") is missing");
     if (isnan(sum_of(&numbers)))
         return NAN;
-    return function->of_one ? function->of_one(numbers.items[0]) : function->of_many(&numbers);
+    return function->of_many ? function->of_many(&numbers) : function->of_one(numbers.items[0]);
 }
 
 static double parse_name(struct parser *parser, size_t length)

@@ -73,7 +73,7 @@ static uint64_t read_cycles(void)
 
 TEST(rdpmc_is_signed_and_read_again_after_a_change)
 {
-    uint64_t words[PERF_WORDS];
+    uint64_t words[PERF_WORDS] = {0};
     struct perf_instructions cpu = {read_counter, read_cycles};
     page = (struct perf_event_mmap_page){.index = 3,
                                          .offset = 100,

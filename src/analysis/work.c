@@ -67,8 +67,8 @@ void weigh_work(struct analysis *analysis)
     }
     if (result->runs.items->kind == RUN_COUNTED)
         warn(analysis,
-             "Counting slowed this run, so its times are perturbed. `eaves roofline` takes "
-             "them from a native run.");
+             "Counting slowed this run, so its times are perturbed and its rates are lower bounds. "
+             "`eaves roofline` takes them from a native run.");
     if (analysis->lacks_ranks)
         warn(analysis,
              "Only some ranks were counted, so counts are partial; --rank N shows one whole.");

@@ -14,7 +14,7 @@ require_library(libelf libelf libelf-dev)
 require_library(sqlite sqlite3 libsqlite3-dev)
 require_library(jansson jansson libjansson-dev)
 require_library(zlib zlib zlib1g-dev)
-
+require_library(yaml yaml-0.1 libyaml-dev)
 require_library(hwloc hwloc libhwloc-dev)
 
 # Debian's Zydis has no pkg-config file.

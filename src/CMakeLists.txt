@@ -43,9 +43,13 @@ set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi
     INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    file(GLOB count_sources CONFIGURE_DEPENDS count/*.[cS])
-    add_library(eaves-count MODULE ${count_sources} isa/decode.c isa/shape.c isa/instruction.c
-        isa/operations.c isa/work.c)
+    file(GLOB count_sources CONFIGURE_DEPENDS count/*.[cS] count/trace/*.c isa/*.c)
+    # See count/trace/scratch.h.
+    add_library(count_loops OBJECT base/memory.c binary/flow_graph.c binary/nesting.c)
+    target_compile_definitions(count_loops PRIVATE calloc=scratch_calloc
+        reallocarray=scratch_reallocarray free=scratch_free)
+    target_compile_options(count_loops PRIVATE -fno-sanitize=all)
+    add_library(eaves-count MODULE ${count_sources} machine/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
     # The dispatcher saves the program's vector registers only before it calls other code. It also
     # runs before a new thread has storage, and on stacks that no sanitizer knows.
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
@@ -66,7 +70,7 @@ add_subdirectory(compat)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
     base/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
-    analysis/rules/*.c compare/*.c report/*.c report/html/*.c perfctr/*.c)
+    analysis/rules/*.c analysis/advice/*.c compare/*.c report/*.c report/html/*.c perfctr/*.c)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(
     OUTPUT ${generated}/viewer.html
@@ -81,7 +85,7 @@ add_library(tool STATIC ${tool_sources} ${generated}/viewer.html)
 set_source_files_properties(machine/kernels.c PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")
 target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
-                      PkgConfig::jansson PkgConfig::zlib PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} m)
+                      PkgConfig::jansson PkgConfig::zlib PkgConfig::yaml PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(eaves ${cli_sources})

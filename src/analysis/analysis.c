@@ -56,6 +56,12 @@ const struct view views[] = {
     {"loop-parts", "the bodies, peels and remainders of the loops", loop_parts_table, false},
     {"counts", "each function's calls, operations and bytes", counts_table, true},
     {"roofline", "rates, and the room under the machine's roofs", roofline_table, false},
+    {"advice", "which loops to vectorize, thread or offload, and why", advice_table, false},
+    {"dependences", "what passes from trip to trip of each hot loop", dependences_table, false},
+    {"accesses", "the strides and misses of each hot loop's accesses", accesses_table, false},
+    {"cache", "simulated misses and traffic by loop, function and region", cache_table, false},
+    {"offload", "the terms of the model for each device", offload_table, false},
+    {"build", "what the executed code says of the compiler's flags", build_table, false},
     {"source", "the hot lines in their source, with time and counts", source_table, false},
     {"counters", "each region's events, and the metrics of their groups", counters_table, false},
     {"events", "each function's events", events_table, true},
@@ -215,7 +221,9 @@ void analysis_free(struct analysis *analysis)
         analysis->loops.items,     analysis->loop_parts.items,   analysis->loop_listing.items,
         analysis->source.items,    analysis->roofline.items,     analysis->charts.items,
         analysis->counters.items,  analysis->timers.items,       analysis->statistics.items,
-        analysis->quality.items,
+        analysis->quality.items,   analysis->advice.items,       analysis->dependences.items,
+        analysis->accesses.items,  analysis->offload.items,      analysis->build_notes.items,
+        analysis->cache.items,
     };
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);

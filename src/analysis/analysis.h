@@ -76,6 +76,14 @@ struct analysis {
     LIST(struct timer_row) timers;
     LIST(struct statistic_row) statistics;
     LIST(struct quality_row) quality;
+    struct facts *facts; /* for each loop; NULL unless the run was analysed */
+    LIST(struct advice_row) advice;
+    const char *advice_headline;
+    LIST(struct dependence_row) dependences;
+    LIST(struct access_row) accesses;
+    LIST(struct offload_row) offload;
+    LIST(struct build_row) build_notes;
+    LIST(struct cache_row) cache;
 };
 
 /* Fails if the selection names nothing. Free the analysis either way. */

@@ -41,6 +41,13 @@ static const char *loss_sentence(struct analysis *analysis)
         text_starts_with(title, "OpenMP") ? title[0] : tolower(title[0]), length - 1, title + 1);
 }
 
+const char *verdict_with(struct analysis *analysis, const char *ending)
+{
+    return analysis_text(analysis, "%s%s%s%s", analysis->run.complete ? "" : "PARTIAL. ",
+                         analysis->run.times_perturbed ? "Times are perturbed by counting. " : "",
+                         efficiency_sentence(analysis), ending);
+}
+
 void analyse_findings(struct analysis *analysis)
 {
     static void (*const rules[])(struct analysis *) = {
@@ -50,10 +57,7 @@ void analyse_findings(struct analysis *analysis)
     for (size_t i = 0; i < LENGTH(rules); i++)
         rules[i](analysis);
     LIST_SORT(analysis->findings, compare_findings);
-    analysis->run.verdict =
-        analysis_text(analysis, "%s%s%s%s", analysis->run.complete ? "" : "PARTIAL. ",
-                      analysis->run.times_perturbed ? "Times are perturbed by counting. " : "",
-                      efficiency_sentence(analysis), loss_sentence(analysis));
+    analysis->run.verdict = verdict_with(analysis, loss_sentence(analysis));
 }
 
 struct table findings_table(struct analysis *analysis)

@@ -85,6 +85,8 @@ static void finish(struct analysis *analysis, struct loop_row *row, int64_t id)
     row->place = place_at(result, loop->function, loop->file, loop->line);
     row->module = result->modules.items[result->functions.items[loop->function].module].path;
     row->end_line = loop->end_line;
+    row->traced_trips = NONE;
+    row->footprint_bytes = row->stack_share = NAN;
     row->total_share = share_of(row->total_s, analysis->total.cpu);
     row->work = work_figures(analysis, &row->counted, analysis->region);
     if (row->work.instructions == NONE)
@@ -203,14 +205,18 @@ static const struct column loop_columns[] = {
     COLUMN(depth, NULL, ID, NULL),
     COLUMN(parent, NULL, ID, NULL),
     FIGURES,
-    UNMEASURED("dependence"),
-    UNMEASURED("verdicts"),
+    COLUMN(dependence, NULL, TEXT, SAMPLED),
+    COLUMN(verdicts, NULL, WORDS, MODELLED),
+    COLUMN(traced_trips, NULL, AMOUNT, NULL),
+    COLUMN(footprint_bytes, NULL, NUMBER, SAMPLED),
+    COLUMN(stack_share, NULL, SHARE, SAMPLED),
     {0},
 };
 
 struct table loops_table(struct analysis *analysis)
 {
     analyse_loops(analysis);
+    describe_traces(analysis);
     return TABLE_OF("loops", analysis->loops, loop_columns, LEGEND, NO_LOOPS);
 }
 
@@ -233,6 +239,7 @@ struct table loop_parts_table(struct analysis *analysis)
 struct table loop_listing_table(struct analysis *analysis)
 {
     analyse_loops(analysis);
+    describe_traces(analysis);
     const struct loop_row *parts = analysis->loop_parts.items;
     analysis->loop_listing.count = 0;
     for (size_t i = 0, end = 0; i < analysis->loops.count; i++) {

@@ -51,8 +51,8 @@ void analyse_machine(struct analysis *analysis)
     if (!result->machines.count)
         return;
     const struct result_machine *machine = result->machines.items;
-    *LIST_ADD(analysis->machine) =
-        (struct machine_row){*machine, date_of(analysis, machine->measured)};
+    *LIST_ADD(analysis->machine) = (struct machine_row){
+        *machine, date_of(analysis, machine->measured), seconds(machine->fork_time)};
     LIST_EACH (roof, result->roofs)
         *LIST_ADD(analysis->roofs) =
             (struct roof_row){roof_name(roof->roof), roof->roof < ROOF_L1 ? "operations" : "bytes",
@@ -85,6 +85,7 @@ struct table machine_table(struct analysis *analysis)
         COLUMN_AS("l1_bytes", stored.cache_bytes[0], NULL, BYTES, NULL),
         COLUMN_AS("l2_bytes", stored.cache_bytes[1], NULL, BYTES, NULL),
         COLUMN_AS("l3_bytes", stored.cache_bytes[2], NULL, BYTES, NULL),
+        COLUMN(fork_s, NULL, SECONDS, MEASURED),
         {0},
     };
 #undef ROW

@@ -41,6 +41,15 @@ struct table counters_table(struct analysis *analysis);
 struct table events_table(struct analysis *analysis);
 struct table quality_table(struct analysis *analysis);
 struct table tags_table(struct analysis *analysis);
+struct table advice_table(struct analysis *analysis);
+struct table dependences_table(struct analysis *analysis);
+struct table accesses_table(struct analysis *analysis);
+struct table cache_table(struct analysis *analysis);
+struct table offload_table(struct analysis *analysis);
+struct table build_table(struct analysis *analysis);
+
+/* How the run went, and then those words. */
+const char *verdict_with(struct analysis *analysis, const char *ending);
 
 /* "a=1 b=2", or NULL. */
 const char *tags_text(struct analysis *analysis);
@@ -116,6 +125,9 @@ struct timer_row *add_timer_row(struct analysis *analysis, const struct thread_p
 
 /* Once, when a table needs them. */
 void analyse_loops(struct analysis *analysis);
+void analyse_advice(struct analysis *analysis);
+/* Fills in what tracing tells of the loops. */
+void describe_traces(struct analysis *analysis);
 /* The innermost loop, or NONE. */
 int64_t loop_of_context(const struct result *result, int64_t context);
 const char *loop_name(struct analysis *analysis, int64_t loop);
@@ -135,6 +147,9 @@ bool counts_cover(const struct analysis *analysis, int64_t region);
 /* Of work in that region. They are absent if no instruction was counted. */
 struct work_figures work_figures(const struct analysis *analysis, const struct counted *counted,
                                  int64_t region);
+
+/* NAN where too little was simulated. */
+struct traffic_figures traffic_figures(const struct work *work);
 
 #define EACH_MEMBER(member, analysis, set)                                                 \
     for (const struct result_region_member *member = LIST_FLOOR((analysis)->members, set); \
@@ -160,6 +175,12 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
         WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
+/* For rows with a struct place named `place`. */
+#define PLACE_COLUMNS                                        \
+    COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
+        COLUMN_AS("file", place.file, NULL, PATH, NULL),     \
+        COLUMN_AS("line", place.line, NULL, ID, NULL)
+#define NOT_ANALYSED "No loop was analysed; use `eaves advise`."
 #define NO_EVENTS \
     "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."
 #define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."

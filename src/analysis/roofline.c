@@ -129,7 +129,8 @@ static int narrow_ceiling(const struct result *result, const struct work *work, 
 }
 
 /* The lowest roof above it, else the highest that applies. Accesses to a fixed place in the stack
- * frame or the program stay in the first cache, and so do not count against the other levels. */
+ * frame or the program stay in the first cache, and so do not count against the other levels. A
+ * level whose traffic was simulated always applies. */
 static void find_roof(struct analysis *analysis, const struct work *work, enum roof ceiling,
                       double rate, struct roofline_row *row)
 {
@@ -138,11 +139,15 @@ static void find_roof(struct analysis *analysis, const struct work *work, enum r
     double far_bytes = bytes - (double)work->of[WORK_LOCAL_BYTES];
     double height = roof_for(result, ceiling, row->threads, row->nodes);
     int bits = narrow_ceiling(result, work, ceiling, row, &height);
+    struct traffic_figures traffic = traffic_figures(work);
     enum roof found = ceiling;
     for (enum roof level = ROOF_L1; level <= ROOF_DRAM; level++) {
+        double known = level == ROOF_L1 ? bytes : traffic.bytes[level - ROOF_L2];
         double own = roof_for(result, level, row->threads, row->nodes) * operations /
-                     (level == ROOF_L1 ? bytes : far_bytes);
-        if (own < height && (own >= rate || level == ROOF_L1)) {
+                     (isnan(known) ? far_bytes : known);
+        if (level > ROOF_L1)
+            row->intensities[level - ROOF_L2] = share_of(operations, known);
+        if (own < height && (own >= rate || !isnan(known))) {
             height = own;
             found = level;
         }
@@ -319,6 +324,9 @@ struct table roofline_table(struct analysis *analysis)
         COLUMN(headroom, "Room", FACTOR, MODELLED),
         COLUMN(peak_headroom, NULL, FACTOR, MODELLED),
         COLUMN_AS("counts_complete", is_whole, "", WHOLE, NULL),
+        COLUMN_AS("l2_intensity", intensities[0], NULL, NUMBER, SIMULATED),
+        COLUMN_AS("l3_intensity", intensities[1], NULL, NUMBER, SIMULATED),
+        COLUMN_AS("dram_intensity", intensities[2], NULL, NUMBER, SIMULATED),
         {0},
     };
 #undef ROW

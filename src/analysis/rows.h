@@ -77,8 +77,60 @@ struct loop_row {
     int64_t id, end_line, address, depth, parent, entries, iterations;
     struct weight self;
     double total_s, total_share, mean_trips;
+    const char *dependence, *verdicts;
+    int64_t traced_trips;
+    double footprint_bytes, stack_share;
     struct counted counted;
     struct work_figures work;
+};
+
+/* Of the simulated caches. Bytes are those between a level and the next. */
+struct traffic_figures {
+    double misses[CACHE_LEVELS], bytes[CACHE_LEVELS];
+    double coverage; /* of the accesses in the traced processes */
+};
+
+struct cache_row {
+    const char *name, *kind;
+    struct place place;
+    int64_t accesses;
+    double miss_rate;
+    struct traffic_figures traffic;
+};
+
+struct advice_row {
+    struct loop_row loop;
+    const char *short_name, *verdict, *summary, *label, *gain, *evidence, *action, *remark,
+        *remark_text;
+    int64_t number;
+    double time_s, share, visit_s, speedup_low, speedup_high, gain_low_s, gain_high_s;
+};
+
+struct dependence_row {
+    const char *name, *kind, *through, *operation, *from, *to;
+    struct place place, source, sink;
+    int64_t least_distance, most_distance, ties_trips, is_forward;
+};
+
+struct access_row {
+    const char *name, *where, *kind, *pattern;
+    struct place place, at;
+    int64_t size, instructions;
+    double share, stack_share, stride, outer_stride, miss_rate;
+};
+
+/* Of one visit. */
+struct offload_row {
+    const char *name, *device, *objection, *answer;
+    struct place place;
+    int64_t pays;
+    double host_s, threaded_s, parallelism, bytes, mpi_calls;
+    double compute_s, memory_s, launch_s, copy_s, mpi_s, copying_speedup, resident_speedup;
+};
+
+struct build_row {
+    const char *kind, *text;
+    double share;
 };
 
 struct source_row {
@@ -96,7 +148,8 @@ struct roofline_row {
     int64_t peak; /* the highest roof of its operations */
     int64_t chart, calls, samples, threads, nodes, is_whole;
     double time_s, cpu_s, gflops, gintops, gbytes, rate_error;
-    double rate, intensity; /* of its operations */
+    double rate, intensity;           /* of its operations */
+    double intensities[CACHE_LEVELS]; /* against the simulated traffic beyond each cache */
     double roof_per_s, headroom, peak_headroom;
 };
 
@@ -109,6 +162,7 @@ struct chart {
 struct machine_row {
     struct result_machine stored;
     const char *measured;
+    double fork_s;
 };
 
 struct roof_row {

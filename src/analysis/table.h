@@ -10,6 +10,7 @@ enum column_type {
     COLUMN_TEXT,    /* const char * */
     COLUMN_NAME,    /* likewise; indented by the row's depth, and shortened to fit */
     COLUMN_CODE,    /* likewise; last in its row, and cut at its end to fit */
+    COLUMN_WORDS,   /* likewise; in JSON a list */
     COLUMN_PATH,    /* likewise; a terminal shows its last part */
     COLUMN_ID,      /* int64_t */
     COLUMN_COUNT,   /* int64_t */
@@ -109,6 +110,7 @@ bool *table_heaviest(const struct table *table, const struct column *weight, siz
 #define MEASURED "measured"
 #define SAMPLED "sampled"
 #define COUNTED "counted"
+#define SIMULATED "simulated"
 #define MODELLED "modelled"
 
 #define TABLE_OF(title, list, its_columns, ...)                     \

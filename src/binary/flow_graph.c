@@ -14,7 +14,7 @@ struct jump {
 };
 
 struct sweep {
-    struct binary *binary;
+    struct code_reader reader;
     const uint8_t *code;
     uint64_t start, end;
     uint8_t *marks;
@@ -85,7 +85,7 @@ static bool find_instructions(struct sweep *sweep)
 static bool read_table(struct sweep *sweep, uint64_t jump, uint64_t table, size_t entry_size)
 {
     size_t size = 0, before = sweep->cases.count;
-    const uint8_t *entries = binary_bytes(sweep->binary, table, &size);
+    const uint8_t *entries = sweep->reader.read(sweep->reader.context, table, &size);
     for (size_t i = 0; i < MIN(size / entry_size, MOST_CASES); i++) {
         int64_t entry = 0;
         memcpy(&entry, entries + i * entry_size, entry_size);
@@ -154,11 +154,11 @@ static void connect_blocks(const struct sweep *sweep, struct flow_graph *graph)
     }
 }
 
-struct flow_graph flow_graph_of(struct binary *binary, uint64_t start, uint64_t end)
+struct flow_graph flow_graph_of(struct code_reader reader, uint64_t start, uint64_t end)
 {
     size_t size = 0;
     struct flow_graph graph = {0};
-    struct sweep sweep = {binary, binary_bytes(binary, start, &size), .start = start};
+    struct sweep sweep = {reader, reader.read(reader.context, start, &size), .start = start};
     sweep.end = MIN(end, start + size);
     sweep.marks = NEW(uint8_t, sweep.end - start);
     if (find_instructions(&sweep)) {

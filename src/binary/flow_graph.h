@@ -25,8 +25,14 @@ struct flow_graph {
     LIST(struct flow_edge) edges;   /* by the block that they leave */
 };
 
+/* Gives the bytes at an address, and how many of them there are. */
+struct code_reader {
+    const uint8_t *(*read)(void *context, uint64_t address, size_t *size);
+    void *context;
+};
+
 /* Empty if no branch leads backwards, because then there is no loop to find. */
-struct flow_graph flow_graph_of(struct binary *binary, uint64_t start, uint64_t end);
+struct flow_graph flow_graph_of(struct code_reader reader, uint64_t start, uint64_t end);
 void flow_graph_free(struct flow_graph *graph);
 
 #define EACH_EDGE(edge, graph, block)                                               \

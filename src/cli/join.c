@@ -1,16 +1,18 @@
 #include <stdlib.h>
 
+#include "cli/advice_options.h"
 #include "cli/results.h"
 #include "cli/verb.h"
 #include "collect/join.h"
 #include "collect/launch.h"
 #include "collect/recover.h"
 
-enum { OUTPUT, QUIET };
+enum { OUTPUT, QUIET, ADVICE };
 
 static const struct verb_option options[] = {
     [OUTPUT] = {"output", 'o', "OUT", "Where to put the joined result"},
     [QUIET] = {"quiet", 'q', NULL, "Print no summary"},
+    ADVICE_OPTIONS(ADVICE),
     {0},
 };
 
@@ -69,7 +71,9 @@ static struct result *join(struct inputs *inputs, struct error *error)
 
 static int run(const struct arguments *arguments)
 {
-    if (arguments->rest_count < 2 || !arguments->values[OUTPUT])
+    bool adds_advice = arguments->values[ADVICE] || arguments->values[ADVICE + 1];
+    advice_options_check(arguments, ADVICE);
+    if (arguments->rest_count < 2 - adds_advice || !arguments->values[OUTPUT])
         usage_error(arguments->verb, "name two or three results, and the output with -o OUT");
     struct inputs inputs = {0};
     struct run target;
@@ -78,8 +82,13 @@ static int run(const struct arguments *arguments)
     bool done = launch_resolve_output(arguments->values[OUTPUT], &target, error);
     for (char **name = arguments->rest; done && *name; name++)
         done = read_input(&inputs, *name, error);
-    const struct result *joined = done ? join(&inputs, error) : NULL;
-    done = joined && publish_result(joined, target.output, &publication);
+    struct result *joined = done ? join(&inputs, error) : NULL;
+    done = joined && (!adds_advice || result_analysed(joined) ||
+                      fail(error, "remarks and devices need an analysed run; use `eaves advise`, "
+                                  "or `eaves run --analyse-rank N`"));
+    if (done)
+        advice_options_apply(arguments, ADVICE, joined);
+    done = done && publish_result(joined, target.output, &publication);
     if (!done)
         say("%s", error->message);
     else if (!arguments->values[QUIET])
@@ -99,7 +108,8 @@ const struct verb join_verb = {
     .examples = "  srun eaves run -o native -- ./app\n"
                 "  srun eaves run -o counted --count -- ./app\n"
                 "  srun -n 1 --exclusive eaves machine -o node\n"
-                "  eaves join native counted node -o roofline\n",
+                "  eaves join native counted node -o roofline\n"
+                "  eaves join profile --device mi300a --remarks build -o advice\n",
     .options = options,
     .run = run,
 };

@@ -108,7 +108,9 @@ void print_summary(const char *path)
     struct report report = {stderr,          &analysis,    NULL,
                             shortened(path), SUMMARY_ROWS, .width = REPORT_WIDTH};
     if (result_read(&result, path, &error) && analysis_open(&analysis, &result, WHOLE_RUN, &error))
-        (roofline_table(&analysis).count ? report_roofline_summary : report_text)(&report);
+        (advice_table(&analysis).count     ? report_advice_summary
+         : roofline_table(&analysis).count ? report_roofline_summary
+                                           : report_text)(&report);
     else
         say("%s", error.message);
     analysis_free(&analysis);

@@ -27,5 +27,5 @@ struct selection selection_of(const struct arguments *arguments, int region, int
 /* Whole or not at all; to stdout if `output` is NULL. */
 bool write_report(struct report *report, renderer *render, const char *output, struct error *error);
 
-/* On stderr: the roofline if the result has rates, else the summary. */
+/* On stderr: the advice or the roofline if the result has one, else the summary. */
 void print_summary(const char *path);

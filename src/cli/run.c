@@ -6,11 +6,13 @@
 #include "collect/supervise.h"
 #include "events/planner.h"
 
-enum { COUNT = RUN_OPTION_COUNT, GROUP };
+enum { COUNT = RUN_OPTION_COUNT, ANALYSE, GROUP };
 
 static const struct verb_option options[] = {
     RUN_OPTIONS,
     [COUNT] = {"count", 0, NULL, "Count operations, bytes, trips and calls; perturbs the times"},
+    [ANALYSE] = {"analyse-rank", 0, "N",
+                 "Count, and trace this rank's addresses for advice (0 without MPI)"},
     [GROUP] = {"group", 'g', "GROUP",
                "Also measure a group of counters, or a list of events; may be repeated"},
     {0},
@@ -35,11 +37,16 @@ static const char *plan_events(const struct arguments *arguments, struct planner
 static void export_options(const struct arguments *arguments)
 {
     static struct planner planner = {PLAN_SAMPLES, .is_counted = false};
-    for (int option = RUN_COUNT_REGION; option <= COUNT; option++)
+    for (int option = RUN_COUNT_REGION; option <= ANALYSE; option++)
         planner.is_counted |= arguments->values[option] != NULL;
     const char *plan = plan_events(arguments, &planner);
     run_options_export(arguments, planner.is_counted ||
                                       (arguments->values[GROUP] && plan_measures(&planner.plan)));
+    if (plan && arguments->values[ANALYSE])
+        usage_error(arguments->verb,
+                    "--analyse-rank cannot measure events too; use a run of its own for them");
+    if (arguments->values[ANALYSE])
+        run_options_export_analysed(run_options_analysed_rank(arguments, ANALYSE));
     if (plan)
         run_options_export_plan(&planner.plan, plan);
     planner_free(&planner);

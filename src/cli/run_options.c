@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/map.h"
 #include "base/text.h"
 #include "collect/task.h"
 #include "segment/launchers.h"
@@ -23,13 +24,16 @@ static bool take_rank(const char **text, long *rank)
     return is_rank;
 }
 
-static bool is_rank_list(const char *text)
+/* Also tells whether the list has `wanted`. */
+static bool is_rank_list(const char *text, int64_t wanted, bool *has_wanted)
 {
     for (long first, last;; text++) {
         if (!take_rank(&text, &first))
             return false;
+        last = first;
         if (*text == '-' && (text++, !take_rank(&text, &last) || last < first))
             return false;
+        *has_wanted |= wanted >= first && wanted <= last;
         if (*text != ',')
             return !*text;
     }
@@ -69,7 +73,7 @@ void run_options_check(const struct arguments *arguments)
         usage_error(arguments->verb, "no program to run; put it after --");
     run_options_sample_period(arguments);
     free(run_options_tags(arguments));
-    if (ranks && !is_rank_list(ranks))
+    if (ranks && !is_rank_list(ranks, 0, &(bool){false}))
         usage_error(arguments->verb, "--count-ranks takes a list like 0,4-7, not \"%s\"", ranks);
     if (region && strlen(region) > LONGEST_COUNTED_REGION)
         usage_error(arguments->verb, "--count-region takes a name of at most %d bytes",
@@ -100,6 +104,7 @@ void run_options_export(const struct arguments *arguments, bool counts)
                                                            : COUNT_WHOLE_MASKS);
     set_or_unset(COUNT_REGION_VARIABLE, region && strcmp(region, GLOBAL_NAME) != 0 ? region : NULL);
     unsetenv(PLAN_VARIABLE);
+    unsetenv(ANALYSE_VARIABLE);
     set_or_unset(COUNT_RANKS_VARIABLE, values[RUN_COUNT_RANKS]);
 }
 
@@ -111,4 +116,27 @@ void run_options_export_plan(const struct plan *plan, const char *text)
     PLAN_EACH(note, plan->notes)
     if (launched_task().rank == 0)
         say("%s", *note);
+}
+
+bool run_options_count_rank(const struct arguments *arguments, int64_t rank)
+{
+    const char *ranks = arguments->values[RUN_COUNT_RANKS];
+    bool is_listed = false;
+    return !ranks || (is_rank_list(ranks, rank, &is_listed) && is_listed);
+}
+
+int64_t run_options_analysed_rank(const struct arguments *arguments, int option)
+{
+    int64_t rank = option_number(arguments, option, 0, INT32_MAX, NONE);
+    if (rank != NONE && !run_options_count_rank(arguments, rank))
+        usage_error(arguments->verb, "rank %ld is to be analysed, so add it to --count-ranks",
+                    rank);
+    return rank;
+}
+
+void run_options_export_analysed(int64_t rank)
+{
+    char *text = text_format("%ld", rank);
+    setenv(ANALYSE_VARIABLE, text, true);
+    free(text);
 }

@@ -42,3 +42,8 @@ void run_options_export(const struct arguments *arguments, bool counts);
 
 /* After that. Says on stderr what the plan has to say, from one task. */
 void run_options_export_plan(const struct plan *plan, const char *text);
+
+/* The value of that option, or NONE. It must be one of the ranks that are counted. */
+int64_t run_options_analysed_rank(const struct arguments *arguments, int option);
+bool run_options_count_rank(const struct arguments *arguments, int64_t rank);
+void run_options_export_analysed(int64_t rank);

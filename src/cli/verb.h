@@ -40,9 +40,9 @@ struct verb {
     int (*run)(const struct arguments *arguments);
 };
 
-extern const struct verb run_verb, roofline_verb, join_verb, machine_verb, report_verb, top_verb,
-    compare_verb, check_verb, export_verb, config_verb, doctor_verb, perfctr_verb, collect_verb,
-    agent_verb, plan_verb, tau_verb, likwid_verb;
+extern const struct verb run_verb, roofline_verb, advise_verb, join_verb, machine_verb, report_verb,
+    top_verb, compare_verb, check_verb, export_verb, config_verb, doctor_verb, perfctr_verb,
+    collect_verb, agent_verb, plan_verb, tau_verb, likwid_verb;
 
 /* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */
 int verb_run(const struct verb *verb, int count, char **words);

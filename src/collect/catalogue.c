@@ -242,6 +242,15 @@ static int64_t part_id(struct catalogue *catalogue, struct location location,
                (int64_t)result->loop_parts.count - 1;
 }
 
+int64_t catalogue_part(struct catalogue *catalogue, struct location location)
+{
+    const struct function_loops *function = catalogue_loops(catalogue, location);
+    uint64_t until;
+    return function
+               ? part_id(catalogue, location, function, loop_at(function, location.address, &until))
+               : NONE;
+}
+
 static int64_t context_id(struct catalogue *catalogue, int64_t parent, struct place place,
                           bool inlined, int64_t part)
 {

@@ -38,6 +38,8 @@ int64_t catalogue_instruction(struct catalogue *catalogue, struct location locat
                               uint64_t *until);
 /* Of the function there; NULL if its file cannot be read. */
 const struct function_loops *catalogue_loops(struct catalogue *catalogue, struct location location);
+/* The innermost one there, or NONE. */
+int64_t catalogue_part(struct catalogue *catalogue, struct location location);
 /* A context for one of those loops as a whole, or with -1 for the function. */
 int64_t catalogue_whole(struct catalogue *catalogue, struct location location, int loop);
 /* The context of time that has a name but no code, such as "MPI_Send" or "[OpenMP wait]". */

@@ -113,7 +113,8 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
         RUN_VARIABLE,        INCLUDE_VARIABLE,      EXCLUDE_VARIABLE,
         COUNT_VARIABLE,      COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE,
         PLAN_VARIABLE,       TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
-        TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE};
+        TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
+        ANALYSE_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);

@@ -46,6 +46,16 @@ void fold_plan(struct fold *fold);
 void fold_events(struct fold *fold);
 void fold_timers(struct fold *fold);
 
+/* For the rows of work from that one on, which are this process's. */
+void fold_traces(struct fold *fold, size_t first_row);
+struct traffic_sums;
+void fold_dependences(struct fold *fold);
+void fold_accesses(struct fold *fold, struct traffic_sums *traffic);
+/* In the first cache, of one instruction; NAN if it was never simulated. */
+double traffic_miss_rate(struct traffic_sums *sums, const struct code *code);
+/* NONE if there is no such struct segment_step. */
+int64_t fold_step_context(struct fold *fold, uint32_t offset);
+
 /* Of a sample's tally, after its frames have been resolved. */
 int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
 void fold_overflows(struct fold *fold);

@@ -106,6 +106,7 @@ static void add_threads(struct fold *fold)
 
 void fold_process(struct fold *fold)
 {
+    size_t first_work = fold->result->work.count;
     fold->tick = tick_length(fold->reader->header, fold->entry->seen);
     fold->end_tick = find_end_tick(fold);
     fold->module_ids = NEW(int64_t, fold_count(fold, BLOCK_MODULE));
@@ -120,6 +121,7 @@ void fold_process(struct fold *fold)
     fold_sites(fold);
     fold_samples(fold);
     fold_counts(fold);
+    fold_traces(fold, first_work);
     fold_events(fold);
     fold_timers(fold);
     free(fold->plan);

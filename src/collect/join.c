@@ -150,6 +150,7 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
         {"regions", "name"},
         {"source_lines", "file line"},
     };
+    static const char *const traced[] = {"traces", "traced_loops", "dependences", "accesses"};
     complete_identities(native);
     complete_identities(counted);
     if (!native->threads.count)
@@ -163,6 +164,8 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
         unite_table(&uniting, shared[i][0], shared[i][1]);
     match_threads(&uniting);
     add_work(&uniting);
+    for (size_t i = 0; i < LENGTH(traced); i++)
+        unite_table(&uniting, traced[i], NULL);
     map_free(&uniting.new_ids);
     struct result_run *run = native->runs.items;
     const struct result_run *other = counted->runs.items;

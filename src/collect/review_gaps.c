@@ -72,6 +72,9 @@ static const struct {
                                "A timer was stopped that did not run; that call was ignored."},
     [LOSS_TIMER_DEPTH] = {true, "Timers were nested over a million deep, and the deeper ones are "
                                 "missing. Stop each timer that is started."},
+    [LOSS_TRACING] =
+        {true, "Addresses could not be traced, so simulated events and dependences are missing. "
+               "That needs a CPU that tells of three cache levels, and a `ulimit -v` of 6 GB."},
     [LOSS_PINNING] =
         {false,
          "Some threads could not be bound to their CPUs. Name only CPUs that the job may use."},

@@ -114,6 +114,7 @@ static struct area *add(struct area area)
         return NULL;
     area.number = ++area_count;
     area.first_routine = 0;
+    area.twin = NULL;
     areas[area.number] = area;
     live[slot].area = &areas[area.number];
     live[slot].range = area.code.range;
@@ -140,6 +141,28 @@ struct area *area_at(uintptr_t address, enum area_failure *failure)
     return add(area);
 }
 
+struct area *area_twin(struct area *area)
+{
+    struct arena *arena = area->twin ? NULL : arena_near(area->code.range.low);
+    if (arena && area_count < MOST_AREAS - 1) {
+        struct area *twin = &areas[++area_count];
+        *twin = *area;
+        twin->arena = arena;
+        twin->number = area_count;
+        twin->first_routine = 0;
+        twin->is_traced = true;
+        area->twin = twin;
+    }
+    return area->twin;
+}
+
+struct address_range area_function_around(const struct area *area, uintptr_t address)
+{
+    struct address_range function = host->find_function(area->code.frame_table, address);
+    return (struct address_range){MAX(function.low, area->code.range.low),
+                                  MIN(function.high, area->code.range.high)};
+}
+
 bool areas_overlap(struct address_range range)
 {
     for (uint32_t i = 0; i < LOAD(live_count); i++)
@@ -150,8 +173,9 @@ bool areas_overlap(struct address_range range)
 
 static void drop(uint32_t slot)
 {
-    for (uint32_t id = live[slot].area->first_routine; id; id = graph.routines[id].sibling)
-        graph_retire(id);
+    for (const struct area *area = live[slot].area; area; area = area->twin)
+        for (uint32_t id = area->first_routine; id; id = graph.routines[id].sibling)
+            graph_retire(id);
     live[slot].range = (struct address_range){0, 0};
 }
 
@@ -197,7 +221,7 @@ static bool has_changed(const struct area *area)
             if (memcmp(graph.bytes + graph.blocks[id].bytes, (const void *)graph.blocks[id].address,
                        graph.blocks[id].length) != 0)
                 return true;
-    return false;
+    return area->twin && has_changed(area->twin);
 }
 
 void areas_verify(void)
@@ -213,8 +237,8 @@ void areas_verify(void)
 void area_take_care(const struct area *area)
 {
     for (uint32_t i = 0; i < live_count; i++) {
-        if (live[i].area == area && live[i].range.high) {
-            struct area careful = *area;
+        if (live[i].range.high && (live[i].area == area || live[i].area->twin == area)) {
+            struct area careful = *live[i].area;
             careful.needs_care = true;
             drop(i);
             add(careful);
@@ -227,6 +251,7 @@ void areas_find_modules_again(void)
 {
     struct loaded_code code;
     for (uint32_t i = 0; i < live_count; i++)
-        if (live[i].range.high && live[i].area->is_file)
-            live[i].area->code.module = host->find_code(live[i].range.low, &code) ? code.module : 0;
+        for (struct area *area = live[i].area; live[i].range.high && area && area->is_file;
+             area = area->twin)
+            area->code.module = host->find_code(live[i].range.low, &code) ? code.module : 0;
 }

@@ -9,8 +9,9 @@
 struct area {
     struct loaded_code code;
     struct arena *arena;
+    struct area *twin; /* the same code, traced; NULL until it is needed */
     uint32_t number, first_routine;
-    bool is_file;
+    bool is_file, is_traced;
     bool needs_care;  /* calls and returns must keep the flags */
     bool may_be_file; /* the loader runs some of a library's code before it announces it */
 };
@@ -21,6 +22,17 @@ enum area_failure { AREA_NOT_CODE, AREA_UNREADABLE, AREA_NO_ROOM };
 
 /* The area around an address, added on first use; or NULL. */
 struct area *area_at(uintptr_t address, enum area_failure *failure);
+
+/* Added on first use; or NULL. */
+struct area *area_twin(struct area *area);
+
+/* For an index. An area that is dropped takes its keys with it. */
+static inline uint64_t area_key(const struct area *area, uintptr_t address)
+{
+    return (uint64_t)area->number << 32 | (address - area->code.range.low);
+}
+
+struct address_range area_function_around(const struct area *area, uintptr_t address);
 
 /* Needs no lock. */
 bool areas_overlap(struct address_range range);

@@ -82,7 +82,7 @@ const struct counter *eaves_private_counter(const struct counter_host *runtime)
 {
     static const struct counter counter = {follow, request, totals};
     host = runtime;
-    if (!system_start() || !graph_start() || !areas_start() || !lookup_start() ||
+    if (!system_start() || !graph_start() || !areas_start() || !lookup_start(false) ||
         !translate_start() || !publish_start() || !totals_start() ||
         !arena_near((uintptr_t)runtime))
         return NULL;

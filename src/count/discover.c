@@ -168,16 +168,9 @@ static void connect(struct search *search, uint32_t id)
         draft->needs_care = reads_flags_first(piece_draft(piece, draft->landing));
 }
 
-static struct address_range function_around(const struct area *area, uintptr_t address)
-{
-    struct address_range function = host->find_function(area->code.frame_table, address);
-    return (struct address_range){MAX(function.low, area->code.range.low),
-                                  MIN(function.high, area->code.range.high)};
-}
-
 enum flow piece_discover(struct piece *piece, struct area *area, uintptr_t address)
 {
-    struct address_range function = function_around(area, address);
+    struct address_range function = area_function_around(area, address);
     piece->area = area;
     piece->window.low = address - MIN(address - function.low, WINDOW_SIZE / 2);
     piece->window.high = MIN(function.high, piece->window.low + WINDOW_SIZE);

@@ -5,6 +5,8 @@
 #include "count/publish.h"
 #include "count/sequences.h"
 #include "count/totals.h"
+#include "count/trace/scripts.h"
+#include "count/trace/tracing.h"
 #include "count/translate.h"
 
 void dispatch_resume(struct guest *guest)
@@ -16,6 +18,7 @@ void dispatch_resume(struct guest *guest)
 void dispatch_escape(struct guest *guest, enum loss loss)
 {
     guest_lock(guest);
+    tracing_read_before_gap(guest);
     host->count_loss(loss);
     /* After any other escape, the thread's next sample brings it back. */
     if (loss == LOSS_ESCAPE_GS || loss == LOSS_ESCAPE_ROOM)
@@ -29,13 +32,17 @@ static const struct area *area_of(const struct basic_block *block)
 
 /* Goes on at the door of the block for rip, and returns the block; or goes on natively. A jump to
  * what is not code must fault as it would have, and loses nothing. */
-static const struct basic_block *enter(struct guest *guest, int entry)
+static const struct basic_block *enter(struct guest *guest, int entry, bool is_traced)
 {
     uintptr_t address = guest->registers[REG_RIP];
     enum area_failure failure = AREA_NO_ROOM;
     enum flow obstacle = FLOW_FOREIGN;
     guest_lock(guest);
     struct area *area = area_at(address, &failure);
+    if (area && is_traced) {
+        failure = AREA_NO_ROOM;
+        area = scripts_have_room() ? area_twin(area) : NULL;
+    }
     if (!area || !graph_has_room() || !arena_has_room(area->arena)) {
         if (area || failure != AREA_NOT_CODE)
             dispatch_escape(guest, area || failure == AREA_NO_ROOM ? LOSS_ESCAPE_ROOM
@@ -59,10 +66,9 @@ static void on_miss(struct guest *guest, const struct exit *exit)
         dispatch_resume(guest);
         return;
     }
-    const struct basic_block *block = enter(guest, exit->table);
+    const struct basic_block *block = enter(guest, exit->table, guest->bank->is_traced);
     if (block)
-        lookup_insert(area_of(block)->arena, exit->table, block->address,
-                      block_entry(block, exit->table));
+        lookup_insert(area_of(block), exit->table, block->address, block_entry(block, exit->table));
 }
 
 static void on_unlinked(struct guest *guest, const struct exit *exit)
@@ -72,25 +78,41 @@ static void on_unlinked(struct guest *guest, const struct exit *exit)
     guest->registers[REG_RIP] = (greg_t)exit->address;
     if (exit->kind == EXIT_CALL)
         guest->registers[REG_RSP] += sizeof(void *);
-    const struct basic_block *block = enter(guest, entry);
+    const struct basic_block *block = enter(guest, entry, own->is_traced);
     if (block && area_of(block) == own)
         patch(exit->site, block_entry(block, entry));
     else if (block && arena_has_room(own->arena))
         patch(exit->site, translate_far_exit(own->arena, exit));
 }
 
+static void turn_back(struct guest *guest, const struct exit *exit)
+{
+    guest_lock(guest);
+    bank_counters(guest->bank)[graph_leak(&graph.blocks[exit->block], EDGE_LEAK_IN)]++;
+    totals_add(guest->bank, exit->block, EDGE_LEAK_IN, 1);
+    guest->registers[REG_RIP] = (greg_t)exit->address;
+}
+
+static void on_full_buffer(struct guest *guest, const struct exit *exit)
+{
+    tracing_read(guest);
+    guest->registers[REG_RIP] = (greg_t)graph.blocks[exit->block].code;
+    if (guest->bank->is_recording)
+        return;
+    turn_back(guest, exit);
+    guest_settle(guest);
+    dispatch_resume(guest);
+}
+
 static void on_unfit(struct guest *guest, const struct exit *exit)
 {
-    struct basic_block *block = &graph.blocks[exit->block];
-    guest_lock(guest);
-    bank_counters(guest->bank)[graph_leak(block, EDGE_LEAK_IN)]++;
-    totals_add(guest->bank, exit->block, EDGE_LEAK_IN, 1);
+    const struct basic_block *block = &graph.blocks[exit->block];
+    turn_back(guest, exit);
     if (exit->kind == EXIT_NEEDS_CARE)
         area_take_care(area_of(block));
     else if (graph_block_at(area_of(block), block->address) == exit->block)
         graph_retire(block->routine);
-    guest->registers[REG_RIP] = (greg_t)exit->address;
-    enter(guest, ENTRY_DOOR);
+    enter(guest, ENTRY_DOOR, area_of(block)->is_traced);
 }
 
 static void on_check_in(struct guest *guest, const struct exit *exit)
@@ -140,6 +162,7 @@ __attribute__((used)) void dispatch(struct guest *guest)
         [EXIT_SYSTEM_CALL] = dispatch_system_call,
         [EXIT_STALE] = on_unfit,
         [EXIT_NEEDS_CARE] = on_unfit,
+        [EXIT_TRACE] = on_full_buffer,
     };
     if (guest->on_signal_stack)
         leave_signal_stack(guest);

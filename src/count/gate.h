@@ -13,7 +13,11 @@
 #define BANK_SCRATCH 32
 #define BANK_GATE 40
 #define BANK_GUEST 48
+#define BANK_ROOM 56
 #define BANK_TABLES 64
+/* The buffer of traced code. A record that is never read may lie up to its size below it. */
+#define TRACE_SIZE 65536
+#define BANK_TRACE ((32 << 20) + TRACE_SIZE)
 
 /* Offsets in struct guest, which starts with the registers in the order of a ucontext_t. */
 #define GUEST_ON_SIGNAL_STACK 144

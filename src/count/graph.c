@@ -38,12 +38,6 @@ bool graph_has_room(void)
            graph.byte_count + (MOST_STEPS + 1) * LONGEST_INSTRUCTION < MOST_BYTES;
 }
 
-/* An area that is dropped takes its keys with it. */
-static uint64_t key_of(const struct area *area, uintptr_t address)
-{
-    return (uint64_t)area->number << 32 | (address - area->code.range.low);
-}
-
 static void set(struct index *index, uint64_t key, uint32_t value)
 {
     uint32_t *place = index_at(index, key);
@@ -55,7 +49,7 @@ uint32_t graph_add_routine(struct area *area, uintptr_t start, bool may_change)
 {
     graph.routines[graph.routine_count] = (struct routine){area, start, 0, area->first_routine};
     if (!may_change)
-        set(&routines_by_address, key_of(area, start), graph.routine_count);
+        set(&routines_by_address, area_key(area, start), graph.routine_count);
     return area->first_routine = graph.routine_count++;
 }
 
@@ -90,20 +84,20 @@ uint32_t graph_leak(struct basic_block *block, enum edge leak)
 
 uint32_t graph_routine_at(const struct area *area, uintptr_t start)
 {
-    return index_get(&routines_by_address, key_of(area, start));
+    return index_get(&routines_by_address, area_key(area, start));
 }
 
 uint32_t graph_block_at(const struct area *area, uintptr_t address)
 {
     return range_holds(area->code.range, address)
-               ? index_get(&blocks_by_address, key_of(area, address))
+               ? index_get(&blocks_by_address, area_key(area, address))
                : 0;
 }
 
 void graph_offer(uint32_t id)
 {
     const struct basic_block *block = &graph.blocks[id];
-    set(&blocks_by_address, key_of(graph.routines[block->routine].area, block->address), id);
+    set(&blocks_by_address, area_key(graph.routines[block->routine].area, block->address), id);
 }
 
 void graph_retire(uint32_t routine)
@@ -112,9 +106,9 @@ void graph_retire(uint32_t routine)
     EACH_BLOCK_OF (id, &graph.routines[routine]) {
         const struct basic_block *block = &graph.blocks[id];
         if (graph_block_at(area, block->address) == id)
-            set(&blocks_by_address, key_of(area, block->address), 0);
+            set(&blocks_by_address, area_key(area, block->address), 0);
         for (int table = 0; table < TABLE_COUNT; table++)
             if (block->entries[table])
-                lookup_remove(table, block->address);
+                lookup_remove(area->is_traced, table, block->address);
     }
 }

@@ -61,6 +61,7 @@ enum exit_kind {
     EXIT_SYSTEM_CALL,
     EXIT_STALE,      /* the block's bytes have changed */
     EXIT_NEEDS_CARE, /* its call returns something in the flags */
+    EXIT_TRACE,      /* there is no room for the block's record */
     EXIT_KIND_COUNT
 };
 

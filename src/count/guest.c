@@ -5,9 +5,12 @@
 #include "base/pages.h"
 #include "count/gate.h"
 #include "count/publish.h"
+#include "count/trace/tracing.h"
 #include "segment/totals.h"
 
-#define BANK_SIZE (2 * sizeof(uint64_t) * MOST_COUNTERS)
+#define COUNTERS_SIZE (2 * sizeof(uint64_t) * MOST_COUNTERS)
+#define BANK_SIZE (BANK_TRACE + TRACE_SIZE)
+_Static_assert(BANK_TRACE == COUNTERS_SIZE + TRACE_SIZE, "the buffer follows the counters");
 
 #define IS_AT(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
 IS_AT(struct bank, slots.saved, BANK_SAVED);
@@ -17,6 +20,7 @@ IS_AT(struct bank, slots.exit, BANK_EXIT);
 IS_AT(struct bank, scratch, BANK_SCRATCH);
 IS_AT(struct bank, gate, BANK_GATE);
 IS_AT(struct bank, guest, BANK_GUEST);
+IS_AT(struct bank, room, BANK_ROOM);
 IS_AT(struct bank, tables, BANK_TABLES);
 IS_AT(struct guest, on_signal_stack, GUEST_ON_SIGNAL_STACK);
 IS_AT(struct guest, entry_mask, GUEST_ENTRY_MASK);
@@ -28,22 +32,31 @@ THREAD_LOCAL struct guest *this_guest;
 static struct guest *all_guests;
 static uint32_t announced_set;
 
+void guest_save_vectors(struct guest *guest)
+{
+    if (guest->has_saved_vectors)
+        return;
+    system_save_vectors(guest->vectors);
+    guest->saved_errno = errno;
+    guest->has_saved_vectors = true;
+}
+
 void guest_lock(struct guest *guest)
 {
     if (guest->has_lock)
         return;
-    system_save_vectors(guest->vectors);
-    guest->saved_errno = errno;
+    guest_save_vectors(guest);
     guest->has_lock = true;
     system_lock();
 }
 
 void guest_unlock(struct guest *guest)
 {
-    if (!guest->has_lock)
+    if (!guest->has_saved_vectors)
         return;
-    system_unlock();
-    guest->has_lock = false;
+    if (guest->has_lock)
+        system_unlock();
+    guest->has_lock = guest->has_saved_vectors = false;
     errno = guest->saved_errno;
     system_restore_vectors(guest->vectors);
 }
@@ -72,9 +85,10 @@ void bank_clear(struct bank *bank)
 {
     size_t first = FIRST_COUNTER * sizeof(uint64_t);
     /* Locked pages cannot be dropped. */
-    if (madvise((char *)bank + first, BANK_SIZE - first, MADV_DONTNEED))
-        memcpy(bank_published(bank), bank_counters(bank), BANK_SIZE / 2);
+    if (madvise((char *)bank + first, COUNTERS_SIZE - first, MADV_DONTNEED))
+        memcpy(bank_published(bank), bank_counters(bank), COUNTERS_SIZE / 2);
     bank->label.state = STATE_ABSENT;
+    tracing_spoil(bank);
 }
 
 /* One mapping: a guard page, the dispatcher's stack, then the struct. */
@@ -105,7 +119,8 @@ struct guest *guest_obtain(void)
         return NULL;
     guest->on_signal_stack = guest->is_held = guest->is_gone = guest->is_free = guest->pins = 0;
     guest->following = FOLLOW_ALWAYS;
-    guest->is_inside = guest->has_lock = false;
+    guest->is_inside = guest->has_lock = guest->has_saved_vectors = guest->has_window = false;
+    tracing_spoil(guest->bank);
     guest->record = NULL;
     return guest;
 }
@@ -232,16 +247,18 @@ static void announce(const struct guest *self, uint32_t set)
 
 void guest_settle(struct guest *guest)
 {
+    tracing_read(guest);
     /* Either this sees another thread's change of the set, or that thread alerts the new bank. */
     do {
         guest_use_label(guest, label_of(guest));
-        lookup_use_tables(guest->bank->tables);
+        bool is_wanted = guest->following == FOLLOW_ALWAYS ||
+                         (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
+        tracing_settle(guest, is_wanted);
+        lookup_use_tables(guest->bank->tables, guest->bank->is_traced);
         __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        guest->is_inside = guest->pins > 0 || (is_wanted && !LOAD(*host->is_paused));
     } while (guest->bank->label.sets.process != process_set());
     announce(guest, guest->bank->label.sets.process);
-    bool is_wanted = guest->following == FOLLOW_ALWAYS ||
-                     (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
-    guest->is_inside = guest->pins > 0 || (is_wanted && !LOAD(*host->is_paused));
 }
 
 void guest_give_up(struct guest *guest)

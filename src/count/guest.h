@@ -29,16 +29,20 @@ struct slots {
 };
 
 /* A thread changes its label by pointing GS at another of these, which costs the same however many
- * counters there are. The counters follow, and then their values when they were last published. */
+ * counters there are. The counters follow, and then their values when they were last published.
+ * The buffer comes last. */
 struct bank {
     struct slots slots;
     uint64_t scratch;
     const void *gate;
     struct guest *guest;
+    uint64_t room; /* bytes of the buffer of traced code that are still free */
     alignas(64) uint64_t tables[TABLE_COUNT]; /* other threads write these */
     alignas(64) struct label label;
     bool is_wanted; /* false outside the region that was asked for */
     bool is_dirty;
+    bool is_traced;    /* its tables lead to traced code */
+    bool is_recording; /* its buffer holds whole records */
     uint64_t last_use;
     alignas(64) struct counted_totals totals;
 };
@@ -60,7 +64,9 @@ struct guest {
     enum following following;
     bool is_forked;
     bool is_inside; /* it should be in the cache */
-    bool has_lock;
+    bool has_lock, has_saved_vectors;
+    bool has_window;
+    struct simulation *simulation; /* if all its accesses are traced */
     alignas(64) unsigned char vectors[VECTOR_AREA_SIZE];
 };
 
@@ -81,6 +87,8 @@ static inline uint64_t *bank_published(struct bank *bank)
  * calls anything outside this folder, or touches shared data. Both may be called twice. */
 void guest_lock(struct guest *guest);
 void guest_unlock(struct guest *guest);
+/* In place of guest_lock, to call other code without touching shared data. */
+void guest_save_vectors(struct guest *guest);
 /* Until the thread leaves the dispatcher. */
 void guest_hold_signals(struct guest *guest);
 
@@ -88,6 +96,11 @@ void guest_hold_signals(struct guest *guest);
 struct guest *guest_obtain(void);
 /* All of them, linked by `next`. From any thread. */
 struct guest *guests_first(void);
+
+static inline bool guest_is_main(const struct guest *guest)
+{
+    return guest->tid == host->segment->header->pid;
+}
 
 /* Switches to the bank for the thread's present label, and decides whether it is inside. */
 void guest_settle(struct guest *guest);

@@ -1,15 +1,14 @@
 #include "count/handlers.h"
 
-#include <stdlib.h>
-
 #include <string.h>
 
 #include "base/pages.h"
+#include "count/changeover.h"
 #include "count/dispatch.h"
 #include "count/gate.h"
 #include "count/marks.h"
 #include "count/publish.h"
-#include "count/totals.h"
+#include "count/trace/tracing.h"
 
 #define LAST_SIGNAL 64
 
@@ -140,6 +139,11 @@ static void show_program(struct guest *guest, struct interruption *interruption,
     interruption->shown_rsp = registers[REG_RSP];
 }
 
+static struct departure departure_of(const struct interruption *interruption)
+{
+    return (struct departure){interruption->mark, interruption->shown_rip, interruption->travel};
+}
+
 /* The counters are told that the thread has left for good, and if it comes back, that it had not.
  */
 static void count_leaving(struct guest *guest, const struct interruption *interruption, int times)
@@ -147,17 +151,8 @@ static void count_leaving(struct guest *guest, const struct interruption *interr
     const struct mark *mark = interruption->mark;
     if (!mark || mark->node == NODE_ELSEWHERE)
         return;
-    struct basic_block *block = &graph.blocks[mark->block];
-    uint64_t *counters = bank_counters(guest->bank);
-    enum edge leak = mark->node == NODE_IN ? EDGE_LEAK_IN : EDGE_LEAK_OUT;
     system_lock();
-    counters[graph_leak(block, leak)] += times;
-    totals_add(guest->bank, mark->block, leak, times);
-    if (mark->in_loop) {
-        counters[block->counters[EDGE_BODY]] += interruption->travel * times;
-        totals_add(guest->bank, mark->block, EDGE_BODY,
-                   (int64_t)interruption->travel / abs(block->stride) * times);
-    }
+    changeover_leak(guest->bank, departure_of(interruption), times);
     system_unlock();
 }
 
@@ -174,6 +169,7 @@ static void resume(struct guest *guest, struct interruption *interruption, greg_
     guest_unlock(guest);
     if (guest->bank != of_handler)
         guest_alert(guest);
+    tracing_spoil(guest->bank);
     count_leaving(guest, interruption, -1);
     mark_redo(interruption->mark, &interruption->slots, interruption->registers, registers);
     guest->bank->slots = interruption->slots;
@@ -195,6 +191,7 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
     struct interruption interruption;
     show_program(guest, &interruption, registers);
     count_leaving(guest, &interruption, 1);
+    tracing_interrupt(guest);
     if (info->si_code > 0 && (greg_t)info->si_addr == interruption.registers[REG_RIP])
         info->si_addr = (void *)registers[REG_RIP];
     if ((uintptr_t)context - (uintptr_t)context->uc_stack.ss_sp < context->uc_stack.ss_size) {
@@ -209,7 +206,27 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
     if (guest->is_gone)
         return;
     gate_check_in(REQUEST_LEAVE);
+    tracing_interrupt(guest);
     resume(guest, &interruption, registers);
+}
+
+/* Returns whether the thread has left its block, to go on in traced code. */
+static bool open_window(struct guest *guest, const struct interruption *interruption)
+{
+    const struct mark *mark = interruption->mark;
+    if (host->tracing != TRACING_WINDOWS || !mark->block || guest->has_window ||
+        guest->bank->label.state != STATE_USEFUL)
+        return false;
+    struct area *area = graph.routines[graph.blocks[mark->block].routine].area;
+    system_lock();
+    bool opens = changeover_can_split(departure_of(interruption)) &&
+                 tracing_opens_window(guest, area, interruption->shown_rip);
+    if (opens) {
+        changeover_split(guest->bank, departure_of(interruption));
+        guest_alert(guest);
+    }
+    system_unlock();
+    return opens;
 }
 
 /* A sample is ours, so it runs natively. It also finds a thread that has escaped. */
@@ -221,7 +238,7 @@ static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *conte
     if (guest)
         show_program(guest, &interruption, registers);
     host->sample(info, context, interruption.mark);
-    if (interruption.mark)
+    if (interruption.mark && !open_window(guest, &interruption))
         memcpy(registers, interruption.registers, sizeof interruption.registers);
     else if (guest && guest->is_inside)
         lookup_resume(guest->bank, registers);

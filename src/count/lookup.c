@@ -18,21 +18,24 @@ struct link {
 
 static const void *const misses[TABLE_COUNT] = {gate_jump_miss, gate_call_miss, gate_return_miss};
 
-static struct {
+/* Of untraced code, and of traced code. */
+static struct tables {
     const void *full[TABLE_COUNT][SLOTS], *empty[TABLE_COUNT][SLOTS];
     uint32_t epochs[TABLE_COUNT][SLOTS];
-} * tables;
+} * sets[2];
 
 static struct {
     struct {
-        uint16_t table, slot;
+        uint8_t is_traced, table;
+        uint16_t slot;
     } chains[8192];
     size_t count;
     int64_t due;
 } crowded;
 
-bool lookup_start(void)
+bool lookup_start(bool is_traced)
 {
+    struct tables *tables;
     void *memory = pages_new(roundup(sizeof *tables, HUGE_PAGE) + HUGE_PAGE);
     if (!memory)
         return false;
@@ -42,7 +45,7 @@ bool lookup_start(void)
     for (int table = 0; table < TABLE_COUNT; table++)
         for (int slot = 0; slot < SLOTS; slot++)
             tables->full[table][slot] = tables->empty[table][slot] = misses[table];
-    return true;
+    return (sets[is_traced] = tables);
 }
 
 /* In units of a pointer, so that code can replace the low 16 bits and leave the flags alone. */
@@ -51,21 +54,21 @@ static uint64_t base_of(const void *const *table)
     return (uintptr_t)table / sizeof *table;
 }
 
-void lookup_use_tables(uint64_t bases[TABLE_COUNT])
+void lookup_use_tables(uint64_t bases[TABLE_COUNT], bool is_traced)
 {
     for (int table = 0; table < TABLE_COUNT; table++)
-        STORE(bases[table], base_of(tables->full[table]));
+        STORE(bases[table], base_of(sets[is_traced]->full[table]));
 }
 
 void lookup_use_empty_tables(uint64_t bases[TABLE_COUNT])
 {
     for (int table = 0; table < TABLE_COUNT; table++)
-        STORE(bases[table], base_of(tables->empty[table]));
+        STORE(bases[table], base_of(sets[0]->empty[table]));
 }
 
 bool lookup_uses_empty_table(const struct bank *bank, enum table table)
 {
-    return LOAD(bank->tables[table]) != base_of(tables->full[table]);
+    return LOAD(bank->tables[table]) != base_of(sets[bank->is_traced]->full[table]);
 }
 
 /* Most entries are never used, so each gets its link when it first joins a chain. */
@@ -81,13 +84,15 @@ static struct link *link_of(struct arena *arena, enum table table, uint8_t *entr
     return (struct link *)patched_target(patched_target(mismatch) + 2);
 }
 
-void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uint8_t *entry)
+void lookup_insert(const struct area *area, enum table table, uintptr_t address, uint8_t *entry)
 {
-    struct link *link = link_of(arena, table, entry);
+    struct tables *tables = sets[area->is_traced];
+    struct link *link = link_of(area->arena, table, entry);
     uint16_t slot = (uint16_t)address;
     if (link->epoch == tables->epochs[table][slot])
         return;
     if (tables->full[table][slot] != misses[table] && crowded.count < LENGTH(crowded.chains)) {
+        crowded.chains[crowded.count].is_traced = area->is_traced;
         crowded.chains[crowded.count].table = table;
         crowded.chains[crowded.count++].slot = slot;
     }
@@ -96,8 +101,9 @@ void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uin
     STORE(tables->full[table][slot], entry);
 }
 
-void lookup_remove(enum table table, uintptr_t address)
+void lookup_remove(bool is_traced, enum table table, uintptr_t address)
 {
+    struct tables *tables = sets[is_traced];
     tables->epochs[table][(uint16_t)address]++;
     STORE(tables->full[table][(uint16_t)address], misses[table]);
 }
@@ -108,7 +114,8 @@ void lookup_thin_if_due(void)
         return;
     system_lock();
     for (; crowded.count; crowded.count--)
-        lookup_remove(crowded.chains[crowded.count - 1].table,
+        lookup_remove(crowded.chains[crowded.count - 1].is_traced,
+                      crowded.chains[crowded.count - 1].table,
                       crowded.chains[crowded.count - 1].slot);
     crowded.due = clock_now() + THINNING_PERIOD;
     system_unlock();

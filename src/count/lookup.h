@@ -12,20 +12,21 @@
 
 enum table { TABLE_JUMP, TABLE_CALL, TABLE_RETURN, TABLE_COUNT };
 
-struct arena;
+struct area;
 struct bank;
 
-bool lookup_start(void);
+/* Traced code has tables of its own. */
+bool lookup_start(bool is_traced);
 
 /* From any thread. */
-void lookup_use_tables(uint64_t tables[TABLE_COUNT]);
+void lookup_use_tables(uint64_t tables[TABLE_COUNT], bool is_traced);
 void lookup_use_empty_tables(uint64_t tables[TABLE_COUNT]);
 bool lookup_uses_empty_table(const struct bank *bank, enum table table);
 
-/* Puts an entry of the arena in its chain, unless it is there. */
-void lookup_insert(struct arena *arena, enum table table, uintptr_t address, uint8_t *entry);
+/* Puts an entry of the area in its chain, unless it is there. */
+void lookup_insert(const struct area *area, enum table table, uintptr_t address, uint8_t *entry);
 /* Empties the address's chain. The other entries return to it as they miss. */
-void lookup_remove(enum table table, uintptr_t address);
+void lookup_remove(bool is_traced, enum table table, uintptr_t address);
 
 /* Now and then empties the chains that have grown, so that entries which were used once do not stay
  * in front of busy ones. From a signal handler, without the lock. */

@@ -103,7 +103,8 @@ static void find_loops(struct piece *piece)
         } else if (piece_draft(piece, id)->landing) {
             last_obstacle = id;
         }
-        find_induction(piece_draft(piece, id), block, id);
+        if (!piece->area->is_traced)
+            find_induction(piece_draft(piece, id), block, id);
     }
 }
 

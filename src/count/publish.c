@@ -6,9 +6,8 @@
 #include "base/clock.h"
 #include "count/areas.h"
 #include "count/graph.h"
+#include "count/records.h"
 #include "count/store.h"
-
-#define RECORDS_SIZE (32 * BLOCK_SIZE)
 
 /* What the known edges leave over, and the edges that are not yet known. */
 struct junction {
@@ -110,14 +109,6 @@ static void solve_from(struct junction *leaf)
     }
 }
 
-static uint32_t number_of(struct index *index, uint64_t key)
-{
-    uint32_t *number = index_at(index, key + 1);
-    if (number && !*number)
-        *number = index->count;
-    return number ? *number : 0;
-}
-
 static uint32_t copy_bytes(const struct basic_block *block)
 {
     if (!written.text || written.text_used + block->length > RECORDS_SIZE) {
@@ -133,19 +124,13 @@ static uint32_t copy_bytes(const struct basic_block *block)
 
 static uint32_t add_record(const struct label *label, const struct basic_block *block)
 {
-    const struct routine *routine = &graph.routines[block->routine];
-    const struct loaded_code *code = &routine->area->code;
-    if (!written.counts || written.counts->count ==
-                               (RECORDS_SIZE - sizeof(struct block)) / sizeof(struct segment_count))
-        written.counts = host->allocate(host->segment, BLOCK_COUNTS, RECORDS_SIZE);
-    uint32_t bytes = written.counts ? copy_bytes(block) : 0;
-    if (!bytes)
-        return 0;
+    uint32_t bytes = copy_bytes(block);
     struct segment_count *record =
-        (struct segment_count *)(written.counts + 1) + written.counts->count;
+        bytes ? records_add(&written.counts, BLOCK_COUNTS, sizeof *record) : NULL;
+    if (!record)
+        return 0;
     *record = (struct segment_count){
-        .code = {block->address - code->bias, code->module,
-                 (uint32_t)(block->address - routine->start)},
+        .code = records_code(&graph.routines[block->routine], block->address),
         .thread = label->thread ? label->thread : host->segment->header->main_thread,
         .sets = label->sets,
         .state = label->state,
@@ -153,7 +138,6 @@ static uint32_t add_record(const struct label *label, const struct basic_block *
         .length = block->length,
         .is_amount = block->is_amount,
     };
-    block_commit(written.counts);
     return segment_offset(host->segment, record);
 }
 
@@ -198,10 +182,10 @@ void publish_bank(struct bank *bank)
         label->state == STATE_ABSENT)
         return;
     uint64_t sets =
-        number_of(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);
+        index_number(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);
     /* A thread's offset is a multiple of the block size. */
     uint64_t number =
-        sets ? number_of(&written.labels, sets << 32 | label->thread | label->state) : 0;
+        sets ? index_number(&written.labels, sets << 32 | label->thread | label->state) : 0;
     const uint64_t *counters = bank_counters(bank), *published = bank_published(bank);
     STORE(bank->is_dirty, false);
     for (uint32_t counter = FIRST_COUNTER; counter < graph.counter_count; counter++)

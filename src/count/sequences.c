@@ -18,7 +18,7 @@ static struct mark saving(struct mark mark, unsigned reg)
     return mark;
 }
 
-static struct mark save(struct lane *lane, unsigned reg, struct mark mark)
+struct mark emit_save(struct lane *lane, unsigned reg, struct mark mark)
 {
     emit_with_slot(lane, OPCODE_STORE, reg, BANK_SAVED);
     emit_mark(lane, saving(mark, reg));
@@ -33,20 +33,20 @@ static struct mark save_rax(struct lane *lane, struct mark mark)
     return mark;
 }
 
-static void save_both(struct lane *lane, struct mark mark)
+void emit_save_both(struct lane *lane, struct mark mark)
 {
     emit_with_slot(lane, OPCODE_STORE, RCX, BANK_SAVED);
     save_rax(lane, saving(mark, RCX));
 }
 
-static void restore(struct lane *lane, unsigned reg)
+void emit_restore(struct lane *lane, unsigned reg)
 {
     emit_with_slot(lane, OPCODE_LOAD, reg, BANK_SAVED);
 }
 
-static void restore_both(struct lane *lane)
+void emit_restore_both(struct lane *lane)
 {
-    restore(lane, RCX);
+    emit_restore(lane, RCX);
     emit_with_slot(lane, OPCODE_LOAD, RAX, BANK_SAVED_RAX);
 }
 
@@ -73,7 +73,7 @@ void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t liv
     if (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts))
         return;
     if (live_flags)
-        save(lane, RCX, before);
+        emit_save(lane, RCX, before);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (amounts.of[measure])
             add_to_slot(lane, totals_slot(measure, counter), amounts.of[measure], live_flags);
@@ -81,7 +81,7 @@ void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t liv
         add_to_slot(lane, slot_of(counter), 1, live_flags);
     if (live_flags) {
         emit_mark(lane, saving(after, RCX));
-        restore(lane, RCX);
+        emit_restore(lane, RCX);
     }
 }
 
@@ -122,7 +122,7 @@ void emit_loop_end(struct lane *lane, struct mark mark)
     const struct basic_block *block = &graph.blocks[mark.block];
     unsigned reg = block->step_register;
     emit_mark(lane, mark);
-    mark = save(lane, RCX, mark);
+    mark = emit_save(lane, RCX, mark);
     EMIT(lane, 0x48 | reg >> 3, OPCODE_LOAD, 0xc8 | (reg & 7)); /* mov reg, %rcx */
     emit_with_slot(lane, OPCODE_SUBTRACT, RCX, BANK_LOOP_START);
     if (block->stride < 0)
@@ -135,7 +135,7 @@ void emit_loop_end(struct lane *lane, struct mark mark)
     emit_mark(lane, mark);
     if (host->measures)
         add_trips_to_totals(lane, mark);
-    restore(lane, RCX);
+    emit_restore(lane, RCX);
 }
 
 static void count_lanes_in_rcx(struct lane *lane, const struct mask *mask)
@@ -169,7 +169,7 @@ void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, u
         EMIT(lane, 0x9f, 0x0f, 0x90, 0xc0); /* lahf; seto %al */
     }
     if (mask->lanes) {
-        save(lane, RCX, mark);
+        emit_save(lane, RCX, mark);
         count_lanes_in_rcx(lane, mask);
     }
     emit_with_slot(lane, opcode, RCX, slot_of(counter));
@@ -177,7 +177,7 @@ void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, u
         for (int32_t times = amounts.of[measure]; times > 0; times--)
             emit_with_slot(lane, opcode, RCX, totals_slot(measure, counter));
     if (mask->lanes)
-        restore(lane, RCX);
+        emit_restore(lane, RCX);
     if (flags_are_live) {
         EMIT(lane, 0x04, 0x7f, 0x9e); /* add $127, %al; sahf */
         emit_with_slot(lane, OPCODE_LOAD, RAX, BANK_SAVED_RAX);
@@ -210,7 +210,7 @@ void emit_check(struct lane *lane, const struct basic_block *block, const uint8_
                 struct mark mark)
 {
     emit_mark(lane, mark);
-    save_both(lane, mark);
+    emit_save_both(lane, mark);
     for (size_t offset = 0, size; offset < block->length; offset += size) {
         /* Aligned, for a program that has turned on alignment checks. */
         for (size = 8; size > block->length - offset || (block->address + offset) % size;)
@@ -220,14 +220,14 @@ void emit_check(struct lane *lane, const struct basic_block *block, const uint8_
         load_absolute(lane, block->address + offset, size);
         patch(unless_rax_is(lane, expected, block->live_flags), stale);
     }
-    restore_both(lane);
+    emit_restore_both(lane);
 }
 
 void emit_stale_restore(struct lane *lane, struct mark mark)
 {
     mark.saves_rax = true;
     emit_mark(lane, saving(mark, RCX));
-    restore_both(lane);
+    emit_restore_both(lane);
 }
 
 static bool reaches(const struct lane *lane, uintptr_t address)
@@ -249,7 +249,7 @@ bool emit_relative_copy(struct lane *lane, const struct shape *shape, const uint
     bool is_near = reaches(lane, referent);
     if (!is_near) {
         emit_mark(lane, mark);
-        mark = save(lane, spare, mark);
+        mark = emit_save(lane, spare, mark);
         emit_constant(lane, spare, referent);
     }
     uint8_t *copy = lane->at;
@@ -260,7 +260,7 @@ bool emit_relative_copy(struct lane *lane, const struct shape *shape, const uint
         copy[shape->modrm_at] = 0x80 | (copy[shape->modrm_at] & 0x38) | (spare & 7);
         mark.offset += shape->length;
         emit_mark(lane, mark);
-        restore(lane, spare);
+        emit_restore(lane, spare);
     }
     return is_near;
 }
@@ -296,7 +296,7 @@ struct mark emit_target_constant(struct lane *lane, uintptr_t target, struct mar
 
 struct mark emit_slot(struct lane *lane, enum table table, struct mark mark)
 {
-    mark = save(lane, RCX, mark);
+    mark = emit_save(lane, RCX, mark);
     emit_with_slot(lane, OPCODE_LOAD, RCX, BANK_TABLES + table * sizeof(uint64_t));
     if (table == TABLE_RETURN)
         EMIT(lane, 0x66, OPCODE_LOAD, 0x0c, 0x24); /* mov (%rsp), %cx */
@@ -352,7 +352,7 @@ void emit_table_entry(struct lane *lane, enum table table, const uintptr_t *lite
     emit_mark(lane, chain_mark(table));
     if (table == TABLE_JUMP) {
         unless_rax_is(lane, *literal, true);
-        restore_both(lane);
+        emit_restore_both(lane);
         return;
     }
     if (table == TABLE_CALL)
@@ -364,9 +364,9 @@ void emit_table_entry(struct lane *lane, enum table table, const uintptr_t *lite
         EMIT(lane, 0x48, OPCODE_COMPARE, 0x0c, 0x24); /* cmp (%rsp), %rcx */
     EMIT(lane, 0x0f, OPCODE_BRANCH + CONDITION_NOT_EQUAL, 0, 0, 0, 0);
     if (table == TABLE_CALL) {
-        restore_both(lane);
+        emit_restore_both(lane);
     } else {
-        restore(lane, RCX);
+        emit_restore(lane, RCX);
         emit_drop_word(lane);
     }
 }

@@ -6,6 +6,12 @@
 #include "count/emit.h"
 #include "count/piece.h"
 
+/* Frees a register, and returns the new mark; or frees both rax and rcx. */
+struct mark emit_save(struct lane *lane, unsigned reg, struct mark mark);
+void emit_restore(struct lane *lane, unsigned reg);
+void emit_save_both(struct lane *lane, struct mark mark);
+void emit_restore_both(struct lane *lane);
+
 /* Counts one pass of an edge. Once that is done the counters think that the program is at `after`.
  */
 void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,

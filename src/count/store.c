@@ -59,3 +59,11 @@ void index_clear(struct index *index)
         munmap(index->slots, sizeof *index->slots << index->bits);
     *index = (struct index){0};
 }
+
+uint32_t index_number(struct index *index, uint64_t key)
+{
+    uint32_t *number = index_at(index, key + 1);
+    if (number && !*number)
+        *number = index->count;
+    return number ? *number : 0;
+}

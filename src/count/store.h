@@ -22,4 +22,6 @@ struct index {
 uint32_t index_get(const struct index *index, uint64_t key);
 /* The place of the key's value, which is 0 if it is new; NULL if there is no memory. */
 uint32_t *index_at(struct index *index, uint64_t key);
+/* Numbers keys from 1, in the order in which they come; 0 if there is no memory. */
+uint32_t index_number(struct index *index, uint64_t key);
 void index_clear(struct index *index);

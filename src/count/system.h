@@ -33,6 +33,14 @@ static inline int32_t system_thread_id(void)
     return (int32_t)system_call(SYS_gettid, 0, 0, 0, 0);
 }
 
+/* The base of FS, by the ABI for thread-local storage. */
+static inline uintptr_t system_thread_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
+
 /* Whether the CPU and the kernel have what the cache needs. Call it first. */
 bool system_start(void);
 

@@ -9,6 +9,7 @@
 #include "count/gate.h"
 #include "count/handlers.h"
 #include "count/publish.h"
+#include "count/trace/tracing.h"
 
 /* Older headers lack these. */
 #define CALL_RSEQ 334
@@ -221,6 +222,7 @@ void dispatch_system_call(struct guest *guest, const struct exit *exit)
         [SYS_vfork] = on_clone,
     };
     uint64_t number = guest->registers[REG_RAX];
+    tracing_read_before_gap(guest);
     if (number >= LENGTH(interceptors) || !interceptors[number] ||
         !interceptors[number](guest, exit))
         guest->registers[REG_RIP] = (greg_t)exit->site;

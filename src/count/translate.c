@@ -8,8 +8,8 @@
 #include "count/sequences.h"
 #include "count/store.h"
 #include "count/totals.h"
+#include "count/trace/recording.h"
 
-#define CACHE_LINE 64
 #define LOOP_START_SIZE 9
 #define LANDING_CHECK_SIZE 17
 
@@ -371,6 +371,10 @@ static void write_body(uint32_t id)
     struct mark mark = mark_of(id, 0, is_counted(block, EDGE_BODY) ? NODE_IN : NODE_OUT);
     bool is_marked = false;
     mark.in_loop = block->stride != 0;
+    if (work->piece.area->is_traced) {
+        script_make(&work->piece, id);
+        emit_record_start(work->arena, id, mark_of(id, 0, NODE_IN));
+    }
     for (const struct step *step = draft->first; step <= draft->last; step++) {
         if (mark.node == NODE_IN && step == draft->counted + mark.in_loop) {
             struct mark before = mark;
@@ -379,6 +383,8 @@ static void write_body(uint32_t id)
                 emit_counter(lane, id, EDGE_BODY, step->live_flags, before, mark);
             is_marked = false;
         }
+        if (work->piece.area->is_traced && emit_addresses(lane, mark))
+            is_marked = false;
         if (step->shape.flow != FLOW_NEXT && step->shape.flow != FLOW_TRAP)
             break;
         if (step + 1 == draft->last && draft->last->shape.flow == FLOW_BRANCH && !mark.in_loop &&

@@ -163,7 +163,7 @@ uint32_t plan_measures(const struct plan *plan)
     uint32_t measures = 0;
     PLAN_EACH(slot, plan->slots)
     measures |= (uint32_t)(slot->kind == SLOT_COUNTED) << slot->measure;
-    return measures && plan->header.flags & PLAN_MAY_CHANGE ? (1U << MEASURE_COUNT) - 1 : measures;
+    return measures && plan->header.flags & PLAN_MAY_CHANGE ? measures | EXACT_MEASURES : measures;
 }
 
 static bool has_impossible_ipc(const struct plan *plan, uint64_t slot, const uint64_t *words)

@@ -1,5 +1,7 @@
 #include "isa/decode.h"
 
+#include <string.h>
+
 #include "base/macros.h"
 
 bool isa_decode(const uint8_t *bytes, size_t size, struct decoded *decoded)
@@ -97,4 +99,12 @@ enum repeat isa_repeat(const ZydisDecodedInstruction *instruction)
           (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)))
         return REPEAT_NONE;
     return instruction->cpu_flags->modified & ZYDIS_CPUFLAG_ZF ? REPEAT_WHILE : REPEAT_ALL;
+}
+
+bool isa_only_hints(const ZydisDecodedInstruction *instruction)
+{
+    const char *name = ZydisMnemonicGetString(instruction->mnemonic);
+    return !strcmp(name, "nop") || strstr(name, "prefetch") || strstr(name, "erpf") ||
+           !strncmp(name, "clflush", strlen("clflush")) || !strcmp(name, "clwb") ||
+           !strcmp(name, "cldemote");
 }

@@ -20,3 +20,6 @@ uint8_t isa_general_register(ZydisRegister part);
 unsigned isa_lanes(const struct decoded *decoded);
 struct mask isa_mask(const struct decoded *decoded);
 enum repeat isa_repeat(const ZydisDecodedInstruction *instruction);
+
+/* These name an address and move no data for the program. */
+bool isa_only_hints(const ZydisDecodedInstruction *instruction);

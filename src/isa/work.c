@@ -74,15 +74,6 @@ static struct work arithmetic_of(const struct decoded *decoded)
     return work;
 }
 
-/* These name an address and move no data for the program. */
-static bool only_hints(const ZydisDecodedInstruction *instruction)
-{
-    const char *name = ZydisMnemonicGetString(instruction->mnemonic);
-    return !strcmp(name, "nop") || strstr(name, "prefetch") || strstr(name, "erpf") ||
-           !strncmp(name, "clflush", strlen("clflush")) || !strcmp(name, "clwb") ||
-           !strcmp(name, "cldemote");
-}
-
 static bool is_local(const ZydisDecodedOperand *operand)
 {
     return !operand->mem.index &&
@@ -94,7 +85,7 @@ static struct work traffic_of(const struct decoded *decoded)
     struct work work = {0};
     for (int i = 0; i < decoded->instruction.operand_count; i++) {
         const ZydisDecodedOperand *operand = &decoded->operands[i];
-        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || only_hints(&decoded->instruction))
+        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || isa_only_hints(&decoded->instruction))
             continue;
         int64_t bytes = operand->size / 8;
         if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "machine/cpu_model.h"
+#include "machine/fork_time.h"
 #include "machine/kernels.h"
 #include "machine/roofs.h"
 #include "segment/layout.h"
@@ -63,6 +64,7 @@ static bool measure(struct result *machine, const struct topology *topology, str
     run->kind = RUN_MACHINE;
     LIST_ADD(machine->regions)->name = text_copy(GLOBAL_NAME);
     bool measured = roofs_measure(topology, machine, error);
+    row->fork_time = fork_time_measure(topology);
     run->elapsed = clock_read(CLOCK_REALTIME) - run->started;
     return measured;
 }
@@ -83,6 +85,9 @@ bool machine_obtain(struct result *machine, bool measure_again, struct error *er
         if (obtained && path)
             keep(machine, folder, path);
     }
+    /* An earlier version did not keep it. */
+    if (obtained && machine->machines.items->fork_time == NONE)
+        machine->machines.items->fork_time = fork_time_measure(&topology);
     free(path);
     free(prefix);
     free(folder);

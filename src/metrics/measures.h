@@ -17,16 +17,29 @@ enum measure {
     /* One for each width. As in Intel's events: instructions, with a multiply-add as two. */
     MEASURE_SP_STEPS,
     MEASURE_DP_STEPS = MEASURE_SP_STEPS + WIDTH_COUNT,
-    MEASURE_COUNT = MEASURE_DP_STEPS + WIDTH_COUNT
+    /* One for each level of the simulated caches, in lines. */
+    MEASURE_MISSES = MEASURE_DP_STEPS + WIDTH_COUNT,
+    MEASURE_WRITE_BACKS = MEASURE_MISSES + CACHE_LEVELS,
+    MEASURE_COUNT = MEASURE_WRITE_BACKS + CACHE_LEVELS
 };
+
+/* A bit for each measure that needs no simulation. */
+#define EXACT_MEASURES ((1U << MEASURE_MISSES) - 1)
+
+static inline bool measure_is_simulated(enum measure measure)
+{
+    return measure >= MEASURE_MISSES && measure < MEASURE_COUNT;
+}
 
 /* Results store these. */
 static inline const char *measure_name(enum measure measure)
 {
     static const char names[MEASURE_COUNT][16] = {
-        "instructions", "loads",    "stores",    "branches", "fp_instructions", "flops",
-        "sp_flops",     "dp_flops", "sp_scalar", "sp_128",   "sp_256",          "sp_512",
-        "dp_scalar",    "dp_128",   "dp_256",    "dp_512"};
+        "instructions",   "loads",         "stores",    "branches",  "fp_instructions",
+        "flops",          "sp_flops",      "dp_flops",  "sp_scalar", "sp_128",
+        "sp_256",         "sp_512",        "dp_scalar", "dp_128",    "dp_256",
+        "dp_512",         "l1_misses",     "l2_misses", "l3_misses", "l1_write_backs",
+        "l2_write_backs", "l3_write_backs"};
     return names[measure];
 }
 
@@ -45,6 +58,8 @@ static inline int64_t measure_of(const struct work *work, enum measure measure)
                                     WORK_FP_INSTRUCTIONS};
     if (measure < MEASURE_FLOPS)
         return work->of[plain[measure]];
+    if (measure >= MEASURE_MISSES)
+        return work->of[WORK_MISSES + measure - MEASURE_MISSES];
     if (measure == MEASURE_FLOPS)
         return work_flops(work);
     if (measure < MEASURE_SP_STEPS)

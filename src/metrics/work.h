@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#include "metrics/traces.h"
+
 enum precision { PRECISION_HALF, PRECISION_SINGLE, PRECISION_DOUBLE, PRECISION_COUNT };
 enum width { WIDTH_SCALAR, WIDTH_128, WIDTH_256, WIDTH_512, WIDTH_COUNT };
 
@@ -30,7 +32,13 @@ enum quantity {
     WORK_STORES,
     WORK_BRANCHES,
     WORK_FP_INSTRUCTIONS,
-    WORK_QUANTITY_COUNT
+    /* The rest come from simulated caches, and are 0 in a process that was not traced. */
+    WORK_TRACEABLE, /* its loads and stores */
+    WORK_SIMULATED, /* of those, the ones that the rest stand for */
+    WORK_MISSES,    /* each of these three is the first of one for each level, in lines */
+    WORK_WRITE_BACKS = WORK_MISSES + CACHE_LEVELS,
+    WORK_DOUBTS = WORK_WRITE_BACKS + CACHE_LEVELS, /* could as well be misses as hits */
+    WORK_QUANTITY_COUNT = WORK_DOUBTS + CACHE_LEVELS
 };
 
 struct work {
@@ -85,6 +93,11 @@ static inline int64_t work_flops_at(const struct work *work, enum width width)
 static inline int64_t work_bytes(const struct work *work)
 {
     return work_sum(work, WORK_BYTES_LOADED, 2, 1);
+}
+
+static inline int64_t work_accesses(const struct work *work)
+{
+    return work_sum(work, WORK_LOADS, 2, 1);
 }
 
 /* The width that does most of the FLOPs. */

@@ -22,6 +22,14 @@ static json_t *events_of(const struct event_figures *figures)
     return object;
 }
 
+static json_t *words_of(const char *text)
+{
+    json_t *words = json_array();
+    for (size_t length; (length = strcspn(text, " ")); text += length + !!text[length])
+        json_array_append_new(words, json_stringn(text, length));
+    return words;
+}
+
 static json_t *value_of(const struct table *table, size_t row, const struct column *column)
 {
     const void *cell = table_cell(table, row, column);
@@ -29,6 +37,8 @@ static json_t *value_of(const struct table *table, size_t row, const struct colu
         return json_null();
     if (column->type == COLUMN_EVENTS)
         return events_of(cell);
+    if (column->type == COLUMN_WORDS)
+        return words_of(*(const char *const *)cell);
     if (column_is_text(column))
         return json_string(*(const char *const *)cell);
     if (column->type == COLUMN_FLAG || column->type == COLUMN_WHOLE)

@@ -31,9 +31,11 @@ void page_finding(struct page *page, struct analysis *analysis, size_t finding, 
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit);
 void page_roofline_plot(struct page *page, struct analysis *analysis, size_t limit);
 void page_roofline_functions(struct page *page, struct analysis *analysis, size_t limit);
+/* The table of verdicts, and the first few in full. */
+void page_advice(struct page *page, struct analysis *analysis, size_t limit, size_t most_details);
 void page_machine(struct page *page, struct analysis *analysis);
 /* The run's total work in a sentence, if it was counted. */
 void page_work(struct page *page, struct analysis *analysis);
 /* The verdict, the command and the run's size. */
-void page_heading(struct page *page, struct analysis *analysis);
+void page_heading(struct page *page, struct analysis *analysis, const char *verdict);
 void page_summary(struct page *page, struct analysis *analysis, const char *path);

@@ -23,6 +23,8 @@ struct report {
 void report_text(const struct report *report);
 /* What `eaves roofline` ends with. */
 void report_roofline_summary(const struct report *report);
+/* What `eaves advise` ends with. */
+void report_advice_summary(const struct report *report);
 void report_json(const struct report *report);
 
 /* One table: without a view, the functions. */

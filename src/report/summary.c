@@ -12,7 +12,7 @@ struct allowance {
     size_t hotspots, findings, warnings, endings;
 };
 
-void page_heading(struct page *page, struct analysis *analysis)
+void page_heading(struct page *page, struct analysis *analysis, const char *verdict)
 {
     const struct run_row *run = &analysis->run;
     char *facts = text_duration(run->elapsed_s);
@@ -34,7 +34,7 @@ void page_heading(struct page *page, struct analysis *analysis)
                     run->selected_ranks);
     if (analysis->result->tags.count)
         text_append(&facts, "; %s", tags_text(analysis));
-    page_paragraph(page, "eaves: ", run->verdict, 2);
+    page_paragraph(page, "eaves: ", verdict, 2);
     page_line(page, "  %s", run->command);
     page_line(page, "  %s", facts);
     page_work(page, analysis);
@@ -166,7 +166,7 @@ static void add_findings(struct page *page, struct analysis *analysis, size_t mo
 static void compose(struct page *page, struct analysis *analysis, const char *path,
                     struct allowance room)
 {
-    page_heading(page, analysis);
+    page_heading(page, analysis, analysis->run.verdict);
     add_endings(page, analysis, room.endings);
     page_efficiencies(page, analysis, 0);
     add_regions(page, analysis, room.hotspots);

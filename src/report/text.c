@@ -2,8 +2,11 @@
 #include <string.h>
 
 #include "analysis/parts.h"
+#include "base/text.h"
 #include "report/page.h"
 #include "report/report.h"
+
+#define SUMMARY_DETAILS 3
 
 static void show_table(struct page *page, const struct report *report, const struct table *table)
 {
@@ -173,6 +176,44 @@ static void show_timers(struct page *page, const struct report *report, const st
     show_passages(page, report, &shown, timer_title, report->limit);
 }
 
+static void show_advice(struct page *page, const struct report *report, const struct table *table)
+{
+    page_advice(page, report->analysis, report->limit, table->count);
+}
+
+static void show_build(struct page *page, const struct report *report, const struct table *table)
+{
+    (void)table;
+    LIST_EACH (note, report->analysis->build_notes)
+        page_paragraph(page, "- ", note->text, SIZE_MAX);
+}
+
+static const char *access_title(struct analysis *analysis, const void *row)
+{
+    (void)analysis;
+    return ((const struct access_row *)row)->name;
+}
+
+static void show_accesses(struct page *page, const struct report *report, const struct table *table)
+{
+    show_passages(page, report, table, access_title, report->limit);
+}
+
+static const char *offload_title(struct analysis *analysis, const void *row)
+{
+    const struct offload_row *own = row;
+    return analysis_text(
+        analysis, "%s: %s a visit, %s trips, %s", own->name,
+        analysis_keep(analysis, text_duration(own->host_s)),
+        analysis_keep(analysis, text_number(own->parallelism)),
+        analysis_keep(analysis, text_bytes((int64_t)fmin(fmax(own->bytes, 0), 0x1p62))));
+}
+
+static void show_offload(struct page *page, const struct report *report, const struct table *table)
+{
+    show_passages(page, report, table, offload_title, 0);
+}
+
 static void show_view(struct page *page, const struct report *report)
 {
     static const struct {
@@ -184,7 +225,9 @@ static void show_view(struct page *page, const struct report *report)
         {ranks_table, show_ranks},       {loops_table, show_loops},
         {roofs_table, show_machine},     {roofline_table, show_roofline},
         {source_table, show_source},     {counters_table, show_counters},
-        {timers_table, show_timers},     {NULL, show_table},
+        {timers_table, show_timers},     {advice_table, show_advice},
+        {build_table, show_build},       {accesses_table, show_accesses},
+        {offload_table, show_offload},   {NULL, show_table},
     };
     struct table table = report->view->table(report->analysis);
     size_t layout = 0;
@@ -215,9 +258,21 @@ void report_roofline_summary(const struct report *report)
 {
     struct page page = {.width = REPORT_WIDTH};
     struct table table = roofline_table(report->analysis);
-    page_heading(&page, report->analysis);
+    page_heading(&page, report->analysis, report->analysis->run.verdict);
     show_roofline(&page, report, &table);
     page_line(&page, "More: eaves report %s loops (or source, counts, summary; see --help)",
+              report->path);
+    page_print(&page, report->stream);
+}
+
+void report_advice_summary(const struct report *report)
+{
+    struct page page = {.width = REPORT_WIDTH};
+    page_heading(&page, report->analysis, report->analysis->advice_headline);
+    page_advice(&page, report->analysis, report->limit, SUMMARY_DETAILS);
+    LIST_EACH (warning, report->analysis->warnings)
+        page_paragraph(&page, "Warning: ", warning->text, SIZE_MAX);
+    page_line(&page, "More: eaves report %s advice (or dependences, accesses, cache, offload)",
               report->path);
     page_print(&page, report->stream);
 }

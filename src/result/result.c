@@ -78,3 +78,13 @@ const char *result_note(const struct result *result, int64_t process, const char
             return note->value;
     return NULL;
 }
+
+const struct result_trace *result_analysed(const struct result *result)
+{
+    const struct result_trace *longest = NULL;
+    LIST_EACH (trace, result->traces)
+        if (trace->tracing == TRACING_WINDOWS &&
+            (!longest || trace->instructions > longest->instructions))
+            longest = trace;
+    return longest;
+}

@@ -97,7 +97,60 @@ enum meter_kind {
     METER_KIND_COUNT
 };
 
-#define CACHE_LEVELS 3
+/* Between the trips of a loop. From DEPENDENCE_FLOW on they tie the trips together. */
+enum dependence_kind {
+    DEPENDENCE_INDUCTION,
+    DEPENDENCE_KEPT_LOAD, /* an element that the next trip could load again */
+    DEPENDENCE_PRIVATE,   /* each trip writes it before it reads it */
+    DEPENDENCE_REDUCTION,
+    DEPENDENCE_FLOW,
+    DEPENDENCE_ANTI,
+    DEPENDENCE_OUTPUT,
+    DEPENDENCE_CARRIED_SCALAR,
+    DEPENDENCE_SHARED_UPDATE, /* several trips add to one element */
+    DEPENDENCE_RECURRENCE,
+    DEPENDENCE_EXIT, /* the data decide when the loop ends */
+    DEPENDENCE_KIND_COUNT
+};
+
+enum reduction {
+    REDUCTION_LAST,
+    REDUCTION_SUM,
+    REDUCTION_PRODUCT,
+    REDUCTION_EXTREME,
+    REDUCTION_AND,
+    REDUCTION_OR,
+    REDUCTION_XOR,
+    REDUCTION_COUNT
+};
+
+enum access_pattern {
+    PATTERN_UNKNOWN,
+    PATTERN_CONSTANT,
+    PATTERN_UNIT,
+    PATTERN_FIXED,
+    PATTERN_IRREGULAR,
+    PATTERN_COUNT
+};
+
+/* Why a compiler did not vectorize a loop. Of several, the latest in this list tells the most. */
+enum remark_cause {
+    CAUSE_OTHER,
+    CAUSE_NESTED,
+    CAUSE_STATEMENT,
+    CAUSE_COST,
+    CAUSE_LAYOUT,
+    CAUSE_TRIPS_UNKNOWN,
+    CAUSE_BRANCHES,
+    CAUSE_SCALAR_CYCLE,
+    CAUSE_CALL,
+    CAUSE_FLOAT_ORDER,
+    CAUSE_ALIASING,
+    CAUSE_DEPENDENCE,
+    CAUSE_DISABLED,
+    CAUSE_VECTORIZED,
+    CAUSE_COUNT
+};
 
 struct result_run {
     char *id, *command, *eaves_version;
@@ -230,6 +283,7 @@ struct result_machine {
     int64_t measured; /* since 1970 */
     int64_t packages, numa_nodes, cores, cpus;
     int64_t cache_bytes[CACHE_LEVELS]; /* of one cache */
+    int64_t fork_time;                 /* to start all cores on a task and wait for them */
 };
 
 struct result_roof {
@@ -304,6 +358,53 @@ struct result_tag {
     char *key, *value;
 };
 
+/* A process whose addresses were traced. */
+struct result_trace {
+    int64_t thread; /* its main one */
+    int64_t tracing, windows, instructions;
+    int64_t cache_bytes[CACHE_LEVELS]; /* as simulated for each thread */
+};
+
+struct result_footprint {
+    int64_t touched, written; /* lines */
+};
+
+/* See struct segment_loop. */
+struct result_traced_loop {
+    int64_t part, traits, trips, longest_trips;
+    struct result_footprint first, longest;
+};
+
+struct result_dependence {
+    int64_t part, kind;
+    int64_t source, sink; /* contexts without callers, in the earlier trip and in the later one */
+    int64_t in_memory;
+    int64_t is_forward; /* vector code would keep its order */
+    int64_t reduction;
+    int64_t least_distance, most_distance; /* in trips of the machine loop, up to FAR_DISTANCE */
+};
+
+struct result_access {
+    int64_t part, context;
+    int64_t size, reads, writes, pattern;
+    int64_t count, on_stack;     /* in the windows */
+    double stride, outer_stride; /* bytes from trip to trip, and from visit to visit */
+    double miss_rate;            /* in the first cache */
+};
+
+struct result_remark {
+    char *compiler, *text; /* its own words */
+    int64_t loop, cause;
+};
+
+/* An accelerator, as its file describes it. Rates are per second. */
+struct result_device {
+    char *name;
+    double dp_flops, sp_flops, bandwidth;
+    double link_bandwidth; /* NAN if it shares the host's memory */
+    double memory, threads, launch_seconds;
+};
+
 struct result_source_line {
     char *text;
     int64_t file, line;
@@ -349,6 +450,12 @@ struct result {
     LIST(struct result_statistic) statistics;
     LIST(struct result_note) notes;
     LIST(struct result_tag) tags;
+    LIST(struct result_trace) traces;
+    LIST(struct result_traced_loop) traced_loops;
+    LIST(struct result_dependence) dependences;
+    LIST(struct result_access) accesses;
+    LIST(struct result_remark) remarks;
+    LIST(struct result_device) devices;
 };
 
 /* The list is sorted. */
@@ -366,6 +473,9 @@ static inline bool result_has_counts(const struct result *result)
 {
     return result->runs.items->kind == RUN_COUNTED || result->runs.items->kind == RUN_JOINED;
 }
+
+/* The process that was traced the most for advice, or NULL. */
+const struct result_trace *result_analysed(const struct result *result);
 
 /* Whether its times were taken in the code cache for the sake of events. */
 bool result_counts_events(const struct result *result);

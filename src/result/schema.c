@@ -24,6 +24,9 @@
         QUANTITY(label "_128", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_128),   \
         QUANTITY(label "_256", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_256),   \
         QUANTITY(label "_512", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_512)
+#define ADDED(label, quantity) NAMED(label, work.of[quantity], .since = 3)
+#define BY_LEVEL(label, first) \
+    ADDED("l1_" label, first), ADDED("l2_" label, first + 1), ADDED("l3_" label, first + 2)
 #define ELEMENT(label, member) NAMED(label, member, .optional = false)
 #define ACTIVITY_TIMES                                                                            \
     ELEMENT("useful", time[ACTIVITY_USEFUL]), ELEMENT("team_useful", time[ACTIVITY_TEAM_USEFUL]), \
@@ -146,14 +149,16 @@ const struct schema_table schema[] = {
           QUANTITY("local_bytes", WORK_LOCAL_BYTES), QUANTITY("instructions", WORK_INSTRUCTIONS),
           QUANTITY("loads", WORK_LOADS), QUANTITY("stores", WORK_STORES),
           QUANTITY("branches", WORK_BRANCHES),
-          NAMED("fp_instructions", work.of[WORK_FP_INSTRUCTIONS], .since = 3)),
+          ADDED("fp_instructions", WORK_FP_INSTRUCTIONS), ADDED("traceable", WORK_TRACEABLE),
+          ADDED("simulated", WORK_SIMULATED), BY_LEVEL("misses", WORK_MISSES),
+          BY_LEVEL("write_backs", WORK_WRITE_BACKS), BY_LEVEL("doubts", WORK_DOUBTS)),
 #undef ROW
 #define ROW struct result_machine
     TABLE(machines, SINCE_2(cpu_model, .type = FIELD_TEXT), TEXT(host), TEXT(instruction_set),
           NUMBER(measured), NUMBER(packages), NUMBER(numa_nodes), NUMBER(cores), NUMBER(cpus),
           NAMED("l1_bytes", cache_bytes[0], .optional = true),
           NAMED("l2_bytes", cache_bytes[1], .optional = true),
-          NAMED("l3_bytes", cache_bytes[2], .optional = true)),
+          NAMED("l3_bytes", cache_bytes[2], .optional = true), SINCE_3(fork_time, .optional = true)),
 #undef ROW
 #define ROW struct result_roof
     TABLE(roofs, SINCE_2(roof, .limit = ROOF_COUNT), NUMBER(threads), NUMBER(per_second)),
@@ -206,6 +211,36 @@ const struct schema_table schema[] = {
 #undef ROW
 #define ROW struct result_tag
     TABLE(tags, SINCE_3(key, .type = FIELD_TEXT), TEXT(value)),
+#undef ROW
+#define ROW struct result_trace
+    TABLE(traces, SINCE_3(thread, .references = "threads"), ONE_OF(tracing, TRACING_COUNT),
+          NUMBER(windows), NUMBER(instructions), ELEMENT("l1_bytes", cache_bytes[0]),
+          ELEMENT("l2_bytes", cache_bytes[1]), ELEMENT("l3_bytes", cache_bytes[2])),
+#undef ROW
+#define ROW struct result_traced_loop
+    TABLE(traced_loops, SINCE_3(part, .references = "loop_parts"), NUMBER(traits), NUMBER(trips),
+          NUMBER(longest_trips), ELEMENT("first_touched", first.touched),
+          ELEMENT("first_written", first.written), ELEMENT("touched", longest.touched),
+          ELEMENT("written", longest.written)),
+#undef ROW
+#define ROW struct result_dependence
+    TABLE(dependences, SINCE_3(part, .references = "loop_parts"), ONE_OF(kind, DEPENDENCE_KIND_COUNT),
+          OPTIONAL_REFERENCE(source, contexts), REFERENCE(sink, contexts), ONE_OF(in_memory, 2),
+          ONE_OF(is_forward, 2), SINCE_3(reduction, .limit = REDUCTION_COUNT, .optional = true),
+          OPTIONAL(least_distance), OPTIONAL(most_distance)),
+#undef ROW
+#define ROW struct result_access
+    TABLE(accesses, SINCE_3(part, .references = "loop_parts"), REFERENCE(context, contexts),
+          NUMBER(size), ONE_OF(reads, 2), ONE_OF(writes, 2), ONE_OF(pattern, PATTERN_COUNT),
+          NUMBER(count), NUMBER(on_stack), REAL(stride), REAL(outer_stride), REAL(miss_rate)),
+#undef ROW
+#define ROW struct result_remark
+    TABLE(remarks, SINCE_3(loop, .references = "loops"), ONE_OF(cause, CAUSE_COUNT), TEXT(compiler),
+          TEXT(text)),
+#undef ROW
+#define ROW struct result_device
+    TABLE(devices, SINCE_3(name, .type = FIELD_TEXT), REAL(dp_flops), REAL(sp_flops), REAL(bandwidth),
+          REAL(link_bandwidth), REAL(memory), REAL(threads), REAL(launch_seconds)),
 #undef ROW
 };
 /* clang-format on */

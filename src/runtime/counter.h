@@ -26,6 +26,8 @@ struct counter_host {
     const char *only_region; /* or NULL */
     bool exact_masks;
     bool counts_blocks;
+    enum tracing tracing;  /* may change; threads notice as they settle */
+    uint32_t cpu_count;    /* of the node */
     uint32_t measures;     /* one bit for each that needs running totals */
     const bool *is_paused; /* threads leave the cache as they notice */
     bool (*is_measured)(void);

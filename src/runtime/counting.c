@@ -87,9 +87,21 @@ static void unpin_after_fork(void)
     counting_request(COUNTER_UNPIN);
 }
 
+static void simulate_for(uint32_t measures)
+{
+    if (host.tracing == TRACING_WINDOWS)
+        return;
+    host.measures |= measures & ~EXACT_MEASURES;
+    STORE(host.tracing, measures & ~EXACT_MEASURES ? TRACING_ALL : TRACING_NONE);
+    plan.tracing |= host.tracing;
+    process.simulates_caches = host.tracing == TRACING_ALL;
+}
+
 static void start_counter(void)
 {
     host.measures = plan_measures(&event_plan);
+    simulate_for(host.measures);
+    host.cpu_count = (uint32_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     host.counts_blocks = plan.is_asked;
     counter_entry *entry = load_counter();
     process.counter = entry ? entry(&host) : NULL;
@@ -112,6 +124,9 @@ void counting_start(void)
         plan.exact_masks = host.exact_masks = !strcmp(mode, COUNT_EXACT_MASKS);
         strncpy(plan.region, region ? region : "", sizeof plan.region - 1);
         host.only_region = plan.region[0] ? plan.region : NULL;
+        const char *analysed = getenv(ANALYSE_VARIABLE);
+        if (plan.is_chosen && analysed && lists_rank(analysed, launched_task().rank))
+            plan.tracing = host.tracing = TRACING_WINDOWS;
         if (is_chosen)
             start_counter();
     }
@@ -122,11 +137,14 @@ void counting_start(void)
 void counting_keep_totals(void)
 {
     uint32_t measures = plan_measures(&event_plan);
+    simulate_for(measures);
     if (measures && !process.counter && !plan.is_asked)
         start_counter();
     else if (measures & ~host.measures)
         process_count_loss(LOSS_EVENT_NOT_COUNTED);
     STORE(is_paused, is_paused && !measures);
+    if (plan.tracing == TRACING_ALL)
+        counting_request(COUNTER_ALERT);
     process.segment.header->count_plan = plan;
 }
 

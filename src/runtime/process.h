@@ -19,6 +19,7 @@ struct process {
     uint32_t generation; /* atomic; changes whenever an address may come to mean other code */
     uint32_t life;       /* 1, and one more in each child of a fork */
     uint32_t events_epoch, event_words; /* 0 without a plan of events */
+    bool simulates_caches;              /* totals lag until the counter has read its buffer */
     uint64_t start_tick;
     struct thread *main_thread;
     client_listener *listeners[2]; /* TALP's and TAU's */

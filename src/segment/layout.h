@@ -13,8 +13,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "metrics/traces.h"
+
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 3
+#define SEGMENT_VERSION 4
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -89,6 +91,7 @@ enum loss {
     LOSS_TIMER_STRAY_STOP,
     LOSS_TIMER_DEPTH,
     LOSS_PINNING,
+    LOSS_TRACING,
     LOSS_COUNT
 };
 
@@ -112,7 +115,14 @@ struct count_plan {
         is_counted; /* the run is a counted one; of this rank; and it works */
     uint8_t exact_masks;
     uint8_t keeps_totals;                    /* it runs in the cache, for the sake of events */
+    uint8_t tracing;                         /* an enum tracing */
     char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
+};
+
+struct trace_summary {
+    uint32_t cache_lines[CACHE_LEVELS]; /* as simulated for one thread */
+    uint32_t windows;
+    uint64_t instructions; /* whose dependences were followed */
 };
 
 /* Bytes in a block of text, with no null. */
@@ -139,6 +149,7 @@ struct segment_header {
     char name[64];
     struct client_notice notice;
     struct count_plan count_plan;
+    struct trace_summary traces;
     struct segment_text event_plan;
     uint32_t event_words;  /* the length of each row of words; see events/plan.h */
     uint32_t owes_profile; /* TAU's files have yet to be written */
@@ -167,6 +178,11 @@ enum block_kind {
     BLOCK_STATISTICS,
     BLOCK_NOTES,
     BLOCK_SYMBOLS,
+    BLOCK_TRAFFIC, /* these five are in segment/traces.h */
+    BLOCK_LOOPS,
+    BLOCK_STEPS,
+    BLOCK_ACCESSES,
+    BLOCK_EDGES,
     BLOCK_KIND_COUNT
 };
 

@@ -37,6 +37,7 @@
 #define COUNT_TOTALS "totals" /* only for the sake of events */
 #define COUNT_REGION_VARIABLE "EAVES_COUNT_REGION"
 #define COUNT_RANKS_VARIABLE "EAVES_COUNT_RANKS"
+#define ANALYSE_VARIABLE "EAVES_ANALYSE_RANK"
 
 /* A mask of the created threads to leave alone, in hexadecimal, and then the CPUs: "0,4,5,6". */
 #define PIN_VARIABLE "EAVES_PIN"

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "segment/traces.h"
 
 /* Ten years. Bounding each time keeps every sum of them far from overflow. */
 static bool is_duration(int64_t nanoseconds)
@@ -86,6 +87,20 @@ static bool check_path(void *record, uint32_t offset)
            path->calls <= INT64_MAX && path->subroutines <= INT64_MAX;
 }
 
+static bool check_step(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_step *step = record;
+    return step->length && step->length <= sizeof step->bytes;
+}
+
+static bool check_edge(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct edge_key *key = record;
+    return key->kind < EDGE_KIND_COUNT && key->via < 64;
+}
+
 static const struct {
     size_t size;
     bool has_owner;
@@ -108,6 +123,11 @@ static const struct {
     [BLOCK_STATISTICS] = {sizeof(struct segment_statistic), true, false, NULL},
     [BLOCK_NOTES] = {sizeof(struct segment_note), true, false, NULL},
     [BLOCK_SYMBOLS] = {sizeof(struct segment_symbol), false, false, check_symbol},
+    [BLOCK_TRAFFIC] = {sizeof(struct segment_traffic), false, false, NULL},
+    [BLOCK_LOOPS] = {sizeof(struct segment_loop), false, false, NULL},
+    [BLOCK_STEPS] = {sizeof(struct segment_step), false, false, check_step},
+    [BLOCK_ACCESSES] = {sizeof(struct segment_access), false, false, NULL},
+    [BLOCK_EDGES] = {sizeof(struct segment_edge), false, false, check_edge},
     [BLOCK_BANKS] = {sizeof(struct segment_bank), false, false, NULL},
 };
 

@@ -251,6 +251,8 @@ ALWAYS_INLINE void events_read(struct thread *thread)
 {
     if (UNLIKELY(thread->events.epoch != process.events_epoch))
         join(thread);
+    if (UNLIKELY(process.simulates_caches))
+        counting_request(COUNTER_UPDATE);
     if (LIKELY(thread->events.now))
         read_own(thread);
 }

@@ -1,0 +1,60 @@
+#include "count/changeover.h"
+
+#include <stdlib.h>
+
+#include "count/totals.h"
+#include "isa/instruction.h"
+
+void changeover_leak(struct bank *bank, struct departure departure, int times)
+{
+    const struct mark *mark = departure.mark;
+    struct basic_block *block = &graph.blocks[mark->block];
+    uint64_t *counters = bank_counters(bank);
+    enum edge leak = mark->node == NODE_IN ? EDGE_LEAK_IN : EDGE_LEAK_OUT;
+    counters[graph_leak(block, leak)] += times;
+    totals_add(bank, mark->block, leak, times);
+    if (mark->in_loop) {
+        counters[block->counters[EDGE_BODY]] += departure.travel * times;
+        totals_add(bank, mark->block, EDGE_BODY,
+                   (int64_t)departure.travel / abs(block->stride) * times);
+    }
+}
+
+/* Such an instruction has a counter of its own, which may or may not have been passed. */
+static bool has_amount(const struct basic_block *block)
+{
+    struct shape shape;
+    for (size_t at = 0; at < block->length; at += shape.length) {
+        shape = shape_of(graph.bytes + block->bytes + at, block->length - at);
+        if (shape.repeat || (shape.mask.lanes && host->exact_masks))
+            return true;
+    }
+    return false;
+}
+
+bool changeover_can_split(struct departure departure)
+{
+    const struct mark *mark = departure.mark;
+    const struct basic_block *block = &graph.blocks[mark->block];
+    return mark->node != NODE_ELSEWHERE && mark->place <= PLACE_COPY &&
+           departure.address - block->address < block->length && !has_amount(block) &&
+           graph_has_room();
+}
+
+void changeover_split(struct bank *bank, struct departure departure)
+{
+    const struct mark *mark = departure.mark;
+    struct basic_block *block = &graph.blocks[mark->block];
+    uint64_t *counters = bank_counters(bank);
+    counters[graph_leak(block, EDGE_LEAK_IN)]++;
+    if (mark->in_loop)
+        counters[block->counters[EDGE_BODY]] += departure.travel;
+    if (mark->node == NODE_OUT && block->counters[EDGE_BODY] > EDGE_DERIVED)
+        counters[block->counters[EDGE_BODY]] -= mark->in_loop ? abs(block->stride) : 1;
+    if (departure.address == block->address)
+        return;
+    struct basic_block *start = &graph.blocks[graph_add_block(block->routine, block->address)];
+    start->bytes = block->bytes;
+    start->length = (uint16_t)(departure.address - block->address);
+    counters[start->counters[EDGE_BODY] = graph_add_counter(block->routine)]++;
+}

@@ -1,0 +1,64 @@
+/* The loops and calls that the traced thread is in. Time is the number of instructions since the
+ * window opened. Only for the thread that has the window open. */
+#pragma once
+
+#include "count/trace/nests.h"
+
+#define MOST_LEVELS 32
+#define MOST_FRAMES 1024
+
+/* One visit to a loop. */
+struct level {
+    struct traced_loop *loop;
+    uint32_t record; /* the loop's */
+    uint32_t frame;  /* how many calls were open when it began */
+    uint32_t visit_start, trip_start;
+    uint32_t trips; /* that have begun */
+    uint32_t traits;
+    uint64_t visit;               /* differs from all others, in any window */
+    bool is_whole, trip_is_whole; /* they did not begin before we looked */
+    struct footprint footprint, after_first_trip;
+    uint32_t trip_starts[FAR_DISTANCE]; /* a ring */
+};
+
+struct levels {
+    uint32_t now, depth, frame_count;
+    bool knows_place; /* it has seen an instruction of the present function */
+    bool is_too_deep;
+    struct level of[MOST_LEVELS];  /* the outermost first */
+    uintptr_t frames[MOST_FRAMES]; /* where each call has its return address */
+};
+
+extern struct levels levels __attribute__((visibility("hidden")));
+
+void levels_begin(void);
+void levels_end(void);
+
+/* The thread is at an instruction of that loop, or of none. `from` is the step before. */
+void levels_move(struct traced_loop *loop, bool is_head, uint32_t from);
+void levels_call(uintptr_t return_slot);
+/* Ends the calls whose frames the stack no longer has. */
+void levels_unwind(uintptr_t stack_pointer);
+
+/* The innermost level whose visit had begun at that time, or NULL. */
+static inline struct level *levels_common(uint32_t time)
+{
+    for (uint32_t depth = levels.depth; depth--;)
+        if (levels.of[depth].visit_start <= time)
+            return &levels.of[depth];
+    return NULL;
+}
+
+static inline struct level *levels_innermost(void)
+{
+    return &levels.of[levels.depth - 1];
+}
+
+static inline void levels_note(uint32_t traits)
+{
+    if (levels.depth)
+        levels_innermost()->traits |= traits;
+}
+
+/* How many trips ago that time was, up to FAR_DISTANCE. It lies in an earlier trip of the visit. */
+unsigned level_distance(const struct level *level, uint32_t time);

@@ -1,0 +1,152 @@
+#include "count/trace/windows.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "count/trace/dependences.h"
+
+/* A place gets its first window at this many samples, and another whenever they have tripled. */
+#define FIRST_SAMPLES 2
+#define GROWTH 3
+#define INSTRUCTIONS_PER_SAMPLE ((uint64_t)1 << 17)
+#define MOST_INSTRUCTIONS ((uint64_t)1 << 25)
+
+/* Windows may take this much, and a part of the time that the program has had. A place's first may
+ * go beyond that, or a short run would leave hot loops unseen. */
+#define ADVANCE (100 * MILLISECOND)
+#define TIME_PARTS 6
+#define OVERDRAFT (400 * MILLISECOND)
+
+extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
+
+static struct {
+    struct index samples, due; /* by place */
+    int64_t began, spent;
+    uint32_t life;
+    bool is_open;
+} schedule;
+
+static struct {
+    struct simulation *simulation;
+    uint64_t instructions, allowance;
+    int64_t since; /* 0 while it is paused */
+    bool follows_values;
+} window;
+
+bool windows_start(void)
+{
+    schedule.began = clock_now();
+    schedule.life = *host->life;
+    return nests_start() && dependences_start() && (window.simulation = simulation_new(true));
+}
+
+static int64_t credit(void)
+{
+    return ADVANCE + (clock_now() - schedule.began - schedule.spent) / TIME_PARTS - schedule.spent;
+}
+
+/* The instructions of the window that is due there, or 0. A sample outside any loop may be in a
+ * caller's that has not been seen. */
+static uint64_t allowance_at(const struct area *area, uintptr_t address)
+{
+    const struct traced_loop *loop = nest_find(area, address).loop;
+    uint64_t place = loop ? loop->head : area_function_around(area, address).low;
+    uint32_t *samples = index_at(&schedule.samples, place), *due = index_at(&schedule.due, place);
+    if (!samples || !due || ++*samples < MAX(*due, FIRST_SAMPLES) || LOAD(schedule.is_open))
+        return 0;
+    bool is_new = !*due || !loop || !loop->record || loop->record->trips < FEWEST_TRACED_TRIPS;
+    int64_t left = credit();
+    if (left < (is_new ? -OVERDRAFT : 0))
+        return 0;
+    uint64_t size = left < 0 && !loop ? FIRST_SAMPLES : MAX(*due, FIRST_SAMPLES);
+    *due = *samples * GROWTH;
+    return MIN(size * INSTRUCTIONS_PER_SAMPLE, MOST_INSTRUCTIONS);
+}
+
+bool window_open_if_due(const struct area *area, uintptr_t address, bool is_main_thread)
+{
+    uint64_t allowance = schedule.life == *host->life ? allowance_at(area, address) : 0;
+    if (!allowance)
+        return false;
+    schedule.is_open = true;
+    window = (__typeof__(window)){window.simulation, 0, allowance, clock_now(), true};
+    caches_note_gap(&window.simulation->caches);
+    uintptr_t thread = system_thread_pointer();
+    dependences_begin(
+        (struct thread_bounds){thread, is_main_thread ? (uintptr_t)__libc_stack_end : thread});
+    host->segment->header->traces.windows++;
+    return true;
+}
+
+void window_prepare(const struct bank *bank)
+{
+    simulation_prepare(window.simulation, bank);
+}
+
+static void stop_following_values(void)
+{
+    if (window.follows_values) {
+        dependences_end();
+        host->segment->header->traces.instructions += window.instructions;
+    }
+    window.follows_values = false;
+}
+
+void window_follow(uint32_t block, const uint64_t *words)
+{
+    simulation_follow(window.simulation, block, words);
+    /* Code that is not followed must use the window up too. */
+    window.instructions += MAX(scripts[block].step_count, 1);
+    if (window.follows_values &&
+        (!dependences_follow(block, words) || window.instructions > window.allowance))
+        stop_following_values();
+}
+
+static void pay(void)
+{
+    int64_t now = clock_now();
+    schedule.spent += window.since ? now - window.since : 0;
+    window.since = window.since ? now : 0;
+}
+
+/* Whether some level has many misses, and most are only those of an empty cache. */
+static bool caches_are_filling(void)
+{
+    const struct traffic *total = &window.simulation->caches.total;
+    for (int level = 1; level < CACHE_LEVELS; level++) {
+        uint64_t lookups = total->misses[level - 1] + total->unsure[level - 1];
+        if (2 * total->unsure[level] > lookups && total->unsure[level] > window.instructions / 512)
+            return true;
+    }
+    return false;
+}
+
+bool window_review(void)
+{
+    pay();
+    if (window.follows_values)
+        return credit() > -2 * OVERDRAFT;
+    return window.instructions < MOST_INSTRUCTIONS && caches_are_filling() &&
+           credit() > -OVERDRAFT / 2;
+}
+
+void window_pause(uint32_t traits)
+{
+    pay();
+    window.since = 0;
+    if (window.follows_values)
+        dependences_skip(traits);
+}
+
+void window_resume(void)
+{
+    if (!window.since)
+        window.since = clock_now();
+}
+
+void window_close(void)
+{
+    stop_following_values();
+    pay();
+    STORE(schedule.is_open, false);
+}

@@ -29,13 +29,14 @@ static enum access_pattern pattern_of(const struct segment_access *record, doubl
     return !stride ? PATTERN_CONSTANT : fabs(stride) <= record->size ? PATTERN_UNIT : PATTERN_FIXED;
 }
 
-/* An unrolled loop has several copies of an access, which together leave no gaps. */
+/* An unrolled loop has several copies of an access, which together leave no gaps. Without lines,
+ * the fields of a record look the same, but are seldom a power of two. */
 static bool is_unrolled(const struct access *access, const struct access *first,
-                        const struct access *end)
+                        const struct access *end, bool has_line)
 {
     int64_t size = access->row.size, stride = (int64_t)fabs(access->row.stride);
     uint64_t places = 0;
-    if (!size || stride % size || stride / size > 64)
+    if (!size || stride % size || stride / size > 64 || (!has_line && stride & (stride - 1)))
         return false;
     for (const struct access *other = first; other < end; other++) {
         int64_t distance = (int64_t)(other->address - access->address);
@@ -61,7 +62,9 @@ static void add_rows(struct result *result, access_list *accesses)
             for (first = end;
                  end < accesses->items + accesses->count && !compare_places(first, end);)
                 end++;
-        if (access->row.pattern == PATTERN_FIXED && is_unrolled(access, first, end))
+        if (access->row.pattern == PATTERN_FIXED &&
+            is_unrolled(access, first, end,
+                        result->contexts.items[access->row.context].line != NONE))
             access->row.pattern = PATTERN_UNIT;
         *LIST_ADD(result->accesses) = access->row;
     }

@@ -109,6 +109,8 @@ static void add_row(struct study *study, const struct segment_edge *edge, enum d
         .least_distance = edge->least_distance ? edge->least_distance : NONE,
         .most_distance = edge->most_distance ? edge->most_distance : NONE,
     };
+    if (kind == DEPENDENCE_INDUCTION)
+        row.sink = row.source;
     if (row.sink == NONE || kind == DEPENDENCE_KIND_COUNT)
         return;
     row.is_forward =

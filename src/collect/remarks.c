@@ -29,7 +29,8 @@ struct attaching {
     struct map loops_by_name; /* to lists, by the last part of their file's path */
     LIST(id_list) lists;
     struct map rows; /* of remarks, by loop */
-    bool *has_inner;
+    bool *has_inner, *has_samples;
+    text_list hot_files; /* the last parts of their paths */
     size_t skipped;
 };
 
@@ -41,6 +42,23 @@ bool remarks_check_path(const char *path, struct error *error)
                 path, strerror(errno));
 }
 
+static void find_sampled_loops(struct attaching *attaching)
+{
+    const struct result *result = attaching->result;
+    bool *is_sampled = NEW(bool, result->contexts.count);
+    attaching->has_samples = NEW(bool, result->loops.count);
+    LIST_EACH (sample, result->samples)
+        is_sampled[sample->context] = true;
+    for (size_t i = result->contexts.count; i--;) {
+        const struct result_context *context = &result->contexts.items[i];
+        if (is_sampled[i] && context->parent != NONE)
+            is_sampled[context->parent] = true;
+        if (is_sampled[i] && context->part != NONE)
+            attaching->has_samples[result->loop_parts.items[context->part].loop] = true;
+    }
+    free(is_sampled);
+}
+
 static void index_loops(struct attaching *attaching)
 {
     const struct result *result = attaching->result;
@@ -48,12 +66,15 @@ static void index_loops(struct attaching *attaching)
     LIST_EACH (loop, result->loops) {
         if (loop->parent != NONE)
             attaching->has_inner[loop->parent] = true;
-        if (loop->file == NONE || loop->line == NONE)
+        if (loop->file == NONE || loop->line == NONE ||
+            !attaching->has_samples[loop - result->loops.items])
             continue;
-        int64_t *list = map_at(&attaching->loops_by_name,
-                               TEXT_KEY(path_base(result->files.items[loop->file].path), 0));
-        if (*list == NONE || !attaching->lists.items)
+        const char *name = path_base(result->files.items[loop->file].path);
+        int64_t *list = map_at(&attaching->loops_by_name, TEXT_KEY(name, 0));
+        if (*list == NONE || !attaching->lists.items) {
             *list = LIST_ADD(attaching->lists) - attaching->lists.items;
+            text_list_copy(&attaching->hot_files, name);
+        }
         *LIST_ADD(attaching->lists.items[*list]) = loop - result->loops.items;
     }
     LIST_EACH (remark, result->remarks)
@@ -75,12 +96,16 @@ static bool is_same_file(const char *path, const char *named)
     return text_ends_with(path, named);
 }
 
-/* A record that is at a loop is at its first line, or for some compilers at its first statement. */
+/* An inner loop that is known only by its one statement starts on some line above that. */
 static bool is_about(const struct result *result, const struct remark *remark, int64_t id)
 {
     const struct result_loop *loop = &result->loops.items[id];
     int64_t last = remark->is_at_loop ? loop->line : MAX(loop->end_line, loop->line);
-    return remark->line >= loop->line && remark->line <= last &&
+    const struct result_loop *outer =
+        loop->parent == NONE ? NULL : &result->loops.items[loop->parent];
+    bool is_vague = outer && outer->file == loop->file && loop->end_line == loop->line &&
+                    outer->line < loop->line && outer->end_line == loop->line;
+    return remark->line >= (is_vague ? outer->line + 1 : loop->line) && remark->line <= last &&
            is_same_file(result->files.items[loop->file].path, remark->file);
 }
 
@@ -109,7 +134,7 @@ static bool is_own_source(const char *record, const char *source)
     return found && (found == base || found[-1] == '-');
 }
 
-/* Most innermost loops of the unit's own source must be where the records have loops. */
+/* Many hot innermost loops of the unit's own source must be where the records have loops. */
 static bool is_of_this_build(struct attaching *attaching, const char *path,
                              const remark_list *remarks)
 {
@@ -130,7 +155,7 @@ static bool is_of_this_build(struct attaching *attaching, const char *path,
         loops++;
         matched += is_matched;
     }
-    return 2 * matched >= loops;
+    return 3 * matched >= loops;
 }
 
 static void attach_all(struct attaching *attaching, const char *path, const char *compiler,
@@ -171,6 +196,16 @@ static char *read_whole(const char *path, size_t *size, struct error *error)
     return NULL;
 }
 
+/* Most units have no hot loop, and looking for a name is far quicker than parsing. */
+static bool matters(const struct attaching *attaching, const char *path, const char *text,
+                    size_t size)
+{
+    LIST_EACH (name, attaching->hot_files)
+        if (is_own_source(path, *name) || memmem(text, size, *name, strlen(*name)))
+            return true;
+    return false;
+}
+
 static void read_file(struct attaching *attaching, const char *path,
                       const struct record_format *format)
 {
@@ -178,6 +213,10 @@ static void read_file(struct attaching *attaching, const char *path,
     remark_list remarks = {0};
     size_t size = 0;
     char *text = read_whole(path, &size, &error);
+    if (text && !matters(attaching, path, text, size)) {
+        free(text);
+        return;
+    }
     if (text && format->read(text, size, &remarks, &error) &&
         (is_of_this_build(attaching, path, &remarks) ||
          fail(&error, "is from another build, whose loops are at other lines")))
@@ -218,6 +257,7 @@ void remarks_attach(struct result *result, const char *path)
 {
     struct attaching attaching = {.result = result};
     record_files files = find_files(path);
+    find_sampled_loops(&attaching);
     index_loops(&attaching);
     LIST_EACH (file, files) {
         progress("reading the remarks", (unsigned long)(file - files.items), files.count);
@@ -241,6 +281,8 @@ void remarks_attach(struct result *result, const char *path)
         free(list->items);
     free(attaching.lists.items);
     free(attaching.has_inner);
+    free(attaching.has_samples);
+    text_list_free(&attaching.hot_files);
     free(files.items);
     map_free(&attaching.loops_by_name);
     map_free(&attaching.rows);

@@ -9,6 +9,8 @@
 #include "formats/remarks.h"
 
 #define LONGEST_TEXT 200
+#define CHECKS_NOTE "improved number of alias checks"
+#define MOST_CHECKS 10 /* GCC's vect-max-version-for-alias-checks */
 
 static const struct remark_phrase phrases[] = {
     {"possible dependence between data-refs", CAUSE_DEPENDENCE},
@@ -68,11 +70,26 @@ static char *telling_line(char *message, enum remark_cause cause)
     return text_format("%.*s", LONGEST_TEXT, line ? line : "");
 }
 
+/* Where there are too many, the only trace is a note of their number. */
+static const char *too_many_checks(const json_t *record)
+{
+    const char *text = json_string_value(json_array_get(json_object_get(record, "message"), 0));
+    const char *note = text ? strstr(text, CHECKS_NOTE) : NULL,
+               *number = note ? strstr(note, " to ") : NULL;
+    return number && strtol(number + strlen(" to "), NULL, 10) > MOST_CHECKS ? note : NULL;
+}
+
 static void find_cause(const json_t *record, struct remark *remark)
 {
     size_t i;
     json_t *child;
     json_array_foreach(json_object_get(record, "children"), i, child) find_cause(child, remark);
+    const char *checks = too_many_checks(record);
+    if (checks && remark->cause < CAUSE_ALIASING) {
+        free(remark->text);
+        remark->text = text_format("%.*s", (int)strcspn(checks, "\n"), checks);
+        remark->cause = CAUSE_ALIASING;
+    }
     if (!has_kind(record, "failure"))
         return;
     char *message = message_of(record);

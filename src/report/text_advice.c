@@ -49,15 +49,20 @@ static void page_offload(struct page *page, struct analysis *analysis)
             return;
         best = !best || row->copying_speedup > best->copying_speedup ? row : best;
     }
+    if (!best) {
+        page_line(page, "Offload: no. No hot loop has trips that a device could share.");
+        return;
+    }
     page_paragraph(
         page, "Offload: ",
-        best ? analysis_text(analysis,
-                             "no. The best case on %s is %s (%s): a visit takes %s, and would be "
-                             "%.1f times as fast with its copies, or %.1f with resident data.",
-                             best->device, best->name, best->objection,
-                             analysis_keep(analysis, text_duration(best->host_s)),
-                             best->copying_speedup, best->resident_speedup)
-             : "no. No hot loop has trips that a device could share.",
+        analysis_text(analysis,
+                      "no. The best case on %s is %s (%s). A visit takes %s, and would be %s as "
+                      "fast with its copies, %s with resident data, and %s on the host's threads.",
+                      best->device, best->name, best->objection,
+                      analysis_keep(analysis, text_duration(best->host_s)),
+                      factor_text(analysis, best->copying_speedup),
+                      factor_text(analysis, best->resident_speedup),
+                      factor_text(analysis, best->host_s / best->threaded_s)),
         SIZE_MAX);
 }
 

@@ -118,6 +118,9 @@ static const char *threads_text(struct analysis *analysis, const struct facts *l
 static void leave(struct analysis *analysis, struct facts *loop)
 {
     struct judgement why = judge_vectors(analysis, loop);
+    const struct facts *around = free_loop_around(analysis, loop);
+    if (loop->traits & TRAIT(INNER_LOOP) && around && around->verdicts >> VERDICT_THREAD & 1)
+        return;
     if (is_in_system_library(loop))
         why = (struct judgement){
             "system library",

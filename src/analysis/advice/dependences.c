@@ -136,6 +136,14 @@ const char *bytes_text(struct analysis *analysis, double bytes)
     return analysis_keep(analysis, text_bytes((int64_t)fmin(fmax(bytes, 0), 0x1p62)));
 }
 
+static bool writes_through_index(const struct facts *loop)
+{
+    LIST_EACH (access, loop->accesses)
+        if ((*access)->writes && (*access)->pattern == PATTERN_IRREGULAR)
+            return true;
+    return false;
+}
+
 const char *independence_text(struct analysis *analysis, const struct facts *loop)
 {
     const struct result_dependence *harmless = blocking_dependence(loop, 0);
@@ -143,9 +151,12 @@ const char *independence_text(struct analysis *analysis, const struct facts *loo
         return analysis_text(analysis, "%s Vectors keep that order.",
                              dependence_judgement(analysis, harmless).evidence);
     return analysis_text(analysis,
-                         "No dependence%s was observed on this input, in %s traced trips.",
+                         "No dependence%s was observed on this input, in %s traced trips.%s",
                          dependence_of_kind(loop, DEPENDENCE_REDUCTION) ? " but a reduction" : "",
-                         number_text(analysis, (double)loop->trips_seen));
+                         number_text(analysis, (double)loop->trips_seen),
+                         writes_through_index(loop)
+                             ? " It writes to irregular places, which another input could repeat."
+                             : "");
 }
 
 const char *directive_text(struct analysis *analysis, const struct facts *loop, const char *in_c,

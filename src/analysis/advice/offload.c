@@ -90,7 +90,9 @@ static const char *objection_to(const struct facts *loop, const struct result_de
         return NULL;
     if (row->host_s / row->resident_speedup * MARGIN <= row->threaded_s)
         return "only if resident";
-    return row->parallelism < device->threads ? "too few trips" : "no faster";
+    return row->parallelism < device->threads && row->compute_s + row->memory_s > row->copy_s
+               ? "too few trips"
+               : "threads would do";
 }
 
 static struct judgement advice_of(struct analysis *analysis, const struct facts *loop,

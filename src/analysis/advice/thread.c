@@ -87,7 +87,9 @@ struct judgement judge_threads(struct analysis *analysis, const struct facts *lo
 {
     struct judgement against = parallel_obstacle(analysis, loop);
     if (is_threaded(loop))
-        return (struct judgement){"is threaded", .evidence = "Threads run it already."};
+        return (struct judgement){
+            "is threaded",
+            .evidence = "It runs in a parallel region, or on several threads, already."};
     if (against.summary)
         return against;
     if (!(facts_visit_time(loop) >=

@@ -6,8 +6,9 @@
 #define LEAST_ROOM 1.5      /* under the memory's roof */
 #define LEAST_DRAM_ROOM 2.5 /* that roof is the best kernel's; most streams reach about half */
 #define LEAST_GAIN 1.2
-#define USUAL_BITS 256 /* compilers avoid wider vectors unless they are asked */
-#define SIMPLE_LOOP 64 /* instructions */
+#define RARE_SHARE 0.02 /* of its time, in calls */
+#define USUAL_BITS 256  /* compilers avoid wider vectors unless they are asked */
+#define SIMPLE_LOOP 64  /* instructions */
 /* An element that is not beside the next is moved by itself, and then put in its lane. */
 #define SCATTERED_COST 1.5
 /* Of the ideal gain, what a compiler's first try is taken to reach, and by how much the better
@@ -71,6 +72,12 @@ static double ideal_speedup(const struct facts *loop, struct mix mix, double lan
     return 1 / (rest + (1 - rest) * (SCATTERED_COST * scattered + (1 - scattered) / lanes));
 }
 
+static bool calls_rarely(const struct facts *loop)
+{
+    return (double)loop->samples * RARE_SHARE >= 1 &&
+           loop->row->self.covered >= (1 - RARE_SHARE) * loop->cpu_s;
+}
+
 static struct judgement judge_shape(struct analysis *analysis, const struct facts *loop,
                                     struct mix mix)
 {
@@ -88,7 +95,8 @@ static struct judgement judge_shape(struct analysis *analysis, const struct fact
         return (struct judgement){
             "few trips", .evidence = analysis_text(analysis, "It makes only %s trips in a visit.",
                                                    number_text(analysis, row->mean_trips))};
-    if (loop->traits & (TRAIT(OWN_CALL) | TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP)))
+    if (loop->traits & (TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP)) ||
+        (loop->traits & TRAIT(OWN_CALL) && !calls_rarely(loop)))
         return (struct judgement){
             "makes calls",
             .evidence =
@@ -131,7 +139,9 @@ static const char *action_of(struct analysis *analysis, const struct facts *loop
         analysis,
         "If that holds for every input, put %s before it, and build with `-fopenmp-simd`.%s%s",
         directive_text(analysis, loop, simd, simd), clauses_text(analysis, loop),
-        loop->traits & TRAIT(CALL)
+        loop->traits & TRAIT(OWN_CALL)
+            ? " It makes a call now and then: keep a scalar copy of the loop for that case."
+        : loop->traits & TRAIT(CALL)
             ? " The maths library's vector functions also need `-ffast-math`."
             : "");
 }
@@ -165,8 +175,8 @@ struct judgement judge_vectors(struct analysis *analysis, const struct facts *lo
                                   .evidence = "Most of what it does is to move elements that do "
                                               "not lie together, one at a time."};
     /* With branches, vectors run both sides. */
-    bool branches =
-        loop->row->work.branches > loop->row->iterations * 3 / 2 && !(loop->traits & TRAIT(CALL));
+    bool branches = loop->row->work.branches > loop->row->iterations * 3 / 2 &&
+                    (loop->traits & TRAIT(OWN_CALL) || !(loop->traits & TRAIT(CALL)));
     return (struct judgement){present_bits(loop) ? "narrow" : "scalar",
                               evidence_of(analysis, loop, mix, room),
                               action_of(analysis, loop),

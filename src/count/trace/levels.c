@@ -81,6 +81,15 @@ void levels_end(void)
         leave(false);
 }
 
+bool levels_await_trips(void)
+{
+    for (const struct level *level = levels.of; level < levels.of + levels.depth; level++)
+        if (level->trips > 1 && whole_trips(level) < FEWEST_TRACED_TRIPS &&
+            !loop_is_known(level->loop))
+            return true;
+    return false;
+}
+
 static bool holds(const struct traced_loop *outer, const struct traced_loop *inner)
 {
     while (inner && inner != outer)

@@ -40,6 +40,9 @@ void levels_call(uintptr_t return_slot);
 /* Ends the calls whose frames the stack no longer has. */
 void levels_unwind(uintptr_t stack_pointer);
 
+/* Whether a loop that is not yet known has begun a new trip, and needs only a few more. */
+bool levels_await_trips(void);
+
 /* The innermost level whose visit had begun at that time, or NULL. */
 static inline struct level *levels_common(uint32_t time)
 {

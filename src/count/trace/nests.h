@@ -12,6 +12,13 @@ struct traced_loop {
     struct segment_loop *record; /* NULL until it runs in a window */
 };
 
+/* Whether a whole visit, or enough trips of one, have been seen. */
+static inline bool loop_is_known(const struct traced_loop *loop)
+{
+    return loop->record &&
+           (loop->record->most_trips || loop->record->longest_trips >= FEWEST_TRACED_TRIPS);
+}
+
 struct nest_place {
     struct traced_loop *loop; /* the innermost, or NULL */
     bool is_head, is_exit;    /* of that loop */

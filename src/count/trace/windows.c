@@ -4,15 +4,17 @@
 
 #include "base/clock.h"
 #include "count/trace/dependences.h"
+#include "count/trace/levels.h"
 
 /* A place gets its first window at this many samples, and another whenever they have tripled. */
 #define FIRST_SAMPLES 2
 #define GROWTH 3
 #define INSTRUCTIONS_PER_SAMPLE ((uint64_t)1 << 17)
+#define LONGEST_WAIT 8 /* allowances, for the last trips that a loop needs */
 #define MOST_INSTRUCTIONS ((uint64_t)1 << 25)
 
-/* Windows may take this much, and a part of the time that the program has had. A place's first may
- * go beyond that, or a short run would leave hot loops unseen. */
+/* Windows may take this much, and a part of the time that the program has had. Those of loops
+ * that are not yet known may go beyond that, or a short run would leave hot ones unseen. */
 #define ADVANCE (100 * MILLISECOND)
 #define TIME_PARTS 6
 #define OVERDRAFT (400 * MILLISECOND)
@@ -45,8 +47,17 @@ static int64_t credit(void)
     return ADVANCE + (clock_now() - schedule.began - schedule.spent) / TIME_PARTS - schedule.spent;
 }
 
-/* The instructions of the window that is due there, or 0. A sample outside any loop may be in a
- * caller's that has not been seen. */
+/* A sample outside any loop may be in a caller's that has not been seen. */
+static int64_t overdraft_for(const struct traced_loop *loop)
+{
+    if (!loop || !loop_is_known(loop))
+        return OVERDRAFT;
+    while (loop && loop_is_known(loop))
+        loop = loop->parent;
+    return loop ? OVERDRAFT / 2 : 0;
+}
+
+/* The instructions of the window that is due there, or 0. */
 static uint64_t allowance_at(const struct area *area, uintptr_t address)
 {
     const struct traced_loop *loop = nest_find(area, address).loop;
@@ -54,9 +65,8 @@ static uint64_t allowance_at(const struct area *area, uintptr_t address)
     uint32_t *samples = index_at(&schedule.samples, place), *due = index_at(&schedule.due, place);
     if (!samples || !due || ++*samples < MAX(*due, FIRST_SAMPLES) || LOAD(schedule.is_open))
         return 0;
-    bool is_new = !*due || !loop || !loop->record || loop->record->trips < FEWEST_TRACED_TRIPS;
     int64_t left = credit();
-    if (left < (is_new ? -OVERDRAFT : 0))
+    if (left < -overdraft_for(loop))
         return 0;
     uint64_t size = left < 0 && !loop ? FIRST_SAMPLES : MAX(*due, FIRST_SAMPLES);
     *due = *samples * GROWTH;
@@ -97,8 +107,7 @@ void window_follow(uint32_t block, const uint64_t *words)
     simulation_follow(window.simulation, block, words);
     /* Code that is not followed must use the window up too. */
     window.instructions += MAX(scripts[block].step_count, 1);
-    if (window.follows_values &&
-        (!dependences_follow(block, words) || window.instructions > window.allowance))
+    if (window.follows_values && !dependences_follow(block, words))
         stop_following_values();
 }
 
@@ -124,6 +133,9 @@ static bool caches_are_filling(void)
 bool window_review(void)
 {
     pay();
+    if (window.instructions > window.allowance &&
+        (window.instructions > LONGEST_WAIT * window.allowance || !levels_await_trips()))
+        stop_following_values();
     if (window.follows_values)
         return credit() > -2 * OVERDRAFT;
     return window.instructions < MOST_INSTRUCTIONS && caches_are_filling() &&

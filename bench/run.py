@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from advice import analysing, gains, remarks
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from measure import Estimate, estimate
@@ -118,6 +119,9 @@ GROUPS = {
         fixed_costs,
         roofs,
         pages,
+        gains,
+        analysing,
+        remarks,
     )
 }
 

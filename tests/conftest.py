@@ -99,3 +99,12 @@ def inputs(work):
         (work / path.name).chmod(0o666)
     work.environment["OMP_NUM_THREADS"] = "1"
     return work
+
+
+@pytest.fixture(scope="session")
+def roofs(public):
+    """A value for XDG_CACHE_HOME, so that the machine's roofs are measured only once."""
+    folder = public / "cache"
+    folder.mkdir()
+    folder.chmod(0o777)
+    return str(folder)

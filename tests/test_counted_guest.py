@@ -17,6 +17,11 @@ CASES = {
     ("trap_code.c", "gcc"): "unusual checks_alignment reloading in_place toggled mapped_twice "
     "patched_text children",
 }
+MODES = {
+    "counted": ["--count"],
+    "analysed": ["--analyse-rank", 0],
+    "simulated": ["--count", "-g", "PAPI_L1_DCM"],
+}
 # Regression tests of the interpreter, its signals, threads, processes, C calls and numbers.
 PYTHON_TESTS = """cmath float int complex fractions struct list dict re ctypes generators contextlib
 threading_local thread mmap fcntl sort heapq bisect format"""
@@ -27,13 +32,15 @@ def counted(work, *command, **options):
     return finished, work.report()
 
 
+@pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize(
     ("program", "case"), [(program, case) for program in CASES for case in CASES[program].split()]
 )
-def test_every_unit_is_counted(work, build, program, case):
+def test_every_unit_is_counted(work, build, no_counters, program, case, mode):
     for number, name in enumerate(["one.so", "two.so"], 1):
         shutil.copy(build("number.c", "gcc", "-shared", f"-DNUMBER={number}"), work / name)
-    finished, report = counted(work, build(*program), case)
+    finished = work.run(no_counters, "eaves", "run", *MODES[mode], "--", build(*program), case)
+    report = work.report()
     assert named(report["functions"], "work")["flops"] == int(finished.stdout) > 0
     assert (report["run"]["complete"], report["run"]["counts_complete"]) == (True, True)
     if case in ["in_place", "toggled", "mapped_twice"]:

@@ -125,7 +125,7 @@ def test_counting_serves_what_it_can_know(work, build, no_counters):
         "PAPI_SR_INS": "stores",
         "PAPI_BR_INS": "branches",
     }
-    events = ",".join([*names, "PAPI_L1_DCM"])
+    events = ",".join([*names, "PAPI_BR_MSP"])
     command = ["eaves", "run", "--count", "-g", events, "--", build("timers.c"), "tree"]
     work.run(no_counters, *command, 11)
     half = work.report()
@@ -142,7 +142,7 @@ def test_counting_serves_what_it_can_know(work, build, no_counters):
         )
         assert counter(report, "Global", event)["source"] == "counted"
     assert whole["events"]["PAPI_FP_OPS"] == 2**12
-    missing = counter(report, "Global", "PAPI_L1_DCM")
+    missing = counter(report, "Global", "PAPI_BR_MSP")
     assert missing["value"] is None
     assert "perf_event_paranoid" in missing["note"]
     assert "lower bound" in finished.stderr

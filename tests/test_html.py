@@ -21,6 +21,7 @@ VIEWS = [
     "Regions",
     "Counters",
     "Roofline",
+    "Advice",
     "Source",
 ]
 FORMS = [
@@ -66,7 +67,7 @@ def hybrid(work, build):
 def killed(work, build):
     hooked = build("timers.c", "gcc", "-finstrument-functions")
     script = f"{build('guest.c')} burn 0.1; exec {hooked} killed"
-    work.run("eaves", "run", "-g", "CPU_TIME,PAPI_L1_DCM", "sh", "-c", script, check=False)
+    work.run("eaves", "run", "-g", "CPU_TIME,PAPI_BR_MSP", "sh", "-c", script, check=False)
 
 
 def serial(work, build):
@@ -105,6 +106,7 @@ def assert_figures(reader, report, **selection):
         ({"view": "ranks"}, ["ranks"]),
         ({"view": "counters"}, ["counters"]),
         ({"view": "roofline"}, ["roofline"]),
+        ({"view": "advice"}, ["advice", "cache"]),
     ]:
         reader.go(**state, **selection)
         for name in tables:
@@ -138,6 +140,25 @@ def test_every_view_shows_the_jsons_numbers(work, build, read, make):
     for view in VIEWS:
         reader.click(view)
         assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+
+
+@needs_counting
+def test_advice_stands_beside_its_source(work, build, read, roofs):
+    program = build("advice.c", "gcc", "-fno-tree-vectorize", "-lm")
+    work.run("eaves", "advise", program, 1, "dot", "recurrence", "bodies", XDG_CACHE_HOME=roofs)
+    reader, report = read(), work.report()
+    assert_figures(reader, report)
+    reader.go(view="summary").click("See the advice →")
+    assert reader.text("nav [aria-current]") == "Advice"
+    for row in report["advice"]:
+        reader.go(view="advice", verdict=report["advice"].index(row), function=row["function"])
+        assert row["evidence"] in reader.text(".verdict")
+        assert "for (int" in reader.text(".advised .target")
+        for name in ["dependences", "accesses", "offload"]:
+            own = [each for each in report[name] if each["name"] == row["loop"]]
+            assert bool(reader.assert_table(name, own)) == bool(own)
+    reader.page.set_viewport_size({"width": 380, "height": 700})
+    assert reader.settle().page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def fragment_of(reader):

@@ -27,14 +27,6 @@ FIBONACCI = ("recursion.c", "gcc", "-O1")
 N, ANSWER, CALLS = 37, "24157817\n", 2 * 39088169 - 1
 
 
-@pytest.fixture(scope="module")
-def roofs(public):
-    folder = public / "cache"
-    folder.mkdir()
-    folder.chmod(0o777)
-    return str(folder)
-
-
 @pytest.fixture
 def work(work, roofs):
     work.environment["XDG_CACHE_HOME"] = roofs

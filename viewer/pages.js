@@ -11,6 +11,7 @@ import { partOfPage, profile, scopeNames, textAt } from "./data.js";
 import { card, html, prose } from "./dom.js";
 import { baseName } from "./format.js";
 import { chosen, chosenAmong, menu } from "./selection.js";
+import { adviceView } from "./views/advice.js";
 import { callsView } from "./views/calls.js";
 import { hotspotsView } from "./views/hotspots.js";
 import { ranksView } from "./views/ranks.js";
@@ -36,6 +37,7 @@ const PROFILE_VIEWS = {
   regions: ["Regions", regionsView],
   counters: ["Counters", countersView],
   roofline: ["Roofline", rooflineView],
+  advice: ["Advice", adviceView],
   source: ["Source", sourceView],
 };
 
@@ -57,6 +59,7 @@ const VIEW_HOMES = {
   calls: ["mpi", "openmp"],
   counters: ["events", "timers", "user-events"],
   roofline: ["machine"],
+  advice: ["dependences", "accesses", "cache", "offload", "build"],
 };
 
 /**
@@ -106,7 +109,7 @@ function scopeMenu(key, label, all, current) {
     key === "ranks" ? (a.first ?? -1) - (b.first ?? -1) : 0,
   );
   const values = [...new Set(["", ...names.map((each) => each[key])])];
-  const reset = { root: null, dot: null, chart: null, top: null, bottom: null };
+  const reset = { root: null, dot: null, verdict: null, chart: null, top: null, bottom: null };
   return (
     values.length > 1 &&
     menu(

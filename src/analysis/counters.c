@@ -76,7 +76,8 @@ static void add_metric(struct analysis *analysis, const struct result_metric *me
     for (size_t i = FORMULA_SETTINGS; !isnan(outcome.value) && i < count; i++) {
         const struct counter_row *event = &analysis->counters.items[first + i - FORMULA_SETTINGS];
         if (uses(metric->formula, variables, count, i)) {
-            row.source = event->source;
+            if (!row.source || strcmp(row.source, SIMULATED) != 0)
+                row.source = event->source;
             row.running = fmin(row.running, event->running);
         }
     }

@@ -7,15 +7,21 @@
 
 #define LONGEST_HEADING 16
 
+const char *source_of_event(const struct result_event *event, const char *if_measured)
+{
+    bool is_simulated = event->measure && measure_is_simulated(measure_named(event->measure));
+    const char *sources[EVENT_SOURCE_COUNT] = {NULL, if_measured,
+                                               is_simulated ? SIMULATED : COUNTED};
+    return sources[event->source];
+}
+
 static struct event_label *labels_of(struct analysis *analysis, const char *if_measured)
 {
     const struct result *result = analysis->result;
     struct event_label *labels = analysis_new(analysis, result->events.count + 1, sizeof *labels);
-    for (size_t i = 0; i < result->events.count; i++) {
-        const struct result_event *event = &result->events.items[i];
-        const char *sources[EVENT_SOURCE_COUNT] = {NULL, if_measured, COUNTED};
-        labels[i] = (struct event_label){event->name, sources[event->source]};
-    }
+    LIST_EACH (event, result->events)
+        labels[event - result->events.items] =
+            (struct event_label){event->name, source_of_event(event, if_measured)};
     return labels;
 }
 

@@ -52,7 +52,8 @@ void analyse_findings(struct analysis *analysis)
 {
     static void (*const rules[])(struct analysis *) = {
         rule_rank_imbalance,   rule_communication, rule_serial,  rule_fine_grain,
-        rule_thread_imbalance, rule_placement,     rule_off_cpu, rule_measurement,
+        rule_thread_imbalance, rule_placement,     rule_off_cpu, rule_loops,
+        rule_measurement,
     };
     for (size_t i = 0; i < LENGTH(rules); i++)
         rules[i](analysis);

@@ -102,6 +102,8 @@ struct branch {
 /* Each one's place when a tree is printed, the heavier child first. The caller frees. */
 int64_t *tree_order(const struct branch *branches, size_t count);
 
+/* How its values were got; NULL if it has none. */
+const char *source_of_event(const struct result_event *event, const char *if_measured);
 /* Why an event has no value. */
 const char *doubt_text(enum doubt doubt);
 

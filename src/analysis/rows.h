@@ -103,6 +103,7 @@ struct advice_row {
     const char *short_name, *verdict, *summary, *label, *gain, *evidence, *action, *remark,
         *remark_text;
     int64_t number;
+    int64_t needs_hardware; /* more cores than the run left idle, or a device */
     double time_s, share, visit_s, speedup_low, speedup_high, gain_low_s, gain_high_s;
 };
 
@@ -221,6 +222,7 @@ struct timer_row {
     int64_t is_path;
     double calls, subroutines, exclusive, inclusive, per_call, share;
     double order; /* by which it is sorted */
+    const char *source;
 };
 
 struct statistic_row {

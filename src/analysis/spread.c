@@ -164,8 +164,10 @@ static void spread_work(struct spreading *work, const char *name, enum measure m
     const struct result *result = analysis->result;
     LIST_EACH (function, analysis->functions)
         propose(work, function, amount_of(&function->counted.work, measure), 0);
-    begin(work, (struct spread_metric){name, COUNTED, .is_time = false}, result->functions.count,
-          false, false);
+    begin(work,
+          (struct spread_metric){name, measure_is_simulated(measure) ? SIMULATED : COUNTED,
+                                 .is_time = false},
+          result->functions.count, false, false);
     LIST_EACH (row, result->work)
         if (selects(analysis, row->thread, row->region_set))
             add_exclusive(work, result->contexts.items[row->context].function, row->thread,

@@ -261,12 +261,23 @@ bool timers_check_query(struct analysis *analysis, struct error *error)
             COLUMN(context, NULL, ID, NULL), COLUMN(thread, NULL, ID, NULL),                      \
             COLUMN(is_path, NULL, FLAG, NULL), COLUMN(groups, NULL, TEXT, NULL),                  \
             COLUMN_AS("file", place.file, NULL, PATH, NULL),                                      \
-            COLUMN_AS("line", place.line, NULL, ID, NULL), {0},                                   \
+            COLUMN_AS("line", place.line, NULL, ID, NULL), COLUMN(source, NULL, TEXT, NULL), {0}, \
     }
+
+static void name_sources(struct analysis *analysis)
+{
+    const char *reason = NULL;
+    LIST_EACH (row, analysis->timers) {
+        const struct result_event *event = metric_named(analysis->result, row->metric, &reason);
+        row->source = event                                     ? source_of_event(event, MEASURED)
+                      : text_starts_with(row->name, "[SAMPLE]") ? SAMPLED
+                                                                : MEASURED;
+    }
+}
 
 struct table timers_table(struct analysis *analysis)
 {
-    static const struct column columns[2][2][18] = {
+    static const struct column columns[2][2][19] = {
         {TIMER_COLUMNS(EXACT, "Timer", NULL, MEASURED),
          TIMER_COLUMNS(EXACT, NULL, "n,c,t", MEASURED)},
         {TIMER_COLUMNS(SECONDS, "Timer", NULL, MEASURED),
@@ -274,8 +285,10 @@ struct table timers_table(struct analysis *analysis)
     };
     const struct timer_query *query = &analysis->timer_query;
     bool has_timers = analysis->result->timer_paths.count;
-    if (!analysis->timers.count && (has_timers || query->uses_samples))
+    if (!analysis->timers.count && (has_timers || query->uses_samples)) {
         add_rows(analysis);
+        name_sources(analysis);
+    }
     return TABLE_OF(
         "timers", analysis->timers,
         columns[!query->metric || tau_metric_is_wall_time(query->metric)][query->name != NULL],

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "collect/installation.h"
@@ -88,6 +89,8 @@ void advice_options_apply(const struct arguments *arguments, int first, struct r
     LIST_EACH (given, arguments->given)
         if (given->option == first)
             remarks_attach(result, given->value);
+    /* It must not be taken for the result that it was made from. */
+    text_append(&result->runs.items->id, "+advice-%lx", clock_read(CLOCK_REALTIME));
     if (arguments->values[first + 1])
         forget_devices(result);
     if (!add_named_devices(arguments, first + 1, result, &error) ||

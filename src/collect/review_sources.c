@@ -37,6 +37,17 @@ static void add_busy_lines(const struct result *result, hot_lines *hot)
     free(totals);
 }
 
+/* Advice may be about a loop that has no time of its own. */
+static void add_traced_loops(const struct result *result, hot_lines *hot)
+{
+    LIST_EACH (traced, result->traced_loops) {
+        const struct result_loop *loop =
+            &result->loops.items[result->loop_parts.items[traced->part].loop];
+        if (loop->file != NONE && loop->line != NONE && traced->trips >= FEWEST_TRACED_TRIPS)
+            *LIST_ADD(*hot) = (struct hot_line){loop->file, loop->line};
+    }
+}
+
 static hot_lines find_hot_lines(const struct result *result)
 {
     int64_t *totals = NEW(int64_t, result->contexts.count), all = 0;
@@ -59,6 +70,7 @@ static hot_lines find_hot_lines(const struct result *result)
     map_free(&by_line);
     free(totals);
     add_busy_lines(result, &hot);
+    add_traced_loops(result, &hot);
     LIST_SORT(hot, compare_lines);
     return hot;
 }

@@ -8,6 +8,10 @@ struct classifier {
     struct value_graph *graph;
     size_t *first_input; /* of each value, among the flows */
     bool *is_used;       /* it does more than wait for the loop's end */
+    struct offset {
+        bool is_known;
+        int64_t amount; /* of a counter, from its value at the start of the trip */
+    } * offsets;
 };
 
 /* The values of one cycle, or a single one outside any. */
@@ -99,6 +103,51 @@ static enum effect operation_of(const struct habits *habits)
                                      : EFFECT_OTHER;
 }
 
+/* Returns whether that told something new. */
+static bool pass_offset(struct classifier *classifier, const struct value_flow *flow, bool *agrees)
+{
+    struct offset from =
+        flow->is_carried ? (struct offset){true, 0} : classifier->offsets[flow->from];
+    struct offset *to = &classifier->offsets[flow->to];
+    if (!is_in_cycle(classifier->graph, flow) || !from.is_known ||
+        flow->is_carried != flow->edge->key.is_carried)
+        return false;
+    int64_t amount = from.amount + value_at(classifier, flow->to)->flow->step;
+    bool is_new = !to->is_known;
+    *agrees &= is_new || to->amount == amount;
+    *to = is_new ? (struct offset){true, amount} : *to;
+    return is_new;
+}
+
+static bool ends_agree(const struct classifier *classifier, size_t id)
+{
+    const struct value_flow *first = NULL;
+    EACH_INPUT (flow, classifier, id) {
+        if (!flow->is_carried || !is_in_cycle(classifier->graph, flow))
+            continue;
+        first = first ? first : flow;
+        if (classifier->offsets[first->from].amount != classifier->offsets[flow->from].amount)
+            return false;
+    }
+    return true;
+}
+
+/* A counter has moved as far by every path through a trip. Distances alone cannot tell, because an
+ * unrolled loop takes some step in nearly every trip. */
+static bool moves_evenly(struct classifier *classifier, struct group group)
+{
+    bool agrees = true;
+    for (bool changed = true; changed && agrees;) {
+        changed = false;
+        EACH_VALUE (id, group)
+            EACH_INPUT (flow, classifier, *id)
+                changed |= pass_offset(classifier, flow, &agrees);
+    }
+    EACH_VALUE (id, group)
+        agrees &= ends_agree(classifier, *id);
+    return agrees;
+}
+
 static void classify_group(struct classifier *classifier, struct group group)
 {
     struct habits habits = {0};
@@ -107,7 +156,8 @@ static void classify_group(struct classifier *classifier, struct group group)
     enum effect operation = operation_of(&habits);
     bool is_plain = !habits.intake && !habits.moves && !(habits.effects >> EFFECT_SELECT & 1);
     bool is_kept = is_plain && operation == EFFECT_MOVE;
-    bool counts = is_plain && operation == EFFECT_ADD && !habits.is_irregular;
+    bool counts = is_plain && operation == EFFECT_ADD && !habits.is_irregular &&
+                  moves_evenly(classifier, group);
     EACH_VALUE (id, group) {
         struct value *value = value_at(classifier, *id);
         value->operation = operation;
@@ -173,7 +223,8 @@ static size_t *order_values(struct classifier *classifier)
 void values_classify(struct value_graph *graph)
 {
     size_t count = graph->values.count;
-    struct classifier classifier = {graph, NEW(size_t, count + 1), NEW(bool, count)};
+    struct classifier classifier = {graph, NEW(size_t, count + 1), NEW(bool, count),
+                                    NEW(struct offset, count)};
     size_t *order = order_values(&classifier);
     LIST(struct group) groups = {0};
     for (size_t i = 0; i < count; i++) {
@@ -189,6 +240,7 @@ void values_classify(struct value_graph *graph)
     free(order);
     free(classifier.first_input);
     free(classifier.is_used);
+    free(classifier.offsets);
 }
 
 enum dependence_kind values_kind_of(const struct value_graph *graph, const struct value_flow *flow)

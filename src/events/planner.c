@@ -10,6 +10,7 @@
 #include "events/family.h"
 #include "events/perf.h"
 #include "events/tau_metrics.h"
+#include "machine/cache_shapes.h"
 #include "machine/topology.h"
 
 #define SUGGESTIONS 3
@@ -229,9 +230,20 @@ static bool add_term(struct plan *plan, struct plan_event *event,
     return term->slot < MOST_SLOTS;
 }
 
+const char *recipe_stand_in(const struct recipe *recipe)
+{
+    struct cache_shape shapes[CACHE_LEVELS];
+    if (!CAN_COUNT || recipe->measure == MEASURE_COUNT)
+        return NULL;
+    if (!measure_is_simulated(recipe->measure))
+        return "counted";
+    /* It is far too slow to take the place of counters that only lack a permission. */
+    return counters_obstacle() && cache_shapes_read(shapes) ? "simulated" : NULL;
+}
+
 static bool can_count(const struct planner *planner, const struct recipe *recipe)
 {
-    return CAN_COUNT && !planner->is_for_cpus && recipe->measure != MEASURE_COUNT;
+    return !planner->is_for_cpus && recipe_stand_in(recipe);
 }
 
 static bool add_event(struct planner *planner, const struct group_event *asked, bool counts)
@@ -326,6 +338,10 @@ const char *planner_finish(struct planner *planner, struct error *error)
         plan_add_ipc(plan);
     LIST_EACH (group, planner->groups)
         fits = fits && add_group(planner, group, counts);
+    if (plan_measures(plan) & ~EXACT_MEASURES && plan->notes.count < LENGTH(plan->notes.items))
+        *PLAN_ADD(plan->notes) = "Cache and memory events are simulated, which makes the program "
+                                 "10 to 100 times slower. "
+                                 "`eaves advise` estimates them from windows, at far less cost.";
 
     char *text = (char *)keep(planner, NEW(char, LONGEST_PLAN + 1));
     if (fits && plan_write(plan, text) && plan_read(plan, (char *)keep(planner, text_copy(text))))

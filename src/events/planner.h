@@ -32,3 +32,6 @@ const char *counters_obstacle(void);
 
 /* Why the recipe cannot be measured here; NULL if it can. Valid until the next call. */
 const char *recipe_obstacle(const struct recipe *recipe);
+
+/* "counted" or "simulated", if the counting engine can serve it here; else NULL. */
+const char *recipe_stand_in(const struct recipe *recipe);

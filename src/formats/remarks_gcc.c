@@ -9,11 +9,12 @@
 #include "formats/remarks.h"
 
 #define LONGEST_TEXT 200
-#define CHECKS_NOTE "improved number of alias checks"
-#define MOST_CHECKS 10 /* GCC's vect-max-version-for-alias-checks */
+#define END_OF_TRY "***** Analysis"
+#define ALIAS_CHECKS "vect_prune_runtime_alias_test_list"
 
 static const struct remark_phrase phrases[] = {
     {"possible dependence between data-refs", CAUSE_DEPENDENCE},
+    {"bad data dependence", CAUSE_DEPENDENCE},
     {"run-time tests exceeds", CAUSE_ALIASING},
     {"would need a runtime alias check", CAUSE_ALIASING},
     {"runtime alias check not supported", CAUSE_ALIASING},
@@ -56,7 +57,7 @@ static char *message_of(const json_t *record)
     char *text = text_copy("");
     size_t i;
     json_t *part;
-    json_array_foreach(json_object_get(record, "message"), i, part)
+    json_array_foreach (json_object_get(record, "message"), i, part)
         text_append(&text, "%s", json_is_string(part) ? json_string_value(part) : "...");
     return text;
 }
@@ -70,24 +71,35 @@ static char *telling_line(char *message, enum remark_cause cause)
     return text_format("%.*s", LONGEST_TEXT, line ? line : "");
 }
 
-/* Where there are too many, the only trace is a note of their number. */
-static const char *too_many_checks(const json_t *record)
+static bool starts_about(const json_t *record, const char *words)
 {
-    const char *text = json_string_value(json_array_get(json_object_get(record, "message"), 0));
-    const char *note = text ? strstr(text, CHECKS_NOTE) : NULL,
-               *number = note ? strstr(note, " to ") : NULL;
-    return number && strtol(number + strlen(" to "), NULL, 10) > MOST_CHECKS ? note : NULL;
+    const char *start = json_string_value(json_array_get(json_object_get(record, "message"), 0));
+    return start && strstr(start, words);
+}
+
+/* A failure to check for overlap at run time is recorded without its words. */
+static bool fails_alias_checks(const json_t *record)
+{
+    size_t i;
+    json_t *child;
+    json_array_foreach (json_object_get(record, "children"), i, child)
+        if (has_kind(child, "failure") && starts_about(record, ALIAS_CHECKS))
+            return true;
+    return false;
 }
 
 static void find_cause(const json_t *record, struct remark *remark)
 {
     size_t i;
     json_t *child;
-    json_array_foreach(json_object_get(record, "children"), i, child) find_cause(child, remark);
-    const char *checks = too_many_checks(record);
-    if (checks && remark->cause < CAUSE_ALIASING) {
+    json_array_foreach (json_object_get(record, "children"), i, child) {
+        if (remark->cause > CAUSE_STATEMENT && starts_about(child, END_OF_TRY))
+            return;
+        find_cause(child, remark);
+    }
+    if (remark->cause < CAUSE_ALIASING && fails_alias_checks(record)) {
         free(remark->text);
-        remark->text = text_format("%.*s", (int)strcspn(checks, "\n"), checks);
+        remark->text = text_copy(ALIAS_CHECKS " failed");
         remark->cause = CAUSE_ALIASING;
     }
     if (!has_kind(record, "failure"))

@@ -170,6 +170,16 @@ static uint64_t accumulators_of(const char *name, enum effect effect, const stru
     return starts_with(name, "hadd") ? once : once & ~twice;
 }
 
+static int32_t step_of(const char *name, const struct decoded *decoded)
+{
+    const ZydisDecodedOperand *last =
+        &decoded->operands[MAX(decoded->instruction.operand_count_visible, 1) - 1];
+    int64_t amount = last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ? last->imm.value.s
+                     : !strcmp(name, "lea") && !last->mem.index ? last->mem.disp.value
+                                                                : 1;
+    return (int32_t)(starts_with(name, "sub psub dec") ? -amount : amount);
+}
+
 static bool is_floating(const char *name, uint64_t registers)
 {
     const char *end = name + strlen(name);
@@ -203,6 +213,7 @@ struct dataflow isa_dataflow(const uint8_t *bytes, size_t size)
     flow.reads |= flow.addresses | flag_bits(flags->tested);
     flow.writes |= flag_bits(flags->modified | flags->set_0 | flags->set_1 | flags->undefined);
     flow.accumulators = accumulators_of(name, flow.effect, &sources) & ~flow.addresses;
+    flow.step = flow.effect == EFFECT_ADD ? step_of(name, &decoded) : 0;
     flow.is_floating = is_floating(name, flow.reads | flow.writes);
     flow.is_extended = instruction->encoding >= ZYDIS_INSTRUCTION_ENCODING_XOP;
     return flow;

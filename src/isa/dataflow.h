@@ -51,6 +51,8 @@ struct dataflow {
     uint64_t addresses;    /* of those that it reads */
     uint64_t accumulators; /* those whose value goes into the result as a running total would */
     enum effect effect;
+    int32_t
+        step; /* the constant that an addition adds; 1 if it has none, and 0 for other effects */
     bool uses_x87; /* whose registers are not followed */
     bool is_floating;
     bool is_extended; /* encoded as AVX or AVX-512 */

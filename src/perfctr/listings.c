@@ -75,7 +75,8 @@ void list_groups_for_stand_in(void)
 static void print_event(const char *name, const char *counter)
 {
     struct recipe recipe = recipe_for(name, counter);
-    const char *obstacle = recipe_obstacle(&recipe), *joint = "";
+    const char *obstacle = recipe_obstacle(&recipe), *joint = "",
+               *stand_in = recipe_stand_in(&recipe);
     printf("%s, ", name);
     for (size_t i = 0; recipe.is_encoded && i < recipe.ingredients.count; i++, joint = " + ") {
         const struct ingredient *ingredient = &recipe.ingredients.items[i];
@@ -88,10 +89,10 @@ static void print_event(const char *name, const char *counter)
             fputs(ingredient->kind == SLOT_CPU_CLOCK ? "the CPU clock" : "nothing", stdout);
     }
     printf("%s, %s%s\n", recipe.is_encoded ? "" : "no code",
-           !obstacle                         ? "measured"
-           : recipe.measure != MEASURE_COUNT ? "counted"
-                                             : "n/a: ",
-           obstacle && recipe.measure == MEASURE_COUNT ? obstacle : "");
+           !obstacle  ? "measured"
+           : stand_in ? stand_in
+                      : "n/a: ",
+           obstacle && !stand_in ? obstacle : "");
     recipe_free(&recipe);
 }
 

@@ -148,11 +148,13 @@ static void note_events(const struct perfctr_output *output, const struct plan *
     free(scaled);
 }
 
-/* The plan's note came before the program. Under a launcher, each rank measures only itself. */
+/* The plan's notes came before the program. Under a launcher, each rank measures only itself. */
 static bool is_news(const struct plan *plan, const char *warning)
 {
-    return !(plan->notes.count && !strcmp(warning, plan->notes.items[0])) &&
-           !(launched_task().size > 1 && text_starts_with(warning, MISSING_RANKS));
+    PLAN_EACH(note, plan->notes)
+    if (!strcmp(warning, *note))
+        return false;
+    return !(launched_task().size > 1 && text_starts_with(warning, MISSING_RANKS));
 }
 
 void perfctr_output_print(struct perfctr_output *output, const struct plan *plan,
@@ -164,6 +166,11 @@ void perfctr_output_print(struct perfctr_output *output, const struct plan *plan
     if (sheets->count && plan_measures(plan))
         note(output, text_copy("events were counted in software, which slows the program: rates "
                                "are lower bounds"));
+    if (sheets->count && plan_measures(plan) & ~EXACT_MEASURES)
+        note(
+            output,
+            text_copy(
+                "cache and memory events were simulated, for each thread and without prefetching"));
     if (sheets->count)
         note_events(output, plan, sheets);
     fflush(output->stream);

@@ -17,6 +17,7 @@ struct loaded_code {
     uint32_t module; /* its record in the segment, or 0 */
     enum module_role role;
     bool is_writable;
+    bool is_maths; /* the C library's functions, which have vector forms */
 };
 
 /* The functions take no lock and are async-signal-safe. */

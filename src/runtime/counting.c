@@ -10,6 +10,13 @@
 
 DECLARE_NEXT(pthread_cancel)
 
+static bool is_maths_library(const char *path)
+{
+    const char *name = basename(path);
+    return !strncmp(name, "libm.", strlen("libm.")) || !strncmp(name, "libm-", strlen("libm-")) ||
+           !strncmp(name, "libmvec", strlen("libmvec"));
+}
+
 static bool find_code(uintptr_t address, struct loaded_code *code)
 {
     struct object object;
@@ -23,7 +30,8 @@ static bool find_code(uintptr_t address, struct loaded_code *code)
                                  object_segment(&object, PT_GNU_EH_FRAME),
                                  module ? segment_offset(&process.segment, module) : 0,
                                  module_role_of(&object),
-                                 header->p_flags & PF_W};
+                                 header->p_flags & PF_W,
+                                 is_maths_library(object.map->l_name)};
     return true;
 }
 

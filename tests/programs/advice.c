@@ -220,6 +220,16 @@ KERNEL compact(void)
     return kept;
 }
 
+KERNEL skips(void)
+{
+    for (int i = 0; i < n - 1; i++) { /* skips: leave; carried */
+        c[i] = 2 * a[i];
+        if (a[i] > 0.7)
+            c[++i] = 0;
+    }
+    return c[0];
+}
+
 KERNEL holds_last(void)
 {
     double last = 0;
@@ -371,6 +381,7 @@ static const struct {
     STEPS(rows, 80),           STEPS(columns, 80),
     STEPS(sweep, 200),         STEPS(across, 20),
     STEPS(transpose, 10),      STEPS(bodies, 4),
+    STEPS(skips, 60000),
 };
 
 static double *filled(size_t count)

@@ -20,6 +20,9 @@ const EVIDENCE = {
   scheduling: ["See the parallel regions", { view: "calls" }],
   pinning: ["See the timeline", { view: "timeline" }],
   oversubscription: ["See the timeline", { view: "timeline" }],
+  vectorize: ["See the advice", { view: "advice" }],
+  thread: ["See the advice", { view: "advice" }],
+  improve_locality: ["See the advice", { view: "advice" }],
   off_cpu: ["See the timeline", { view: "timeline" }],
 };
 

@@ -45,6 +45,8 @@ static void add_row(struct analysis *analysis, struct facts *loop, enum verdict 
         .action = judgement.action,
         .remark = is_of_vectors ? remark_text(analysis, loop) : NULL,
         .remark_text = is_of_vectors && loop->remark ? loop->remark->text : NULL,
+        .needs_hardware = verdict == VERDICT_OFFLOAD ||
+                          (verdict == VERDICT_THREAD && !threading_of(analysis, loop).has_cores),
         .time_s = time,
         .share = share_of(time, elapsed),
         .visit_s = facts_visit_time(loop),
@@ -121,7 +123,7 @@ static void leave(struct analysis *analysis, struct facts *loop)
     const struct facts *around = free_loop_around(analysis, loop);
     if (loop->traits & TRAIT(INNER_LOOP) && around && around->verdicts >> VERDICT_THREAD & 1)
         return;
-    if (is_in_system_library(loop))
+    if (is_in_system_library(analysis, loop))
         why = (struct judgement){
             "system library",
             .evidence = analysis_text(analysis, "It is part of %s.", path_base(loop->row->module))};
@@ -157,11 +159,12 @@ static const char *headline_of(struct analysis *analysis)
 static void judge(struct analysis *analysis, struct facts *loops)
 {
     LIST_EACH (row, analysis->loops)
-        if (has_own_time(analysis, &loops[row->id]) && !is_in_system_library(&loops[row->id]))
+        if (has_own_time(analysis, &loops[row->id]) &&
+            !is_in_system_library(analysis, &loops[row->id]))
             judge_inner(analysis, &loops[row->id]);
     LIST_EACH (row, analysis->loops) {
         struct facts *loop = &loops[row->id];
-        if (is_hot(analysis, loop->cpu_s, loop->samples) && !is_in_system_library(loop))
+        if (is_hot(analysis, loop->cpu_s, loop->samples) && !is_in_system_library(analysis, loop))
             judge_outer(analysis, loop);
         if (!loop->verdicts && has_own_time(analysis, loop))
             leave(analysis, loop);
@@ -195,6 +198,7 @@ struct table advice_table(struct analysis *analysis)
     static const struct column columns[] = {
         COLUMN(number, "", ID, NULL),
         COLUMN_AS("name", short_name, "Loop", NAME, NULL),
+        COLUMN_AS("loop", loop.name, NULL, TEXT, NULL),
         COLUMN_AS("function", loop.place.function, NULL, TEXT, NULL),
         COLUMN_AS("file", loop.place.file, NULL, PATH, NULL),
         COLUMN_AS("line", loop.place.line, NULL, ID, NULL),
@@ -213,6 +217,7 @@ struct table advice_table(struct analysis *analysis)
         COLUMN(speedup_high, NULL, FACTOR, MODELLED),
         COLUMN(gain_low_s, NULL, SECONDS, MODELLED),
         COLUMN(gain_high_s, NULL, SECONDS, MODELLED),
+        COLUMN(needs_hardware, NULL, FLAG, NULL),
         COLUMN(evidence, NULL, TEXT, NULL),
         COLUMN(action, NULL, TEXT, NULL),
         COLUMN(remark, NULL, TEXT, NULL),

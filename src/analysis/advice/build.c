@@ -1,6 +1,6 @@
 /* What the compiler said of a loop, and what the executed code says of the build. */
 #include "analysis/advice/rules.h"
-#include "base/text.h"
+#include "analysis/rules/rules.h"
 
 #define NOTED_SHARE 0.1 /* of the time in hot loops */
 
@@ -18,7 +18,7 @@ const char *remark_text(struct analysis *analysis, const struct facts *loop)
         [CAUSE_CALL] = "the loop calls a function",
         [CAUSE_FLOAT_ORDER] = "it may not reorder floating-point operations",
         [CAUSE_ALIASING] = "it cannot rule out that the arrays overlap",
-        [CAUSE_DEPENDENCE] = "it sees a dependence between trips",
+        [CAUSE_DEPENDENCE] = "it sees, or cannot rule out, a dependence between trips",
         [CAUSE_DISABLED] = "its vectorizer was off",
     };
     const struct result_remark *remark = loop->remark;
@@ -49,7 +49,8 @@ void note_build(struct analysis *analysis, const struct facts *loops)
     const struct result *result = analysis->result;
     double all = 0, unoptimised = 0, old = 0, unnamed = 0, scalar = 0;
     for (const struct facts *loop = loops; loop < loops + result->loops.count; loop++) {
-        double time = loop->row && !is_in_system_library(loop) ? loop->row->self.covered : 0;
+        double time =
+            loop->row && !is_in_system_library(analysis, loop) ? loop->row->self.covered : 0;
         all += time;
         unoptimised += loop->traits & TRAIT(UNOPTIMISED) ? time : 0;
         old += loop->traits & TRAIT(ONLY_SSE) ? time : 0;
@@ -78,15 +79,10 @@ void note_build(struct analysis *analysis, const struct facts *loops)
              "build's folder with `--remarks DIR`.");
 }
 
-bool is_in_system_library(const struct facts *loop)
+bool is_in_system_library(const struct analysis *analysis, const struct facts *loop)
 {
-    static const char *const starts[] = {"libc.so",     "libc-",    "libm.so",  "libm-",
-                                         "libmvec",     "ld-linux", "libgcc_s", "libstdc++",
-                                         "libgfortran", "libgomp",  "libomp",   "linux-vdso"};
-    for (size_t i = 0; i < LENGTH(starts); i++)
-        if (text_starts_with(path_base(loop->row->module), starts[i]))
-            return true;
-    return false;
+    return is_system_library(analysis->result,
+                             analysis->result->loops.items[loop->row->id].function);
 }
 
 struct table build_table(struct analysis *analysis)

@@ -66,5 +66,5 @@ const char *bytes_text(struct analysis *analysis, double bytes);
 /* What the compiler said of it, in plain words, held against what ran; or NULL. */
 const char *remark_text(struct analysis *analysis, const struct facts *loop);
 bool runs_vectors(const struct facts *loop);
-bool is_in_system_library(const struct facts *loop);
+bool is_in_system_library(const struct analysis *analysis, const struct facts *loop);
 void note_build(struct analysis *analysis, const struct facts *loops);

@@ -15,6 +15,7 @@ void rule_fine_grain(struct analysis *analysis);
 void rule_thread_imbalance(struct analysis *analysis);
 void rule_placement(struct analysis *analysis);
 void rule_off_cpu(struct analysis *analysis);
+void rule_loops(struct analysis *analysis);
 void rule_measurement(struct analysis *analysis);
 
 /* The wall time that a share of the region's elapsed time comes to, or 0 if it is not notable. */

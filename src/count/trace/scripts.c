@@ -2,7 +2,6 @@
 
 #include <malloc.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/pages.h"
 #include "count/guest.h"
@@ -34,10 +33,16 @@ bool scripts_have_room(void)
 static void add_access(struct script *script, struct memory_operand operand, uint16_t offset,
                        uintptr_t next_instruction)
 {
+    bool is_plain = !operand.is_relative && !operand.uses_fs && !operand.index_bytes &&
+                    !operand.is_repeated && !operand.is_streaming;
     if (operand.is_relative)
         operand.displacement += (int64_t)next_instruction;
-    accesses[access_count] =
-        (struct script_access){operand, access_count, offset, script->words, NULL};
+    accesses[access_count] = (struct script_access){operand,
+                                                    access_count,
+                                                    offset,
+                                                    script->words,
+                                                    operand.reads + operand.writes,
+                                                    .is_plain = is_plain};
     access_count++;
     script->access_count++;
     script->words += !operand.is_relative + operand.is_repeated;
@@ -88,14 +93,6 @@ static void add_instructions(struct script *script, const struct basic_block *bl
     }
 }
 
-static bool is_maths_library(const struct area *area)
-{
-    const struct segment_module *module = segment_at(host->segment, area->code.module);
-    const char *name = area->code.module ? basename(module->path) : "";
-    return !strncmp(name, "libm.", strlen("libm.")) || !strncmp(name, "libm-", strlen("libm-")) ||
-           !strncmp(name, "libmvec", strlen("libmvec"));
-}
-
 /* As in a table of procedure links. */
 static bool is_stub(const struct draft *draft)
 {
@@ -113,7 +110,7 @@ void script_make(struct piece *piece, uint32_t block)
         script->is_allocator |= (uintptr_t)allocators[i] == graph.blocks[block].address;
     if (!script->is_muted)
         add_instructions(script, &graph.blocks[block], piece_draft(piece, block));
-    if (!is_stub(piece_draft(piece, block)) && !is_maths_library(piece->area))
+    if (!is_stub(piece_draft(piece, block)) && !piece->area->code.is_maths)
         script->traits |= TRAIT(OWN_CALL);
     script->words += 2;
 }

@@ -15,6 +15,8 @@ struct script_access {
     uint32_t number;               /* among those of all scripts */
     uint16_t offset;               /* of its instruction in the block */
     uint16_t word; /* its address, if not relative; then rcx, or a vector of indexes */
+    uint8_t count; /* of loads and stores */
+    bool is_plain; /* the word is its one address */
     struct segment_access *record; /* the window's own */
 };
 

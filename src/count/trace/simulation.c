@@ -42,15 +42,18 @@ static void begin_life(struct simulation *simulation)
 void simulation_prepare(struct simulation *simulation, const struct bank *bank)
 {
     const struct label *label = &bank->label;
+    bool is_measured = host->is_measured();
     if (simulation->life != *host->life)
         begin_life(simulation);
     uint64_t key = hash_combine(hash_combine(label->thread, label->sets.process),
                                 (uint64_t)label->sets.thread << 32 | simulation->life);
     simulation->label = *label;
-    simulation->label_number = host->counts_blocks && bank->is_wanted && host->is_measured()
+    simulation->label_number = host->counts_blocks && bank->is_wanted && is_measured
                                    ? index_number(&simulation->labels, key / 2)
                                    : 0;
     simulation->fs_base = system_thread_pointer();
+    if (!is_measured)
+        return;
     caches_share(&simulation->caches, shapes, threads_per_last_cache());
     for (int level = 0; level < CACHE_LEVELS; level++) {
         const struct cache *cache = &simulation->caches.levels[level];
@@ -58,8 +61,9 @@ void simulation_prepare(struct simulation *simulation, const struct bank *bank)
     }
 }
 
-static uint32_t find_record(struct simulation *simulation, const struct basic_block *block,
-                            const struct script_access *access)
+static __attribute__((noinline)) uint32_t find_record(struct simulation *simulation,
+                                                      const struct basic_block *block,
+                                                      const struct script_access *access)
 {
     uint32_t *offset = simulation->records.count < MOST_RECORDS
                            ? index_at(&simulation->records,
@@ -93,24 +97,41 @@ static struct traffic *traffic_of(struct simulation *simulation, uint32_t block,
                : &simulation->unrecorded;
 }
 
+static ALWAYS_INLINE void touch(struct caches *caches, uintptr_t address, uint64_t size,
+                                bool writes, struct traffic *traffic)
+{
+    for (uint64_t line = address / CACHE_LINE; line <= (address + size - 1) / CACHE_LINE; line++)
+        caches_touch(caches, line, writes, traffic);
+}
+
+static __attribute__((noinline)) void follow_unusual(struct simulation *simulation,
+                                                     const struct script_access *access,
+                                                     const uint64_t *words, struct traffic *traffic)
+{
+    const struct memory_operand *operand = &access->operand;
+    uint64_t times = script_repetitions(access, words), size = times * operand->size;
+    traffic->accesses += times * access->count;
+    for (unsigned lane = 0; size && lane < operand->lanes; lane++) {
+        uintptr_t address = script_address(access, words, lane, simulation->fs_base);
+        if (operand->is_streaming)
+            caches_stream(&simulation->caches, address, traffic);
+        else
+            touch(&simulation->caches, address, size, operand->writes, traffic);
+    }
+}
+
 void simulation_follow(struct simulation *simulation, uint32_t block, const uint64_t *words)
 {
-    const struct script *script = &scripts[block];
-    struct caches *caches = &simulation->caches;
-    for (unsigned i = 0; i < script->access_count; i++) {
-        const struct script_access *access = &script->accesses[i];
-        const struct memory_operand *operand = &access->operand;
+    const struct script_access *access = scripts[block].accesses;
+    for (const struct script_access *end = access + scripts[block].access_count; access < end;
+         access++) {
         struct traffic *traffic = traffic_of(simulation, block, access);
-        uint64_t times = script_repetitions(access, words), size = times * operand->size;
-        traffic->accesses += times * (operand->reads + operand->writes);
-        for (unsigned lane = 0; size && lane < operand->lanes; lane++) {
-            uintptr_t address = script_address(access, words, lane, simulation->fs_base);
-            if (UNLIKELY(operand->is_streaming))
-                caches_stream(caches, address, traffic);
-            else
-                for (uint64_t line = address / CACHE_LINE;
-                     line <= (address + size - 1) / CACHE_LINE; line++)
-                    caches_touch(caches, line, operand->writes, traffic);
+        if (UNLIKELY(!access->is_plain)) {
+            follow_unusual(simulation, access, words, traffic);
+            continue;
         }
+        traffic->accesses += access->count;
+        touch(&simulation->caches, words[access->word], access->operand.size,
+              access->operand.writes, traffic);
     }
 }

@@ -23,7 +23,7 @@ extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 
 static struct {
     struct index samples, due; /* by place */
-    int64_t began, spent;
+    int64_t elapsed, spent;    /* on CPU clocks, which stand still while a job is suspended */
     uint32_t life;
     bool is_open;
 } schedule;
@@ -37,14 +37,25 @@ static struct {
 
 bool windows_start(void)
 {
-    schedule.began = clock_now();
     schedule.life = *host->life;
     return nests_start() && dependences_start() && (window.simulation = simulation_new(true));
 }
 
+static int64_t thread_time(void)
+{
+    return clock_read(CLOCK_THREAD_CPUTIME_ID);
+}
+
 static int64_t credit(void)
 {
-    return ADVANCE + (clock_now() - schedule.began - schedule.spent) / TIME_PARTS - schedule.spent;
+    return ADVANCE + (schedule.elapsed - schedule.spent) / TIME_PARTS - schedule.spent;
+}
+
+/* The process's clock is for threads that live only briefly. */
+static void note_elapsed(void)
+{
+    int64_t own = thread_time(), mean = clock_read(CLOCK_PROCESS_CPUTIME_ID) / host->cpu_count;
+    schedule.elapsed = MAX(schedule.elapsed, MAX(own, mean));
 }
 
 /* A sample outside any loop may be in a caller's that has not been seen. */
@@ -65,6 +76,7 @@ static uint64_t allowance_at(const struct area *area, uintptr_t address)
     uint32_t *samples = index_at(&schedule.samples, place), *due = index_at(&schedule.due, place);
     if (!samples || !due || ++*samples < MAX(*due, FIRST_SAMPLES) || LOAD(schedule.is_open))
         return 0;
+    note_elapsed();
     int64_t left = credit();
     if (left < -overdraft_for(loop))
         return 0;
@@ -79,7 +91,7 @@ bool window_open_if_due(const struct area *area, uintptr_t address, bool is_main
     if (!allowance)
         return false;
     schedule.is_open = true;
-    window = (__typeof__(window)){window.simulation, 0, allowance, clock_now(), true};
+    window = (__typeof__(window)){window.simulation, 0, allowance, thread_time(), true};
     caches_note_gap(&window.simulation->caches);
     uintptr_t thread = system_thread_pointer();
     dependences_begin(
@@ -113,7 +125,7 @@ void window_follow(uint32_t block, const uint64_t *words)
 
 static void pay(void)
 {
-    int64_t now = clock_now();
+    int64_t now = thread_time();
     schedule.spent += window.since ? now - window.since : 0;
     window.since = window.since ? now : 0;
 }
@@ -153,7 +165,7 @@ void window_pause(uint32_t traits)
 void window_resume(void)
 {
     if (!window.since)
-        window.since = clock_now();
+        window.since = thread_time();
 }
 
 void window_close(void)

@@ -18,7 +18,16 @@ CORPUS = f"{ROOT}/tests/programs/advice.c"
 BUILD = ["gcc", "-O2", "-g", "-mavx2", "-mfma", CORPUS, "-lm"]
 # The verdict that -DADVISED applies to each kernel.
 APPLIED = dict.fromkeys(
-    ["axpy", "may_alias", "dot", "largest", "polynomial", "reads_ahead", "far_recurrence", "whole_numbers"],
+    [
+        "axpy",
+        "may_alias",
+        "dot",
+        "largest",
+        "polynomial",
+        "reads_ahead",
+        "far_recurrence",
+        "whole_numbers",
+    ],
     "vectorize",
 ) | {"rows": "thread", "columns": "thread", "across": "improve_locality"}
 REMARK_BYTES = 100e6
@@ -43,7 +52,10 @@ def gains(bench: Bench) -> Iterator[Figure]:
         found = [row for row in rows if (row["function"], row["verdict"]) == (name, verdict)]
         low, high = (found[0][f"speedup_{end}"] if found else 0 for end in ["low", "high"])
         gain = estimate(
-            [seconds_of(bench, "./plain", name) / seconds_of(bench, "./advised", name) for _ in range(bench.pairs)]
+            [
+                seconds_of(bench, "./plain", name) / seconds_of(bench, "./advised", name)
+                for _ in range(bench.pairs)
+            ]
         )
         outside += not low <= gain.value <= high
         yield Figure(f"{name}, told {low:.1f} to {high:.1f}", gain, "x", None)
@@ -77,7 +89,9 @@ def analysing(bench: Bench) -> Iterator[Figure]:
 def remarks(bench: Bench) -> Iterator[Figure]:
     """Copies of the records of a file with hot loops, so that all of them must be parsed."""
     for compiler, ending in {"gcc": "*.json.gz", "clang": "*.yaml"}.items():
-        bench.output(compiler, *BUILD[1:], "-w", "-O3", "-fsave-optimization-record", "-o", "advice")
+        bench.output(
+            compiler, *BUILD[1:], "-w", "-O3", "-fsave-optimization-record", "-o", "advice"
+        )
         advise(bench, "./advice", "1", "dot", "recurrence")
         (record,) = bench.folder.glob(ending)
         text = gzip.decompress(record.read_bytes()) if compiler == "gcc" else record.read_bytes()

@@ -144,7 +144,10 @@ def test_windows_leave_the_counts_exact(work, corpus):
         for key in ["instructions", "flops", "bytes", "calls"]:
             assert rows[0][key] == rows[1][key], (name, key)
     loops = [loop_named(report, "sweep_row") for report in [counted, analysed]]
-    assert (loops[0]["entries"], loops[0]["iterations"]) == (loops[1]["entries"], loops[1]["iterations"])
+    assert (loops[0]["entries"], loops[0]["iterations"]) == (
+        loops[1]["entries"],
+        loops[1]["iterations"],
+    )
     assert [loop["dependence"] for loop in loops] == [None, "carried"]
     assert [loop["verdicts"] for loop in loops] == [None, None]
     assert "eaves join" in work.run("eaves", "report", "profile", "advice").stdout
@@ -161,7 +164,9 @@ def test_a_parallel_job(work, build, mpi):
 
     assert loop("own rows")["verdicts"] == ["thread"]
     assert loop("exchanges")["verdicts"] == []
-    assert [x["verdict"] for x in report["advice"] if x["function"] == "share_rows"] == ["vectorize"]
+    assert [x["verdict"] for x in report["advice"] if x["function"] == "share_rows"] == [
+        "vectorize"
+    ]
     assert loop("only the first")["dependence"] == "not_analysed"
     assert not any(row["pays"] for row in report["offload"])
     assert all(row["mpi_calls"] > 0 for row in report["offload"])
@@ -178,12 +183,18 @@ def test_offloading(work, corpus):
     assert {row["answer"] for row in short} == {"no: short visits"}
     assert bodies[3]["copy_s"] == 0
     # As an editor may save it.
-    messy = DEVICE.upper().replace("MINE", "Mine").replace(" = ", "\t=  ").replace("\n", " # a\r\n\r\n")
+    messy = (
+        DEVICE.upper().replace("MINE", "Mine").replace(" = ", "\t=  ").replace("\n", " # a\r\n\r\n")
+    )
     (work / "mine.txt").write_bytes(b"\xef\xbb\xbf" + messy.encode())
     work.run("eaves", "join", "profile", "--device", "mine.txt", "--device", "H100", "-o", "mine")
     mine = work.report(result="mine")
     row, _ = rows_of(mine, "offload", loop_named(mine, "bodies"))
-    assert (row["device"], row["parallelism"], row["launch_s"]) == ("Mine", 4000**2, pytest.approx(5e-6))
+    assert (row["device"], row["parallelism"], row["launch_s"]) == (
+        "Mine",
+        4000**2,
+        pytest.approx(5e-6),
+    )
     # One array is read in each trip. A few trips show only roughly how fast the other is filled.
     assert 4000 * 8 <= row["bytes"] <= 4000 * (8 + 64) + 1000
     assert row["copy_s"] == pytest.approx(10e-6 + row["bytes"] / 50e9)

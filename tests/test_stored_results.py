@@ -19,7 +19,7 @@ def assert_holds(found, expected):
         assert found == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, "3-advice"])
 def test_a_released_format(work, version):
     stored = ROOT / f"tests/results/version-{version}.eaves"
     shutil.copy(stored, work / "profile.eaves")

@@ -107,7 +107,10 @@ export function adviceView(scope) {
       title: row.loop,
     });
   const isPicked = (/** @type {Row} */ row) => row === picked;
-  const verdicts = card("Verdicts", dataTable(table, { id: "advice", canSearch: true, cells: { name }, isPicked }));
+  const verdicts = card(
+    "Verdicts",
+    dataTable(table, { id: "advice", canSearch: true, cells: { name }, isPicked }),
+  );
   const evidence = [
     evidenceCard(scope, picked, "dependences", "Its dependences"),
     evidenceCard(scope, picked, "accesses", "Its accesses"),
@@ -117,7 +120,12 @@ export function adviceView(scope) {
     rowsIn(scope, "build").map(({ text }) => html("p", { class: "notice" }, prose(text))),
     card(
       picked.loop,
-      html("div", { class: "advised" }, verdictDetails(scope, picked), verdictSource(scope, picked)),
+      html(
+        "div",
+        { class: "advised" },
+        verdictDetails(scope, picked),
+        verdictSource(scope, picked),
+      ),
     ),
     chosen("verdict") ? [evidence, verdicts] : [verdicts, evidence],
     cacheCard(scope),

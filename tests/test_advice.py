@@ -254,11 +254,12 @@ def test_too_short_a_run(work):
     assert report["advice"] == []
 
 
-def compile_with_remarks(work, folder, compiler, *flags):
+def compile_with_remarks(work, folder, compiler):
     (work / folder).mkdir()
     (work / folder).chmod(0o777)
     shutil.copy(PROGRAMS / "advice.c", work / folder)
-    return f"cd {folder} && {compiler} -w -g -mavx2 -fsave-optimization-record {' '.join(flags)} advice.c -lm -o advice"
+    flags = "-w -g -mavx2 -fsave-optimization-record"
+    return f"cd {folder} && {compiler} {flags} advice.c -lm -o advice"
 
 
 REASONS = {

@@ -153,7 +153,7 @@ def test_advice_stands_beside_its_source(work, build, read, roofs):
     for row in report["advice"]:
         reader.go(view="advice", verdict=report["advice"].index(row), function=row["function"])
         assert row["evidence"] in reader.text(".verdict")
-        assert "for (int" in reader.text(".advised .target")
+        assert "for (" in reader.text(".advised .target")
         for name in ["dependences", "accesses", "offload"]:
             own = [each for each in report[name] if each["name"] == row["loop"]]
             assert bool(reader.assert_table(name, own)) == bool(own)

@@ -183,6 +183,13 @@ static const char *keep(struct planner *planner, char *owned)
 
 #define PLAN_ADD(list) ((list).count < LENGTH((list).items) ? &(list).items[(list).count++] : NULL)
 
+static void add_note(struct plan *plan, const char *text)
+{
+    const char **note = PLAN_ADD(plan->notes);
+    if (note)
+        *note = text;
+}
+
 static bool same_source(struct plan_source a, struct plan_source b)
 {
     a.is_pinned = b.is_pinned;
@@ -299,10 +306,12 @@ static bool needs_counting(struct planner *planner)
             struct recipe recipe = recipe_for(event->name, event->counter);
             const char *obstacle = can_count(planner, &recipe) ? recipe_obstacle(&recipe) : NULL;
             if (obstacle)
-                *PLAN_ADD(planner->plan.notes) = keep(
-                    planner,
-                    text_format("No hardware counter for %s: %s. eaves counts in software instead.",
-                                recipe.name ? recipe.name : event->name, obstacle));
+                add_note(
+                    &planner->plan,
+                    keep(planner,
+                         text_format(
+                             "No hardware counter for %s: %s. eaves counts in software instead.",
+                             recipe.name ? recipe.name : event->name, obstacle)));
             recipe_free(&recipe);
             if (obstacle)
                 return true;
@@ -338,10 +347,10 @@ const char *planner_finish(struct planner *planner, struct error *error)
         plan_add_ipc(plan);
     LIST_EACH (group, planner->groups)
         fits = fits && add_group(planner, group, counts);
-    if (plan_measures(plan) & ~EXACT_MEASURES && plan->notes.count < LENGTH(plan->notes.items))
-        *PLAN_ADD(plan->notes) = "Cache and memory events are simulated, which makes the program "
-                                 "10 to 100 times slower. "
-                                 "`eaves advise` estimates them from windows, at far less cost.";
+    if (plan_measures(plan) & ~EXACT_MEASURES)
+        add_note(plan, "Cache and memory events are simulated, which makes the program "
+                       "10 to 100 times slower. "
+                       "`eaves advise` estimates them from windows, at far less cost.");
 
     char *text = (char *)keep(planner, NEW(char, LONGEST_PLAN + 1));
     if (fits && plan_write(plan, text) && plan_read(plan, (char *)keep(planner, text_copy(text))))

@@ -138,10 +138,9 @@ static void add_operand(const struct decoded *decoded, const ZydisDecodedOperand
     } else if (bit_of(operand->reg.value)) {
         if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
             flow->writes |= bit_of(operand->reg.value);
-        if (reads)
-            sources->of[sources->count++] = bit_of(operand->reg.value);
-        else if (operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE &&
-                 (flow->effect == EFFECT_SELECT || isa_mask(decoded).lanes))
+        bool may_keep = operand->actions & ZYDIS_OPERAND_ACTION_CONDWRITE &&
+                        (flow->effect == EFFECT_SELECT || isa_mask(decoded).lanes);
+        if (reads || may_keep)
             sources->of[sources->count++] = bit_of(operand->reg.value);
     }
 }

@@ -101,10 +101,14 @@ void *segment_reserve(struct segment *segment, struct block **open_block, enum b
 
 uint64_t *time_axis_add_row(struct time_axis *axis, uint64_t *rows, size_t width)
 {
-    if (axis->filled < TIME_BUCKETS)
-        return memset(rows + width * axis->filled++, 0, width * sizeof *rows);
-    for (size_t row = 0; row < TIME_BUCKETS / 2; row++)
-        memcpy(rows + width * row, rows + width * (2 * row + 1), width * sizeof *rows);
+    /* Word by word: in a counted run, a call of libc would count as the program's work. */
+    if (axis->filled < TIME_BUCKETS) {
+        for (size_t word = 0; word < width; word++)
+            STORE(rows[width * axis->filled + word], 0);
+        return rows + width * axis->filled++;
+    }
+    for (size_t word = 0; word < width * TIME_BUCKETS / 2; word++)
+        STORE(rows[word], rows[word + (word / width + 1) * width]);
     *axis = (struct time_axis){axis->shift + 1, TIME_BUCKETS / 2};
     return NULL;
 }

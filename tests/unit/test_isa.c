@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "isa/dataflow.h"
 #include "isa/decode.h"
 #include "isa/operations.h"
 #include "isa/work.h"
@@ -166,10 +167,53 @@ TEST(every_encoding_with_a_floating_point_operand_has_a_rule)
     assert_int_equal(survey.listed, survey.floating);
 }
 
+#define R(name) REGISTER_BIT(name)
+#define X(number) REGISTER_BIT(FIRST_VECTOR_REGISTER + (number))
+
+TEST(values_flow_as_the_manual_says)
+{
+    static const struct {
+        const char *text;
+        uint8_t bytes[LONGEST_INSTRUCTION];
+        size_t size;
+        uint64_t reads, accumulators;
+        enum effect effect;
+    } cases[] = {
+        {"xor %eax,%eax", BYTES(0x31, 0xc0), 0, 0, EFFECT_XOR},
+        {"vpxor %xmm1,%xmm1,%xmm0", BYTES(0xc5, 0xf1, 0xef, 0xc1), 0, 0, EFFECT_XOR},
+        {"cvtsi2sd %eax,%xmm0", BYTES(0xf2, 0x0f, 0x2a, 0xc0), R(RAX), R(RAX), EFFECT_MOVE},
+        {"vsqrtsd %xmm2,%xmm1,%xmm0", BYTES(0xc5, 0xf3, 0x51, 0xc2), X(2), 0, EFFECT_OTHER},
+        {"addsd %xmm0,%xmm0", BYTES(0xf2, 0x0f, 0x58, 0xc0), X(0), 0, EFFECT_ADD},
+        {"subsd %xmm1,%xmm0", BYTES(0xf2, 0x0f, 0x5c, 0xc1), X(0) | X(1), X(0), EFFECT_ADD},
+        {"vfmadd231sd %xmm2,%xmm1,%xmm0", BYTES(0xc4, 0xe2, 0xf1, 0xb9, 0xc2), X(0) | X(1) | X(2),
+         X(0), EFFECT_ADD},
+        {"vfmadd132sd %xmm2,%xmm1,%xmm0", BYTES(0xc4, 0xe2, 0xf1, 0x99, 0xc2), X(0) | X(1) | X(2),
+         X(1), EFFECT_ADD},
+        {"vfmadd213sd (%rax),%xmm1,%xmm0", BYTES(0xc4, 0xe2, 0xf1, 0xa9, 0x00),
+         X(0) | X(1) | R(RAX), R(VIA_MEMORY), EFFECT_ADD},
+        {"lea (%rax,%rcx,4),%rax", BYTES(0x48, 0x8d, 0x04, 0x88), R(RAX) | R(RCX), R(RAX),
+         EFFECT_ADD},
+        {"mov (%rax),%rax", BYTES(0x48, 0x8b, 0x00), R(RAX), R(VIA_MEMORY), EFFECT_MOVE},
+        {"cmovl %ecx,%eax", BYTES(0x0f, 0x4c, 0xc1), R(RAX) | R(RCX) | R(OTHER_FLAGS),
+         R(RAX) | R(RCX), EFFECT_SELECT},
+        {"nopl (%rax)", BYTES(0x0f, 0x1f, 0x00), 0, 0, EFFECT_OTHER},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        struct dataflow flow = isa_dataflow(cases[i].bytes, cases[i].size);
+        if (flow.reads != cases[i].reads || flow.accumulators != cases[i].accumulators ||
+            flow.effect != cases[i].effect) {
+            print_error("%s: %lx, %lx, %d\n", cases[i].text, flow.reads, flow.accumulators,
+                        flow.effect);
+            assert_true(false);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instructions_do_what_the_manual_says),
+        cmocka_unit_test(values_flow_as_the_manual_says),
         cmocka_unit_test(every_floating_point_name_has_a_rule),
         cmocka_unit_test(every_encoding_with_a_floating_point_operand_has_a_rule),
     };

@@ -49,13 +49,14 @@ void note_build(struct analysis *analysis, const struct facts *loops)
     const struct result *result = analysis->result;
     double all = 0, unoptimised = 0, old = 0, unnamed = 0, scalar = 0;
     for (const struct facts *loop = loops; loop < loops + result->loops.count; loop++) {
-        double time =
-            loop->row && !is_in_system_library(analysis, loop) ? loop->row->self.covered : 0;
+        if (!loop->row || is_in_system_library(analysis, loop))
+            continue;
+        double time = loop->row->self.covered;
         all += time;
         unoptimised += loop->traits & TRAIT(UNOPTIMISED) ? time : 0;
         old += loop->traits & TRAIT(ONLY_SSE) ? time : 0;
-        unnamed += time && !loop->row->place.file ? time : 0;
-        scalar += time && !runs_vectors(loop) ? time : 0;
+        unnamed += !loop->row->place.file ? time : 0;
+        scalar += !runs_vectors(loop) ? time : 0;
     }
     if (unoptimised > NOTED_SHARE * all)
         note(analysis, "unoptimised", unoptimised / all,

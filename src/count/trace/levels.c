@@ -111,7 +111,7 @@ void levels_move(struct traced_loop *loop, bool is_head, uint32_t from)
         edges_note(levels_innermost(), EDGE_EXIT, 0, from, true);
         leave(true);
     }
-    if (is_head && present_loop() == loop) {
+    if (loop && is_head && present_loop() == loop) {
         end_trip(levels_innermost());
         begin_trip(levels_innermost(), true);
     }

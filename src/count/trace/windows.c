@@ -14,10 +14,11 @@
 #define MOST_INSTRUCTIONS ((uint64_t)1 << 25)
 
 /* Windows may take this much, and a part of the time that the program has had. Those of loops
- * that are not yet known may go beyond that, or a short run would leave hot ones unseen. */
+ * that are not yet known may go beyond that, or a short run would leave hot ones unseen. Past the
+ * overdraft only the shortest are opened, so that one costly loop cannot crowd out the rest. */
 #define ADVANCE (100 * MILLISECOND)
 #define TIME_PARTS 6
-#define OVERDRAFT (400 * MILLISECOND)
+#define OVERDRAFT (300 * MILLISECOND)
 
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 
@@ -62,7 +63,7 @@ static void note_elapsed(void)
 static int64_t overdraft_for(const struct traced_loop *loop)
 {
     if (!loop || !loop_is_known(loop))
-        return OVERDRAFT;
+        return 2 * OVERDRAFT;
     while (loop && loop_is_known(loop))
         loop = loop->parent;
     return loop ? OVERDRAFT / 2 : 0;
@@ -149,7 +150,8 @@ bool window_review(void)
         (window.instructions > LONGEST_WAIT * window.allowance || !levels_await_trips()))
         stop_following_values();
     if (window.follows_values)
-        return credit() > -2 * OVERDRAFT;
+        return window.instructions < FIRST_SAMPLES * INSTRUCTIONS_PER_SAMPLE ||
+               credit() > -OVERDRAFT;
     return window.instructions < MOST_INSTRUCTIONS && caches_are_filling() &&
            credit() > -OVERDRAFT / 2;
 }

@@ -5,6 +5,7 @@ PYTHON ?= /usr/bin/python3
 TOOLS = $(BUILD)/lint-tools/bin
 TEST_PYTHON = $(BUILD)/test-tools/bin/python
 BIOME = $(BUILD)/biome/bin/biome
+CUDAS = $(BUILD)/cuda-12.9 $(BUILD)/cuda-13.2
 PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -m pytest
 # PYTEST_OPTIONS may pick tests of one kind only.
 NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
@@ -28,7 +29,7 @@ demo: packages-demo all
 	scripts/demo $(BUILD)
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
-test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia
+test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(BUILD)/llvm-19
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
@@ -44,6 +45,14 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 # Debian has no Julia. Without micromamba, its tests are skipped.
 $(BUILD)/julia:
 	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge julia=1.12
+
+# NVIDIA's own headers and libraries, which need no GPU. Likewise skipped.
+$(BUILD)/cuda-%:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge \
+	    cuda-version=$* cuda-cupti-dev cuda-cudart-dev cuda-nvtx-dev cuda-driver-dev cuda-crt-dev_linux-64
+
+$(BUILD)/llvm-19:
+	scripts/unpack-packages $@ clang-19 clang-tools-19 libclang-cpp19 libclang-common-19-dev libllvm19 libomp-19-dev libomp5-19
 
 $(BIOME):
 	micromamba create --quiet --yes --prefix $(abspath $(BUILD)/biome) --channel conda-forge biome=2.4.10

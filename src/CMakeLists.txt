@@ -10,10 +10,10 @@ add_custom_command(
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     VERBATIM)
 
-add_library(shared_with_runtime OBJECT base/clock.c base/spawn.c metrics/pop.c segment/node.c segment/writer.c)
+add_library(shared_with_runtime OBJECT base/clock.c base/spawn.c cuda/configuration.c cuda/cupti.c metrics/coverage.c metrics/pop.c segment/node.c segment/writer.c)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS]
-    runtime/counters/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
+    runtime/counters/*.c runtime/gpu/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 
@@ -69,7 +69,7 @@ add_subdirectory(compat)
 # Outside it
 
 file(GLOB tool_sources CONFIGURE_DEPENDS
-    base/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
+    base/*.c cuda/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
     analysis/rules/*.c analysis/advice/*.c compare/*.c report/*.c report/html/*.c perfctr/*.c)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(
@@ -85,7 +85,7 @@ add_library(tool STATIC ${tool_sources} ${generated}/viewer.html)
 set_source_files_properties(machine/kernels.c PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")
 target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
-                      PkgConfig::jansson PkgConfig::zlib PkgConfig::yaml PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} m)
+                      PkgConfig::jansson PkgConfig::zlib PkgConfig::yaml PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} ${CMAKE_DL_LIBS} m)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(eaves ${cli_sources})

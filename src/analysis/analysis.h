@@ -37,6 +37,7 @@ struct timer_query {
 
 typedef LIST(struct hotspot_row) hotspot_list;
 typedef LIST(struct site_row) site_list;
+typedef LIST(struct operation_row) operation_list;
 
 struct analysis {
     const struct result *result;
@@ -62,6 +63,9 @@ struct analysis {
     site_list mpi, openmp;
     LIST(struct finding_row) findings;
     LIST(struct warning_row) warnings;
+    LIST(struct gpu_row) gpus;
+    int64_t *gpu_rows; /* for each of the result's; NONE if its process is not selected */
+    operation_list kernels, kernel_totals, copies, launches, gpu_calls;
 
     LIST(struct machine_row) machine;
     LIST(struct roof_row) roofs;
@@ -84,6 +88,8 @@ struct analysis {
     LIST(struct offload_row) offload;
     LIST(struct build_row) build_notes;
     LIST(struct cache_row) cache;
+    LIST(struct gpu_step_row) gpu_timeline;
+    LIST(struct gpu_counter_row) gpu_counters;
 };
 
 /* Fails if the selection names nothing. Free the analysis either way. */

@@ -20,6 +20,13 @@ static const char *efficiency_sentence(struct analysis *analysis)
         return !run->processes ? "Nothing was measured."
                : region->calls ? "Single threads visited this region, so it has no efficiencies."
                                : "This region was never entered.";
+    if (isfinite(region->efficiency.gpu_parallel))
+        return analysis_text(analysis, "The %s kernels for %.0f%% of the time.",
+                             region->devices > 1 ? "GPUs run" : "GPU runs",
+                             100 * region->efficiency.gpu_parallel);
+    if (isfinite(region->efficiency.device_offload))
+        return analysis_text(analysis, "Parallel efficiency is %.0f%%; no device was timed.",
+                             100 * parallel);
     if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel))
         return analysis_text(analysis, "Parallel efficiency is %.0f%%.", 100 * parallel);
     return run->cores == NONE
@@ -38,7 +45,9 @@ static const char *loss_sentence(struct analysis *analysis)
     return analysis_text(
         analysis, " The main loss, up to %s of %s: %c%.*s.", duration_text(analysis, first->gain_s),
         duration_text(analysis, analysis_region(analysis)->elapsed_s),
-        text_starts_with(title, "OpenMP") ? title[0] : tolower(title[0]), length - 1, title + 1);
+        text_starts_with(title, "OpenMP") || text_starts_with(title, "GPU") ? title[0]
+                                                                            : tolower(title[0]),
+        length - 1, title + 1);
 }
 
 const char *verdict_with(struct analysis *analysis, const char *ending)
@@ -53,7 +62,7 @@ void analyse_findings(struct analysis *analysis)
     static void (*const rules[])(struct analysis *) = {
         rule_rank_imbalance,   rule_communication, rule_serial,  rule_fine_grain,
         rule_thread_imbalance, rule_placement,     rule_off_cpu, rule_loops,
-        rule_measurement,
+        rule_measurement,      rule_gpu,
     };
     for (size_t i = 0; i < LENGTH(rules); i++)
         rules[i](analysis);

@@ -52,7 +52,7 @@ void weigh_contexts(struct analysis *analysis)
 
 struct hotspot_row function_row(const struct result *result, int64_t function)
 {
-    static const char *const kinds[FUNCTION_KIND_COUNT] = {"code", "mpi", "openmp", "other"};
+    static const char *const kinds[FUNCTION_KIND_COUNT] = {"code", "mpi", "openmp", "other", "gpu"};
     const struct result_function *stored = &result->functions.items[function];
     return (struct hotspot_row){.place = place_at(result, function, stored->file, stored->line),
                                 .module = result->modules.items[stored->module].path,

@@ -52,7 +52,8 @@ static struct live_job *last_job(struct live_watch *watch)
 static const char *state_of(struct live_watch *watch, const struct segment_reader *reader)
 {
     static const char *const names[STATE_COUNT] = {
-        "useful", "MPI", "useful", "MPI", "OpenMP wait", "OpenMP scheduling", "idle", "ended"};
+        "useful",      "MPI",         "useful", "MPI",  "OpenMP wait", "OpenMP scheduling",
+        "GPU runtime", "GPU runtime", "idle",   "ended"};
     const struct segment_thread *main =
         segment_reader_get(reader, BLOCK_THREAD, reader->header->main_thread);
     const struct segment_site *site = main && state_is_mpi(main->state)
@@ -107,6 +108,12 @@ static void forget_process_rows(struct result *result)
         free(process->name);
     LIST_EACH (thread, result->threads)
         free(thread->cpus);
+    LIST_EACH (gpu, result->gpus)
+        free(gpu->name);
+    LIST_EACH (count, result->gpu_counts)
+        free(count->metric);
+    result->gpus.count = result->gpu_times.count = result->gpu_timeline.count = 0;
+    result->gpu_calls.count = result->gpu_operations.count = result->gpu_counts.count = 0;
     result->processes.count = result->threads.count = result->process_times.count =
         result->thread_times.count = 0;
     result->timeline.count = result->samples.count = result->site_times.count = 0;
@@ -195,7 +202,7 @@ static void add_efficiency(struct live_watch *watch, struct live_job *job)
     struct pop_sums sums = {0};
     pop_add_job(&sums, counted.items, counted.count, 1);
     job->efficiency = pop_efficiency(&sums);
-    pop_clear_unused(&job->efficiency, job->world_size, has_teams);
+    pop_clear_unused(&job->efficiency, job->world_size, has_teams, sums.gpu > 0);
     free(counted.items);
 }
 

@@ -13,6 +13,8 @@ void analyse_processes(struct analysis *analysis);
 void analyse_functions(struct analysis *analysis);
 void analyse_events(struct analysis *analysis);
 void analyse_sites(struct analysis *analysis);
+void analyse_gpus(struct analysis *analysis);
+void analyse_operations(struct analysis *analysis);
 void analyse_run(struct analysis *analysis);
 void analyse_findings(struct analysis *analysis);
 
@@ -36,6 +38,7 @@ struct table loop_parts_table(struct analysis *analysis);
 struct table loop_listing_table(struct analysis *analysis); /* each loop above its parts */
 struct table counts_table(struct analysis *analysis);
 struct table roofline_table(struct analysis *analysis);
+struct table roofline_columns(void); /* with no rows */
 struct table source_table(struct analysis *analysis);
 struct table counters_table(struct analysis *analysis);
 struct table events_table(struct analysis *analysis);
@@ -47,6 +50,14 @@ struct table accesses_table(struct analysis *analysis);
 struct table cache_table(struct analysis *analysis);
 struct table offload_table(struct analysis *analysis);
 struct table build_table(struct analysis *analysis);
+struct table gpus_table(struct analysis *analysis);
+struct table kernels_table(struct analysis *analysis);
+struct table kernel_totals_table(struct analysis *analysis); /* over all devices */
+struct table copies_table(struct analysis *analysis);
+struct table launches_table(struct analysis *analysis);
+struct table gpu_calls_table(struct analysis *analysis);
+struct table gpu_timeline_table(struct analysis *analysis);
+struct table gpu_counters_table(struct analysis *analysis);
 
 /* How the run went, and then those words. */
 const char *verdict_with(struct analysis *analysis, const char *ending);
@@ -134,6 +145,11 @@ void describe_traces(struct analysis *analysis);
 int64_t loop_of_context(const struct result *result, int64_t context);
 const char *loop_name(struct analysis *analysis, int64_t loop);
 
+/* Fills in the work of a list of kernels. */
+void add_kernel_work(struct analysis *analysis, operation_list *kernels);
+/* Adds the kernels that were counted to the roofline. */
+void add_kernel_roofline(struct analysis *analysis);
+
 const char *roof_name(enum roof roof);
 /* Operations or bytes each second; NAN if it was not measured. */
 double roof_for(const struct result *result, enum roof roof, int64_t threads, int64_t nodes);
@@ -182,6 +198,13 @@ struct traffic_figures traffic_figures(const struct work *work);
     COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
         COLUMN_AS("file", place.file, NULL, PATH, NULL),     \
         COLUMN_AS("line", place.line, NULL, ID, NULL)
+/* For rows with a struct pop_efficiency named `efficiency`. */
+#define DEVICE_EFFICIENCY_COLUMNS                                                 \
+    COLUMN(efficiency.gpu_parallel, "Device efficiency", RATIO, MEASURED),        \
+        COLUMN(efficiency.gpu_load_balance, "  Load balance", RATIO, MEASURED),   \
+        COLUMN(efficiency.gpu_communication, "  Communication", RATIO, MEASURED), \
+        COLUMN(efficiency.gpu_orchestration, "  Orchestration", RATIO, MEASURED)
+#define NO_GPU "No work on a GPU was seen."
 #define NOT_ANALYSED "No loop was analysed; use `eaves advise`."
 #define NO_EVENTS \
     "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."

@@ -90,6 +90,7 @@ void analyse_processes(struct analysis *analysis)
             .elapsed_s = seconds(time->elapsed),
             .useful_s = seconds(time->useful),
             .mpi_s = seconds(time->mpi),
+            .gpu_s = time->gpu_calls ? seconds(time->gpu) : NAN,
             .omp_s = seconds(time->imbalance) + seconds(time->scheduling) + seconds(time->serial),
             .cpu_s = cpu[time->process],
             .work = work_figures(analysis, &done[time->process], analysis->region),
@@ -124,6 +125,7 @@ struct table ranks_table(struct analysis *analysis)
         MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
         WORK_COLUMN(instructions, NULL, AMOUNT),
         WHOLE_COLUMN,
+        COLUMN(gpu_s, "GPU runtime", SECONDS, MEASURED),
         {0},
     };
 #undef ROW

@@ -3,11 +3,13 @@
 #include <string.h>
 
 #include "analysis/parts.h"
+#include "result/gpu_uses.h"
 
 struct member {
     int64_t region, job;
     double elapsed;
     struct pop_process times;
+    const struct result_process_time *stored;
 };
 typedef LIST(struct member) member_list;
 
@@ -40,13 +42,30 @@ static member_list find_members(const struct analysis *analysis, struct region_r
             seconds(time->elapsed),
             {process->node, (double)MAX(time->threads, 1), seconds(time->useful),
              seconds(time->mpi), seconds(time->imbalance), seconds(time->scheduling),
-             seconds(time->serial), seconds(time->idle_during_mpi)}};
+             seconds(time->serial), seconds(time->idle_during_mpi), seconds(time->gpu)},
+            time};
     }
     LIST_SORT(members, compare_members);
     return members;
 }
 
-static void add_job(struct region_row *row, const struct member *members, size_t count)
+static void add_devices(struct region_row *row, const struct member *members, size_t count,
+                        double elapsed, struct gpu_index *index)
+{
+    LIST(struct gpu_use) all = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct gpu_uses uses = gpu_uses_in(index, members[i].stored);
+        for (size_t each = 0; each < uses.count; each++)
+            *LIST_ADD(all) = uses.of[each];
+    }
+    all.count = gpu_uses_unite(all.items, all.count);
+    pop_add_devices(&row->sums, all.items, all.count, elapsed, seconds(1));
+    row->devices = MAX(row->devices, (int64_t)all.count);
+    free(all.items);
+}
+
+static void add_job(struct region_row *row, const struct member *members, size_t count,
+                    struct gpu_index *index)
 {
     double elapsed = 0, threads = 0;
     for (size_t i = 0; i < count; i++)
@@ -61,6 +80,7 @@ static void add_job(struct region_row *row, const struct member *members, size_t
     }
     pop_add_job(&row->sums, processes, count, elapsed);
     free(processes);
+    add_devices(row, members, count, elapsed, index);
     row->elapsed_s = fmax(row->elapsed_s, elapsed);
     row->processes = MAX(row->processes, (int64_t)count);
     row->threads = MAX(row->threads, (int64_t)fmin(threads, 0x1p60));
@@ -100,18 +120,20 @@ static void add_work(const struct analysis *analysis, struct region_row *rows)
     }
 }
 
-static void finish(struct region_row *row, bool has_mpi, bool has_openmp)
+static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool has_gpu)
 {
     struct pop_sums *sums = &row->sums;
     if (!row->processes)
-        *sums = (struct pop_sums){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN};
-    row->total_s = sums->useful + sums->mpi + sums->imbalance + sums->scheduling + sums->serial;
+        *sums = POP_UNKNOWN_SUMS;
+    row->total_s =
+        sums->useful + sums->mpi + sums->gpu + sums->imbalance + sums->scheduling + sums->serial;
     row->idle_in_serial_s = sums->serial - sums->idle_during_mpi;
     row->efficiency = pop_efficiency(sums);
-    pop_clear_unused(&row->efficiency, has_mpi, has_openmp);
+    pop_clear_unused(&row->efficiency, has_mpi, has_openmp, has_gpu);
     row->ipc = share_of(row->instructions, row->cycles);
     row->frequency_hz = share_of(row->cycles, row->cycled_s);
-    row->lost_s = row->elapsed_s * (1 - row->efficiency.parallel);
+    row->lost_s = row->elapsed_s *
+                  (1 - (row->devices ? row->efficiency.gpu_parallel : row->efficiency.parallel));
 }
 
 /* A loss that rounds to nothing does not outrank a longer region. */
@@ -141,13 +163,15 @@ void analyse_regions(struct analysis *analysis)
     const struct result *result = analysis->result;
     struct region_row *rows = NEW(struct region_row, result->regions.count);
     member_list members = find_members(analysis, rows);
+    struct gpu_index index = gpu_index_of(result);
     for (size_t first = 0, end = 0; first < members.count; first = end) {
         const struct member *member = &members.items[first];
         while (end < members.count && members.items[end].job == member->job &&
                members.items[end].region == member->region)
             end++;
-        add_job(&rows[member->region], member, end - first);
+        add_job(&rows[member->region], member, end - first, &index);
     }
+    gpu_index_free(&index);
     add_thread_visits(analysis, rows);
     add_work(analysis, rows);
     bool has_mpi = false, has_openmp = false;
@@ -157,7 +181,7 @@ void analyse_regions(struct analysis *analysis)
         has_openmp |= site->construct == CONSTRUCT_PARALLEL;
     for (size_t region = 0; region < result->regions.count; region++) {
         rows[region].name = result->regions.items[region].name;
-        finish(&rows[region], has_mpi, has_openmp);
+        finish(&rows[region], has_mpi, has_openmp, result->gpu_calls.count || result->gpus.count);
     }
     if (!rows[GLOBAL_REGION].processes)
         rows[GLOBAL_REGION].elapsed_s = NAN;
@@ -178,6 +202,8 @@ struct table region_list_table(struct analysis *analysis)
         COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
         COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
         COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
+        COLUMN(efficiency.device_offload, "Offload", RATIO, MEASURED),
+        COLUMN(efficiency.gpu_parallel, "Device", RATIO, MEASURED),
         COLUMN(ipc, "IPC", RATIO, MEASURED),
         WORK_COLUMN(flops, "FLOPs", AMOUNT),
         WHOLE_COLUMN,
@@ -189,7 +215,8 @@ struct table region_list_table(struct analysis *analysis)
                           analysis->regions.items + 1,
                           analysis->regions.count - 1,
                           sizeof(struct region_row),
-                          "Lost = Elapsed x (1 - Parallel). --region NAME shows one in full.",
+                          "Lost = Elapsed x (1 - Parallel), or with GPUs (1 - Device). --region "
+                          "NAME shows one in full.",
                           .when_empty = NULL};
 }
 
@@ -214,11 +241,8 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(efficiency.omp_load_balance, "    Load balance", RATIO, MEASURED),
         COLUMN(efficiency.omp_scheduling, "    Scheduling", RATIO, MEASURED),
         COLUMN(efficiency.omp_serialization, "    Serialization", RATIO, MEASURED),
-        UNMEASURED("efficiency.device_offload"),
-        UNMEASURED("efficiency.gpu_parallel"),
-        UNMEASURED("efficiency.gpu_load_balance"),
-        UNMEASURED("efficiency.gpu_communication"),
-        UNMEASURED("efficiency.gpu_orchestration"),
+        COLUMN(efficiency.device_offload, "  Device offload", RATIO, MEASURED),
+        DEVICE_EFFICIENCY_COLUMNS,
         COLUMN_AS("time.total_s", total_s, NULL, SECONDS, MEASURED),
         COLUMN_AS("time.useful_s", sums.useful, "Useful work", SECONDS, MEASURED),
         COLUMN_AS("time.mpi_s", sums.mpi, "In MPI", SECONDS, MEASURED),
@@ -232,6 +256,8 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(ipc, NULL, RATIO, MEASURED),
         COLUMN(frequency_hz, NULL, NUMBER, MEASURED),
         COLUMN(events, NULL, EVENTS, NULL),
+        COLUMN_AS("time.gpu_s", sums.gpu, "In the GPU's runtime", SECONDS, MEASURED),
+        COLUMN(devices, NULL, COUNT, NULL),
         {0},
     };
 #undef ROW

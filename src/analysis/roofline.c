@@ -254,10 +254,11 @@ static int compare_by_time(const void *left, const void *right)
 }
 
 /* Rows share a chart if they have the same roofs. */
-static void assign_charts(struct analysis *analysis)
+static void assign_charts(struct analysis *analysis, size_t first)
 {
     struct map charts = {0};
-    LIST_EACH (row, analysis->roofline) {
+    for (size_t i = first; i < analysis->roofline.count; i++) {
+        struct roofline_row *row = &analysis->roofline.items[i];
         row->chart = NONE;
         if (!row->roof || row->cpu_s < DRAWN_SHARE * analysis->total.covered)
             continue;
@@ -279,6 +280,8 @@ static void assign_charts(struct analysis *analysis)
 static void analyse_roofline(struct analysis *analysis)
 {
     struct efforts efforts = find_efforts(analysis);
+    add_kernel_roofline(analysis);
+    size_t kernels = analysis->roofline.count;
     analyse_loops(analysis);
     LIST_EACH (loop, analysis->loops)
         if (loop->self.covered_samples >= FEWEST_SAMPLES)
@@ -286,8 +289,10 @@ static void analyse_roofline(struct analysis *analysis)
                     sampled_row(loop->name, loop->place, &loop->self, loop->entries));
     add_functions(analysis, &efforts);
     add_regions(analysis, &efforts);
-    LIST_SORT(analysis->roofline, compare_by_time);
-    assign_charts(analysis);
+    if (analysis->roofline.count > kernels)
+        list_sort(analysis->roofline.items + kernels, analysis->roofline.count - kernels,
+                  sizeof(struct roofline_row), compare_by_time);
+    assign_charts(analysis, kernels);
     for (size_t i = 0; i < MIN(analysis->roofline.count, 26); i++)
         analysis->roofline.items[i].label = analysis_text(analysis, "%c", (int)('A' + i));
     map_free(&efforts.places);
@@ -295,7 +300,7 @@ static void analyse_roofline(struct analysis *analysis)
     free(efforts.list.items);
 }
 
-struct table roofline_table(struct analysis *analysis)
+struct table roofline_columns(void)
 {
 #define ROW struct roofline_row
     static const struct column columns[] = {
@@ -330,14 +335,20 @@ struct table roofline_table(struct analysis *analysis)
         {0},
     };
 #undef ROW
+    return (struct table){"roofline", columns, .row_size = sizeof(struct roofline_row)};
+}
+
+struct table roofline_table(struct analysis *analysis)
+{
     if (!analysis->roofline.count && analysis->result->runs.items->kind == RUN_JOINED)
         analyse_roofline(analysis);
     return TABLE_OF(
-        "roofline", analysis->roofline, columns,
+        "roofline", analysis->roofline, roofline_columns().columns,
         "Time is each working thread's, without inner loops and calls; +- is its 95% "
         "sampling error. Op/B is FLOPs, or "
         "for integer code operations, for each byte that the instructions move. Roof is "
-        "the nearest above at that many threads, and Room the speed-up that reaches it.",
+        "the nearest above at that many threads, and Room the speed-up that reaches it. A GPU's "
+        "kernel has its time on the device, and its DRAM's bytes.",
         analysis->result->runs.items->kind == RUN_JOINED
             ? "Nothing ran long enough to have a rate; use a larger input."
             : "Rates need a native and a counted run: use `eaves roofline`, or `eaves join`.");

@@ -38,7 +38,7 @@ struct run_row {
 
 struct region_row {
     const char *name;
-    int64_t id, calls, processes, threads;
+    int64_t id, calls, processes, threads, devices;
     double elapsed_s;
     struct pop_sums sums; /* in thread-seconds */
     double total_s, idle_in_serial_s, lost_s;
@@ -148,6 +148,7 @@ struct roofline_row {
     struct place place, hottest;
     int64_t peak; /* the highest roof of its operations */
     int64_t chart, calls, samples, threads, nodes, is_whole;
+
     double time_s, cpu_s, gflops, gintops, gbytes, rate_error;
     double rate, intensity;           /* of its operations */
     double intensities[CACHE_LEVELS]; /* against the simulated traffic beyond each cache */
@@ -156,6 +157,7 @@ struct roofline_row {
 
 struct chart {
     const char *operations;
+    const char *device; /* NULL for the host */
     int64_t threads;
     double roofs[ROOF_COUNT]; /* NAN for those of other operations */
 };
@@ -175,7 +177,7 @@ struct roof_row {
 struct thread_row {
     const char *process, *role, *cpus;
     int64_t id, rank, pid, tid, lives, calls;
-    double lifetime_s, useful_s, waiting_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s;
+    double lifetime_s, useful_s, waiting_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s, gpu_s;
     double cpu_s, useful_cpu_s, off_cpu_s, preempted_s;
     struct event_figures events;
     struct counted counted;
@@ -185,13 +187,13 @@ struct thread_row {
 struct timeline_row {
     int64_t id, rank, tid, bucket;
     double start_s, length_s, useful_s, mpi_s, omp_wait_s, omp_scheduling_s, idle_s, cpu_s,
-        off_cpu_s;
+        off_cpu_s, gpu_s;
 };
 
 struct process_row {
     const char *name, *node, *fate, *where;
     int64_t id, rank, pid, threads, exit_code;
-    double elapsed_s, useful_s, mpi_s, omp_s, cpu_s, outside_mpi_s;
+    double elapsed_s, useful_s, mpi_s, omp_s, cpu_s, outside_mpi_s, gpu_s;
     struct work_figures work;
 };
 
@@ -200,6 +202,36 @@ struct site_row {
     struct place place;
     int64_t calls, bytes, address, threads, ranks, max_rank;
     double time_s, mean_call_s, min_s, mean_s, max_s, imbalance_s, scheduling_s;
+};
+
+/* A device, however many processes used it. */
+struct gpu_row {
+    const struct result_gpu *stored; /* as one of them saw it */
+    const char *name, *label, *interface, *node, *ranks;
+    int64_t id, kernels, copies, bytes;
+    double computing_s, copying_s, idle_s, busy_share;
+    double shares[TIMELINE_BUCKETS][DEVICE_STATE_COUNT]; /* of each step of the whole run */
+};
+
+struct gpu_step_row {
+    int64_t device, bucket;
+    double start_s, length_s, computing_s, copying_s;
+};
+
+/* Kernels or copies of one name, or calls of a GPU's runtime: in all, on one device, or by one
+ * path. */
+struct operation_row {
+    const char *name, *call, *path;
+    struct place place;
+    int64_t kernel, context, kind, device, devices, calls, bytes;
+    int64_t flops, precision_flops[PRECISION_COUNT], is_whole;
+    double time_s, share, mean_s, most_s, bytes_per_s;
+};
+
+struct gpu_counter_row {
+    const char *region, *kernel, *metric;
+    int64_t rank, number, calls, counted_calls;
+    double time_s, value;
 };
 
 /* What one event adds up to. */

@@ -139,13 +139,14 @@ static void spread_cpu_time(struct spreading *work)
 static void spread_states(struct spreading *work)
 {
     for (int state = 0; state < SHOWN_STATE_COUNT; state++)
-        if (state != SHOWN_BLOCKED)
+        if (state != SHOWN_BLOCKED &&
+            (state != SHOWN_GPU || work->analysis->result->gpu_calls.count))
             *LIST_ADD(work->candidates) = (struct candidate){state, state_names[state], 0, 0};
     begin(work, (struct spread_metric){"Time by state", MEASURED, .is_time = true},
           SHOWN_STATE_COUNT, false, true);
     LIST_EACH (thread, work->analysis->threads) {
         struct state_times times = {{thread->useful_s, 0, thread->mpi_s, thread->omp_wait_s,
-                                     thread->omp_scheduling_s, thread->idle_s}};
+                                     thread->omp_scheduling_s, thread->idle_s, thread->gpu_s}};
         for (int state = 0; state < SHOWN_STATE_COUNT; state++)
             add_exclusive(work, state, thread->id, fmax(times.of[state], 0));
     }

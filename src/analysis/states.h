@@ -13,11 +13,13 @@ enum shown_state {
     SHOWN_OMP_WAIT,
     SHOWN_OMP_SCHEDULING,
     SHOWN_IDLE,
+    SHOWN_GPU,
     SHOWN_STATE_COUNT
 };
 
 static const char *const state_names[SHOWN_STATE_COUNT] = {
-    "Useful", "Useful, off the CPU", "MPI", "OpenMP wait", "OpenMP scheduling", "Idle"};
+    "Useful", "Useful, off the CPU", "MPI", "OpenMP wait", "OpenMP scheduling",
+    "Idle",   "GPU runtime"};
 
 /* In seconds. */
 struct state_times {
@@ -28,7 +30,7 @@ static inline struct state_times states_in_step(const struct timeline_row *row)
 {
     double blocked = fmax(row->useful_s - row->cpu_s, 0);
     return (struct state_times){{row->useful_s - blocked, blocked, row->mpi_s, row->omp_wait_s,
-                                 row->omp_scheduling_s, row->idle_s}};
+                                 row->omp_scheduling_s, row->idle_s, row->gpu_s}};
 }
 
 static inline enum shown_state commonest_state(const struct timeline_row *row)

@@ -11,8 +11,7 @@
 bool table_has_value(const struct table *table, size_t row, const struct column *column)
 {
     const void *cell = table_cell(table, row, column);
-    if (column->type == COLUMN_UNMEASURED)
-        return false;
+
     if (column->type == COLUMN_EVENTS)
         return ((const struct event_figures *)cell)->counts != NULL;
     if (column_is_text(column))

@@ -27,9 +27,8 @@ enum column_type {
     COLUMN_TIME_CHANGE, /* these three have a sign */
     COLUMN_SHARE_CHANGE,
     COLUMN_RATIO_CHANGE,
-    COLUMN_EXACT,     /* a terminal shows all of a whole number */
-    COLUMN_EVENTS,    /* struct event_figures; only JSON has it */
-    COLUMN_UNMEASURED /* no storage: a key of the interface that this kind of run cannot fill */
+    COLUMN_EXACT,  /* a terminal shows all of a whole number */
+    COLUMN_EVENTS, /* struct event_figures; only JSON has it */
 };
 
 /* A figure for each event of the run. */
@@ -102,10 +101,6 @@ bool *table_heaviest(const struct table *table, const struct column *weight, siz
 #define COLUMN_AS(key, member, heading, type, source)              \
     {                                                              \
         key, heading, COLUMN_##type, offsetof(ROW, member), source \
-    }
-#define UNMEASURED(key)                       \
-    {                                         \
-        key, NULL, COLUMN_UNMEASURED, 0, NULL \
     }
 #define MEASURED "measured"
 #define SAMPLED "sampled"

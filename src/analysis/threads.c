@@ -24,9 +24,10 @@ static struct thread_row describe(const struct result *result,
         .omp_wait_s = seconds(time->time[ACTIVITY_OMP_WAIT]),
         .omp_scheduling_s = seconds(time->time[ACTIVITY_OMP_SCHEDULING]),
         .idle_s = seconds(time->time[ACTIVITY_IDLE]),
+        .gpu_s = seconds(time->time[ACTIVITY_GPU]),
         .preempted_s = time->region == NONE ? seconds(thread->preempted) : NAN,
     };
-    row.waiting_s = row.mpi_s + row.omp_wait_s + row.omp_scheduling_s + row.idle_s;
+    row.waiting_s = row.mpi_s + row.omp_wait_s + row.omp_scheduling_s + row.idle_s + row.gpu_s;
     row.lifetime_s = row.useful_s + row.waiting_s;
     return row;
 }
@@ -85,7 +86,7 @@ void analyse_threads(struct analysis *analysis)
             (!times[id] && used[id].cpu <= 0 && !done[id].work.of[WORK_INSTRUCTIONS]))
             continue;
         struct result_thread_time untimed = {
-            id, analysis->region, NONE, {NONE, NONE, NONE, NONE, NONE, NONE}};
+            id, analysis->region, NONE, {NONE, NONE, NONE, NONE, NONE, NONE, NONE}};
         struct thread_row *row = LIST_ADD(analysis->threads);
         *row = describe(result, times[id] ? times[id] : &untimed);
         row->calls = calls[id] ? calls[id] : NONE;
@@ -130,14 +131,15 @@ struct table threads_table(struct analysis *analysis)
         WORK_COLUMN(instructions, NULL, AMOUNT),
         WHOLE_COLUMN,
         COLUMN(events, NULL, EVENTS, NULL),
+        COLUMN(gpu_s, NULL, SECONDS, MEASURED),
         {0},
     };
 #undef ROW
-    return TABLE_OF(
-        "threads", analysis->threads, columns,
-        "Lived = Useful + Waiting (in MPI or OpenMP) = On CPU + Off CPU. Preempted is the "
-        "part of Off CPU spent waiting for a core.",
-        "No thread was measured.");
+    return TABLE_OF("threads", analysis->threads, columns,
+                    "Lived = Useful + Waiting (in MPI, OpenMP or a GPU's runtime) = On CPU + Off "
+                    "CPU. Preempted is the "
+                    "part of Off CPU spent waiting for a core.",
+                    "No thread was measured.");
 }
 
 static int compare_buckets(const void *left, const void *right)
@@ -166,6 +168,7 @@ struct timeline_row timeline_row_of(const struct result *result, const struct re
                                  .omp_wait_s = row.omp_wait_s,
                                  .omp_scheduling_s = row.omp_scheduling_s,
                                  .idle_s = row.idle_s,
+                                 .gpu_s = row.gpu_s,
                                  .cpu_s = seconds(bucket->cpu),
                                  .off_cpu_s = fmax(row.lifetime_s - seconds(bucket->cpu), 0)};
 }
@@ -195,6 +198,7 @@ struct table timeline_table(struct analysis *analysis)
         COLUMN(idle_s, NULL, SECONDS, MEASURED),
         COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
         COLUMN(off_cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(gpu_s, NULL, SECONDS, MEASURED),
         {0},
     };
 #undef ROW

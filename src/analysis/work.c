@@ -20,7 +20,7 @@ struct counted counted_of(const struct result *result, const struct result_work 
 bool is_program_work(const struct result *result, const struct result_work *row)
 {
     int64_t kind = result->functions.items[result->contexts.items[row->context].function].kind;
-    return kind != FUNCTION_MPI && kind != FUNCTION_OPENMP;
+    return !function_is_runtime(kind);
 }
 
 bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_set)

@@ -106,11 +106,13 @@ static int64_t function_id(struct catalogue *catalogue, const char *name,
 static struct place label_place(struct catalogue *catalogue, enum function_kind kind,
                                 const char *name)
 {
-    const char *module = kind == FUNCTION_MPI      ? "[MPI]"
-                         : kind == FUNCTION_OPENMP ? "[OpenMP]"
-                                                   : "[other]";
+    static const char *const modules[FUNCTION_KIND_COUNT] = {[FUNCTION_MPI] = "[MPI]",
+                                                             [FUNCTION_OPENMP] = "[OpenMP]",
+                                                             [FUNCTION_OTHER] = "[other]",
+                                                             [FUNCTION_GPU] = "[GPU]"};
     struct result_function function = {
-        NULL, kind, add_module(catalogue, module, (struct known_module){0}), NONE, NONE, NONE};
+        NULL, kind, add_module(catalogue, modules[kind], (struct known_module){0}),
+        NONE, NONE, NONE};
     return (struct place){function_id(catalogue, name, function), NONE, NONE};
 }
 
@@ -379,6 +381,14 @@ int64_t catalogue_named_region(struct catalogue *catalogue, const char *name)
     return id;
 }
 
+int64_t catalogue_kernel(struct catalogue *catalogue, const char *name)
+{
+    int64_t id;
+    if (intern(&catalogue->kernel_ids, TEXT_KEY(name, 0), catalogue->result->kernels.count, &id))
+        LIST_ADD(catalogue->result->kernels)->name = text_valid(name);
+    return id;
+}
+
 int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions)
 {
     LIST_SORT(*regions, list_compare_keys);
@@ -417,7 +427,7 @@ void catalogue_free(struct catalogue *catalogue)
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
         &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
         &catalogue->loop_ids,         &catalogue->part_ids,   &catalogue->group_ids,
-        &catalogue->event_ids,        &catalogue->timer_ids};
+        &catalogue->event_ids,        &catalogue->timer_ids,  &catalogue->kernel_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -12,7 +12,7 @@ struct catalogue {
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
-    struct map region_ids, set_ids, loop_ids, part_ids;
+    struct map region_ids, set_ids, loop_ids, part_ids, kernel_ids;
     struct map group_ids, event_ids, timer_ids; /* for fold_events.c and fold_timers.c */
 };
 
@@ -55,6 +55,7 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
 
 /* Any bytes will do for a name. */
 int64_t catalogue_named_region(struct catalogue *catalogue, const char *name);
+int64_t catalogue_kernel(struct catalogue *catalogue, const char *name);
 
 /* The number of the set of these regions, which it sorts. */
 int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions);

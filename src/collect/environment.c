@@ -8,8 +8,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "collect/installation.h"
+#include "cuda/cupti.h"
 #include "events/plan.h"
 #include "formats/tau.h"
+#include "segment/gpu_variables.h"
 
 /* Open MPI forwards only variables that start with OMPI_. */
 #define FORWARDING_PREFIX "OMPI_"
@@ -100,6 +102,7 @@ static void preload(bool with_mpi)
     if (has_blank)
         environment_prepend("LD_LIBRARY_PATH", folder, ":");
     environment_prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+    gpu_variables_export(runtime);
     /* The kernel would not know a restartable sequence in the cache; libraries then do without. */
     if (getenv(COUNT_VARIABLE))
         environment_prepend("GLIBC_TUNABLES", "glibc.pthread.rseq=0", ":");
@@ -114,7 +117,8 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
         COUNT_VARIABLE,      COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE,
         PLAN_VARIABLE,       TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
         TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
-        ANALYSE_VARIABLE};
+        ANALYSE_VARIABLE,    NO_GPU_VARIABLE,       GPU_METRICS_VARIABLE,
+        CUPTI_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);

@@ -56,9 +56,14 @@ double traffic_miss_rate(struct traffic_sums *sums, const struct code *code);
 /* NONE if there is no such struct segment_step. */
 int64_t fold_step_context(struct fold *fold, uint32_t offset);
 
-/* Of a sample's tally, after its frames have been resolved. */
+/* These need the frames to have been resolved. */
 int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
 void fold_overflows(struct fold *fold);
+void fold_gpus(struct fold *fold);
+/* Of the call with that record, which may be missing. */
+int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset);
+/* NONE for a root, or if there is no such frame. */
+int64_t fold_frame_context(const struct fold *fold, uint32_t offset);
 
 /* As plan_value, but counted events have none in a process that ran natively. */
 struct event_value fold_event_value(const struct fold *fold, size_t event, const uint64_t *words);
@@ -68,6 +73,8 @@ int64_t fold_region_id(const struct fold *fold, const struct segment_region *reg
 
 struct location fold_location(struct fold *fold, const struct code *code);
 int64_t fold_site_id(struct fold *fold, const struct segment_site *site);
+/* The time so far of an MPI or GPU call that never returned; else 0. */
+uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record record);
 int64_t fold_region_set(struct fold *fold, struct region_sets sets);
 struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, int64_t region,
                                             const struct thread_totals *totals);

@@ -14,13 +14,15 @@ struct result_work *fold_work(struct fold *fold, struct result_work key)
     return &fold->result->work.items[*known];
 }
 
-/* What MPI and OpenMP runtimes execute depends on how long they wait, so it is kept apart. */
+/* What MPI, OpenMP and GPU runtimes execute depends on how long they wait, so it is kept apart. */
 static int64_t context_apart(struct fold *fold, const struct segment_count *record)
 {
     const struct segment_module *module =
         segment_reader_get(fold->reader, BLOCK_MODULE, record->code.module);
     if (state_is_mpi(record->state))
         return catalogue_label(fold->catalogue, NONE, FUNCTION_MPI, "[MPI library]");
+    if (state_is_gpu(record->state) || (module && module->role == MODULE_GPU))
+        return catalogue_label(fold->catalogue, NONE, FUNCTION_GPU, "[GPU library]");
     if (!state_is_useful(record->state) || (module && module->role == MODULE_OPENMP))
         return catalogue_label(fold->catalogue, NONE, FUNCTION_OPENMP, "[OpenMP library]");
     return NONE;

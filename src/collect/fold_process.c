@@ -170,6 +170,8 @@ enum activity activity_of_state(enum thread_state state)
         [STATE_TEAM_MPI] = ACTIVITY_MPI,
         [STATE_OMP_WAIT] = ACTIVITY_OMP_WAIT,
         [STATE_OMP_SCHEDULING] = ACTIVITY_OMP_SCHEDULING,
+        [STATE_GPU] = ACTIVITY_GPU,
+        [STATE_TEAM_GPU] = ACTIVITY_GPU,
         [STATE_IDLE] = ACTIVITY_IDLE,
         [STATE_ABSENT] = ACTIVITY_IDLE,
     };

@@ -13,7 +13,7 @@ static int64_t label(struct fold *fold, int64_t parent, const char *name)
     return catalogue_label(fold->catalogue, parent, FUNCTION_OTHER, name);
 }
 
-static int64_t context_of_frame(const struct fold *fold, uint32_t offset)
+int64_t fold_frame_context(const struct fold *fold, uint32_t offset)
 {
     long index = segment_reader_index(fold->reader, BLOCK_FRAMES, offset);
     return index < 0 ? NONE : fold->frame_contexts[index];
@@ -26,7 +26,7 @@ static void resolve_frames(struct fold *fold)
         const struct segment_frame *frame = fold_record(fold, BLOCK_FRAMES, i);
         if (frame->parent)
             fold->frame_contexts[i] =
-                catalogue_frame(fold->catalogue, context_of_frame(fold, frame->parent),
+                catalogue_frame(fold->catalogue, fold_frame_context(fold, frame->parent),
                                 fold_location(fold, &frame->code));
         else
             fold->frame_contexts[i] =
@@ -41,10 +41,12 @@ int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally)
         [STATE_OMP_SCHEDULING] = "[OpenMP runtime]",
         [STATE_IDLE] = "[OpenMP idle]",
     };
-    int64_t context = context_of_frame(fold, tally->frame);
+    int64_t context = fold_frame_context(fold, tally->frame);
     if (openmp_labels[tally->state])
         return catalogue_label(fold->catalogue, context, FUNCTION_OPENMP,
                                openmp_labels[tally->state]);
+    if (state_is_gpu(tally->state))
+        return fold_gpu_call_context(fold, tally->site);
     if (state_is_mpi(tally->state)) {
         const struct segment_site *site =
             segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
@@ -101,6 +103,7 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
         add_uncounted(fold, sample, tally);
     sample->count += tally->samples;
     sample->blocked += tally->blocked;
+    sample->gpu_idle += fold_count(fold, BLOCK_GPU) ? tally->gpu_idle : 0;
     for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
         sample->by_level[level] += tally->by_utilisation[level];
     if (is_last && owner == fold_main_thread(fold))
@@ -156,6 +159,7 @@ void fold_samples(struct fold *fold)
         if (((const struct segment_tally *)(fold->reader->image + record->offset))->samples)
             add_tally(fold, &rows, *record);
     fold_overflows(fold);
+    fold_gpus(fold);
     add_remainders(fold, &rows);
     if (fold_count(fold, BLOCK_THREAD))
         add_process_remainders(fold, &rows);

@@ -12,12 +12,11 @@ int64_t fold_site_id(struct fold *fold, const struct segment_site *site)
                : catalogue_site(fold->catalogue, constructs[site->kind], site->name, call);
 }
 
-/* The time so far of a call that never returned. */
-static uint64_t open_call_ticks(const struct fold *fold, struct segment_record record)
+uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record record)
 {
     const struct segment_thread *owner =
         segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
-    if (!state_is_mpi(owner->state) || owner->site != record.offset)
+    if (!(state_is_mpi(owner->state) || state_is_gpu(owner->state)) || owner->site != record.offset)
         return 0;
     struct thread_totals closed =
         thread_totals_at(owner, fold->reader->header->start.tick, fold->end_tick);
@@ -33,7 +32,7 @@ void fold_sites(struct fold *fold)
             .thread = fold_thread_id(fold, record->thread),
             .region_set = fold_region_set(fold, site->sets),
             .calls = (int64_t)site->calls,
-            .time = fold_nanoseconds(fold, site->ticks + open_call_ticks(fold, *record)),
+            .time = fold_nanoseconds(fold, site->ticks + fold_open_call_ticks(fold, *record)),
             .bytes = site->bytes_unknown ? NONE : (int64_t)site->bytes,
             .imbalance = fold_nanoseconds(fold, site->imbalance_ticks),
             .scheduling = fold_nanoseconds(fold, site->scheduling_ticks),

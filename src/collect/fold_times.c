@@ -33,6 +33,8 @@ struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
         .tasks = (int64_t)times.calls[SITE_TASK],
         .cycles = times.cycles ? (int64_t)times.cycles : NONE,
         .instructions = times.cycles ? (int64_t)times.instructions : NONE,
+        .gpu = (int64_t)times.gpu,
+        .gpu_calls = (int64_t)times.calls[SITE_GPU],
     };
     return row;
 }

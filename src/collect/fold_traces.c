@@ -112,7 +112,7 @@ static void add_to_work(struct fold *fold, struct traffic_sums *sums, size_t fir
     for (struct result_work *row = result->work.items + first_row;
          row < result->work.items + result->work.count; row++) {
         int64_t kind = result->functions.items[result->contexts.items[row->context].function].kind;
-        if (kind == FUNCTION_MPI || kind == FUNCTION_OPENMP)
+        if (function_is_runtime(kind))
             continue;
         row->work.of[WORK_TRACEABLE] = work_accesses(&row->work);
         const struct traffic *seen = traffic_for(sums, row);

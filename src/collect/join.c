@@ -119,6 +119,10 @@ static void add_work(struct uniting *uniting)
         first_set = MAX(first_set, sample->region_set + 1);
     LIST_EACH (time, into->site_times)
         first_set = MAX(first_set, time->region_set + 1);
+    LIST_EACH (call, into->gpu_calls)
+        first_set = MAX(first_set, call->region_set + 1);
+    LIST_EACH (operation, into->gpu_operations)
+        first_set = MAX(first_set, operation->region_set + 1);
     unite_table(uniting, "region_members", NULL);
     unite_table(uniting, "work", NULL);
     for (size_t i = first_member; i < into->region_members.count; i++)
@@ -149,8 +153,10 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
         {"contexts", "parent function file line inlined part"},
         {"regions", "name"},
         {"source_lines", "file line"},
+        {"kernels", "name"},
     };
-    static const char *const traced[] = {"traces", "traced_loops", "dependences", "accesses"};
+    static const char *const traced[] = {"traces", "traced_loops", "dependences", "accesses",
+                                         "gpu_counts"};
     complete_identities(native);
     complete_identities(counted);
     if (!native->threads.count)

@@ -138,7 +138,7 @@ static void note_process(struct merge *merge, const struct node_summary *summary
     if (process->fate == FATE_KILLED)
         process->signal = *map_at(&merge->signals, TEXT_KEY(summary->host, process->pid));
     for (int loss = 0; loss < LOSS_COUNT; loss++)
-        merge->losses[loss] |= header->losses[loss];
+        merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
 }
 
 static void note_count_plan(struct merge *merge, const struct count_plan *plan)
@@ -251,7 +251,8 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         run->elapsed = merge.last_moment - merge.first_moment;
         visit_files(&merge, spool, claim, &names, fold_file);
         review_jobs(result);
-        review_gaps(result, merge.losses);
+        review_gaps(result);
+        review_losses(result, merge.losses);
         review_sources(result);
         warn_of_lost_data(&merge);
         review_counts(result, &merge.census);

@@ -8,7 +8,8 @@
 void review_jobs(struct result *result);
 
 /* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
-void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT]);
+void review_gaps(struct result *result);
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
 /* Whether the warning is about something that the runtime could not measure. */
 bool is_warning_of_loss(const char *text);

@@ -4,90 +4,6 @@
 #include "base/text.h"
 #include "collect/review.h"
 
-static const struct {
-    bool is_missing_data;
-    const char *warning;
-} loss_texts[LOSS_COUNT] = {
-    [LOSS_SEGMENT_FULL] =
-        {true,
-         "A process ran out of room for its measurements, so later call paths "
-         "and sites are missing. Free space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."},
-    [LOSS_THREAD] = {true,
-                     "Some threads were not followed, for lack of memory or because a team had "
-                     "over 4096. Their CPU time is under [not sampled]."},
-    [LOSS_TIMER] = {false, "Some threads got no sampling timer, so their CPU time is under "
-                           "[not sampled]. Raise `ulimit -i`."},
-    [LOSS_TASK_FUNCTION] = {false,
-                            "The program has over 2000 kinds of OpenMP task. The time of the "
-                            "rest counts as waiting or scheduling."},
-    [LOSS_OTHER_OMPT_TOOL] = {false, "Another OMPT tool is attached, and a runtime takes only one. "
-                                     "Remove it, or unset OMP_TOOL_LIBRARIES, to measure OpenMP."},
-    [LOSS_UNKNOWN_MPI] = {false,
-                          "This MPI has neither Open MPI's nor MPICH's ABI. Calls are timed, but "
-                          "bytes are unknown and ranks are as the launcher numbered them."},
-    [LOSS_MISSING_MPI_CALL] = {false,
-                               "The program found eaves's MPI symbols and called one that no "
-                               "library provides. If it misbehaved, use `eaves run --no-mpi`."},
-    [LOSS_CLEARED_ENVIRONMENT] = {false,
-                                  "A program was started with a cleared environment and was not "
-                                  "profiled. Pass LD_PRELOAD and EAVES_RUN on to it."},
-    [LOSS_REGION_NAME] = {false,
-                          "Region calls were ignored because their name or handle was null, empty "
-                          "or over 4096 bytes, or because they tried to change Global."},
-    [LOSS_REGION_COUNT] = {false, "A process named over 500000 regions, or ran out of memory for "
-                                  "them. The rest were ignored; use fewer names."},
-    [LOSS_REGION_SET] =
-        {false, "Regions overlapped in over a million ways, or one ended under more than 256 later "
-                "ones. Their times hold, but their hotspots, sites and threads lack some."},
-    [LOSS_ESCAPE_INSTRUCTION] =
-        {true, "The counts are incomplete: a thread ran natively for a while, because it met an "
-               "instruction that eaves does not know or code that it cannot read."},
-    [LOSS_ESCAPE_GS] = {true, "The counts are incomplete: a thread uses the GS register, which "
-                              "counting needs, and ran natively from there on."},
-    [LOSS_ESCAPE_ROOM] = {true,
-                          "The counts are incomplete: there was no room for more translated code, "
-                          "so threads ran natively. Raise `ulimit -v`, or use --count-region."},
-    [LOSS_ESCAPE_THREAD] = {true, "The counts are incomplete: the program started a thread without "
-                                  "pthread_create, and that thread ran natively."},
-    [LOSS_EVENT_PLAN] = {true,
-                         "A process could not read which events to measure. Leave " PLAN_VARIABLE
-                         " as eaves set it, and use one version of eaves on all nodes."},
-    [LOSS_EVENT_CPU] = {false,
-                        "Some processes ran on another CPU model than the one that the events "
-                        "were chosen for, and read no counters. Use `LAUNCHER eaves run`."},
-    [LOSS_EVENT_OPEN] = {false,
-                         "Some threads could not open their counters, and their events are n/a. "
-                         "Raise the hard `ulimit -n`, or check kernel.perf_event_paranoid there."},
-    [LOSS_EVENT_CLOSED] = {true, "The events are incomplete: the program closed a counter's "
-                                 "descriptor, or another tool took the counter."},
-    [LOSS_EVENT_NOT_COUNTED] =
-        {false, "A process could not count its events, which are n/a. " COUNTING_NEEDS},
-    [LOSS_MARKER_RUNNING] = {false,
-                             "A marker was started or reset while it ran. A second start moves the "
-                             "visit's beginning, and such a reset is ignored."},
-    [LOSS_TIMER_OVERLAP] = {false,
-                            "Timers overlapped: one was stopped while a later one ran. Both have "
-                            "their inclusive figures; the later one has the exclusive ones."},
-    [LOSS_TIMER_STRAY_STOP] = {false,
-                               "A timer was stopped that did not run; that call was ignored."},
-    [LOSS_TIMER_DEPTH] = {true, "Timers were nested over a million deep, and the deeper ones are "
-                                "missing. Stop each timer that is started."},
-    [LOSS_TRACING] =
-        {true, "Addresses could not be traced, so simulated events and dependences are missing. "
-               "That needs a CPU that tells of three cache levels, and a `ulimit -v` of 6 GB."},
-    [LOSS_PINNING] =
-        {false,
-         "Some threads could not be bound to their CPUs. Name only CPUs that the job may use."},
-};
-
-bool is_warning_of_loss(const char *text)
-{
-    for (int loss = 0; loss < LOSS_COUNT; loss++)
-        if (!strcmp(text, loss_texts[loss].warning))
-            return true;
-    return false;
-}
-
 static void review_fates(struct result *result)
 {
     int64_t counts[FATE_COUNT] = {0}, unfinalized = 0;
@@ -218,7 +134,7 @@ static void review_unseen_runtimes(struct result *result)
     }
 }
 
-void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT])
+void review_gaps(struct result *result)
 {
     if (!result->processes.count) {
         result->runs.items->complete = false;
@@ -230,10 +146,4 @@ void review_gaps(struct result *result, const uint64_t losses[LOSS_COUNT])
     review_regions(result);
     review_events(result);
     review_unseen_runtimes(result);
-    for (int loss = 0; loss < LOSS_COUNT; loss++) {
-        if (losses[loss])
-            result_warn(result, "%s", loss_texts[loss].warning);
-        if (losses[loss] && loss_texts[loss].is_missing_data)
-            result->runs.items->complete = false;
-    }
 }

@@ -31,7 +31,8 @@ static bool group_ranks(struct result *result)
     return starts.count > 0;
 }
 
-static bool choose_openmp_processes(struct result *result)
+/* Those with teams or GPUs. */
+static bool choose_parallel_processes(struct result *result)
 {
     bool any = false;
     LIST_EACH (time, result->site_times) {
@@ -41,7 +42,9 @@ static bool choose_openmp_processes(struct result *result)
             any = true;
         }
     }
-    return any;
+    LIST_EACH (gpu, result->gpus)
+        result->processes.items[gpu->process].job = gpu->process;
+    return any || result->gpus.count;
 }
 
 /* Not the script that waits for it. In a run that hardly computes, the one that lasts longest. */
@@ -61,6 +64,6 @@ static void choose_busiest_process(struct result *result)
 
 void review_jobs(struct result *result)
 {
-    if (!group_ranks(result) && !choose_openmp_processes(result))
+    if (!group_ranks(result) && !choose_parallel_processes(result))
         choose_busiest_process(result);
 }

@@ -69,6 +69,8 @@ struct table comparison_history(const struct comparison *comparison)
         COLUMN(efficiency.omp_serialization, NULL, RATIO, MEASURED),
         COLUMN(flops, "FLOPs", AMOUNT, COUNTED),
         COLUMN(instructions, NULL, AMOUNT, COUNTED),
+        COLUMN(efficiency.device_offload, NULL, RATIO, MEASURED),
+        COLUMN(efficiency.gpu_parallel, "Device", RATIO, MEASURED),
         {0},
     };
 #undef ROW

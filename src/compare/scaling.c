@@ -210,11 +210,13 @@ struct table comparison_scaling(const struct comparison *comparison)
         COLUMN(efficiency.omp_load_balance, "      Load balance", RATIO, MEASURED),
         COLUMN(efficiency.omp_scheduling, "      Scheduling", RATIO, MEASURED),
         COLUMN(efficiency.omp_serialization, "      Serialization", RATIO, MEASURED),
+        COLUMN(efficiency.device_offload, "    Device offload", RATIO, MEASURED),
         COLUMN_AS("computation_scalability", computation, "  Computation scalability", RATIO,
                   MEASURED),
         COLUMN(instruction_scaling, "    Instructions", RATIO, NULL),
         COLUMN(ipc_scaling, "    IPC", RATIO, MEASURED),
         COLUMN(frequency_scaling, "    Frequency", RATIO, MEASURED),
+        DEVICE_EFFICIENCY_COLUMNS,
         {0},
     };
 #undef ROW

@@ -13,7 +13,8 @@
 #define LARGEST_NUMBER 0x1p62
 
 struct talp_region {
-    double cpus, ranks, nodes, measurements, parallels, cycles, instructions, elapsed;
+    double cpus, ranks, nodes, measurements, parallels, gpu_calls, gpus, cycles, instructions,
+        elapsed;
     struct pop_sums sums;
     struct pop_efficiency efficiency;
 };
@@ -49,6 +50,14 @@ static const struct {
     FIELD("ompLoadBalance", efficiency.omp_load_balance, false),
     FIELD("ompSchedulingEfficiency", efficiency.omp_scheduling, false),
     FIELD("ompSerializationEfficiency", efficiency.omp_serialization, false),
+    FIELD("numGpus", gpus, false),
+    FIELD("numGpuRuntimeCalls", gpu_calls, false),
+    FIELD("gpuRuntimeTime", sums.gpu, false),
+    FIELD("deviceOffloadEfficiency", efficiency.device_offload, false),
+    FIELD("gpuParallelEfficiency", efficiency.gpu_parallel, false),
+    FIELD("gpuLoadBalance", efficiency.gpu_load_balance, false),
+    FIELD("gpuCommunicationEfficiency", efficiency.gpu_communication, false),
+    FIELD("gpuOrchestrationEfficiency", efficiency.gpu_orchestration, false),
 };
 
 static json_t *load(const char *path, struct error *error)
@@ -99,7 +108,8 @@ static struct region_row row_of(struct analysis *analysis, const char *name,
         .threads = whole(read->cpus),
         .elapsed_s = read->elapsed / 1e9,
         .sums = {read->sums.useful / 1e9, read->sums.mpi / 1e9, read->sums.imbalance / 1e9,
-                 read->sums.scheduling / 1e9, NAN, NAN, NAN, NAN, NAN},
+                 read->sums.scheduling / 1e9, NAN, NAN, NAN, NAN, NAN, read->sums.gpu / 1e9, NAN,
+                 NAN, NAN, NAN},
         .total_s = read->cpus * read->elapsed / 1e9,
         .idle_in_serial_s = NAN,
         .lost_s = read->elapsed / 1e9 * (1 - read->efficiency.parallel),
@@ -111,7 +121,10 @@ static struct region_row row_of(struct analysis *analysis, const char *name,
         .work = analysis->run.work};
     bool was_entered = read->elapsed > 0;
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
-                     was_entered && (read->parallels > 0 || read->cpus > (double)row.processes));
+                     was_entered && (read->parallels > 0 || read->cpus > (double)row.processes),
+                     was_entered && read->gpus > 0);
+    if (was_entered && read->gpu_calls > 0)
+        row.efficiency.device_offload = read->efficiency.device_offload;
     row.efficiency.parallel = was_entered ? row.efficiency.parallel : NAN;
     return row;
 }

@@ -144,6 +144,7 @@ static struct label label_of(const struct guest *guest)
                                record && host->counts_blocks ? record->region_set : 0};
     return (struct label){record ? segment_offset(host->segment, record) : 0, sets,
                           state_is_mpi(state)                               ? STATE_MPI
+                          : state_is_gpu(state)                             ? STATE_GPU
                           : state_is_useful(state) || state == STATE_ABSENT ? STATE_USEFUL
                                                                             : STATE_OMP_WAIT};
 }

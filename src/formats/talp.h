@@ -31,9 +31,11 @@ struct talp_sample {
     size_t process;
     int64_t measurements, resets;
     struct process_times times;
+    const struct gpu_use *gpus;
+    uint32_t gpu_count, interfaces; /* the latter has a bit for each enum gpu_interface */
 };
 
-/* Borrows the names. Nodes are numbered from 0. */
+/* Borrows the names, and the uses of GPUs unless they lie in `owned`. Nodes are numbered from 0. */
 struct talp_profile {
     LIST(struct talp_process) processes;
     LIST(struct talp_sample) samples;
@@ -41,7 +43,16 @@ struct talp_profile {
     unsigned options;
     time_t timestamp;
     bool is_cut_short;
+    void *owned;
 };
+
+/* Of devices, with those that processes share counted once. Times are nanoseconds. */
+struct talp_devices {
+    int64_t count;
+    uint32_t interfaces;
+    double computing, copying, most_computing, most_active;
+};
+struct talp_devices talp_devices_of(const struct talp_sample *samples, size_t count);
 
 /* All processes in one region. */
 struct talp_metrics {
@@ -49,6 +60,7 @@ struct talp_metrics {
     int64_t cpus, ranks, nodes, measurements;
     double average_cpus, least_mpi_by_process, least_mpi_by_node;
     struct process_times times;
+    struct talp_devices devices;
     double efficiencies[TALP_EFFICIENCIES];
 };
 

@@ -12,7 +12,7 @@
 #define NORMALIZED(level) \
     "MPI time normalized at " level " level of\n    the process with the max non-MPI time:"
 
-/* The format has only 0 for what is not measured, as devices are not. */
+/* The format has only 0 for what is not measured. */
 struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
 {
     const struct process_times *times = &metrics->times;
@@ -21,7 +21,7 @@ struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
         COLUMN("numMpiRanks", "Number of MPI processes:", metrics->ranks, 0),
         COLUMN("numNodes", "Number of nodes:", metrics->nodes, 0),
         COLUMN("avgCpus", "Average CPUs:", metrics->average_cpus, 1),
-        NO_COLUMN("numGpus", "Number of GPUs:", 0),
+        NO_COLUMN("numGpus", "Number of GPUs:", metrics->devices.count),
         COLUMN("cycles", "Cycles:", times->cycles, 0),
         COLUMN("instructions", "Instructions:", times->instructions, 0),
         COLUMN("numMeasurements", "Number of measurements:", metrics->measurements, 0),
@@ -29,20 +29,20 @@ struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
         COLUMN("numOmpParallels", "Number of OpenMP parallel regions:", times->calls[SITE_PARALLEL],
                0),
         COLUMN("numOmpTasks", "Number of OpenMP explicit tasks:", times->calls[SITE_TASK], 0),
-        COLUMN("numGpuRuntimeCalls", "Number of GPU runtime calls:", 0, 0),
+        COLUMN("numGpuRuntimeCalls", "Number of GPU runtime calls:", times->calls[SITE_GPU], 0),
         COLUMN("elapsedTime", "Elapsed Time (ns):", times->elapsed, 0),
         COLUMN("usefulTime", "Useful Time (ns):", times->useful, 0),
         COLUMN("mpiTime", "MPI Time (ns):", times->mpi, 0),
         COLUMN("ompLoadImbalanceTime", "OpenMP Load Imbalance Time (ns):", times->imbalance, 0),
         COLUMN("ompSchedulingTime", "OpenMP Scheduling Time (ns):", times->scheduling, 0),
         COLUMN("ompSerializationTime", "OpenMP Serialization Time (ns):", times->serial, 0),
-        COLUMN("gpuRuntimeTime", "GPU Runtime Time (ns):", 0, 0),
+        COLUMN("gpuRuntimeTime", "GPU Runtime Time (ns):", times->gpu, 0),
         COLUMN("minMpiNormdProc", NORMALIZED("process"), metrics->least_mpi_by_process, 0),
         COLUMN("minMpiNormdNode", NORMALIZED("node"), metrics->least_mpi_by_node, 0),
-        NO_COLUMN("gpuUsefulTime", "Device useful time:", 0),
-        NO_COLUMN("gpuCommunicationTime", "Device communication time:", 0),
-        NO_COLUMN("maxGpuUsefulTime", "Device max useful time:", 0),
-        NO_COLUMN("maxGpuActiveTime", "Device max active time:", 0),
+        NO_COLUMN("gpuUsefulTime", "Device useful time:", metrics->devices.computing),
+        NO_COLUMN("gpuCommunicationTime", "Device communication time:", metrics->devices.copying),
+        NO_COLUMN("maxGpuUsefulTime", "Device max useful time:", metrics->devices.most_computing),
+        NO_COLUMN("maxGpuActiveTime", "Device max active time:", metrics->devices.most_active),
         EFFICIENCY("parallelEfficiency", "--- Host metrics ---\nParallel efficiency:", 0),
         EFFICIENCY("mpiParallelEfficiency", "MPI Parallel efficiency:", 1),
         EFFICIENCY("mpiCommunicationEfficiency", "  - MPI Communication efficiency:", 2),
@@ -71,6 +71,7 @@ struct talp_fields talp_process_fields(const struct talp_process *process,
                                        const struct talp_sample *sample)
 {
     const struct process_times *times = &sample->times;
+    struct talp_devices devices = talp_devices_of(sample, 1);
     return (struct talp_fields){{
         NUMBER("rank", "Rank", process->rank),
         NUMBER("pid", "PID", process->pid),
@@ -86,16 +87,16 @@ struct talp_fields talp_process_fields(const struct talp_process *process,
         NUMBER("numMpiCalls", "NumMpiCalls", times->calls[SITE_MPI]),
         NUMBER("numOmpParallels", "NumOmpParallels", times->calls[SITE_PARALLEL]),
         NUMBER("numOmpTasks", "NumOmpTasks", times->calls[SITE_TASK]),
-        NUMBER("numGpuRuntimeCalls", "NumGpuCalls", 0),
+        NUMBER("numGpuRuntimeCalls", "NumGpuCalls", times->calls[SITE_GPU]),
         NUMBER("elapsedTime", "ElapsedTime", times->elapsed),
         NUMBER("usefulTime", "UsefulTime", times->useful),
         NUMBER("mpiTime", "MPITime", times->mpi),
         NUMBER("ompLoadImbalanceTime", "OMPLoadImbalance", times->imbalance),
         NUMBER("ompSchedulingTime", "OMPSchedulingTime", times->scheduling),
         NUMBER("ompSerializationTime", "OMPSerializationTime", times->serial),
-        NUMBER("gpuRuntimeTime", "GPURuntimeTime", 0),
-        NUMBER("gpuUsefulTime", "GPUUsefulTime", 0),
-        NUMBER("gpuCommunicationTime", "GPUCommunicationTime", 0),
+        NUMBER("gpuRuntimeTime", "GPURuntimeTime", times->gpu),
+        NUMBER("gpuUsefulTime", "GPUUsefulTime", devices.computing),
+        NUMBER("gpuCommunicationTime", "GPUCommunicationTime", devices.copying),
     }};
 }
 

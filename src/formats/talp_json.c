@@ -127,7 +127,8 @@ void talp_write_json(struct talp_profile *profile, FILE *stream)
     begin(stream, false, 1, "resources");
     print_object(stream, 1,
                  OBJECT({"numCpus", .number = all.cpus}, {"numNodes", .number = all.nodes},
-                        {"numMpiRanks", .number = all.ranks}, {"numGpus", .number = 0}));
+                        {"numMpiRanks", .number = all.ranks},
+                        {"numGpus", .number = all.devices.count}));
     if (!profile->ranks && first) {
         begin(stream, false, 1, "processInfo");
         print_object(stream, 1,

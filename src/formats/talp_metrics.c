@@ -8,7 +8,8 @@
 void talp_compute_efficiencies(struct talp_metrics *metrics, bool is_model_v1)
 {
     struct pop_process all = pop_process_of(&metrics->times, 0, 1);
-    double cpus = (double)metrics->cpus;
+    const struct talp_devices *devices = &metrics->devices;
+    double cpus = (double)metrics->cpus, gpus = (double)devices->count;
     struct pop_sums sums = {all.useful,
                             all.mpi,
                             all.imbalance,
@@ -17,10 +18,18 @@ void talp_compute_efficiencies(struct talp_metrics *metrics, bool is_model_v1)
                             all.idle_during_mpi,
                             cpus * (double)metrics->times.elapsed,
                             cpus * metrics->least_mpi_by_process,
-                            cpus * metrics->least_mpi_by_node};
+                            cpus * metrics->least_mpi_by_node,
+                            all.gpu,
+                            gpus * (double)metrics->times.elapsed,
+                            devices->computing,
+                            gpus * devices->most_computing,
+                            gpus * devices->most_active};
     struct pop_efficiency found = pop_efficiency(&sums);
-    if (is_model_v1)
+    if (is_model_v1) {
         found.mpi_parallel = all.useful / (all.useful + all.mpi + all.idle_during_mpi);
+        found.device_offload = 1 - all.gpu / (all.useful + all.mpi + all.gpu + all.imbalance +
+                                              all.scheduling + all.serial);
+    }
     const double values[TALP_EFFICIENCIES] = {found.parallel,
                                               found.mpi_parallel,
                                               found.mpi_communication,
@@ -31,7 +40,11 @@ void talp_compute_efficiencies(struct talp_metrics *metrics, bool is_model_v1)
                                               found.omp_load_balance,
                                               found.omp_scheduling,
                                               found.omp_serialization,
-                                              1};
+                                              all.gpu > 0 ? found.device_offload : 1,
+                                              found.gpu_parallel,
+                                              found.gpu_load_balance,
+                                              found.gpu_communication,
+                                              found.gpu_orchestration};
     for (int i = 0; i < TALP_EFFICIENCIES; i++)
         metrics->efficiencies[i] = all.useful > 0 && isfinite(values[i]) ? values[i] : 0;
 }
@@ -41,6 +54,29 @@ static void add_times(struct process_times *sum, const struct process_times *par
     uint64_t elapsed = MAX(sum->elapsed, part->elapsed);
     ADD_BETWEEN(*sum, (struct process_times){0}, *part);
     sum->elapsed = elapsed;
+}
+
+struct talp_devices talp_devices_of(const struct talp_sample *samples, size_t count)
+{
+    struct talp_devices devices = {0};
+    LIST(struct gpu_use) uses = {0};
+    for (const struct talp_sample *sample = samples; sample < samples + count; sample++) {
+        devices.interfaces |= sample->interfaces;
+        for (size_t i = 0; sample->times.threads && i < sample->gpu_count; i++)
+            *LIST_ADD(uses) = sample->gpus[i];
+    }
+    uses.count = gpu_uses_unite(uses.items, uses.count);
+    LIST_EACH (use, uses) {
+        double computing = (double)use->own[DEVICE_COMPUTING],
+               active = (double)use->own[DEVICE_ACTIVE];
+        devices.count++;
+        devices.computing += computing;
+        devices.copying += active - computing;
+        devices.most_computing = MAX(devices.most_computing, computing);
+        devices.most_active = MAX(devices.most_active, active);
+    }
+    free(uses.items);
+    return devices;
 }
 
 static int compare_nodes(const void *a, const void *b)
@@ -70,6 +106,7 @@ struct talp_metrics talp_metrics_of(const struct talp_profile *profile,
     free(entered.items);
     LIST_EACH (process, profile->processes)
         metrics.average_cpus += process->cpus;
+    metrics.devices = talp_devices_of(samples, count);
     metrics.ranks = profile->ranks;
     metrics.cpus = (int64_t)metrics.times.threads;
     metrics.least_mpi_by_process = sums.least_mpi_by_process / (double)metrics.cpus;
@@ -165,4 +202,5 @@ void talp_profile_free(struct talp_profile *profile)
 {
     free(profile->processes.items);
     free(profile->samples.items);
+    free(profile->owned);
 }

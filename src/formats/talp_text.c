@@ -75,6 +75,30 @@ static void print_computation(struct sheet sheet, const struct process_times *ti
     number_line(sheet, " - Number of instructions:", times->instructions, 0);
 }
 
+static void underlined(struct sheet sheet, const char *text)
+{
+    fprintf(sheet.stream, "%s### %s\n%s### %.*s\n", sheet.prefix, text, sheet.prefix,
+            (int)strlen(text), "--------------------");
+}
+
+static void print_devices(struct sheet sheet, const struct talp_metrics *metrics)
+{
+    static const char *const labels[] = {
+        "Parallel efficiency:", " - Load Balance:", " - Communication efficiency:",
+        " - Orchestration efficiency:"};
+    const double *efficiencies = metrics->efficiencies + TALP_EFFICIENCIES - LENGTH(labels);
+    uint32_t interfaces = metrics->devices.interfaces;
+    number_line(sheet, " - Device Offload efficiency:", efficiencies[-1], 2);
+    if (!metrics->devices.count)
+        return;
+    fprintf(sheet.stream, "%s###\n", sheet.prefix);
+    underlined(sheet, interfaces == 1U << GPU_CUDA  ? "NVIDIA Device"
+                      : interfaces == 1U << GPU_HIP ? "AMD Device"
+                                                    : "Device");
+    for (size_t i = 0; i < LENGTH(labels); i++)
+        number_line(sheet, labels[i], efficiencies[i], 2);
+}
+
 static void print_brief_metrics(struct sheet sheet, const struct talp_metrics *metrics)
 {
     static const char *const labels[] = {"Parallel efficiency:",
@@ -89,12 +113,17 @@ static void print_brief_metrics(struct sheet sheet, const struct talp_metrics *m
                                          "    - Serialization efficiency:"};
     const size_t mpi = 1, openmp = 6;
     const uint64_t *calls = metrics->times.calls;
+    bool has_gpu = calls[SITE_GPU] || metrics->devices.computing > 0;
     text_line(sheet, "Elapsed Time:", duration(metrics->times.elapsed));
+    if (has_gpu)
+        underlined(sheet, "Host");
     for (size_t i = 0; i < LENGTH(labels); i++)
         if (i >= openmp ? calls[SITE_PARALLEL] || calls[SITE_TASK]
             : i >= mpi  ? calls[SITE_MPI] > 0
                         : metrics->efficiencies[mpi] > 0 && metrics->efficiencies[openmp] > 0)
             number_line(sheet, labels[i], metrics->efficiencies[i], 2);
+    if (has_gpu)
+        print_devices(sheet, metrics);
     if (metrics->times.cycles)
         print_computation(sheet, &metrics->times);
 }
@@ -114,8 +143,10 @@ static void print_metrics(struct sheet sheet, const struct talp_metrics *metrics
             number_line(sheet, field->label, field->number, field->decimals);
 }
 
-static void print_times(struct sheet sheet, const struct process_times *times)
+static void print_times(struct sheet sheet, const struct talp_sample *sample)
 {
+    const struct process_times *times = &sample->times;
+    struct talp_devices devices = talp_devices_of(sample, 1);
     text_line(sheet, "Useful time:", text_format("%lu ns", times->useful));
     if (times->calls[SITE_MPI])
         text_line(sheet, "Not useful MPI:", text_format("%lu ns", times->mpi));
@@ -123,6 +154,12 @@ static void print_times(struct sheet sheet, const struct process_times *times)
         text_line(sheet, "Not useful OMP Load Imbalance:", text_format("%lu ns", times->imbalance));
         text_line(sheet, "Not useful OMP Scheduling:", text_format("%lu ns", times->scheduling));
         text_line(sheet, "Not useful OMP Serialization:", text_format("%lu ns", times->serial));
+    }
+    if (times->calls[SITE_GPU])
+        text_line(sheet, "Not useful GPU runtime:", text_format("%lu ns", times->gpu));
+    if (devices.most_active > 0) {
+        text_line(sheet, "Device useful time:", text_format("%.0f ns", devices.computing));
+        text_line(sheet, "Device communication time:", text_format("%.0f ns", devices.copying));
     }
 }
 
@@ -135,7 +172,7 @@ static void print_process(struct sheet sheet, const struct talp_process *process
     number_line(sheet, "Rank:", process->rank, 0);
     text_line(sheet, "CpuSet:", text_format("[%s]", process->cpuset));
     text_line(sheet, "Elapsed time:", text_format("%lu ns", sample.times.elapsed));
-    print_times(sheet, &sample.times);
+    print_times(sheet, &sample);
     if (sample.times.cycles)
         number_line(sheet, "IPC:", ipc_of(&sample.times), 2);
 }
@@ -192,22 +229,23 @@ void talp_write_text(struct talp_profile *profile, FILE *stream)
     number_line(heading, "Number of CPUs:", all.cpus, 0);
     number_line(heading, "Number of Nodes:", all.nodes, 0);
     number_line(heading, "Number of MPI processes:", all.ranks, 0);
-    number_line(heading, "Number of GPUs:", 0, 0);
+    number_line(heading, "Number of GPUs:", all.devices.count, 0);
     print_summaries((struct sheet){stream, "", LABEL_WIDTH}, profile, true);
 }
 
 void talp_print_region(const struct talp_process *process, const struct talp_sample *sample,
                        FILE *stream, const char *prefix)
 {
-    static const char *const counts[SITE_KIND_COUNT] = {[SITE_MPI] = "Number of MPI calls:",
-                                                        [SITE_PARALLEL] =
-                                                            "Number of OpenMP parallels:",
-                                                        [SITE_TASK] = "Number of OpenMP tasks:"};
+    static const char *const counts[SITE_KIND_COUNT] = {
+        [SITE_MPI] = "Number of MPI calls:",
+        [SITE_PARALLEL] = "Number of OpenMP parallels:",
+        [SITE_TASK] = "Number of OpenMP tasks:",
+        [SITE_GPU] = "Number of GPU runtime calls:"};
     struct sheet sheet = {stream, prefix, LABEL_WIDTH};
     title(sheet, REGION_TITLE);
     text_line(sheet, "Name:", text_copy(sample->region));
     text_line(sheet, "Elapsed Time:", duration(sample->times.elapsed));
-    print_times(sheet, &sample->times);
+    print_times(sheet, sample);
     text_line(sheet, "CpuSet:", text_format("[%s]", process->cpuset));
     for (int kind = 0; kind < SITE_KIND_COUNT; kind++)
         if (sample->times.calls[kind])

@@ -22,6 +22,7 @@ enum loop_trait {
     TRAIT_UNFOLLOWED,  /* x87 registers, or more dependences than there is room for */
     TRAIT_UNOPTIMISED, /* the merge adds these two */
     TRAIT_ONLY_SSE,
+    TRAIT_GPU,
     TRAIT_COUNT
 };
 

@@ -66,6 +66,8 @@ const char *chart_title(struct analysis *analysis, const struct chart *chart)
     const char *kind = !strcmp(chart->operations, "int")  ? "Integer operations"
                        : !strcmp(chart->operations, "sp") ? "Single precision"
                                                           : "Double precision";
+    if (chart->device)
+        return analysis_text(analysis, "%s, %s", kind, chart->device);
     return analysis_text(analysis, "%s, %ld thread%s", kind, chart->threads,
                          text_plural(chart->threads));
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "result/gpu_uses.h"
 
 static int64_t largest_job(const struct result *result)
 {
@@ -68,12 +69,41 @@ static struct process_times times_of(const struct result_process_time *time)
         .scheduling = (uint64_t)time->scheduling,
         .serial = (uint64_t)time->serial,
         .idle_during_mpi = (uint64_t)time->idle_during_mpi,
+        .gpu = (uint64_t)time->gpu,
         .calls = {[SITE_MPI] = (uint64_t)time->mpi_calls,
+                  [SITE_GPU] = (uint64_t)time->gpu_calls,
                   [SITE_PARALLEL] = (uint64_t)time->parallel_regions,
                   [SITE_TASK] = (uint64_t)time->tasks},
         .cycles = (uint64_t)MAX(time->cycles, 0),
         .instructions = (uint64_t)MAX(time->instructions, 0),
     };
+}
+
+static void add_samples(struct talp_profile *profile, const struct result *result,
+                        const int64_t *positions)
+{
+    struct gpu_index index = gpu_index_of(result);
+    LIST(struct gpu_use) all = {0};
+    LIST_EACH (time, result->process_times) {
+        if (positions[time->process] == NONE)
+            continue;
+        struct gpu_uses uses = gpu_uses_in(&index, time);
+        for (size_t i = 0; i < uses.count; i++)
+            *LIST_ADD(all) = uses.of[i];
+        *LIST_ADD(profile->samples) = (struct talp_sample){result->regions.items[time->region].name,
+                                                           (size_t)positions[time->process],
+                                                           time->calls,
+                                                           time->resets,
+                                                           times_of(time),
+                                                           NULL,
+                                                           uses.count,
+                                                           uses.interfaces};
+    }
+    const struct gpu_use *next = profile->owned = all.items;
+    for (size_t i = 0; next && i < profile->samples.count;
+         next += profile->samples.items[i++].gpu_count)
+        profile->samples.items[i].gpus = next;
+    gpu_index_free(&index);
 }
 
 /* As if by the barrier with which TALP ends Global. */
@@ -99,11 +129,7 @@ struct talp_profile export_talp(const struct result *result, unsigned options)
                                    .timestamp = run->started / SECOND + run->elapsed / SECOND,
                                    .is_cut_short = !run->complete};
     int64_t *positions = add_processes(&profile, result, largest_job(result));
-    LIST_EACH (time, result->process_times)
-        if (positions[time->process] != NONE)
-            *LIST_ADD(profile.samples) = (struct talp_sample){
-                result->regions.items[time->region].name, (size_t)positions[time->process],
-                time->calls, time->resets, times_of(time)};
+    add_samples(&profile, result, positions);
     align_global(&profile, result->regions.items[GLOBAL_REGION].name);
     free(positions);
     return profile;

@@ -157,9 +157,7 @@ void report_json(const struct report *report)
         struct table roofs = roofs_table(report->analysis);
         add_sources(sources, &roofs);
     }
-    /* A key of the interface that no run has anything for. */
-    if (!report->view)
-        fputs(",\n\"kernels\": []", stream);
+
     fputs(",\n\"sources\": ", stream);
     print(stream, sources);
     fputs("\n}\n", stream);

@@ -29,6 +29,7 @@ void page_turned_table(struct page *page, const struct table *table);
 void page_efficiencies(struct page *page, struct analysis *analysis, size_t region);
 void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines);
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit);
+void page_gpu_lanes(struct page *page, struct analysis *analysis, size_t limit);
 void page_roofline_plot(struct page *page, struct analysis *analysis, size_t limit);
 void page_roofline_functions(struct page *page, struct analysis *analysis, size_t limit);
 /* The table of verdicts, and the first few in full. */

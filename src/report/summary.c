@@ -22,6 +22,9 @@ void page_heading(struct page *page, struct analysis *analysis, const char *verd
         text_append(&facts, ", %ld threads", run->threads);
     if (run->nodes)
         text_append(&facts, " on %ld node%s", run->nodes, text_plural(run->nodes));
+    if (analysis->gpus.count)
+        text_append(&facts, ", %zu GPU%s", analysis->gpus.count,
+                    text_plural((int64_t)analysis->gpus.count));
     if (isfinite(run->startup_s))
         text_append(&facts, "; start-up %s",
                     analysis_keep(analysis, text_duration(run->startup_s)));
@@ -127,6 +130,16 @@ static void add_counters(struct page *page, struct analysis *analysis, size_t mo
     free(shown.items);
 }
 
+static void add_gpus(struct page *page, struct analysis *analysis, size_t most)
+{
+    struct table kernels = kernel_totals_table(analysis);
+    if (!analysis->gpus.count)
+        return;
+    page_line(page, "%s", "");
+    page_gpu_lanes(page, analysis, (most + 1) / 2);
+    page_table(page, &kernels, most);
+}
+
 static void add_hotspots(struct page *page, struct analysis *analysis, size_t most)
 {
     struct table table = functions_table(analysis);
@@ -171,7 +184,8 @@ static void compose(struct page *page, struct analysis *analysis, const char *pa
     page_efficiencies(page, analysis, 0);
     add_regions(page, analysis, room.hotspots);
     add_counters(page, analysis, room.hotspots);
-    add_hotspots(page, analysis, room.hotspots);
+    add_gpus(page, analysis, room.hotspots);
+    add_hotspots(page, analysis, analysis->gpus.count ? (room.hotspots + 1) / 2 : room.hotspots);
     add_findings(page, analysis, room.findings);
     page_line(page, "%s", "");
     for (size_t i = 0; i < MIN(room.warnings, analysis->warnings.count); i++)

@@ -39,6 +39,27 @@ static void show_timeline(struct page *page, const struct report *report, const 
     page_timeline(page, report->analysis, report->limit);
 }
 
+static void show_gpu_lanes(struct page *page, const struct report *report,
+                           const struct table *table)
+{
+    (void)table;
+    page_gpu_lanes(page, report->analysis, report->limit);
+}
+
+static void show_gpus(struct page *page, const struct report *report, const struct table *table)
+{
+    show_gpu_lanes(page, report, table);
+    page_line(page, "%s", "");
+    show_table(page, report, table);
+}
+
+static void show_kernels(struct page *page, const struct report *report, const struct table *table)
+{
+    (void)table;
+    struct table totals = kernel_totals_table(report->analysis);
+    show_table(page, report, &totals);
+}
+
 static void show_warnings(struct page *page, const struct report *report, const struct table *table)
 {
     (void)table;
@@ -220,14 +241,25 @@ static void show_view(struct page *page, const struct report *report)
         struct table (*table)(struct analysis *analysis);
         void (*show)(struct page *page, const struct report *report, const struct table *table);
     } layouts[] = {
-        {regions_table, show_regions},   {findings_table, show_findings},
-        {timeline_table, show_timeline}, {warnings_table, show_warnings},
-        {ranks_table, show_ranks},       {loops_table, show_loops},
-        {roofs_table, show_machine},     {roofline_table, show_roofline},
-        {source_table, show_source},     {counters_table, show_counters},
-        {timers_table, show_timers},     {advice_table, show_advice},
-        {build_table, show_build},       {accesses_table, show_accesses},
-        {offload_table, show_offload},   {NULL, show_table},
+        {regions_table, show_regions},
+        {findings_table, show_findings},
+        {timeline_table, show_timeline},
+        {warnings_table, show_warnings},
+        {ranks_table, show_ranks},
+        {loops_table, show_loops},
+        {roofs_table, show_machine},
+        {roofline_table, show_roofline},
+        {source_table, show_source},
+        {counters_table, show_counters},
+        {timers_table, show_timers},
+        {advice_table, show_advice},
+        {build_table, show_build},
+        {accesses_table, show_accesses},
+        {offload_table, show_offload},
+        {gpus_table, show_gpus},
+        {gpu_timeline_table, show_gpu_lanes},
+        {kernels_table, show_kernels},
+        {NULL, show_table},
     };
     struct table table = report->view->table(report->analysis);
     size_t layout = 0;

@@ -89,6 +89,28 @@ void page_finding(struct page *page, struct analysis *analysis, size_t finding, 
     free(gain);
 }
 
+static char letter_of(const double shares[DEVICE_STATE_COUNT])
+{
+    double computing = shares[DEVICE_COMPUTING], active = shares[DEVICE_ACTIVE];
+    const char *letters = active < 0.5 ? "kc" : "KC";
+    return (char)(active < 0.01 ? '.' : letters[computing < active / 2]);
+}
+
+void page_gpu_lanes(struct page *page, struct analysis *analysis, size_t limit)
+{
+    size_t shown = limit ? MIN(limit, analysis->gpus.count) : analysis->gpus.count;
+    for (size_t i = 0; i < shown; i++) {
+        char lane[TIMELINE_BUCKETS];
+        for (size_t step = 0; step < TIMELINE_BUCKETS; step++)
+            lane[step] = letter_of(analysis->gpus.items[i].shares[step]);
+        page_line(page, "%15s  |%.*s|", analysis->gpus.items[i].label, TIMELINE_BUCKETS, lane);
+    }
+    page_line(page, "%17sK kernels   C copies   k, c under half of the time   . idle%s", "",
+              shown < analysis->gpus.count
+                  ? analysis_text(analysis, "   (%zu more GPUs)", analysis->gpus.count - shown)
+                  : "");
+}
+
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
 {
     const struct timeline_row *row = analysis->timeline.items,
@@ -101,7 +123,7 @@ void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
         char lane[TIMELINE_BUCKETS];
         memset(lane, ' ', sizeof lane);
         for (; row < end && row->id == first->id; row++)
-            lane[row->bucket] = "#_Mws."[commonest_state(row)];
+            lane[row->bucket] = "#_Mws.G"[commonest_state(row)];
         page_line(page, "%6s %8ld  |%.*s|",
                   first->rank == NONE ? "-" : analysis_text(analysis, "%ld", first->rank),
                   first->tid, TIMELINE_BUCKETS, lane);
@@ -111,6 +133,12 @@ void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
     page_line(page, "%s", "");
     page_line(page, "# useful   _ useful but off the CPU   M MPI   w OpenMP wait   s OpenMP "
                     "scheduling   . idle");
+    if (analysis->result->gpu_calls.count)
+        page_line(page, "G in a GPU's runtime");
+    if (analysis->gpus.count) {
+        page_line(page, "%s", "");
+        page_gpu_lanes(page, analysis, limit);
+    }
 }
 
 static const char *amount_of(struct analysis *analysis, int64_t count)

@@ -82,8 +82,9 @@ void page_roofline_plot(struct page *page, struct analysis *analysis, size_t lim
         if (row->label && chart_dot(row, 0, &plot.axes, &x, &y))
             plot.cells[line_of(&plot, y)][column_of(&plot, x)] = row->label[0];
     }
-    page_line(page, "%7s  %s. Slopes: 1, 2, 3 are the caches, m is DRAM.", chart_unit(chart),
-              chart_title(analysis, chart));
+    page_line(page, "%7s  %s. %s", chart_unit(chart), chart_title(analysis, chart),
+              chart->device ? "The slope m is its DRAM."
+                            : "Slopes: 1, 2, 3 are the caches, m is DRAM.");
     add_axes(page, analysis, &plot);
     page_line(page, "%s", "");
 }

@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "events/plan.h"
+#include "metrics/gpus.h"
 #include "metrics/work.h"
 
 #define RESULT_VERSION 3
@@ -32,6 +33,7 @@ enum activity {
     ACTIVITY_OMP_WAIT,
     ACTIVITY_OMP_SCHEDULING,
     ACTIVITY_IDLE,
+    ACTIVITY_GPU, /* in a GPU's runtime */
     ACTIVITY_COUNT
 };
 
@@ -55,6 +57,7 @@ enum function_kind {
     FUNCTION_MPI,
     FUNCTION_OPENMP,
     FUNCTION_OTHER,
+    FUNCTION_GPU,
     FUNCTION_KIND_COUNT
 };
 
@@ -203,6 +206,7 @@ struct result_process_time {
     int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
     int64_t resets, mpi_calls, parallel_regions, tasks;
     int64_t cycles, instructions; /* of the useful time */
+    int64_t gpu, gpu_calls;
 };
 
 struct result_thread_time {
@@ -256,6 +260,7 @@ struct result_sample {
     int64_t count, cpu;
     int64_t blocked; /* time asleep just before these samples */
     int64_t by_level[BUSY_LEVEL_COUNT];
+    int64_t gpu_idle; /* of cpu: while no device of the process worked */
 };
 
 struct result_site {
@@ -405,6 +410,51 @@ struct result_device {
     double memory, threads, launch_seconds;
 };
 
+/* A device as one process saw it. Its peaks are per second, from its attributes. */
+struct result_gpu {
+    char *name;
+    int64_t process, interface, number;
+    int64_t identity; /* the same for all processes that shared it */
+    double dp_flops, sp_flops, bandwidth;
+};
+
+/* See struct gpu_use. A device that did nothing in a region has no row. */
+struct result_gpu_time {
+    int64_t gpu, region;
+    int64_t own[DEVICE_STATE_COUNT], first[DEVICE_STATE_COUNT];
+};
+
+struct result_gpu_bucket {
+    int64_t gpu, bucket;
+    int64_t time[DEVICE_STATE_COUNT];
+};
+
+/* Of a GPU's runtime. The context's function is the one that was called. */
+struct result_gpu_call {
+    int64_t thread, context, region_set;
+    int64_t calls, time;
+};
+
+struct result_kernel {
+    char *name;
+};
+
+/* Its context and its set are those of the call that launched it. */
+struct result_gpu_operation {
+    int64_t gpu, kind, kernel, context, region_set;
+    int64_t calls, time, bytes;
+};
+
+/* One metric of a marker's region or of a kernel, summed over the counted calls. A marker that has
+ * no metrics has one row without. */
+struct result_gpu_count {
+    char *metric;
+    int64_t thread; /* the process's first */
+    int64_t region, kernel, interface, number;
+    int64_t calls, counted_calls, time;
+    double value;
+};
+
 struct result_source_line {
     char *text;
     int64_t file, line;
@@ -456,6 +506,13 @@ struct result {
     LIST(struct result_access) accesses;
     LIST(struct result_remark) remarks;
     LIST(struct result_device) devices;
+    LIST(struct result_gpu) gpus;
+    LIST(struct result_gpu_time) gpu_times;
+    LIST(struct result_gpu_bucket) gpu_timeline;
+    LIST(struct result_gpu_call) gpu_calls;
+    LIST(struct result_kernel) kernels;
+    LIST(struct result_gpu_operation) gpu_operations;
+    LIST(struct result_gpu_count) gpu_counts;
 };
 
 /* The list is sorted. */
@@ -486,6 +543,12 @@ const char *result_note(const struct result *result, int64_t process, const char
 static inline bool activity_is_useful(int64_t activity)
 {
     return activity == ACTIVITY_USEFUL || activity == ACTIVITY_TEAM_USEFUL;
+}
+
+/* Whether it stands for a library whose work depends on how long it waits. */
+static inline bool function_is_runtime(int64_t kind)
+{
+    return kind == FUNCTION_MPI || kind == FUNCTION_OPENMP || kind == FUNCTION_GPU;
 }
 
 /* A native run with nothing in it, and no id yet. */

@@ -32,7 +32,7 @@
     ELEMENT("useful", time[ACTIVITY_USEFUL]), ELEMENT("team_useful", time[ACTIVITY_TEAM_USEFUL]), \
         ELEMENT("mpi", time[ACTIVITY_MPI]), ELEMENT("omp_wait", time[ACTIVITY_OMP_WAIT]),         \
         ELEMENT("omp_scheduling", time[ACTIVITY_OMP_SCHEDULING]),                                 \
-        ELEMENT("idle", time[ACTIVITY_IDLE])
+        ELEMENT("idle", time[ACTIVITY_IDLE]), NAMED("gpu", time[ACTIVITY_GPU], .since = 3)
 #define TABLE(list, ...)                                                          \
     {                                                                             \
 #list, offsetof(struct result, list), sizeof(ROW), (const struct field[]) \
@@ -81,7 +81,8 @@ const struct schema_table schema[] = {
           NUMBER(elapsed), NUMBER(threads), NUMBER(useful), NUMBER(mpi), NUMBER(imbalance),
           NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi), NUMBER(resets),
           NUMBER(mpi_calls), NUMBER(parallel_regions), NUMBER(tasks),
-          SINCE_3(cycles, .optional = true), SINCE_3(instructions, .optional = true)),
+          SINCE_3(cycles, .optional = true), SINCE_3(instructions, .optional = true),
+          SINCE_3(gpu, .optional = false), SINCE_3(gpu_calls, .optional = false)),
 #undef ROW
 #define ROW struct result_thread_time
     TABLE(thread_times, REFERENCE(thread, threads), OPTIONAL_REFERENCE(region, regions),
@@ -112,7 +113,7 @@ const struct schema_table schema[] = {
           ONE_OF(activity, ACTIVITY_COUNT), NUMBER(count), NUMBER(cpu), NUMBER(blocked),
           ELEMENT("idle", by_level[BUSY_IDLE]), ELEMENT("poor", by_level[BUSY_POOR]),
           ELEMENT("ok", by_level[BUSY_OK]), ELEMENT("ideal", by_level[BUSY_IDEAL]),
-          ELEMENT("over", by_level[BUSY_OVER])),
+          ELEMENT("over", by_level[BUSY_OVER]), SINCE_3(gpu_idle, .optional = false)),
 #undef ROW
 #define ROW struct result_site
     TABLE(sites, TEXT(name), ONE_OF(construct, CONSTRUCT_COUNT), REFERENCE(function, functions),
@@ -241,6 +242,39 @@ const struct schema_table schema[] = {
 #define ROW struct result_device
     TABLE(devices, SINCE_3(name, .type = FIELD_TEXT), REAL(dp_flops), REAL(sp_flops), REAL(bandwidth),
           REAL(link_bandwidth), REAL(memory), REAL(threads), REAL(launch_seconds)),
+#undef ROW
+#define ROW struct result_gpu
+    TABLE(gpus, SINCE_3(process, .references = "processes"), TEXT(name),
+          ONE_OF(interface, GPU_INTERFACE_COUNT), NUMBER(number), NUMBER(identity), REAL(dp_flops),
+          REAL(sp_flops), REAL(bandwidth)),
+#undef ROW
+#define ROW struct result_gpu_time
+    TABLE(gpu_times, SINCE_3(gpu, .references = "gpus"), REFERENCE(region, regions),
+          ELEMENT("computing", own[DEVICE_COMPUTING]), ELEMENT("active", own[DEVICE_ACTIVE]),
+          ELEMENT("first_computing", first[DEVICE_COMPUTING]),
+          ELEMENT("first_active", first[DEVICE_ACTIVE])),
+#undef ROW
+#define ROW struct result_gpu_bucket
+    TABLE(gpu_timeline, SINCE_3(gpu, .references = "gpus"), ONE_OF(bucket, TIMELINE_BUCKETS),
+          ELEMENT("computing", time[DEVICE_COMPUTING]), ELEMENT("active", time[DEVICE_ACTIVE])),
+#undef ROW
+#define ROW struct result_gpu_call
+    TABLE(gpu_calls, SINCE_3(thread, .references = "threads"), REFERENCE(context, contexts),
+          NUMBER(region_set), NUMBER(calls), NUMBER(time)),
+#undef ROW
+#define ROW struct result_kernel
+    TABLE(kernels, SINCE_3(name, .type = FIELD_TEXT)),
+#undef ROW
+#define ROW struct result_gpu_operation
+    TABLE(gpu_operations, SINCE_3(gpu, .references = "gpus"), ONE_OF(kind, OPERATION_KIND_COUNT),
+          OPTIONAL_REFERENCE(kernel, kernels), OPTIONAL_REFERENCE(context, contexts),
+          NUMBER(region_set), NUMBER(calls), NUMBER(time), OPTIONAL(bytes)),
+#undef ROW
+#define ROW struct result_gpu_count
+    TABLE(gpu_counts, SINCE_3(thread, .references = "threads"), OPTIONAL_REFERENCE(region, regions),
+          OPTIONAL_REFERENCE(kernel, kernels), ONE_OF(interface, GPU_INTERFACE_COUNT),
+          NUMBER(number), OPTIONAL_TEXT(metric), NUMBER(calls), NUMBER(counted_calls),
+          OPTIONAL(time), REAL(value)),
 #undef ROW
 };
 /* clang-format on */

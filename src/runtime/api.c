@@ -88,7 +88,7 @@ static eaves_region_metrics metrics_of(struct region_reading reading)
     pop_add_job(&sums, &own, 1, metrics.elapsed_s);
     struct pop_efficiency found = pop_efficiency(&sums);
     pop_clear_unused(&found, process.segment.header->world_size > 0,
-                     team_census.led_by_main || LOAD(team_census.others_begun));
+                     team_census.led_by_main || LOAD(team_census.others_begun), false);
     return (eaves_region_metrics){0,
                                   metrics.calls,
                                   (int64_t)times->threads,

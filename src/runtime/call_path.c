@@ -17,6 +17,7 @@ struct walk {
     bool past_leaf; /* the innermost frames have been dealt with */
     struct code_info last_runtime_frame;
     bool in_runtime;
+    bool is_gpu_call; /* the innermost frames are those of a GPU's runtime */
 };
 
 static bool repeats(const struct path_frame *newest, unsigned cycle)
@@ -64,6 +65,8 @@ static bool visit(struct walk *walk, const struct code_info *info)
 {
     struct call_path *path = walk->path;
     bool useful = state_is_useful(path->state);
+    if (walk->is_gpu_call && !path->depth && info->role != MODULE_PROGRAM)
+        return true;
     if (info->role == MODULE_OPENMP || info->role == MODULE_EAVES) {
         if (walk->past_leaf)
             return true;
@@ -136,10 +139,20 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
     bool whole = true;
     if (state_is_mpi(path->state))
         whole = walk_to_root(&walk, cursor_at_caller(thread->mpi_caller, thread->stack));
-    else if (path->state != STATE_IDLE)
+    else if (path->state != STATE_IDLE && !state_is_gpu(path->state))
         whole = walk_to_root(&walk, cursor_at_signal(context, thread->stack));
-    if (whole && thread->works_for)
+    if (whole && thread->works_for && !state_is_gpu(path->state))
         whole = walk_leaders(&walk, thread);
+    path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
+}
+
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from)
+{
+    path->depth = 0;
+    path->state = STATE_GPU;
+    struct walk walk = {.path = path, .past_leaf = true, .is_gpu_call = true};
+    bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack)) &&
+                 (!thread->works_for || walk_leaders(&walk, thread));
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
+#include "runtime/arch/arch.h"
 #include "segment/layout.h"
 
 #define CALL_PATH_DEPTH 160
@@ -23,9 +24,12 @@ struct call_path {
     } frames[CALL_PATH_DEPTH]; /* innermost first */
 };
 
-/* From the thread's own signal handler. */
+/* From the thread's own signal handler. In a GPU's runtime it is empty, for the call has one. */
 void call_path_capture(struct call_path *path, const struct thread *thread,
                        const ucontext_t *context);
+
+/* From the thread itself. It starts at the program's first frame outside GPU libraries. */
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from);
 
 /* Workers read their leader's stack, so a leader calls this before that stack goes away. */
 void call_path_wait_for_readers(void);

@@ -55,7 +55,7 @@ static struct segment_tally *tally_of(struct call_tree *tree, uint32_t owner,
     return tally;
 }
 
-struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,
+struct segment_frame *call_tree_frame(struct call_tree *tree, const struct segment_thread *owner,
                                       const struct call_path *path)
 {
     uint32_t thread = segment_offset(&process.segment, owner);
@@ -64,8 +64,16 @@ struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segme
     struct segment_frame *frame = tree->roots[path->root];
     for (unsigned level = path->depth; frame && level--;)
         frame = child_of(tree, thread, frame, &path->frames[level].code);
-    struct segment_tally key = {.state = path->state,
-                                .site = state_is_mpi(path->state) ? owner->site : 0,
-                                .sets = {LOAD(process.region_set), owner->region_set}};
-    return frame ? tally_of(tree, thread, frame, key) : NULL;
+    return frame;
+}
+
+struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,
+                                      const struct call_path *path)
+{
+    struct segment_frame *frame = call_tree_frame(tree, owner, path);
+    struct segment_tally key = {
+        .state = path->state,
+        .site = state_is_mpi(path->state) || state_is_gpu(path->state) ? owner->site : 0,
+        .sets = {LOAD(process.region_set), owner->region_set}};
+    return frame ? tally_of(tree, segment_offset(&process.segment, owner), frame, key) : NULL;
 }

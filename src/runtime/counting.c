@@ -169,7 +169,9 @@ void counting_pause(void)
 
 static int class_of(enum thread_state state)
 {
-    return state == STATE_ABSENT ? -1 : state_is_useful(state) + 2 * state_is_mpi(state);
+    return state == STATE_ABSENT
+               ? -1
+               : state_is_useful(state) + 2 * state_is_mpi(state) + 3 * state_is_gpu(state);
 }
 
 void counting_note_state(const struct thread *thread, enum thread_state previous)

@@ -62,6 +62,16 @@ enum module_role module_role_of(const struct object *object)
         {"libnvomp", MODULE_OPENMP},
         {"libeaves-runtime", MODULE_EAVES},
         {"libeaves-count", MODULE_EAVES},
+        {"libcuda", MODULE_GPU},
+        {"libcudart", MODULE_GPU},
+        {"libcupti", MODULE_GPU},
+        {"libamdhip64", MODULE_GPU},
+        {"libhsa-runtime64", MODULE_GPU},
+        {"librocprofiler-sdk", MODULE_GPU},
+        {"libOpenCL", MODULE_GPU},
+        {"libomptarget", MODULE_GPU},
+        {"libacchost", MODULE_GPU},
+        {"libaccdevice", MODULE_GPU},
     };
     for (size_t i = 0; i < LENGTH(known); i++)
         if (has_stem(basename(object->map->l_name), known[i].stem))

@@ -13,6 +13,7 @@
 #include "base/hash.h"
 #include "runtime/counters/ledger.h"
 #include "runtime/counting.h"
+#include "runtime/gpu/polling.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
@@ -21,6 +22,7 @@
 #include "runtime/regions/visits.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
+#include "segment/gpu_variables.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
@@ -134,7 +136,7 @@ static void restart_in_child(void)
     KEEP_ERRNO;
     if (!process.active)
         return;
-    process.active = false;
+    process.active = process.has_gpus = false;
     process.generation++;
     process.life++;
     regions_forget();
@@ -175,6 +177,7 @@ static void start_run(void)
     if (!locate_installation() || is_launcher(program_invocation_short_name) || !threads_start())
         return;
     process.uses_counter = clock_counter_is_invariant();
+    process.ignores_gpus = getenv(NO_GPU_VARIABLE);
     pthread_atfork(NULL, NULL, restart_in_child);
     /* Registered before the loader's own handler, so it runs after every destructor. */
     on_exit(record_exit, NULL);
@@ -271,6 +274,7 @@ void process_end_global(void)
     struct segment_header *header = process.segment.header;
     if (!header->global_begin || header->global_end)
         return;
+    polling_run();
     process_tell_client(CLIENT_MPI_ENDING);
     EVENTS_REFRESH(this_thread);
     uint64_t now = process_ticks();

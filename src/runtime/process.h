@@ -15,6 +15,8 @@
 struct process {
     bool active; /* false in launchers, outside `eaves run`, and after a failure to start */
     bool uses_counter;
+    bool ignores_gpus;
+    bool has_gpus;       /* atomic; runtime/gpu/core.h has started */
     uint32_t region_set; /* atomic */
     uint32_t generation; /* atomic; changes whenever an address may come to mean other code */
     uint32_t life;       /* 1, and one more in each child of a fork */
@@ -61,8 +63,13 @@ static inline uint64_t process_ticks(void)
     return clock_ticks(process.uses_counter);
 }
 
-static inline void process_count_loss(enum loss loss)
+static inline void process_count_losses(enum loss loss, uint64_t count)
 {
     if (process.active)
-        FETCH_ADD(process.segment.header->losses[loss], 1);
+        FETCH_ADD(process.segment.header->losses[loss], count);
+}
+
+static inline void process_count_loss(enum loss loss)
+{
+    process_count_losses(loss, 1);
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/counters/overflows.h"
+#include "runtime/gpu/core.h"
 #include "runtime/signals.h"
 #include "runtime/thread.h"
 #include "segment/totals.h"
@@ -122,6 +123,8 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context, 
     if (process.counter && !is_counted)
         tally->uncounted += cpu;
     tally->blocked += absence.blocked;
+    if (state_is_useful(sampler->path.state))
+        gpu_note_sample(tally, cpu);
     record->sampled_up_to = total;
     utilisation_add(&sampler->utilisation, tally, cpu, now);
 }

@@ -3,9 +3,12 @@
 #include "base/spawn.h"
 #include "runtime/counters/requests.h"
 #include "runtime/counting.h"
+#include "runtime/gpu/core.h"
+#include "runtime/gpu/polling.h"
 #include "runtime/objects.h"
 #include "runtime/regions/visits.h"
 #include "runtime/timers/reports.h"
+#include "segment/gpu_variables.h"
 
 static void listen_to_process(client_listener *listener)
 {
@@ -50,6 +53,22 @@ static void reset_if_measured(struct eaves_region *region)
 static struct region_reading read_if_measured(struct eaves_region *region)
 {
     return region_record(region) ? region_read(region) : (struct region_reading){0};
+}
+
+static void attach_gpus(void)
+{
+    Dl_info own;
+    if (dladdr((void *)attach_gpus, &own))
+        gpu_variables_export(own.dli_fname);
+}
+
+static void read_gpus(struct eaves_region *region, struct gpu_uses *uses)
+{
+    uses->count = uses->interfaces = 0;
+    if (!gpu_is_started() || !region_record(region))
+        return;
+    polling_run();
+    gpu_read_uses(segment_offset(&process.segment, region->record), uses);
 }
 
 static const char *node_folder(void)
@@ -171,6 +190,8 @@ EXPORT const struct runtime_services *eaves_private_services(void)
         .close = close_if_measured,
         .reset = reset_if_measured,
         .read = read_if_measured,
+        .attach_gpus = attach_gpus,
+        .read_gpus = read_gpus,
         .ask_for_events = events_ask_for,
         .measure_ipc = events_measure_ipc,
         .plan = plan,

@@ -46,6 +46,11 @@ struct runtime_services {
     void (*reset)(struct eaves_region *region);
     struct region_reading (*read)(struct eaves_region *region);
 
+    /* Has the GPU runtimes that start from now on find us. Not thread-safe. */
+    void (*attach_gpus)(void);
+    /* What the devices have finished in a region, whatever resets it had. */
+    void (*read_gpus)(struct eaves_region *region, struct gpu_uses *uses);
+
     /* As in runtime/counters/. */
     void (*ask_for_events)(const char *const *words);
     bool (*measure_ipc)(void);

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "runtime/counters/events.h"
+#include "runtime/gpu/calls.h"
 #include "runtime/mpi/bytes.h"
 #include "runtime/process.h"
 #include "runtime/sampler.h"
@@ -58,6 +59,7 @@ struct thread {
     int cpu; /* to bind it to */
 
     struct thread_events events;
+    struct thread_gpu gpu;
 };
 
 extern THREAD_LOCAL struct thread *this_thread __attribute__((visibility("hidden")));

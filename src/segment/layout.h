@@ -30,6 +30,8 @@ enum thread_state {
     STATE_TEAM_MPI,
     STATE_OMP_WAIT,
     STATE_OMP_SCHEDULING,
+    STATE_GPU, /* in a GPU's runtime, outside any team */
+    STATE_TEAM_GPU,
     STATE_IDLE,   /* an OpenMP worker between teams */
     STATE_ABSENT, /* not yet started, or ended */
     STATE_COUNT
@@ -54,7 +56,8 @@ struct region_sets {
     uint32_t process, thread;
 };
 
-enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_KIND_COUNT };
+/* Calls of a GPU's runtime have records of their own, by path. */
+enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_GPU, SITE_KIND_COUNT };
 
 enum ending {
     ENDING_NONE,  /* running, or killed */
@@ -92,6 +95,21 @@ enum loss {
     LOSS_TIMER_DEPTH,
     LOSS_PINNING,
     LOSS_TRACING,
+    LOSS_GPU_ROOM,
+    LOSS_GPU_LATE,
+    LOSS_GPU_UNTIMED,
+    LOSS_GPU_REGION,
+    LOSS_GPU_DROPPED,
+    LOSS_GPU_UNFINISHED,
+    LOSS_CUPTI_MISSING,
+    LOSS_CUPTI_OLD,
+    LOSS_CUPTI_TAKEN,
+    LOSS_CUPTI_DRIVER,
+    LOSS_GPU_COUNTERS_DENIED,
+    LOSS_GPU_COUNTERS_BUSY,
+    LOSS_GPU_COUNTERS_FAILED,
+    LOSS_OMPT_TARGET,
+    LOSS_RANGE_DEPTH,
     LOSS_COUNT
 };
 
@@ -151,6 +169,8 @@ struct segment_header {
     struct count_plan count_plan;
     struct trace_summary traces;
     struct segment_text event_plan;
+    struct segment_text
+        gpu_metrics;       /* the names of a struct segment_gpu_count's values, with commas */
     uint32_t event_words;  /* the length of each row of words; see events/plan.h */
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
@@ -183,6 +203,11 @@ enum block_kind {
     BLOCK_STEPS,
     BLOCK_ACCESSES,
     BLOCK_EDGES,
+    BLOCK_GPU, /* and these five in segment/gpus.h */
+    BLOCK_GPU_CALLS,
+    BLOCK_GPU_TIMES,
+    BLOCK_GPU_OPERATIONS,
+    BLOCK_GPU_COUNTS,
     BLOCK_KIND_COUNT
 };
 
@@ -194,7 +219,7 @@ struct block {
     uint32_t reserved;
 };
 
-enum module_role { MODULE_PROGRAM, MODULE_LIBC, MODULE_OPENMP, MODULE_EAVES };
+enum module_role { MODULE_PROGRAM, MODULE_LIBC, MODULE_OPENMP, MODULE_EAVES, MODULE_GPU };
 
 struct segment_module {
     struct block block;
@@ -238,7 +263,7 @@ struct segment_frame {
 struct segment_tally {
     uint32_t next; /* for the writer */
     uint32_t frame;
-    uint32_t site; /* the MPI call in progress */
+    uint32_t site; /* the MPI or GPU call in progress */
     struct region_sets sets;
     uint32_t state;
     uint32_t samples;
@@ -246,6 +271,7 @@ struct segment_tally {
     int64_t cpu;
     int64_t uncounted; /* of cpu, in a process that is counted: outside the cache */
     int64_t blocked;   /* time asleep just before these samples */
+    int64_t gpu_idle;  /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 
@@ -282,8 +308,8 @@ struct thread_totals {
 
 /* The same, summed over a process. */
 struct process_totals {
-    uint64_t main_mpi, main_otherwise; /* all but the main thread's useful time */
-    uint64_t team_useful, team_mpi, wait, scheduling, common_wait;
+    uint64_t main_mpi, main_gpu, main_otherwise; /* all but the main thread's useful time */
+    uint64_t team_useful, team_mpi, team_gpu, wait, scheduling, common_wait;
     uint64_t calls[SITE_KIND_COUNT];
     uint64_t cycles, instructions;
 };
@@ -394,7 +420,7 @@ enum word_row { ROW_NOW, ROW_SAMPLED, ROW_BANKED, THREAD_ROWS };
 struct segment_thread {
     struct block block;
     uint32_t state;
-    uint32_t site; /* the MPI call in progress */
+    uint32_t site; /* the MPI or GPU call in progress */
     struct thread_totals totals;
     uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
     uint32_t in_team;

@@ -4,12 +4,20 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "segment/gpus.h"
 #include "segment/traces.h"
 
 /* Ten years. Bounding each time keeps every sum of them far from overflow. */
 static bool is_duration(int64_t nanoseconds)
 {
     return nanoseconds >= 0 && nanoseconds < INT64_C(1) << 58;
+}
+
+static bool are_durations(const int64_t *times, size_t count)
+{
+    while (count && is_duration(times[count - 1]))
+        count--;
+    return !count;
 }
 
 static bool check_module(void *record, uint32_t offset)
@@ -43,11 +51,9 @@ static bool check_tally(void *record, uint32_t offset)
 {
     (void)offset;
     const struct segment_tally *tally = record;
-    for (int level = 0; level < UTILISATION_COUNT; level++)
-        if (!is_duration(tally->by_utilisation[level]))
-            return false;
-    return tally->state < STATE_COUNT && is_duration(tally->cpu) && is_duration(tally->uncounted) &&
-           is_duration(tally->blocked);
+    return are_durations(tally->by_utilisation, UTILISATION_COUNT) && tally->state < STATE_COUNT &&
+           is_duration(tally->cpu) && is_duration(tally->uncounted) &&
+           is_duration(tally->blocked) && is_duration(tally->gpu_idle);
 }
 
 static bool check_site(void *record, uint32_t offset)
@@ -55,7 +61,7 @@ static bool check_site(void *record, uint32_t offset)
     (void)offset;
     struct segment_site *site = record;
     site->name[sizeof site->name - 1] = '\0';
-    return site->kind < SITE_KIND_COUNT && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+    return site->kind < SITE_GPU && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
 }
 
 static bool check_count(void *record, uint32_t offset)
@@ -101,6 +107,49 @@ static bool check_edge(void *record, uint32_t offset)
     return key->kind < EDGE_KIND_COUNT && key->via < 64;
 }
 
+static bool check_gpu(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_gpu *gpu = record;
+    gpu->name[sizeof gpu->name - 1] = '\0';
+    for (size_t row = 0; row < TIME_BUCKETS; row++)
+        if (!are_durations(gpu->rows[row], DEVICE_STATE_COUNT))
+            return false;
+    return gpu->interface < GPU_INTERFACE_COUNT && gpu->shift < 50 && gpu->identity <= INT64_MAX;
+}
+
+static bool check_gpu_call(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_gpu_call *call = record;
+    call->name[sizeof call->name - 1] = '\0';
+    return call->calls <= INT64_MAX;
+}
+
+static bool check_gpu_time(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_gpu_time *time = record;
+    return are_durations(time->own, DEVICE_STATE_COUNT) &&
+           are_durations(time->first, DEVICE_STATE_COUNT);
+}
+
+static bool check_gpu_operation(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_gpu_operation *operation = record;
+    return operation->kind < OPERATION_KIND_COUNT && operation->count > 0 &&
+           is_duration(operation->time);
+}
+
+static bool check_gpu_count(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_gpu_count *count = record;
+    return count->interface < GPU_INTERFACE_COUNT && count->calls > 0 &&
+           count->counted_calls >= 0 && is_duration(count->time);
+}
+
 static const struct {
     size_t size;
     bool has_owner;
@@ -129,6 +178,12 @@ static const struct {
     [BLOCK_ACCESSES] = {sizeof(struct segment_access), false, false, NULL},
     [BLOCK_EDGES] = {sizeof(struct segment_edge), false, false, check_edge},
     [BLOCK_BANKS] = {sizeof(struct segment_bank), false, false, NULL},
+    [BLOCK_GPU] = {sizeof(struct segment_gpu), false, true, check_gpu},
+    [BLOCK_GPU_CALLS] = {sizeof(struct segment_gpu_call), true, false, check_gpu_call},
+    [BLOCK_GPU_TIMES] = {sizeof(struct segment_gpu_time), false, false, check_gpu_time},
+    [BLOCK_GPU_OPERATIONS] = {sizeof(struct segment_gpu_operation), false, false,
+                              check_gpu_operation},
+    [BLOCK_GPU_COUNTS] = {sizeof(struct segment_gpu_count), false, false, check_gpu_count},
 };
 
 static void index_block(struct segment_reader *reader, const struct block *block, size_t start)

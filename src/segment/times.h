@@ -10,7 +10,8 @@
 struct process_times {
     uint64_t elapsed, threads;
     uint64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
-    uint64_t team_mpi; /* the part of `mpi` that was inside teams */
+    uint64_t gpu;                /* in a GPU's runtime */
+    uint64_t team_mpi, team_gpu; /* the parts that were inside teams */
     uint64_t calls[SITE_KIND_COUNT];
     uint64_t cycles, instructions; /* of the useful time; 0 if they were not measured */
 };
@@ -22,10 +23,13 @@ static inline void process_totals_add(struct process_totals *sum,
     const uint64_t *ticks = thread->ticks;
     if (is_main) {
         sum->main_mpi += ticks[STATE_MPI];
-        sum->main_otherwise += ticks_accounted(thread) - ticks[STATE_USEFUL] - ticks[STATE_MPI];
+        sum->main_gpu += ticks[STATE_GPU];
+        sum->main_otherwise +=
+            ticks_accounted(thread) - ticks[STATE_USEFUL] - ticks[STATE_MPI] - ticks[STATE_GPU];
     }
     sum->team_useful += ticks[STATE_TEAM_USEFUL];
     sum->team_mpi += ticks[STATE_TEAM_MPI];
+    sum->team_gpu += ticks[STATE_TEAM_GPU];
     sum->wait += ticks[STATE_OMP_WAIT];
     sum->scheduling += ticks[STATE_OMP_SCHEDULING];
     sum->common_wait += thread->common_wait;
@@ -56,19 +60,23 @@ static inline struct process_times process_times_of(const struct process_totals 
         .elapsed = elapsed,
         .threads = CLAMP(threads, 1, 1U << 20),
         .useful =
-            totals->team_useful + ticks_between(totals->main_mpi + totals->main_otherwise, elapsed),
+            totals->team_useful +
+            ticks_between(totals->main_mpi + totals->main_gpu + totals->main_otherwise, elapsed),
         .mpi = totals->team_mpi + totals->main_mpi,
         .imbalance = totals->wait - common,
         .scheduling = totals->scheduling + common,
+        .gpu = totals->team_gpu + totals->main_gpu,
         .team_mpi = totals->team_mpi,
+        .team_gpu = totals->team_gpu,
     };
     if (ipc_is_possible((double)totals->instructions, (double)totals->cycles)) {
         times.cycles = totals->cycles;
         times.instructions = totals->instructions;
     }
     if (times.threads > 1)
-        times.serial = ticks_between(times.useful + times.mpi + totals->wait + totals->scheduling,
-                                     times.threads * elapsed);
+        times.serial =
+            ticks_between(times.useful + times.mpi + times.gpu + totals->wait + totals->scheduling,
+                          times.threads * elapsed);
     times.idle_during_mpi = MIN(times.serial, totals->main_mpi * (times.threads - 1));
     for (int kind = 0; kind < SITE_KIND_COUNT; kind++)
         times.calls[kind] = totals->calls[kind];
@@ -124,7 +132,8 @@ static inline struct process_times process_times_scaled(struct process_times tim
 {
     uint64_t *durations[] = {&times.elapsed,         &times.useful,     &times.mpi,
                              &times.imbalance,       &times.scheduling, &times.serial,
-                             &times.idle_during_mpi, &times.team_mpi};
+                             &times.idle_during_mpi, &times.team_mpi,   &times.gpu,
+                             &times.team_gpu};
     for (size_t i = 0; i < LENGTH(durations); i++)
         *durations[i] = scale_ticks(*durations[i], tick);
     return times;
@@ -162,5 +171,6 @@ static inline struct pop_process pop_process_of(const struct process_times *time
                                 unit * (double)times->imbalance,
                                 unit * (double)times->scheduling,
                                 unit * (double)times->serial,
-                                unit * (double)times->idle_during_mpi};
+                                unit * (double)times->idle_during_mpi,
+                                unit * (double)times->gpu};
 }

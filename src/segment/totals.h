@@ -18,6 +18,11 @@ static inline bool state_is_mpi(enum thread_state state)
     return state == STATE_MPI || state == STATE_TEAM_MPI;
 }
 
+static inline bool state_is_gpu(enum thread_state state)
+{
+    return state == STATE_GPU || state == STATE_TEAM_GPU;
+}
+
 static inline uint64_t ticks_between(uint64_t earlier, uint64_t later)
 {
     return later > earlier ? later - earlier : 0;

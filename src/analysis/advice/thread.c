@@ -24,6 +24,7 @@ struct judgement parallel_obstacle(struct analysis *analysis, const struct facts
         struct judgement judgement;
     } obstacles[] = {
         {TRAIT(MPI), {"calls MPI", .evidence = "It calls MPI."}},
+        {TRAIT(GPU), {"drives a GPU", .evidence = "It calls a GPU's runtime."}},
         {TRAIT(OPENMP), {"has threads inside", .evidence = "It uses OpenMP inside."}},
         {TRAIT(SYSTEM_CALL),
          {"calls the kernel", .evidence = "It calls the kernel, as for input or output."}},

@@ -95,7 +95,7 @@ static struct judgement judge_shape(struct analysis *analysis, const struct fact
         return (struct judgement){
             "few trips", .evidence = analysis_text(analysis, "It makes only %s trips in a visit.",
                                                    number_text(analysis, row->mean_trips))};
-    if (loop->traits & (TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP)) ||
+    if (loop->traits & (TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP) | TRAIT(GPU)) ||
         (loop->traits & TRAIT(OWN_CALL) && !calls_rarely(loop)))
         return (struct judgement){
             "makes calls",

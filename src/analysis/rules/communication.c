@@ -6,7 +6,7 @@
 #define BRIEF_CALL 50e-6
 
 /* The least that any rank spends at a site is not waiting for a slower rank. */
-static const struct site_row *costliest_site(const struct analysis *analysis)
+const struct site_row *communication_site(const struct analysis *analysis)
 {
     const struct site_row *costliest = NULL;
     LIST_EACH (site, analysis->mpi) {
@@ -35,7 +35,7 @@ void rule_communication(struct analysis *analysis)
 {
     const struct region_row *region = analysis_region(analysis);
     double share = 1 - region->efficiency.mpi_communication, gain = notable_gain(analysis, share);
-    const struct site_row *site = costliest_site(analysis);
+    const struct site_row *site = communication_site(analysis);
     /* One rank alone cannot tell communication from waiting for the others. */
     if (!gain || !site || analysis->rank != NONE)
         return;

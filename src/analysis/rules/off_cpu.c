@@ -51,7 +51,7 @@ void rule_off_cpu(struct analysis *analysis)
     const struct pop_sums *sums = &analysis_region(analysis)->sums;
     double asleep = fmin(sums->useful - time_running(analysis), most_time_blocked(analysis));
     double share = share_of(asleep, sums->useful);
-    double gain = notable_gain(analysis, share_of(asleep, sums->useful + sums->mpi));
+    double gain = notable_gain(analysis, share_of(asleep, sums->useful + sums->mpi + sums->gpu));
     if (!gain || !(share > MOSTLY))
         return;
     struct culprit culprit = find_culprit(analysis, time_asleep, NULL);

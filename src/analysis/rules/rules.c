@@ -32,9 +32,11 @@ const char *duration_text(struct analysis *analysis, double time)
 
 bool is_system_library(const struct result *result, int64_t function)
 {
-    static const char *const prefixes[] = {"libc.",     "libc-",       "libm.",      "libm-",
-                                           "libmvec",   "linux-vdso",  "libpthread", "ld-",
-                                           "libstdc++", "libgfortran", "libgomp",    "libomp"};
+    static const char *const prefixes[] = {
+        "libc.",       "libc-",       "libm.",      "libm-",     "libmvec",
+        "linux-vdso",  "libpthread",  "ld-",        "libstdc++", "libgfortran",
+        "libgomp",     "libomp",      "libcublas",  "libcufft",  "libcudnn",
+        "libcusparse", "libcusolver", "librocblas", "librocfft"};
     const char *name =
         path_base(result->modules.items[result->functions.items[function].module].path);
     for (size_t i = 0; i < LENGTH(prefixes); i++)

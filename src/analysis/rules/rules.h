@@ -17,6 +17,7 @@ void rule_placement(struct analysis *analysis);
 void rule_off_cpu(struct analysis *analysis);
 void rule_loops(struct analysis *analysis);
 void rule_measurement(struct analysis *analysis);
+void rule_gpu(struct analysis *analysis);
 
 /* The wall time that a share of the region's elapsed time comes to, or 0 if it is not notable. */
 double notable_gain(const struct analysis *analysis, double share);
@@ -36,6 +37,9 @@ struct culprit {
  * counts for its caller. */
 struct culprit find_culprit(const struct analysis *analysis, sample_score *score,
                             const void *argument);
+
+/* The MPI call that costs all ranks the most, or NULL. */
+const struct site_row *communication_site(const struct analysis *analysis);
 
 /* Whether a function is in libc, a language's runtime or the like. */
 bool is_system_library(const struct result *result, int64_t function);

@@ -3,7 +3,7 @@
 file(GLOB formats CONFIGURE_DEPENDS ${source}/formats/talp_*.c)
 add_library(eaves-talp SHARED collectives.c external.c monitors.c options.c output.c session.c ${formats}
     ${source}/base/clock.c ${source}/base/files.c ${source}/base/map.c ${source}/base/memory.c
-    ${source}/base/output.c ${source}/base/spawn.c ${source}/base/text.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
+    ${source}/base/output.c ${source}/base/spawn.c ${source}/base/text.c ${source}/metrics/gpus.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
     ${source}/segment/reader.c ${source}/segment/reading.c)
 # Its one symbol from the runtime is found through the fronts. As a dependency, the runtime would be
 # seen by the linker of every program that uses them.

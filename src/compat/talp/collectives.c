@@ -8,7 +8,7 @@
 #include "compat/talp/talp.h"
 #include "segment/launchers.h"
 
-#define LARGEST_GATHER (INT64_C(1) << 30)
+#define LARGEST_GATHER ((size_t)1 << 30)
 
 static struct {
     word world, node, byte;
@@ -80,15 +80,18 @@ void world_barrier(void)
         barrier(mpi.world);
 }
 
+/* All have room for as many GPUs as any process has. */
 struct wire_sample {
     char name[DLB_MONITOR_NAME_MAX];
     struct talp_sample sample;
+    struct gpu_use gpus[];
 };
 
 struct wire_process {
     struct talp_process process;
-    int64_t samples;
-    struct talp_sample only; /* for DLB_TALP_CollectPOPMetrics */
+    int64_t samples, most_gpus;
+    struct talp_sample only; /* these two for DLB_TALP_CollectPOPMetrics */
+    struct gpu_use gpus[MOST_GPUS];
 };
 
 /* Nodes are numbered by host name, in the order of their lowest ranks. */
@@ -122,20 +125,28 @@ static int learn_own_node(void *unused)
     return DLB_SUCCESS;
 }
 
-static struct wire_sample *gather_samples(const struct talp_profile *own,
-                                          const struct wire_process *all, int64_t total)
+static void copy_gpus(struct gpu_use *to, const struct talp_sample *from)
+{
+    for (size_t i = 0; i < from->gpu_count; i++)
+        to[i] = from->gpus[i];
+}
+
+static char *gather_samples(const struct talp_profile *own, const struct wire_process *all,
+                            size_t total, size_t stride)
 {
     int *sizes = NEW(int, mpi.size), *places = NEW(int, mpi.size);
     for (int rank = 0; rank < mpi.size; rank++) {
-        sizes[rank] = (int)((size_t)all[rank].samples * sizeof(struct wire_sample));
+        sizes[rank] = (int)((size_t)all[rank].samples * stride);
         places[rank] = rank ? places[rank - 1] + sizes[rank - 1] : 0;
     }
-    struct wire_sample *sent = NEW(struct wire_sample, own->samples.count);
-    struct wire_sample *received = NEW(struct wire_sample, talp.self.rank ? 0 : total);
+    char *sent = memory_new(own->samples.count, stride),
+         *received = memory_new(talp.self.rank ? 0 : total, stride);
     for (size_t i = 0; i < own->samples.count; i++) {
-        sent[i].sample = own->samples.items[i];
-        sent[i].sample.process = (size_t)talp.self.rank;
-        snprintf(sent[i].name, sizeof sent[i].name, "%s", sent[i].sample.region);
+        struct wire_sample *wire = (struct wire_sample *)(sent + i * stride);
+        wire->sample = own->samples.items[i];
+        wire->sample.process = (size_t)talp.self.rank;
+        snprintf(wire->name, sizeof wire->name, "%s", wire->sample.region);
+        copy_gpus(wire->gpus, &wire->sample);
     }
     mpi.gatherv(sent, sizes[talp.self.rank], mpi.byte, received, sizes, places, mpi.byte, 0,
                 mpi.world);
@@ -148,17 +159,23 @@ static struct wire_sample *gather_samples(const struct talp_profile *own,
 void *world_gather(struct talp_profile *profile)
 {
     struct talp_profile merged = {.options = profile->options, .timestamp = profile->timestamp};
-    struct wire_process *all = exchange_processes(
-        (struct wire_process){talp.self, .samples = (int64_t)profile->samples.count}, &merged);
-    int64_t total = 0;
-    for (int rank = 0; rank < mpi.size; rank++)
-        total += all[rank].samples;
-    struct wire_sample *received = total * (int64_t)sizeof *received <= LARGEST_GATHER
-                                       ? gather_samples(profile, all, total)
-                                       : NULL;
-    for (int64_t i = 0; received && !talp.self.rank && i < total; i++) {
-        received[i].sample.region = received[i].name;
-        *LIST_ADD(merged.samples) = received[i].sample;
+    struct wire_process own = {talp.self, .samples = (int64_t)profile->samples.count};
+    LIST_EACH (sample, profile->samples)
+        own.most_gpus = MAX(own.most_gpus, sample->gpu_count);
+    struct wire_process *all = exchange_processes(own, &merged);
+    size_t total = 0, most_gpus = 0;
+    for (int rank = 0; rank < mpi.size; rank++) {
+        total += (size_t)all[rank].samples;
+        most_gpus = MAX(most_gpus, (size_t)all[rank].most_gpus);
+    }
+    size_t stride = sizeof(struct wire_sample) + most_gpus * sizeof(struct gpu_use);
+    char *received =
+        total * stride <= LARGEST_GATHER ? gather_samples(profile, all, total, stride) : NULL;
+    for (size_t i = 0; received && !talp.self.rank && i < total; i++) {
+        struct wire_sample *wire = (struct wire_sample *)(received + i * stride);
+        wire->sample.region = wire->name;
+        wire->sample.gpus = wire->gpus;
+        *LIST_ADD(merged.samples) = wire->sample;
     }
     talp_profile_free(received ? profile : &merged);
     if (received)
@@ -189,6 +206,13 @@ static void fill_metrics(const struct talp_metrics *found, dlb_pop_metrics_t *me
         .omp_serialization_time = (int64_t)times->serial,
         .min_mpi_normd_proc = found->least_mpi_by_process,
         .min_mpi_normd_node = found->least_mpi_by_node,
+        .num_gpus = (int)found->devices.count,
+        .num_gpu_runtime_calls = (int64_t)times->calls[SITE_GPU],
+        .gpu_runtime_time = (int64_t)times->gpu,
+        .gpu_useful_time = (int64_t)found->devices.computing,
+        .gpu_communication_time = (int64_t)found->devices.copying,
+        .max_gpu_useful_time = (int64_t)found->devices.most_computing,
+        .max_gpu_active_time = (int64_t)found->devices.most_active,
     };
     snprintf(metrics->name, sizeof metrics->name, "%s", found->region);
     for (size_t i = 0; i < TALP_EFFICIENCIES; i++)
@@ -206,11 +230,13 @@ static int collect_world(void *argument)
 {
     const struct request *request = argument;
     struct talp_profile profile = {.options = talp.options.model};
-    struct wire_process *all = exchange_processes(
-        (struct wire_process){talp.self, .only = monitor_collect(request->monitor)}, &profile);
+    struct wire_process own = {talp.self, .only = monitor_collect(request->monitor)};
+    copy_gpus(own.gpus, &own.only);
+    struct wire_process *all = exchange_processes(own, &profile);
     for (size_t rank = 0; rank < profile.processes.count; rank++) {
         all[rank].only.region = request->monitor->name;
         all[rank].only.process = rank;
+        all[rank].only.gpus = all[rank].gpus;
         *LIST_ADD(profile.samples) = all[rank].only;
     }
     struct talp_metrics found =

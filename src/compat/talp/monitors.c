@@ -10,8 +10,18 @@ static struct process_times selected_times(struct process_times times)
     unsigned components = talp.options.components;
     if ((!(components & COMPONENT_OPENMP) || !talp.options.ompt) && times.threads) {
         uint64_t mpi = MIN(times.mpi - times.team_mpi, times.elapsed);
-        times = (struct process_times){times.elapsed, 1, times.elapsed - mpi, mpi,
-                                       .calls[SITE_MPI] = times.calls[SITE_MPI]};
+        uint64_t gpu = MIN(times.gpu - times.team_gpu, times.elapsed - mpi);
+        times = (struct process_times){
+            times.elapsed,
+            1,
+            times.elapsed - mpi - gpu,
+            mpi,
+            .gpu = gpu,
+            .calls = {[SITE_MPI] = times.calls[SITE_MPI], [SITE_GPU] = times.calls[SITE_GPU]}};
+    }
+    if (!(components & COMPONENT_GPU)) {
+        times.useful += times.gpu;
+        times.gpu = times.calls[SITE_GPU] = 0;
     }
     if (!(components & COMPONENT_MPI) || !talp_uses_mpi()) {
         times.useful += times.mpi;
@@ -29,6 +39,32 @@ static struct region_reading read_monitor(const struct monitor *monitor)
                                      !monitor->public.num_resets && reading.times.threads &&
                                      talp.options.components & COMPONENT_MPI;
     return reading;
+}
+
+/* A device's news may come after the region has stopped, so this is repeated for each report. */
+static void refresh_gpus(struct monitor *monitor)
+{
+    struct gpu_uses uses;
+    if (!(talp.options.components & COMPONENT_GPU))
+        return;
+    talp.runtime->read_gpus(monitor->region, &uses);
+    if (!uses.count || (!monitor->gpus && !(monitor->gpus = calloc(1, sizeof *monitor->gpus))))
+        return;
+    const struct gpu_uses *before = &monitor->gpus->at_reset;
+    monitor->public.gpu_useful_time = monitor->public.gpu_communication_time = 0;
+    for (struct gpu_use *use = uses.of; use < uses.of + uses.count; use++) {
+        for (const struct gpu_use *old = before->of; old < before->of + before->count; old++) {
+            for (int state = 0; old->identity == use->identity && state < DEVICE_STATE_COUNT;
+                 state++) {
+                use->own[state] -= old->own[state];
+                use->first[state] -= old->first[state];
+            }
+        }
+        monitor->public.gpu_useful_time += use->own[DEVICE_COMPUTING];
+        monitor->public.gpu_communication_time +=
+            MAX(use->own[DEVICE_ACTIVE] - use->own[DEVICE_COMPUTING], 0);
+    }
+    monitor->gpus->now = uses;
 }
 
 /* The elapsed time grows only at a stop. */
@@ -51,6 +87,9 @@ static void refresh(struct monitor *monitor)
     public->omp_load_imbalance_time = (int64_t)times->imbalance;
     public->omp_scheduling_time = (int64_t)times->scheduling;
     public->omp_serialization_time = (int64_t)times->serial;
+    public->num_gpu_runtime_calls = (int64_t)times->calls[SITE_GPU];
+    public->gpu_runtime_time = (int64_t)times->gpu;
+    refresh_gpus(monitor);
 }
 
 static void unlink_open(struct monitor *monitor)
@@ -94,6 +133,9 @@ static int reset(struct monitor *monitor)
 {
     unlink_open(monitor);
     talp.runtime->reset(monitor->region);
+    refresh_gpus(monitor);
+    if (monitor->gpus)
+        talp.runtime->read_gpus(monitor->region, &monitor->gpus->at_reset);
     monitor->times = (struct process_times){0};
     monitor->public = (dlb_monitor_t){
         .name = monitor->name, .num_resets = monitor->public.num_resets + 1, ._data = monitor};
@@ -246,12 +288,19 @@ const dlb_monitor_t *DLB_MonitoringRegionGetMPIRegion(void)
     return DLB_MonitoringRegionGetGlobal();
 }
 
-struct talp_sample monitor_peek(const struct monitor *monitor)
+struct talp_sample monitor_peek(struct monitor *monitor)
 {
-    return (struct talp_sample){monitor->name, 0,
+    static const struct gpu_uses none;
+    refresh_gpus(monitor);
+    const struct gpu_uses *gpus = monitor->gpus ? &monitor->gpus->now : &none;
+    return (struct talp_sample){monitor->name,
+                                0,
                                 monitor->public.num_measurements + monitor->is_open,
                                 monitor->public.num_resets,
-                                monitor->is_open ? read_monitor(monitor).times : monitor->times};
+                                monitor->is_open ? read_monitor(monitor).times : monitor->times,
+                                gpus->of,
+                                gpus->count,
+                                gpus->interfaces};
 }
 
 struct talp_sample monitor_collect(struct monitor *monitor)

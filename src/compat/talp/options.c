@@ -28,9 +28,9 @@ static const struct flag {
     const struct choice *choices;
 } flags[] = {
     {"talp", FLAG_CHOICES, AT(components),
-     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_ALL}, {"none", 0},
-             {"mpi", COMPONENT_MPI}, {"openmp", COMPONENT_OPENMP}, {"gpu", COMPONENT_GPU},
-             {"hwc", COMPONENT_COUNTERS})},
+     CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_GPU | COMPONENT_ALL},
+             {"none", 0}, {"mpi", COMPONENT_MPI}, {"openmp", COMPONENT_OPENMP},
+             {"gpu", COMPONENT_GPU}, {"hwc", COMPONENT_COUNTERS})},
     {"talp-summary", FLAG_CHOICES, AT(summaries),
      CHOICES({"pop-metrics", TALP_POP_METRICS}, {"none", 0}, {"process", TALP_PROCESS},
              {"all", TALP_POP_METRICS | TALP_PROCESS}, {"pop-raw", TALP_POP_METRICS},
@@ -153,8 +153,6 @@ text_list talp_options_read(struct talp_options *options, const char *given)
                                      .barrier = true};
     read_text(options, given, &complaints);
     read_text(options, getenv(getenv("DLB_ARGS") ? "DLB_ARGS" : "LB_ARGS"), &complaints);
-    if (options->components & COMPONENT_GPU)
-        *LIST_ADD(complaints) = text_copy("the gpu component is not available; its figures are 0");
     if (options->partial_output && !strcasestr(path_base(options->output), ".json")) {
         options->partial_output = false;
         *LIST_ADD(complaints) =

@@ -79,12 +79,13 @@ void talp_warn(const char *format, ...)
     va_end(arguments);
 }
 
-void talp_report_region(const struct monitor *monitor)
+void talp_report_region(struct monitor *monitor)
 {
     struct message message;
+    struct talp_sample sample = monitor_peek(monitor);
+    sample.times = monitor->times;
     begin_message(&message);
-    talp_print_region(&talp.self, &(struct talp_sample){monitor->name, .times = monitor->times},
-                      message.stream, message.prefix);
+    talp_print_region(&talp.self, &sample, message.stream, message.prefix);
     send_message(&message);
 }
 
@@ -115,7 +116,7 @@ static void add_own_samples(struct talp_profile *profile)
     const struct monitor *left_open = NULL;
     *LIST_ADD(profile->processes) = talp.self;
     profile->processes.items->node = 0;
-    for (const struct monitor *monitor = talp.monitors; monitor; monitor = monitor->next) {
+    for (struct monitor *monitor = talp.monitors; monitor; monitor = monitor->next) {
         *LIST_ADD(profile->samples) = monitor_peek(monitor);
         left_open = monitor->is_open && monitor != talp.global ? monitor : left_open;
     }

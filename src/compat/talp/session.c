@@ -55,7 +55,7 @@ static int read_options(void *flags)
     text_list_free(&complaints);
     complaints = talp_options_read(&talp.options, flags);
     if (talp.is_under_eaves && !talp.options.names_talp) {
-        talp.options.components = COMPONENT_MPI | COMPONENT_OPENMP;
+        talp.options.components = COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_GPU;
         talp.options.summaries = 0;
         talp.options.quiet = true;
     }
@@ -101,6 +101,8 @@ static bool start_runtime(void)
     char *folder = name[0] == '/' ? NULL : get_current_dir_name();
     char *path = text_format("%s%s%s", folder ? folder : "", folder ? "/" : "", name);
     bool started = talp.runtime->start(path);
+    if (started && talp.options.components & COMPONENT_GPU && !talp.is_under_eaves)
+        talp.runtime->attach_gpus();
     if (names_counters() || (talp.options.components & COMPONENT_ALL && !talp.is_under_eaves))
         has_counters = talp.runtime->measure_ipc();
     free(path);

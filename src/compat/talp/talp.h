@@ -17,6 +17,9 @@ struct monitor {
     struct monitor *older, *newer; /* of the open ones */
     bool is_selected, is_open;
     struct process_times times; /* as in `public` */
+    struct monitor_gpus {
+        struct gpu_uses now, at_reset;
+    } * gpus; /* NULL until a device has worked */
     char name[DLB_MONITOR_NAME_MAX];
 };
 
@@ -58,7 +61,7 @@ void monitors_stop_global(void);
 struct talp_sample monitor_collect(struct monitor *monitor);
 
 /* The same, but an open visit is left as it is. */
-struct talp_sample monitor_peek(const struct monitor *monitor);
+struct talp_sample monitor_peek(struct monitor *monitor);
 
 /* collectives.c. Between these two, `world_size` is not 0. */
 void world_join(void);
@@ -80,7 +83,7 @@ int query_own_node(const char *name, dlb_node_metrics_t *metrics);
 void talp_say(const char *format, ...) PRINTF_LIKE(1, 2);
 void talp_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 void talp_report(void);
-void talp_report_region(const struct monitor *monitor);
+void talp_report_region(struct monitor *monitor);
 
 /* Runs work that allocates. If memory runs out it returns DLB_ERR_NOMEM, and the program goes on.
  * Keeps errno. */

@@ -104,7 +104,9 @@ static void settle_window(struct guest *guest, bool is_wanted)
     if (state == STATE_USEFUL)
         window_resume();
     else
-        window_pause(state == STATE_MPI ? TRAIT(MPI) : TRAIT(OPENMP));
+        window_pause(state == STATE_MPI   ? TRAIT(MPI)
+                     : state == STATE_GPU ? TRAIT(GPU)
+                                          : TRAIT(OPENMP));
     if (!is_wanted || (state != STATE_USEFUL && !guest_is_main(guest)))
         close_window(guest);
 }

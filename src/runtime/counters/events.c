@@ -216,7 +216,8 @@ static void close_all(struct thread_events *events)
 static void classify(struct thread *thread)
 {
     enum thread_state state = thread->record->state;
-    thread->events.is_waiting = !state_is_useful(state) && !state_is_mpi(state);
+    thread->events.is_waiting =
+        !state_is_useful(state) && !state_is_mpi(state) && !state_is_gpu(state);
     thread->events.is_useful =
         state == STATE_TEAM_USEFUL || (state == STATE_USEFUL && thread->record->tid == process.pid);
 }

@@ -6,7 +6,9 @@
 
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
+#include "runtime/openmp/target.h"
 #include "runtime/openmp/team.h"
+#include "segment/totals.h"
 
 /* A task's ompt_data_t: the address that created it, above these flags and the state in which it
  * resumes. */
@@ -52,7 +54,8 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     (void)task, (void)frame, (void)requested;
     struct thread *thread = thread_current();
     parallel->ptr = NULL;
-    if (!thread || (unsigned)flags & ompt_parallel_league)
+    /* A team inside a GPU's runtime is the work of a device that is the host. */
+    if (!thread || (unsigned)flags & ompt_parallel_league || state_is_gpu(thread->record->state))
         return;
     struct caller caller = region_caller(thread, code, CALLER());
     struct team *team = team_begin(thread, thread->region_body, caller);
@@ -169,6 +172,7 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *d
     for (size_t i = 0; i < LENGTH(callbacks); i++)
         if (!set || set(callbacks[i].event, callbacks[i].callback) <= ompt_set_impossible)
             return 0;
+    target_register(set);
     struct object runtime;
     void *handle = object_find((uintptr_t)look_up, &runtime) ? object_handle(runtime.map) : NULL;
     if (handle)
@@ -181,6 +185,7 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *d
 static void finalize(ompt_data_t *data)
 {
     (void)data;
+    target_finish();
 }
 
 /* A runtime takes one tool. If the user brought one, it comes first. */

@@ -5,6 +5,7 @@
 #include "eaves.h"
 #include "runtime/counters/ledger.h"
 #include "runtime/counting.h"
+#include "runtime/gpu/history.h"
 #include "runtime/openmp/team.h"
 
 /* The process's totals as of the last begin or end, and what shows that they still hold. */
@@ -95,6 +96,8 @@ static inline void set_process_set(uint32_t set)
 {
     STORE(process.region_set, set);
     process.segment.header->region_set = set;
+    if (UNLIKELY(LOAD(process.has_gpus)))
+        history_note(set);
     tell_counter();
 }
 

@@ -1,5 +1,5 @@
 /* TALP's interface with the layouts of DLB 3.7, served by eaves. Times are nanoseconds. The members
- * for GPUs are 0, as are those for counters without any. Every function is safe from any thread. */
+ * for GPUs and counters are 0 without any. Every function is safe from any thread. */
 #ifndef DLB_TALP_H
 #define DLB_TALP_H
 

@@ -1,0 +1,254 @@
+/* Where the devices' time goes, other than to kernels: to imbalance, to copies, or to idling. */
+#include <string.h>
+
+#include "analysis/rules/rules.h"
+#include "base/text.h"
+
+#define TINY_KERNEL 20e-6
+#define MANY_TINY_KERNELS 1000
+#define LONGEST_LAUNCH 100e-6 /* of idle time that one launch can explain */
+#define MANY_WAITS 100
+#define LONGEST_WAIT_COST 1e-3 /* likewise */
+
+static void add(struct analysis *analysis, struct finding_row finding)
+{
+    *LIST_ADD(analysis->findings) = finding;
+}
+
+static const struct operation_row *longest_launch(const struct analysis *analysis, bool of_kernel)
+{
+    LIST_EACH (launch, analysis->launches)
+        if ((launch->kind == OPERATION_KERNEL) == of_kernel)
+            return launch;
+    return NULL;
+}
+
+static void find_imbalance(struct analysis *analysis, const struct pop_sums *sums)
+{
+    double share = share_of(sums->most_computing - sums->device_computing, sums->device_capacity);
+    const struct gpu_row *most = analysis->gpus.items, *least = most;
+    const struct operation_row *worst = NULL;
+    double worst_excess = 0, gain = notable_gain(analysis, share);
+    LIST_EACH (gpu, analysis->gpus) {
+        most = gpu->computing_s > most->computing_s ? gpu : most;
+        least = gpu->computing_s < least->computing_s ? gpu : least;
+    }
+    LIST_EACH (kernel, analysis->kernel_totals) {
+        double excess = kernel->most_s - kernel->time_s / (double)analysis->gpus.count;
+        if (kernel->device == most->id && excess > worst_excess) {
+            worst = kernel;
+            worst_excess = excess;
+        }
+    }
+    if (gain && worst)
+        add(analysis,
+            (struct finding_row){
+                "gpu_imbalance",
+                analysis_text(analysis, "GPU imbalance: %s has more work than the rest",
+                              most->label),
+                analysis_text(
+                    analysis, "Kernels run for %s there and for %s on %s. %.80s differs the most.",
+                    duration_text(analysis, most->computing_s),
+                    duration_text(analysis, least->computing_s), least->label, worst->name),
+                "Divide the work evenly among the devices, and give each the same number of ranks.",
+                worst->place, gain});
+}
+
+static void find_copies(struct analysis *analysis, const struct pop_sums *sums)
+{
+    double share = share_of(sums->most_active - sums->most_computing, sums->device_capacity),
+           gain = notable_gain(analysis, share);
+    const struct operation_row *copy = longest_launch(analysis, false);
+    if (!gain || !copy)
+        return;
+    const char *size =
+        copy->bytes > 0
+            ? analysis_text(analysis, " of %s each",
+                            analysis_keep(analysis, text_bytes(copy->bytes / MAX(copy->calls, 1))))
+            : "";
+    add(analysis,
+        (struct finding_row){
+            "gpu_copies",
+            analysis_text(analysis, "Copies: for %.0f%% of the time the GPU only moves data",
+                          100 * share),
+            analysis_text(
+                analysis, "%s here takes %s, in %ld call%s%s. Kernels take %.0f%% of the time.",
+                copy->name, duration_text(analysis, copy->time_s), copy->calls,
+                text_plural(copy->calls), size, 100 * sums->most_computing / sums->device_capacity),
+            "Keep the data on the device between kernels, or copy from pinned memory on a second "
+            "stream while kernels run.",
+            copy->place, gain});
+}
+
+/* These three explain idle time, and return how much of it. */
+
+static double find_tiny_kernels(struct analysis *analysis, double idle)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct operation_row *commonest = NULL;
+    double launches = 0;
+    LIST_EACH (kernel, analysis->kernel_totals) {
+        if (kernel->mean_s >= TINY_KERNEL)
+            continue;
+        launches += (double)kernel->calls / (double)analysis->gpus.count;
+        commonest = !commonest || kernel->calls > commonest->calls ? kernel : commonest;
+    }
+    double cost =
+        fmin(fmin(idle, launches * LONGEST_LAUNCH), region->sums.gpu / (double)region->processes);
+    double gain = notable_gain(analysis, cost / region->elapsed_s);
+    if (!gain || !commonest || launches < MANY_TINY_KERNELS)
+        return 0;
+    add(analysis,
+        (struct finding_row){
+            "gpu_tiny_kernels",
+            analysis_text(analysis, "Tiny kernels: %.0f launches on each GPU last under 20 us",
+                          launches),
+            analysis_text(
+                analysis,
+                "%.80s is launched %ld times and runs for %s each. The device idles for %s.",
+                commonest->name, commonest->calls, duration_text(analysis, commonest->mean_s),
+                duration_text(analysis, idle)),
+            "Fuse these kernels, give each launch more work, or launch them as a graph.",
+            commonest->place, gain});
+    return gain;
+}
+
+static bool is_wait(const char *call)
+{
+    return strstr(call, "Synchronize") || !strcmp(call, "clFinish") ||
+           !strcmp(call, "clWaitForEvents") || !strcmp(call, "acc wait");
+}
+
+/* A host needs to wait only before it reads a result, or hands one to MPI. */
+static double reasons_to_wait(const struct analysis *analysis)
+{
+    double reasons = 0;
+    LIST_EACH (copy, analysis->copies)
+        reasons += copy->kind == OPERATION_TO_HOST || copy->kind == OPERATION_COPY
+                       ? (double)copy->calls
+                       : 0;
+    LIST_EACH (site, analysis->mpi)
+        reasons += (double)site->calls;
+    return reasons;
+}
+
+static double find_needless_waits(struct analysis *analysis, double idle)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct operation_row *commonest = NULL;
+    double waits = 0, waiting = 0, reasons = reasons_to_wait(analysis);
+    LIST_EACH (call, analysis->gpu_calls) {
+        if (!is_wait(call->name))
+            continue;
+        waits += (double)call->calls;
+        waiting += call->time_s;
+        commonest = !commonest || call->calls > commonest->calls ? call : commonest;
+    }
+    double needless = (waits - reasons) / (double)region->processes;
+    double cost =
+        fmin(fmin(idle, needless * LONGEST_WAIT_COST), waiting / (double)region->processes);
+    double gain = notable_gain(analysis, cost / region->elapsed_s);
+    if (!gain || !commonest || needless < MANY_WAITS || waits < 2 * reasons)
+        return 0;
+    add(analysis,
+        (struct finding_row){
+            "gpu_synchronisation",
+            analysis_text(analysis,
+                          "Needless synchronisation: the host waits for the GPU %.0f times", waits),
+            analysis_text(analysis,
+                          "%s is called %ld times here. Only %.0f copies to the host and MPI calls "
+                          "could need a result. The device idles for %s.",
+                          commonest->name, commonest->calls, reasons,
+                          duration_text(analysis, idle)),
+            "Wait only before the host reads a result; work on one stream stays in order without "
+            "that.",
+            commonest->place, gain});
+    return gain;
+}
+
+static double time_beside_idle_device(const struct analysis *analysis,
+                                      const struct result_sample *sample, const void *unused)
+{
+    (void)analysis, (void)unused;
+    return seconds(sample->gpu_idle);
+}
+
+static const struct operation_row *longest_other_call(const struct analysis *analysis)
+{
+    LIST_EACH (call, analysis->gpu_calls) {
+        bool launches = false;
+        LIST_EACH (launch, analysis->launches)
+            launches |= launch->call == call->name;
+        if (!launches && !is_wait(call->name))
+            return call;
+    }
+    return NULL;
+}
+
+/* The largest of three: the host's own code, a call that sets the device up, and MPI. */
+static void explain_idling(struct analysis *analysis, struct finding_row *finding,
+                           double *explained)
+{
+    const struct region_row *region = analysis_region(analysis);
+    double processes = (double)region->processes, teams = (double)region->threads / processes;
+    struct culprit culprit = find_culprit(analysis, time_beside_idle_device, NULL);
+    const struct operation_row *call = longest_other_call(analysis);
+    double computing = culprit.score / teams, calling = call ? call->time_s : 0,
+           talking = analysis->mpi.count ? region->sums.mpi : 0;
+    double most = fmax(computing, fmax(calling, talking));
+    if (!(most / processes > *explained))
+        return;
+    *explained = most / processes;
+    const char *time = duration_text(analysis, *explained);
+    if (most == computing) {
+        finding->place = culprit.place;
+        finding->evidence = analysis_text(analysis, "The host meanwhile computes in %.80s, for %s.",
+                                          culprit.place.function, time);
+        finding->action =
+            "Offload this code too, or launch the next kernels before it so that both run at once.";
+    } else if (call && most == calling) {
+        finding->place = call->place;
+        finding->evidence =
+            analysis_text(analysis, "The host spends %s in %s, which gives the device no work.",
+                          time, call->name);
+        finding->action = "Make this call once, outside the loop; if it is start-up, measure a "
+                          "longer run or a region.";
+    } else {
+        finding->place =
+            communication_site(analysis) ? communication_site(analysis)->place : finding->place;
+        finding->evidence = analysis_text(analysis, "Each rank spends %s in MPI.", time);
+        finding->action =
+            "Launch the kernels that need no halo before the exchange, so that both run at once.";
+    }
+}
+
+static void find_idling(struct analysis *analysis, double idle, double explained_otherwise)
+{
+    double share = idle / analysis_region(analysis)->elapsed_s, explained = idle / 4;
+    const struct operation_row *kernel = longest_launch(analysis, true);
+    struct finding_row finding = {
+        "gpu_idle",
+        analysis_text(analysis, "Idle GPU: even the busiest has no work for %.0f%% of the time",
+                      100 * share),
+        "No one part of the host's work explains it.",
+        "Look for I/O or sleep in the timeline and gpu-calls views.",
+        kernel ? kernel->place : (struct place){NULL, NULL, NONE},
+        notable_gain(analysis, share)};
+    if (!finding.gain_s)
+        return;
+    explain_idling(analysis, &finding, &explained);
+    if (explained > idle / 4 || explained_otherwise < idle / 2)
+        add(analysis, finding);
+}
+
+void rule_gpu(struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    if (!region->devices || !analysis->gpus.count)
+        return;
+    double idle = (1 - region->efficiency.gpu_orchestration) * region->elapsed_s;
+    find_imbalance(analysis, &region->sums);
+    find_copies(analysis, &region->sums);
+    double explained = find_tiny_kernels(analysis, idle);
+    find_idling(analysis, idle, fmax(explained, find_needless_waits(analysis, idle)));
+}

@@ -1,0 +1,48 @@
+/* Terms that the measuring of GPUs shares with results. These values are stored. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define MOST_GPUS 16 /* of one process */
+#define MOST_GPU_METRICS 16
+
+enum gpu_interface { GPU_CUDA, GPU_HIP, GPU_OPENCL, GPU_OPENMP, GPU_INTERFACE_COUNT };
+
+enum operation_kind {
+    OPERATION_KERNEL,
+    OPERATION_TO_DEVICE,
+    OPERATION_TO_HOST,
+    OPERATION_ON_DEVICE, /* also between devices */
+    OPERATION_FILL,
+    OPERATION_COPY, /* whose direction is not known */
+    OPERATION_KIND_COUNT
+};
+
+/* How long a device had a kernel running, and how long a kernel or a copy. */
+enum device_state { DEVICE_COMPUTING, DEVICE_ACTIVE, DEVICE_STATE_COUNT };
+
+/* One process's use of a device in one region. */
+struct gpu_use {
+    uint64_t identity; /* the same for all processes that use it */
+    int64_t own[DEVICE_STATE_COUNT];
+    int64_t first[DEVICE_STATE_COUNT]; /* without what other ranks reported before */
+};
+
+struct gpu_uses {
+    uint32_t count, interfaces; /* the latter has a bit for each */
+    struct gpu_use of[MOST_GPUS];
+};
+
+/* Leaves one use for each device, whose `own` is that of all its processes together, and returns
+ * how many. That is exact where all of a device's ranks are given, or one; else it may be too low.
+ */
+size_t gpu_uses_unite(struct gpu_use *uses, size_t count);
+
+/* A counted run reads these for each kernel. Each three are add, multiply and multiply-add. */
+#define FLOP_METRIC(operation) "smsp__sass_thread_inst_executed_op_" operation "_pred_on.sum"
+#define FLOP_METRICS(letter) \
+    FLOP_METRIC(letter "add") "," FLOP_METRIC(letter "mul") "," FLOP_METRIC(letter "fma") ","
+#define ROOFLINE_METRICS \
+    FLOP_METRICS("h")    \
+    FLOP_METRICS("f") FLOP_METRICS("d") "dram__bytes_read.sum,dram__bytes_write.sum"

@@ -16,6 +16,7 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runt
     runtime/counters/*.c runtime/gpu/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
+include(${PROJECT_SOURCE_DIR}/cmake/gpus.cmake)
 
 file(GLOB mpi_sources CONFIGURE_DEPENDS runtime/mpi/*.[cS])
 add_library(runtime_mpi OBJECT ${mpi_sources} ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc)

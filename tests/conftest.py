@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from gpus import POCL
 from harness import INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, wait_until
 
 
@@ -108,3 +109,10 @@ def roofs(public):
     folder.mkdir()
     folder.chmod(0o777)
     return str(folder)
+
+
+@pytest.fixture
+def opencl(work, linked, roofs):
+    """opencl(*flags) builds the program for PoCL's two devices. Its kernels are compiled once."""
+    work.environment |= POCL | {"POCL_CACHE_DIR": f"{roofs}/pocl"}
+    return lambda compiler="gcc", *flags: linked("gpu/opencl.c", compiler, *flags, "-lOpenCL")

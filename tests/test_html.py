@@ -18,6 +18,7 @@ VIEWS = [
     "Timeline",
     "Ranks",
     "MPI & OpenMP",
+    "GPUs",
     "Regions",
     "Counters",
     "Roofline",
@@ -364,3 +365,18 @@ def test_comparisons(work, build, read):
     reader = read(*two)
     for name in ("regions", "functions", "loops", "efficiencies"):
         assert reader.assert_table(name, found[name])
+
+
+def test_the_devices_lanes_and_tables(work, opencl, read):
+    work.run("eaves", "run", opencl(), "imbalance")
+    reader, report = read("report", "profile", "kernels"), work.report()
+    assert reader.text("nav [aria-current]") == "GPUs"
+    for name in ["gpus", "launches", "gpu_calls"]:
+        assert reader.assert_table(name, report[name])
+    assert [(row["name"], row["calls"]) for row in reader.table("kernels")] == [("relax", "20"), ("smooth", "10")]
+    lanes = reader.page.get_by_label("GPU timeline")
+    assert "GPU 1" in lanes.text_content()
+    box = lanes.bounding_box()
+    lanes.hover(position={"x": box["width"] - 60, "y": box["height"] - 10})
+    assert "Kernels: " in reader.text()
+    assert_figures(reader, report)

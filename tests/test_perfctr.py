@@ -247,7 +247,12 @@ def test_a_bad_group_file(work, perfctr, right, wrong, words):
         (["perfctr", "-g", "DATA", "-C", "99999"], ["no CPU 99999"]),
         (["perfctr", "-g", "DATA", "-C", "S0:x"], ["0,2-5"]),
         (["perfctr", "-g", "DATA", "-t", "5"], ["500ms"]),
-        (["perfctr", "-g", "DATA", "-W", "FLOPS_SP"], ["GPU"]),
+        (["perfctr", "-g", "DATA", "-G", "0"], ["-W"]),
+        (["perfctr", "-W", "FLOP_SP"], ["FLOPS_SP"]),
+        (["perfctr", "-W", "sm__throughput.avg"], ["sums"]),
+        (["perfctr", "-W", "FLOPS_SP", "-G", "0,0"], ["0,2-3"]),
+        (["perfctr", "-W", "FLOPS_SP", "-W", "MEM"], ["once"]),
+        (["perfctr", "-I", "0"], ["-m"]),
     ],
 )
 def test_refusals_come_before_the_program(work, options, words):

@@ -13,6 +13,7 @@ import { baseName } from "./format.js";
 import { chosen, chosenAmong, menu } from "./selection.js";
 import { adviceView } from "./views/advice.js";
 import { callsView } from "./views/calls.js";
+import { gpusView } from "./views/gpus.js";
 import { hotspotsView } from "./views/hotspots.js";
 import { ranksView } from "./views/ranks.js";
 import { countersView, regionsView } from "./views/regions.js";
@@ -34,7 +35,8 @@ const PROFILE_VIEWS = {
   timeline: ["Timeline", timelineView],
   ranks: ["Ranks", ranksView],
   calls: ["MPI & OpenMP", callsView],
-  regions: ["Regions", regionsView],
+  gpus: ["GPUs", gpusView],
+regions: ["Regions", regionsView],
   counters: ["Counters", countersView],
   roofline: ["Roofline", rooflineView],
   advice: ["Advice", adviceView],
@@ -57,6 +59,7 @@ const VIEW_HOMES = {
   ],
   timeline: ["threads"],
   calls: ["mpi", "openmp"],
+gpus: ["kernels", "copies", "launches", "gpu-calls", "gpu-timeline", "gpu-counters"],
   counters: ["events", "timers", "user-events"],
   roofline: ["machine"],
   advice: ["dependences", "accesses", "cache", "offload", "build"],

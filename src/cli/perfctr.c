@@ -43,8 +43,7 @@ enum {
     GPUS,
     GPU_GROUP,
     AMD_GPUS,
-    AMD_GPU_GROUP,
-    OPTION_COUNT
+    AMD_GPU_GROUP
 };
 
 static const struct verb_option options[] = {
@@ -70,10 +69,10 @@ static const struct verb_option options[] = {
     [MODE] = {"mode", 'M', "N", "Accepted; eaves always uses perf_event_open"},
     [VERBOSITY] = {"verbose", 'V', "N", "From 0 to 3; passed on as LIKWID_DEBUG"},
     [VERSION] = {"version", 'v', NULL, "Print the version"},
-    [GPUS] = {"gpus", 'G', "LIST", NULL},
-    [GPU_GROUP] = {"gpugroup", 'W', "SET", NULL},
-    [AMD_GPUS] = {"rocmgpus", 'I', "LIST", NULL},
-    [AMD_GPU_GROUP] = {"rocmgroup", 'R', "SET", NULL},
+    [GPUS] = {"gpus", 'G', "LIST", "The NVIDIA GPUs, as the program numbers them (0)"},
+[GPU_GROUP] = {"gpugroup", 'W', "SET", "Their group, its file, or a list of NVIDIA's metrics"},
+[AMD_GPUS] = {"rocmgpus", 'I', "LIST", "The AMD GPUs (0), whose markers get times and calls"},
+[AMD_GPU_GROUP] = {"rocmgroup", 'R', "SET", "Accepted; AMD's counters are not read"},
     {0},
 };
 
@@ -83,7 +82,8 @@ struct session {
     const char *plan_text;
     char *sets; /* as LIKWID_EVENTS has them */
     id_list cpus;
-    struct perfctr_output output;
+struct gpu_request gpus[2]; /* NVIDIA's and AMD's */
+ struct perfctr_output output;
 };
 
 /* In nanoseconds; 0 if the option is absent. */
@@ -106,14 +106,27 @@ static int64_t duration_of(const struct arguments *arguments, int option)
     return 0;
 }
 
+static void check_gpu_options(const struct arguments *arguments)
+{
+    const char *const *values = arguments->values;
+    int groups = 0;
+    LIST_EACH (given, arguments->given)
+        groups += given->option == GPU_GROUP;
+    if (groups > 1)
+        usage_error(arguments->verb, "a GPU counts one set in a run; give -W once, and run again for the next");
+    if (values[GPUS] && !groups)
+        usage_error(arguments->verb, "name the GPUs' group with -W; -a lists the groups");
+    if (groups && (values[TIMELINE] || values[STETHOSCOPE]))
+        usage_error(arguments->verb, "-t and -S are only for CPUs; leave out -W");
+    if ((values[AMD_GPUS] || values[AMD_GPU_GROUP]) && !values[MARKERS])
+        usage_error(arguments->verb, "on AMD's GPUs only markers are timed; add -m, or use `eaves run`");
+}
+
 static void check_options(const struct arguments *arguments)
 {
     const char *const *values = arguments->values;
-    for (int option = GPUS; option < OPTION_COUNT; option++)
-        if (values[option])
-            usage_error(arguments->verb, "-%c is for GPUs, which eaves does not measure",
-                        options[option].letter);
-    for (int option = TIMELINE; option <= ROTATION; option++)
+    check_gpu_options(arguments);
+for (int option = TIMELINE; option <= ROTATION; option++)
         duration_of(arguments, option);
     option_number(arguments, MODE, -1, 1, 0);
     option_number(arguments, VERBOSITY, 0, 3, 0);
@@ -121,8 +134,7 @@ static void check_options(const struct arguments *arguments)
         usage_error(arguments->verb, "-s takes a hexadecimal mask, not \"%s\"", values[SKIP]);
     if (!!values[MARKERS] + !!values[TIMELINE] + !!values[STETHOSCOPE] > 1)
         usage_error(arguments->verb, "give only one of -m, -t and -S");
-    if (!values[GROUP])
-        usage_error(arguments->verb, "name a group or events with -g; -a lists the groups");
+    if (!values[GROUP] && !values[GPU_GROUP] && !values[AMD_GPU_GROUP] && !values[AMD_GPUS]) usage_error(arguments->verb, "name a group or events with -g; -a lists the groups");
     if (!values[HELP] && !arguments->rest_count == !values[STETHOSCOPE])
         usage_error(arguments->verb, "give either a program to run, or -S TIME");
 }
@@ -139,8 +151,40 @@ static void make_plan(struct session *session)
         if (given->option == GROUP)
             text_append(&session->sets, "%s%s", session->sets ? "|" : "", given->value);
     }
-    if (!(session->plan_text = planner_finish(&session->planner, &error)))
+    if (session->sets && !(session->plan_text = planner_finish(&session->planner, &error)))
         usage_error(arguments->verb, "%s", error.message);
+}
+
+static void make_gpu_requests(struct session *session)
+{
+    const char *const *values = session->arguments->values;
+    const char *lists[] = {values[GPUS], values[AMD_GPUS]};
+    struct error error;
+    session->gpus[0].set = values[GPU_GROUP];
+    session->gpus[1].set = values[AMD_GPU_GROUP] ? values[AMD_GPU_GROUP] : values[AMD_GPUS] ? "Custom" : NULL;
+    for (size_t i = 0; i < LENGTH(lists); i++) {
+        struct gpu_request *request = &session->gpus[i];
+        request->interface = i ? GPU_HIP : GPU_CUDA;
+        if (request->set && !(gpu_request_read(request, lists[i] ? lists[i] : "0", &error) && (values[HELP] || gpu_request_check(request, &error))))
+            usage_error(session->arguments->verb, "%s", error.message);
+    }
+    if (values[AMD_GPU_GROUP])
+        say("AMD's counters are not read, so markers have only times and calls; use rocprofv3 for more");
+}
+
+static void add_gpu_tables(struct session *session, const struct result *result)
+{
+    bool has_markers = session->arguments->values[MARKERS];
+    struct grid_options grid_options = session->output.options;
+    grid_options.is_for_gpus = true;
+    for (const struct gpu_request *request = session->gpus; request < session->gpus + LENGTH(session->gpus); request++) {
+        sheet_list sheets = sheets_of_gpus(request, result, has_markers);
+        grids_add(&session->output.of_gpus, &request->plan, &sheets, grid_options);
+        if (request->set && !sheets.count)
+            say(has_markers ? "no GPU marker's region was finished; build with -DLIKWID_NVMON or -DLIKWID_ROCMON"
+                            : "the program did not start CUDA, or did not exit normally, so there is no table for GPUs");
+        sheets_free(&sheets);
+    }
 }
 
 static bool choose_cpus(struct session *session, struct error *error)
@@ -167,8 +211,9 @@ static void print_result(struct session *session, const char *path)
     if (result_read(&result, path, &error)) {
         sheet_list sheets =
             (has_markers ? sheets_of_markers : sheets_of_run)(plan, &result, &session->cpus);
-        perfctr_output_print(&session->output, plan, &sheets, &result);
-        if (has_markers && !sheets.count)
+        add_gpu_tables(session, &result);
+perfctr_output_print(&session->output, plan, &sheets, &result);
+        if (has_markers && session->sets && !sheets.count)
             say("no marker's region was finished; build with -DLIKWID_PERFMON, or leave out -m");
         sheets_free(&sheets);
     } else {
@@ -183,12 +228,17 @@ static void export_environment(struct session *session, const char *folder)
     const char *const *values = arguments->values;
     char *marker_file = text_format("%s/likwid_%d.txt", folder, getpid());
     likwid_environment_export(
-        &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS], values[FORCE],
+        &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS] && session->sets, values[FORCE],
                                      option_number(arguments, VERBOSITY, 0, 3, 0), values[SKIP],
                                      session->sets, marker_file},
         &session->cpus);
     unsetenv(COUNT_VARIABLE);
-    run_options_export_plan(&session->planner.plan, session->plan_text);
+    unsetenv(PLAN_VARIABLE);
+if (session->sets)
+ run_options_export_plan(&session->planner.plan, session->plan_text);
+for (size_t i = 0; i < LENGTH(session->gpus); i++)
+ if (session->gpus[i].set)
+  gpu_request_export(&session->gpus[i], values[MARKERS]);
     free(marker_file);
 }
 
@@ -237,7 +287,7 @@ static bool measure(struct session *session, int *status, struct error *error)
 {
     const struct arguments *arguments = session->arguments;
     const char *const *values = arguments->values;
-    session->output.options = (struct grid_options){values[STATISTICS], values[ZEROES]};
+    session->output.options = (struct grid_options){values[STATISTICS], values[ZEROES], false};
     if (!choose_cpus(session, error) ||
         (arguments->rest_count && !program_check(arguments->rest[0], error)) ||
         !perfctr_output_open(&session->output, values[OUTPUT], values[CSV], error))
@@ -274,8 +324,9 @@ static int run(const struct arguments *arguments)
     check_options(arguments);
     session.arguments = arguments;
     make_plan(&session);
+make_gpu_requests(&session);
     if (arguments->values[HELP]) {
-        list_help(&session.planner);
+        list_help(&session.planner, &session.gpus[0]);
     } else if (!measure(&session, &status, &error)) {
         say("%s", error.message);
         return EXIT_FAILURE;
@@ -290,7 +341,8 @@ const struct verb perfctr_verb = {
                "Without hardware counters, the events that counting can know are counted.",
     .examples = "  eaves perfctr -C 0-3 -g FLOPS_DP -m ./app\n"
                 "  eaves perfctr -g PAPI_FP_OPS,page-faults -O ./app\n"
-                "  eaves perfctr -a\n",
+                "  eaves perfctr -G 0 -W FLOPS_SP -m ./app\n"
+"  eaves perfctr -a\n",
     .options = options,
     .takes_command = true,
     .run = run,

@@ -313,3 +313,32 @@ text_list group_files(bool has_counters)
     free(ours);
     return files;
 }
+
+text_list gpu_group_files(void)
+{
+    text_list files = {0};
+    const char *home = getenv("HOME");
+    char *users = text_format("%s/.likwid/groups", home ? home : ""), *ours = installation_data("groups");
+    add_folder(&files, users, GPU_FAMILY);
+    add_folder(&files, ours, GPU_FAMILY);
+    LIST_SORT(files, compare_names);
+    free(users);
+    free(ours);
+    return files;
+}
+
+bool group_open(struct group *group, const char *request, const text_list *files, struct error *error)
+{
+    bool is_path =
+        (strchr(request, '/') && !text_ends_with(request, "/") && !strchr(request, ',')) ||
+        text_ends_with(request, ".txt");
+    const char *path = is_path ? request : NULL;
+    LIST_EACH (file, *files) {
+        char *name = group_name_of(*file);
+        path = strcasecmp(name, request) ? path : *file;
+        free(name);
+    }
+    if (!path)
+        group_of_list(group, request);
+    return !path || group_read(group, path, error);
+}

@@ -139,21 +139,9 @@ static bool check_events(const struct planner *planner, const struct group *grou
 bool planner_add(struct planner *planner, const char *request, struct error *error)
 {
     text_list files = group_files(!counters_obstacle());
-    bool is_path =
-        (strchr(request, '/') && !text_ends_with(request, "/") && !strchr(request, ',')) ||
-        text_ends_with(request, ".txt");
-    const char *path = is_path ? request : NULL;
-    LIST_EACH (file, files) {
-        char *name = group_name_of(*file);
-        path = strcasecmp(name, request) ? path : *file;
-        free(name);
-    }
     struct group *group = LIST_ADD(planner->groups);
-    if (!path)
-        group_of_list(group, request);
-    bool is_sound =
-        (!path || group_read(group, path, error)) && check_events(planner, group, &files, error);
-    text_list_free(&files);
+bool is_sound = group_open(group, request, &files, error) && check_events(planner, group, &files, error);
+text_list_free(&files);
     return is_sound;
 }
 

@@ -57,7 +57,7 @@ static struct grid *add_grid(const struct building *building, const char *kind, 
         int64_t earlier = ++*map_at(&seen, KEY(column->cpu));
         LIST_ADD(grid->cells)->text =
             earlier ? text_format("HWThread %ld #%ld", column->cpu, earlier + 1)
-                    : text_format("HWThread %ld", column->cpu);
+                    : text_format("%s %ld", building->options.is_for_gpus ? "GPU" : "HWThread", column->cpu);
     }
     map_free(&seen);
     grid->kind = kind;
@@ -158,11 +158,10 @@ static void add_metrics(const struct building *building)
     add_statistics(building, "Metric STAT");
 }
 
-grid_list grids_of(const struct plan *plan, const sheet_list *sheets, struct grid_options options)
+void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *sheets, struct grid_options options)
 {
-    grid_list blocks = {0};
     LIST_EACH (sheet, *sheets) {
-        struct building building = {plan, sheet, options, LIST_ADD(blocks)};
+        struct building building = {plan, sheet, options, LIST_ADD(*blocks)};
         bool has_metrics = false;
         *building.block = (struct block_of_grids){
             sheet->region, plan->groups.items[sheet->group].name, .group = sheet->group};
@@ -174,7 +173,7 @@ grid_list grids_of(const struct plan *plan, const sheet_list *sheets, struct gri
         if (has_metrics)
             add_metrics(&building);
     }
-    return blocks;
+    
 }
 
 void grids_free(grid_list *blocks)

@@ -11,9 +11,9 @@
 #define NAME_HEADING "Group name"
 
 /* A user's file that is not sound is listed with its fault. */
-static void each_group(void (*show)(const struct group *group, const char *summary, int width))
+static void each_group(text_list files, void (*show)(const struct group *group, const char *summary, int width))
 {
-    text_list files = group_files(!counters_obstacle());
+    
     int width = (int)strlen(NAME_HEADING);
     LIST_EACH (file, files)
         width = MAX(width, (int)(strlen(path_base(*file)) - strlen(".txt")));
@@ -40,7 +40,9 @@ static void show_briefly(const struct group *group, const char *summary, int wid
 
 void list_groups(void)
 {
-    each_group(show_briefly);
+    each_group(group_files(!counters_obstacle()), show_briefly);
+puts("\nFor NVIDIA GPUs, with -W:");
+each_group(gpu_group_files(), show_briefly);
 }
 
 static void print_lines(const char *text)
@@ -66,9 +68,8 @@ static void show_for_stand_in(const struct group *group, const char *summary, in
     fputs(LIKWID_SEPARATOR, stdout);
 }
 
-void list_groups_for_stand_in(void)
-{
-    each_group(show_for_stand_in);
+void list_groups_for_stand_in(bool of_gpus)
+{ each_group(of_gpus ? gpu_group_files() : group_files(!counters_obstacle()), show_for_stand_in);
 }
 
 /* Its code for this CPU, and how a run would get it here. */
@@ -110,18 +111,27 @@ void list_events(const char *text)
     text_list_free(&names);
 }
 
-void list_help(const struct planner *planner)
+static void print_help(const struct group *group, const char *const *gpu_metrics)
 {
-    LIST_EACH (group, planner->groups) {
-        printf("Group %s:\n%s\n\nEvents:\n", group->name, group->summary);
-        LIST_EACH (event, group->events) {
-            printf("%s = ", event->counter);
+    printf("Group %s:\n%s\n\nEvents:\n", group->name, group->summary);
+    LIST_EACH (event, group->events) {
+        printf("%s = ", event->counter);
+        if (gpu_metrics)
+            printf("%s, %s\n", event->name, *gpu_metrics++);
+        else
             print_event(event->name, event->counter);
-        }
-        puts(group->metrics.count ? "\nFormulas:" : "");
-        LIST_EACH (metric, group->metrics)
-            printf("%s = %s\n", metric->label, metric->formula);
-        putchar('\n');
-        print_lines(group->help);
     }
+    puts(group->metrics.count ? "\nFormulas:" : "");
+    LIST_EACH (metric, group->metrics)
+        printf("%s = %s\n", metric->label, metric->formula);
+    putchar('\n');
+print_lines(group->help);
+}
+
+void list_help(const struct planner *planner, const struct gpu_request *gpus)
+{
+    LIST_EACH (group, planner->groups)
+        print_help(group, NULL);
+    if (gpus->set)
+        print_help(&gpus->group, gpus->metrics);
 }

@@ -16,6 +16,11 @@ const FORMULAS = {
   omp_load_balance: "(T − S − L) / (T − S)",
   omp_scheduling: "1 − S / T",
   omp_serialization: "(U + M) / (T − S − L)",
+  device_offload: "1 − G / (T − M)",
+  gpu_parallel: "mean K / E",
+  gpu_load_balance: "mean K / max K",
+  gpu_communication: "max K / max A",
+  gpu_orchestration: "max A / E",
 };
 
 /** @type {Record<string, [symbol: string, colour: string]>} */
@@ -26,6 +31,7 @@ const TIME_PARTS = {
   "time.omp_imbalance_s": ["L", STATE_COLOURS[3]],
   "time.omp_scheduling_s": ["S", STATE_COLOURS[4]],
   "time.omp_serial_s": ["", GREY],
+  "time.gpu_s": ["G", STATE_COLOURS[6]],
 };
 
 /** @param {number} efficiency */
@@ -41,15 +47,16 @@ export function indented(heading) {
   return html("span", { style: `padding-left:${heading.search(/\S/) * 0.45}em` }, heading.trim());
 }
 
-/** @param {import("../data.js").Column} column @param {number} value */
-function efficiencyRow({ key, heading }, value) {
+/** @param {import("../data.js").Column} column @param {number} value @param {boolean} hasGpu */
+function efficiencyRow({ key, heading }, value, hasGpu) {
+  const formula = FORMULAS[key.split(".")[1]];
   return html(
     "tr",
     {},
     html("th", { scope: "row" }, indented(heading ?? "")),
     html("td", { class: "figure", "data-key": key }, FORMATS.ratio(value)),
     html("td", { class: "wide" }, meter([value, efficiencyColour(value)])),
-    html("td", { class: "formula" }, FORMULAS[key.split(".")[1]]),
+    html("td", { class: "formula" }, hasGpu ? formula.replace("U + M", "U + M + G") : formula),
   );
 }
 
@@ -69,7 +76,7 @@ function efficiencyCard(scope) {
   const title = `Efficiency of ${region.name}`;
   if (!shown.length)
     return card(title, nothing("No whole process entered this region, so it has no efficiencies."));
-  const rows = shown.map((column) => efficiencyRow(column, region[column.key]));
+  const rows = shown.map((column) => efficiencyRow(column, region[column.key], region["time.gpu_s"] > 0));
   const ofMpi = `; m is a rank's (M + W) for each thread${hasNodes ? ", and k a node's" : ""}`;
   return card(
     title,
@@ -79,7 +86,7 @@ function efficiencyCard(scope) {
       html("table", { class: "plain", "data-table": "efficiency" }, html("tbody", {}, rows)),
     ),
     note(
-      `E is the elapsed time, and T that of all threads${region["efficiency.mpi_parallel"] == null ? "" : ofMpi}. The other letters are parts of T.`,
+      `E is the elapsed time, and T that of all threads${region["efficiency.mpi_parallel"] == null ? "" : ofMpi}. The other letters are parts of T.${region.devices ? " K is a GPU's time in kernels, and A in kernels or copies." : ""}`,
     ),
   );
 }

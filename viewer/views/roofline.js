@@ -17,6 +17,7 @@ const DOT_KINDS = {
   loop: ["Loop", PALETTE[1]],
   function: ["Function", PALETTE[0]],
   region: ["Region", PALETTE[3]],
+  kernel: ["Kernel", PALETTE[2]],
 };
 /** @type {Record<string, string>} */
 const DOT_FIGURES = {
@@ -196,7 +197,7 @@ function rooflineFigure(scope, chart, picked) {
     name: `Roofline, ${textAt(chart.title)}`,
     width,
     height,
-    key: legend(Object.values(DOT_KINDS)),
+    key: legend(Object.entries(DOT_KINDS).filter(([kind]) => rowsIn(scope, "roofline").some((row) => row.kind === kind)).map(([, entry]) => entry)),
   };
   return figure(
     about,

@@ -5,6 +5,7 @@ import { amount, duration, percent, plural } from "../format.js";
 import { chosen, functionLink, link } from "../selection.js";
 import { dataTable } from "../table.js";
 import { efficiencyCards } from "./efficiency.js";
+import { kernelsCard } from "./gpus.js";
 import { regionList } from "./regions.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
@@ -24,6 +25,11 @@ const EVIDENCE = {
   thread: ["See the advice", { view: "advice" }],
   improve_locality: ["See the advice", { view: "advice" }],
   off_cpu: ["See the timeline", { view: "timeline" }],
+  gpu_idle: ["See the devices' lanes", { view: "gpus" }],
+  gpu_imbalance: ["See the devices", { view: "gpus" }],
+  gpu_copies: ["See the copies", { view: "gpus" }],
+  gpu_tiny_kernels: ["See the kernels", { view: "gpus" }],
+  gpu_synchronisation: ["See the calls", { view: "gpus" }],
 };
 
 /** @param {Row} run */
@@ -195,7 +201,8 @@ export function summaryView(scope) {
     findingsCard(scope),
     rowsIn(scope, "regions").length > 1 &&
       card(link({ view: "regions" }, "Regions"), regionList(scope, 6)),
-    card(
+    kernelsCard(scope, 6),
+card(
       link({ view: "hotspots" }, "Hotspots"),
       dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
       note(

@@ -14,6 +14,7 @@ import {
 import { amount, duration } from "../format.js";
 import { chosenNumber, menu, toolbar } from "../selection.js";
 import { dataTable } from "../table.js";
+import { gpuLanesCard } from "./gpus.js";
 import { dormantNote, labelRoom, laneLabels, lanesIn } from "./lanes.js";
 import { chosenRange, enableDragZoom, zoomButtons } from "./zoom.js";
 
@@ -214,6 +215,7 @@ export function timelineView(scope) {
     return card("Timeline", nothing("No thread was measured. Use `eaves run -- COMMAND`."));
   return [
     timelineCard(scope),
+gpuLanesCard(scope),
     card("Threads", dataTable(tableIn(scope.tables, "threads"), { id: "threads" })),
   ];
 }

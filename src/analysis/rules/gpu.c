@@ -1,5 +1,6 @@
 /* Where the devices' time goes, other than to kernels: to imbalance, to copies, or to idling. */
 #include <string.h>
+#include <stdlib.h>
 
 #include "analysis/rules/rules.h"
 #include "base/text.h"
@@ -156,8 +157,7 @@ static double find_needless_waits(struct analysis *analysis, double idle)
             analysis_text(analysis,
                           "Needless synchronisation: the host waits for the GPU %.0f times", waits),
             analysis_text(analysis,
-                          "%s is called %ld times here. Only %.0f copies to the host and MPI calls "
-                          "could need a result. The device idles for %s.",
+                          "%s is called %ld times here, against %.0f copies to the host and MPI calls. The device idles for %s.",
                           commonest->name, commonest->calls, reasons,
                           duration_text(analysis, idle)),
             "Wait only before the host reads a result; work on one stream stays in order without "
@@ -166,11 +166,20 @@ static double find_needless_waits(struct analysis *analysis, double idle)
     return gain;
 }
 
-static double time_beside_idle_device(const struct analysis *analysis,
-                                      const struct result_sample *sample, const void *unused)
+static double time_beside_idle_device(const struct analysis *analysis, const struct result_sample *sample, const void *callers)
 {
-    (void)analysis, (void)unused;
-    return seconds(sample->gpu_idle);
+    return is_counted_thread(analysis->result, sample->thread) || ((const bool *)callers)[sample->thread] ? seconds(sample->gpu_idle) : 0;
+}
+
+/* A driver's own threads are not the program's code. */
+static struct culprit host_code(const struct analysis *analysis)
+{
+    bool *callers = NEW(bool, analysis->result->threads.count);
+    LIST_EACH (call, analysis->result->gpu_calls)
+        callers[call->thread] = true;
+    struct culprit culprit = find_culprit(analysis, time_beside_idle_device, callers);
+    free(callers);
+    return culprit;
 }
 
 static const struct operation_row *longest_other_call(const struct analysis *analysis)
@@ -191,7 +200,7 @@ static void explain_idling(struct analysis *analysis, struct finding_row *findin
 {
     const struct region_row *region = analysis_region(analysis);
     double processes = (double)region->processes, teams = (double)region->threads / processes;
-    struct culprit culprit = find_culprit(analysis, time_beside_idle_device, NULL);
+    struct culprit culprit = host_code(analysis);
     const struct operation_row *call = longest_other_call(analysis);
     double computing = culprit.score / teams, calling = call ? call->time_s : 0,
            talking = analysis->mpi.count ? region->sums.mpi : 0;

@@ -1,5 +1,5 @@
 # LIKWID's stand-in. Its markers are in interposed/, which is part of the runtime.
-add_library(likwid SHARED fortran.c groups.c library.c marker_results.c topology.c
+add_library(likwid SHARED fortran.c gpu_topology.c groups.c library.c marker_results.c topology.c
     ${source}/base/spawn.c ${source}/metrics/formula.c)
 target_link_libraries(likwid PRIVATE m ${CMAKE_DL_LIBS})
 target_link_options(likwid PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)

@@ -31,9 +31,8 @@ int perfmon_getNumberOfThreads(void)
 }
 
 /* All of the text is one piece, which starts with the first name. */
-int perfmon_getGroups(char ***names, char ***summaries, char ***helps)
-{
-    char *answer = ask_eaves(LIKWID_GROUPS), *rest = answer;
+static int groups_from(const char *question, char ***names, char ***summaries, char ***helps)
+{ char *answer = ask_eaves(question), *rest = answer;
     size_t count = 0;
     for (const char *at = answer; at && (at = strstr(at, LIKWID_SEPARATOR)); at++)
         count++;
@@ -58,6 +57,23 @@ void perfmon_returnGroups(int count, char **names, char **summaries, char **help
         free(names[0]);
         free(names);
     }
+}
+
+int perfmon_getGroups(char ***names, char ***summaries, char ***helps)
+{
+    return groups_from(LIKWID_GROUPS, names, summaries, helps);
+}
+
+int nvmon_getGroups(int gpu, char ***names, char ***summaries, char ***helps)
+{
+    (void)gpu;
+    return groups_from(LIKWID_GPU_GROUPS, names, summaries, helps);
+}
+
+int nvmon_returnGroups(int count, char **names, char **summaries, char **helps)
+{
+    perfmon_returnGroups(count, names, summaries, helps);
+    return 0;
 }
 
 int perfmon_getNumberOfGroups(void)

@@ -6,6 +6,10 @@
 
 /* Each group's name, summary and help. */
 #define LIKWID_GROUPS "groups"
+#define LIKWID_GPU_GROUPS "gpu-groups"
+
+/* The number of NVIDIA's GPUs; then for each its name, its memory, and the rest of a GpuDevice. */
+#define LIKWID_GPUS "gpus"
 
 /* The CPU's name, type and short name; then numbers: the CPU's family, model, stepping and clock;
  * the sockets, dies, cores and threads; each thread; the caches; and the NUMA nodes. */

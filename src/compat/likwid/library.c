@@ -17,6 +17,7 @@
 
 static const struct runtime_services *services;
 static void (*runtime_init)(void);
+static int (*runtime_gpu_init)(void);
 
 #define POINTER(result, name, parameters, arguments, otherwise) \
     static result(*runtime_##name) parameters;
@@ -41,6 +42,7 @@ static void bind_to(void *runtime)
 #define BIND(result, name, parameters, arguments, otherwise) runtime_##name = dlsym(runtime, #name);
     MARKER_FUNCTIONS(BIND)
     runtime_init = dlsym(runtime, "likwid_markerInit");
+runtime_gpu_init = dlsym(runtime, "rocmon_markerInit");
     services = ((__typeof__(eaves_private_services) *)dlsym(runtime, "eaves_private_services"))();
 }
 
@@ -62,6 +64,25 @@ void likwid_markerInit(void)
         runtime_init();
     else
         (void)!write(STDERR_FILENO, NO_MARKERS_NOTICE, strlen(NO_MARKERS_NOTICE));
+}
+
+int rocmon_markerInit(void)
+{
+    KEEP_ERRNO;
+    if (runtime_gpu_init)
+        return runtime_gpu_init();
+    (void)!write(STDERR_FILENO, NO_GPU_MARKERS_NOTICE, strlen(NO_GPU_MARKERS_NOTICE));
+    return -EFAULT;
+}
+
+void nvmon_markerInit(void)
+{
+    rocmon_markerInit();
+}
+
+void likwid_gpuMarkerInit(void)
+{
+    rocmon_markerInit();
 }
 
 #define PASS_ON(result, name, parameters, arguments, otherwise) \

@@ -7,6 +7,7 @@
 #include "report/chart.h"
 
 #define MOST_DOTS 200
+#define MOST_GPU_LANES 32
 #define MANY_BARS 256
 #define DIGITS_OF_MANY 4
 /* There is more room for functions, which people search by name. */
@@ -60,7 +61,7 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
         {openmp_table, NULL},       {counters_table, NULL},    {events_table, NULL},
         {statistics_table, NULL},   {roofline_table, NULL},    {source_table, NULL},
         {advice_table, NULL},       {dependences_table, NULL}, {accesses_table, NULL},
-        {offload_table, NULL},      {build_table, NULL},       {cache_table, NULL},
+        {offload_table, NULL},      {build_table, NULL},       {cache_table, NULL}, {gpus_table, NULL}, {kernel_totals_table, NULL}, {copies_table, NULL}, {launches_table, NULL}, {gpu_calls_table, NULL}, {gpu_counters_table, NULL},
     };
     document_open(document, "tables", '{');
     for (size_t i = 0; i < LENGTH(tables); i++)
@@ -69,6 +70,7 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
                               ? FUNCTIONS_FACTOR
                               : 1));
     add_mean_timers(document, analysis, rows);
+add_table(document, NULL, gpu_timeline_table(analysis), NULL, MIN(rows / TIMELINE_BUCKETS + 1, MOST_GPU_LANES) * TIMELINE_BUCKETS);
     add_trees(document, analysis, false, rows);
     if (analysis->result->loops.count)
         add_trees(document, analysis, true, rows);

@@ -39,5 +39,63 @@ module likwid
       integer :: nr_events, count
       double precision :: events(*), time
     end subroutine
+
+    subroutine likwid_NvMarkerInit()
+    end subroutine
+
+    subroutine likwid_NvMarkerNextGroup()
+    end subroutine
+
+    subroutine likwid_NvMarkerClose()
+    end subroutine
+
+    subroutine likwid_NvMarkerRegisterRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_NvMarkerStartRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_NvMarkerStopRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_NvMarkerResetRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_RocmMarkerInit()
+    end subroutine
+
+    subroutine likwid_RocmMarkerNextGroup()
+    end subroutine
+
+    subroutine likwid_RocmMarkerClose()
+    end subroutine
+
+    subroutine likwid_RocmMarkerRegisterRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_RocmMarkerStartRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_RocmMarkerStopRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_RocmMarkerResetRegion(regionTag)
+      character(*), intent(in) :: regionTag
+    end subroutine
+
+    subroutine likwid_NvMarkerWriteFile(markerfile)
+      character(*), intent(in) :: markerfile
+    end subroutine
+
+    subroutine likwid_RocmMarkerWriteFile(markerfile)
+      character(*), intent(in) :: markerfile
+    end subroutine
   end interface
 end module

@@ -92,6 +92,32 @@ char *perfmon_getEventName(int group, int event);
 char *perfmon_getCounterName(int group, int event);
 char *perfmon_getMetricName(int group, int metric);
 
+typedef struct {
+    int devid, numaNode; /* the latter is -1 */
+    const char *name, *short_name;
+    uint64_t mem;
+    int ccapMajor, ccapMinor, maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3];
+    int sharedMemPerBlock, totalConstantMemory, simdWidth, memPitch, regsPerBlock, clockRatekHz;
+    int textureAlign, surfaceAlign, l2Size, memClockRatekHz, pciBus, pciDev, pciDom, maxBlockRegs;
+    int numMultiProcs, maxThreadPerMultiProc, memBusWidth, unifiedAddrSpace, ecc, asyncEngines;
+    int mapHostMem, integrated;
+} GpuDevice;
+
+typedef struct {
+    int numDevices;
+    GpuDevice *devices;
+} GpuTopology, *GpuTopology_t;
+
+/* Without an NVIDIA GPU, the two inits fail. */
+int topology_gpu_init(void);
+void topology_gpu_finalize(void);
+GpuTopology_t get_gpuTopology(void);
+int nvmon_init(int count, const int *gpus);
+void nvmon_finalize(void);
+int nvmon_getNumberOfGPUs(void);
+int nvmon_getGroups(int gpu, char ***names, char ***summaries, char ***helps);
+int nvmon_returnGroups(int count, char **names, char **summaries, char **helps);
+
 /* Returns the number of regions, or a negative error number. What is n/a is NAN. */
 int perfmon_readMarkerFile(const char *path);
 void perfmon_destroyMarkerResults(void);

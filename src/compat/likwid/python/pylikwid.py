@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 _MOST_EVENTS = 128
+_MOST_GPUS = 16
 # PyDLL keeps the interpreter's lock, which is far cheaper for calls this short.
 _library = ctypes.PyDLL(str(Path(__file__).resolve().parent.parent / "liblikwid.so"))
 
@@ -58,6 +59,48 @@ def markergetregion(tag: str) -> tuple[int, list[float], float, int]:
         _tag(tag), ctypes.byref(count), events, ctypes.byref(seconds), ctypes.byref(calls)
     )
     return count.value, list(events[: count.value]), seconds.value, calls.value
+
+
+def gpumarkerinit() -> None:
+    _library.nvmon_markerInit()
+
+
+def gpumarkernextgroup() -> None:
+    _library.nvmon_markerNextGroup()
+
+
+def gpumarkerclose() -> None:
+    _library.nvmon_markerClose()
+
+
+def gpumarkerregisterregion(tag: str) -> int:
+    return int(_library.nvmon_markerRegisterRegion(_tag(tag)))
+
+
+def gpumarkerstartregion(tag: str) -> int:
+    return int(_library.nvmon_markerStartRegion(_tag(tag)))
+
+
+def gpumarkerstopregion(tag: str) -> int:
+    return int(_library.nvmon_markerStopRegion(_tag(tag)))
+
+
+def gpumarkerreset(tag: str) -> int:
+    return int(_library.nvmon_markerResetRegion(_tag(tag)))
+
+
+def gpumarkergetregion(tag: str) -> tuple[int, int, list[list[float]], list[float], list[int]]:
+    """The numbers of GPUs and of events; then each GPU's values, seconds and calls."""
+    gpus, count = ctypes.c_int(_MOST_GPUS), ctypes.c_int(_MOST_EVENTS)
+    rows = [(ctypes.c_double * _MOST_EVENTS)() for _ in range(_MOST_GPUS)]
+    events = (ctypes.c_void_p * _MOST_GPUS)(*map(ctypes.addressof, rows))
+    seconds, calls = (ctypes.c_double * _MOST_GPUS)(), (ctypes.c_int * _MOST_GPUS)()
+    _library.nvmon_markerGetRegion(
+        _tag(tag), ctypes.byref(gpus), ctypes.byref(count), events, seconds, calls
+    )
+    filled = gpus.value if calls[0] else 0
+    values = [list(row[: count.value]) for row in rows[:filled]]
+    return filled, count.value if filled else 0, values, list(seconds[:filled]), list(calls[:filled])
 
 
 def getprocessorid() -> int:

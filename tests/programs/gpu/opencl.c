@@ -11,7 +11,7 @@
 #include <mpi.h>
 #endif
 
-#include "clocks.h"
+#include "../clocks.h"
 #include "eaves.h"
 
 #define NOINLINE __attribute__((noinline))

@@ -1,0 +1,58 @@
+"""The core, fed with any records through the least that passes for CUPTI."""
+
+import pytest
+from gpus import union
+from harness import ROOT, named
+
+pytestmark = pytest.mark.untimed
+
+
+@pytest.fixture
+def scattered(work, build, linked):
+    flags = ["-shared", "-fPIC", f"-I{ROOT}/src", "-Wl,-soname,libcuda.so.1"]
+    feeder = build("gpu/feeder.c", "gcc", *flags)
+    driver = feeder.with_name("libcuda.so.1")
+    if not driver.exists():
+        driver.symlink_to(feeder)
+    work.environment["EAVES_CUPTI"] = str(driver)
+    return linked("gpu/scattered.c", "gcc", driver, f"-Wl,-rpath,{driver.parent}")
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_unions_equal_brute_force_in_each_region(work, scattered, seed):
+    """An edge lies between the times that the program read on both sides of it."""
+    finished, whole = work.profile(scattered, seed)
+    rows = [(name, *map(int, rest)) for name, *rest in map(str.split, finished.stdout.splitlines())]
+    for region in ["Global", "outer", "inner"]:
+        visits = [row[1:] for row in rows if row[0] == region] or [(0, 0, 2**63, 2**63)]
+        gpus = work.report("--region", region)["gpus"]
+        assert [gpu["device"] for gpu in gpus] == [0, 1]
+        for gpu in gpus:
+            own = [row[2:] for row in rows if row[:2] == ("interval", gpu["device"])]
+            for least_kind, found in enumerate([gpu["copying_s"], 0]):
+                spans = [(start, end) for kind, start, end in own if kind >= least_kind]
+                least = sum(union(spans, low, high) for _, low, high, _ in visits)
+                most = sum(union(spans, low, high) for low, _, _, high in visits)
+                assert least <= round((gpu["computing_s"] + found) * 1e9) <= most
+    assert whole["warnings"] == []
+
+
+def test_lost_records_are_counted(work, scattered):
+    _, report = work.profile(scattered, "flood")
+    late, untimed = report["warnings"]
+    assert "later ones" in late and late.endswith("In all: 3.")
+    assert "no valid times" in untimed and untimed.endswith("In all: 2.")
+    assert not report["run"]["complete"]
+    assert named(report["kernels"], "late")["calls"] == 3
+    assert report["gpus"][0]["computing_s"] == pytest.approx(100000 * 10e-9)
+
+
+@pytest.mark.parametrize(
+    ("environment", "words"),
+    [({"FEEDER_IS_OLD": "1"}, "too old"), ({"EAVES_CUPTI": "/nowhere"}, "Set CUDA_HOME")],
+)
+def test_a_cupti_that_will_not_do(work, scattered, environment, words):
+    _, report = work.profile(scattered, 1, **environment)
+    (warning,) = report["warnings"]
+    assert words in warning
+    assert named(report["regions"], "outer")["calls"] == 10

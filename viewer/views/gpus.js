@@ -1,0 +1,96 @@
+import { distinct, rowsIn, tableIn } from "../data.js";
+import { card, legend, note, nothing, svg } from "../dom.js";
+import { axisLabel, boxPath, chartWidth, figure, gridLine, PALETTE, pointerIn, STATE_COLOURS, showTip, ticksIn } from "../figure.js";
+import { duration, percent } from "../format.js";
+import { link } from "../selection.js";
+import { dataTable } from "../table.js";
+
+/** @typedef {import("../data.js").Scope} Scope */
+/** @typedef {import("../data.js").Row} Row */
+
+const GPU_LEFT = 64;
+const GPU_TOP = 22;
+const GPU_PITCH = 30;
+/** @type {[key: string, label: string, colour: string][]} */
+const GPU_STATES = [
+  ["computing_s", "Kernels", STATE_COLOURS[0]],
+  ["copying_s", "Copies", PALETTE[1]],
+];
+
+/** @param {Row[]} steps @param {number[]} devices @param {number} stepWidth */
+function gpuPaths(steps, devices, stepWidth) {
+  const paths = GPU_STATES.map(() => "");
+  for (const step of steps) {
+    let y = GPU_TOP + (devices.indexOf(step.device) + 1) * GPU_PITCH - 3;
+    GPU_STATES.forEach(([key], state) => {
+      const height = (step[key] / step.length_s) * (GPU_PITCH - 3);
+      y -= height;
+      paths[state] += boxPath(GPU_LEFT + step.bucket * stepWidth, y, stepWidth, height);
+    });
+  }
+  return paths.map((d, state) => svg("path", { d, fill: GPU_STATES[state][2], "shape-rendering": "crispEdges" }));
+}
+
+/** @param {Row | undefined} step */
+function gpuTip(step) {
+  if (!step) return "";
+  const lines = GPU_STATES.map(([key, label]) => `${label}: ${percent(step[key] / step.length_s)}`);
+  return [`GPU ${step.device}, ${duration(step.start_s)} to ${duration(step.start_s + step.length_s)}`, ...lines].join("\n");
+}
+
+/** @param {Scope} scope */
+export function gpuLanesCard(scope) {
+  const steps = rowsIn(scope, "gpu_timeline");
+  if (!steps.length) return false;
+  const devices = distinct(steps, "device").map(Number);
+  const [width, height, count] = [chartWidth(), GPU_TOP + devices.length * GPU_PITCH, steps.length / devices.length];
+  const stepWidth = (width - GPU_LEFT) / count;
+  const axis = ticksIn(0, count * steps[0].length_s, width / 90).map((time) => {
+    const x = GPU_LEFT + (time / steps[0].length_s) * stepWidth;
+    return [gridLine(x, GPU_TOP, x, height), axisLabel(x, GPU_TOP - 8, duration(time), x > width - 24 ? "end" : "middle")];
+  });
+  const { chart, element } = figure(
+    { name: "GPU timeline", width, height, key: legend(GPU_STATES.map(([, label, colour]) => [label, colour])) },
+    axis,
+    gpuPaths(steps, devices, stepWidth),
+    devices.map((device, lane) => axisLabel(GPU_LEFT - 8, GPU_TOP + (lane + 0.6) * GPU_PITCH, `GPU ${device}`, "end")),
+  );
+  chart.addEventListener("mousemove", (event) => {
+    const { x, y } = pointerIn(chart, event);
+    const place = Math.floor((y - GPU_TOP) / GPU_PITCH) * count + Math.floor((x - GPU_LEFT) / stepWidth);
+    showTip(gpuTip(x < GPU_LEFT ? undefined : steps[place]), event);
+  });
+  const all = tableIn(scope.tables, "gpus").count;
+  const rest = all > devices.length ? ` These are the first ${devices.length} of ${all} GPUs; choose ranks to see others.` : "";
+  return card("GPUs over the run", element, note(`A lane is empty where its device was idle.${rest}`));
+}
+
+/** @param {Scope} scope @param {number} [top] */
+export function kernelsCard(scope, top) {
+  const table = tableIn(scope.tables, "kernel_totals");
+  return (
+    table.rows.length > 0 &&
+    card(top ? link({ view: "gpus" }, "Kernels") : "Kernels", dataTable(table, { id: "kernels", scope, top, canSearch: !top && table.rows.length > 10 }))
+  );
+}
+
+/** @param {Scope} scope @param {string} title @param {string} id */
+function gpuTableCard(scope, title, id) {
+  const table = tableIn(scope.tables, id);
+  return table.rows.length > 0 && card(title, dataTable(table, { id, scope, canSearch: table.rows.length > 10 }));
+}
+
+/** @param {Scope} scope */
+export function gpusView(scope) {
+  if (["gpus", "gpu_calls", "gpu_counters"].every((name) => !rowsIn(scope, name).length))
+    return card("GPUs", nothing("No work on a GPU was seen. `eaves run` finds CUDA, HIP, OpenCL, OpenACC and OpenMP offload by itself."));
+  return [
+    gpuLanesCard(scope),
+    gpuTableCard(scope, "Devices", "gpus"),
+    kernelsCard(scope),
+    gpuTableCard(scope, "Copies", "copies"),
+    gpuTableCard(scope, "Where they are launched", "launches"),
+    gpuTableCard(scope, "The host's calls", "gpu_calls"),
+    gpuTableCard(scope, "Counters", "gpu_counters"),
+  ];
+}

@@ -5,17 +5,17 @@ PYTHON ?= /usr/bin/python3
 TOOLS = $(BUILD)/lint-tools/bin
 TEST_PYTHON = $(BUILD)/test-tools/bin/python
 BIOME = $(BUILD)/biome/bin/biome
-CUDAS = $(BUILD)/cuda-12.9 $(BUILD)/cuda-13.2
+CUDAS = $(BUILD)/cuda-12.9 $(BUILD)/cuda-13.1 $(BUILD)/cuda-13.2
 PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -m pytest
 # PYTEST_OPTIONS may pick tests of one kind only.
 NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
-C_FILES = $(shell find include src tests bench examples -name fortran -prune -o \( -name '*.[ch]' -o -name '*.cpp' \) -print)
+C_FILES = $(shell find include src tests bench examples -name fortran -prune -o \( -name '*.[ch]' -o -name '*.cpp' -o -name '*.cu' \) -print)
 
 # Open MPI refuses root, as in a container, unless told twice.
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: all demo test bench lint format clean
+.PHONY: all demo test test-gpu gpu-kit bench lint format clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -33,6 +33,14 @@ test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
+
+# These install nothing. The kit is for a GPU's machine that lacks the packages to build eaves.
+test-gpu:
+	[ -d $(BUILD)/gpu-kit ] || { cmake -B $(BUILD) --log-level=WARNING && cmake --build $(BUILD) --parallel; }
+	python3 tests/gpu/run.py $(firstword $(wildcard $(BUILD)/gpu-kit) $(BUILD))
+
+gpu-kit: all
+	scripts/gpu-kit $(BUILD)
 
 bench: packages-bench all $(BUILD)/test-tools/installed
 	$(TEST_PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
@@ -58,7 +66,7 @@ $(BIOME):
 	micromamba create --quiet --yes --prefix $(abspath $(BUILD)/biome) --channel conda-forge biome=2.4.10
 
 lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
-lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME)
+lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME) $(BUILD)/cuda-13.1
 	@clang-format --dry-run --Werror $(C_FILES)
 	$(TOOLS)/ruff format --check
 	$(TOOLS)/ruff check

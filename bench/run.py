@@ -12,6 +12,7 @@ from pathlib import Path
 from advice import analysing, gains, remarks
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
+from gpus import gpus
 from measure import Estimate, estimate
 from pages import pages
 from timers import timers
@@ -119,6 +120,7 @@ GROUPS = {
         fixed_costs,
         roofs,
         pages,
+        gpus,
         gains,
         analysing,
         remarks,

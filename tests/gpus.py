@@ -9,6 +9,20 @@ BUILD = Path(os.environ.get("EAVES_BUILD", ROOT / "build"))
 POCL = {"POCL_DEVICES": "pthread pthread", "POCL_MAX_PTHREAD_COUNT": "2"}
 
 
+def as_driver(work, library):
+    """Makes a library stand for NVIDIA's driver and for CUPTI."""
+    driver = library.with_name("libcuda.so.1")
+    if not driver.exists():
+        driver.symlink_to(library)
+    work.environment |= {"EAVES_CUPTI": str(driver), "LD_LIBRARY_PATH": str(driver.parent)}
+    return driver
+
+
+def losses(report):
+    """The warnings, but for that of a noisy machine."""
+    return [warning for warning in report["warnings"] if "may have disturbed" not in warning]
+
+
 def union(intervals, low=0, high=2**63):
     """The length that any of them covers, between two moments."""
     length = 0

@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from gpus import BUILD
-from harness import PROGRAMS, ROOT, line_of, named, needs_counting, one_line_error
+from gpus import BUILD, as_driver, losses
+from harness import ROOT, line_of, named, needs_counting, one_line_error
 from likwid_tables import read_tables
 
 pytestmark = pytest.mark.untimed
@@ -16,13 +16,14 @@ pytestmark = pytest.mark.untimed
 N = 1000003
 FFMA = "SMSP_SASS_THREAD_INST_EXECUTED_OP_FFMA_PRED_ON_SUM"
 USER = "gpu/cuda_user.c"
-both_versions = pytest.mark.parametrize("toolkit", ["12.9", "13.2"], indirect=True)
+both_versions = pytest.mark.parametrize("toolkit", ["12.9", "13.1"], indirect=True)
+all_versions = pytest.mark.parametrize("toolkit", ["12.9", "13.1", "13.2"], indirect=True)
 
 
 @pytest.fixture(scope="session")
 def toolkit(request, public):
-    """A folder with `include`, the real libraries in `lib`, and the double in `driver`."""
-    version = getattr(request, "param", "13.2")
+    """A folder with `include` and `lib`, which any user can read."""
+    version = getattr(request, "param", "13.1")
     folder, found = public / f"cuda-{version}", list(BUILD.glob(f"cuda-{version}/targets/*"))
     if not found:
         pytest.skip("`make test` installs NVIDIA's headers only where micromamba is")
@@ -34,27 +35,36 @@ def toolkit(request, public):
     for pattern in ["libcupti.so.1?", "libnvperf_*.so"]:
         for path in (found[0] / "lib").glob(pattern):
             shutil.copy(path, folder / "lib")
-    (folder / "driver").mkdir()
-    flags = ["-shared", "-fPIC", "-O1", f"-I{folder}/include", "-Wl,-soname,libcuda.so.1"]
-    real = [*(folder / "lib").glob("libcupti*"), f"-Wl,-rpath,{folder}/lib"]
-    source, double = PROGRAMS / "gpu/cuda_double.c", folder / "driver/libcuda.so.1"
-    subprocess.run(["gcc", *flags, source, "-o", double, "-Wl,--no-as-needed", *real], check=True)
     return folder
 
 
+def real_cupti(toolkit):
+    return str(*(toolkit / "lib").glob("libcupti*"))
+
+
 @pytest.fixture
-def user(work, stood_in, toolkit):
-    double = toolkit / "driver/libcuda.so.1"
-    work.environment |= {"EAVES_CUPTI": str(double), "LD_LIBRARY_PATH": str(double.parent)}
+def user(work, build, stood_in, toolkit):
+    flags = ["-shared", "-fPIC", f"-I{toolkit}/include", "-Wl,-soname,libcuda.so.1"]
+    real = ["-Wl,--no-as-needed", real_cupti(toolkit), f"-Wl,-rpath,{toolkit}/lib"]
+    double = as_driver(work, build("gpu/cuda_double.c", "gcc", *flags, *real))
     flags = ["-DLIKWID_NVMON", "-DLIKWID_PERFMON", f"-I{toolkit}/include", double]
     return stood_in(USER, "likwid", "gcc", *flags)
 
 
-@both_versions
+@all_versions
 def test_our_constants_are_nvidias(toolkit):
-    text = """#include <cupti.h>\n#include <cupti_profiler_target.h>\n#include "cuda/abi.h"
+    text = """#include <stdbool.h>
+        #include <cupti.h>\n#include <cupti_profiler_target.h>\n#include "cuda/abi.h"
         #define SAME(name, value) _Static_assert(name == value, #name);
-        CUDA_CONSTANTS(SAME)"""
+        CUDA_CONSTANTS(SAME)
+        #define AT(ours, theirs) \\
+            _Static_assert(offsetof(struct cuda_kernel, ours) == offsetof(KERNEL, theirs), #ours);
+        AT(start, start) AT(end, end) AT(device, deviceId) AT(call_number, correlationId)
+        AT(name, name)"""
+    newest = re.findall(
+        r"} (CUpti_ActivityKernel\d+);", (toolkit / "include/cupti_activity.h").read_text()
+    )
+    text = text.replace("KERNEL", newest[-1])
     command = ["gcc", "-fsyntax-only", f"-I{toolkit}/include", f"-I{ROOT}/src", "-xc", "-"]
     subprocess.run(command, input=text, text=True, check=True)
 
@@ -64,7 +74,9 @@ def test_kernels_and_copies_with_their_paths(work, user):
     _, report = work.profile(user)
     found = [(row["name"], row["device"], row["calls"], row["time_s"]) for row in report["kernels"]]
     assert found == [("saxpy", 0, 10, 0.03), ("tools::scale<float>", 1, 100, 0.01)]
-    copies = {row["name"]: row["bytes"] for row in report["launches"] if row["function"] == "run_marked"}
+    copies = {
+        row["name"]: row["bytes"] for row in report["launches"] if row["function"] == "run_marked"
+    }
     assert copies == {"[copy to device]": 1000, "[copy on device]": 200, "[fill]": 30}
     launch = named([row for row in report["launches"] if row["calls"] == 5][:1], "saxpy")
     assert launch["path"] == "main > run_marked > solve > cudaLaunchKernel"
@@ -74,29 +86,31 @@ def test_kernels_and_copies_with_their_paths(work, user):
     assert efficiency["gpu_load_balance"] == pytest.approx(20 / 30)
     assert efficiency["gpu_communication"] == pytest.approx(30 / 36)
     assert report["gpus"][0]["name"] == "Double of an H100"
-    assert report["warnings"] == []
+    assert losses(report) == []
 
 
 def test_an_exit_before_the_last_kernel_ends(work, user):
     _, report = work.profile(user, "unfinished", DOUBLE_DROPS="7")
     assert [row["calls"] for row in report["kernels"]] == [10, 100]
-    assert [warning.split()[-1] for warning in report["warnings"]] == ["1.", "7."]
+    assert [warning.split()[-1] for warning in losses(report)] == ["1.", "7."]
 
 
 def test_another_profiler_holds_cupti(work, user):
     _, report = work.profile(user, DOUBLE_FAILS="cuptiSubscribe 39")
-    (warning,) = report["warnings"]
+    (warning,) = losses(report)
     assert "another profiler" in warning
     assert named(report["regions"], "outer")["calls"] == 1
 
 
-@both_versions
+@all_versions
 def test_the_real_cupti_with_no_driver(work, toolkit):
-    script = "import ctypes, os; ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection()"
+    script = (
+        "import ctypes, os; ctypes.CDLL(os.environ['CUDA_INJECTION64_PATH']).InitializeInjection()"
+    )
     if os.path.exists("/proc/driver/nvidia"):
         pytest.skip("this machine has a driver")
-    _, report = work.profile("python3", "-c", script, CUDA_HOME=str(toolkit))
-    (warning,) = report["warnings"]
+    _, report = work.profile("python3", "-c", script, EAVES_CUPTI=real_cupti(toolkit))
+    (warning,) = losses(report)
     assert "the driver is missing" in warning
 
 
@@ -153,15 +167,19 @@ def test_each_group_takes_one_pass(work, toolkit, chip):
     groups = re.findall(r"^ *([A-Z_]+)\t", listing, re.MULTILINE)
     assert groups == ["DATA", "FLOPS_DP", "FLOPS_HP", "FLOPS_SP", "MEM"]
     for group in groups:
-        finished, _ = perfctr(work, "-W", group, "true", EAVES_GPU_CHIP=chip, CUDA_HOME=str(toolkit))
+        finished, _ = perfctr(
+            work, "-W", group, "true", EAVES_GPU_CHIP=chip, EAVES_CUPTI=real_cupti(toolkit)
+        )
         one_line_error(finished, 0, "did not start CUDA")
 
 
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        (["-W", f"{FFMA},dram__bytes_read.sum,DRAM_BYTES_WRITE_SUM"],
-         "ffma_pred_on.sum and with -W dram__bytes_read.sum,dram__bytes_write.sum;"),
+        (
+            ["-W", f"{FFMA},dram__bytes_read.sum,DRAM_BYTES_WRITE_SUM"],
+            "ffma_pred_on.sum and with -W dram__bytes_read.sum,dram__bytes_write.sum;",
+        ),
         (["-W", "DRAM_BYTES_READ_SUM,DRAM_BITES_SUM"], "no metric dram__bites.sum"),
         (["-G", "2", "-W", "MEM"], "no GPU 2"),
     ],
@@ -261,4 +279,4 @@ def test_nvtx_ranges_are_regions(work, build, toolkit):
     assert calls == {"Global": 1, "outer": 1, "wide": 3, "span": 1, "registered": 1}
     for name, seconds in [("outer", outer), ("span", span), ("registered", span)]:
         assert seconds - 1e-3 < named(report["regions"], name)["elapsed_s"] < outer + span
-    assert has_refused and report["warnings"] == []
+    assert has_refused and losses(report) == []

@@ -1,7 +1,7 @@
 """The core, fed with any records through the least that passes for CUPTI."""
 
 import pytest
-from gpus import union
+from gpus import as_driver, losses, union
 from harness import ROOT, named
 
 pytestmark = pytest.mark.untimed
@@ -10,12 +10,7 @@ pytestmark = pytest.mark.untimed
 @pytest.fixture
 def scattered(work, build, linked):
     flags = ["-shared", "-fPIC", f"-I{ROOT}/src", "-Wl,-soname,libcuda.so.1"]
-    feeder = build("gpu/feeder.c", "gcc", *flags)
-    driver = feeder.with_name("libcuda.so.1")
-    if not driver.exists():
-        driver.symlink_to(feeder)
-    work.environment["EAVES_CUPTI"] = str(driver)
-    return linked("gpu/scattered.c", "gcc", driver, f"-Wl,-rpath,{driver.parent}")
+    return linked("gpu/scattered.c", "gcc", as_driver(work, build("gpu/feeder.c", "gcc", *flags)))
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
@@ -34,12 +29,12 @@ def test_unions_equal_brute_force_in_each_region(work, scattered, seed):
                 least = sum(union(spans, low, high) for _, low, high, _ in visits)
                 most = sum(union(spans, low, high) for low, _, _, high in visits)
                 assert least <= round((gpu["computing_s"] + found) * 1e9) <= most
-    assert whole["warnings"] == []
+    assert losses(whole) == []
 
 
 def test_lost_records_are_counted(work, scattered):
     _, report = work.profile(scattered, "flood")
-    late, untimed = report["warnings"]
+    late, untimed = losses(report)
     assert "later ones" in late and late.endswith("In all: 3.")
     assert "no valid times" in untimed and untimed.endswith("In all: 2.")
     assert not report["run"]["complete"]
@@ -53,6 +48,6 @@ def test_lost_records_are_counted(work, scattered):
 )
 def test_a_cupti_that_will_not_do(work, scattered, environment, words):
     _, report = work.profile(scattered, 1, **environment)
-    (warning,) = report["warnings"]
+    (warning,) = losses(report)
     assert words in warning
     assert named(report["regions"], "outer")["calls"] == 10

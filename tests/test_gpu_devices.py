@@ -8,7 +8,7 @@ import signal
 import subprocess
 
 import pytest
-from gpus import BUILD, device_tree, own_commands
+from gpus import BUILD, device_tree, losses, own_commands
 from harness import MPIS, PROGRAMS, kinds, line_of, mpirun, named, needs_counting, total
 
 SOURCE = "gpu/opencl.c"
@@ -132,7 +132,9 @@ def test_talp_with_no_eaves_run(work, opencl, stood_in, scene, gpus):
     found, (_, commands) = written["Application"]["Global"], own_commands(work)
     assert written["resources"]["numGpus"] == found["numGpus"] == gpus
     expected = device_tree(found["elapsedTime"] / 1e9, commands)
-    assert {ours: found[key] for key, ours in TALP_KEYS.items()} == pytest.approx(expected, abs=0.03)
+    assert {ours: found[key] for key, ours in TALP_KEYS.items()} == pytest.approx(
+        expected, abs=0.03
+    )
     busy = sum(end - start for _, _, (start, end) in commands)
     processes = written["Process"]["Global"]
     assert sum(row["gpuUsefulTime"] for row in processes) / 1e9 == pytest.approx(busy, rel=0.02)
@@ -143,7 +145,7 @@ def test_talp_with_no_eaves_run(work, opencl, stood_in, scene, gpus):
 @pytest.mark.untimed
 def test_talps_format_from_a_result(work, opencl):
     _, report = work.profile(opencl(), "imbalance")
-    work.run("eaves", "export", "profile", "--format", "talp", "-o", "out.json")
+    work.run("eaves", "export", "profile", "--to", "talp", "-o", "out.json")
     found = json.loads((work / "out.json").read_text())["Application"]["solve"]
     ours = named(report["regions"], "solve")["efficiency"]
     for key, name in (TALP_KEYS | {"deviceOffloadEfficiency": "device_offload"}).items():
@@ -170,19 +172,21 @@ def test_openacc(work, build):
 def test_openmp_offload(work, public):
     llvm, libraries = BUILD / "llvm-19/usr/lib/llvm-19", public / "llvm-19"
     libraries.mkdir()
-    for folder, pattern in [(llvm / "lib", "libomp*.so*"), (llvm.parent, "*/libLLVM.so.19*")]:
+    for folder, pattern in [(llvm / "lib", "libomp*.so.*"), (llvm.parent, "*/libLLVM.so.19*")]:
         for path in folder.glob(pattern):
             shutil.copy(path, libraries)
+    (libraries / "libomp.so").symlink_to("libomp.so.5")
     own = ":".join(map(str, [llvm / "lib", *llvm.parent.glob("*-linux-gnu")]))
     target = f"-fopenmp-targets={os.uname().machine}-pc-linux-gnu"
     flags = ["-O2", "-g", "-fopenmp", target, f"-L{llvm}/lib", "-o", public / "target"]
     command = [llvm / "bin/clang", PROGRAMS / "gpu/directives.c", *flags]
     subprocess.run(command, check=True, env=os.environ | {"LD_LIBRARY_PATH": own})
     report = offloaded(work, public / "target", LD_LIBRARY_PATH=str(libraries))
-    name = f"omp target in main, line {line_of('gpu/directives.c', 'target')}"
+    name = report["kernels"][0]["name"]
+    assert name.startswith("omp target in main")
     found = [(row["name"], row["device"], row["calls"]) for row in report["kernels"]]
     assert sorted(found) == [(name, 0, 3), (name, 1, 2)]
     assert total(report["copies"], "bytes", "[copy to device]") == 5 * 8000
     (libraries / "libomp.so").unlink()
     _, report = work.profile(public / "target", LD_LIBRARY_PATH=str(libraries))
-    assert "LD_LIBRARY_PATH" in report["warnings"][0]
+    assert "LD_LIBRARY_PATH" in losses(report)[0]

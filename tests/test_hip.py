@@ -4,6 +4,7 @@ import re
 import subprocess
 
 import pytest
+from gpus import losses
 from harness import ROOT, line_of, named
 from likwid_tables import read_tables
 
@@ -29,7 +30,7 @@ def test_kernels_and_copies(work, user):
     copies = {row["name"]: row["bytes"] for row in report["copies"]}
     assert copies == {"[copy to device]": 1000, "[copy to host]": 200}
     assert named(report["launches"], "saxpy")["line"] == line_of(USER, "launch")
-    assert report["warnings"] == []
+    assert losses(report) == []
 
 
 @pytest.mark.untimed
@@ -56,7 +57,11 @@ def compiled(text, *flags):
 
 def commands_with_words(header, ours, tables):
     """Each row of our tables, with what the header has in each of that function's words."""
-    text = compiled(f'#include <{header}>\n#include "{ours}"\n#define X(...) @__VA_ARGS__@\n{tables}', "-E", "-P")
+    text = compiled(
+        f'#include <{header}>\n#include "{ours}"\n#define X(...) @__VA_ARGS__@\n{tables}',
+        "-E",
+        "-P",
+    )
     rows = re.findall("@(.*?)@", text)
     assert len(rows) > 20
     for name, *cells in (row.split(", ") for row in rows):
@@ -75,19 +80,30 @@ def test_hips_table_is_the_headers():
     header = "hip/hip_runtime_api.h"
     # Its header is for C++ only.
     tables = f"int hipExtModuleLaunchKernel({'a,' * 8}hipStream_t b);\n{tables}"
-    for name, (kind, stream, size, factor, direction), words in commands_with_words(header, ours, tables):
+    for name, (kind, stream, size, factor, direction), words in commands_with_words(
+        header, ours, tables
+    ):
         assert (stream != "0") == any("hipstream_t" in word for word in words), name
         places = [(stream, "hipstream_t"), (size, "size|width|count"), (factor, "height")]
         assert_places(name, words, places + [(direction, "hipmemcpykind")] * (kind == "COPY"))
     same = "#define SAME(name, value) _Static_assert(name == value, #name);"
-    compiled(f'#include <{header}>\n#include "{ours}"\n{same}\nHIP_CONSTANTS(SAME)', "-fsyntax-only")
+    compiled(
+        f'#include <{header}>\n#include "{ours}"\n{same}\nHIP_CONSTANTS(SAME)', "-fsyntax-only"
+    )
 
 
 @pytest.mark.untimed
 def test_opencls_table_is_the_headers():
     ours, header = "runtime/gpu/opencl.h", "CL/cl_layer.h"
-    for name, (_, _, event, size, region, waits), words in commands_with_words(header, ours, "OPENCL_COMMANDS(X)"):
-        places = [(event, r"\* *event$"), (size, r"size_t (size|cb)"), (region, "region"), (waits, "blocking")]
+    for name, (_, _, event, size, region, waits), words in commands_with_words(
+        header, ours, "OPENCL_COMMANDS(X)"
+    ):
+        places = [
+            (event, r"\* *event$"),
+            (size, r"size_t (size|cb)"),
+            (region, "region"),
+            (waits, "blocking"),
+        ]
         assert_places(name, words, places)
     compiled(
         f"""#include <stddef.h>\n#include <{header}>\n#include "{ours}"

@@ -373,8 +373,11 @@ def test_the_devices_lanes_and_tables(work, opencl, read):
     assert reader.text("nav [aria-current]") == "GPUs"
     for name in ["gpus", "launches", "gpu_calls"]:
         assert reader.assert_table(name, report[name])
-    assert [(row["name"], row["calls"]) for row in reader.table("kernels")] == [("relax", "20"), ("smooth", "10")]
-    lanes = reader.page.get_by_label("GPU timeline")
+    assert [(row["name"], row["calls"]) for row in reader.table("kernels")] == [
+        ("relax", "20"),
+        ("smooth", "10"),
+    ]
+    lanes = reader.page.get_by_role("group", name="GPU timeline")
     assert "GPU 1" in lanes.text_content()
     box = lanes.bounding_box()
     lanes.hover(position={"x": box["width"] - 60, "y": box["height"] - 10})

@@ -13,7 +13,15 @@ export const PALETTE = [
 ];
 export const GREY = "#8c939d";
 // In the order of the profile's states: useful, off the CPU, MPI, wait, scheduling, idle, GPU.
-export const STATE_COLOURS = ["#009e73", "#d9cb2f", "#56b4e9", "#d55e00", "#cc79a7", GREY, "#7a5fd0"];
+export const STATE_COLOURS = [
+  "#009e73",
+  "#d9cb2f",
+  "#56b4e9",
+  "#d55e00",
+  "#cc79a7",
+  GREY,
+  "#7a5fd0",
+];
 
 const SAVED_STYLES = [
   "fill",

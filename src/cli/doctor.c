@@ -14,11 +14,11 @@
 #include "collect/program.h"
 #include "collect/review.h"
 #include "collect/spool.h"
+#include "cuda/probe.h"
 #include "events/family.h"
 #include "events/planner.h"
 #include "report/page.h"
 #include "report/report.h"
-#include "cuda/probe.h"
 
 #define TRIAL_LENGTH (200 * MILLISECOND)
 #define ENOUGH_SHARED_MEMORY (INT64_C(16) << 20)
@@ -194,12 +194,17 @@ static enum health check_gpus(struct error *found)
 {
     struct cuda_probe probe = cuda_probe(0, NULL, 0);
     if (!probe.devices)
-        return TELL(HEALTHY, "No NVIDIA GPU is seen here. HIP (through " HIP_METHOD "), OpenCL, OpenACC and OpenMP offload need no set-up.");
+        return TELL(HEALTHY, "No NVIDIA GPU is seen here. HIP (through " HIP_METHOD
+                             "), OpenCL, OpenACC and OpenMP offload need no set-up.");
     if (probe.obstacle)
-        return TELL(LIMITED, "CUDA's %s cannot be measured: %s.", probe.can_trace ? "counters" : "kernels", probe.obstacle);
+        return TELL(LIMITED, "CUDA's %s cannot be measured: %s.",
+                    probe.can_trace ? "counters" : "kernels", probe.obstacle);
     if (gpu_counters_are_restricted())
-        return TELL(LIMITED, "CUPTI is there, but the driver keeps the counters for administrators. Ask for its option NVreg_RestrictProfilingToAdminUsers=0.");
-    return TELL(HEALTHY, "CUPTI is there, for %d GPU%s (%s).", probe.devices, text_plural(probe.devices), probe.chip);
+        return TELL(LIMITED,
+                    "CUPTI is there, but the driver keeps the counters for administrators. Ask for "
+                    "its option NVreg_RestrictProfilingToAdminUsers=0.");
+    return TELL(HEALTHY, "CUPTI is there, for %d GPU%s (%s).", probe.devices,
+                text_plural(probe.devices), probe.chip);
 }
 
 static int burn_for_trial(void)
@@ -219,7 +224,8 @@ static int run(const struct arguments *arguments)
         {"Profiling", check_profiling}, {"Shared memory", check_shared_memory},
         {"Output", check_output},       {"Clock", check_clock},
         {"MPI", check_launchers},       {"OpenMP", check_openmp},
-        {"Counting", check_counting},   {"Counters", check_counters}, {"GPUs", check_gpus},
+        {"Counting", check_counting},   {"Counters", check_counters},
+        {"GPUs", check_gpus},
     };
     if (arguments->values[0])
         return burn_for_trial();

@@ -6,10 +6,10 @@
 #include "base/text.h"
 #include "cli/verb.h"
 #include "compat/likwid/helper.h"
+#include "cuda/cupti.h"
 #include "events/family.h"
 #include "machine/topology.h"
 #include "perfctr/listings.h"
-#include "cuda/cupti.h"
 
 static unsigned number_above(hwloc_topology_t hwloc, hwloc_obj_type_t type, hwloc_obj_t cpu)
 {
@@ -101,10 +101,11 @@ static void print_numa_nodes(const struct topology *topology)
 static int print_gpus(void)
 {
     /* The driver's numbers for the members of a GpuDevice, from ccapMajor on. */
-    static const int attributes[] = {75, 76, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 30, 38, 36, 33, 34, 50, 12, 16, 39, 37, 41, 32, 40, 19, 18};
+    static const int attributes[] = {75, 76, 1,  2,  3,  4,  5,  6,  7,  8,  9,  10, 11, 12, 13, 14,
+                                     30, 38, 36, 33, 34, 50, 12, 16, 39, 37, 41, 32, 40, 19, 18};
     int count = 0;
     unsetenv("CUDA_INJECTION64_PATH"); /* We may have been started by a program that is measured. */
-if (!driver_load() || cuda.cuInit(0) || cuda.cuDeviceGetCount(&count))
+    if (!driver_load() || cuda.cuInit(0) || cuda.cuDeviceGetCount(&count))
         count = 0;
     printf("%d" LIKWID_SEPARATOR, count);
     for (int device = 0; device < count; device++) {
@@ -128,13 +129,13 @@ static int run(const struct arguments *arguments)
     struct topology topology;
     struct error error;
     const char *question = arguments->rest_count == 1 ? arguments->rest[0] : "";
-if (!strcmp(question, LIKWID_GROUPS) || !strcmp(question, LIKWID_GPU_GROUPS)) {
- list_groups_for_stand_in(!strcmp(question, LIKWID_GPU_GROUPS));
- return EXIT_SUCCESS;
-}
-if (!strcmp(question, LIKWID_GPUS))
- return print_gpus();
-bool is_loaded = topology_load(&topology, &error);
+    if (!strcmp(question, LIKWID_GROUPS) || !strcmp(question, LIKWID_GPU_GROUPS)) {
+        list_groups_for_stand_in(!strcmp(question, LIKWID_GPU_GROUPS));
+        return EXIT_SUCCESS;
+    }
+    if (!strcmp(question, LIKWID_GPUS))
+        return print_gpus();
+    bool is_loaded = topology_load(&topology, &error);
     if (is_loaded) {
         printf("%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR "%s" LIKWID_SEPARATOR,
                fact_of(topology.hwloc, "CPUModel", ""), family_of_this_cpu()->title,

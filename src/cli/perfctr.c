@@ -70,9 +70,9 @@ static const struct verb_option options[] = {
     [VERBOSITY] = {"verbose", 'V', "N", "From 0 to 3; passed on as LIKWID_DEBUG"},
     [VERSION] = {"version", 'v', NULL, "Print the version"},
     [GPUS] = {"gpus", 'G', "LIST", "The NVIDIA GPUs, as the program numbers them (0)"},
-[GPU_GROUP] = {"gpugroup", 'W', "SET", "Their group, its file, or a list of NVIDIA's metrics"},
-[AMD_GPUS] = {"rocmgpus", 'I', "LIST", "The AMD GPUs (0), whose markers get times and calls"},
-[AMD_GPU_GROUP] = {"rocmgroup", 'R', "SET", "Accepted; AMD's counters are not read"},
+    [GPU_GROUP] = {"gpugroup", 'W', "SET", "Their group, its file, or a list of NVIDIA's metrics"},
+    [AMD_GPUS] = {"rocmgpus", 'I', "LIST", "The AMD GPUs (0), whose markers get times and calls"},
+    [AMD_GPU_GROUP] = {"rocmgroup", 'R', "SET", "Accepted; AMD's counters are not read"},
     {0},
 };
 
@@ -82,8 +82,8 @@ struct session {
     const char *plan_text;
     char *sets; /* as LIKWID_EVENTS has them */
     id_list cpus;
-struct gpu_request gpus[2]; /* NVIDIA's and AMD's */
- struct perfctr_output output;
+    struct gpu_request gpus[2]; /* NVIDIA's and AMD's */
+    struct perfctr_output output;
 };
 
 /* In nanoseconds; 0 if the option is absent. */
@@ -113,20 +113,22 @@ static void check_gpu_options(const struct arguments *arguments)
     LIST_EACH (given, arguments->given)
         groups += given->option == GPU_GROUP;
     if (groups > 1)
-        usage_error(arguments->verb, "a GPU counts one set in a run; give -W once, and run again for the next");
+        usage_error(arguments->verb,
+                    "a GPU counts one set in a run; give -W once, and run again for the next");
     if (values[GPUS] && !groups)
         usage_error(arguments->verb, "name the GPUs' group with -W; -a lists the groups");
     if (groups && (values[TIMELINE] || values[STETHOSCOPE]))
         usage_error(arguments->verb, "-t and -S are only for CPUs; leave out -W");
     if ((values[AMD_GPUS] || values[AMD_GPU_GROUP]) && !values[MARKERS])
-        usage_error(arguments->verb, "on AMD's GPUs only markers are timed; add -m, or use `eaves run`");
+        usage_error(arguments->verb,
+                    "on AMD's GPUs only markers are timed; add -m, or use `eaves run`");
 }
 
 static void check_options(const struct arguments *arguments)
 {
     const char *const *values = arguments->values;
     check_gpu_options(arguments);
-for (int option = TIMELINE; option <= ROTATION; option++)
+    for (int option = TIMELINE; option <= ROTATION; option++)
         duration_of(arguments, option);
     option_number(arguments, MODE, -1, 1, 0);
     option_number(arguments, VERBOSITY, 0, 3, 0);
@@ -134,7 +136,8 @@ for (int option = TIMELINE; option <= ROTATION; option++)
         usage_error(arguments->verb, "-s takes a hexadecimal mask, not \"%s\"", values[SKIP]);
     if (!!values[MARKERS] + !!values[TIMELINE] + !!values[STETHOSCOPE] > 1)
         usage_error(arguments->verb, "give only one of -m, -t and -S");
-    if (!values[GROUP] && !values[GPU_GROUP] && !values[AMD_GPU_GROUP] && !values[AMD_GPUS]) usage_error(arguments->verb, "name a group or events with -g; -a lists the groups");
+    if (!values[GROUP] && !values[GPU_GROUP] && !values[AMD_GPU_GROUP] && !values[AMD_GPUS])
+        usage_error(arguments->verb, "name a group or events with -g; -a lists the groups");
     if (!values[HELP] && !arguments->rest_count == !values[STETHOSCOPE])
         usage_error(arguments->verb, "give either a program to run, or -S TIME");
 }
@@ -161,15 +164,19 @@ static void make_gpu_requests(struct session *session)
     const char *lists[] = {values[GPUS], values[AMD_GPUS]};
     struct error error;
     session->gpus[0].set = values[GPU_GROUP];
-    session->gpus[1].set = values[AMD_GPU_GROUP] ? values[AMD_GPU_GROUP] : values[AMD_GPUS] ? "Custom" : NULL;
+    session->gpus[1].set = values[AMD_GPU_GROUP] ? values[AMD_GPU_GROUP]
+                           : values[AMD_GPUS]    ? "Custom"
+                                                 : NULL;
     for (size_t i = 0; i < LENGTH(lists); i++) {
         struct gpu_request *request = &session->gpus[i];
         request->interface = i ? GPU_HIP : GPU_CUDA;
-        if (request->set && !(gpu_request_read(request, lists[i] ? lists[i] : "0", &error) && (values[HELP] || gpu_request_check(request, &error))))
+        if (request->set && !(gpu_request_read(request, lists[i] ? lists[i] : "0", &error) &&
+                              (values[HELP] || gpu_request_check(request, &error))))
             usage_error(session->arguments->verb, "%s", error.message);
     }
     if (values[AMD_GPU_GROUP])
-        say("AMD's counters are not read, so markers have only times and calls; use rocprofv3 for more");
+        say("AMD's counters are not read, so markers have only times and calls; use rocprofv3 for "
+            "more");
 }
 
 static void add_gpu_tables(struct session *session, const struct result *result)
@@ -177,12 +184,15 @@ static void add_gpu_tables(struct session *session, const struct result *result)
     bool has_markers = session->arguments->values[MARKERS];
     struct grid_options grid_options = session->output.options;
     grid_options.is_for_gpus = true;
-    for (const struct gpu_request *request = session->gpus; request < session->gpus + LENGTH(session->gpus); request++) {
+    for (const struct gpu_request *request = session->gpus;
+         request < session->gpus + LENGTH(session->gpus); request++) {
         sheet_list sheets = sheets_of_gpus(request, result, has_markers);
         grids_add(&session->output.of_gpus, &request->plan, &sheets, grid_options);
         if (request->set && !sheets.count)
-            say(has_markers ? "no GPU marker's region was finished; build with -DLIKWID_NVMON or -DLIKWID_ROCMON"
-                            : "the program did not start CUDA, or did not exit normally, so there is no table for GPUs");
+            say(has_markers ? "no GPU marker's region was finished; build with -DLIKWID_NVMON or "
+                              "-DLIKWID_ROCMON"
+                            : "the program did not start CUDA, or did not exit normally, so there "
+                              "is no table for GPUs");
         sheets_free(&sheets);
     }
 }
@@ -212,7 +222,7 @@ static void print_result(struct session *session, const char *path)
         sheet_list sheets =
             (has_markers ? sheets_of_markers : sheets_of_run)(plan, &result, &session->cpus);
         add_gpu_tables(session, &result);
-perfctr_output_print(&session->output, plan, &sheets, &result);
+        perfctr_output_print(&session->output, plan, &sheets, &result);
         if (has_markers && session->sets && !sheets.count)
             say("no marker's region was finished; build with -DLIKWID_PERFMON, or leave out -m");
         sheets_free(&sheets);
@@ -228,17 +238,17 @@ static void export_environment(struct session *session, const char *folder)
     const char *const *values = arguments->values;
     char *marker_file = text_format("%s/likwid_%d.txt", folder, getpid());
     likwid_environment_export(
-        &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS] && session->sets, values[FORCE],
-                                     option_number(arguments, VERBOSITY, 0, 3, 0), values[SKIP],
-                                     session->sets, marker_file},
+        &(struct likwid_environment){values[PINNED_CPUS], values[MARKERS] && session->sets,
+                                     values[FORCE], option_number(arguments, VERBOSITY, 0, 3, 0),
+                                     values[SKIP], session->sets, marker_file},
         &session->cpus);
     unsetenv(COUNT_VARIABLE);
     unsetenv(PLAN_VARIABLE);
-if (session->sets)
- run_options_export_plan(&session->planner.plan, session->plan_text);
-for (size_t i = 0; i < LENGTH(session->gpus); i++)
- if (session->gpus[i].set)
-  gpu_request_export(&session->gpus[i], values[MARKERS]);
+    if (session->sets)
+        run_options_export_plan(&session->planner.plan, session->plan_text);
+    for (size_t i = 0; i < LENGTH(session->gpus); i++)
+        if (session->gpus[i].set)
+            gpu_request_export(&session->gpus[i], values[MARKERS]);
     free(marker_file);
 }
 
@@ -324,7 +334,7 @@ static int run(const struct arguments *arguments)
     check_options(arguments);
     session.arguments = arguments;
     make_plan(&session);
-make_gpu_requests(&session);
+    make_gpu_requests(&session);
     if (arguments->values[HELP]) {
         list_help(&session.planner, &session.gpus[0]);
     } else if (!measure(&session, &status, &error)) {
@@ -342,7 +352,7 @@ const struct verb perfctr_verb = {
     .examples = "  eaves perfctr -C 0-3 -g FLOPS_DP -m ./app\n"
                 "  eaves perfctr -g PAPI_FP_OPS,page-faults -O ./app\n"
                 "  eaves perfctr -G 0 -W FLOPS_SP -m ./app\n"
-"  eaves perfctr -a\n",
+                "  eaves perfctr -a\n",
     .options = options,
     .takes_command = true,
     .run = run,

@@ -26,7 +26,13 @@ static bool is_stub_of(const char *stub, const char *function)
     const char *end = function + strcspn(function, "<"), *start = end;
     while (start > function && start[-1] != ':')
         start--;
-    return end > start && memmem(stub, strlen(stub), start, (size_t)(end - start));
+    int length = (int)(end - start);
+    char *mangled = text_format("%d%.*s", length, length, start),
+         *plain = text_format("_stub_%.*s", length, start);
+    bool is_its = length && (strstr(stub, mangled) || strstr(stub, plain));
+    free(mangled);
+    free(plain);
+    return is_its;
 }
 
 /* A static runtime, and the stubs that a compiler makes for a kernel, lie in the program itself. */
@@ -158,24 +164,24 @@ static const char *text_at(const struct fold *fold, uint32_t offset)
                : NULL;
 }
 
-/* OpenMP's have no name but their place. */
-static char *name_by_place(const struct result *result, int64_t call)
+/* OpenMP's have no name but their place, and Clang often gives that no line. */
+static char *name_by_place(struct fold *fold, uint32_t offset)
 {
-    int64_t caller = call == NONE ? NONE : result->contexts.items[call].parent;
+    const struct segment_gpu_call *call = segment_reader_get(fold->reader, BLOCK_GPU_CALLS, offset);
+    int64_t caller = call ? fold_frame_context(fold, call->frame) : NONE;
     if (caller == NONE)
         return text_copy(UNNAMED_KERNEL);
-    int64_t line = result->contexts.items[caller].line;
-    char *name = text_format("%s in %s", name_at(result, call), name_at(result, caller));
-    if (line != NONE)
-        text_append(&name, ", line %ld", line);
-    return name;
+    const struct segment_frame *frame = segment_reader_get(fold->reader, BLOCK_FRAMES, call->frame);
+    int64_t line = fold->result->contexts.items[caller].line;
+    return text_format(line == NONE ? "%s in %s+0x%lx" : "%s in %s, line %ld", call->name,
+                       name_at(fold->result, caller),
+                       line == NONE ? (int64_t)frame->code.into_function : line);
 }
 
-static int64_t kernel_id(struct fold *fold, uint32_t text, int64_t call)
+static int64_t kernel_id(struct fold *fold, uint32_t text, uint32_t call)
 {
     const char *symbol = text_at(fold, text);
-    char *name =
-        symbol && *symbol ? name_from_symbol(symbol, false) : name_by_place(fold->result, call);
+    char *name = symbol && *symbol ? name_from_symbol(symbol, false) : name_by_place(fold, call);
     int64_t id = catalogue_kernel(fold->catalogue, name);
     free(name);
     return id;
@@ -194,7 +200,7 @@ static void add_operations(struct fold *fold, struct map *ids)
                 .gpu = gpu,
                 .kind = operation->kind,
                 .kernel = operation->kind == OPERATION_KERNEL
-                              ? kernel_id(fold, operation->name, context)
+                              ? kernel_id(fold, operation->name, operation->call)
                               : NONE,
                 .context = context,
                 .region_set = fold_region_set(
@@ -216,7 +222,7 @@ static void add_count(struct fold *fold, const struct segment_gpu_count *count)
                       ? GLOBAL_REGION
                       : fold_region_id(
                             fold, segment_reader_get(fold->reader, BLOCK_REGIONS, count->region)),
-        .kernel = count->name ? kernel_id(fold, count->name, NONE) : NONE,
+        .kernel = count->name ? kernel_id(fold, count->name, 0) : NONE,
         .interface = count->interface,
         .number = count->number,
         .calls = count->calls,

@@ -132,8 +132,8 @@ static const struct {
                              .is_counted = true},
     [LOSS_CUPTI_MISSING] = {false, .warning = NO_CUDA CUPTI_IS_MISSING "."},
     [LOSS_CUPTI_OLD] = {false, .warning = CUPTI_IS_OLD "."},
-    [LOSS_CUPTI_TAKEN] = {false,
-                          .warning = NO_CUDA "another profiler holds CUPTI, which takes only one. "
+    [LOSS_CUPTI_TAKEN] = {false, .warning =
+                                     NO_CUDA "another profiler holds CUPTI, which takes only one. "
                                              "Run without Nsight, cuda-gdb or torch.profiler."},
     [LOSS_CUPTI_DRIVER] = {false, .warning = NO_CUDA
                                   "the driver is missing, or older than this CUPTI. Check "
@@ -145,8 +145,8 @@ static const struct {
                                        "another process uses them. Give each rank its own GPU, and "
                                        "pause DCGM with `dcgmi profile --pause`."},
     [LOSS_GPU_COUNTERS_FAILED] =
-        {false,
-         .warning = "Some of the GPU's counters are n/a: CUPTI could not read them. That needs "
+        {false, .warning =
+                    "Some of the GPU's counters are n/a: CUPTI could not read them. That needs "
                     "compute capability 7.5, and no MPS or MIG that shares the device."},
     [LOSS_OMPT_TARGET] = {false,
                           .warning =

@@ -6,12 +6,11 @@
 #include <stdint.h>
 
 #define CUDA_CONSTANTS(X)                                                                          \
-    X(CUPTI_ERROR_NOT_INITIALIZED, 15)                                                             \
-    X(CUPTI_ERROR_HARDWARE_BUSY, 26) X(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, 35) X(                 \
-        CUPTI_ERROR_OLD_PROFILER_API_INITIALIZED,                                                  \
-        36) X(CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED,                                      \
-              39) X(CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES,                        \
-                    40) X(CUPTI_CB_DOMAIN_DRIVER_API, 1) X(CUPTI_CB_DOMAIN_RUNTIME_API, 2)         \
+    X(CUPTI_ERROR_HARDWARE_BUSY, 26)                                                               \
+    X(CUPTI_ERROR_INSUFFICIENT_PRIVILEGES, 35) X(CUPTI_ERROR_OLD_PROFILER_API_INITIALIZED, 36) X(  \
+        CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED,                                            \
+        39) X(CUPTI_ERROR_VIRTUALIZED_DEVICE_INSUFFICIENT_PRIVILEGES,                              \
+              40) X(CUPTI_CB_DOMAIN_DRIVER_API, 1) X(CUPTI_CB_DOMAIN_RUNTIME_API, 2)               \
         X(CUPTI_CB_DOMAIN_RESOURCE, 3) X(CUPTI_CBID_RESOURCE_CONTEXT_CREATED, 1)                   \
             X(CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING, 2) X(CUPTI_API_ENTER, 0) X(            \
                 CUPTI_ACTIVITY_KIND_MEMCPY, 1) X(CUPTI_ACTIVITY_KIND_MEMSET, 2)                    \
@@ -139,13 +138,14 @@ typedef void cuda_buffer_taker(void *context, uint32_t stream, uint8_t *buffer, 
 /* CUPTI has these from 12.6 on. X(name, struct, its last field) */
 #define CUPTI_COUNTING_FUNCTIONS(X)                                                               \
     X(cuptiProfilerInitialize, cuda_start, reserved)                                              \
-    X(cuptiDeviceGetChipName, cuda_chip, name) X(cuptiProfilerHostInitialize, cuda_host, host)    \
-        X(cuptiProfilerHostDeinitialize, cuda_object,                                             \
-          object) X(cuptiProfilerHostConfigAddMetrics, cuda_names,                                \
-                    count) X(cuptiProfilerHostGetConfigImageSize, cuda_image,                     \
-                             bytes) X(cuptiProfilerHostGetConfigImage, cuda_image, image)         \
-            X(cuptiProfilerHostGetNumOfPasses, cuda_passes,                                       \
-              passes) X(cuptiProfilerHostEvaluateToGpuValues, cuda_evaluate, values)              \
+    X(cuptiDeviceGetChipName, cuda_chip, name)                                                    \
+    X(cuptiProfilerHostInitialize, cuda_host,                                                     \
+      host) X(cuptiProfilerHostDeinitialize, cuda_object,                                         \
+              object) X(cuptiProfilerHostConfigAddMetrics, cuda_names,                            \
+                        count) X(cuptiProfilerHostGetConfigImageSize, cuda_image, bytes)          \
+        X(cuptiProfilerHostGetConfigImage, cuda_image, image) X(cuptiProfilerHostGetNumOfPasses,  \
+                                                                cuda_passes, passes)              \
+            X(cuptiProfilerHostEvaluateToGpuValues, cuda_evaluate, values)                        \
                 X(cuptiRangeProfilerEnable, cuda_enable, profiler)                                \
                     X(cuptiRangeProfilerDisable, cuda_object, object)                             \
                         X(cuptiRangeProfilerGetCounterDataSize, cuda_data_size, bytes)            \
@@ -160,12 +160,12 @@ typedef void cuda_buffer_taker(void *context, uint32_t stream, uint8_t *buffer, 
                                                         X(cuptiRangeProfilerGetCounterDataInfo,   \
                                                           cuda_ranges, count)
 
-#define DRIVER_FUNCTIONS(X)                                                          \
-    X(cuInit, (unsigned flags))                                                      \
-    X(cuDriverGetVersion, (int *version)) X(cuDeviceGetCount, (int *count))          \
-        X(cuDeviceGetName, (char *name, int size, int device))                       \
-            X(cuDeviceGetUuid_v2, (uint64_t id[2], int device))                      \
-                X(cuDeviceTotalMem_v2, (size_t * bytes, int device))                 \
-                    X(cuDeviceGetAttribute, (int *value, int attribute, int device)) \
-                        X(cuCtxPushCurrent_v2, (void *context))                      \
-                            X(cuCtxPopCurrent_v2, (void **context)) X(cuCtxSynchronize, (void))
+#define DRIVER_FUNCTIONS(X)                                                                  \
+    X(cuInit, (unsigned flags))                                                              \
+    X(cuDriverGetVersion, (int *version))                                                    \
+    X(cuDeviceGetCount, (int *count)) X(cuDeviceGetName, (char *name, int size, int device)) \
+        X(cuDeviceGetUuid_v2, (uint64_t id[2], int device))                                  \
+            X(cuDeviceTotalMem_v2, (size_t * bytes, int device))                             \
+                X(cuDeviceGetAttribute, (int *value, int attribute, int device))             \
+                    X(cuCtxPushCurrent_v2, (void *context))                                  \
+                        X(cuCtxPopCurrent_v2, (void **context)) X(cuCtxSynchronize, (void))

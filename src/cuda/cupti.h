@@ -31,6 +31,7 @@ bool driver_load(void);
 
 enum cupti_state { CUPTI_MISSING, CUPTI_OLD, CUPTI_LOADED };
 
-/* A copy that the program has loaded comes first, then the newest that the driver can serve. */
+/* A copy that the program has loaded comes first, then the newest that the driver can serve. With
+ * no driver, any call of CUPTI 13.2 crashes, and this makes one. */
 enum cupti_state cupti_load(void);
 bool cupti_can_count(void);

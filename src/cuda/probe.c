@@ -11,7 +11,9 @@
 #include "cuda/configuration.h"
 
 #define NO_DRIVER "no NVIDIA driver or GPU was found. Check `nvidia-smi` on this node"
-#define NO_CHIP "CUPTI cannot count on this GPU. That needs compute capability 7.5, and a driver as new as CUPTI"
+#define NO_CHIP                                                                                  \
+    "CUPTI cannot count on this GPU. That needs compute capability 7.5, and a driver as new as " \
+    "CUPTI"
 
 /* Of the metrics up to `last` that are in its set; 0 if CUPTI refuses them. */
 static size_t passes_of(const struct cuda_probe *probe, const char *const *metrics, size_t last)
@@ -22,7 +24,8 @@ static size_t passes_of(const struct cuda_probe *probe, const char *const *metri
         if (probe->sets[i] == probe->sets[last])
             chosen[count++] = metrics[i];
     struct cuda_configuration configuration;
-    size_t passes = cuda_configure(&configuration, probe->chip, chosen, count) ? 0 : configuration.passes;
+    size_t passes =
+        cuda_configure(&configuration, probe->chip, chosen, count) ? 0 : configuration.passes;
     cuda_configuration_free(&configuration);
     return passes;
 }
@@ -36,7 +39,9 @@ static void split(struct cuda_probe *probe, const char *const *metrics, size_t c
         size_t passes = 0;
         while ((passes = passes_of(probe, metrics, (size_t)i)) > 1 && probe->sets[i] < used)
             probe->sets[i]++;
-        probe->sets[i] = passes == 1 ? probe->sets[i] : passes ? METRIC_NEEDS_PASSES : METRIC_UNKNOWN;
+        probe->sets[i] = passes == 1 ? probe->sets[i]
+                         : passes    ? METRIC_NEEDS_PASSES
+                                     : METRIC_UNKNOWN;
         used = MAX(used, probe->sets[i] + 1);
     }
 }
@@ -62,8 +67,11 @@ static const char *find_chip(struct cuda_probe *probe, uint32_t device)
 
 struct cuda_probe cuda_probe(uint32_t device, const char *const *metrics, size_t count)
 {
-    struct cuda_probe found = {.obstacle = "NVIDIA's libraries failed as they were asked. Check `nvidia-smi`"};
-    struct cuda_probe *shared = mmap(NULL, sizeof found, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    struct cuda_probe found = {.obstacle =
+                                   "CUPTI crashed, as 13.2 does with no driver. Check "
+                                   "`nvidia-smi`, or name another libcupti in " CUPTI_VARIABLE};
+    struct cuda_probe *shared =
+        mmap(NULL, sizeof found, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         return found;
     *shared = found;

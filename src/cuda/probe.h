@@ -1,5 +1,5 @@
-/* What NVIDIA's libraries can do on this node. They are asked in a child, so that this process loads
- * and holds nothing of theirs. For `eaves`, while it has one thread. */
+/* What NVIDIA's libraries can do on this node. They are asked in a child, so that this process
+ * loads and holds nothing of theirs. For `eaves`, while it has one thread. */
 #pragma once
 
 #include <stdbool.h>

@@ -318,7 +318,8 @@ text_list gpu_group_files(void)
 {
     text_list files = {0};
     const char *home = getenv("HOME");
-    char *users = text_format("%s/.likwid/groups", home ? home : ""), *ours = installation_data("groups");
+    char *users = text_format("%s/.likwid/groups", home ? home : ""),
+         *ours = installation_data("groups");
     add_folder(&files, users, GPU_FAMILY);
     add_folder(&files, ours, GPU_FAMILY);
     LIST_SORT(files, compare_names);
@@ -327,7 +328,8 @@ text_list gpu_group_files(void)
     return files;
 }
 
-bool group_open(struct group *group, const char *request, const text_list *files, struct error *error)
+bool group_open(struct group *group, const char *request, const text_list *files,
+                struct error *error)
 {
     bool is_path =
         (strchr(request, '/') && !text_ends_with(request, "/") && !strchr(request, ',')) ||

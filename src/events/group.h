@@ -35,7 +35,8 @@ text_list group_files(bool has_counters);
 text_list gpu_group_files(void);
 
 /* From the name of one of those files, a path, or a list of events. Free the group either way. */
-bool group_open(struct group *group, const char *request, const text_list *files, struct error *error);
+bool group_open(struct group *group, const char *request, const text_list *files,
+                struct error *error);
 
 /* Without its folder and suffix. The caller frees. */
 char *group_name_of(const char *path);

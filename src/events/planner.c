@@ -140,8 +140,9 @@ bool planner_add(struct planner *planner, const char *request, struct error *err
 {
     text_list files = group_files(!counters_obstacle());
     struct group *group = LIST_ADD(planner->groups);
-bool is_sound = group_open(group, request, &files, error) && check_events(planner, group, &files, error);
-text_list_free(&files);
+    bool is_sound =
+        group_open(group, request, &files, error) && check_events(planner, group, &files, error);
+    text_list_free(&files);
     return is_sound;
 }
 

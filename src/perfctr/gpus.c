@@ -21,19 +21,26 @@ static char *nvidia_name(const char *event)
         *at = (char)tolower((unsigned char)*at);
     if (text_ends_with(name, "_sum"))
         *strrchr(name, '_') = '.';
-    bool is_sum = text_ends_with(name, ".sum") && unit_end && strlen(name) <= LONGEST_METRIC && !name[strspn(name, METRIC_LETTERS)];
-    char *metric = !is_sum ? NULL : unit_end[1] == '_' ? text_copy(name) : text_format("%.*s_%s", (int)(unit_end - name), name, unit_end);
+    bool is_sum = text_ends_with(name, ".sum") && unit_end && strlen(name) <= LONGEST_METRIC &&
+                  !name[strspn(name, METRIC_LETTERS)];
+    char *metric = !is_sum ? NULL
+                   : unit_end[1] == '_'
+                       ? text_copy(name)
+                       : text_format("%.*s_%s", (int)(unit_end - name), name, unit_end);
     free(name);
     return metric;
 }
 
-static bool refuse_event(const struct group *group, const struct group_event *event, const text_list *files, struct error *error)
+static bool refuse_event(const struct group *group, const struct group_event *event,
+                         const text_list *files, struct error *error)
 {
     char *names = NULL;
     LIST_EACH (file, *files)
         text_append(&names, "%s%s", names ? ", " : "", group_name_of(*file));
     char *place = event->line ? text_format("%s:%d: ", group->path, event->line) : text_copy("");
-    return fail(error, "%s\"%.100s\" is neither a GPU's group (%s) nor one of NVIDIA's sums, as dram__bytes_read.sum or DRAM_BYTES_READ_SUM",
+    return fail(error,
+                "%s\"%.100s\" is neither a GPU's group (%s) nor one of NVIDIA's sums, as "
+                "dram__bytes_read.sum or DRAM_BYTES_READ_SUM",
                 place, event->name, names ? names : "none");
 }
 
@@ -46,17 +53,20 @@ static bool read_group(struct gpu_request *request, struct error *error)
         return false;
     if (!group->events.count || group->events.count > MOST_GPU_METRICS)
         return fail(error, "-W takes from 1 to %d events", MOST_GPU_METRICS);
-    LIST_EACH (event, group->events) { size_t place = plan->events.count++;
+    LIST_EACH (event, group->events) {
+        size_t place = plan->events.count++;
         bool is_unnamed = !group->path && text_starts_with(event->counter, "PMC");
-        plan->events.items[place] = (struct plan_event){event->name, is_unnamed ? text_format("GPU%zu", place) : event->counter, .reason = ""};
+        plan->events.items[place] = (struct plan_event){
+            event->name, is_unnamed ? text_format("GPU%zu", place) : event->counter, .reason = ""};
         if (!(request->metrics[place] = nvidia_name(event->name)))
             return refuse_event(group, event, &files, error);
-for (size_t earlier = 0; earlier < place; earlier++)
- if (!strcmp(request->metrics[earlier], request->metrics[place]))
-  return fail(error, "-W has %s twice; leave one out", request->metrics[place]);
-}
+        for (size_t earlier = 0; earlier < place; earlier++)
+            if (!strcmp(request->metrics[earlier], request->metrics[place]))
+                return fail(error, "-W has %s twice; leave one out", request->metrics[place]);
+    }
     LIST_EACH (metric, group->metrics)
-        plan->metrics.items[plan->metrics.count++] = (struct plan_metric){metric->label, metric->formula, 0};
+        plan->metrics.items[plan->metrics.count++] =
+            (struct plan_metric){metric->label, metric->formula, 0};
     text_list_free(&files);
     return true;
 }
@@ -70,15 +80,18 @@ bool gpu_request_read(struct gpu_request *request, const char *devices, struct e
         seen |= 1U << *device % MOST_GPUS;
     }
     if (!is_list)
-        return fail(error, "a list of GPUs is like 0,2-3, with each once and under %d; not \"%.100s\"", MOST_GPUS, devices);
+        return fail(error,
+                    "a list of GPUs is like 0,2-3, with each once and under %d; not \"%.100s\"",
+                    MOST_GPUS, devices);
     if (request->interface == GPU_CUDA && !read_group(request, error))
         return false;
-    request->plan.groups.items[request->plan.groups.count++] =
-        (struct plan_group){request->group.name ? request->group.name : text_for_terminal(request->set), ""};
+    request->plan.groups.items[request->plan.groups.count++] = (struct plan_group){
+        request->group.name ? request->group.name : text_for_terminal(request->set), ""};
     return true;
 }
 
-static bool refuse_passes(const struct gpu_request *request, const struct cuda_probe *probe, int sets, struct error *error)
+static bool refuse_passes(const struct gpu_request *request, const struct cuda_probe *probe,
+                          int sets, struct error *error)
 {
     char *runs = NULL;
     for (int set = 0; set < sets; set++) {
@@ -90,23 +103,32 @@ static bool refuse_passes(const struct gpu_request *request, const struct cuda_p
             joint = probe->sets[i] == set ? "," : joint;
         }
     }
-    return fail(error, "a %s cannot count these events in one pass, and a region runs only once; run the program %d times: %s", probe->chip, sets, runs);
+    return fail(error,
+                "a %s cannot count these events in one pass, and a region runs only once; run the "
+                "program %d times: %s",
+                probe->chip, sets, runs);
 }
 
 bool gpu_request_check(const struct gpu_request *request, struct error *error)
 {
     if (request->interface != GPU_CUDA)
         return true;
-    struct cuda_probe probe = cuda_probe((uint32_t)request->devices.items[0], request->metrics, request->plan.events.count);
+    struct cuda_probe probe = cuda_probe((uint32_t)request->devices.items[0], request->metrics,
+                                         request->plan.events.count);
     int sets = 0;
     LIST_EACH (device, request->devices)
         if (probe.devices && *device >= probe.devices)
-            return fail(error, "there is no GPU %ld; this job sees %d, numbered from 0", *device, probe.devices);
+            return fail(error, "there is no GPU %ld; this job sees %d, numbered from 0", *device,
+                        probe.devices);
     for (size_t i = 0; !probe.obstacle && i < request->plan.events.count; i++) {
         if (probe.sets[i] == METRIC_UNKNOWN)
-            return fail(error, "a %s has no metric %s; `ncu --query-metrics` lists them", probe.chip, request->metrics[i]);
+            return fail(error, "a %s has no metric %s; `ncu --query-metrics` lists them",
+                        probe.chip, request->metrics[i]);
         if (probe.sets[i] == METRIC_NEEDS_PASSES)
-            return fail(error, "on a %s, %s alone needs several passes, and a region runs only once; leave it out", probe.chip, request->metrics[i]);
+            return fail(
+                error,
+                "on a %s, %s alone needs several passes, and a region runs only once; leave it out",
+                probe.chip, request->metrics[i]);
         sets = MAX(sets, probe.sets[i] + 1);
     }
     if (probe.obstacle)
@@ -137,7 +159,8 @@ void gpu_request_export(const struct gpu_request *request, bool has_markers)
     free(metrics);
 }
 
-static struct sheet *sheet_of(sheet_list *sheets, struct map *places, const struct gpu_request *request, const char *region)
+static struct sheet *sheet_of(sheet_list *sheets, struct map *places,
+                              const struct gpu_request *request, const char *region)
 {
     int64_t *place = map_at(places, TEXT_KEY(region, 0));
     if (*place != NONE && sheets->items)
@@ -151,7 +174,8 @@ static struct sheet *sheet_of(sheet_list *sheets, struct map *places, const stru
 }
 
 /* A process repeats its calls and its time in the row of each metric. */
-static void add_count(struct sheet_column *column, const struct gpu_request *request, const struct result_gpu_count *count)
+static void add_count(struct sheet_column *column, const struct gpu_request *request,
+                      const struct result_gpu_count *count)
 {
     for (size_t i = 0; i < request->plan.events.count; i++)
         if (count->metric && !strcmp(count->metric, request->metrics[i]))
@@ -163,7 +187,8 @@ static void add_count(struct sheet_column *column, const struct gpu_request *req
     column->seconds += (double)count->time / SECOND;
 }
 
-sheet_list sheets_of_gpus(const struct gpu_request *request, const struct result *result, bool has_markers)
+sheet_list sheets_of_gpus(const struct gpu_request *request, const struct result *result,
+                          bool has_markers)
 {
     sheet_list sheets = {0};
     struct map places = {0};
@@ -171,7 +196,9 @@ sheet_list sheets_of_gpus(const struct gpu_request *request, const struct result
         if (!request->set || count->interface != request->interface || count->region == NONE ||
             (count->region != GLOBAL_REGION) != has_markers)
             continue;
-        struct sheet *sheet = sheet_of(&sheets, &places, request, has_markers ? result->regions.items[count->region].name : NULL);
+        struct sheet *sheet =
+            sheet_of(&sheets, &places, request,
+                     has_markers ? result->regions.items[count->region].name : NULL);
         LIST_EACH (column, sheet->columns)
             if (column->cpu == count->number)
                 add_count(column, request, count);

@@ -1,5 +1,5 @@
-/* What `eaves perfctr` measures on GPUs. Allocates as base/memory.h does, and never frees. For a process
- * with one thread. */
+/* What `eaves perfctr` measures on GPUs. Allocates as base/memory.h does, and never frees. For a
+ * process with one thread. */
 #pragma once
 
 #include "events/group.h"
@@ -23,4 +23,5 @@ bool gpu_request_check(const struct gpu_request *request, struct error *error);
 void gpu_request_export(const struct gpu_request *request, bool has_markers);
 
 /* A column's `cpu` is the device's number. */
-sheet_list sheets_of_gpus(const struct gpu_request *request, const struct result *result, bool has_markers);
+sheet_list sheets_of_gpus(const struct gpu_request *request, const struct result *result,
+                          bool has_markers);

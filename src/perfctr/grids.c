@@ -57,7 +57,8 @@ static struct grid *add_grid(const struct building *building, const char *kind, 
         int64_t earlier = ++*map_at(&seen, KEY(column->cpu));
         LIST_ADD(grid->cells)->text =
             earlier ? text_format("HWThread %ld #%ld", column->cpu, earlier + 1)
-                    : text_format("%s %ld", building->options.is_for_gpus ? "GPU" : "HWThread", column->cpu);
+                    : text_format("%s %ld", building->options.is_for_gpus ? "GPU" : "HWThread",
+                                  column->cpu);
     }
     map_free(&seen);
     grid->kind = kind;
@@ -158,7 +159,8 @@ static void add_metrics(const struct building *building)
     add_statistics(building, "Metric STAT");
 }
 
-void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *sheets, struct grid_options options)
+void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *sheets,
+               struct grid_options options)
 {
     LIST_EACH (sheet, *sheets) {
         struct building building = {plan, sheet, options, LIST_ADD(*blocks)};
@@ -173,7 +175,6 @@ void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *she
         if (has_metrics)
             add_metrics(&building);
     }
-    
 }
 
 void grids_free(grid_list *blocks)

@@ -26,10 +26,11 @@ typedef LIST(struct block_of_grids) grid_list;
 
 struct grid_options {
     bool always_has_statistics, shows_undefined_as_zero;
-bool is_for_gpus;
+    bool is_for_gpus;
 };
 
-void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *sheets, struct grid_options options);
+void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *sheets,
+               struct grid_options options);
 void grids_free(grid_list *blocks);
 
 /* The caller frees. */

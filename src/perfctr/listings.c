@@ -11,9 +11,10 @@
 #define NAME_HEADING "Group name"
 
 /* A user's file that is not sound is listed with its fault. */
-static void each_group(text_list files, void (*show)(const struct group *group, const char *summary, int width))
+static void each_group(text_list files,
+                       void (*show)(const struct group *group, const char *summary, int width))
 {
-    
+
     int width = (int)strlen(NAME_HEADING);
     LIST_EACH (file, files)
         width = MAX(width, (int)(strlen(path_base(*file)) - strlen(".txt")));
@@ -41,8 +42,8 @@ static void show_briefly(const struct group *group, const char *summary, int wid
 void list_groups(void)
 {
     each_group(group_files(!counters_obstacle()), show_briefly);
-puts("\nFor NVIDIA GPUs, with -W:");
-each_group(gpu_group_files(), show_briefly);
+    puts("\nFor NVIDIA GPUs, with -W:");
+    each_group(gpu_group_files(), show_briefly);
 }
 
 static void print_lines(const char *text)
@@ -69,7 +70,8 @@ static void show_for_stand_in(const struct group *group, const char *summary, in
 }
 
 void list_groups_for_stand_in(bool of_gpus)
-{ each_group(of_gpus ? gpu_group_files() : group_files(!counters_obstacle()), show_for_stand_in);
+{
+    each_group(of_gpus ? gpu_group_files() : group_files(!counters_obstacle()), show_for_stand_in);
 }
 
 /* Its code for this CPU, and how a run would get it here. */
@@ -125,7 +127,7 @@ static void print_help(const struct group *group, const char *const *gpu_metrics
     LIST_EACH (metric, group->metrics)
         printf("%s = %s\n", metric->label, metric->formula);
     putchar('\n');
-print_lines(group->help);
+    print_lines(group->help);
 }
 
 void list_help(const struct planner *planner, const struct gpu_request *gpus)

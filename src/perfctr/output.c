@@ -161,10 +161,10 @@ void perfctr_output_print(struct perfctr_output *output, const struct plan *plan
                           const sheet_list *sheets, const struct result *result)
 {
     grid_list blocks = {0};
-grids_add(&blocks, plan, sheets, output->options);
-LIST_EACH (block, output->of_gpus)
- *LIST_ADD(blocks) = *block;
-free(output->of_gpus.items);
+    grids_add(&blocks, plan, sheets, output->options);
+    LIST_EACH (block, output->of_gpus)
+        *LIST_ADD(blocks) = *block;
+    free(output->of_gpus.items);
     output->print(output->stream, &output->cpu, &blocks);
     grids_free(&blocks);
     if (sheets->count && plan_measures(plan))

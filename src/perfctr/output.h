@@ -12,7 +12,7 @@ struct perfctr_output {
     struct cpu_description cpu;
     struct grid_options options;
     char name[128], clock[32];
- grid_list of_gpus; /* the next print adds these, and frees them */
+    grid_list of_gpus; /* the next print adds these, and frees them */
 };
 
 /* Start zeroed, but for the options. `pattern` may be NULL. In text, the CPU is printed at once. */

@@ -33,7 +33,8 @@ TEST(each_moment_is_taken_once_in_any_order)
         unsigned random = seed;
         clear();
         for (int i = 0; i < 5000; i++) {
-            int64_t start = rand_r(&random) % (SPAN - 200), end = start + rand_r(&random) % (seed * 4);
+            int64_t start = rand_r(&random) % (SPAN - 200),
+                    end = start + rand_r(&random) % (seed * 4);
             memset(covered + start, 1, (size_t)(end - start));
             assert_true(coverage_add(&coverage, (struct interval){start, end}, take, NULL));
         }
@@ -56,7 +57,8 @@ TEST(what_comes_too_late_is_refused_and_never_taken_twice)
 
 TEST(ranks_that_share_a_device_count_it_once)
 {
-    struct gpu_use uses[] = {{7, {50, 60}, {50, 60}}, {3, {10, 10}, {4, 4}}, {7, {40, 45}, {20, 22}}};
+    struct gpu_use uses[] = {
+        {7, {50, 60}, {50, 60}}, {3, {10, 10}, {4, 4}}, {7, {40, 45}, {20, 22}}};
     assert_int_equal(gpu_uses_unite(uses, LENGTH(uses)), 2);
     assert_int_equal(uses[0].own[DEVICE_COMPUTING], 10);
     assert_int_equal(uses[1].own[DEVICE_COMPUTING], 70);

@@ -76,7 +76,9 @@ function efficiencyCard(scope) {
   const title = `Efficiency of ${region.name}`;
   if (!shown.length)
     return card(title, nothing("No whole process entered this region, so it has no efficiencies."));
-  const rows = shown.map((column) => efficiencyRow(column, region[column.key], region["time.gpu_s"] > 0));
+  const rows = shown.map((column) =>
+    efficiencyRow(column, region[column.key], region["time.gpu_s"] > 0),
+  );
   const ofMpi = `; m is a rank's (M + W) for each thread${hasNodes ? ", and k a node's" : ""}`;
   return card(
     title,

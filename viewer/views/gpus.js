@@ -1,6 +1,17 @@
 import { distinct, rowsIn, tableIn } from "../data.js";
 import { card, legend, note, nothing, svg } from "../dom.js";
-import { axisLabel, boxPath, chartWidth, figure, gridLine, PALETTE, pointerIn, STATE_COLOURS, showTip, ticksIn } from "../figure.js";
+import {
+  axisLabel,
+  boxPath,
+  chartWidth,
+  figure,
+  gridLine,
+  PALETTE,
+  pointerIn,
+  STATE_COLOURS,
+  showTip,
+  ticksIn,
+} from "../figure.js";
 import { duration, percent } from "../format.js";
 import { link } from "../selection.js";
 import { dataTable } from "../table.js";
@@ -28,14 +39,19 @@ function gpuPaths(steps, devices, stepWidth) {
       paths[state] += boxPath(GPU_LEFT + step.bucket * stepWidth, y, stepWidth, height);
     });
   }
-  return paths.map((d, state) => svg("path", { d, fill: GPU_STATES[state][2], "shape-rendering": "crispEdges" }));
+  return paths.map((d, state) =>
+    svg("path", { d, fill: GPU_STATES[state][2], "shape-rendering": "crispEdges" }),
+  );
 }
 
 /** @param {Row | undefined} step */
 function gpuTip(step) {
   if (!step) return "";
   const lines = GPU_STATES.map(([key, label]) => `${label}: ${percent(step[key] / step.length_s)}`);
-  return [`GPU ${step.device}, ${duration(step.start_s)} to ${duration(step.start_s + step.length_s)}`, ...lines].join("\n");
+  return [
+    `GPU ${step.device}, ${duration(step.start_s)} to ${duration(step.start_s + step.length_s)}`,
+    ...lines,
+  ].join("\n");
 }
 
 /** @param {Scope} scope */
@@ -43,26 +59,48 @@ export function gpuLanesCard(scope) {
   const steps = rowsIn(scope, "gpu_timeline");
   if (!steps.length) return false;
   const devices = distinct(steps, "device").map(Number);
-  const [width, height, count] = [chartWidth(), GPU_TOP + devices.length * GPU_PITCH, steps.length / devices.length];
+  const [width, height, count] = [
+    chartWidth(),
+    GPU_TOP + devices.length * GPU_PITCH,
+    steps.length / devices.length,
+  ];
   const stepWidth = (width - GPU_LEFT) / count;
   const axis = ticksIn(0, count * steps[0].length_s, width / 90).map((time) => {
     const x = GPU_LEFT + (time / steps[0].length_s) * stepWidth;
-    return [gridLine(x, GPU_TOP, x, height), axisLabel(x, GPU_TOP - 8, duration(time), x > width - 24 ? "end" : "middle")];
+    return [
+      gridLine(x, GPU_TOP, x, height),
+      axisLabel(x, GPU_TOP - 8, duration(time), x > width - 24 ? "end" : "middle"),
+    ];
   });
   const { chart, element } = figure(
-    { name: "GPU timeline", width, height, key: legend(GPU_STATES.map(([, label, colour]) => [label, colour])) },
+    {
+      name: "GPU timeline",
+      width,
+      height,
+      key: legend(GPU_STATES.map(([, label, colour]) => [label, colour])),
+    },
     axis,
     gpuPaths(steps, devices, stepWidth),
-    devices.map((device, lane) => axisLabel(GPU_LEFT - 8, GPU_TOP + (lane + 0.6) * GPU_PITCH, `GPU ${device}`, "end")),
+    devices.map((device, lane) =>
+      axisLabel(GPU_LEFT - 8, GPU_TOP + (lane + 0.6) * GPU_PITCH, `GPU ${device}`, "end"),
+    ),
   );
   chart.addEventListener("mousemove", (event) => {
     const { x, y } = pointerIn(chart, event);
-    const place = Math.floor((y - GPU_TOP) / GPU_PITCH) * count + Math.floor((x - GPU_LEFT) / stepWidth);
+    const place =
+      Math.floor((y - GPU_TOP) / GPU_PITCH) * count + Math.floor((x - GPU_LEFT) / stepWidth);
     showTip(gpuTip(x < GPU_LEFT ? undefined : steps[place]), event);
   });
   const all = tableIn(scope.tables, "gpus").count;
-  const rest = all > devices.length ? ` These are the first ${devices.length} of ${all} GPUs; choose ranks to see others.` : "";
-  return card("GPUs over the run", element, note(`A lane is empty where its device was idle.${rest}`));
+  const rest =
+    all > devices.length
+      ? ` These are the first ${devices.length} of ${all} GPUs; choose ranks to see others.`
+      : "";
+  return card(
+    "GPUs over the run",
+    element,
+    note(`A lane is empty where its device was idle.${rest}`),
+  );
 }
 
 /** @param {Scope} scope @param {number} [top] */
@@ -70,20 +108,31 @@ export function kernelsCard(scope, top) {
   const table = tableIn(scope.tables, "kernel_totals");
   return (
     table.rows.length > 0 &&
-    card(top ? link({ view: "gpus" }, "Kernels") : "Kernels", dataTable(table, { id: "kernels", scope, top, canSearch: !top && table.rows.length > 10 }))
+    card(
+      top ? link({ view: "gpus" }, "Kernels") : "Kernels",
+      dataTable(table, { id: "kernels", scope, top, canSearch: !top && table.rows.length > 10 }),
+    )
   );
 }
 
 /** @param {Scope} scope @param {string} title @param {string} id */
 function gpuTableCard(scope, title, id) {
   const table = tableIn(scope.tables, id);
-  return table.rows.length > 0 && card(title, dataTable(table, { id, scope, canSearch: table.rows.length > 10 }));
+  return (
+    table.rows.length > 0 &&
+    card(title, dataTable(table, { id, scope, canSearch: table.rows.length > 10 }))
+  );
 }
 
 /** @param {Scope} scope */
 export function gpusView(scope) {
   if (["gpus", "gpu_calls", "gpu_counters"].every((name) => !rowsIn(scope, name).length))
-    return card("GPUs", nothing("No work on a GPU was seen. `eaves run` finds CUDA, HIP, OpenCL, OpenACC and OpenMP offload by itself."));
+    return card(
+      "GPUs",
+      nothing(
+        "No work on a GPU was seen. `eaves run` finds CUDA, HIP, OpenCL, OpenACC and OpenMP offload by itself.",
+      ),
+    );
   return [
     gpuLanesCard(scope),
     gpuTableCard(scope, "Devices", "gpus"),

@@ -23,8 +23,8 @@ export function regionList(scope, top) {
     "efficiency.omp_load_balance": "OpenMP balance",
     "efficiency.omp_scheduling": "Scheduling",
     "efficiency.omp_serialization": "Serialization",
-"efficiency.device_offload": "Offload",
-"efficiency.gpu_parallel": "Device",
+    "efficiency.device_offload": "Offload",
+    "efficiency.gpu_parallel": "Device",
   };
   const name = (/** @type {import("../data.js").Row} */ row) =>
     selectable.has(row.name)
@@ -50,7 +50,9 @@ export function regionsView(scope) {
       "Regions",
       regionList(scope),
       note(
-        isAlone ? hint : "Lost = Elapsed × (1 − Parallel), or with GPUs (1 − Device). Picking a region cuts every view to it.",
+        isAlone
+          ? hint
+          : "Lost = Elapsed × (1 − Parallel), or with GPUs (1 − Device). Picking a region cuts every view to it.",
       ),
     ),
   ];

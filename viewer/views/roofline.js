@@ -197,7 +197,11 @@ function rooflineFigure(scope, chart, picked) {
     name: `Roofline, ${textAt(chart.title)}`,
     width,
     height,
-    key: legend(Object.entries(DOT_KINDS).filter(([kind]) => rowsIn(scope, "roofline").some((row) => row.kind === kind)).map(([, entry]) => entry)),
+    key: legend(
+      Object.entries(DOT_KINDS)
+        .filter(([kind]) => rowsIn(scope, "roofline").some((row) => row.kind === kind))
+        .map(([, entry]) => entry),
+    ),
   };
   return figure(
     about,

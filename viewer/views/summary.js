@@ -202,7 +202,7 @@ export function summaryView(scope) {
     rowsIn(scope, "regions").length > 1 &&
       card(link({ view: "regions" }, "Regions"), regionList(scope, 6)),
     kernelsCard(scope, 6),
-card(
+    card(
       link({ view: "hotspots" }, "Hotspots"),
       dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
       note(

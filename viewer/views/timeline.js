@@ -215,7 +215,7 @@ export function timelineView(scope) {
     return card("Timeline", nothing("No thread was measured. Use `eaves run -- COMMAND`."));
   return [
     timelineCard(scope),
-gpuLanesCard(scope),
+    gpuLanesCard(scope),
     card("Threads", dataTable(tableIn(scope.tables, "threads"), { id: "threads" })),
   ];
 }

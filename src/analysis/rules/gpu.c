@@ -1,6 +1,6 @@
 /* Where the devices' time goes, other than to kernels: to imbalance, to copies, or to idling. */
-#include <string.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/rules/rules.h"
 #include "base/text.h"
@@ -157,7 +157,8 @@ static double find_needless_waits(struct analysis *analysis, double idle)
             analysis_text(analysis,
                           "Needless synchronisation: the host waits for the GPU %.0f times", waits),
             analysis_text(analysis,
-                          "%s is called %ld times here, against %.0f copies to the host and MPI calls. The device idles for %s.",
+                          "%s is called %ld times here, against %.0f copies to the host and MPI "
+                          "calls. The device idles for %s.",
                           commonest->name, commonest->calls, reasons,
                           duration_text(analysis, idle)),
             "Wait only before the host reads a result; work on one stream stays in order without "
@@ -166,9 +167,13 @@ static double find_needless_waits(struct analysis *analysis, double idle)
     return gain;
 }
 
-static double time_beside_idle_device(const struct analysis *analysis, const struct result_sample *sample, const void *callers)
+static double time_beside_idle_device(const struct analysis *analysis,
+                                      const struct result_sample *sample, const void *callers)
 {
-    return is_counted_thread(analysis->result, sample->thread) || ((const bool *)callers)[sample->thread] ? seconds(sample->gpu_idle) : 0;
+    return is_counted_thread(analysis->result, sample->thread) ||
+                   ((const bool *)callers)[sample->thread]
+               ? seconds(sample->gpu_idle)
+               : 0;
 }
 
 /* A driver's own threads are not the program's code. */

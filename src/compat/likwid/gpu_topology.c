@@ -1,4 +1,5 @@
-/* NVIDIA's GPUs. They are read once, in another process, so that this one starts CUDA when it will. */
+/* NVIDIA's GPUs. They are read once, in another process, so that this one starts CUDA when it will.
+ */
 #include <errno.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -15,7 +16,8 @@ static void read_device(GpuDevice *device, int number, char **text)
     *device = (GpuDevice){number, -1, strsep(text, LIKWID_SEPARATOR), .short_name = GPU_FAMILY};
     char *numbers = strsep(text, LIKWID_SEPARATOR);
     device->mem = numbers ? strtoull(numbers, &numbers, 10) : 0;
-    for (size_t at = offsetof(GpuDevice, ccapMajor); numbers && at <= offsetof(GpuDevice, integrated); at += sizeof(int))
+    for (size_t at = offsetof(GpuDevice, ccapMajor);
+         numbers && at <= offsetof(GpuDevice, integrated); at += sizeof(int))
         memcpy((char *)device + at, &(int){(int)strtol(numbers, &numbers, 10)}, sizeof(int));
 }
 

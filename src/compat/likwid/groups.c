@@ -32,7 +32,8 @@ int perfmon_getNumberOfThreads(void)
 
 /* All of the text is one piece, which starts with the first name. */
 static int groups_from(const char *question, char ***names, char ***summaries, char ***helps)
-{ char *answer = ask_eaves(question), *rest = answer;
+{
+    char *answer = ask_eaves(question), *rest = answer;
     size_t count = 0;
     for (const char *at = answer; at && (at = strstr(at, LIKWID_SEPARATOR)); at++)
         count++;

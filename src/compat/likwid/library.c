@@ -42,7 +42,7 @@ static void bind_to(void *runtime)
 #define BIND(result, name, parameters, arguments, otherwise) runtime_##name = dlsym(runtime, #name);
     MARKER_FUNCTIONS(BIND)
     runtime_init = dlsym(runtime, "likwid_markerInit");
-runtime_gpu_init = dlsym(runtime, "rocmon_markerInit");
+    runtime_gpu_init = dlsym(runtime, "rocmon_markerInit");
     services = ((__typeof__(eaves_private_services) *)dlsym(runtime, "eaves_private_services"))();
 }
 

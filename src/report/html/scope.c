@@ -54,14 +54,16 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
         struct table (*table)(struct analysis *analysis);
         const char *weight;
     } tables[] = {
-        {run_table, NULL},          {findings_table, NULL},    {warnings_table, NULL},
-        {quality_table, NULL},      {regions_table, NULL},     {functions_table, "total_s"},
-        {modules_table, "total_s"}, {lines_table, NULL},       {loop_listing_table, "total_s"},
-        {ranks_table, NULL},        {threads_table, NULL},     {mpi_table, NULL},
-        {openmp_table, NULL},       {counters_table, NULL},    {events_table, NULL},
-        {statistics_table, NULL},   {roofline_table, NULL},    {source_table, NULL},
-        {advice_table, NULL},       {dependences_table, NULL}, {accesses_table, NULL},
-        {offload_table, NULL},      {build_table, NULL},       {cache_table, NULL}, {gpus_table, NULL}, {kernel_totals_table, NULL}, {copies_table, NULL}, {launches_table, NULL}, {gpu_calls_table, NULL}, {gpu_counters_table, NULL},
+        {run_table, NULL},          {findings_table, NULL},      {warnings_table, NULL},
+        {quality_table, NULL},      {regions_table, NULL},       {functions_table, "total_s"},
+        {modules_table, "total_s"}, {lines_table, NULL},         {loop_listing_table, "total_s"},
+        {ranks_table, NULL},        {threads_table, NULL},       {mpi_table, NULL},
+        {openmp_table, NULL},       {counters_table, NULL},      {events_table, NULL},
+        {statistics_table, NULL},   {roofline_table, NULL},      {source_table, NULL},
+        {advice_table, NULL},       {dependences_table, NULL},   {accesses_table, NULL},
+        {offload_table, NULL},      {build_table, NULL},         {cache_table, NULL},
+        {gpus_table, NULL},         {kernel_totals_table, NULL}, {copies_table, NULL},
+        {launches_table, NULL},     {gpu_calls_table, NULL},     {gpu_counters_table, NULL},
     };
     document_open(document, "tables", '{');
     for (size_t i = 0; i < LENGTH(tables); i++)
@@ -70,7 +72,8 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
                               ? FUNCTIONS_FACTOR
                               : 1));
     add_mean_timers(document, analysis, rows);
-add_table(document, NULL, gpu_timeline_table(analysis), NULL, MIN(rows / TIMELINE_BUCKETS + 1, MOST_GPU_LANES) * TIMELINE_BUCKETS);
+    add_table(document, NULL, gpu_timeline_table(analysis), NULL,
+              MIN(rows / TIMELINE_BUCKETS + 1, MOST_GPU_LANES) * TIMELINE_BUCKETS);
     add_trees(document, analysis, false, rows);
     if (analysis->result->loops.count)
         add_trees(document, analysis, true, rows);

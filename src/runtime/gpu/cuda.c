@@ -243,12 +243,14 @@ static int start_tracing(void)
 /* LOSS_COUNT if nothing is lost. */
 static enum loss attach(void)
 {
+    if (!driver_load())
+        return LOSS_CUPTI_DRIVER;
     enum cupti_state state = cupti_load();
     if (state != CUPTI_LOADED)
         return state == CUPTI_OLD ? LOSS_CUPTI_OLD : LOSS_CUPTI_MISSING;
     if (!(buffers = pages_new(MOST_BUFFERS * BUFFER_SIZE)))
         return LOSS_GPU_ROOM;
-    int error = driver_load() ? start_tracing() : CUPTI_ERROR_NOT_INITIALIZED;
+    int error = start_tracing();
     if (error)
         return error == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED ? LOSS_CUPTI_TAKEN
                                                                        : LOSS_CUPTI_DRIVER;

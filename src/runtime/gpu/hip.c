@@ -14,7 +14,8 @@ enum { HIP_CONSTANTS(CONSTANT) };
 
 #define FUNCTIONS(X)                                                                             \
     X(int, hipGetDevice, (int *device))                                                          \
-    X(int, hipSetDevice, (int device)) X(int, hipDeviceSynchronize, (void))                      \
+    X(int, hipSetDevice, (int device))                                                           \
+    X(int, hipDeviceSynchronize, (void))                                                         \
         X(int, hipDeviceGetName, (char *name, int size, int device))                             \
             X(int, hipDeviceGetPCIBusId, (char *id, int size, int device))                       \
                 X(int, hipEventCreate, (void **event)) X(int, hipEventDestroy, (void *event))    \

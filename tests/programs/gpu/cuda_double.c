@@ -1,31 +1,35 @@
-/* A double for NVIDIA's driver and for the parts of CUPTI that need one, in the real headers' types. The
- * real libcupti, which it links, does the rest: it walks the records and configures the counters.
- * DOUBLE_FAILS="cuptiSubscribe 39" makes a function fail, and DOUBLE_DROPS loses so many records. */
+/* A double for NVIDIA's driver and for the parts of CUPTI that need one, in the real headers'
+ * types. The real libcupti, which it links, does the rest: it walks the records and configures the
+ * counters. DOUBLE_FAILS="cuptiSubscribe 39" makes a function fail, and DOUBLE_DROPS loses so many
+ * records. */
+
+#include <stdbool.h> /* CUPTI 13 needs it first */
+
 #include <cupti.h>
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "model.h"
 
-#if CUDA_VERSION >= 13020
+#if CUDA_VERSION >= 13010
 typedef CUpti_ActivityKernel11 kernel_record;
 #else
 typedef CUpti_ActivityKernel9 kernel_record;
 #endif
 
-#define MAY_FAIL \
+#define MAY_FAIL                                                                                   \
     if (getenv("DOUBLE_FAILS") && !strncmp(getenv("DOUBLE_FAILS"), __func__, sizeof __func__ - 1)) \
     return (int)strtol(getenv("DOUBLE_FAILS") + sizeof __func__, NULL, 10)
 #define REQUIRE(condition) \
-    if (!(condition)) \
+    if (!(condition))      \
     return CUPTI_ERROR_INVALID_PARAMETER
 
 struct counts {
@@ -62,20 +66,29 @@ static uint32_t correlation;
 
 /* Tracing */
 
-CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc function, void *own)
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc function,
+                           void *own)
 {
     MAY_FAIL;
     callback = function;
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableDomain(uint32_t is_on, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain)
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
+{
+    callback = NULL;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableDomain(uint32_t is_on, CUpti_SubscriberHandle subscriber,
+                              CUpti_CallbackDomain domain)
 {
     domains[domain] = is_on;
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiEnableCallback(uint32_t is_on, CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain, CUpti_CallbackId id)
+CUptiResult cuptiEnableCallback(uint32_t is_on, CUpti_SubscriberHandle subscriber,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
     domains[domain] |= is_on;
     return CUPTI_SUCCESS;
@@ -93,7 +106,8 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request, CUpti_BuffersCallbackCompleteFunc complete)
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete)
 {
     request_buffer = request;
     complete_buffer = complete;
@@ -102,7 +116,8 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
-    REQUIRE(tools_clock && llabs((int64_t)tools_clock() - model_now()) < 1000000000 && kind != CUPTI_ACTIVITY_KIND_KERNEL);
+    REQUIRE(tools_clock && llabs((int64_t)tools_clock() - model_now()) < 1000000000 &&
+            kind != CUPTI_ACTIVITY_KIND_KERNEL);
     kinds[kind] = true;
     return CUPTI_SUCCESS;
 }
@@ -115,8 +130,8 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream
     return CUPTI_SUCCESS;
 }
 
-/* The newest first. Nothing comes while any is unfinished, unless it is forced; that one then has no
- * times. */
+/* The newest first. Nothing comes while any is unfinished, unless it is forced; that one then has
+ * no times. */
 CUptiResult cuptiActivityFlushAll(uint32_t flags)
 {
     uint8_t *buffer = NULL;
@@ -150,12 +165,14 @@ CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *p)
 
 CUptiResult cuptiDeviceGetChipName(CUpti_Device_GetChipName_Params *p)
 {
-    REQUIRE(p->structSize == CUpti_Device_GetChipName_Params_STRUCT_SIZE && p->deviceIndex < DEVICES);
+    REQUIRE(p->structSize == CUpti_Device_GetChipName_Params_STRUCT_SIZE &&
+            p->deviceIndex < DEVICES);
     p->pChipName = "GH100";
     return CUPTI_SUCCESS;
 }
 
-#define RANGE_CALL(name, type) CUptiResult cuptiRangeProfiler##name(CUpti_RangeProfiler_##type##_Params *p)
+#define RANGE_CALL(name, type) \
+    CUptiResult cuptiRangeProfiler##name(CUpti_RangeProfiler_##type##_Params *p)
 #define SIZED(type) REQUIRE(p->structSize == CUpti_RangeProfiler_##type##_Params_STRUCT_SIZE)
 #define DEVICE ((struct device *)p->pRangeProfilerObject)
 
@@ -176,7 +193,8 @@ RANGE_CALL(Disable, Disable)
 RANGE_CALL(GetCounterDataSize, GetCounterDataSize)
 {
     SIZED(GetCounterDataSize);
-    REQUIRE(p->numMetrics && strstr(p->pMetricNames[0], "__") && p->maxNumOfRanges && p->maxNumRangeTreeNodes);
+    REQUIRE(p->numMetrics && strstr(p->pMetricNames[0], "__") && p->maxNumOfRanges &&
+            p->maxNumRangeTreeNodes);
     p->counterDataSize = sizeof(struct counts);
     return CUPTI_SUCCESS;
 }
@@ -191,7 +209,8 @@ RANGE_CALL(CounterDataImageInitialize, CounterDataImage_Initialize)
 RANGE_CALL(SetConfig, SetConfig)
 {
     SIZED(SetConfig);
-    REQUIRE(!DEVICE->is_running && p->numNestingLevels == 1 && p->minNestingLevel == 1 && p->targetNestingLevel == 1);
+    REQUIRE(!DEVICE->is_running && p->numNestingLevels == 1 && p->minNestingLevel == 1 &&
+            p->targetNestingLevel == 1);
     DEVICE->configuration = *p;
     return CUPTI_SUCCESS;
 }
@@ -224,11 +243,13 @@ RANGE_CALL(PopRange, PopRange)
 RANGE_CALL(Stop, Stop)
 {
     SIZED(Stop);
-    CUpti_Profiler_Host_GetNumOfPasses_Params passes = {CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE, NULL,
+    CUpti_Profiler_Host_GetNumOfPasses_Params passes = {
+        CUpti_Profiler_Host_GetNumOfPasses_Params_STRUCT_SIZE, NULL,
         DEVICE->configuration.configSize, (uint8_t *)DEVICE->configuration.pConfig};
     REQUIRE(DEVICE->is_running && !cuptiProfilerHostGetNumOfPasses(&passes));
     DEVICE->is_running = false;
-    p->isAllPassSubmitted = DEVICE->configuration.replayMode == CUPTI_KernelReplay || passes.numOfPasses == 1;
+    p->isAllPassSubmitted =
+        DEVICE->configuration.replayMode == CUPTI_KernelReplay || passes.numOfPasses == 1;
     return CUPTI_SUCCESS;
 }
 
@@ -248,21 +269,28 @@ RANGE_CALL(GetCounterDataInfo, GetCounterDataInfo)
 
 CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToGpuValues_Params *p)
 {
-    REQUIRE(p->structSize == CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE && p->pHostObject && !p->rangeIndex);
+    REQUIRE(p->structSize == CUpti_Profiler_Host_EvaluateToGpuValues_Params_STRUCT_SIZE &&
+            p->pHostObject && !p->rangeIndex);
     const struct counts *counts = (const struct counts *)p->pCounterDataImage;
     for (size_t i = 0; i < p->numMetrics; i++)
-        p->pMetricValues[i] = strstr(p->ppMetricNames[i], "op_ffma") ? counts->multiply_adds
-                              : strstr(p->ppMetricNames[i], "dram__bytes") ? counts->bytes / 2 : 0;
+        p->pMetricValues[i] = strstr(p->ppMetricNames[i], "op_ffma")       ? counts->multiply_adds
+                              : strstr(p->ppMetricNames[i], "dram__bytes") ? counts->bytes / 2
+                                                                           : 0;
     return CUPTI_SUCCESS;
 }
 
 /* The driver */
 
-static void tell(CUpti_CallbackDomain domain, const char *function, CUpti_ApiCallbackSite site, const char *kernel)
+static void tell(CUpti_CallbackDomain domain, const char *function, CUpti_ApiCallbackSite site,
+                 const char *kernel)
 {
     CUresult result = CUDA_SUCCESS;
-    CUpti_CallbackData data = {.callbackSite = site, .functionName = function, .functionReturnValue = &result, .symbolName = kernel,
-                               .context = (CUcontext)current, .correlationId = correlation += site == CUPTI_API_ENTER};
+    CUpti_CallbackData data = {.callbackSite = site,
+                               .functionName = function,
+                               .functionReturnValue = &result,
+                               .symbolName = kernel,
+                               .context = (CUcontext)current,
+                               .correlationId = correlation += site == CUPTI_API_ENTER};
     if (callback && domains[domain])
         callback(NULL, domain, 1, &data);
 }
@@ -284,10 +312,13 @@ static void add_record(CUpti_ActivityKind kind, const void *record, size_t size)
     pthread_mutex_unlock(&lock);
 }
 
-#define ADD_RECORD(type, its_kind, nanoseconds, ...) \
-    type record = {.kind = (its_kind), .start = model_queue(&current->free_at, nanoseconds), .deviceId = current - devices, \
-                   .correlationId = correlation, __VA_ARGS__}; \
-    record.end = current->free_at; \
+#define ADD_RECORD(type, its_kind, nanoseconds, ...)                     \
+    type record = {.kind = (its_kind),                                   \
+                   .start = model_queue(&current->free_at, nanoseconds), \
+                   .deviceId = current - devices,                        \
+                   .correlationId = correlation,                         \
+                   __VA_ARGS__};                                         \
+    record.end = current->free_at;                                       \
     add_record(its_kind, &record, sizeof record)
 
 CUresult cuInit(unsigned flags)
@@ -332,8 +363,10 @@ CUresult cuDeviceTotalMem(size_t *bytes, CUdevice device)
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
     static const int values[CU_DEVICE_ATTRIBUTE_MAX] = {
-        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9, [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
-        [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1980000, [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 2619000,
+        [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR] = 9,
+        [CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT] = 132,
+        [CU_DEVICE_ATTRIBUTE_CLOCK_RATE] = 1980000,
+        [CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE] = 2619000,
         [CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH] = 5120};
     *value = values[attribute];
     return CUDA_SUCCESS;
@@ -370,14 +403,18 @@ CUresult cuCtxSynchronize(void)
     return LEAVE;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned i, unsigned j, unsigned k, unsigned shared,
-                        CUstream stream, void **parameters, void **extra)
+CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z, unsigned i,
+                        unsigned j, unsigned k, unsigned shared, CUstream stream, void **parameters,
+                        void **extra)
 {
     const struct model_kernel *kernel = (const struct model_kernel *)function;
     ENTER(kernel->name);
-    ADD_RECORD(kernel_record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, kernel->nanoseconds, .name = kernel->name);
-    if (current->is_running && (current->is_pushed || current->configuration.range == CUPTI_AutoRange))
-        current->counts = (struct counts){current->counts.multiply_adds + kernel->multiply_adds, current->counts.bytes + kernel->bytes,
+    ADD_RECORD(kernel_record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, kernel->nanoseconds,
+               .name = kernel->name);
+    if (current->is_running &&
+        (current->is_pushed || current->configuration.range == CUPTI_AutoRange))
+        current->counts = (struct counts){current->counts.multiply_adds + kernel->multiply_adds,
+                                          current->counts.bytes + kernel->bytes,
                                           current->counts.ranges + !current->is_pushed};
     return LEAVE;
 }
@@ -385,14 +422,16 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstream stream)
 {
     ENTER(NULL);
-    ADD_RECORD(CUpti_ActivityMemcpy6, CUPTI_ACTIVITY_KIND_MEMCPY, COPY_NANOSECONDS, .bytes = bytes, .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
+    ADD_RECORD(CUpti_ActivityMemcpy6, CUPTI_ACTIVITY_KIND_MEMCPY, COPY_NANOSECONDS, .bytes = bytes,
+               .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
     return LEAVE;
 }
 
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
 {
     ENTER(NULL);
-    ADD_RECORD(CUpti_ActivityMemcpyPtoP4, CUPTI_ACTIVITY_KIND_MEMCPY2, COPY_NANOSECONDS, .bytes = bytes, .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP);
+    ADD_RECORD(CUpti_ActivityMemcpyPtoP4, CUPTI_ACTIVITY_KIND_MEMCPY2, COPY_NANOSECONDS,
+               .bytes = bytes, .copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_PTOP);
     return LEAVE;
 }
 

@@ -1,5 +1,6 @@
-/* Uses the double of NVIDIA's driver. On device 0 it launches 10 saxpys of 3 ms, as nvcc's stubs and a
- * static runtime would, and 3 copies; on device 1, 100 kernels of 0.1 ms. Usage: cuda_user [unfinished] */
+/* Uses the double of NVIDIA's driver. On device 0 it launches 10 saxpys of 3 ms, as nvcc's stubs
+ * and a static runtime would, and 3 copies; on device 1, 100 kernels of 0.1 ms. Usage: cuda_user
+ * [unfinished] */
 #include <cuda.h>
 #include <likwid-marker.h>
 #include <stdio.h>
@@ -12,7 +13,8 @@
 void double_tell_of_runtime(const char *function, int has_ended);
 
 static const struct model_kernel saxpy_code = {"_Z5saxpyifPfS_", 3000000, N, 12.0 * N},
-                                 scale_code = {"_ZN5tools5scaleIfEEvPT_", 100000, 1e9, 1000}, endless_code = {"endless", 100000000000};
+                                 scale_code = {"_ZN5tools5scaleIfEEvPT_", 100000, 1e9, 1000},
+                                 endless_code = {"endless", 100000000000};
 
 static void launch(const struct model_kernel *kernel)
 {
@@ -26,15 +28,14 @@ FRAME cudaLaunchKernel(void)
     double_tell_of_runtime(__func__, 1);
 }
 
-FRAME stub(void) __asm__("__device_stub__Z5saxpyifPfS_");
-FRAME stub(void)
+FRAME __device_stub__Z5saxpyifPfS_(void) // NOLINT(bugprone-reserved-identifier)
 {
     cudaLaunchKernel();
 }
 
 FRAME saxpy(void)
 {
-    stub();
+    __device_stub__Z5saxpyifPfS_();
 }
 
 FRAME solve(void)

@@ -13,9 +13,9 @@ int main(void)
         BURN(0.04);
         inside -= now();
 #ifdef _OPENACC
-#pragma acc parallel copy(data) // acc
+#pragma acc parallel copy(data)
 #else
-#pragma omp target map(data) device(step % 2) // target
+#pragma omp target map(data) device(step % 2)
 #endif
         for (int i = 0; i < 20000000; i++)
             data[0] = data[0] / 2 + 1;

@@ -20,9 +20,9 @@ SUCCEEDS(cuptiGetDeviceId) SUCCEEDS(cuptiActivityRegisterTimestampCallback) SUCC
 SUCCEEDS(cuptiActivityGetNumDroppedRecords) SUCCEEDS(cuptiActivityFlushAll)
 #define DEFINE(name, parameters) SUCCEEDS(name)
 DRIVER_FUNCTIONS(DEFINE)
-/* clang-format on */
+    /* clang-format on */
 
-int cuptiGetVersion(uint32_t *version)
+    int cuptiGetVersion(uint32_t *version)
 {
     *version = getenv("FEEDER_IS_OLD") ? 18 : 28;
     return 0;
@@ -62,8 +62,9 @@ uint32_t feeder_call(void)
     number++;
     for (int step = 0; callback && step < 4; step++) {
         int is_driver = step == 1 || step == 2;
-        callback(NULL, is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, 1,
-                 &(struct cuda_call){.site = step / 2, .function = names[is_driver], .number = number});
+        callback(
+            NULL, is_driver ? CUPTI_CB_DOMAIN_DRIVER_API : CUPTI_CB_DOMAIN_RUNTIME_API, 1,
+            &(struct cuda_call){.site = step / 2, .function = names[is_driver], .number = number});
     }
     return number;
 }
@@ -83,11 +84,22 @@ void feeder_add(uint32_t device, const char *name, int64_t start, int64_t end, u
     if (!buffer)
         return;
     if (name)
-        *(struct cuda_kernel *)(buffer + used) = (struct cuda_kernel){
-            .kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .start = start, .end = end, .device = device, .call_number = call, .name = name};
+        *(struct cuda_kernel *)(buffer + used) =
+            (struct cuda_kernel){.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                 .start = start,
+                                 .end = end,
+                                 .device = device,
+                                 .call_number = call,
+                                 .name = name};
     else
-        *(struct cuda_copy *)(buffer + used) = (struct cuda_copy){
-            .kind = CUPTI_ACTIVITY_KIND_MEMCPY, .direction = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, .bytes = 1, .start = start, .end = end, .device = device, .call_number = call};
+        *(struct cuda_copy *)(buffer + used) =
+            (struct cuda_copy){.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                               .direction = CUPTI_ACTIVITY_MEMCPY_KIND_HTOD,
+                               .bytes = 1,
+                               .start = start,
+                               .end = end,
+                               .device = device,
+                               .call_number = call};
     if ((used += RECORD_SIZE) + RECORD_SIZE > size)
         feeder_flush();
 }

@@ -1,4 +1,5 @@
-/* A double for libamdhip64, in the real headers' types. It aborts on what would harm a real program. */
+/* A double for libamdhip64, in the real headers' types. It aborts on what would harm a real
+ * program. */
 #include <assert.h>
 #include <hip/hip_runtime_api.h>
 #include <stdio.h>
@@ -92,7 +93,8 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode)
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status)
 {
-    *status = stream_of(stream)->is_capturing ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
+    *status =
+        stream_of(stream)->is_capturing ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
     return hipSuccess;
 }
 
@@ -141,19 +143,24 @@ const char *hipKernelNameRefByPtr(const void *kernel, hipStream_t stream)
     return ((const struct model_kernel *)kernel)->name;
 }
 
-hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments, size_t shared, hipStream_t stream)
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                           size_t shared, hipStream_t stream)
 {
-    assert(grid.x == 1 && grid.y == 2 && grid.z == 3 && block.x == 4 && block.y == 5 && block.z == 6 && shared == 7);
-    return kernel ? queue(stream, ((const struct model_kernel *)kernel)->nanoseconds) : (last_error = hipErrorInvalidDeviceFunction);
+    assert(grid.x == 1 && grid.y == 2 && grid.z == 3 && block.x == 4 && block.y == 5 &&
+           block.z == 6 && shared == 7);
+    return kernel ? queue(stream, ((const struct model_kernel *)kernel)->nanoseconds)
+                  : (last_error = hipErrorInvalidDeviceFunction);
 }
 
-hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned x, unsigned y, unsigned z, unsigned i, unsigned j, unsigned k,
-                                 unsigned shared, hipStream_t stream, void **arguments, void **extra)
+hipError_t hipModuleLaunchKernel(hipFunction_t kernel, unsigned x, unsigned y, unsigned z,
+                                 unsigned i, unsigned j, unsigned k, unsigned shared,
+                                 hipStream_t stream, void **arguments, void **extra)
 {
     return queue(stream, ((const struct model_kernel *)kernel)->nanoseconds);
 }
 
-hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind, hipStream_t stream)
+hipError_t hipMemcpyAsync(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
+                          hipStream_t stream)
 {
     return queue(stream, COPY_NANOSECONDS);
 }

@@ -1,5 +1,5 @@
-/* Uses the double of libamdhip64. On device 0 it launches 10 saxpys of 10 ms, and beside them a copy; on
- * device 1, 5 kernels of 10 ms. It prints the errors that it is given. */
+/* Uses the double of libamdhip64. On device 0 it launches 10 saxpys of 10 ms, and beside them a
+ * copy; on device 1, 5 kernels of 10 ms. It prints the errors that it is given. */
 #include <hip/hip_runtime_api.h>
 #include <likwid-marker.h>
 #include <stdio.h>

@@ -7,8 +7,11 @@
 int main(void)
 {
     nvtxDomainHandle_t domain = nvtxDomainCreateA("library");
-    nvtxEventAttributes_t attributes = {.version = NVTX_VERSION, .size = sizeof attributes, .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
-                                        .message.registered = nvtxDomainRegisterStringA(domain, "registered")};
+    nvtxEventAttributes_t attributes = {.version = NVTX_VERSION,
+                                        .size = sizeof attributes,
+                                        .messageType = NVTX_MESSAGE_TYPE_REGISTERED,
+                                        .message.registered =
+                                            nvtxDomainRegisterStringA(domain, "registered")};
     nvtxRangePushA("outer");
     double began = now();
     for (int i = 0; i < 3; i++) {

@@ -1,5 +1,6 @@
-/* Visits regions, and afterwards feeds random intervals of two devices over that time. It prints each
- * visit with the times before and after both edges, and each interval. Usage: scattered SEED|flood */
+/* Visits regions, and afterwards feeds random intervals of two devices over that time. It prints
+ * each visit with the times before and after both edges, and each interval. Usage: scattered
+ * SEED|flood */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,7 +47,8 @@ int main(int argc, char **argv)
     if (!seed)
         flood(began);
     for (int i = 0; seed && i < 3000; i++) {
-        int64_t length = rand_r(&seed) % (span / (i % 100 ? 2000 : 30)), start = began + rand_r(&seed) % (span - length);
+        int64_t length = rand_r(&seed) % (span / (i % 100 ? 2000 : 30)),
+                start = began + rand_r(&seed) % (span - length);
         int device = rand_r(&seed) % 3 == 0, is_kernel = rand_r(&seed) % 2;
         feeder_add(device, is_kernel ? "kernel" : NULL, start, start + length, 0);
         printf("interval %d %d %ld %ld\n", device, is_kernel, start, start + length);

@@ -1,6 +1,7 @@
-/* LIKWID's markers, served by eaves. The macros do nothing unless LIKWID_PERFMON, or for GPUs LIKWID_NVMON or LIKWID_ROCMON, is defined. Each
- * function is for the calling thread, and safe from any; those that return an int return 0, or a
- * negative error number. Init, NextGroup, WriteFile and Close are for serial code. */
+/* LIKWID's markers, served by eaves. The macros do nothing unless LIKWID_PERFMON, or for GPUs
+ * LIKWID_NVMON or LIKWID_ROCMON, is defined. Each function is for the calling thread, and safe from
+ * any; those that return an int return 0, or a negative error number. Init, NextGroup, WriteFile
+ * and Close are for serial code. */
 #ifndef LIKWID_MARKER_H
 #define LIKWID_MARKER_H
 
@@ -22,17 +23,18 @@ int likwid_markerWriteFile(const char *path);
 void likwid_markerGetRegion(const char *tag, int *count, double *events, double *seconds,
                             int *calls);
 
-/* The same for GPUs, in NVIDIA's two spellings and in AMD's. A region is the process's. `*gpus` is the
- * room in the last three, and becomes the number filled. */
-#define LIKWID_GPU_MARKERS_(prefix) \
-    void prefix##NextGroup(void); \
-    void prefix##Close(void); \
-    int prefix##RegisterRegion(const char *tag); \
-    int prefix##StartRegion(const char *tag); \
-    int prefix##StopRegion(const char *tag); \
-    int prefix##ResetRegion(const char *tag); \
-    int prefix##WriteFile(const char *path); \
-    void prefix##GetRegion(const char *tag, int *gpus, int *count, double **events, double *seconds, int *calls);
+/* The same for GPUs, in NVIDIA's two spellings and in AMD's. A region is the process's. `*gpus` is
+ * the room in the last three, and becomes the number filled. */
+#define LIKWID_GPU_MARKERS_(prefix)                                                 \
+    void prefix##NextGroup(void);                                                   \
+    void prefix##Close(void);                                                       \
+    int prefix##RegisterRegion(const char *tag);                                    \
+    int prefix##StartRegion(const char *tag);                                       \
+    int prefix##StopRegion(const char *tag);                                        \
+    int prefix##ResetRegion(const char *tag);                                       \
+    int prefix##WriteFile(const char *path);                                        \
+    void prefix##GetRegion(const char *tag, int *gpus, int *count, double **events, \
+                           double *seconds, int *calls);
 LIKWID_GPU_MARKERS_(likwid_gpuMarker)
 LIKWID_GPU_MARKERS_(nvmon_marker)
 LIKWID_GPU_MARKERS_(rocmon_marker)

@@ -100,7 +100,13 @@ def gpumarkergetregion(tag: str) -> tuple[int, int, list[list[float]], list[floa
     )
     filled = gpus.value if calls[0] else 0
     values = [list(row[: count.value]) for row in rows[:filled]]
-    return filled, count.value if filled else 0, values, list(seconds[:filled]), list(calls[:filled])
+    return (
+        filled,
+        count.value if filled else 0,
+        values,
+        list(seconds[:filled]),
+        list(calls[:filled]),
+    )
 
 
 def getprocessorid() -> int:

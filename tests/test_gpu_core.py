@@ -1,5 +1,7 @@
 """The core, fed with any records through the least that passes for CUPTI."""
 
+import re
+
 import pytest
 from gpus import as_driver, losses, union
 from harness import ROOT, named
@@ -51,3 +53,12 @@ def test_a_cupti_that_will_not_do(work, scattered, environment, words):
     (warning,) = losses(report)
     assert words in warning
     assert named(report["regions"], "outer")["calls"] == 10
+
+
+def test_a_program_with_no_gpu_gets_no_thread_or_library(work):
+    script = "grep Threads: /proc/self/status; cat /proc/self/maps"
+    finished, report = work.profile("sh", "-c", script)
+    assert finished.stdout.startswith("Threads:\t1\n")
+    assert "libeaves-runtime" in finished.stdout
+    assert not re.search("cupti|cuda|OpenCL|hip", finished.stdout.replace(str(work.prefix), ""))
+    assert report["gpus"] == report["kernels"] == []

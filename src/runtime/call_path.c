@@ -6,6 +6,7 @@
 #include "runtime/openmp/runtimes.h"
 #include "runtime/openmp/team.h"
 #include "segment/totals.h"
+#include "runtime/trail.h"
 
 #define MOST_STEPS 2048
 #define LONGEST_CYCLE 12
@@ -17,7 +18,7 @@ struct walk {
     bool past_leaf; /* the innermost frames have been dealt with */
     struct code_info last_runtime_frame;
     bool in_runtime;
-    bool is_gpu_call; /* the innermost frames are those of a GPU's runtime */
+    struct trail *trail; /* only for a call of a GPU's runtime, whose frames are the innermost */
 };
 
 static bool repeats(const struct path_frame *newest, unsigned cycle)
@@ -65,7 +66,7 @@ static bool visit(struct walk *walk, const struct code_info *info)
 {
     struct call_path *path = walk->path;
     bool useful = state_is_useful(path->state);
-    if (walk->is_gpu_call && !path->depth && info->role != MODULE_PROGRAM)
+    if (walk->trail && !path->depth && info->role != MODULE_PROGRAM)
         return true;
     if (info->role == MODULE_OPENMP || info->role == MODULE_EAVES) {
         if (walk->past_leaf)
@@ -104,6 +105,8 @@ static bool walk_to_root(struct walk *walk, struct cursor cursor)
     for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
         struct code_info info = unwind_look_up(cursor.pc);
         step = visit(walk, &info) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
+if (walk->trail && step == STEP_CALLER)
+ trail_add_step(walk->trail, &info.rule, cursor.sp);
     }
     if (walk->in_runtime)
         leave_runtime_leaf(walk);
@@ -146,11 +149,12 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 
-void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from)
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from, struct trail *trail)
 {
     path->depth = 0;
     path->state = STATE_GPU;
-    struct walk walk = {.path = path, .past_leaf = true, .is_gpu_call = true};
+    struct walk walk = {.path = path, .past_leaf = true, .trail = trail};
+trail_begin(trail, from, thread->works_for ? (struct address_range){0, 0} : thread->stack);
     bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack)) &&
                  (!thread->works_for || walk_leaders(&walk, thread));
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;

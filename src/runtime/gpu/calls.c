@@ -4,9 +4,39 @@
 
 #include "runtime/state.h"
 #include "segment/totals.h"
+#include "base/hash.h"
+#include "base/pages.h"
+#include "runtime/trail.h"
 
 THREAD_LOCAL unsigned gpu_own_work;
 static THREAD_LOCAL unsigned depth;
+
+#define PATH_SET_BITS 5
+#define PATH_WAYS 8
+
+/* Calls from one depth of the stack share a set. */
+struct known_paths {
+    uint32_t replaced;
+    struct known_path {
+        struct segment_frame *frame;
+        struct trail trail;
+    } sets[1 << PATH_SET_BITS][PATH_WAYS];
+};
+
+static struct segment_frame *frame_of(struct thread *thread, struct caller from)
+{
+    if (!thread->gpu.known && !(thread->gpu.known = pages_new(sizeof *thread->gpu.known)))
+        return NULL;
+    struct known_path *set = thread->gpu.known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)], *known = set;
+    for (; known < set + PATH_WAYS && known->frame && known->trail.top; known++)
+        if (!thread->works_for && trail_holds(&known->trail, from, thread->stack))
+            return known->frame;
+    if (known == set + PATH_WAYS)
+        known = &set[thread->gpu.known->replaced++ % PATH_WAYS];
+    struct call_path path;
+    call_path_of_gpu_call(&path, thread, from, &known->trail);
+    return known->frame = call_tree_frame(&thread->gpu.tree, thread->record, &path);
+}
 
 static struct segment_gpu_call *record_at(struct thread *thread, struct segment_frame *frame,
                                           const char *name)
@@ -45,9 +75,7 @@ void gpu_enter(const char *name, struct caller from)
     if (!thread || !state_is_useful(thread->record->state))
         return;
     struct segment_thread *record = thread->record;
-    struct call_path path;
-    call_path_of_gpu_call(&path, thread, from);
-    struct segment_frame *frame = call_tree_frame(&thread->gpu.tree, record, &path);
+    struct segment_frame *frame = frame_of(thread, from);
     if (!frame || !(thread->gpu.call = record_at(thread, frame, name)))
         return;
     thread->gpu.call->calls++;

@@ -14,7 +14,8 @@ struct thread_gpu {
     struct segment_gpu_call *call;
     enum thread_state previous;
     uint64_t began;
-    struct pushed *ranges; /* NVTX's */
+    struct known_paths *known;
+ struct pushed *ranges; /* NVTX's */
 };
 
 /* The name must last as long as the process. Frames of GPU libraries above `from` are left out. */

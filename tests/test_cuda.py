@@ -79,8 +79,9 @@ def test_kernels_and_copies_with_their_paths(work, user):
     }
     assert copies == {"[copy to device]": 1000, "[copy on device]": 200, "[fill]": 30}
     launch = named([row for row in report["launches"] if row["calls"] == 5][:1], "saxpy")
-    assert launch["path"] == "main > run_marked > solve > cudaLaunchKernel"
+    assert re.sub(r":\d+", "", launch["path"]) == "main > run_marked > solve > cudaLaunchKernel"
     assert launch["line"] == line_of(USER, "saxpy")
+    assert len({row["path"] for row in report["launches"] if row["name"] == "saxpy"}) == 2
     assert named(report["gpu_calls"], "cuLaunchKernel")["calls"] == 100
     efficiency = report["regions"][0]["efficiency"]
     assert efficiency["gpu_load_balance"] == pytest.approx(20 / 30)
@@ -236,8 +237,9 @@ def test_talps_structs(work, user, stood_in):
             cuda.cuCtxSynchronize()
             dlb.DLB_MonitoringRegionStop(region)
         all, own = dlb.DLB_TALP_CollectPOPMetrics(region), region.contents
-        print(json.dumps([own.num_gpu_runtime_calls, own.gpu_communication_time, own.gpu_useful_time,
-                          all.num_gpus, all.max_gpu_active_time, all.gpu_runtime_time > 0]))"""
+        print(json.dumps([own.num_gpu_runtime_calls, own.gpu_communication_time,
+                          own.gpu_useful_time, all.num_gpus, all.max_gpu_active_time,
+                          all.gpu_runtime_time > 0]))"""
     library = f"{stood_in.prefix}/lib"
     environment = {"PYTHONPATH": f"{library}/python", "LD_PRELOAD": f"{library}/libdlb.so"}
     printed = work.run("python3", "-c", script, **environment).stdout
@@ -252,8 +254,8 @@ def test_the_calls_of_likwid_jl_and_pylikwid(work, user, stood_in):
         assert lib.likwid_gpuMarkerInit and lib.topology_gpu_init() == 0
         count, devices = lib.get_gpuTopology()[:2]
         second = devices + 160
-        print(count, c.c_char_p.from_address(second + 8).value, c.c_int.from_address(second + 32).value,
-              c.c_int.from_address(second + 124).value)
+        major, processors = (c.c_int.from_address(second + at).value for at in (32, 124))
+        print(count, c.c_char_p.from_address(second + 8).value, major, processors)
         lists = [c.POINTER(c.c_char_p)() for _ in range(3)]
         count = lib.nvmon_getGroups(0, *map(c.byref, lists))
         print(lists[0][count - 1])

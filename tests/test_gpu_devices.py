@@ -1,4 +1,4 @@
-"""Back ends that run for real on a CPU: OpenCL on PoCL, OpenMP's host device, OpenACC's fallback."""
+"""Back ends that run for real on a CPU: PoCL, OpenMP's host device and OpenACC's fallback."""
 
 import json
 import os
@@ -40,7 +40,9 @@ def test_imbalance_between_devices(work, opencl):
     assert "GPU 1 has more" in finding(report, "gpu_imbalance")["title"]
     assert [(row["device"], row["kernels"]) for row in report["gpus"]] == [(0, 10), (1, 20)]
     launch = named(report["launches"], "smooth")
-    assert launch["path"] == "main > imbalance > launch > clEnqueueNDRangeKernel"
+    assert (
+        re.sub(r":\d+", "", launch["path"]) == "main > imbalance > launch > clEnqueueNDRangeKernel"
+    )
     assert launch["line"] == line_of(SOURCE, "launch")
     for gpu in report["gpus"]:
         steps = [row for row in report["gpu_timeline"] if row["device"] == gpu["device"]]

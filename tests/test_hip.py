@@ -107,7 +107,7 @@ def test_opencls_table_is_the_headers():
         assert_places(name, words, places)
     compiled(
         f"""#include <stddef.h>\n#include <{header}>\n#include "{ours}"
-        #define SLOT(name, slot, ...) _Static_assert(offsetof(cl_icd_dispatch, name) == 8 * slot, #name);
+        #define SLOT(f, slot, ...) _Static_assert(offsetof(cl_icd_dispatch, f) == 8 * slot, #f);
         OPENCL_QUERIES(SLOT) OPENCL_CALLS(SLOT) OPENCL_COMMANDS(SLOT)
         #define SAME(name, value) _Static_assert(name == value, #name);
         OPENCL_CONSTANTS(SAME)""",

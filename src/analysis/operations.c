@@ -86,9 +86,13 @@ static const char *path_of(struct analysis *analysis, int64_t context)
     char *path = NULL;
     for (int64_t at = context; at != NONE; at = analysis->result->contexts.items[at].parent)
         *LIST_ADD(frames) = at;
-    for (size_t i = frames.count; i--;)
+    for (size_t i = frames.count; i--;) {
+        int64_t line = analysis->result->contexts.items[frames.items[i]].line;
         text_append(&path, "%s%s", path ? " > " : "",
                     function_at(analysis->result, frames.items[i]));
+        if (line != NONE)
+            text_append(&path, ":%ld", line);
+    }
     free(frames.items);
     return analysis_keep(analysis, path);
 }

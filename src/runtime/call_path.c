@@ -5,8 +5,8 @@
 #include "base/hash.h"
 #include "runtime/openmp/runtimes.h"
 #include "runtime/openmp/team.h"
-#include "segment/totals.h"
 #include "runtime/trail.h"
+#include "segment/totals.h"
 
 #define MOST_STEPS 2048
 #define LONGEST_CYCLE 12
@@ -105,8 +105,8 @@ static bool walk_to_root(struct walk *walk, struct cursor cursor)
     for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
         struct code_info info = unwind_look_up(cursor.pc);
         step = visit(walk, &info) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
-if (walk->trail && step == STEP_CALLER)
- trail_add_step(walk->trail, &info.rule, cursor.sp);
+        if (walk->trail && step == STEP_CALLER)
+            trail_add_step(walk->trail, &info.rule, cursor.sp);
     }
     if (walk->in_runtime)
         leave_runtime_leaf(walk);
@@ -149,12 +149,13 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 
-void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from, struct trail *trail)
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
+                           struct trail *trail)
 {
     path->depth = 0;
     path->state = STATE_GPU;
     struct walk walk = {.path = path, .past_leaf = true, .trail = trail};
-trail_begin(trail, from, thread->works_for ? (struct address_range){0, 0} : thread->stack);
+    trail_begin(trail, from, thread->works_for ? (struct address_range){0, 0} : thread->stack);
     bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack)) &&
                  (!thread->works_for || walk_leaders(&walk, thread));
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;

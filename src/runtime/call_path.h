@@ -30,7 +30,8 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
                        const ucontext_t *context);
 
 /* From the thread itself. It starts at the program's first frame outside GPU libraries. */
-void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from, struct trail *trail);
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
+                           struct trail *trail);
 
 /* Workers read their leader's stack, so a leader calls this before that stack goes away. */
 void call_path_wait_for_readers(void);

@@ -12,7 +12,8 @@ void trail_begin(struct trail *trail, struct caller from, struct address_range s
 
 static void add_word(struct trail *trail, uintptr_t address)
 {
-    if (trail->count == LONGEST_TRAIL || address < trail->from.sp || address + sizeof address > trail->top) {
+    if (trail->count == LONGEST_TRAIL || address < trail->from.sp ||
+        address + sizeof address > trail->top) {
         trail->top = 0;
         return;
     }
@@ -24,7 +25,8 @@ static void add_word(struct trail *trail, uintptr_t address)
 void trail_add_step(struct trail *trail, const struct frame_rule *rule, uintptr_t sp)
 {
     bool uses_fp = rule->cfa_register == DWARF_FP;
-    if (rule->cfa_is_indirect || rule->is_signal_frame || rule->return_address.how != SAVED_AT_CFA ||
+    if (rule->cfa_is_indirect || rule->is_signal_frame ||
+        rule->return_address.how != SAVED_AT_CFA ||
         (rule->fp.how != SAVED_UNCHANGED && rule->fp.how != SAVED_AT_CFA))
         trail->top = 0;
     if (uses_fp && trail->fp_address)
@@ -37,8 +39,10 @@ void trail_add_step(struct trail *trail, const struct frame_rule *rule, uintptr_
 
 bool trail_holds(const struct trail *trail, struct caller from, struct address_range stack)
 {
-    if (!trail->top || trail->top != stack.high || trail->from.sp != from.sp || trail->from.return_address != from.return_address ||
-        (trail->needs_fp && trail->from.fp != from.fp) || trail->generation != LOAD(process.generation))
+    if (!trail->top || trail->top != stack.high || trail->from.sp != from.sp ||
+        trail->from.return_address != from.return_address ||
+        (trail->needs_fp && trail->from.fp != from.fp) ||
+        trail->generation != LOAD(process.generation))
         return false;
     for (uint32_t i = 0; i < trail->count; i++)
         if (*(const uintptr_t *)trail->words[i].address != trail->words[i].value)

@@ -26,14 +26,17 @@ WITH_TEXT(likwid_markerstopregion, likwid_markerStopRegion)
 WITH_TEXT(likwid_markerresetregion, likwid_markerResetRegion)
 WITH_TEXT(likwid_markerwritefile, likwid_markerWriteFile)
 
-#define GPU_MARKERS(lower_case, prefix)                                                     \
-    PLAIN(lower_case##init, prefix##Init)                                                   \
-    PLAIN(lower_case##nextgroup, prefix##NextGroup) PLAIN(lower_case##close, prefix##Close) \
-        WITH_TEXT(lower_case##registerregion, prefix##RegisterRegion)                       \
-            WITH_TEXT(lower_case##startregion, prefix##StartRegion)                         \
-                WITH_TEXT(lower_case##stopregion, prefix##StopRegion)                       \
-                    WITH_TEXT(lower_case##resetregion, prefix##ResetRegion)                 \
-                        WITH_TEXT(lower_case##writefile, prefix##WriteFile)
+/* clang-format off */
+#define GPU_MARKERS(lower_case, prefix) \
+    PLAIN(lower_case##init, prefix##Init) \
+    PLAIN(lower_case##nextgroup, prefix##NextGroup) \
+    PLAIN(lower_case##close, prefix##Close) \
+    WITH_TEXT(lower_case##registerregion, prefix##RegisterRegion) \
+    WITH_TEXT(lower_case##startregion, prefix##StartRegion) \
+    WITH_TEXT(lower_case##stopregion, prefix##StopRegion) \
+    WITH_TEXT(lower_case##resetregion, prefix##ResetRegion) \
+    WITH_TEXT(lower_case##writefile, prefix##WriteFile)
+/* clang-format on */
 GPU_MARKERS(likwid_nvmarker, nvmon_marker)
 GPU_MARKERS(likwid_rocmmarker, rocmon_marker)
 

@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "runtime/state.h"
-#include "segment/totals.h"
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/state.h"
 #include "runtime/trail.h"
+#include "segment/totals.h"
 
 THREAD_LOCAL unsigned gpu_own_work;
 static THREAD_LOCAL unsigned depth;
@@ -27,7 +27,8 @@ static struct segment_frame *frame_of(struct thread *thread, struct caller from)
 {
     if (!thread->gpu.known && !(thread->gpu.known = pages_new(sizeof *thread->gpu.known)))
         return NULL;
-    struct known_path *set = thread->gpu.known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)], *known = set;
+    struct known_path *set = thread->gpu.known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)],
+                      *known = set;
     for (; known < set + PATH_WAYS && known->frame && known->trail.top; known++)
         if (!thread->works_for && trail_holds(&known->trail, from, thread->stack))
             return known->frame;

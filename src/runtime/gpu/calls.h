@@ -15,7 +15,7 @@ struct thread_gpu {
     enum thread_state previous;
     uint64_t began;
     struct known_paths *known;
- struct pushed *ranges; /* NVTX's */
+    struct pushed *ranges; /* NVTX's */
 };
 
 /* The name must last as long as the process. Frames of GPU libraries above `from` are left out. */

@@ -12,23 +12,25 @@
 #define CONSTANT(name, value) name = (value),
 enum { HIP_CONSTANTS(CONSTANT) };
 
-#define FUNCTIONS(X)                                                                             \
-    X(int, hipGetDevice, (int *device))                                                          \
-    X(int, hipSetDevice, (int device))                                                           \
-    X(int, hipDeviceSynchronize, (void))                                                         \
-        X(int, hipDeviceGetName, (char *name, int size, int device))                             \
-            X(int, hipDeviceGetPCIBusId, (char *id, int size, int device))                       \
-                X(int, hipEventCreate, (void **event)) X(int, hipEventDestroy, (void *event))    \
-                    X(int, hipEventRecord, (void *event, word stream)) X(int, hipEventQuery,     \
-                                                                         (void *event))          \
-                        X(int, hipEventElapsedTime, (float *milliseconds, void *from, void *to)) \
-                            X(int, hipStreamIsCapturing, (word stream, int *status))             \
-                                X(int, hipThreadExchangeStreamCaptureMode, (int *mode))          \
-                                    X(int, hipPeekAtLastError, (void))                           \
-                                        X(int, hipGetLastError, (void))                          \
-                                            X(const char *, hipKernelNameRef, (word kernel))     \
-                                                X(const char *, hipKernelNameRefByPtr,           \
-                                                  (word kernel, word stream))
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(int, hipGetDevice, (int *device)) \
+    X(int, hipSetDevice, (int device)) \
+    X(int, hipDeviceSynchronize, (void)) \
+    X(int, hipDeviceGetName, (char *name, int size, int device)) \
+    X(int, hipDeviceGetPCIBusId, (char *id, int size, int device)) \
+    X(int, hipEventCreate, (void **event)) \
+    X(int, hipEventDestroy, (void *event)) \
+    X(int, hipEventRecord, (void *event, word stream)) \
+    X(int, hipEventQuery, (void *event)) \
+    X(int, hipEventElapsedTime, (float *milliseconds, void *from, void *to)) \
+    X(int, hipStreamIsCapturing, (word stream, int *status)) \
+    X(int, hipThreadExchangeStreamCaptureMode, (int *mode)) \
+    X(int, hipPeekAtLastError, (void)) \
+    X(int, hipGetLastError, (void)) \
+    X(const char *, hipKernelNameRef, (word kernel)) \
+    X(const char *, hipKernelNameRefByPtr, (word kernel, word stream))
+/* clang-format on */
 #define POINTER(result, name, parameters) \
     result(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
 

@@ -89,11 +89,12 @@ static int pass_on(struct call *call, const word *arguments, struct caller from)
     return status;
 }
 
-#define DEFINE(function, ...)                            \
-    EXPORT int function(WORD_PARAMETERS)                 \
-    {                                                    \
-        static struct call call = {__VA_ARGS__};         \
-        return pass_on(&call, WORD_ARGUMENTS, CALLER()); \
+#define DEFINE(function, ...)                    \
+    EXPORT int function(WORD_PARAMETERS)         \
+    {                                            \
+        static struct call call = {__VA_ARGS__}; \
+        word words[] = {WORD_ARGUMENTS};         \
+        return pass_on(&call, words, CALLER());  \
     }
 #define DEFINE_CALL(name, does_wait) DEFINE(name, #name, #name, .waits = (does_wait))
 #define DEFINE_COMMAND(name, kind, ...) \
@@ -116,5 +117,6 @@ EXPORT int hipDeviceReset(WORD_PARAMETERS)
     static struct call call = {"hipDeviceReset", .symbol = "hipDeviceReset"};
     if (!hip_is_traced_otherwise)
         hip_forget_events();
-    return pass_on(&call, WORD_ARGUMENTS, CALLER());
+    word words[] = {WORD_ARGUMENTS};
+    return pass_on(&call, words, CALLER());
 }

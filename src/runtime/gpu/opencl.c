@@ -168,8 +168,10 @@ static void follow(const struct command *command, const word *arguments, void *e
         ASK(clReleaseEvent, (word)event);
 }
 
-static word enqueue(const struct command *command, word *arguments, struct caller from)
+static word enqueue(const struct command *command, const word *given, struct caller from)
 {
+    word arguments[MOST_CALL_WORDS];
+    memcpy(arguments, given, sizeof arguments);
     if (!gpu_is_started())
         return call_with_words(next[command->slot], arguments);
     void *event = NULL, **wanted = (void **)arguments[command->event_at];
@@ -177,8 +179,10 @@ static word enqueue(const struct command *command, word *arguments, struct calle
     gpu_enter(command->name, from);
     int64_t began = clock_now();
     word result = call_with_words(next[command->slot], arguments);
-    if (event && wanted)
-        ASK(clRetainEvent, (word)(*wanted = event));
+    if (event && wanted) {
+        *wanted = event;
+        ASK(clRetainEvent, (word)event);
+    }
     if (event)
         follow(command, arguments, event, (struct interval){began, clock_now()});
     gpu_leave();
@@ -209,10 +213,12 @@ static const uint64_t *with_profiling(const uint64_t *given, uint64_t list[MOST_
 
 enum duty { PLAIN, WAIT, QUEUE, QUEUE_WITH_LIST };
 
-static word pass_on(const char *name, size_t slot, enum duty duty, word *arguments,
+static word pass_on(const char *name, size_t slot, enum duty duty, const word *given,
                     struct caller from)
 {
     uint64_t list[MOST_LISTED];
+    word arguments[MOST_CALL_WORDS];
+    memcpy(arguments, given, sizeof arguments);
     if (duty == QUEUE && gpu_start())
         arguments[2] |= CL_QUEUE_PROFILING_ENABLE;
     if (duty == QUEUE_WITH_LIST && gpu_start())
@@ -225,16 +231,18 @@ static word pass_on(const char *name, size_t slot, enum duty duty, word *argumen
     return result;
 }
 
-#define DEFINE_CALL(name, slot, duty)                                \
-    static word name(WORD_PARAMETERS)                                \
-    {                                                                \
-        return pass_on(#name, slot, duty, WORD_ARGUMENTS, CALLER()); \
+#define DEFINE_CALL(name, slot, duty)                       \
+    static word name(WORD_PARAMETERS)                       \
+    {                                                       \
+        word words[] = {WORD_ARGUMENTS};                    \
+        return pass_on(#name, slot, duty, words, CALLER()); \
     }
 #define DEFINE_COMMAND(name, slot, kind, ...)                                               \
     static word name(WORD_PARAMETERS)                                                       \
     {                                                                                       \
         static const struct command command = {#name, slot, OPERATION_##kind, __VA_ARGS__}; \
-        return enqueue(&command, WORD_ARGUMENTS, CALLER());                                 \
+        word words[] = {WORD_ARGUMENTS};                                                    \
+        return enqueue(&command, words, CALLER());                                          \
     }
 OPENCL_CALLS(DEFINE_CALL)
 OPENCL_COMMANDS(DEFINE_COMMAND)

@@ -8,7 +8,7 @@
 #define WORD_PARAMETERS                                                                     \
     word a, word b, word c, word d, word e, word f, word g, word h, word i, word j, word k, \
         word l, word m, word n
-#define WORD_ARGUMENTS ((word[MOST_CALL_WORDS]){a, b, c, d, e, f, g, h, i, j, k, l, m, n})
+#define WORD_ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
 
 typedef word word_function(WORD_PARAMETERS);
 

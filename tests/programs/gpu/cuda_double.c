@@ -25,9 +25,17 @@ typedef CUpti_ActivityKernel11 kernel_record;
 typedef CUpti_ActivityKernel9 kernel_record;
 #endif
 
-#define MAY_FAIL                                                                                   \
-    if (getenv("DOUBLE_FAILS") && !strncmp(getenv("DOUBLE_FAILS"), __func__, sizeof __func__ - 1)) \
-    return (int)strtol(getenv("DOUBLE_FAILS") + sizeof __func__, NULL, 10)
+static int planted_error(const char *function)
+{
+    const char *planted = getenv("DOUBLE_FAILS");
+    size_t length = strlen(function);
+    return planted && !strncmp(planted, function, length) ? (int)strtol(planted + length, NULL, 10)
+                                                          : 0;
+}
+
+#define MAY_FAIL                 \
+    if (planted_error(__func__)) \
+    return planted_error(__func__)
 #define REQUIRE(condition) \
     if (!(condition))      \
     return CUPTI_ERROR_INVALID_PARAMETER
@@ -125,7 +133,8 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext context, uint32_t stream, size_t *count)
 {
     static bool has_told;
-    *count = getenv("DOUBLE_DROPS") && !has_told ? strtoul(getenv("DOUBLE_DROPS"), NULL, 10) : 0;
+    const char *drops = getenv("DOUBLE_DROPS");
+    *count = drops && !has_told ? strtoul(drops, NULL, 10) : 0;
     has_told = true;
     return CUPTI_SUCCESS;
 }

@@ -15,14 +15,20 @@ static size_t size, used;
 
 /* clang-format off */
 #define SUCCEEDS(name) int name(void) { return 0; }
-SUCCEEDS(cuptiUnsubscribe) SUCCEEDS(cuptiEnableDomain) SUCCEEDS(cuptiEnableCallback) SUCCEEDS(cuptiGetCallbackName)
-SUCCEEDS(cuptiGetDeviceId) SUCCEEDS(cuptiActivityRegisterTimestampCallback) SUCCEEDS(cuptiActivityEnable)
-SUCCEEDS(cuptiActivityGetNumDroppedRecords) SUCCEEDS(cuptiActivityFlushAll)
 #define DEFINE(name, parameters) SUCCEEDS(name)
+/* clang-format on */
 DRIVER_FUNCTIONS(DEFINE)
-    /* clang-format on */
+SUCCEEDS(cuptiUnsubscribe)
+SUCCEEDS(cuptiEnableDomain)
+SUCCEEDS(cuptiEnableCallback)
+SUCCEEDS(cuptiGetCallbackName)
+SUCCEEDS(cuptiGetDeviceId)
+SUCCEEDS(cuptiActivityRegisterTimestampCallback)
+SUCCEEDS(cuptiActivityEnable)
+SUCCEEDS(cuptiActivityGetNumDroppedRecords)
+SUCCEEDS(cuptiActivityFlushAll)
 
-    int cuptiGetVersion(uint32_t *version)
+int cuptiGetVersion(uint32_t *version)
 {
     *version = getenv("FEEDER_IS_OLD") ? 18 : 28;
     return 0;

@@ -206,13 +206,14 @@ int main(int argc, char **argv)
     eaves_region_end("solve");
     print_commands(elapsed);
     /* Its end is seen by no call that waits. */
-    if (getenv("ENDING")) {
+    const char *ending = getenv("ENDING");
+    if (ending) {
         launch(SMOOTH, 0, 0, MILLISECOND);
         cl_int status = CL_QUEUED;
         for (clFlush(queues[0][0]); status > CL_COMPLETE;)
             clGetEventInfo(commands[command_count - 1].event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                            sizeof status, &status, NULL);
-        if (!strcmp(getenv("ENDING"), "kill")) {
+        if (!strcmp(ending, "kill")) {
             sleep(1);
             raise(SIGKILL);
         }

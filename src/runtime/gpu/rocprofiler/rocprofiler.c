@@ -18,11 +18,17 @@
 #define MOST_AGENTS 256
 #define MOST_KERNEL_IDS (1U << 20)
 
-#define FUNCTIONS(X)                                                                        \
-    X(create_context)                                                                       \
-    X(start_context) X(create_buffer) X(flush_buffer) X(configure_buffer_tracing_service)   \
-        X(configure_callback_tracing_service) X(query_callback_tracing_kind_operation_name) \
-            X(query_available_agents)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(create_context) \
+    X(start_context) \
+    X(create_buffer) \
+    X(flush_buffer) \
+    X(configure_buffer_tracing_service) \
+    X(configure_callback_tracing_service) \
+    X(query_callback_tracing_kind_operation_name) \
+    X(query_available_agents)
+/* clang-format on */
 #define POINTER(name) __typeof__(rocprofiler_##name) *name;
 static struct {
     FUNCTIONS(POINTER)

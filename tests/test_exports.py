@@ -155,10 +155,11 @@ def test_perfetto(work, report):
 )
 def test_a_failed_write_leaves_no_half_file(work, report, command):
     work.run("sh", "-c", "echo earlier > old.json")
+    before = set(work.folder.iterdir())
     for name in ("old.json", "new.json"):
         finished = work.run("sh", "-c", f"ulimit -f 1; exec eaves {command} -o {name}", check=False)
         one_line_error(finished, 1, name, "too large")
-    assert sorted(path.name for path in work.folder.iterdir()) == ["old.json", "profile.eaves"]
+    assert set(work.folder.iterdir()) == before
     assert (work / "old.json").read_text() == "earlier\n"
     one_line_error(work.run("eaves", *command.split(), "-o", "/dev/full", check=False), 1, "space")
 

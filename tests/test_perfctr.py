@@ -184,7 +184,8 @@ def test_listings(perfctr):
     assert (head, rule) == ("Group name\tDescription", RULE)
     assert "  FLOPS_DP" in [line.split("\t")[0] for line in groups]
     assert "PAPI_L3_TCM" in perfctr("-e").stdout
-    assert len(perfctr("-E", "256b").stdout.splitlines()) == 3
+    found = perfctr("-E", "256b").stdout.splitlines()[1:]
+    assert len(found) >= 2 and all("256B" in line.partition(",")[0] for line in found)
     assert "Vectorization ratio = 100*" in perfctr("-g", "FLOPS_DP", "-H").stdout
 
 
@@ -316,9 +317,8 @@ def test_every_shipped_group_encodes(work, build, family, pmu, lacks, codes):
         "EAVES_PMU_FOLDER": write_units(work / "units", UNITS, 40),
         "LD_PRELOAD": str(build("fake_counters.c", "gcc", "-shared", "-fPIC")),
     } | ({"LIBPFM_FORCE_PMU": pmu} if pmu else {})
-    groups = [
-        line.split()[0] for line in work.run("eaves", "perfctr", "-a").stdout.splitlines()[2:]
-    ]
+    of_cpus = work.run("eaves", "perfctr", "-a").stdout.partition("\n\n")[0]
+    groups = [line.split()[0] for line in of_cpus.splitlines()[2:]]
     assert set(ALL.split()) - set(groups) == set(lacks.split())
     options = [word for group in groups for word in ("-g", group)]
     text = "".join(
@@ -331,7 +331,7 @@ def test_every_shipped_group_encodes(work, build, family, pmu, lacks, codes):
 
 
 def test_every_group_folder_belongs_to_a_tested_family():
-    shared = {"any", "intel", "amd", "arm", "arm_sve"}
+    shared = {"any", "intel", "amd", "arm", "arm_sve", "nvidia_gpu_cc_ge_7"}  # see test_cuda.py
     folders = {folder.name for folder in (ROOT / "data/groups").iterdir()}
     assert folders - shared <= {family[0] for family in FAMILIES}
 

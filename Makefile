@@ -31,7 +31,7 @@ demo: packages-demo all
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
 test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(BUILD)/llvm-19
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
-	$(PYTEST) -m untimed --numprocesses 2 $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
+	$(PYTEST) -m untimed --numprocesses 3 --dist loadgroup $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 
 # These install nothing. The kit is for a GPU's machine that lacks the packages to build eaves.

@@ -160,6 +160,7 @@ def main() -> int:
         parser.error("a 95% interval needs at least 6 pairs")
     os.environ["PATH"] = f"{options.build.resolve()}/bin:{os.environ['PATH']}"
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "GMX_MAXBACKUP": "-1"}
+    os.environ["OCL_ICD_VENDORS"] = "/nonexistent"  # or each rank loads PoCL
     has_missed = False
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_CACHE_HOME"] = folder

@@ -6,7 +6,11 @@ from pathlib import Path
 from harness import ROOT
 
 BUILD = Path(os.environ.get("EAVES_BUILD", ROOT / "build"))
-POCL = {"POCL_DEVICES": "pthread pthread", "POCL_MAX_PTHREAD_COUNT": "2"}
+POCL = {
+    "OCL_ICD_VENDORS": "pocl.icd",
+    "POCL_DEVICES": "pthread pthread",
+    "POCL_MAX_PTHREAD_COUNT": "2",
+}
 
 
 def as_driver(work, library):

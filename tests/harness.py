@@ -90,6 +90,8 @@ class Workspace:
             "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             # Open MPI leaves its own segments behind when mpirun is killed.
             "OMPI_MCA_btl_vader_backing_directory": str(folder),
+            # Else each rank loads PoCL, which writes in HOME and hangs a rank that crashes.
+            "OCL_ICD_VENDORS": "/nonexistent",
             "OMP_NUM_THREADS": "2",
             "OPENBLAS_NUM_THREADS": "1",
         }

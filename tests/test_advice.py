@@ -134,6 +134,7 @@ def test_the_evidence(work, corpus):
     assert report["sources"]["advice.gain_high_s"] == "modelled"
 
 
+@pytest.mark.untimed
 def test_windows_leave_the_counts_exact(work, corpus):
     command = [corpus, 1, "axpy", "conditional", "draws", "sweep", "exponential"]
     counted = work.count(*command)
@@ -280,6 +281,7 @@ def test_remarks(work, compiler):
     assert not report["warnings"]
 
 
+@pytest.mark.untimed
 def test_remarks_that_cannot_be_used(work, corpus):
     advise(work, corpus, 1, "dot", "axpy", "recurrence")
     for folder, compiler in [("gcc", "gcc -O3"), ("clang", "clang -O3")]:

@@ -7,6 +7,8 @@ import sqlite3
 import pytest
 from harness import needs_root, one_line_error
 
+pytestmark = pytest.mark.untimed
+
 
 @pytest.mark.parametrize(
     ("arguments", "word"),

@@ -40,6 +40,7 @@ def cachegrind_misses(work, *command):
     return misses
 
 
+@pytest.mark.untimed
 def test_misses_are_cachegrinds(work, program, no_counters):
     expected = cachegrind_misses(work, program, 2, *KERNELS)
     whole = simulate(work, no_counters, "PAPI_L1_DCM", program, 2, *KERNELS)
@@ -55,6 +56,7 @@ def test_misses_are_cachegrinds(work, program, no_counters):
     assert windows["sources"]["cache.l1_misses"] == "simulated"
 
 
+@pytest.mark.untimed
 def test_unusual_accesses(work, program, no_counters):
     gathers = {"gather_256": "avx2", "gather_512": "avx512f"}
     kernels = ["string", "own_storage", *(name for name in gathers if gathers[name] in CPU_FLAGS)]
@@ -68,6 +70,7 @@ def test_unusual_accesses(work, program, no_counters):
     assert streaming["PAPI_L1_DCM"] < 50
 
 
+@pytest.mark.untimed
 def test_the_groups_without_counters(work, program, no_counters):
     """256 MiB are read and written back, at each level."""
     groups = [word for group in ["CACHE", "L2", "L3", "MEM"] for word in ["-g", group]]
@@ -85,6 +88,7 @@ def test_the_groups_without_counters(work, program, no_counters):
         assert (row["value"], row["source"]) == (pytest.approx(value, rel=0.05), "simulated")
 
 
+@pytest.mark.untimed
 def test_markers_get_their_own_misses(work, stood_in, no_counters):
     """What is still in the buffer at a marker belongs to the side on which it ran."""
     source = work / "marked.c"

@@ -61,6 +61,7 @@ def test_no_call_is_interrupted(work, build):
     assert named(report["functions"], "compute")["samples"] > 80
 
 
+@pytest.mark.untimed
 def test_sampling_inside_the_loader(work, build):
     plugin = build("plugin.c", "gcc", "-shared", "-fPIC")
     program = build("loader_stress.cpp", "g++")
@@ -79,6 +80,7 @@ def test_many_threads_and_few_descriptors(work, build):
     assert report["run"]["cpu_s"] == pytest.approx(own["cpu"], abs=0.02)
 
 
+@pytest.mark.untimed
 def test_ten_thousand_short_threads(work, build):
     finished, report = work.profile(build("guest.c"), "short_threads")
     assert sum(thread["lives"] for thread in report["threads"]) == 10001

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from harness import MPIS, PROGRAMS, kinds, line_of, mpirun, named, total
 
+pytestmark = pytest.mark.untimed
+
 
 def calls_in(report):
     calls = collections.Counter()

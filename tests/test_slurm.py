@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from harness import Workspace, named, needs_root, wait_until
 
-pytestmark = needs_root
+pytestmark = [needs_root, pytest.mark.untimed, pytest.mark.xdist_group("slurm")]
 
 CONFIGURATION = """
 ClusterName=test

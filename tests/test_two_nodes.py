@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from harness import MPIS, loop_at, needs_counting, needs_root, wait_until
 
-pytestmark = needs_root
+pytestmark = [needs_root, pytest.mark.untimed]
 HOSTS = ["node-a", "node-b"]
 
 REMOTE_SHELL = """#!/bin/sh

@@ -292,6 +292,8 @@ void report_roofline_summary(const struct report *report)
     struct table table = roofline_table(report->analysis);
     page_heading(&page, report->analysis, report->analysis->run.verdict);
     show_roofline(&page, report, &table);
+    if (report->analysis->facts)
+        page_line(&page, "%s", advice_table(report->analysis).when_empty);
     page_line(&page, "More: eaves report %s loops (or source, counts, summary; see --help)",
               report->path);
     page_print(&page, report->stream);

@@ -65,6 +65,12 @@ static bool write_table(sqlite3 *database, const struct result *result,
     return written;
 }
 
+/* Each table takes a page, even if it is empty. */
+static int page_size_for(const struct result *result)
+{
+    return result->samples.count + result->work.count < 100000 ? 1024 : 16384;
+}
+
 bool result_write(const struct result *result, const char *path, struct error *error)
 {
     /* Nobody else knows the file yet, so it needs no locks and no journal. */
@@ -72,9 +78,12 @@ bool result_write(const struct result *result, const char *path, struct error *e
     bool written =
         sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none") ==
             SQLITE_OK &&
-        execute(database, text_format("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
-                                      "PRAGMA application_id = %d; PRAGMA user_version = %d",
-                                      RESULT_APPLICATION_ID, RESULT_VERSION));
+        execute(
+            database,
+            text_format(
+                "PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN;"
+                "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                page_size_for(result), RESULT_APPLICATION_ID, RESULT_VERSION));
     for (size_t i = 0; written && i < schema_length; i++)
         written = write_table(database, result, &schema[i]);
     written = written && execute(database, text_copy("COMMIT"));

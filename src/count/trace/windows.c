@@ -19,6 +19,8 @@
 #define ADVANCE (100 * MILLISECOND)
 #define TIME_PARTS 6
 #define OVERDRAFT (300 * MILLISECOND)
+/* A loop that is still unknown after so many samples has paid for a shortest window, on any CPU. */
+#define PAYING_SAMPLES 4
 
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 
@@ -79,7 +81,8 @@ static uint64_t allowance_at(const struct area *area, uintptr_t address)
         return 0;
     note_elapsed();
     int64_t left = credit();
-    if (left < -overdraft_for(loop))
+    bool has_paid = loop && !loop_is_known(loop) && *samples >= PAYING_SAMPLES;
+    if (left < -overdraft_for(loop) && !has_paid)
         return 0;
     uint64_t size = left < 0 && !loop ? FIRST_SAMPLES : MAX(*due, FIRST_SAMPLES);
     *due = *samples * GROWTH;

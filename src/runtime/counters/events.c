@@ -298,9 +298,10 @@ void events_note_state(struct thread *thread)
     make_live(thread, slots_due(events));
 }
 
+/* What runs after the process's end, as libc's last flush does, is in no region's time either. */
 void events_sample(struct thread *thread)
 {
-    if (!thread->events.now)
+    if (!thread->events.now || LOAD(process.segment.header->ending) != ENDING_NONE)
         return;
     uint64_t *sampled = words_at(thread->record->words, ROW_SAMPLED);
     events_peek(thread, sampled);

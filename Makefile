@@ -15,7 +15,7 @@ C_FILES = $(shell find include src tests bench examples -name fortran -prune -o 
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: all demo test test-gpu gpu-kit bench lint format clean
+.PHONY: all demo test test-gpu gpu-kit fuzz bench lint format clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -41,6 +41,10 @@ test-gpu:
 
 gpu-kit: all
 	scripts/gpu-kit $(BUILD)
+
+FUZZ_SECONDS ?= 60
+fuzz: packages-test all
+	scripts/fuzz $(BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: packages-bench all $(BUILD)/test-tools/installed
 	$(TEST_PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
@@ -73,6 +77,7 @@ lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME) $(BUILD)/cuda-13.
 	$(TOOLS)/mypy
 	$(BIOME) ci --error-on-warnings
 	tsc --project .
+	scripts/check-layers
 	scripts/tidy $(BUILD)
 
 format: packages-lint $(BUILD)/lint-tools/installed $(BIOME)

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/installation.h"
 #include "base/text.h"
-#include "collect/installation.h"
 #include "collect/remarks.h"
 #include "formats/device.h"
 

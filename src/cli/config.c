@@ -1,9 +1,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "cli/verb.h"
-#include "collect/installation.h"
 
 static const struct verb_option options[] = {
     {"prefix", 0, NULL, "The folder with eaves's own bin, include and lib"},

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "cli/verb.h"
-#include "collect/installation.h"
 #include "collect/launch.h"
 #include "collect/program.h"
 #include "collect/review.h"

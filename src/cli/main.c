@@ -4,14 +4,15 @@
 
 #include "cli/verb.h"
 
-static const struct verb *const verbs[] = {
-    &run_verb,    &report_verb,  &compare_verb, &check_verb,   &roofline_verb, &advise_verb,
-    &join_verb,   &machine_verb, &top_verb,     &perfctr_verb, &export_verb,   &config_verb,
-    &doctor_verb, &collect_verb, &agent_verb,   &plan_verb,    &tau_verb,      &likwid_verb};
+const struct verb *const verbs[] = {&run_verb,      &report_verb,  &compare_verb, &check_verb,
+                                    &roofline_verb, &advise_verb,  &join_verb,    &machine_verb,
+                                    &top_verb,      &perfctr_verb, &export_verb,  &config_verb,
+                                    &doctor_verb,   &collect_verb, &agent_verb,   &plan_verb,
+                                    &tau_verb,      &likwid_verb,  &manual_verb,  NULL};
 
 static const struct verb *verb_named(const char *name)
 {
-    for (size_t i = 0; i < LENGTH(verbs); i++)
+    for (size_t i = 0; verbs[i]; i++)
         if (!strcmp(verbs[i]->name, name))
             return verbs[i];
     usage_error(NULL, "unknown %s \"%s\"", name[0] == '-' ? "option" : "command", name);
@@ -20,8 +21,8 @@ static const struct verb *verb_named(const char *name)
 static void show_help(void)
 {
     puts("Usage: eaves COMMAND [OPTIONS]\n\n"
-         "Profiles an unmodified MPI, OpenMP or serial program.\n\nCommands:");
-    for (size_t i = 0; i < LENGTH(verbs); i++)
+         "Profiles an unmodified MPI, OpenMP, GPU or serial program.\n\nCommands:");
+    for (size_t i = 0; verbs[i]; i++)
         if (verbs[i]->summary)
             printf("  %-9s %.*s\n", verbs[i]->name, (int)strcspn(verbs[i]->summary, "\n"),
                    verbs[i]->summary);

@@ -70,13 +70,6 @@ static const struct view *view_named(const char *name)
     return view->name ? view : NULL;
 }
 
-static void list_views(void)
-{
-    printf("\nViews:\n  %-12s %s\n", "summary", "one screen (the default); in JSON, every table");
-    for (const struct view *view = views; view->name; view++)
-        printf("  %-12s %s\n", view->name, view->summary);
-}
-
 static bool has_chart(struct analysis *analysis, struct error *error)
 {
     struct table table = roofline_table(analysis);
@@ -135,6 +128,6 @@ const struct verb report_verb = {
                 "  eaves report profile.eaves --format json\n"
                 "  eaves report profile.eaves --format html -o profile.html\n",
     .options = options,
-    .more_help = list_views,
+    .takes_view = true,
     .run = run,
 };

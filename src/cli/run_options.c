@@ -97,6 +97,8 @@ void run_options_export(const struct arguments *arguments, bool counts)
         setenv(INCLUDE_VARIABLE, values[RUN_INCLUDE], true);
     if (values[RUN_EXCLUDE])
         setenv(EXCLUDE_VARIABLE, values[RUN_EXCLUDE], true);
+    if (values[RUN_NO_SOURCE])
+        setenv(NO_SOURCE_VARIABLE, "1", true);
     if (values[RUN_NO_GPU])
         setenv(NO_GPU_VARIABLE, "1", true);
     /* Inside a counted run, a plain `eaves run` goes on counting. */

@@ -11,10 +11,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "cli/results.h"
 #include "collect/environment.h"
-#include "collect/installation.h"
 #include "collect/join.h"
 #include "collect/launch.h"
 #include "collect/program.h"

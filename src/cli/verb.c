@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "analysis/analysis.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -36,6 +37,13 @@ int64_t option_number(const struct arguments *arguments, int option, int64_t lea
     return number;
 }
 
+static void list_views(void)
+{
+    printf("\nViews:\n  %-12s %s\n", "summary", "one screen (the default); in JSON, every table");
+    for (const struct view *view = views; view->name; view++)
+        printf("  %-12s %s\n", view->name, view->summary);
+}
+
 void verb_help(const struct verb *verb)
 {
     printf("Usage: eaves %s %s\n\n%s\n\nOptions:\n", verb->name, verb->usage, verb->summary);
@@ -49,8 +57,8 @@ void verb_help(const struct verb *verb)
         free(form);
     }
     printf("  %-27s %s\n", "-h, --help", "Show this help");
-    if (verb->more_help)
-        verb->more_help();
+    if (verb->takes_view)
+        list_views();
     printf("\nExamples:\n%s", verb->examples);
 }
 

@@ -36,13 +36,14 @@ struct verb {
     const char *usage, *summary, *examples; /* no summary: internal, and not in the help */
     const struct verb_option *options;
     bool takes_command; /* options end at the first other word */
-    void (*more_help)(void);
+    bool takes_view;    /* its help then lists them */
     int (*run)(const struct arguments *arguments);
 };
 
 extern const struct verb run_verb, roofline_verb, advise_verb, join_verb, machine_verb, report_verb,
     top_verb, compare_verb, check_verb, export_verb, config_verb, doctor_verb, perfctr_verb,
-    collect_verb, agent_verb, plan_verb, tau_verb, likwid_verb;
+    collect_verb, agent_verb, plan_verb, tau_verb, likwid_verb, manual_verb;
+extern const struct verb *const verbs[]; /* ends with NULL */
 
 /* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */
 int verb_run(const struct verb *verb, int count, char **words);

@@ -5,9 +5,9 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/installation.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "collect/installation.h"
 #include "cuda/cupti.h"
 #include "events/plan.h"
 #include "formats/tau.h"

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "collect/collector.h"
 #include "collect/environment.h"
-#include "collect/installation.h"
 #include "collect/program.h"
 #include "collect/spool.h"
 #include "collect/supervise.h"
@@ -225,6 +225,7 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
     launch.run.id = environment_run_id(place, launch.run.output);
     describe_command(&launch.task, request->command);
     snprintf(launch.task.tags, sizeof launch.task.tags, "%s", request->tags ? request->tags : "");
+    launch.task.omits_source = getenv(NO_SOURCE_VARIABLE) != NULL;
     if (!spool_create(&launch.run, place.rank == 0, error))
         return false;
     collectors_revive_all(installation_command());

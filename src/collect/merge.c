@@ -27,6 +27,7 @@ struct merge {
     int64_t command_rank, failed_rank;
     size_t entries, entries_folded;
     int64_t damaged, unmeasured, unfinished;
+    bool has_task, omits_source;
 };
 
 static int64_t node_id(struct merge *merge, const struct node_summary *summary)
@@ -88,6 +89,8 @@ static void survey_task(struct merge *merge, const struct node_summary *summary,
 {
     struct result_run *run = merge->result->runs.items;
     task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
+    merge->has_task = true;
+    merge->omits_source |= task->omits_source != 0;
     if (task->rank < merge->command_rank) {
         merge->command_rank = task->rank;
         free(run->command);
@@ -253,7 +256,9 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         review_jobs(result);
         review_gaps(result);
         review_losses(result, merge.losses);
-        review_sources(result);
+        /* The task that asked to leave the text out may be the one that is lost. */
+        if (merge.has_task && !merge.omits_source)
+            review_sources(result);
         warn_of_lost_data(&merge);
         review_counts(result, &merge.census);
         catalogue_identify_modules(&merge.catalogue);

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "collect/collector.h"
-#include "collect/installation.h"
 #include "collect/merge.h"
 #include "collect/publish.h"
 #include "collect/spool.h"

@@ -22,15 +22,43 @@ char *spool_path(const struct run *run)
     return text_format("%s.d/%016lx", run->output, run->id);
 }
 
+/* Some file systems, as NFS does for root, give a user's files another owner. */
+static bool makes_files_of(const char *path, uid_t owner)
+{
+    char *probe = text_format("%s.XXXXXX", path);
+    struct stat status;
+    int file = mkstemp(probe);
+    bool does = file >= 0 && !fstat(file, &status) && status.st_uid == owner;
+    if (file >= 0) {
+        unlink(probe);
+        close(file);
+    }
+    free(probe);
+    return does;
+}
+
+/* In a folder that others may write, one of them could have made it first, or a link in its place.
+ */
+static bool make_own_folder(const char *path, mode_t mode)
+{
+    struct stat status;
+    if (!mkdir(path, mode))
+        return true;
+    if (errno != EEXIST || lstat(path, &status))
+        return false;
+    bool is_own = S_ISDIR(status.st_mode) &&
+                  (status.st_uid == geteuid() || makes_files_of(path, status.st_uid));
+    errno = EEXIST;
+    return is_own;
+}
+
 /* Another run that has just ended may remove the empty parent between the two steps. */
 static bool create_folders(const char *spool)
 {
     char *parent = path_folder(spool);
     bool created = false;
     for (int attempt = 0; !created && attempt < 20; attempt++) {
-        if (mkdir(parent, 0777) && errno != EEXIST)
-            break;
-        created = !mkdir(spool, 0700) || errno == EEXIST;
+        created = make_own_folder(parent, 0777) && make_own_folder(spool, 0700);
         if (!created && errno != ENOENT)
             break;
     }
@@ -59,17 +87,20 @@ static bool has_room(const char *spool)
 bool spool_create(const struct run *run, bool probe, struct error *error)
 {
     char *spool = spool_path(run), *folder = path_folder(run->output);
-    bool ready = create_folders(spool) && (!probe || has_room(spool));
+    bool is_made = create_folders(spool), ready = is_made && (!probe || has_room(spool));
     if (!ready) {
         const char *remedy = errno == ENOSPC || errno == EDQUOT ? "free some space"
                              : errno == ENOENT                  ? "create the folder"
-                             : errno == EFBIG                   ? "raise `ulimit -f`"
-                             : errno == ENAMETOOLONG            ? "shorten the name"
-                                                                : "make the folder writable";
+                             : errno == EEXIST
+                                 ? "have the owner of the result's .d folder remove it"
+                             : errno == EFBIG        ? "raise `ulimit -f`"
+                             : errno == ENAMETOOLONG ? "shorten the name"
+                                                     : "make the folder writable";
         fail(error, "cannot write the result in %s: %s; %s, or choose another place with -o FILE",
              folder, strerror(errno), remedy);
         char *parent = path_folder(spool);
-        rmdir(spool);
+        if (is_made)
+            rmdir(spool);
         rmdir(parent);
         free(parent);
     }

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define LONGEST_TAGS 1999
+#define NO_SOURCE_VARIABLE "EAVES_NO_SOURCE"
 #define TASK_MAGIC UINT64_C(0x316b737465766165)
 
 struct task {
@@ -16,4 +17,5 @@ struct task {
     int64_t started, ended; /* nanoseconds since 1970; `ended` is 0 if it was not seen */
     char command[4000];
     char tags[LONGEST_TAGS + 1]; /* a line of KEY=VALUE for each */
+    uint64_t omits_source;
 };

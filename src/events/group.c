@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/installation.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "collect/installation.h"
 #include "events/family.h"
 #include "events/plan.h"
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/installation.h"
 #include "base/text.h"
-#include "collect/installation.h"
 #include "events/family.h"
 
 #define DEEPEST_DEFINITION 4

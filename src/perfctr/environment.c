@@ -3,9 +3,9 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "base/installation.h"
 #include "base/text.h"
 #include "collect/environment.h"
-#include "collect/installation.h"
 #include "segment/node.h"
 
 static void set_owned(const char *name, char *value, bool replaces)

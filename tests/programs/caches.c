@@ -68,9 +68,14 @@ __attribute__((target("avx2"))) KERNEL gather_256(void)
 {
     __m256d sum = {0};
     __v4si indexes = (__v4si){0, 8, 16, 24} - SIZE / 2;
-    for (int i = 0; i < SIZE; i += 32, indexes += 32)
-        sum +=
-            __builtin_ia32_gathersiv4df(sum, a + SIZE / 2, indexes, (__m256d){-1, -1, -1, -1}, 8);
+    /* An intrinsic would be a function of its own. */
+    for (int i = 0; i < SIZE; i += 32, indexes += 32) {
+        __m256d mask = {-1, -1, -1, -1};
+        __asm__ volatile("vgatherdpd %1, (%2, %3, 8), %0"
+                         : "+&x"(sum), "+&x"(mask)
+                         : "r"(a + SIZE / 2), "x"(indexes)
+                         : "memory");
+    }
     c[0] = sum[0];
 }
 
@@ -105,7 +110,7 @@ KERNEL own_storage(void)
 KERNEL streaming(void)
 {
     for (int i = 0; i < SIZE; i += 2)
-        __builtin_ia32_movntpd(c + i, (__m128d){1, 1});
+        __asm__("movntpd %1, %0" : "=m"(*(__m128d *)(c + i)) : "x"((__m128d){1, 1}));
 }
 
 KERNEL far_sweep(void)

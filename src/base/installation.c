@@ -1,4 +1,4 @@
-#include "collect/installation.h"
+#include "base/installation.h"
 
 #include <limits.h>
 #include <stdlib.h>

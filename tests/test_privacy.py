@@ -1,0 +1,67 @@
+"""What a result gives away, and what another user of the node can do."""
+
+import os
+
+import pytest
+from harness import NOBODY, needs_counting, needs_root, one_line_error, wait_until
+
+pytestmark = pytest.mark.untimed
+
+SECRET = "hunter2-0f3a9c"
+
+
+def test_the_environment_stays_out(work, build):
+    work.profile(build("guest.c"), "burn", 0.1, API_TOKEN=SECRET, EAVES_TOKEN=SECRET)
+    page = work.run("eaves", "report", "profile", "--format", "html").stdout
+    stored = (work / "profile.eaves").read_bytes()
+    assert b"guest" in stored
+    assert SECRET.encode() not in stored and SECRET not in page
+
+
+@pytest.mark.parametrize("verb", ["run", pytest.param("roofline", marks=needs_counting)])
+def test_no_source(work, build, roofs, verb):
+    source, program = work / "secret.c", work / "secret"
+    source.write_text(f"int main() {{ for (volatile int i = 0; i < 1e8; i++); /* {SECRET} */ }}")
+    work.run("gcc", "-g", source, "-o", program)
+    for options, is_kept in [([], True), (["--no-source"], False)]:
+        work.run("eaves", verb, *options, "-o", "profile", program, XDG_CACHE_HOME=roofs)
+        assert (SECRET.encode() in (work / "profile.eaves").read_bytes()) == is_kept
+        assert work.report()["lines"][0]["line"] == 1
+
+
+@needs_root
+def test_another_user_reads_nothing_of_a_running_job(work, root_work):
+    job = root_work.start("eaves", "run", "sh", "-c", "touch started; cat")
+    wait_until((root_work / "started").exists)
+    for folder in [*root_work.shared_memory(), *(root_work / "profile.eaves.d").iterdir()]:
+        for command in [["ls", folder], ["cat", folder / "board"], ["touch", folder / "new"]]:
+            assert "Permission denied" in work.run(*command, check=False).stderr
+    assert root_work.shared_memory()
+    assert '"jobs": []' in work.run("eaves", "top", "--format", "json").stdout
+    assert root_work.finish(job).returncode == 0
+
+
+@needs_root
+@pytest.mark.parametrize("kind", ["folder", "link"])
+@pytest.mark.parametrize("place", ["node", "spool"])
+def test_a_place_that_another_user_prepared_is_refused(root_work, place, kind):
+    """A Slurm job's id, and so the name of each folder, can be known beforehand."""
+    job = {"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_ID": "0", "SLURM_PROCID": "0"}
+    job |= {"SLURM_STEP_NUM_TASKS": "2"}
+    first = root_work.start("eaves", "run", "sh", "-c", "touch started; cat", **job)
+    wait_until((root_work / "started").exists)
+    (path,) = root_work.shared_memory() if place == "node" else root_work.folder.glob("*.d/*")
+    root_work.run("eaves", "run", "true", **job | {"SLURM_PROCID": "1"})
+    root_work.finish(first)
+    wait_until(lambda: not path.exists())
+    target = root_work / "target"
+    target.mkdir(0o700)
+    path.parent.mkdir(exist_ok=True)
+    path.symlink_to(target) if kind == "link" else path.mkdir(0o700)
+    os.chown(path, NOBODY, NOBODY, follow_symlinks=False)
+    try:
+        finished = root_work.run("eaves", "run", "true", check=False, **job)
+        one_line_error(finished, *((0, "without profiling") if place == "node" else (1, "owner")))
+        assert list(path.iterdir()) == []
+    finally:
+        path.unlink() if kind == "link" else path.rmdir()

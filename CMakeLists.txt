@@ -57,6 +57,8 @@ endif()
 if(EAVES_UNIT_TESTS)
     add_subdirectory(tests/unit)
 endif()
+add_executable(enlarge EXCLUDE_FROM_ALL bench/enlarge.c)
+target_link_libraries(enlarge PRIVATE tool)
 
 install(FILES LICENSE README.md DESTINATION share/doc/eaves)
 install(DIRECTORY docs DESTINATION share/doc/eaves)

@@ -30,6 +30,7 @@ demo: packages-demo all
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
 test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(BUILD)/llvm-19
+	cmake --build $(BUILD) --target enlarge
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 3 --dist loadgroup $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
@@ -47,6 +48,7 @@ fuzz: packages-test all
 	scripts/fuzz $(BUILD) $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 bench: packages-bench all $(BUILD)/test-tools/installed
+	cmake --build $(BUILD) --target enlarge
 	$(TEST_PYTHON) bench/run.py --build $(BUILD) $(BENCH_OPTIONS)
 
 $(BUILD)/%-tools/installed: scripts/%-requirements.txt

@@ -15,6 +15,7 @@ from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from measure import Estimate, estimate
 from pages import pages
+from scale import scale
 from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
@@ -124,6 +125,7 @@ GROUPS = {
         gains,
         analysing,
         remarks,
+        scale,
     )
 }
 

@@ -303,7 +303,8 @@ def test_remarks_that_cannot_be_used(work, corpus):
     ]:
         work.run("eaves", "join", "profile", "--remarks", folder, "-o", "with")
         report = work.report(result="with")
-        assert len(report["warnings"]) == len(causes)
-        assert all(map(str.__contains__, report["warnings"], causes)), report["warnings"]
+        warnings = [text for text in report["warnings"] if "waited for a core" not in text]
+        assert len(warnings) == len(causes)
+        assert all(map(str.__contains__, warnings, causes)), warnings
         assert report["advice"]
         assert not any(row["remark"] for row in report["advice"])

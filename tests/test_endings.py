@@ -7,8 +7,6 @@ from pathlib import Path
 import pytest
 from harness import MPIS, line_of, mpirun, named, wait_until
 
-pytestmark = pytest.mark.untimed
-
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
 

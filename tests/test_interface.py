@@ -1,7 +1,7 @@
 """The first promise: what a release offered, later ones offer too.
 
-interface.txt has a line for each symbol, member, constant, flag, column and key. Lines are never changed
-or removed. With EAVES_RECORD=1 this test adds those that are new.
+interface.txt has a line for each symbol, member, constant, flag, column and key. Lines are never
+changed or removed. With EAVES_RECORD=1 this test adds those that are new.
 """
 
 import json

@@ -112,8 +112,10 @@ bool selects_process(const struct analysis *analysis, int64_t process)
 {
     if (analysis->rank == NONE)
         return true;
+    const struct result_pool *pool = result_pool_of(analysis->result, process);
     int64_t rank = analysis->result->processes.items[process].rank;
-    return rank >= analysis->rank && rank <= analysis->last_rank;
+    return (pool ? pool->first_rank : rank) >= analysis->rank &&
+           (pool ? pool->last_rank : rank) <= analysis->last_rank;
 }
 
 bool selects_thread(const struct analysis *analysis, int64_t thread)
@@ -190,6 +192,23 @@ static bool select_ranks(struct analysis *analysis, int64_t rank, int64_t last, 
                 highest);
 }
 
+/* A pool is selected only as a whole. */
+static void warn_of_split_pool(struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    LIST_EACH (process, result->processes) {
+        const struct result_pool *pool = process->pool == NONE ? NULL : &result->pools.items[process->pool];
+        if (!pool || selects_process(analysis, pool->process) ||
+            !selects_process(analysis, process - result->processes.items))
+            continue;
+        analysis->splits_pool = true;
+        LIST_ADD(analysis->warnings)->text = analysis_text(analysis,
+            "The threads, hotspots and sites of rank %ld are in a pool, and are left out. --rank %ld-%ld shows it.",
+            process->rank, pool->first_rank, pool->last_rank);
+        return;
+    }
+}
+
 bool analysis_open(struct analysis *analysis, const struct result *result,
                    struct selection selection, struct error *error)
 {
@@ -199,6 +218,7 @@ bool analysis_open(struct analysis *analysis, const struct result *result,
         (selection.rank != NONE &&
          !select_ranks(analysis, selection.rank, selection.last_rank, error)))
         return false;
+    warn_of_split_pool(analysis);
     LIST_EACH (warning, result->warnings)
         LIST_ADD(analysis->warnings)->text = warning->text;
     analysis->focus_sets = result_sets_with(result, focus_region(analysis));

@@ -8,16 +8,18 @@
 #define DORMANT_SHARE 0.01 /* of the run's length */
 
 struct member {
-    int64_t rank, process, thread;
+    int64_t rank, last_rank, process, thread;
 };
 typedef LIST(struct member) member_list;
 
-/* As unsigned, NONE comes after every rank. */
+/* As unsigned, NONE comes after every rank. A pool comes before the ranks in its range. */
 static int compare_members(const void *left, const void *right)
 {
     const struct member *a = left, *b = right;
     if (a->rank != b->rank)
         return COMPARE((uint64_t)a->rank, (uint64_t)b->rank);
+    if (a->last_rank != b->last_rank)
+        return COMPARE(b->last_rank, a->last_rank);
     return a->process != b->process ? COMPARE(a->process, b->process)
                                     : COMPARE(a->thread, b->thread);
 }
@@ -27,10 +29,12 @@ static member_list find_members(const struct result *result)
     member_list members = {0};
     for (int64_t id = 0; id < (int64_t)result->threads.count; id++) {
         const struct result_thread *thread = &result->threads.items[id];
-        if (is_counted_thread(result, id) ||
-            (double)thread->cpu >= DORMANT_SHARE * (double)result->runs.items->elapsed)
-            *LIST_ADD(members) =
-                (struct member){result->processes.items[thread->process].rank, thread->process, id};
+        const struct result_pool *pool = result_pool_of(result, thread->process);
+        int64_t rank = result->processes.items[thread->process].rank;
+        double cpu = (double)thread->cpu / (double)result_thread_weight(result, id);
+        if (is_counted_thread(result, id) || cpu >= DORMANT_SHARE * (double)result->runs.items->elapsed)
+            *LIST_ADD(members) = (struct member){pool ? pool->first_rank : rank,
+                                                 pool ? pool->last_rank : rank, thread->process, id};
     }
     LIST_SORT(members, compare_members);
     return members;
@@ -41,7 +45,8 @@ static char *name_of(const struct result *result, const struct lane *lane,
                      const struct member *first, int64_t place)
 {
     const struct result_process *process = &result->processes.items[first->process];
-    char *name = lane->rank == NONE ? text_format("%s %ld", process->name, process->pid)
+    char *name = process->pool != NONE && lane->last_rank == first->last_rank ? text_copy(process->name)
+ : lane->rank == NONE ? text_format("%s %ld", process->name, process->pid)
                  : lane->rank == lane->last_rank
                      ? text_format("Rank %ld", lane->rank)
                      : text_format("Ranks %ld-%ld", lane->rank, lane->last_rank);
@@ -73,12 +78,14 @@ static void add_lanes(struct lanes *lanes, const struct result *result, const me
         end = end_of_lane(members, first, (processes + MOST_LANES - 1) / MOST_LANES);
         place = first && items[first].process == items[first - 1].process ? place + 1 : 0;
         bool has_more = end < members->count && items[end].process == items[first].process;
-        for (size_t i = first; i < end; i++)
-            lanes->of_thread[items[i].thread] = (int64_t)lanes->list.count;
         struct lane *lane = LIST_ADD(lanes->list);
-        lane->rank = items[first].rank;
-        lane->last_rank = items[end - 1].rank;
-        lane->threads = (int64_t)(end - first);
+        lane->last_rank = lane->rank = items[first].rank;
+        for (size_t i = first; i < end; i++) {
+            lanes->of_thread[items[i].thread] = lane - lanes->list.items;
+            lane->last_rank = MAX(lane->last_rank, items[i].last_rank);
+            lane->threads += result_thread_weight(result, items[i].thread);
+        }
+        lanes->shown += (size_t)lane->threads;
         lane->name = name_of(result, lane, &items[first], place || has_more ? place : NONE);
     }
 }
@@ -88,19 +95,21 @@ static void add_step(struct state_times *sums, const struct result *result,
 {
     struct timeline_row row = timeline_row_of(result, bucket);
     struct state_times times = states_in_step(&row);
+    double weight = (double)result_thread_weight(result, bucket->thread) / (double)threads;
     for (int state = 0; row.length_s > 0 && state < SHOWN_STATE_COUNT; state++)
-        sums[bucket->bucket].of[state] += times.of[state] / row.length_s / (double)threads;
+        sums[bucket->bucket].of[state] += times.of[state] / row.length_s * weight;
 }
 
 struct lanes lanes_of(const struct result *result)
 {
     member_list members = find_members(result);
-    struct lanes lanes = {.of_thread = NEW(int64_t, result->threads.count),
-                          .shown = members.count,
-                          .dormant = result->threads.count - members.count};
-    for (size_t thread = 0; thread < result->threads.count; thread++)
+    struct lanes lanes = {.of_thread = NEW(int64_t, result->threads.count)};
+    for (int64_t thread = 0; thread < (int64_t)result->threads.count; thread++) {
         lanes.of_thread[thread] = NONE;
+        lanes.dormant += (size_t)result_thread_weight(result, thread);
+    }
     add_lanes(&lanes, result, &members);
+    lanes.dormant -= lanes.shown;
     LIST_EACH (bucket, result->timeline) {
         int64_t lane = lanes.of_thread[bucket->thread];
         if (lane != NONE && lanes.list.items)

@@ -92,7 +92,7 @@ void analyse_processes(struct analysis *analysis)
             .mpi_s = seconds(time->mpi),
             .gpu_s = time->gpu_calls ? seconds(time->gpu) : NAN,
             .omp_s = seconds(time->imbalance) + seconds(time->scheduling) + seconds(time->serial),
-            .cpu_s = cpu[time->process],
+            .cpu_s = process->pool == NONE ? cpu[time->process] : NAN,
             .work = work_figures(analysis, &done[time->process], analysis->region),
             .outside_mpi_s =
                 seconds(time->elapsed) - (seconds(time->mpi) + seconds(time->idle_during_mpi)) /

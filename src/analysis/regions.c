@@ -99,8 +99,9 @@ static void add_thread_visits(const struct analysis *analysis, struct region_row
             elapsed += seconds(time->time[activity]);
         row->calls = add_counts(row->calls, time->calls);
         if (!row->processes) {
-            row->elapsed_s = fmax(row->elapsed_s, elapsed);
-            row->threads++;
+            int64_t threads = result_thread_weight(analysis->result, time->thread);
+            row->elapsed_s = fmax(row->elapsed_s, elapsed / (double)threads);
+            row->threads += threads;
         }
     }
 }

@@ -64,7 +64,7 @@ void analyse_run(struct analysis *analysis)
     double span =
         analysis->region == NONE ? seconds(stored->elapsed) : analysis_region(analysis)->elapsed_s;
     static const char *const kinds[RUN_KIND_COUNT] = {"native", "counted", "joined", "machine"};
-    bool has_data = analysis->result->processes.count;
+    bool has_data = analysis->result->processes.count && !analysis->splits_pool;
     analysis->run = (struct run_row){
         .command = stored->command,
         .region = analysis->region == NONE ? NULL : analysis_region(analysis)->name,
@@ -74,7 +74,7 @@ void analyse_run(struct analysis *analysis)
         .eaves_version = stored->eaves_version,
         .exit_code = stored->exit_code,
         .complete = stored->complete,
-        .processes = (int64_t)analysis->result->processes.count,
+        .processes = (int64_t)(analysis->result->processes.count - analysis->result->pools.count),
         .threads = analysis_region(analysis)->threads,
         .samples = total->samples,
         .elapsed_s = seconds(stored->elapsed),

@@ -3,11 +3,7 @@
 
 #include "analysis/parts.h"
 
-struct rank_time {
-    int64_t site, process;
-    double time;
-};
-typedef LIST(struct rank_time) rank_time_list;
+typedef LIST(struct result_site_spread) spread_list;
 
 static void add_time(struct site_row *row, const struct result_site_time *time)
 {
@@ -19,37 +15,45 @@ static void add_time(struct site_row *row, const struct result_site_time *time)
     row->threads = MAX(row->threads, time->threads);
 }
 
-static rank_time_list add_up(const struct analysis *analysis, struct site_row *rows)
+static spread_list add_up(const struct analysis *analysis, struct site_row *rows)
 {
     const struct result *result = analysis->result;
-    rank_time_list by_rank = {0};
+    spread_list by_rank = {0};
     struct map known = {0};
     LIST_EACH (time, result->site_times) {
         if (!selects(analysis, time->thread, time->region_set))
             continue;
         add_time(&rows[time->site], time);
+        if (result->threads.items[time->thread].pooled)
+            continue;
         int64_t process = result->threads.items[time->thread].process;
         int64_t *position = map_at(&known, KEY(time->site, process));
         if (*position == NONE || !by_rank.items) {
             *position = (int64_t)by_rank.count;
-            *LIST_ADD(by_rank) = (struct rank_time){time->site, process, 0};
+            *LIST_ADD(by_rank) = (struct result_site_spread){.site = time->site, .ranks = 1, .slowest = process};
         }
-        by_rank.items[*position].time += seconds(time->time);
+        struct result_site_spread *own = &by_rank.items[*position];
+        own->least = own->most = count_add(own->most, time->time, 1);
     }
+    LIST_EACH (spread, result->site_spreads)
+        if (spread->region == analysis->region &&
+            selects_process(analysis, result->pools.items[spread->pool].process))
+            *LIST_ADD(by_rank) = *spread;
     map_free(&known);
     return by_rank;
 }
 
 /* Over the ranks that made the call. */
 static void add_spread(const struct result *result, struct site_row *row,
-                       const struct rank_time *time)
+                       const struct result_site_spread *spread)
 {
-    if (!row->ranks || time->time > row->max_s) {
-        row->max_s = time->time;
-        row->max_rank = result->processes.items[time->process].rank;
+    if (!row->ranks || seconds(spread->most) > row->max_s) {
+        row->max_s = seconds(spread->most);
+        row->max_rank = result->processes.items[spread->slowest].rank;
     }
-    row->min_s = row->ranks ? fmin(row->min_s, time->time) : time->time;
-    row->mean_s = row->time_s / (double)++row->ranks;
+    row->min_s = row->ranks ? fmin(row->min_s, seconds(spread->least)) : seconds(spread->least);
+    row->ranks = add_counts(row->ranks, spread->ranks);
+    row->mean_s = share_of(row->time_s, (double)row->ranks);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -62,9 +66,9 @@ void analyse_sites(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     struct site_row *rows = NEW(struct site_row, result->sites.count);
-    rank_time_list by_rank = add_up(analysis, rows);
-    LIST_EACH (time, by_rank)
-        add_spread(result, &rows[time->site], time);
+    spread_list by_rank = add_up(analysis, rows);
+    LIST_EACH (spread, by_rank)
+        add_spread(result, &rows[spread->site], spread);
     LIST_EACH (site, result->sites) {
         struct site_row *row = &rows[site - result->sites.items];
         row->name = site->name;

@@ -244,8 +244,9 @@ static void find_bars(struct spreading *work)
             continue;
         first = MIN(first, (size_t)lane);
         last = MAX(last, (size_t)lane);
-        counts[lane]++;
-        all++;
+        double weight = (double)result_thread_weight(work->analysis->result, (int64_t)thread);
+        counts[lane] += weight;
+        all += weight;
     }
     work->spread.first_lane = all ? first : 0;
     work->spread.bars = all ? last - first + 1 : 0;

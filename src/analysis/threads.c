@@ -15,8 +15,8 @@ static struct thread_row describe(const struct result *result,
         .cpus = thread->cpus,
         .id = time->thread,
         .rank = process->rank,
-        .pid = process->pid,
-        .tid = thread->tid,
+        .pid = thread->pooled ? NONE : process->pid,
+        .tid = thread->pooled ? NONE : thread->tid,
         .lives = thread->lives,
         .useful_s =
             seconds(time->time[ACTIVITY_USEFUL]) + seconds(time->time[ACTIVITY_TEAM_USEFUL]),
@@ -153,9 +153,11 @@ static int compare_buckets(const void *left, const void *right)
 struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket)
 {
     double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
+    int64_t threads = result_thread_weight(result, bucket->thread);
+    double cpu = seconds(bucket->cpu / threads);
     struct result_thread_time time = {.thread = bucket->thread};
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-        time.time[activity] = bucket->time[activity];
+        time.time[activity] = bucket->time[activity] / threads;
     struct thread_row row = describe(result, &time);
     return (struct timeline_row){.id = row.id,
                                  .rank = row.rank,
@@ -169,8 +171,8 @@ struct timeline_row timeline_row_of(const struct result *result, const struct re
                                  .omp_scheduling_s = row.omp_scheduling_s,
                                  .idle_s = row.idle_s,
                                  .gpu_s = row.gpu_s,
-                                 .cpu_s = seconds(bucket->cpu),
-                                 .off_cpu_s = fmax(row.lifetime_s - seconds(bucket->cpu), 0)};
+                                 .cpu_s = cpu,
+                                 .off_cpu_s = fmax(row.lifetime_s - cpu, 0)};
 }
 
 static void analyse_timeline(struct analysis *analysis)

@@ -95,6 +95,7 @@ static bool run_pass(const struct arguments *arguments, const char *output, stru
         text_format("%.*s.%s-%d" RESULT_SUFFIX, (int)(strlen(output) - strlen(RESULT_SUFFIX)),
                     output, pass->counting ? "counted" : "native", getpid());
     text_list words = command_of(arguments, pass);
+    setenv(POOL_VARIABLE, "1000000000", true); /* Work is joined to times thread by thread. */
     sigprocmask(SIG_BLOCK, NULL, &mask);
     sigaction(SIGCHLD, NULL, &on_child);
     bool started = supervise_start(&supervision, words.items, error);

@@ -204,13 +204,16 @@ static bool rescue(struct collector *collector, const struct error *cause)
     return collector->is_rescued;
 }
 
-static bool must_merge(const struct collector *collector)
+static bool must_merge(const struct collector *collector, bool is_announced)
 {
     const struct gathering *seen = &collector->gathering;
     if (collector->is_rescued)
         return true;
     if (!seen->file.summary.tasks || (seen->has_outer_task && !seen->lost_a_task))
         return false; /* the outer `eaves run` will */
+    if (is_announced && !seen->has_outer_task &&
+        spool_awaits_others(collector->spool, seen->file.summary.expected_tasks))
+        return false;
     struct spool_state state =
         spool_await(collector->spool, seen->has_outer_task ? WAIT_FOR_NODES : 0);
     if (seen->has_outer_task || state.tasks >= state.expected_tasks)
@@ -232,10 +235,12 @@ static void finish(struct collector *collector)
     collector->gathering.file.summary.is_final = true;
     bool saved =
         checkpoint(collector, &error) || (LOAD(board->supervised) && rescue(collector, &error));
+    bool is_announced = saved && spool_announce_end(collector->spool, board->nonce,
+                                                    collector->gathering.file.summary.tasks);
     folder_remove(collector->gathering.path);
     close(collector->gathering.folder);
     STORE(board->phase, PHASE_MERGING);
-    if (saved && must_merge(collector) &&
+    if (saved && must_merge(collector, is_announced) &&
         publish_spool(collector->spool, collector->run.output, &publication)) {
         memcpy(board->result, publication.path, sizeof board->result);
         if (publication.trouble.message[0])

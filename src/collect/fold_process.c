@@ -72,6 +72,7 @@ static void add_process(struct fold *fold)
         .last_context = NONE,
         .program = fold_location(fold, &(struct code){.module = header->program}).module,
         .is_counted = !!header->count_plan.is_counted,
+        .pool = NONE,
     };
 }
 

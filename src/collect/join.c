@@ -161,6 +161,9 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
     complete_identities(counted);
     if (!native->threads.count)
         return fail(error, "the native run measured no process; repeat it");
+    if (native->pools.count)
+        return fail(error, "the native run's ranks are pooled, so work cannot be matched to them; repeat it with "
+                           POOL_VARIABLE " above its number of threads, or use `eaves roofline`");
     if (!check_modules(native, counted, error))
         return false;
     struct uniting uniting = {native, counted, {0}};

@@ -11,14 +11,17 @@
 #include "base/text.h"
 #include "collect/fold.h"
 #include "collect/gather.h"
+#include "collect/pools.h"
 #include "collect/review.h"
 #include "collect/spool.h"
 #include "collect/task.h"
+#include "collect/unpacker.h"
 
 struct merge {
     struct result *result;
     struct catalogue catalogue;
     struct blocks blocks;
+    struct pooling pooling;
     struct count_census census;
     struct map node_ids, signals; /* by host; by node and pid */
     uint64_t losses[LOSS_COUNT];
@@ -84,7 +87,7 @@ static void add_tags(struct result *result, char *lines)
     }
 }
 
-static void survey_task(struct merge *merge, const struct node_summary *summary,
+static void note_task(struct merge *merge, const struct node_summary *summary,
                         const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
@@ -107,6 +110,32 @@ static void survey_task(struct merge *merge, const struct node_summary *summary,
         *map_at(&merge->signals, TEXT_KEY(summary->host, task->pid)) = WTERMSIG(task->status);
 }
 
+static bool survey_task(struct merge *merge, const struct node_summary *summary, const struct node_entry *entry)
+{
+    struct task *task = entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
+    bool is_task = task && task->magic == TASK_MAGIC;
+    if (is_task)
+        note_task(merge, summary, &entry->header, task);
+    free(task);
+    return is_task;
+}
+
+static bool survey_segment(struct merge *merge, const struct node_summary *summary, const struct node_entry *entry)
+{
+    alignas(64) unsigned char head[sizeof entry->head];
+    struct segment_reader reader;
+    memcpy(head, entry->head, sizeof head);
+    bool is_segment = segment_reader_open(&reader, head, MIN(entry->header.size, sizeof head));
+    if (is_segment) {
+        struct instant start = reader.header->start;
+        int64_t age = segment_last_moment(reader.header, &entry->header) - start.monotonic;
+        extend_span(merge, start.real, start.real + age);
+        pooling_survey(&merge->pooling, summary, &entry->header, reader.header);
+    }
+    segment_reader_free(&reader);
+    return is_segment;
+}
+
 static void survey_file(struct merge *merge, struct node_file *file)
 {
     merge->least_nonce = MIN(merge->least_nonce, file->summary.nonce);
@@ -115,21 +144,8 @@ static void survey_file(struct merge *merge, struct node_file *file)
     merge->unfinished += !file->summary.is_final;
     merge->result->runs.items->sample_period = file->summary.sample_period;
     LIST_EACH (entry, file->entries) {
-        unsigned char *image = node_entry_unpack(entry);
-        struct segment_reader reader = {0};
-        if (image && entry->header.size == sizeof(struct task) &&
-            ((struct task *)image)->magic == TASK_MAGIC) {
-            survey_task(merge, &file->summary, &entry->header, (struct task *)image);
-        } else if (image &&
-                   segment_reader_open(&reader, image, MIN(entry->header.size, BLOCK_SIZE))) {
-            struct instant start = reader.header->start;
-            int64_t age = segment_last_moment(reader.header, &entry->header) - start.monotonic;
-            extend_span(merge, start.real, start.real + age);
-        } else {
-            merge->damaged++;
-        }
-        segment_reader_free(&reader);
-        free(image);
+        if (!survey_segment(merge, &file->summary, entry))
+            merge->damaged += !survey_task(merge, &file->summary, entry);
     }
 }
 
@@ -169,25 +185,31 @@ static void fold_file(struct merge *merge, struct node_file *file)
     struct fold fold = {
         .result = merge->result, .catalogue = &merge->catalogue, .blocks = &merge->blocks};
     int32_t replaced_pid = 0;
+    struct unpacker unpacker;
     LIST_SORT(file->entries, compare_entries);
+    unpacker_start(&unpacker, file);
     LIST_EACH (entry, file->entries) {
         progress("reading the processes' symbols", merge->entries_folded++, merge->entries);
-        unsigned char *image = node_entry_unpack(entry);
+        unsigned char *image = unpacker_next(&unpacker);
         struct segment_reader reader = {0};
+        merge->damaged += !image && text_starts_with(entry->header.name, SEGMENT_PREFIX);
         if (image && segment_reader_open(&reader, image, entry->header.size)) {
             fold.reader = &reader;
             fold.entry = &entry->header;
             fold.node = node_id(merge, &file->summary);
             if (reader.header->pid != replaced_pid || reader.header->forked)
                 fold.inherited = (struct cpu_clocks){0, 0};
+            pooling_mark(&merge->pooling);
             fold_process(&fold);
             note_process(merge, &file->summary, reader.header);
+            pooling_absorb(&merge->pooling, &file->summary, &entry->header);
             note_count_plan(merge, &reader.header->count_plan);
             replaced_pid = reader.header->ending == ENDING_EXEC ? reader.header->pid : 0;
         }
         segment_reader_free(&reader);
         free(image);
     }
+    unpacker_free(&unpacker);
 }
 
 /* Returns how many files were damaged. */
@@ -237,6 +259,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     struct merge merge = {result,
                           {.result = result},
                           {.catalogue = &merge.catalogue},
+{.result = result},
                           .least_nonce = UINT64_MAX,
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,
@@ -252,6 +275,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         run->id = text_format("%s-%016lx", path_base(spool), merge.least_nonce);
         run->started = merge.first_moment;
         run->elapsed = merge.last_moment - merge.first_moment;
+        pooling_plan(&merge.pooling);
         visit_files(&merge, spool, claim, &names, fold_file);
         review_jobs(result);
         review_gaps(result);
@@ -263,6 +287,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         review_counts(result, &merge.census);
         catalogue_identify_modules(&merge.catalogue);
     }
+    pooling_finish(&merge.pooling);
     text_list_free(&names);
     blocks_free(&merge.blocks);
     catalogue_free(&merge.catalogue);

@@ -8,30 +8,54 @@
 #include <zlib.h>
 
 #include "base/text.h"
-#include "segment/reader.h"
+#include "segment/reading.h"
 
-#define NODE_FILE_MAGIC UINT64_C(0x31646f6e65766165)
+#define NODE_FILE_MAGIC UINT64_C(0x32646f6e65766165)
 
-void node_entry_pack(struct node_entry *entry, const void *bytes, size_t size)
+static void describe_segment(struct entry_header *header, unsigned char *image, size_t size)
 {
+    struct segment_reader reader;
+    if (segment_reader_open(&reader, image, size)) {
+        uint64_t end = reader.header->ending ? reader.header->end_tick : header->seen.tick;
+        struct process_times times = process_times_scaled(segment_global_times(&reader, end),
+                                                          tick_length(reader.header, header->seen));
+        uint64_t in_mpi = (times.mpi + times.idle_during_mpi) / MAX(times.threads, 1);
+        header->threads = (uint32_t)segment_count(&reader, BLOCK_THREAD);
+        header->outside_mpi = (int64_t)ticks_between(in_mpi, times.elapsed);
+    }
+    segment_reader_free(&reader);
+}
+
+void node_entry_pack(struct node_entry *entry, unsigned char *image, size_t size)
+{
+    size_t head_size = MIN(size, sizeof entry->head);
     uLongf packed_size = compressBound(size);
     unsigned char *packed = NEW(unsigned char, packed_size);
-    if (compress2(packed, &packed_size, bytes, size, Z_BEST_SPEED) != Z_OK)
+    if (compress2(packed, &packed_size, image + head_size, size - head_size, Z_BEST_SPEED) != Z_OK)
         memory_check(NULL);
     free(entry->packed);
+    memcpy(entry->head, image, head_size);
     entry->packed = memory_check(realloc(packed, packed_size));
     entry->header.size = (uint32_t)size;
     entry->header.packed_size = (uint32_t)packed_size;
+    entry->header.checksum = node_entry_checksum(entry);
+    describe_segment(&entry->header, image, size);
+}
+
+uint64_t node_entry_checksum(const struct node_entry *entry)
+{
+    return crc32(0, entry->head, sizeof entry->head);
 }
 
 unsigned char *node_entry_unpack(const struct node_entry *entry)
 {
-    uLongf size = entry->header.size;
-    unsigned char *bytes = segment_image_new(size);
-    if (uncompress(bytes, &size, entry->packed, entry->header.packed_size) == Z_OK &&
-        size == entry->header.size)
-        return bytes;
-    free(bytes);
+    size_t head_size = MIN(entry->header.size, sizeof entry->head);
+    uLongf size = entry->header.size - head_size;
+    unsigned char *image = memcpy(segment_image_new(entry->header.size), entry->head, head_size);
+    if (uncompress(image + head_size, &size, entry->packed, entry->header.packed_size) == Z_OK &&
+        head_size + size == entry->header.size)
+        return image;
+    free(image);
     return NULL;
 }
 
@@ -43,6 +67,7 @@ static bool write_contents(struct node_file *file, FILE *stream)
     fwrite(&file->summary, sizeof file->summary, 1, stream);
     LIST_EACH (entry, file->entries) {
         fwrite(&entry->header, sizeof entry->header, 1, stream);
+        fwrite(entry->head, sizeof entry->head, 1, stream);
         fwrite(entry->packed, 1, entry->header.packed_size, stream);
     }
     return !fflush(stream) && !ferror(stream);
@@ -84,18 +109,20 @@ bool node_file_read_summary(struct node_summary *summary, const char *path)
 
 static bool read_entry(struct node_file *file, FILE *stream)
 {
-    struct entry_header header;
-    if (fread(&header, sizeof header, 1, stream) != 1 || header.size > SEGMENT_MAX_SIZE ||
-        header.packed_size > compressBound(header.size) || header.seen.monotonic < 0 ||
-        header.last_alive < 0)
+    struct node_entry entry;
+    struct entry_header *header = &entry.header;
+    if (fread(header, sizeof *header, 1, stream) != 1 || fread(entry.head, sizeof entry.head, 1, stream) != 1 ||
+        header->checksum != node_entry_checksum(&entry) || header->size > SEGMENT_MAX_SIZE ||
+        header->packed_size > compressBound(header->size) || header->seen.monotonic < 0 ||
+        header->last_alive < 0 || header->outside_mpi < 0)
         return false;
-    header.name[sizeof header.name - 1] = '\0';
-    unsigned char *packed = NEW(unsigned char, header.packed_size);
-    if (fread(packed, 1, header.packed_size, stream) != header.packed_size) {
-        free(packed);
+    header->name[sizeof header->name - 1] = '\0';
+    entry.packed = NEW(unsigned char, header->packed_size);
+    if (fread(entry.packed, 1, header->packed_size, stream) != header->packed_size) {
+        free(entry.packed);
         return false;
     }
-    *LIST_ADD(file->entries) = (struct node_entry){header, packed};
+    *LIST_ADD(file->entries) = entry;
     return true;
 }
 

@@ -24,10 +24,14 @@ struct node_entry {
     struct entry_header {
         char name[64]; /* of the file in the node's folder */
         uint32_t size, packed_size;
-        uint32_t is_alive, reserved;
+        uint32_t is_alive, threads;
         struct instant seen; /* when it was copied */
         int64_t last_alive;  /* on the monotonic clock */
+        int64_t outside_mpi; /* of a segment, to find the busiest ranks */
+        uint64_t checksum;   /* of the head; the rest has zlib's */
     } header;
+    /* The first block is not compressed, so that a merge can survey a job quickly. */
+    unsigned char head[BLOCK_SIZE];
     unsigned char *packed;
 };
 
@@ -36,8 +40,10 @@ struct node_file {
     LIST(struct node_entry) entries;
 };
 
-/* Replaces the entry's contents. */
-void node_entry_pack(struct node_entry *entry, const void *bytes, size_t size);
+/* Replaces the entry's contents with an image, as from segment_image_new. `seen` must be set. */
+void node_entry_pack(struct node_entry *entry, unsigned char *image, size_t size);
+
+uint64_t node_entry_checksum(const struct node_entry *entry);
 
 /* The contents, as from segment_image_new; or NULL if they are damaged. */
 unsigned char *node_entry_unpack(const struct node_entry *entry);

@@ -16,6 +16,7 @@
 
 #define SMALLEST_RESULT ((size_t)256 << 10)
 #define CLAIM_LIFETIME (120 * SECOND)
+#define END_PREFIX "end-"
 
 char *spool_path(const struct run *run)
 {
@@ -144,6 +145,28 @@ struct spool_state spool_survey(const char *spool)
     }
     text_list_free(&names);
     return state;
+}
+
+bool spool_announce_end(const char *spool, uint64_t nonce, unsigned tasks)
+{
+    char *path = text_format("%s/" END_PREFIX "%u-%016lx", spool, tasks, nonce);
+    int file = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    free(path);
+    return file >= 0 && !close(file);
+}
+
+bool spool_awaits_others(const char *spool, unsigned expected_tasks)
+{
+    text_list names = folder_names(spool, "");
+    long unfinished = 0;
+    unsigned long tasks = 0;
+    LIST_EACH (name, names) {
+        bool is_end = text_starts_with(*name, END_PREFIX);
+        unfinished += text_starts_with(*name, NODE_FILE_PREFIX) - is_end;
+        tasks += is_end ? strtoul(*name + strlen(END_PREFIX), NULL, 10) : 0;
+    }
+    text_list_free(&names);
+    return unfinished > 0 && tasks < expected_tasks;
 }
 
 struct spool_state spool_await(const char *spool, int64_t patience)

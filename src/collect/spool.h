@@ -26,6 +26,11 @@ struct spool_state {
 
 struct spool_state spool_survey(const char *spool);
 
+/* A finished node leaves an empty file whose name tells its tasks. So each of thousands of nodes can
+ * learn from one listing, without opening any file, that it is not the last. */
+bool spool_announce_end(const char *spool, uint64_t nonce, unsigned tasks);
+bool spool_awaits_others(const char *spool, unsigned expected_tasks);
+
 /* Waits until every node file is final, for a limited time. */
 struct spool_state spool_await(const char *spool, int64_t patience);
 

@@ -28,7 +28,7 @@ static double *busiest_threads(const struct analysis *analysis)
         int64_t function = result->contexts.items[sample->context].function;
         int64_t *sum = map_at(&sums, KEY(sample->thread, function));
         *sum = count_add(MAX(*sum, 0), sample->cpu, 1);
-        busiest[function] = fmax(busiest[function], seconds(*sum));
+        busiest[function] = fmax(busiest[function], seconds(*sum / result_thread_weight(result, sample->thread)));
     }
     map_free(&sums);
     return busiest;

@@ -86,7 +86,7 @@ static int64_t add_process(struct trace *trace, int64_t id)
         process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
     message track = {0}, about = {0};
     message_number(&about, PROCESS_PID, id + 1);
-    message_text(&about, PROCESS_NAME,
+    message_text(&about, PROCESS_NAME, process->pool != NONE ? process->name :
                  analysis_text(analysis, "%s%s (pid %ld on %s)", rank, process->name, process->pid,
                                analysis->result->nodes.items[process->node].name));
     message_nest(&track, TRACK_PROCESS, &about);
@@ -107,6 +107,13 @@ static double end_of(const struct timeline_row *row)
     return (double)(row->bucket + 1) * row->length_s;
 }
 
+static const char *thread_name(struct trace *trace, const struct timeline_row *row)
+{
+    int64_t pooled = trace->analysis->result->threads.items[row->id].pooled;
+    return pooled ? analysis_text(trace->analysis, "Mean of %ld threads", pooled)
+                  : analysis_text(trace->analysis, "Thread %ld", row->tid);
+}
+
 static void add_counter(struct trace *trace, int64_t parent, enum shown_state state,
                         const struct timeline_row *rows, const struct timeline_row *end)
 {
@@ -116,7 +123,7 @@ static void add_counter(struct trace *trace, int64_t parent, enum shown_state st
     if (!occurs)
         return;
     const char *name =
-        analysis_text(trace->analysis, "Thread %ld: %s", rows->tid, state_names[state]);
+        analysis_text(trace->analysis, "%s: %s", thread_name(trace, rows), state_names[state]);
     int64_t track = add_child(trace, parent, name, true);
     for (const struct timeline_row *row = rows; row < end; row++) {
         add_value(trace, track, row->start_s,
@@ -131,7 +138,7 @@ static void add_thread(struct trace *trace, int64_t process, const struct timeli
 {
     struct analysis *analysis = trace->analysis;
     int64_t track =
-        add_child(trace, process, analysis_text(analysis, "Thread %ld", rows->tid), false);
+        add_child(trace, process, thread_name(trace, rows), false);
     for (const struct timeline_row *first = rows, *last; first < end; first = last + 1) {
         enum shown_state state = commonest_state(first);
         for (last = first; last + 1 < end && last[1].bucket == last->bucket + 1 &&
@@ -150,7 +157,8 @@ void report_perfetto(const struct report *report)
     const struct result *result = report->analysis->result;
     int64_t *tracks = NEW(int64_t, result->processes.count);
     for (int64_t process = 0; process < (int64_t)result->processes.count; process++)
-        if (selects_process(trace.analysis, process))
+        if (selects_process(trace.analysis, process) &&
+ (result->processes.items[process].pool == NONE || result_pool_of(result, process)))
             tracks[process] = add_process(&trace, process);
     struct table table = timeline_table(trace.analysis);
     const struct timeline_row *rows = table.rows;

@@ -158,7 +158,7 @@ static void add_sample(struct writer *writer, const struct result_sample *stored
     message_varint(&list, (uint64_t)stored->cpu);
     message_nest(&sample, SAMPLE_VALUES, &list);
     add_label(writer, &sample, "rank", result->processes.items[thread->process].rank);
-    add_label(writer, &sample, "thread", thread->tid);
+    add_label(writer, &sample, "thread", thread->pooled ? NONE : thread->tid);
     message_nest(&writer->profile, PROFILE_SAMPLE, &sample);
 }
 

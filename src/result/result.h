@@ -23,6 +23,9 @@
 #define UNKNOWN_COMMAND "[unknown]"
 #define INCOMPLETE_STACK_NAME "[incomplete stack]"
 #define LOADING_NAME "[program loading]"
+#define POOL_VARIABLE "EAVES_POOL_ABOVE"
+#define MOST_POOLS 64 /* of one program */
+#define SMALLEST_POOL 8
 
 /* The values of these enumerations are stored. Only ever add to their ends. */
 
@@ -182,6 +185,21 @@ struct result_process {
     int64_t last_context; /* its last sample */
     int64_t program;      /* its module */
     int64_t is_counted;
+    int64_t pool; /* that has its threads, or that it stands for */
+};
+
+/* In a large job, most processes have no threads of their own. Their rows by thread are added up,
+ * by role, in the threads of one more process, which has no rank, no job and no times. */
+struct result_pool {
+    int64_t process, members;
+    int64_t first_rank, last_rank; /* NONE for processes without MPI, which share a name */
+};
+
+/* A site's time over the members of a pool that made the call. */
+struct result_site_spread {
+    int64_t pool, site;
+    int64_t region; /* NONE for the whole run */
+    int64_t ranks, least, most, slowest; /* the last is a process */
 };
 
 struct result_thread {
@@ -189,6 +207,7 @@ struct result_thread {
     int64_t process, tid, role;
     int64_t lives; /* how many threads, one after another, share this row */
     int64_t cpu, preempted;
+    int64_t pooled; /* how many rows it is the sum of; 0 outside a pool */
 };
 
 struct result_region {
@@ -513,6 +532,8 @@ struct result {
     LIST(struct result_kernel) kernels;
     LIST(struct result_gpu_operation) gpu_operations;
     LIST(struct result_gpu_count) gpu_counts;
+    LIST(struct result_pool) pools;
+    LIST(struct result_site_spread) site_spreads;
 };
 
 /* The list is sorted. */
@@ -525,6 +546,26 @@ static inline bool id_list_has(const id_list *ids, int64_t id)
 /* The sets that have a region, and those that have the counted region. Sorted; the caller frees. */
 id_list result_sets_with(const struct result *result, int64_t region);
 id_list result_counted_sets(const struct result *result);
+
+/* How many neighbouring ranks share a pool. */
+static inline int64_t result_pool_size(int64_t world_size)
+{
+    return MAX(world_size / MOST_POOLS + !!(world_size % MOST_POOLS), SMALLEST_POOL);
+}
+
+/* The pool that a process stands for, or NULL for a real process. */
+static inline const struct result_pool *result_pool_of(const struct result *result, int64_t process)
+{
+    int64_t pool = result->processes.items[process].pool;
+    return pool != NONE && result->pools.items[pool].process == process ? &result->pools.items[pool]
+                                                                        : NULL;
+}
+
+/* What to divide a thread's figures by, for those of one real thread. */
+static inline int64_t result_thread_weight(const struct result *result, int64_t thread)
+{
+    return CLAMP(result->threads.items[thread].pooled, 1, INT32_MAX);
+}
 
 static inline bool result_has_counts(const struct result *result)
 {

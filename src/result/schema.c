@@ -64,11 +64,12 @@ const struct schema_table schema[] = {
           OPTIONAL(signal), OPTIONAL_REFERENCE(last_site, sites),
           OPTIONAL_REFERENCE(last_context, contexts),
           SINCE_2(program, .references = "modules", .optional = true),
-          SINCE_2(is_counted, .limit = 2)),
+          SINCE_2(is_counted, .limit = 2), SINCE_3(pool, .references = "pools", .optional = true)),
 #undef ROW
 #define ROW struct result_thread
     TABLE(threads, REFERENCE(process, processes), NUMBER(tid), ONE_OF(role, ROLE_COUNT),
-          NUMBER(lives), NUMBER(cpu), NUMBER(preempted), OPTIONAL_TEXT(cpus)),
+          NUMBER(lives), NUMBER(cpu), NUMBER(preempted), OPTIONAL_TEXT(cpus),
+          SINCE_3(pooled, .optional = false)),
 #undef ROW
 #define ROW struct result_region
     TABLE(regions, TEXT(name), ONE_OF(has_stray_end, 2), ONE_OF(was_left_open, 2)),
@@ -275,6 +276,15 @@ const struct schema_table schema[] = {
           OPTIONAL_REFERENCE(kernel, kernels), ONE_OF(interface, GPU_INTERFACE_COUNT),
           NUMBER(number), OPTIONAL_TEXT(metric), NUMBER(calls), NUMBER(counted_calls),
           OPTIONAL(time), REAL(value)),
+#undef ROW
+#define ROW struct result_pool
+    TABLE(pools, SINCE_3(process, .references = "processes"), NUMBER(members), OPTIONAL(first_rank),
+          OPTIONAL(last_rank)),
+#undef ROW
+#define ROW struct result_site_spread
+    TABLE(site_spreads, SINCE_3(pool, .references = "pools"), REFERENCE(site, sites),
+          OPTIONAL_REFERENCE(region, regions), NUMBER(ranks), NUMBER(least), NUMBER(most),
+          REFERENCE(slowest, processes)),
 #undef ROW
 };
 /* clang-format on */

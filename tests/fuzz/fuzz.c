@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "binary/binary.h"
 #include "collect/merge.h"
+#include "segment/reader.h"
 #include "collect/node_file.h"
 #include "collect/spool.h"
 #include "compat/talp/options.h"
@@ -53,7 +54,9 @@ static void merge_and_show(void)
 static void segment(char *data, size_t size)
 {
     struct node_file file = {.summary.is_final = true};
-    node_entry_pack(LIST_ADD(file.entries), data, size);
+    unsigned char *image = memcpy(segment_image_new(size), data, size);
+    node_entry_pack(LIST_ADD(file.entries), image, size);
+    free(image);
     if (!node_file_write(&file, INPUT, &error))
         abort();
     node_file_free(&file);

@@ -115,7 +115,7 @@ KERNEL streaming(void)
 
 KERNEL far_sweep(void)
 {
-    large = large ? large : malloc(LARGE);
+    large = large ? large : calloc(LARGE, 1);
     for (long i = 0; i < LARGE; i += 64) /* far sweep */
         large[i]++;
 }

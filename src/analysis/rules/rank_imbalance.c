@@ -25,15 +25,21 @@ static struct loads compare_ranks(const struct analysis *analysis)
     }
     loads.mean /= ranks;
     double threshold = (loads.mean + loads.highest) / 2;
-    LIST_EACH (process, analysis->processes)
-        if (process->rank != NONE && process->outside_mpi_s > threshold)
+    const struct result *result = analysis->result;
+    double slow = 0; /* Those in a pool cannot be told from its other ranks. */
+    LIST_EACH (process, analysis->processes) {
+        if (process->rank != NONE && process->outside_mpi_s > threshold) {
             *LIST_ADD(loads.slow_ranks) = process->rank;
-    double slow = (double)loads.slow_ranks.count;
-    LIST_EACH (process, analysis->processes)
+            slow += result->processes.items[process->id].pool == NONE;
+        }
+    }
+    LIST_EACH (process, analysis->processes) {
+        int64_t pool = result->processes.items[process->id].pool;
         if (process->rank != NONE)
-            loads.factor[process->id] =
-                (process->outside_mpi_s > threshold ? 1 / slow : -1 / (ranks - slow)) /
+            loads.factor[pool == NONE ? process->id : result->pools.items[pool].process] =
+                (pool == NONE && process->outside_mpi_s > threshold ? 1 / slow : -1 / (ranks - slow)) /
                 (double)MAX(process->threads, 1);
+    }
     return loads;
 }
 

@@ -22,7 +22,9 @@ bool has_finding(const struct analysis *analysis, const char *kind)
 bool is_counted_thread(const struct result *result, int64_t thread)
 {
     const struct result_thread *row = &result->threads.items[thread];
-    return row->role != ROLE_OTHER && result->processes.items[row->process].job != NONE;
+    const struct result_pool *pool = result_pool_of(result, row->process);
+    return row->role != ROLE_OTHER &&
+           (pool ? pool->first_rank : result->processes.items[row->process].job) != NONE;
 }
 
 const char *duration_text(struct analysis *analysis, double time)

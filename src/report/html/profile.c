@@ -51,6 +51,8 @@ static selection_list choose_ranks(const struct analysis *whole)
         count = MAX(count, process->rank + 1);
     }
     int64_t size = count > MOST_SINGLE_RANKS ? (count + RANK_BLOCKS - 1) / RANK_BLOCKS : 1;
+    if (whole->result->pools.count)
+        size = roundup(size, result_pool_size(count));
     if (size > 1 && busiest && idlest) {
         add_ranks(&ranks, busiest->rank, busiest->rank);
         add_ranks(&ranks, idlest->rank, idlest->rank);

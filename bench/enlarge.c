@@ -91,7 +91,8 @@ int main(int count, char **words)
             if (is_rank(entry))
                 *LIST_ADD(ranks) = entry;
     if (!ranks.count) {
-        fputs("usage: enlarge NODE_FILE SPOOL NODES RANKS_OF_NODE, with an MPI job's file\n", stderr);
+        fputs("usage: enlarge NODE_FILE SPOOL NODES RANKS_OF_NODE, with an MPI job's file\n",
+              stderr);
         return 2;
     }
     for (size_t i = 0; i <= VARIANTS; i++)
@@ -108,8 +109,8 @@ int main(int count, char **words)
             if (!node && !is_rank(entry))
                 *LIST_ADD(made.entries) = *entry;
         for (int rank = node * each; rank < (node + 1) * each; rank++)
-            *LIST_ADD(made.entries) =
-                as_rank(variants[rank == SLOW_RANK ? VARIANTS : rank % VARIANTS], rank, nodes * each);
+            *LIST_ADD(made.entries) = as_rank(
+                variants[rank == SLOW_RANK ? VARIANTS : rank % VARIANTS], rank, nodes * each);
         struct error error;
         char *path = text_format("%s/" NODE_FILE_PREFIX "%016x", words[2], node);
         bool is_written = node_file_write(&made, path, &error);

@@ -22,10 +22,11 @@ foreach(line IN LISTS lines)
 
     set(these "")
     add_entries(0 0 ${name})
-    add_entries(1 0 ${lower}_ ${lower} ${lower}__ ${upper} ${lower}_f08_ ${lower}_f08ts_)
+    # Not the bare lower case: a C program may have an mpi_start of its own.
+    add_entries(1 0 ${lower}_ ${lower}__ ${upper} ${lower}_f08_ ${lower}_f08ts_)
     if("large" IN_LIST words)
         add_entries(0 1 ${name}_c)
-        add_entries(1 1 ${lower}_f08_large_ ${lower}_f08ts_large_)
+        add_entries(1 1 ${lower}_f08_large_ ${lower}_f08ts_large_ ${lower}_c_f08_ ${lower}_c_f08ts_)
     endif()
     if("cptr" IN_LIST words)
         add_entries(1 0 ${lower}_cptr_)

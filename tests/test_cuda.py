@@ -278,7 +278,7 @@ def test_nvtx_ranges_are_regions(work, build, toolkit):
     finished, report = work.profile(build("gpu/ranges.c", "gcc", f"-I{toolkit}/include"))
     outer, span, has_refused = map(float, finished.stdout.split())
     calls = {row["name"]: row["calls"] for row in report["regions"]}
-    assert calls == {"Global": 1, "outer": 1, "wide": 3, "span": 1, "registered": 1}
+    assert calls == {"Global": 1, "outer": 1, "wide": 3, "span": 2, "registered": 1}
     for name, seconds in [("outer", outer), ("span", span), ("registered", span)]:
         assert seconds - 1e-3 < named(report["regions"], name)["elapsed_s"] < outer + span
     assert has_refused and losses(report) == []

@@ -101,9 +101,9 @@ def test_talp_has_cycles_and_instructions(work, stood_in, fake):
 
 
 @pytest.mark.untimed
-@pytest.mark.parametrize("case", ["crowd", "reuse"])
-def test_the_programs_descriptors_are_its_own(work, program, case):
-    script = f"ulimit -n 1024; exec eaves run -g page-faults,task-clock {program} {case}"
+@pytest.mark.parametrize(("case", "limit"), [("crowd", "-n"), ("reuse", "-n"), ("reuse", "-Sn")])
+def test_the_programs_descriptors_are_its_own(work, program, case, limit):
+    script = f"ulimit {limit} 1024; exec eaves run -g page-faults,task-clock {program} {case}"
     assert work.run("sh", "-c", script, check=False).returncode == 0
 
 

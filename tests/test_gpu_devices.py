@@ -163,8 +163,14 @@ def offloaded(work, program, **environment):
     return report
 
 
-def test_openacc(work, build):
-    report = offloaded(work, build("gpu/directives.c", "gcc", "-fopenacc"))
+def test_openaccs_fallback_is_the_hosts_work(work, build):
+    _, report = work.profile(build("gpu/directives.c", "gcc", "-fopenacc"))
+    assert report["gpu_calls"] == []
+    assert report["regions"][0]["efficiency"]["parallel"] > 0.99
+
+
+def test_openacc_through_a_double(work, build):
+    report = offloaded(work, build("gpu/acc_double.c"))
     assert named(report["gpu_calls"], "acc compute")["calls"] == 5
     efficiency = report["regions"][0]["efficiency"]
     assert 0 < efficiency["device_offload"] < 1

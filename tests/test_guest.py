@@ -39,6 +39,36 @@ def test_the_program_keeps_its_own_signals(work, build):
     assert named(report["functions"], "compute")["samples"] > 25
 
 
+@pytest.mark.untimed
+@pytest.mark.parametrize(
+    ("case", "seen"),
+    [
+        ("small_stack", "failed 0, own 1, size 4096"),
+        ("mask_by_jump", "received 1, blocked 0"),
+        ("mask_by_system_call", "received 1, blocked 0"),
+        ("interrupted_read", "interrupted 1"),
+        ("through_signalfd", f"signal {signal.SIGURG.value}"),
+        ("second_namespace", "done"),
+        ("quick", "done"),
+    ],
+)
+def test_corners(work, build, case, seen):
+    plugin = build("plugin.c", "gcc", "-shared", "-fPIC")
+    finished, report = both_ways(work, build("corners.c"), case, plugin)
+    assert finished.stdout == f"{seen}\n"
+    assert named(report["functions"], "compute")["samples"] > 5
+    assert (report["run"]["exit_code"], report["run"]["complete"]) == (7 * (case == "quick"), True)
+
+
+@pytest.mark.untimed
+def test_a_librarys_own_mpi_start(work, build):
+    library = build("plugin.c", "gcc", "-shared", "-fPIC")
+    script = f"""from ctypes import *; CDLL('{library}', RTLD_GLOBAL); start = CDLL(None).mpi_start
+start.restype = c_double; print(start(c_double(1.5)))"""
+    finished, report = both_ways(work, "python3", "-c", script)
+    assert (finished.stdout, report["mpi"]) == ("3.0\n", [])
+
+
 def test_inherited_signal_settings(work):
     script = "trap '' HUP CHLD; exec {} grep -E 'SigBlk|SigIgn' /proc/self/status"
     plain = work.run("bash", "-c", script.format(""))

@@ -382,4 +382,5 @@ def test_the_devices_lanes_and_tables(work, opencl, read):
     box = lanes.bounding_box()
     lanes.hover(position={"x": box["width"] - 60, "y": box["height"] - 10})
     assert "Kernels: " in reader.text()
+    assert "GPU runtime" in reader.go(view="hotspots", show="flame").text()
     assert_figures(reader, report)

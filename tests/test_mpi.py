@@ -87,6 +87,25 @@ def test_thread_multiple(work, build, mpi):
     assert (site["calls"], site["bytes"], site["function"]) == (300, 1200, "exchange")
 
 
+@pytest.mark.parametrize("mpi", MPIS)
+def test_nothing_is_sent_past_the_edge_of_a_grid(work, build, mpi):
+    _, report = work.profile(*mpirun(mpi, 2), build("bindings.c", f"mpicc.{mpi}"), "line")
+    assert total(report["mpi"], "bytes", "MPI_Neighbor_alltoall") == 2 * 24
+    assert total(report["mpi"], "bytes", "MPI_Neighbor_allgather") == 2 * 16
+
+
+def test_spawned_ranks_get_a_warning(work, build):
+    _, report = work.profile(*mpirun("openmpi", 1), build("bindings.c", "mpicc.openmpi"), "spawn")
+    assert calls_in(report)["Comm_disconnect"] == 2
+    assert any("spawned" in warning for warning in report["warnings"])
+
+
+def test_global_ends_with_the_last_session(work, build):
+    _, report = work.profile(*mpirun("mpich", 2), build("bindings.c", "mpicc.mpich"), "session")
+    assert 0.05 <= named(report["regions"], "Global")["elapsed_s"] < 0.9
+    assert report["warnings"] == []
+
+
 def test_mpi4py(work):
     shutil.copy(PROGRAMS / "bindings.py", work.folder)
     finished, report = work.profile(*mpirun("openmpi", 2), "/usr/bin/python3", "bindings.py")

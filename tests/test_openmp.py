@@ -13,7 +13,14 @@ RUNTIMES = {
     "llvm": ("clang", "-fopenmp"),
     "gcc_on_llvm": ("gcc", "-fopenmp", "-l:libomp.so.5"),
 }
-ANSWERS = {"loops": 510, "barriers": 600, "sections": 500, "tasks": 560, "nesting": 600}
+ANSWERS = {
+    "loops": 510,
+    "barriers": 600,
+    "sections": 500,
+    "tasks": 560,
+    "nesting": 600,
+    "dependences": 550,
+}
 
 
 @pytest.mark.parametrize("runtime", RUNTIMES)
@@ -99,6 +106,15 @@ def test_two_copies_of_libgomp(work, build):
     finished, report = work.profile("python3", "-c", script, LD_LIBRARY_PATH=os.fspath(work.folder))
     assert finished.stdout.split() == ["499500"] * 4 + ["2"]
     assert sum(site["calls"] for site in report["openmp"]) == 4
+
+
+@pytest.mark.untimed
+def test_a_clang_plugin_in_a_program_of_gccs(work, build):
+    plugin = build("plugin.c", "clang", "-fopenmp", "-shared", "-fPIC")
+    script = f"from ctypes import CDLL; print(CDLL('{plugin}').plugin_sum())"
+    finished, report = work.profile("env", "LD_PRELOAD=libgomp.so.1", "python3", "-c", script)
+    assert finished.stdout == "499500\n"
+    assert named(report["openmp"], "parallel")["calls"] == 1
 
 
 def test_a_disabled_tool_interface_is_reported(work, build):

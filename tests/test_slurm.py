@@ -123,6 +123,19 @@ def test_sbatch(slurm, imbalanced, command):
     assert_whole(slurm, await_job(slurm, batch(slurm, f"{command} {imbalanced}")))
 
 
+def test_a_job_that_exports_nothing(slurm, imbalanced):
+    script = f"""export SLURM_CONF={slurm.environment["SLURM_CONF"]}
+        {slurm.eaves} run -- /usr/bin/srun {imbalanced}"""
+    assert_whole(slurm, await_job(slurm, batch(slurm, script, "--export=NONE")))
+
+
+def test_an_interactive_shell_is_not_a_task_of_a_job(work):
+    shell = {"SLURM_PTY_PORT": "1", "SLURM_STEP_ID": "0", "PMI_RANK": "0", "PMI_SIZE": "4"}
+    finished, report = work.profile("true", **shell)
+    assert "Parallel efficiency" in finished.stderr
+    assert report["run"]["complete"]
+
+
 def test_steps_of_one_job_are_separate_runs(slurm):
     await_job(slurm, batch(slurm, "srun eaves run echo one; srun eaves run echo two"))
     reports = [slurm.report(result=name) for name in ("profile.1.eaves", "profile.eaves")]

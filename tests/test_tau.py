@@ -157,6 +157,7 @@ def test_the_whole_interface(work, timed):
         "TAU_USER1|TAU_IO",
     )
     assert profile.metadata["problem"] == 'ring <demo> & "more"'
+    assert profile.metadata["neighbour"] == "kept"
     assert profile.events == {
         "residual": (4, 6, 1, 3, 50),
         "size": (1, 8, 8, 8, 64),

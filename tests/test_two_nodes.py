@@ -1,78 +1,17 @@
-"""Two hosts on this machine, each with its own name, /dev/shm and a bare environment."""
+"""Jobs over two hosts."""
 
 import json
-from pathlib import Path
 
 import pytest
+from cluster import Cluster
 from harness import MPIS, loop_at, needs_counting, needs_root, wait_until
 
 pytestmark = [needs_root, pytest.mark.untimed]
-HOSTS = ["node-a", "node-b"]
-
-REMOTE_SHELL = """#!/bin/sh
-while [ "${{1#-}}" != "$1" ]; do shift; done
-host=$1
-shift
-exec nsenter --mount --uts --target "$(cat {folder}/"$host".pid)" \\
-    env -i PATH=/usr/bin:/bin HOME={folder} sh -c "$*"
-"""
-
-# Launchers call back to the first host by name, so every name must resolve.
-HOST = """mount -t tmpfs tmpfs /dev/shm && mount --bind hosts /etc/hosts && hostname {name} &&
-          echo $$ > {name}.new && mv {name}.new {name}.pid && exec sleep 600"""
-
-
-class Cluster:
-    def __init__(self, work):
-        self.work = work
-        (work / "hosts").write_text(f"127.0.0.1 localhost login {' '.join(HOSTS)}\n")
-        (work / "rsh").write_text(REMOTE_SHELL.format(folder=work.folder))
-        (work / "rsh").chmod(0o755)
-        self.pids = {}
-        for name in ["login", *HOSTS]:
-            self.pids[name] = work.start("unshare", "-mu", "sh", "-c", HOST.format(name=name)).pid
-            wait_until((work / f"{name}.pid").exists)
-        self.login = ["nsenter", "-m", "-u", "-t", self.pids["login"], f"--wd={work.folder}"]
-
-    def launcher(self, mpi, per_node):
-        hosts = ",".join(f"{name}:{per_node}" for name in HOSTS)
-        if mpi == "mpich":
-            shell = ["-launcher", "rsh", "-launcher-exec", self.work / "rsh"]
-            return ["mpirun.mpich", *shell, "-hosts", hosts, "-n", 2 * per_node]
-        settings = {
-            "plm_rsh_agent": self.work / "rsh",
-            "plm_rsh_no_tree_spawn": 1,
-            "if_base_do_not_resolve": 1,
-            "opal_if_do_not_resolve": 1,
-            "oob_tcp_if_include": "lo",
-            "btl_tcp_if_include": "lo",
-            "btl": "self,tcp",
-            "pml": "ob1",
-            "rtc": "^hwloc",
-        }
-        options = [word for pair in settings.items() for word in ("--mca", *pair)]
-        return ["mpirun.openmpi", *options, "--bind-to", "none", "-x", "LANG", "--host", hosts]
-
-    def leftovers(self):
-        return [
-            path
-            for pid in self.pids.values()
-            for path in Path(f"/proc/{pid}/root/dev/shm").glob("eaves-*")
-        ]
-
-    def command(self, mpi, per_node, place, *program):
-        eaves, launcher = [self.work.eaves, "run", "--"], self.launcher(mpi, per_node)
-        return [
-            *self.login,
-            *(eaves + launcher if place == "outside" else launcher + eaves),
-            *program,
-        ]
 
 
 @pytest.fixture
 def cluster(root_work):
-    root_work.environment |= {"UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
-    return Cluster(root_work)
+    return Cluster(root_work, 2)
 
 
 @pytest.mark.parametrize("mpi", MPIS)

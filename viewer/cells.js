@@ -8,7 +8,7 @@ import { functionLink, link } from "./selection.js";
 /** @typedef {import("./data.js").Scope} Scope */
 
 /** @param {Scope | undefined} scope @param {string} file @param {number} line */
-export function hasSource(scope, file, line) {
+function hasSource(scope, file, line) {
   return !!scope && rowsIn(scope, "source").some((row) => row.line === line && row.file === file);
 }
 

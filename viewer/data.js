@@ -10,7 +10,7 @@
  * Its arrays have a figure for each lane of the scope, and then their mean. `inclusive` is null if
  * it is not known, and absent if it equals `exclusive`.
  * @typedef {{name: number, exclusive: number[], inclusive?: number[] | null}} Series
- * @typedef {{name: number, source: number, isTime: number, folded: number, rest: number[],
+ * @typedef {{name: number, source: number, isTime: number, folded: number,
  *            total: number[], series: Series[]}} Metric
  */
 /**

@@ -6,7 +6,7 @@
  *   Attributes
  */
 
-export const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
 /** @param {Element} parent @param {Child} child */
 function appendChild(parent, child) {

@@ -1,7 +1,5 @@
 #include "analysis/analysis.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,25 +87,6 @@ const struct view *view_of(struct table (*table)(struct analysis *analysis))
     return view;
 }
 
-const char *analysis_keep(struct analysis *analysis, char *owned)
-{
-    return *LIST_ADD(analysis->texts) = owned;
-}
-
-void *analysis_new(struct analysis *analysis, size_t count, size_t size)
-{
-    return *LIST_ADD(analysis->texts) = memory_new(count, size);
-}
-
-const char *analysis_text(struct analysis *analysis, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = text_format_list(format, arguments);
-    va_end(arguments);
-    return analysis_keep(analysis, text);
-}
-
 bool selects_process(const struct analysis *analysis, int64_t process)
 {
     if (analysis->rank == NONE)
@@ -132,27 +111,6 @@ bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set
 {
     return selects_thread(analysis, thread) &&
            (analysis->region == NONE || is_in_focus(analysis, region_set));
-}
-
-struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line)
-{
-    return (struct place){result->functions.items[function].name,
-                          file == NONE ? NULL : result->files.items[file].path, line};
-}
-
-const char *place_text(struct analysis *analysis, struct place place)
-{
-    return place.file && place.line != NONE ? analysis_text(analysis, "%s (%s:%ld)", place.function,
-                                                            path_base(place.file), place.line)
-                                            : place.function;
-}
-
-int64_t code_context(const struct result *result, int64_t context)
-{
-    while (context != NONE &&
-           result->functions.items[result->contexts.items[context].function].kind != FUNCTION_CODE)
-        context = result->contexts.items[context].parent;
-    return context;
 }
 
 static bool select_region(struct analysis *analysis, const char *typed, struct error *error)
@@ -197,14 +155,17 @@ static void warn_of_split_pool(struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     LIST_EACH (process, result->processes) {
-        const struct result_pool *pool = process->pool == NONE ? NULL : &result->pools.items[process->pool];
+        const struct result_pool *pool =
+            process->pool == NONE ? NULL : &result->pools.items[process->pool];
         if (!pool || selects_process(analysis, pool->process) ||
             !selects_process(analysis, process - result->processes.items))
             continue;
         analysis->splits_pool = true;
-        LIST_ADD(analysis->warnings)->text = analysis_text(analysis,
-            "The threads, hotspots and sites of rank %ld are in a pool, and are left out. --rank %ld-%ld shows it.",
-            process->rank, pool->first_rank, pool->last_rank);
+        LIST_ADD(analysis->warnings)->text =
+            analysis_text(analysis,
+                          "The threads, hotspots and sites of rank %ld are in a pool, and are left "
+                          "out. --rank %ld-%ld shows it.",
+                          process->rank, pool->first_rank, pool->last_rank);
         return;
     }
 }

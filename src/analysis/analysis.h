@@ -48,7 +48,7 @@ struct analysis {
     struct counted *counts, all_counts; /* likewise; NULL if the run was not counted */
     id_list counted_sets;
     bool lacks_ranks;                          /* some of the selected ones were not counted */
-    bool splits_pool; /* some of them are in a pool that is not selected */
+    bool splits_pool;                          /* some of them are in a pool that is not selected */
     LIST(struct result_region_member) members; /* by set; only if it was counted */
     bool shows_loops;          /* in the call trees; set it before asking for them */
     size_t most_nodes, pruned; /* likewise, with 0 for all; how many the last tree lost to that */

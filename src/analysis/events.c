@@ -56,7 +56,7 @@ static bool counts_for_region(const struct result *result, const struct result_m
            (meter->kind == METER_OWN ||
             (meter->kind == METER_COVERED &&
              (thread->role != ROLE_OTHER ||
-              *map_at(own_visits, KEY(meter->thread, meter->region)) == NONE)));
+              map_get(own_visits, KEY(meter->thread, meter->region)) == NONE)));
 }
 
 /* Several processes of a node may have watched its sockets; the one that saw most counts. */
@@ -153,8 +153,7 @@ void analyse_events(struct analysis *analysis)
         row->events = figures_of(analysis, of_threads, row->id, labels);
     add_functions(analysis);
     if (result->runs.items->kind != RUN_COUNTED && result_counts_events(result))
-        LIST_ADD(analysis->warnings)->text =
-            "Counting slowed this run, so its times are perturbed and its rates are lower bounds.";
+        LIST_ADD(analysis->warnings)->text = PERTURBED;
 }
 
 /* The table by function has a column for each event. */

@@ -76,9 +76,7 @@ struct table findings_table(struct analysis *analysis)
     static const struct column columns[] = {
         COLUMN(kind, NULL, TEXT, NULL),
         COLUMN(title, NULL, TEXT, NULL),
-        COLUMN_AS("function", place.function, NULL, TEXT, NULL),
-        COLUMN_AS("file", place.file, NULL, PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        PLACE_COLUMNS,
         COLUMN(evidence, NULL, TEXT, NULL),
         COLUMN(action, NULL, TEXT, NULL),
         COLUMN(gain_s, NULL, SECONDS, MODELLED),

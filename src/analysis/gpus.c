@@ -94,7 +94,7 @@ static void add_rows(struct analysis *analysis, struct map *rows)
         if (is_selected && *row == NONE) {
             *row = (int64_t)analysis->gpus.count;
             *LIST_ADD(analysis->gpus) =
-                describe(analysis, user, *map_at(&ids, KEY(user->identity)));
+                describe(analysis, user, map_get(&ids, KEY(user->identity)));
         }
         analysis->gpu_rows[user->gpu] = is_selected ? *row : NONE;
     }
@@ -119,7 +119,7 @@ static void add_times(struct analysis *analysis, struct map *rows)
     LIST_EACH (row, analysis->gpus)
         row->computing_s = row->copying_s = row->idle_s = row->busy_share = NAN;
     LIST_EACH (use, all) {
-        struct gpu_row *row = &analysis->gpus.items[*map_at(rows, KEY((int64_t)use->identity))];
+        struct gpu_row *row = &analysis->gpus.items[map_get(rows, KEY((int64_t)use->identity))];
         row->computing_s = seconds(use->own[DEVICE_COMPUTING]);
         row->copying_s = seconds(use->own[DEVICE_ACTIVE]) - row->computing_s;
         row->idle_s = fmax(elapsed - seconds(use->own[DEVICE_ACTIVE]), 0);

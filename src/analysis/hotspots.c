@@ -231,7 +231,7 @@ static void attach_source_text(struct analysis *analysis)
         *map_at(&texts, TEXT_KEY(result->files.items[line->file].path, line->line)) =
             line - result->source_lines.items;
     LIST_EACH (row, analysis->lines) {
-        int64_t found = *map_at(&texts, TEXT_KEY(row->place.file, row->place.line));
+        int64_t found = map_get(&texts, TEXT_KEY(row->place.file, row->place.line));
         const char *text = found == NONE ? NULL : result->source_lines.items[found].text;
         row->source = text ? text + strspn(text, " \t") : NULL;
     }

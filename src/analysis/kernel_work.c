@@ -4,6 +4,7 @@
 
 #include "analysis/parts.h"
 #include "base/text.h"
+#include "cuda/roofline_metrics.h"
 
 #define DRAWN_SHARE 0.002 /* of the kernels' time */
 #define BYTES PRECISION_COUNT
@@ -19,8 +20,7 @@ static const struct {
 } terms[] = {FLOPS_OF("h", PRECISION_HALF),
              FLOPS_OF("f", PRECISION_SINGLE),
              FLOPS_OF("d", PRECISION_DOUBLE),
-             {"dram__bytes_read.sum", BYTES, 1},
-             {"dram__bytes_write.sum", BYTES, 1}};
+             {BYTES_METRIC, BYTES, 1}};
 
 struct tally {
     double values[LENGTH(terms)], calls[LENGTH(terms)];
@@ -52,7 +52,7 @@ static struct tallies add_up(const struct analysis *analysis)
         *map_at(&rows, KEY(gpu->process, gpu->interface, gpu->number)) =
             analysis->gpu_rows[gpu - result->gpus.items];
     LIST_EACH (count, result->gpu_counts) {
-        int64_t row = *map_at(&rows, KEY(result->threads.items[count->thread].process,
+        int64_t row = map_get(&rows, KEY(result->threads.items[count->thread].process,
                                          count->interface, count->number));
         for (size_t term = 0;
              row != NONE && count->metric && count->value >= 0 && term < LENGTH(terms); term++) {
@@ -94,7 +94,7 @@ void add_kernel_work(struct analysis *analysis, operation_list *kernels)
     struct tallies tallies = add_up(analysis);
     LIST_EACH (row, *kernels) {
         int64_t place =
-            *map_at(&tallies.places, KEY(row->kernel, row->devices ? NONE : row->device));
+            map_get(&tallies.places, KEY(row->kernel, row->devices ? NONE : row->device));
         if (place != NONE && tallies.list.items)
             fill(row, &tallies.list.items[place]);
     }

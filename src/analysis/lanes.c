@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "analysis/rules/rules.h"
+#include "analysis/parts.h"
 #include "base/text.h"
 
 #define DORMANT_SHARE 0.01 /* of the run's length */
@@ -32,9 +32,10 @@ static member_list find_members(const struct result *result)
         const struct result_pool *pool = result_pool_of(result, thread->process);
         int64_t rank = result->processes.items[thread->process].rank;
         double cpu = (double)thread->cpu / (double)result_thread_weight(result, id);
-        if (is_counted_thread(result, id) || cpu >= DORMANT_SHARE * (double)result->runs.items->elapsed)
-            *LIST_ADD(members) = (struct member){pool ? pool->first_rank : rank,
-                                                 pool ? pool->last_rank : rank, thread->process, id};
+        if (is_counted_thread(result, id) ||
+            cpu >= DORMANT_SHARE * (double)result->runs.items->elapsed)
+            *LIST_ADD(members) = (struct member){
+                pool ? pool->first_rank : rank, pool ? pool->last_rank : rank, thread->process, id};
     }
     LIST_SORT(members, compare_members);
     return members;
@@ -45,11 +46,11 @@ static char *name_of(const struct result *result, const struct lane *lane,
                      const struct member *first, int64_t place)
 {
     const struct result_process *process = &result->processes.items[first->process];
-    char *name = process->pool != NONE && lane->last_rank == first->last_rank ? text_copy(process->name)
- : lane->rank == NONE ? text_format("%s %ld", process->name, process->pid)
-                 : lane->rank == lane->last_rank
-                     ? text_format("Rank %ld", lane->rank)
-                     : text_format("Ranks %ld-%ld", lane->rank, lane->last_rank);
+    char *name =
+        process->pool != NONE && lane->last_rank == first->last_rank ? text_copy(process->name)
+        : lane->rank == NONE            ? text_format("%s %ld", process->name, process->pid)
+        : lane->rank == lane->last_rank ? text_format("Rank %ld", lane->rank)
+                                        : text_format("Ranks %ld-%ld", lane->rank, lane->last_rank);
     if (place != NONE)
         text_append(&name, ", thread %ld", place);
     return name;

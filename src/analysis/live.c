@@ -139,7 +139,7 @@ static double add_samples(struct live_watch *watch, const struct live_process *p
         if (!by_function[id])
             continue;
         struct map_key key = KEY(header->pid, header->start.monotonic, id);
-        int64_t added = by_function[id] - MAX(*map_at(&watch->last.cpu, key), 0);
+        int64_t added = by_function[id] - MAX(map_get(&watch->last.cpu, key), 0);
         *map_at(&watch->next.cpu, key) = by_function[id];
         if (added > 0) {
             add_function(watch, id, seconds(added));
@@ -156,7 +156,7 @@ static struct process_times recent_times(struct live_watch *watch,
 {
     const struct segment_header *header = process->reader->header;
     struct map_key key = KEY(header->pid, header->start.monotonic);
-    int64_t known = *map_at(&watch->last.positions, key);
+    int64_t known = map_get(&watch->last.positions, key);
     struct reading before = known == NONE ? (struct reading){.tick = header->start.tick}
                                           : watch->last.readings.items[known];
     struct reading now = {process->seen.tick, segment_totals(process->reader, process->seen.tick)};

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/rules/rules.h"
+#include "analysis/parts.h"
 #include "base/text.h"
 
 struct gathering {
@@ -157,7 +157,7 @@ static void gather_totals(struct analysis *analysis)
     }
     LIST_EACH (launch, analysis->launches) {
         int64_t place =
-            launch->kind == OPERATION_KERNEL ? *map_at(&totals.places, KEY(launch->kernel)) : NONE;
+            launch->kind == OPERATION_KERNEL ? map_get(&totals.places, KEY(launch->kernel)) : NONE;
         if (place != NONE && totals.rows->items && !totals.rows->items[place].place.function)
             totals.rows->items[place].place = launch->place;
     }

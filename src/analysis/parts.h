@@ -29,6 +29,7 @@ struct table bottom_up_table(struct analysis *analysis);
 struct table threads_table(struct analysis *analysis);
 struct table timeline_table(struct analysis *analysis);
 struct table ranks_table(struct analysis *analysis);
+struct table endings_table(struct analysis *analysis);
 struct table mpi_table(struct analysis *analysis);
 struct table openmp_table(struct analysis *analysis);
 struct table findings_table(struct analysis *analysis);
@@ -80,6 +81,9 @@ static inline int64_t focus_region(const struct analysis *analysis)
 const char *analysis_keep(struct analysis *analysis, char *owned);
 void *analysis_new(struct analysis *analysis, size_t count, size_t size);
 const char *analysis_text(struct analysis *analysis, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *duration_text(struct analysis *analysis, double time);
+const char *number_text(struct analysis *analysis, double value);
+const char *bytes_text(struct analysis *analysis, double bytes);
 
 void weight_add(struct weight *sum, const struct weight *part);
 
@@ -99,6 +103,17 @@ const char *place_text(struct analysis *analysis, struct place place);
 
 /* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
 int64_t code_context(const struct result *result, int64_t context);
+
+/* Whether a function is in libc, a language's runtime or the like. */
+bool is_system_library(const struct result *result, int64_t function);
+
+/* Nobody will edit memcpy: the place to act is where the program calls it. NONE if no code. */
+int64_t editable_context(const struct result *result, int64_t leaf);
+
+/* Whether a thread's time is in the efficiencies. */
+bool is_counted_thread(const struct result *result, int64_t thread);
+
+double region_lost_time(const struct region_row *row);
 
 struct timeline_row timeline_row_of(const struct result *result,
                                     const struct result_bucket *bucket);
@@ -160,8 +175,6 @@ void counted_add(struct counted *sum, const struct counted *part);
 bool is_program_work(const struct result *result, const struct result_work *row);
 /* Whether that time's work was to be counted. */
 bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_set);
-/* Whether all of a region was, or with NONE all of the run. */
-bool counts_cover(const struct analysis *analysis, int64_t region);
 /* Of work in that region. They are absent if no instruction was counted. */
 struct work_figures work_figures(const struct analysis *analysis, const struct counted *counted,
                                  int64_t region);
@@ -204,6 +217,8 @@ struct traffic_figures traffic_figures(const struct work *work);
         COLUMN(efficiency.gpu_load_balance, "  Load balance", RATIO, MEASURED),   \
         COLUMN(efficiency.gpu_communication, "  Communication", RATIO, MEASURED), \
         COLUMN(efficiency.gpu_orchestration, "  Orchestration", RATIO, MEASURED)
+#define PERTURBED \
+    "Counting slowed this run, so its times are perturbed and its rates are lower bounds."
 #define NO_GPU "No work on a GPU was seen."
 #define NOT_ANALYSED "No loop was analysed; use `eaves advise`."
 #define NO_EVENTS \
@@ -213,6 +228,14 @@ struct traffic_figures traffic_figures(const struct work *work);
 static inline double seconds(int64_t nanoseconds)
 {
     return nanoseconds == NONE ? NAN : (double)nanoseconds / 1e9;
+}
+
+static inline double length_of(const struct result_thread_time *time)
+{
+    double length = 0;
+    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+        length += seconds(time->time[activity]);
+    return length;
 }
 
 static inline double share_of(double part, double whole)

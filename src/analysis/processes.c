@@ -104,6 +104,23 @@ void analyse_processes(struct analysis *analysis)
     free(cpu);
 }
 
+/* Of those that did not exit, which a table of the first few thousand ranks may lack. */
+struct table endings_table(struct analysis *analysis)
+{
+    struct table table = ranks_table(analysis);
+    size_t count = 0;
+    LIST_EACH (process, analysis->processes)
+        count += !!process->where;
+    struct process_row *rows = analysis_new(analysis, count, sizeof *rows);
+    table.name = "endings";
+    table.rows = rows;
+    table.count = 0;
+    LIST_EACH (process, analysis->processes)
+        if (process->where)
+            rows[table.count++] = *process;
+    return table;
+}
+
 struct table ranks_table(struct analysis *analysis)
 {
 #define ROW struct process_row

@@ -94,13 +94,10 @@ static void add_thread_visits(const struct analysis *analysis, struct region_row
         if (time->region == NONE || time->calls == NONE || !selects_thread(analysis, time->thread))
             continue;
         struct region_row *row = &rows[time->region];
-        double elapsed = 0;
-        for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-            elapsed += seconds(time->time[activity]);
         row->calls = add_counts(row->calls, time->calls);
         if (!row->processes) {
             int64_t threads = result_thread_weight(analysis->result, time->thread);
-            row->elapsed_s = fmax(row->elapsed_s, elapsed / (double)threads);
+            row->elapsed_s = fmax(row->elapsed_s, length_of(time) / (double)threads);
             row->threads += threads;
         }
     }
@@ -121,6 +118,12 @@ static void add_work(const struct analysis *analysis, struct region_row *rows)
     }
 }
 
+double region_lost_time(const struct region_row *row)
+{
+    return row->elapsed_s *
+           (1 - (row->devices ? row->efficiency.gpu_parallel : row->efficiency.parallel));
+}
+
 static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool has_gpu)
 {
     struct pop_sums *sums = &row->sums;
@@ -133,8 +136,7 @@ static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool h
     pop_clear_unused(&row->efficiency, has_mpi, has_openmp, has_gpu);
     row->ipc = share_of(row->instructions, row->cycles);
     row->frequency_hz = share_of(row->cycles, row->cycled_s);
-    row->lost_s = row->elapsed_s *
-                  (1 - (row->devices ? row->efficiency.gpu_parallel : row->efficiency.parallel));
+    row->lost_s = region_lost_time(row);
 }
 
 /* A loss that rounds to nothing does not outrank a longer region. */

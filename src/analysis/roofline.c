@@ -75,7 +75,7 @@ static void count_threads(const struct result *result, struct efforts *efforts,
                           enum subject subject, int64_t id, struct roofline_row *row)
 {
     struct map nodes = {0};
-    int64_t first = *map_at(&efforts->first, KEY(subject, id));
+    int64_t first = map_get(&efforts->first, KEY(subject, id));
     for (size_t i = (size_t)first; i < efforts->list.count; i++, row->threads++) {
         const struct effort *effort = &efforts->list.items[i];
         if (effort->subject != subject || effort->id != id ||
@@ -216,7 +216,7 @@ static void add_functions(struct analysis *analysis, struct efforts *efforts)
         struct roofline_row row = sampled_row(function->place.function, function->place,
                                               &function->self, function->calls);
         const struct hotspot_row *line =
-            &analysis->lines.items[*map_at(&hottest, KEY(function->function))];
+            &analysis->lines.items[map_get(&hottest, KEY(function->function))];
         row.hottest = line->place;
         row.hottest_text = line->source;
         add_row(analysis, efforts, SUBJECT_FUNCTION, function->function, &function->counted, row);

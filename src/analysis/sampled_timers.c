@@ -35,14 +35,6 @@ static struct timer_row *root_of(struct building *building, int64_t thread)
     return row_of(building, thread, groups, "", ROOT_TIMER, "");
 }
 
-static double length_of(const struct result_thread_time *time)
-{
-    double length = 0;
-    for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
-        length += seconds(time->time[activity]);
-    return length;
-}
-
 static void add_lives(struct building *building)
 {
     LIST_EACH (time, building->analysis->result->thread_times) {
@@ -118,7 +110,7 @@ static void add_regions(struct building *building)
         if (thread->role == ROLE_MAIN)
             *map_at(&main_threads, KEY(thread->process)) = thread - result->threads.items;
     LIST_EACH (time, result->process_times)
-        add_region(building, *map_at(&main_threads, KEY(time->process)), time->region, time->calls,
+        add_region(building, map_get(&main_threads, KEY(time->process)), time->region, time->calls,
                    seconds(time->elapsed));
     LIST_EACH (time, result->thread_times)
         if (time->region != NONE && time->calls != NONE)

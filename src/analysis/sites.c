@@ -30,7 +30,8 @@ static spread_list add_up(const struct analysis *analysis, struct site_row *rows
         int64_t *position = map_at(&known, KEY(time->site, process));
         if (*position == NONE || !by_rank.items) {
             *position = (int64_t)by_rank.count;
-            *LIST_ADD(by_rank) = (struct result_site_spread){.site = time->site, .ranks = 1, .slowest = process};
+            *LIST_ADD(by_rank) =
+                (struct result_site_spread){.site = time->site, .ranks = 1, .slowest = process};
         }
         struct result_site_spread *own = &by_rank.items[*position];
         own->least = own->most = count_add(own->most, time->time, 1);

@@ -33,7 +33,7 @@ static void weigh_lines(struct analysis *analysis)
         *map_at(&rows, TEXT_KEY(row->place.file, row->place.line)) = row - analysis->source.items;
     lines_table(analysis);
     LIST_EACH (line, analysis->lines) {
-        int64_t found = *map_at(&rows, TEXT_KEY(line->place.file, line->place.line));
+        int64_t found = map_get(&rows, TEXT_KEY(line->place.file, line->place.line));
         if (found == NONE)
             continue;
         struct source_row *row = &analysis->source.items[found];

@@ -61,7 +61,6 @@ static void begin(struct spreading *work, struct spread_metric metric, size_t id
     metric.count = MIN(count, work->most_series);
     metric.folded = count - metric.count;
     metric.series = analysis_new(work->analysis, metric.count, sizeof *metric.series);
-    metric.rest = new_figures(work);
     metric.total = new_figures(work);
     work->series_of = NEW(int64_t, ids);
     for (size_t i = 0; i < metric.count; i++) {
@@ -97,7 +96,8 @@ static struct series *series_of(const struct spreading *work, int64_t id)
 static void add_exclusive(struct spreading *work, int64_t id, int64_t thread, double amount)
 {
     struct series *series = series_of(work, id);
-    add_figure(work, series ? series->exclusive : work->metric->rest, thread, amount);
+    if (series)
+        add_figure(work, series->exclusive, thread, amount);
     add_figure(work, work->metric->total, thread, amount);
 }
 
@@ -208,7 +208,7 @@ static void spread_timers(struct spreading *work, const struct timer_row *rows, 
     begin(work, (struct spread_metric){name, MEASURED, .is_time = rows->unit && !of_calls}, means,
           !of_calls, false);
     for (const struct timer_row *row = rows + means; row < rows + count; row++) {
-        int64_t id = *map_at(&ids, TEXT_KEY(row->name, row->place.line));
+        int64_t id = map_get(&ids, TEXT_KEY(row->name, row->place.line));
         if (id == NONE)
             continue;
         add_exclusive(work, id, row->id, of_calls ? row->calls : row->exclusive);

@@ -17,7 +17,6 @@ struct spread_metric {
     struct series *series;
     size_t count;
     size_t folded; /* how many lighter ones have no series */
-    double *rest;  /* their exclusive figures */
     double *total;
 };
 

@@ -299,3 +299,18 @@ struct table timers_table(struct analysis *analysis)
               "samples. [REGION] rows lie across the others.",
         "No process was measured.");
 }
+
+const char *path_name(struct analysis *analysis, int64_t id)
+{
+    const struct result *result = analysis->result;
+    char *name = NULL;
+    for (; id != NONE; id = result->timer_paths.items[id].parent) {
+        const struct result_timer *timer =
+            &result->timers.items[result->timer_paths.items[id].timer];
+        char *longer = text_format("%s%s%s%s", timer->name, timer_suffix(analysis, timer),
+                                   name ? " => " : "", name ? name : "");
+        free(name);
+        name = longer;
+    }
+    return analysis_keep(analysis, name);
+}

@@ -31,7 +31,8 @@ bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_
             id_list_has(&analysis->counted_sets, region_set));
 }
 
-bool counts_cover(const struct analysis *analysis, int64_t region)
+/* Whether all of a region was to be counted, or with NONE all of the run. */
+static bool counts_cover(const struct analysis *analysis, int64_t region)
 {
     const char *counted = analysis->result->runs.items->counted_region;
     return !analysis->lacks_ranks &&
@@ -66,9 +67,7 @@ void weigh_work(struct analysis *analysis)
             counted_add(&analysis->all_counts, &own);
     }
     if (result->runs.items->kind == RUN_COUNTED)
-        warn(analysis,
-             "Counting slowed this run, so its times are perturbed and its rates are lower bounds. "
-             "`eaves roofline` takes them from a native run.");
+        warn(analysis, PERTURBED " `eaves roofline` takes them from a native run.");
     if (analysis->lacks_ranks)
         warn(analysis,
              "Only some ranks were counted, so counts are partial; --rank N shows one whole.");

@@ -1,5 +1,5 @@
 /* One line for the user: the cause, then the remedy. Functions that take a struct error return
- * false or NULL after filling it in. No allocation. */
+ * false or NULL after filling it in. `fail` does not allocate. */
 #pragma once
 
 #include <stdbool.h>

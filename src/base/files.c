@@ -26,26 +26,30 @@ text_list folder_names(const char *folder, const char *prefix)
     return names;
 }
 
-void text_list_free(text_list *list)
+char *file_read_text(const char *path, size_t most)
 {
-    LIST_EACH (text, *list)
-        free(*text);
-    free(list->items);
-    *list = (text_list){0};
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return NULL;
+    char *text = NEW(char, most + 2);
+    size_t length = fread(text, 1, most + 1, file);
+    int failure = ferror(file) ? errno : length > most ? EFBIG : strlen(text) < length ? EILSEQ : 0;
+    size_t mark = text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    char *copy = failure ? NULL : text_copy(text + mark);
+    fclose(file);
+    free(text);
+    errno = failure;
+    return copy;
 }
 
-const char *text_list_copy(text_list *list, const char *text_or_null)
+bool file_first_line(const char *path, char *line, size_t size)
 {
-    return *LIST_ADD(*list) = text_copy(text_or_null);
-}
-
-const char *text_list_format(text_list *list, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = text_format_list(format, arguments);
-    va_end(arguments);
-    return *LIST_ADD(*list) = text;
+    FILE *file = fopen(path, "re");
+    bool has_line = file && fgets(line, (int)size, file);
+    line[has_line ? strcspn(line, "\n") : 0] = '\0';
+    if (file)
+        fclose(file);
+    return has_line;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)

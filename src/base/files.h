@@ -4,18 +4,18 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "base/macros.h"
-#include "base/memory.h"
-
-typedef LIST(char *) text_list;
+#include "base/text.h"
 
 /* The sorted names in a folder that start with `prefix`; none if it cannot be read. */
 text_list folder_names(const char *folder, const char *prefix);
-void text_list_free(text_list *list);
 
-/* Both return text that the list then owns. */
-const char *text_list_copy(text_list *list, const char *text_or_null);
-const char *text_list_format(text_list *list, const char *format, ...) PRINTF_LIKE(2, 3);
+/* A user's small file, without its byte order mark; the caller frees. NULL with EFBIG if it has
+ * more bytes than `most`, and with EILSEQ if it is no text. */
+char *file_read_text(const char *path, size_t most);
+
+/* The first line of one of the kernel's files, without its end. False, and empty, if there is none.
+ */
+bool file_first_line(const char *path, char *line, size_t size);
 
 /* Creates the folders that lead to a file, as far as it can. */
 void folder_create_for(const char *path);

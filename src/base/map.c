@@ -62,6 +62,12 @@ int64_t *map_at(struct map *map, struct map_key key)
     return &entry->value;
 }
 
+int64_t map_get(const struct map *map, struct map_key key)
+{
+    const struct map_entry *entry = map->capacity ? find(map, hash_key(&key), &key) : NULL;
+    return entry && entry->hash ? entry->value : NONE;
+}
+
 void map_free(struct map *map)
 {
     for (size_t i = 0; i < map->capacity; i++)

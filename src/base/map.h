@@ -24,4 +24,7 @@ struct map {
 /* The place of the key's value, which is NONE for a new key. Valid until the next map_at. */
 int64_t *map_at(struct map *map, struct map_key key);
 
+/* The value, or NONE. It adds nothing. */
+int64_t map_get(const struct map *map, struct map_key key);
+
 void map_free(struct map *map);

@@ -134,15 +134,25 @@ size_t text_fitting(const char *text, size_t columns)
 
 char *text_ranges(const int64_t *numbers, size_t count)
 {
-    char *text = text_copy("");
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = memory_check(open_memstream(&text, &size));
     for (size_t first = 0, last; first < count; first = last + 1) {
         for (last = first; last + 1 < count && numbers[last + 1] <= numbers[last] + 1;)
             last++;
-        text_append(&text, "%s%ld", first ? "," : "", numbers[first]);
+        fprintf(stream, "%s%ld", first ? "," : "", numbers[first]);
         if (numbers[last] > numbers[first])
-            text_append(&text, "-%ld", numbers[last]);
+            fprintf(stream, "-%ld", numbers[last]);
     }
-    return text;
+    return memory_check(fclose(stream) ? NULL : text);
+}
+
+char *text_next_line(char **rest)
+{
+    char *line = *rest, *end = line + strcspn(line, "\r\n");
+    *rest = end + !!*end + text_starts_with(end, "\r\n");
+    *end = '\0';
+    return line;
 }
 
 static char *three_digits(double value, const char *unit)
@@ -283,4 +293,26 @@ char *text_for_xml(const char *text)
     }
     free(harmless);
     return escaped;
+}
+
+void text_list_free(text_list *list)
+{
+    LIST_EACH (text, *list)
+        free(*text);
+    free(list->items);
+    *list = (text_list){0};
+}
+
+const char *text_list_copy(text_list *list, const char *text_or_null)
+{
+    return *LIST_ADD(*list) = text_copy(text_or_null);
+}
+
+const char *text_list_format(text_list *list, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = text_format_list(format, arguments);
+    va_end(arguments);
+    return *LIST_ADD(*list) = text;
 }

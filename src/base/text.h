@@ -13,6 +13,13 @@
 /* Some editors start a UTF-8 file with it. */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+typedef LIST(char *) text_list;
+void text_list_free(text_list *list);
+
+/* Both return text that the list then owns. */
+const char *text_list_copy(text_list *list, const char *text_or_null);
+const char *text_list_format(text_list *list, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* NULL stays NULL. */
 char *text_copy(const char *text);
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
@@ -44,6 +51,9 @@ size_t text_width(const char *text);
 
 /* How many leading bytes of valid UTF-8 fit in that many columns. */
 size_t text_fitting(const char *text, size_t columns);
+
+/* Cuts the first line off `rest`, whichever way it ends. */
+char *text_next_line(char **rest);
 
 /* Ascending numbers as "0-3,8". */
 char *text_ranges(const int64_t *numbers, size_t count);

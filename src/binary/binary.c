@@ -242,8 +242,13 @@ void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
     stack->depth = 0;
     stack->function_address = 0;
     struct symbol *symbol = symbol_at(binary, address, &stack->until);
-    if (binary->debug_info)
+    if (binary->debug_info) {
+        uint64_t until = stack->until;
+        stack->until = UINT64_MAX;
         debug_info_look_up(binary->debug_info, address - binary->debug_bias, is_entry, stack);
+        stack->until = stack->depth ? MIN(until, stack->until + binary->debug_bias) : until;
+        stack->function_address += stack->function_address ? binary->debug_bias : 0;
+    }
     if (stack->depth && stack->frames[0].function &&
         !name_is_clang_outlined(stack->frames[0].function))
         return;

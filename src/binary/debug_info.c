@@ -215,7 +215,7 @@ static const char *name_of(struct debug_info *info, Dwarf_Die *die)
         return symbol[0] ? keep(info, name_from_symbol(symbol, false)) : NULL;
     Dwarf_Die declaration = declaration_of(*die);
     unit_of(info, &declaration);
-    int64_t scope = *map_at(&info->scope_of_die, key_of(&declaration));
+    int64_t scope = map_get(&info->scope_of_die, key_of(&declaration));
     return scope == NONE ? name : keep(info, text_format("%s%s", info->texts.items[scope], name));
 }
 
@@ -269,7 +269,7 @@ static Dwarf_Die *source_routine(struct debug_info *info, Dwarf_Die *die)
 
 static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die)
 {
-    int64_t known = *map_at(&info->function_of_die, key_of(die));
+    int64_t known = map_get(&info->function_of_die, key_of(die));
     if (known != NONE)
         return info->functions.items[known];
     Dwarf_Die *routine = source_routine(info, die);

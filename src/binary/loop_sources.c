@@ -156,10 +156,10 @@ static void find_do_statement(struct describing *state, int loop)
     if (!state->lines.count)
         survey_lines(state);
     int parent = state->function->loops.items[loop].parent, line = first - 1;
-    while (line > first - LINES_TO_DO && *map_at(&state->lines, TEXT_KEY(own->file, line)) == NONE)
+    while (line > first - LINES_TO_DO && map_get(&state->lines, TEXT_KEY(own->file, line)) == NONE)
         line--;
     bool is_do =
-        *map_at(&state->lines, TEXT_KEY(own->file, line)) == (LINE_HAS_CODE | LINE_BRANCHES) &&
+        map_get(&state->lines, TEXT_KEY(own->file, line)) == (LINE_HAS_CODE | LINE_BRANCHES) &&
         (parent < 0 || state->function->loops.items[parent].source.line != line);
     own->line = is_do ? line : first;
 }

@@ -47,9 +47,9 @@ static bool write_tau(const struct result *result, const struct arguments *argum
                       struct error *error)
 {
     const char *const *values = arguments->values;
-    struct tau_export request = {
-        values[OUTPUT], "profile", tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
-        values[CALL_PATHS] || result_note(result, NONE, TAU_PATHS_VARIABLE)};
+    struct tau_export request = {values[OUTPUT], "profile",
+                                 tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
+                                 values[CALL_PATHS] || result_note(result, TAU_PATHS_VARIABLE)};
     size_t files = 0;
     if (!request.metrics.count)
         usage_error(arguments->verb, "--metrics names none");

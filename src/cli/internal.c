@@ -11,7 +11,9 @@
 #include "collect/environment.h"
 #include "collect/merge.h"
 #include "collect/review.h"
+#include "compat/likwid/helper.h"
 #include "events/planner.h"
+#include "perfctr/stand_in.h"
 #include "report/export_talp.h"
 #include "report/export_tau.h"
 #include "segment/node.h"
@@ -77,9 +79,9 @@ static int print_plan(const struct arguments *arguments)
     const char *text = is_sound && planner.groups.count ? planner_finish(&planner, &error) : NULL;
     if (!text && planner.groups.count && launched_task().rank == 0)
         say("%s", error.message);
-    PLAN_EACH(note, planner.plan.notes)
-    if (text && launched_task().rank == 0)
-        say("%s", *note);
+    PLAN_EACH (note, planner.plan.notes)
+        if (text && launched_task().rank == 0)
+            say("%s", *note);
     fputs(text ? text : "", stdout);
     planner_free(&planner);
     return text ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -104,6 +106,12 @@ static int write_tau_files(const struct arguments *arguments)
     return is_merged ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
+static int answer_likwid(const struct arguments *arguments)
+{
+    return stand_in_answer(arguments->rest_count == 1 ? arguments->rest[0] : "");
+}
+
+const struct verb likwid_verb = {.name = LIKWID_VERB, .run = answer_likwid};
 const struct verb plan_verb = {.name = PLAN_VERB, .takes_command = true, .run = print_plan};
 const struct verb tau_verb = {.name = TAU_VERB, .run = write_tau_files};
 const struct verb collect_verb = {.name = COLLECTOR_VERB, .run = collect};

@@ -118,9 +118,9 @@ void run_options_export_plan(const struct plan *plan, const char *text)
     setenv(PLAN_VARIABLE, text, true);
     if (plan_measures(plan))
         setenv(COUNT_VARIABLE, COUNT_TOTALS, false);
-    PLAN_EACH(note, plan->notes)
-    if (launched_task().rank == 0)
-        say("%s", *note);
+    PLAN_EACH (note, plan->notes)
+        if (launched_task().rank == 0)
+            say("%s", *note);
 }
 
 bool run_options_count_rank(const struct arguments *arguments, int64_t rank)

@@ -42,6 +42,8 @@ const char *run_options_output(const struct arguments *arguments);
 int64_t run_options_sample_period(const struct arguments *arguments);
 /* As in struct task. The caller frees. */
 char *run_options_tags(const struct arguments *arguments);
+
+/* The exporting functions change this process's environment. */
 void run_options_export(const struct arguments *arguments, bool counts);
 
 /* After that. Says on stderr what the plan has to say, from one task. */

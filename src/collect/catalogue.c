@@ -231,7 +231,7 @@ static int64_t part_id(struct catalogue *catalogue, struct location location,
         return NONE;
     const struct binary_loop *loop = &function->loops.items[index];
     struct result *result = catalogue->result;
-    int64_t id = *map_at(&catalogue->part_ids, KEY((int64_t)loop));
+    int64_t id = map_get(&catalogue->part_ids, KEY((int64_t)loop));
     if (id != NONE)
         return id;
     int64_t outer = part_id(catalogue, location, function, loop->parent);
@@ -270,7 +270,7 @@ static int64_t context_id(struct catalogue *catalogue, int64_t parent, struct pl
 static size_t correct_opening(struct catalogue *catalogue, struct location call,
                               struct place *places, size_t depth)
 {
-    int64_t id = *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address));
+    int64_t id = map_get(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address));
     const struct result_site *site = id == NONE ? NULL : &catalogue->result->sites.items[id];
     for (size_t level = depth; site && level--;) {
         if (places[level].function == site->function) {
@@ -306,7 +306,7 @@ int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct loca
 {
     struct map_key key = KEY(parent, location.module, (int64_t)location.address);
     uint64_t until;
-    int64_t context = *map_at(&catalogue->resolved, key);
+    int64_t context = map_get(&catalogue->resolved, key);
     if (context == NONE)
         context = add_frame(catalogue, parent, location, &until);
     return *map_at(&catalogue->resolved, key) = context;
@@ -357,7 +357,7 @@ int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, co
                        struct location location)
 {
     struct map_key key = TEXT_KEY(name, location.module, (int64_t)location.address);
-    int64_t id = *map_at(&catalogue->resolved, key);
+    int64_t id = map_get(&catalogue->resolved, key);
     if (id == NONE)
         id = site_id(catalogue, construct, name, location);
     return *map_at(&catalogue->resolved, key) = id;

@@ -75,11 +75,8 @@ static void publish_topology(struct board *board)
         char *path =
             text_format("/sys/devices/system/cpu/cpu%ld/topology/thread_siblings_list", cpu);
         char first[16];
-        FILE *siblings = fopen(path, "re");
-        if (siblings && fgets(first, sizeof first, siblings))
+        if (file_first_line(path, first, sizeof first))
             board->core_of[cpu] = (uint16_t)(strtol(first, NULL, 10) + 1);
-        if (siblings)
-            fclose(siblings);
         free(path);
     }
 }

@@ -17,7 +17,8 @@
 /* Open MPI forwards only variables that start with OMPI_. */
 #define FORWARDING_PREFIX "OMPI_"
 #define FORWARDED_WITHOUT_MPI "OMPI_EAVES_NO_MPI"
-#define FORK_AGENT "OMPI_MCA_orte_fork_agent"
+#define AGENT_OF_OPEN_MPI_4 "OMPI_MCA_orte_fork_agent"
+#define AGENT_OF_OPEN_MPI_5 "PRTE_MCA_odls_base_exec_agent"
 
 struct launched_task environment_task(void)
 {
@@ -25,7 +26,9 @@ struct launched_task environment_task(void)
     struct launched_task task = launched_task();
     const char *step = getenv("SLURM_STEP_ID");
     bool is_interactive = getenv("SLURM_PTY_PORT") || (step && strtoul(step, NULL, 10) > INT32_MAX);
-    if (task.size == 1 || (task.launcher == LAUNCHER_SLURM && is_interactive))
+    bool is_slurms = task.launcher == LAUNCHER_SLURM ||
+                     (task.launcher == LAUNCHER_PMI && !getenv("MPI_LOCALRANKID"));
+    if (task.size == 1 || (is_slurms && is_interactive))
         return (struct launched_task){LAUNCHER_NONE, 0, 1};
     return task;
 }
@@ -119,7 +122,7 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
         PLAN_VARIABLE,       TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
         TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
         ANALYSE_VARIABLE,    NO_GPU_VARIABLE,       GPU_METRICS_VARIABLE,
-        CUPTI_VARIABLE, POOL_VARIABLE};
+        CUPTI_VARIABLE,      POOL_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);
@@ -129,6 +132,29 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
         free(from);
         free(to);
     }
+}
+
+/* After `sbatch --export=NONE` or a list, srun passes on only the variables that are listed here.
+ */
+static void widen_slurms_export(const char *variable)
+{
+    static const char *const ours[] = {"EAVES_",
+                                       "LD_PRELOAD=",
+                                       "GLIBC_TUNABLES=",
+                                       "OPENCL_LAYERS=",
+                                       "CUDA_INJECTION64_PATH=",
+                                       "NVTX_INJECTION64_PATH="};
+    const char *old = getenv(variable);
+    if (!old || !strcasecmp(old, "ALL") || !strncasecmp(old, "ALL,", 4))
+        return;
+    char *list = text_copy(strchr(installation_command(), ' ') ? "LD_LIBRARY_PATH," : "");
+    for (char **entry = environ; *entry; entry++)
+        for (size_t i = 0; i < LENGTH(ours); i++)
+            if (text_starts_with(*entry, ours[i]))
+                text_append(&list, "%.*s,", (int)strcspn(*entry, "="), *entry);
+    text_append(&list, "%s", old); /* Slurm reads no further than a NONE. */
+    setenv(variable, list, true);
+    free(list);
 }
 
 void environment_export(const struct run *run, bool with_mpi)
@@ -142,9 +168,13 @@ void environment_export(const struct run *run, bool with_mpi)
     preload(with_mpi);
     /* The agent's command is split at blanks too. Without it, local ranks are still reached. */
     char *agent = text_format("%s " AGENT_VERB, installation_command());
-    if (!strchr(installation_command(), ' '))
-        environment_prepend(FORK_AGENT, agent, " ");
+    if (!strchr(installation_command(), ' ')) {
+        environment_prepend(AGENT_OF_OPEN_MPI_4, agent, " ");
+        environment_prepend(AGENT_OF_OPEN_MPI_5, agent, " ");
+    }
     free(agent);
+    widen_slurms_export("SLURM_EXPORT_ENV");
+    widen_slurms_export("SRUN_EXPORT_ENV");
 }
 
 void environment_restore(void)

@@ -15,7 +15,7 @@ uint64_t environment_run_id(struct launched_task task, const char *output);
 /* Sets this process's environment so that the programs that it starts are profiled. */
 void environment_export(const struct run *run, bool with_mpi);
 
-/* Unless the variable has that value already. */
+/* Unless the variable contains that text already. */
 void environment_prepend(const char *name, const char *value, const char *separator);
 
 /* In Open MPI's fork agent, on any node: restores what environment_export set. */

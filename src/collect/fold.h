@@ -39,6 +39,7 @@ int64_t segment_last_moment(const struct segment_header *header, const struct en
 void fold_times(struct fold *fold);
 void fold_regions(struct fold *fold);
 void fold_timeline(struct fold *fold);
+void fold_frames(struct fold *fold);
 void fold_samples(struct fold *fold);
 void fold_counts(struct fold *fold);
 void fold_sites(struct fold *fold);
@@ -56,7 +57,7 @@ double traffic_miss_rate(struct traffic_sums *sums, const struct code *code);
 /* NONE if there is no such struct segment_step. */
 int64_t fold_step_context(struct fold *fold, uint32_t offset);
 
-/* These need the frames to have been resolved. */
+/* These come after fold_frames. */
 int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
 void fold_overflows(struct fold *fold);
 void fold_gpus(struct fold *fold);
@@ -92,6 +93,16 @@ static inline size_t fold_count(const struct fold *fold, enum block_kind kind)
 static inline const void *fold_record(const struct fold *fold, enum block_kind kind, size_t index)
 {
     return segment_record(fold->reader, kind, index);
+}
+
+static inline const void *fold_at(const struct fold *fold, struct segment_record record)
+{
+    return fold->reader->image + record.offset;
+}
+
+static inline int64_t fold_bucket_width(const struct fold *fold)
+{
+    return fold->result->runs.items->elapsed / TIMELINE_BUCKETS + 1;
 }
 
 static inline int64_t fold_thread_id(const struct fold *fold, uint32_t offset)

@@ -21,10 +21,10 @@ static void add_group(struct fold *fold, uint64_t index)
             text_valid(group->name), text_valid(group->summary),
             known_or_none(plan->header.clock_hz), known_or_none(plan->header.sockets),
             known_or_none(plan->header.numa_nodes)};
-        PLAN_EACH(metric, plan->metrics)
-        if (metric->group == index)
-            *LIST_ADD(fold->result->metrics) =
-                (struct result_metric){text_valid(metric->label), text_valid(metric->formula), *id};
+        PLAN_EACH (metric, plan->metrics)
+            if (metric->group == index)
+                *LIST_ADD(fold->result->metrics) = (struct result_metric){
+                    text_valid(metric->label), text_valid(metric->formula), *id};
     }
     fold->group_ids[index] = *id;
 }
@@ -200,7 +200,7 @@ static void add_own_visits(struct fold *fold, const struct segment_visits *visit
 
 static void add_marker(struct fold *fold, struct segment_record record)
 {
-    const struct segment_marker *marker = (const void *)(fold->reader->image + record.offset);
+    const struct segment_marker *marker = fold_at(fold, record);
     struct result_meter meter =
         meter_of(fold, record.thread, METER_MARKER, region_at(fold, marker->region));
     if (meter.region == NONE || !marker->calls || marker->group >= fold->plan->groups.count)
@@ -229,7 +229,7 @@ void fold_events(struct fold *fold)
 /* A sample is scaled as its thread's whole count of that slot is. */
 static void add_overflow(struct fold *fold, struct map *rows, struct segment_record record)
 {
-    const struct segment_overflow *overflow = (const void *)(fold->reader->image + record.offset);
+    const struct segment_overflow *overflow = fold_at(fold, record);
     const struct segment_tally *tally =
         segment_reader_get(fold->reader, BLOCK_TALLIES, overflow->tally);
     const struct plan *plan = fold->plan;

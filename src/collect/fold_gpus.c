@@ -62,7 +62,7 @@ int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset)
 static void add_calls(struct fold *fold)
 {
     LIST_EACH (record, fold->reader->records[BLOCK_GPU_CALLS]) {
-        const struct segment_gpu_call *call = (const void *)(fold->reader->image + record->offset);
+        const struct segment_gpu_call *call = fold_at(fold, *record);
         *LIST_ADD(fold->result->gpu_calls) = (struct result_gpu_call){
             fold_thread_id(fold, record->thread), fold_gpu_call_context(fold, record->offset),
             fold_region_set(fold, call->sets), (int64_t)call->calls,
@@ -88,7 +88,7 @@ static double time_until(const struct segment_gpu *gpu, enum device_state state,
 
 static void add_timeline(struct fold *fold, const struct segment_gpu *gpu, int64_t id)
 {
-    int64_t width = fold->result->runs.items->elapsed / TIMELINE_BUCKETS + 1;
+    int64_t width = fold_bucket_width(fold);
     int64_t age = -fold->result->processes.items[fold->process].started;
     for (int64_t bucket = 0; bucket < TIMELINE_BUCKETS; bucket++, age += width) {
         struct result_gpu_bucket row = {id, bucket, {0}};
@@ -140,7 +140,7 @@ static void add_times(struct fold *fold, struct map *ids)
     struct map rows = {0};
     for (size_t i = 0; i < fold_count(fold, BLOCK_GPU_TIMES); i++) {
         const struct segment_gpu_time *time = fold_record(fold, BLOCK_GPU_TIMES, i);
-        int64_t gpu = *map_at(ids, KEY(time->gpu));
+        int64_t gpu = map_get(ids, KEY(time->gpu));
         uint32_t set = time->set;
         if (gpu == NONE)
             continue;

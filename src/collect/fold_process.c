@@ -120,11 +120,15 @@ void fold_process(struct fold *fold)
     fold_regions(fold);
     fold_timeline(fold);
     fold_sites(fold);
+    fold_frames(fold);
     fold_samples(fold);
+    fold_overflows(fold);
+    fold_gpus(fold);
     fold_counts(fold);
     fold_traces(fold, first_work);
     fold_events(fold);
     fold_timers(fold);
+    free(fold->frame_contexts);
     free(fold->plan);
     free(fold->plan_text);
     map_free(&fold->work_rows);

@@ -91,7 +91,7 @@ static void add_thread_rows(struct fold *fold, struct banked *banked, int64_t re
         const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
         int64_t id = fold->first_thread + (int64_t)i;
         bool is_main = thread == fold_main_thread(fold);
-        if (!is_main && *map_at(&banked->positions, KEY(region, id)) == NONE)
+        if (!is_main && map_get(&banked->positions, KEY(region, id)) == NONE)
             continue;
         struct thread_totals totals = *banked_at(banked, region, id);
         uint64_t sum = thread_totals_sum(&totals);

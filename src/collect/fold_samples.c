@@ -19,7 +19,7 @@ int64_t fold_frame_context(const struct fold *fold, uint32_t offset)
     return index < 0 ? NONE : fold->frame_contexts[index];
 }
 
-static void resolve_frames(struct fold *fold)
+void fold_frames(struct fold *fold)
 {
     fold->frame_contexts = NEW(int64_t, fold_count(fold, BLOCK_FRAMES));
     for (size_t i = 0; i < fold_count(fold, BLOCK_FRAMES); i++) {
@@ -86,7 +86,7 @@ static void add_uncounted(struct fold *fold, const struct result_sample *sample,
 
 static void add_tally(struct fold *fold, struct map *rows, struct segment_record record)
 {
-    const struct segment_tally *tally = (const void *)(fold->reader->image + record.offset);
+    const struct segment_tally *tally = fold_at(fold, record);
     const struct segment_thread *owner =
         segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
     bool is_last = owner->last_tally == record.offset;
@@ -154,15 +154,11 @@ static void add_process_remainders(struct fold *fold, struct map *rows)
 void fold_samples(struct fold *fold)
 {
     struct map rows = {0};
-    resolve_frames(fold);
     LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
-        if (((const struct segment_tally *)(fold->reader->image + record->offset))->samples)
+        if (((const struct segment_tally *)fold_at(fold, *record))->samples)
             add_tally(fold, &rows, *record);
-    fold_overflows(fold);
-    fold_gpus(fold);
     add_remainders(fold, &rows);
     if (fold_count(fold, BLOCK_THREAD))
         add_process_remainders(fold, &rows);
     map_free(&rows);
-    free(fold->frame_contexts);
 }

@@ -26,7 +26,7 @@ uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record rec
 void fold_sites(struct fold *fold)
 {
     LIST_EACH (record, fold->reader->records[BLOCK_SITES]) {
-        const struct segment_site *site = (const void *)(fold->reader->image + record->offset);
+        const struct segment_site *site = fold_at(fold, *record);
         *LIST_ADD(fold->result->site_times) = (struct result_site_time){
             .site = fold_site_id(fold, site),
             .thread = fold_thread_id(fold, record->thread),

@@ -56,7 +56,7 @@ static void add_buckets(struct fold *fold, size_t index)
 {
     const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, index);
     const struct result_process *process = &fold->result->processes.items[fold->process];
-    int64_t width = fold->result->runs.items->elapsed / TIMELINE_BUCKETS + 1;
+    int64_t width = fold_bucket_width(fold);
     struct result_bucket before = {0};
     for (int64_t bucket = 0; bucket < TIMELINE_BUCKETS; bucket++) {
         int64_t age = CLAMP((bucket + 1) * width - process->started, 0, process->elapsed);

@@ -126,7 +126,7 @@ void fold_timers(struct fold *fold)
         ids[i] = add_path(fold, ids, fold->reader->records[BLOCK_PATHS].items[i]);
     }
     LIST_EACH (record, fold->reader->records[BLOCK_STATISTICS]) {
-        const struct segment_statistic *sums = (const void *)(fold->reader->image + record->offset);
+        const struct segment_statistic *sums = fold_at(fold, *record);
         if (sums->count)
             *LIST_ADD(fold->result->statistics) =
                 (struct result_statistic){valid_text(fold, sums->name),

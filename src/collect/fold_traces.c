@@ -51,7 +51,7 @@ static const struct traffic *traffic_for(struct traffic_sums *sums, const struct
     struct map_key keys[] = {KEY(row->context, row->region_set, row->thread),
                              KEY(row->context, row->region_set, ANY), KEY(row->context, ANY, ANY)};
     for (size_t i = 0; i < LENGTH(keys); i++) {
-        int64_t known = *map_at(&sums->by_context, keys[i]);
+        int64_t known = map_get(&sums->by_context, keys[i]);
         if (known != NONE && sums->sums.items[known].accesses)
             return &sums->sums.items[known];
     }
@@ -101,7 +101,7 @@ static void add_estimate(struct work *work, const struct traffic *seen)
 
 double traffic_miss_rate(struct traffic_sums *sums, const struct code *code)
 {
-    int64_t known = *map_at(&sums->by_code, KEY(code->module, (int64_t)code->address));
+    int64_t known = map_get(&sums->by_code, KEY(code->module, (int64_t)code->address));
     const struct traffic *seen = known == NONE ? NULL : &sums->sums.items[known];
     return seen && seen->lookups ? estimate_of(seen).misses[0] / (double)seen->lookups : NAN;
 }

@@ -31,7 +31,7 @@ static struct node_entry *entry_named(struct gathering *gathering, const char *n
 
 static bool is_folded(struct gathering *gathering, const char *name)
 {
-    int64_t known = *map_at(&gathering->entry_of_name, TEXT_KEY(name, 0));
+    int64_t known = map_get(&gathering->entry_of_name, TEXT_KEY(name, 0));
     return known != NONE && !gathering->file.entries.items[known].header.is_alive;
 }
 

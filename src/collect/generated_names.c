@@ -53,6 +53,7 @@ static void read_map(symbol_list *symbols, FILE *file)
 {
     char *line = NULL, *end = NULL;
     for (size_t room = 0; getline(&line, &room, file) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
         uint64_t address = strtoull(line, &end, 16), size = strtoull(end, &end, 16);
         if (*end == ' ')
             add_symbol(symbols, address, size, end + 1);

@@ -75,7 +75,7 @@ static int64_t *match_processes(struct result *native, const struct result *coun
         process->is_counted = false;
     }
     LIST_EACH (process, counted->processes) {
-        int64_t twin = *map_at(&ids, process_key(&seen[1], process));
+        int64_t twin = map_get(&ids, process_key(&seen[1], process));
         twins[process - counted->processes.items] = MAX(twin, 0);
         if (twin != NONE)
             native->processes.items[twin].is_counted = process->is_counted;
@@ -96,9 +96,9 @@ static void match_threads(struct uniting *uniting)
             thread - uniting->into->threads.items;
     LIST_EACH (thread, uniting->from->threads) {
         int64_t process = processes[thread->process];
-        int64_t twin = *map_at(&ids, KEY(process, ++*map_at(&seen[1], KEY(thread->process))));
+        int64_t twin = map_get(&ids, KEY(process, ++*map_at(&seen[1], KEY(thread->process))));
         if (twin == NONE)
-            twin = *map_at(&ids, KEY(process, 0));
+            twin = map_get(&ids, KEY(process, 0));
         *united_id(uniting, "threads", thread - uniting->from->threads.items) = MAX(twin, 0);
     }
     free(processes);
@@ -116,6 +116,8 @@ static void add_work(struct uniting *uniting)
     LIST_EACH (member, into->region_members)
         first_set = MAX(first_set, member->region_set + 1);
     LIST_EACH (sample, into->samples)
+        first_set = MAX(first_set, sample->region_set + 1);
+    LIST_EACH (sample, into->event_samples)
         first_set = MAX(first_set, sample->region_set + 1);
     LIST_EACH (time, into->site_times)
         first_set = MAX(first_set, time->region_set + 1);
@@ -162,8 +164,9 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
     if (!native->threads.count)
         return fail(error, "the native run measured no process; repeat it");
     if (native->pools.count)
-        return fail(error, "the native run's ranks are pooled, so work cannot be matched to them; repeat it with "
-                           POOL_VARIABLE " above its number of threads, or use `eaves roofline`");
+        return fail(error, "the native run's ranks are pooled, so work cannot be matched to them; "
+                           "repeat it with " POOL_VARIABLE
+                           " above its number of threads, or use `eaves roofline`");
     if (!check_modules(native, counted, error))
         return false;
     struct uniting uniting = {native, counted, {0}};

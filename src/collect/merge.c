@@ -88,7 +88,7 @@ static void add_tags(struct result *result, char *lines)
 }
 
 static void note_task(struct merge *merge, const struct node_summary *summary,
-                        const struct entry_header *entry, struct task *task)
+                      const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
     task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
@@ -110,9 +110,11 @@ static void note_task(struct merge *merge, const struct node_summary *summary,
         *map_at(&merge->signals, TEXT_KEY(summary->host, task->pid)) = WTERMSIG(task->status);
 }
 
-static bool survey_task(struct merge *merge, const struct node_summary *summary, const struct node_entry *entry)
+static bool survey_task(struct merge *merge, const struct node_summary *summary,
+                        const struct node_entry *entry)
 {
-    struct task *task = entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
+    struct task *task =
+        entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
     bool is_task = task && task->magic == TASK_MAGIC;
     if (is_task)
         note_task(merge, summary, &entry->header, task);
@@ -120,7 +122,8 @@ static bool survey_task(struct merge *merge, const struct node_summary *summary,
     return is_task;
 }
 
-static bool survey_segment(struct merge *merge, const struct node_summary *summary, const struct node_entry *entry)
+static bool survey_segment(struct merge *merge, const struct node_summary *summary,
+                           const struct node_entry *entry)
 {
     alignas(64) unsigned char head[sizeof entry->head];
     struct segment_reader reader;
@@ -155,7 +158,7 @@ static void note_process(struct merge *merge, const struct node_summary *summary
     struct result_process *process =
         &merge->result->processes.items[merge->result->processes.count - 1];
     if (process->fate == FATE_KILLED)
-        process->signal = *map_at(&merge->signals, TEXT_KEY(summary->host, process->pid));
+        process->signal = map_get(&merge->signals, TEXT_KEY(summary->host, process->pid));
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
 }
@@ -259,7 +262,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     struct merge merge = {result,
                           {.result = result},
                           {.catalogue = &merge.catalogue},
-{.result = result},
+                          {.result = result},
                           .least_nonce = UINT64_MAX,
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,

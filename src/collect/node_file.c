@@ -111,7 +111,8 @@ static bool read_entry(struct node_file *file, FILE *stream)
 {
     struct node_entry entry;
     struct entry_header *header = &entry.header;
-    if (fread(header, sizeof *header, 1, stream) != 1 || fread(entry.head, sizeof entry.head, 1, stream) != 1 ||
+    if (fread(header, sizeof *header, 1, stream) != 1 ||
+        fread(entry.head, sizeof entry.head, 1, stream) != 1 ||
         header->checksum != node_entry_checksum(&entry) || header->size > SEGMENT_MAX_SIZE ||
         header->packed_size > compressBound(header->size) || header->seen.monotonic < 0 ||
         header->last_alive < 0 || header->outside_mpi < 0)

@@ -49,8 +49,9 @@ static int64_t most_ranks(struct result *result)
 void pooling_plan(struct pooling *pooling)
 {
     int64_t ranks = (int64_t)pooling->loads.count;
-    pooling->is_on = MAX(ranks, pooling->threads / THREADS_FOR_EACH_RANK) >
-                         most_ranks(pooling->result) && !pooling->is_counted;
+    pooling->is_on =
+        MAX(ranks, pooling->threads / THREADS_FOR_EACH_RANK) > most_ranks(pooling->result) &&
+        !pooling->is_counted;
     if (!pooling->is_on)
         return;
     int64_t extremes = CLAMP(ranks / RANKS_FOR_EACH_EXTREME, 1, MOST_EXTREMES);
@@ -59,7 +60,8 @@ void pooling_plan(struct pooling *pooling)
     pooling->heaviest = (struct extreme){pooling->loads.items[ranks - extremes], extremes};
     for (int64_t i = 0; i < extremes; i++) {
         pooling->lightest.places_left -= pooling->loads.items[i] != pooling->lightest.load;
-        pooling->heaviest.places_left -= pooling->loads.items[ranks - 1 - i] != pooling->heaviest.load;
+        pooling->heaviest.places_left -=
+            pooling->loads.items[ranks - 1 - i] != pooling->heaviest.load;
     }
     pooling->marks = NEW(size_t, schema_length);
 }
@@ -118,13 +120,22 @@ static int64_t add_pool(struct result *result, struct result_process member)
 {
     int64_t size = result_pool_size(member.world_size), first = member.rank / size * size;
     int64_t id = (int64_t)result->pools.count;
-    *LIST_ADD(result->pools) =
-        (struct result_pool){(int64_t)result->processes.count, 0, member.rank == NONE ? NONE : first,
-                             member.rank == NONE ? NONE : MIN(first + size, member.world_size) - 1};
-    *LIST_ADD(result->processes) = (struct result_process){
-        .name = text_copy(member.name), .node = member.node, .rank = NONE, .job = NONE,
-        .started = member.started, .startup = NONE, .shutdown = NONE, .exit_code = NONE, .signal = NONE,
-        .last_site = NONE, .last_context = NONE, .program = member.program, .pool = id};
+    *LIST_ADD(result->pools) = (struct result_pool){
+        (int64_t)result->processes.count, 0, member.rank == NONE ? NONE : first,
+        member.rank == NONE ? NONE : MIN(first + size, member.world_size) - 1};
+    *LIST_ADD(result->processes) = (struct result_process){.name = text_copy(member.name),
+                                                           .node = member.node,
+                                                           .rank = NONE,
+                                                           .job = NONE,
+                                                           .started = member.started,
+                                                           .startup = NONE,
+                                                           .shutdown = NONE,
+                                                           .exit_code = NONE,
+                                                           .signal = NONE,
+                                                           .last_site = NONE,
+                                                           .last_context = NONE,
+                                                           .program = member.program,
+                                                           .pool = id};
     return id;
 }
 
@@ -132,9 +143,9 @@ static int64_t join_pool(struct pooling *pooling, int64_t process)
 {
     struct result *result = pooling->result;
     struct result_process member = result->processes.items[process];
-    int64_t *id = map_at(&pooling->pool_ids,
-                         TEXT_KEY(member.name, member.world_size,
-                                  member.rank / result_pool_size(member.world_size)));
+    int64_t *id =
+        map_at(&pooling->pool_ids, TEXT_KEY(member.name, member.world_size,
+                                            member.rank / result_pool_size(member.world_size)));
     if (*id == NONE)
         *id = add_pool(result, member);
     struct result_process *whole = &result->processes.items[result->pools.items[*id].process];
@@ -155,8 +166,8 @@ static int64_t *pool_threads(struct pooling *pooling, int64_t pool)
         struct result_thread own = result->threads.items[i];
         int64_t *id = map_at(&pooling->thread_ids, KEY(pool, own.role));
         if (*id == NONE)
-            result->threads.items[*id = (int64_t)kept++] =
-                (struct result_thread){.process = result->pools.items[pool].process, .role = own.role};
+            result->threads.items[ *id = (int64_t)kept++] = (struct result_thread){
+                .process = result->pools.items[pool].process, .role = own.role};
         struct result_thread *sum = &result->threads.items[ids[i - first] = *id];
         sum->lives += own.lives;
         sum->cpu = count_add(sum->cpu, own.cpu, 1);
@@ -186,7 +197,8 @@ static void add_row(const struct schema_table *table, size_t keys, char *sums, c
 {
     bool has_team_size = table->list_offset == offsetof(struct result, site_times);
     for (const struct field *field = table->fields + keys; field->name; field++) {
-        int64_t *sum = (int64_t *)(sums + field->offset), value = *(const int64_t *)(row + field->offset);
+        int64_t *sum = (int64_t *)(sums + field->offset),
+                value = *(const int64_t *)(row + field->offset);
         if (has_team_size && field->offset == offsetof(struct result_site_time, threads))
             *sum = MAX(*sum, value);
         else if (value > 0 && __builtin_add_overflow(*sum, value, sum))
@@ -194,7 +206,8 @@ static void add_row(const struct schema_table *table, size_t keys, char *sums, c
     }
 }
 
-static void pool_rows(struct pooling *pooling, const struct schema_table *table, const int64_t *threads)
+static void pool_rows(struct pooling *pooling, const struct schema_table *table,
+                      const int64_t *threads)
 {
     struct rows *rows = schema_rows(pooling->result, table);
     size_t keys = keys_of(table), kept = pooling->marks[table - schema];
@@ -205,7 +218,8 @@ static void pool_rows(struct pooling *pooling, const struct schema_table *table,
         *thread = threads[(size_t)*thread - first_thread];
         int64_t *id = map_at(&pooling->row_ids, key_of(table, keys, row));
         if (*id == NONE)
-            memmove(rows->items + (size_t)(*id = (int64_t)kept++) * table->row_size, row, table->row_size);
+            memmove(rows->items + (size_t)(*id = (int64_t)kept++) * table->row_size, row,
+                    table->row_size);
         else
             add_row(table, keys, rows->items + (size_t)*id * table->row_size, row);
     }
@@ -232,8 +246,10 @@ static site_sums list_site_times(const struct pooling *pooling)
         const struct result_site_time *time = &result->site_times.items[i];
         *LIST_ADD(sums) = (struct site_sum){time->site, NONE, time->time};
         const struct result_region_member *members = result->region_members.items,
-            *last = LIST_FLOOR(result->region_members, (uint64_t)time->region_set);
-        for (long at = last ? last - members : -1; at >= 0 && members[at].region_set == time->region_set; at--)
+                                          *last = LIST_FLOOR(result->region_members,
+                                                             (uint64_t)time->region_set);
+        for (long at = last ? last - members : -1;
+             at >= 0 && members[at].region_set == time->region_set; at--)
             *LIST_ADD(sums) = (struct site_sum){time->site, members[at].region, time->time};
     }
     LIST_SORT(sums, compare_sums);
@@ -252,8 +268,8 @@ static void spread_sites(struct pooling *pooling, int64_t pool, int64_t process)
         int64_t *id = map_at(&pooling->spread_ids, KEY(pool, sum->site, sum->region));
         if (*id == NONE) {
             *id = (int64_t)result->site_spreads.count;
-            *LIST_ADD(result->site_spreads) =
-                (struct result_site_spread){pool, sum->site, sum->region, 0, sum->time, sum->time, process};
+            *LIST_ADD(result->site_spreads) = (struct result_site_spread){
+                pool, sum->site, sum->region, 0, sum->time, sum->time, process};
         }
         struct result_site_spread *spread = &result->site_spreads.items[*id];
         spread->ranks++;
@@ -296,11 +312,13 @@ void pooling_finish(struct pooling *pooling)
         pooled += pool->first_rank == NONE ? 0 : pool->members;
     }
     if (pooled)
-        result_warn(result,
-                    "The threads, hotspots and sites of %ld of %zu ranks are added up in pools. Every "
-                    "rank has its own times and efficiencies. To keep all detail, run with " POOL_VARIABLE "=%zu.",
-                    pooled, pooling->loads.count,
-                    MAX(pooling->loads.count, (size_t)pooling->threads / THREADS_FOR_EACH_RANK));
+        result_warn(
+            result,
+            "The threads, hotspots and sites of %ld of %zu ranks are added up in pools. Every "
+            "rank has its own times and efficiencies. To keep all detail, run with " POOL_VARIABLE
+            "=%zu.",
+            pooled, pooling->loads.count,
+            MAX(pooling->loads.count, (size_t)pooling->threads / THREADS_FOR_EACH_RANK));
     free(pooling->loads.items);
     free(pooling->marks);
     map_free(&pooling->pool_ids);

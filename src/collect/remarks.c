@@ -83,7 +83,7 @@ static void index_loops(struct attaching *attaching)
 
 static id_list loops_in(struct attaching *attaching, const char *file)
 {
-    int64_t list = *map_at(&attaching->loops_by_name, TEXT_KEY(path_base(file), 0));
+    int64_t list = map_get(&attaching->loops_by_name, TEXT_KEY(path_base(file), 0));
     return list == NONE || !attaching->lists.items ? (id_list){0} : attaching->lists.items[list];
 }
 
@@ -130,8 +130,10 @@ static bool is_own_source(const char *record, const char *source)
     const char *name = path_base(source), *dot = strrchr(name, '.');
     char *stem = text_format("%.*s.", (int)(dot ? dot - name : (long)strlen(name)), name);
     const char *base = path_base(record), *found = strstr(base, stem);
+    while (found && found != base && found[-1] != '-')
+        found = strstr(found + 1, stem);
     free(stem);
-    return found && (found == base || found[-1] == '-');
+    return found;
 }
 
 /* Many hot innermost loops of the unit's own source must be where the records have loops. */

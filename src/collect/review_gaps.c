@@ -134,6 +134,18 @@ static void review_unseen_runtimes(struct result *result)
     }
 }
 
+static void review_spawning(struct result *result)
+{
+    LIST_EACH (site, result->sites) {
+        if (text_starts_with(site->name, "MPI_Comm_spawn")) {
+            result_warn(result,
+                        "The job spawned ranks. Each world counts as a job of its own, so the "
+                        "efficiencies do not show imbalance between parents and children.");
+            return;
+        }
+    }
+}
+
 void review_gaps(struct result *result)
 {
     if (!result->processes.count) {
@@ -143,6 +155,7 @@ void review_gaps(struct result *result)
     }
     review_fates(result);
     review_missing_ranks(result);
+    review_spawning(result);
     review_regions(result);
     review_events(result);
     review_unseen_runtimes(result);

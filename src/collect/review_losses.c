@@ -148,6 +148,9 @@ static const struct {
         {false, .warning =
                     "Some of the GPU's counters are n/a: CUPTI could not read them. That needs "
                     "compute capability 7.5, and no MPS or MIG that shares the device."},
+    [LOSS_GPU_NVSHMEM] = {false, .warning = NO_GPU_COUNTERS
+                                 "the program uses NVSHMEM, and a kernel that is replayed for "
+                                 "counting could hang. Use markers and `eaves perfctr -W`."},
     [LOSS_OMPT_TARGET] = {false,
                           .warning =
                               "OpenMP's offloading told eaves nothing. That needs LLVM 19 or "

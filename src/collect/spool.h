@@ -26,8 +26,8 @@ struct spool_state {
 
 struct spool_state spool_survey(const char *spool);
 
-/* A finished node leaves an empty file whose name tells its tasks. So each of thousands of nodes can
- * learn from one listing, without opening any file, that it is not the last. */
+/* A finished node leaves an empty file whose name tells its tasks. So each of thousands of nodes
+ * can learn from one listing, without opening any file, that it is not the last. */
 bool spool_announce_end(const char *spool, uint64_t nonce, unsigned tasks);
 bool spool_awaits_others(const char *spool, unsigned expected_tasks);
 

@@ -20,7 +20,8 @@ static void choose_batch(struct unpacker *unpacker)
 
 void unpacker_start(struct unpacker *unpacker, const struct node_file *file)
 {
-    *unpacker = (struct unpacker){.file = file, .images = NEW(unsigned char *, file->entries.count)};
+    *unpacker =
+        (struct unpacker){.file = file, .images = NEW(unsigned char *, file->entries.count)};
     choose_batch(unpacker);
 }
 

@@ -1,5 +1,5 @@
-/* Hands out the images of a node file's entries in order, while another thread unpacks the next few:
- * that is half of a large merge's work. For one caller, who must take all of them. */
+/* Hands out the images of a node file's entries in order, while another thread unpacks the next
+ * few: that is half of a large merge's work. For one caller, who must take all of them. */
 #pragma once
 
 #include <pthread.h>

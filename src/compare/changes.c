@@ -87,7 +87,7 @@ static void compare_regions(struct comparison *comparison, const struct digest *
         *place = NONE;
     }
     LIST_EACH (region, after->regions)
-        if (*map_at(&later, TEXT_KEY(region->name, 0)) != NONE)
+        if (map_get(&later, TEXT_KEY(region->name, 0)) != NONE)
             add_region(comparison, NULL, region);
     list_sort(comparison->regions.items + 1, comparison->regions.count - 1,
               sizeof *comparison->regions.items, compare_changes);
@@ -234,10 +234,6 @@ void compare_two(struct comparison *comparison, const struct digest *before,
         COLUMN(instructions_before, NULL, AMOUNT, COUNTED),                                  \
         COLUMN(instructions_after, NULL, AMOUNT, COUNTED),                                   \
         COLUMN_AS("instructions_change", instructions_share, "Instr.", SHARE_CHANGE, COUNTED)
-#define PLACE                                                \
-    COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
-        COLUMN_AS("file", place.file, NULL, PATH, NULL),     \
-        COLUMN_AS("line", place.line, NULL, ID, NULL)
 #define LEGEND                                                                                    \
     "Own CPU time over all threads. +- is the 95% sampling error of the change. Changes in code " \
     "come before those in waiting."
@@ -276,14 +272,14 @@ struct table comparison_efficiencies(const struct comparison *comparison)
 struct table comparison_functions(const struct comparison *comparison)
 {
     static const struct column columns[] = {
-        COLUMN(name, "Function", NAME, NULL), TIMES(SAMPLED, "+-"), WORK, PLACE, {0}};
+        COLUMN(name, "Function", NAME, NULL), TIMES(SAMPLED, "+-"), WORK, PLACE_COLUMNS, {0}};
     return TABLE_OF("functions", comparison->functions, columns, .legend = LEGEND);
 }
 
 struct table comparison_loops(const struct comparison *comparison)
 {
     static const struct column columns[] = {
-        COLUMN(name, "Loop", NAME, NULL), TIMES(SAMPLED, "+-"), WORK, PLACE, {0}};
+        COLUMN(name, "Loop", NAME, NULL), TIMES(SAMPLED, "+-"), WORK, PLACE_COLUMNS, {0}};
     return TABLE_OF("loops", comparison->loops, columns,
                     .legend = "Without inner loops and calls.");
 }

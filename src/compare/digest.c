@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/rules/rules.h"
+#include "analysis/parts.h"
 #include "base/text.h"
 
 #define KEEP(text) text_list_copy(&digest->texts, text)
@@ -28,7 +28,8 @@ static double *busiest_threads(const struct analysis *analysis)
         int64_t function = result->contexts.items[sample->context].function;
         int64_t *sum = map_at(&sums, KEY(sample->thread, function));
         *sum = count_add(MAX(*sum, 0), sample->cpu, 1);
-        busiest[function] = fmax(busiest[function], seconds(*sum / result_thread_weight(result, sample->thread)));
+        busiest[function] =
+            fmax(busiest[function], seconds(*sum / result_thread_weight(result, sample->thread)));
     }
     map_free(&sums);
     return busiest;
@@ -126,7 +127,7 @@ static void add_loops(struct digest *digest, struct analysis *analysis)
     LIST_EACH (row, analysis->loops) {
         const struct result_loop *loop = &result->loops.items[row->id];
         const struct result_function *function = &result->functions.items[loop->function];
-        int64_t line = *map_at(&lines, KEY(loop->file, loop->line));
+        int64_t line = map_get(&lines, KEY(loop->file, loop->line));
         struct part part =
             part_of(digest, analysis, loop->function, row->place, &row->self, &row->work);
         part.name = KEEP(row->name);
@@ -219,11 +220,11 @@ static void fold_nameless(struct digest *digest, struct map *builds)
 {
     size_t kept = 0;
     LIST_EACH (part, digest->functions)
-        if (part->module && *map_at(builds, TEXT_KEY(part->module, 0)) > 0)
+        if (part->module && map_get(builds, TEXT_KEY(part->module, 0)) > 0)
             part->name = part->keys[0] = FORMAT("[nameless functions of %s]", part->module);
     merge_namesakes(&digest->functions);
     LIST_EACH (part, digest->loops)
-        if (!part->module || *map_at(builds, TEXT_KEY(part->module, 0)) <= 0)
+        if (!part->module || map_get(builds, TEXT_KEY(part->module, 0)) <= 0)
             digest->loops.items[kept++] = *part;
     digest->loops.count = kept;
 }
@@ -266,8 +267,8 @@ int64_t *match_parts(const part_list *from, const part_list *to)
         struct map earlier = free_parts(from, targets, key), later = free_parts(to, sources, key);
         for (int64_t i = 0; i < (int64_t)to->count; i++) {
             struct map_key text = TEXT_KEY(to->items[i].keys[key], 0);
-            if (text.text && *map_at(&later, text) == i && *map_at(&earlier, text) >= 0)
-                targets[sources[i] = *map_at(&earlier, text)] = i;
+            if (text.text && map_get(&later, text) == i && map_get(&earlier, text) >= 0)
+                targets[sources[i] = map_get(&earlier, text)] = i;
         }
         map_free(&earlier);
         map_free(&later);

@@ -112,7 +112,7 @@ static struct region_row row_of(struct analysis *analysis, const char *name,
                  NAN, NAN, NAN},
         .total_s = read->cpus * read->elapsed / 1e9,
         .idle_in_serial_s = NAN,
-        .lost_s = read->elapsed / 1e9 * (1 - read->efficiency.parallel),
+        .devices = MAX(whole(read->gpus), 0),
         .efficiency = read->efficiency,
         .cycles = fmax(read->cycles, 0),
         .instructions = fmax(read->instructions, 0),
@@ -120,6 +120,7 @@ static struct region_row row_of(struct analysis *analysis, const char *name,
         .frequency_hz = read->cycles > 0 ? share_of(1e9 * read->cycles, read->sums.useful) : NAN,
         .work = analysis->run.work};
     bool was_entered = read->elapsed > 0;
+    row.lost_s = region_lost_time(&row);
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
                      was_entered && (read->parallels > 0 || read->cpus > (double)row.processes),
                      was_entered && read->gpus > 0);

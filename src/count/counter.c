@@ -14,7 +14,7 @@ static bool can_take_gs(void)
 {
     uintptr_t base = system_get_gs();
     for (struct guest *guest = guests_first(); guest && base; guest = guest->next)
-        for (int i = 0; i < MOST_BANKS; i++)
+        for (int i = 0; i < MOST_BANKS && guest->banks[i]; i++)
             if ((uintptr_t)guest->banks[i] == base)
                 return true;
     return !base;

@@ -23,8 +23,7 @@ enum edge {
     EDGE_COUNT
 };
 
-/* In place of a counter's number. */
-#define EDGE_ABSENT 0
+/* In place of a counter's number, as 0 is for an absent edge. */
 #define EDGE_DERIVED 1
 
 /* The ways into a block from outside its routine. The first are those of the tables. */

@@ -20,7 +20,7 @@
 struct label {
     uint32_t thread; /* a record in the segment, or 0 */
     struct region_sets sets;
-    uint32_t state; /* STATE_USEFUL, STATE_MPI or STATE_OMP_WAIT */
+    uint32_t state; /* STATE_USEFUL, STATE_MPI, STATE_OMP_WAIT or STATE_GPU */
 };
 
 /* What inserted code keeps, and a signal handler must not lose. */

@@ -18,7 +18,3 @@ const struct family *family_of_this_cpu(void);
 
 /* The family whose groups ask for the most that counting knows. */
 const struct family *family_for_counting(void);
-
-/* The rate of the cycle counter on x86, else the highest that the kernel names; 0 if unknown. It
- * takes 20 ms the first time. Not thread-safe. */
-double nominal_clock_hz(void);

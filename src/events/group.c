@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "base/installation.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -161,22 +162,16 @@ static bool check_formulas(const struct reading *reading)
 static char *read_text(const char *path, struct error *error)
 {
     struct stat status;
-    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-    if (!file) {
-        fail(error, "cannot read %s as a file; check the group's path", path);
-        return NULL;
-    }
-    char *text = NEW(char, LARGEST_FILE + 2);
-    size_t length = fread(text, 1, LARGEST_FILE + 1, file);
-    fclose(file);
-    if (length <= LARGEST_FILE && strlen(text) == length)
-        return text;
-    fail(error,
-         length > LARGEST_FILE ? "%s is over 256 KiB, which is too large for a group"
-                               : "%s is UTF-16, or no text; save it as UTF-8",
-         path);
-    free(text);
-    return NULL;
+    errno = 0;
+    char *text =
+        !stat(path, &status) && S_ISREG(status.st_mode) ? file_read_text(path, LARGEST_FILE) : NULL;
+    if (!text)
+        fail(error,
+             errno == EFBIG    ? "%s is over 256 KiB, which is too large for a group"
+             : errno == EILSEQ ? "%s is UTF-16, or no text; save it as UTF-8"
+                               : "cannot read %s as a file; check the group's path",
+             path);
+    return text;
 }
 
 bool group_read(struct group *group, const char *path, struct error *error)
@@ -186,15 +181,9 @@ bool group_read(struct group *group, const char *path, struct error *error)
     struct reading reading = {group, SECTION_NONE, 0, error};
     char *text = read_text(path, error), *rest = text;
     bool is_sound = text != NULL;
-    if (text && text_starts_with(text, BYTE_ORDER_MARK))
-        rest += strlen(BYTE_ORDER_MARK);
     while (is_sound && *rest) {
-        char *line = rest;
-        size_t length = strcspn(line, "\r\n");
-        rest += length + !!line[length] + (line[length] == '\r' && line[length + 1] == '\n');
-        line[length] = '\0';
         reading.line++;
-        is_sound = read_line(&reading, line);
+        is_sound = read_line(&reading, text_next_line(&rest));
         if (is_sound &&
             (group->events.count > MOST_EVENTS || group->metrics.count > MOST_PLAN_ROWS))
             is_sound = fail(error, "%s:%d: a group has at most %d events and %d metrics", path,

@@ -12,9 +12,9 @@ static inline double plan_metric_value(const struct plan *plan, const struct pla
     formula_set(variables, (struct formula_setting){seconds, (double)plan->header.clock_hz,
                                                     (double)plan->header.sockets,
                                                     (double)plan->header.numa_nodes});
-    PLAN_EACH(event, plan->events)
-    if (event->group == metric->group)
-        variables[count++] =
-            (struct formula_variable){event->counter, counts[event - plan->events.items]};
+    PLAN_EACH (event, plan->events)
+        if (event->group == metric->group)
+            variables[count++] =
+                (struct formula_variable){event->counter, counts[event - plan->events.items]};
     return formula_evaluate(metric->formula, variables, count).value;
 }

@@ -80,21 +80,21 @@ static bool is_perf_slot(const struct plan *plan, uint64_t slot)
 static bool check_and_place(struct plan *plan)
 {
     bool is_sound = plan->groups.count;
-    PLAN_EACH(slot, plan->slots)
-    {
+    PLAN_EACH (slot, plan->slots) {
         is_sound &= slot->kind < SLOT_KIND_COUNT && slot->measure < MEASURE_COUNT &&
                     is_range(slot->first_source, slot->source_count, plan->sources.count) &&
                     (slot->kind != SLOT_THREAD || slot->source_count == 1);
         slot->word = plan->word_count;
         plan->word_count += slot->kind >= SLOT_THREAD ? PERF_WORDS : 1;
     }
-    PLAN_EACH(term, plan->terms)
-    is_sound &= term->is_duration ? is_perf_slot(plan, term->slot) : term->slot < plan->slots.count;
-    PLAN_EACH(event, plan->events)
-    is_sound &= event->group < plan->groups.count &&
-                is_range(event->first_term, event->term_count, plan->terms.count);
-    PLAN_EACH(metric, plan->metrics)
-    is_sound &= metric->group < plan->groups.count;
+    PLAN_EACH (term, plan->terms)
+        is_sound &=
+            term->is_duration ? is_perf_slot(plan, term->slot) : term->slot < plan->slots.count;
+    PLAN_EACH (event, plan->events)
+        is_sound &= event->group < plan->groups.count &&
+                    is_range(event->first_term, event->term_count, plan->terms.count);
+    PLAN_EACH (metric, plan->metrics)
+        is_sound &= metric->group < plan->groups.count;
     if (!is_perf_slot(plan, plan->header.cycles) || !is_perf_slot(plan, plan->header.instructions))
         plan->header.cycles = plan->header.instructions = MOST_SLOTS;
     return is_sound;
@@ -161,8 +161,8 @@ uint64_t plan_this_cpu(void)
 uint32_t plan_measures(const struct plan *plan)
 {
     uint32_t measures = 0;
-    PLAN_EACH(slot, plan->slots)
-    measures |= (uint32_t)(slot->kind == SLOT_COUNTED) << slot->measure;
+    PLAN_EACH (slot, plan->slots)
+        measures |= (uint32_t)(slot->kind == SLOT_COUNTED) << slot->measure;
     return measures && plan->header.flags & PLAN_MAY_CHANGE ? measures | EXACT_MEASURES : measures;
 }
 

@@ -1,5 +1,6 @@
 /* A plan says which events a run measures, and how. `eaves` resolves the names and writes it as
- * text; the runtime, the stand-ins and the merge read that text. Pure and async-signal-safe.
+ * text; the runtime, the stand-ins and the merge read that text. Pure, and but for plan_write
+ * async-signal-safe.
  *
  * A slot is something with a running total. Each thread has a row of words that holds those of all
  * slots, and an interval is measured by the difference of two rows. An event is a weighted sum of

@@ -6,11 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "events/family.h"
 #include "events/perf.h"
 #include "events/tau_metrics.h"
 #include "machine/cache_shapes.h"
+#include "machine/clock_rate.h"
 #include "machine/topology.h"
 
 #define SUGGESTIONS 3
@@ -25,12 +27,8 @@
 
 static long paranoia(void)
 {
-    char text[16] = "";
-    FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-    if (file) {
-        (void)!fgets(text, sizeof text, file);
-        fclose(file);
-    }
+    char text[16];
+    file_first_line("/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
     return strtol(text, NULL, 10);
 }
 
@@ -189,8 +187,7 @@ static bool same_source(struct plan_source a, struct plan_source b)
 static uint64_t slot_for(struct plan *plan, struct plan_slot wanted,
                          const struct plan_source *sources)
 {
-    PLAN_EACH(slot, plan->slots)
-    {
+    PLAN_EACH (slot, plan->slots) {
         bool is_same = slot->kind == wanted.kind && slot->measure == wanted.measure &&
                        slot->group == wanted.group && slot->source_count == wanted.source_count;
         for (uint64_t i = 0; is_same && i < wanted.source_count; i++)

@@ -5,7 +5,7 @@
 #include "events/group.h"
 #include "events/recipe.h"
 
-/* Start with `flags` and `is_counted` set, and the rest zeroed. */
+/* Start with `flags` and the three choices after it set, and the rest zeroed. */
 struct planner {
     uint64_t flags;
     bool is_counted;     /* the run counts anyway */

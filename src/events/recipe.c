@@ -10,6 +10,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "events/family.h"
+#include "machine/clock_rate.h"
 
 #define DEEPEST_DEFINITION 4
 #define TAU_NATIVE_PREFIX "PAPI_NATIVE_"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "events/recipe.h"
 
@@ -18,11 +19,7 @@ static bool read_line(char line[LONGEST_LINE], const char *unit, const char *fol
                       const char *name)
 {
     char *path = text_format("%s/%s/%s%s", units_folder(), unit, folder, name);
-    FILE *file = fopen(path, "re");
-    bool has_line = file && fgets(line, LONGEST_LINE, file);
-    line[has_line ? strcspn(line, "\n") : 0] = '\0';
-    if (file)
-        fclose(file);
+    bool has_line = file_first_line(path, line, LONGEST_LINE);
     free(path);
     return has_line;
 }

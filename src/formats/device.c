@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/text.h"
 
 #define LARGEST_FILE 65536
@@ -82,13 +83,9 @@ static bool read_lines(const char *path, char *text, struct result_device *devic
 {
     struct error cause;
     unsigned seen = 0, number = 1;
-    for (char *rest = text; rest; number++) {
-        char *end = rest + strcspn(rest, "\r\n"), *line = rest;
-        rest = *end ? end + 1 + text_starts_with(end, "\r\n") : NULL;
-        *end = '\0';
-        if (!read_line(line, device, &seen, &cause))
+    for (char *rest = text; *rest; number++)
+        if (!read_line(text_next_line(&rest), device, &seen, &cause))
             return fail(error, "%s:%u: %s", path, number, cause.message);
-    }
     for (size_t i = 0; i < LENGTH(keys); i++)
         if (!(seen >> i & 1))
             return fail(error, "%s has no line for %s; add one, as `%s = VALUE`", path,
@@ -98,22 +95,15 @@ static bool read_lines(const char *path, char *text, struct result_device *devic
 
 bool device_read(const char *path, struct result_device *device, struct error *error)
 {
-    static char text[LARGEST_FILE + 1];
-    FILE *file = fopen(path, "re");
-    size_t size = file ? fread(text, 1, sizeof text, file) : 0;
-    int failure = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
+    char *text = file_read_text(path, LARGEST_FILE);
     *device = (struct result_device){0};
-    if (failure)
-        return fail(error, "cannot read %s: %s; give --device a file that describes one", path,
-                    strerror(failure));
-    if (size > LARGEST_FILE || memchr(text, '\0', size))
+    if (!text && (errno == EFBIG || errno == EILSEQ))
         return fail(error, "%s is no device file: save it as UTF-8 text of at most 64 KiB", path);
-    text[size] = '\0';
-    bool is_read = read_lines(
-        path, text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0),
-        device, error);
+    if (!text)
+        return fail(error, "cannot read %s: %s; give --device a file that describes one", path,
+                    strerror(errno));
+    bool is_read = read_lines(path, text, device, error);
+    free(text);
     if (!is_read)
         free(device->name);
     return is_read;

@@ -66,17 +66,14 @@ static void write_nodes(const struct talp_profile *profile, FILE *stream, bool w
         fputs("NodeId,ProcessId,ProcessUsefulTime,ProcessMPITime,NodeAvgUsefulTime,NodeAvgMPITime,"
               "NodeMaxUsefulTime,NodeMaxMPITime\n",
               stream);
-    for (int node = 0, count = talp_node_count(profile); node < count; node++) {
-        struct talp_node times = talp_node_of(&global, node);
-        for (const struct talp_sample *sample = global.first; sample < global.first + global.count;
-             sample++) {
-            const struct talp_process *process = &profile->processes.items[sample->process];
-            if (process->node == node)
-                fprintf(stream, "%d,%d,%lu,%lu,%.0f,%.0f,%.0f,%.0f\n", node, process->pid,
-                        sample->times.useful, sample->times.mpi, times.mean_useful, times.mean_mpi,
-                        times.most_useful, times.most_mpi);
-        }
-    }
+    talp_nodes nodes = talp_nodes_of(&global);
+    LIST_EACH (node, nodes)
+        LIST_EACH (sample, node->samples)
+            fprintf(stream, "%td,%d,%lu,%lu,%.0f,%.0f,%.0f,%.0f\n", node - nodes.items,
+                    profile->processes.items[(*sample)->process].pid, (*sample)->times.useful,
+                    (*sample)->times.mpi, node->mean_useful, node->mean_mpi, node->most_useful,
+                    node->most_mpi);
+    talp_nodes_free(&nodes);
 }
 
 void talp_write_csv(struct talp_profile *profile, FILE *stream, enum talp_option summary,

@@ -39,9 +39,13 @@ struct talp_cursor talp_global(const struct talp_profile *profile);
 
 struct talp_node {
     double mean_useful, mean_mpi, most_useful, most_mpi;
+    LIST(const struct talp_sample *) samples;
 };
-struct talp_node talp_node_of(const struct talp_cursor *global, int node);
-int talp_node_count(const struct talp_profile *profile);
+typedef LIST(struct talp_node) talp_nodes;
+
+/* By their numbers. */
+talp_nodes talp_nodes_of(const struct talp_cursor *global);
+void talp_nodes_free(talp_nodes *nodes);
 
 void talp_sort(struct talp_profile *profile);
 

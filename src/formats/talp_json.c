@@ -80,21 +80,16 @@ static void print_by_region(FILE *stream, const struct talp_profile *profile, co
     end(stream, 1, '}');
 }
 
-static void print_node(FILE *stream, const struct talp_cursor *global, int node)
+static void print_node(FILE *stream, const struct talp_profile *profile, size_t id,
+                       struct talp_node times)
 {
-    struct talp_node times = talp_node_of(global, node);
-    bool is_first = true;
-    fprintf(stream, "{\n      \"id\": \"%d\",\n      \"process\": [", node);
-    for (const struct talp_sample *sample = global->first; sample < global->first + global->count;
-         sample++) {
-        const struct talp_process *process = &global->profile->processes.items[sample->process];
-        if (process->node != node)
-            continue;
-        begin(stream, is_first, 4, NULL);
-        print_object(
-            stream, 4,
-            OBJECT({"id", .number = process->pid}, TIMES(sample->times.useful, sample->times.mpi)));
-        is_first = false;
+    fprintf(stream, "{\n      \"id\": \"%zu\",\n      \"process\": [", id);
+    for (size_t i = 0; i < times.samples.count; i++) {
+        const struct talp_sample *sample = times.samples.items[i];
+        begin(stream, !i, 4, NULL);
+        print_object(stream, 4,
+                     OBJECT({"id", .number = profile->processes.items[sample->process].pid},
+                            TIMES(sample->times.useful, sample->times.mpi)));
     }
     end(stream, 3, ']');
     begin(stream, false, 3, "nodeAvg");
@@ -108,10 +103,12 @@ static void print_nodes(FILE *stream, const struct talp_cursor *global)
 {
     begin(stream, false, 1, "node");
     fputc('[', stream);
-    for (int node = 0, count = talp_node_count(global->profile); node < count; node++) {
+    talp_nodes nodes = talp_nodes_of(global);
+    for (size_t node = 0; node < nodes.count; node++) {
         begin(stream, !node, 2, NULL);
-        print_node(stream, global, node);
+        print_node(stream, global->profile, node, nodes.items[node]);
     }
+    talp_nodes_free(&nodes);
     end(stream, 1, ']');
 }
 

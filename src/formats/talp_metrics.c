@@ -10,20 +10,20 @@ void talp_compute_efficiencies(struct talp_metrics *metrics, bool is_model_v1)
     struct pop_process all = pop_process_of(&metrics->times, 0, 1);
     const struct talp_devices *devices = &metrics->devices;
     double cpus = (double)metrics->cpus, gpus = (double)devices->count;
-    struct pop_sums sums = {all.useful,
-                            all.mpi,
-                            all.imbalance,
-                            all.scheduling,
-                            all.serial,
-                            all.idle_during_mpi,
-                            cpus * (double)metrics->times.elapsed,
-                            cpus * metrics->least_mpi_by_process,
-                            cpus * metrics->least_mpi_by_node,
-                            all.gpu,
-                            gpus * (double)metrics->times.elapsed,
-                            devices->computing,
-                            gpus * devices->most_computing,
-                            gpus * devices->most_active};
+    struct pop_sums sums = {.useful = all.useful,
+                            .mpi = all.mpi,
+                            .imbalance = all.imbalance,
+                            .scheduling = all.scheduling,
+                            .serial = all.serial,
+                            .idle_during_mpi = all.idle_during_mpi,
+                            .capacity = cpus * (double)metrics->times.elapsed,
+                            .least_mpi_by_process = cpus * metrics->least_mpi_by_process,
+                            .least_mpi_by_node = cpus * metrics->least_mpi_by_node,
+                            .gpu = all.gpu,
+                            .device_capacity = gpus * (double)metrics->times.elapsed,
+                            .device_computing = devices->computing,
+                            .most_computing = gpus * devices->most_computing,
+                            .most_active = gpus * devices->most_active};
     struct pop_efficiency found = pop_efficiency(&sums);
     if (is_model_v1) {
         found.mpi_parallel = all.useful / (all.useful + all.mpi + all.idle_during_mpi);
@@ -172,30 +172,34 @@ struct talp_cursor talp_global(const struct talp_profile *profile)
     return cursor;
 }
 
-int talp_node_count(const struct talp_profile *profile)
+talp_nodes talp_nodes_of(const struct talp_cursor *global)
 {
-    int count = 0;
-    LIST_EACH (process, profile->processes)
-        count = MAX(count, process->node + 1);
-    return count;
+    talp_nodes nodes = {0};
+    LIST_EACH (process, global->profile->processes)
+        while (nodes.count <= (size_t)process->node)
+            (void)LIST_ADD(nodes);
+    for (size_t i = 0; nodes.items && i < global->count; i++) {
+        const struct talp_sample *sample = &global->first[i];
+        struct talp_node *node =
+            &nodes.items[global->profile->processes.items[sample->process].node];
+        node->mean_useful += (double)sample->times.useful;
+        node->mean_mpi += (double)sample->times.mpi;
+        node->most_useful = MAX(node->most_useful, (double)sample->times.useful);
+        node->most_mpi = MAX(node->most_mpi, (double)sample->times.mpi);
+        *LIST_ADD(node->samples) = sample;
+    }
+    LIST_EACH (node, nodes) {
+        node->mean_useful /= (double)MAX(node->samples.count, 1);
+        node->mean_mpi /= (double)MAX(node->samples.count, 1);
+    }
+    return nodes;
 }
 
-struct talp_node talp_node_of(const struct talp_cursor *global, int node)
+void talp_nodes_free(talp_nodes *nodes)
 {
-    struct talp_node found = {0};
-    double count = 0;
-    for (const struct talp_sample *sample = global->first; sample < global->first + global->count;
-         sample++) {
-        if (global->profile->processes.items[sample->process].node != node)
-            continue;
-        double useful = (double)sample->times.useful, mpi = (double)sample->times.mpi;
-        found = (struct talp_node){found.mean_useful + useful, found.mean_mpi + mpi,
-                                   MAX(found.most_useful, useful), MAX(found.most_mpi, mpi)};
-        count++;
-    }
-    found.mean_useful /= MAX(count, 1);
-    found.mean_mpi /= MAX(count, 1);
-    return found;
+    LIST_EACH (node, *nodes)
+        free(node->samples.items);
+    free(nodes->items);
 }
 
 void talp_profile_free(struct talp_profile *profile)

@@ -180,8 +180,9 @@ static void print_process(struct sheet sheet, const struct talp_process *process
 static void print_nodes(struct sheet sheet, const struct talp_profile *profile)
 {
     struct talp_cursor global = talp_global(profile);
-    for (int node = 0, count = talp_node_count(profile); node < count; node++) {
-        struct talp_node times = talp_node_of(&global, node);
+    talp_nodes nodes = talp_nodes_of(&global);
+    for (size_t node = 0; node < nodes.count; node++) {
+        struct talp_node times = nodes.items[node];
         title(sheet, "Node Summary");
         number_line(sheet, "Node:", node, 0);
         text_line(sheet, "Useful time, mean and most:",
@@ -189,6 +190,7 @@ static void print_nodes(struct sheet sheet, const struct talp_profile *profile)
         text_line(sheet, "MPI time, mean and most:",
                   text_format("%.0f ns, %.0f ns", times.mean_mpi, times.most_mpi));
     }
+    talp_nodes_free(&nodes);
 }
 
 static void print_summaries(struct sheet sheet, const struct talp_profile *profile, bool in_full)

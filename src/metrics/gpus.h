@@ -38,11 +38,3 @@ struct gpu_uses {
  * how many. That is exact where all of a device's ranks are given, or one; else it may be too low.
  */
 size_t gpu_uses_unite(struct gpu_use *uses, size_t count);
-
-/* A counted run reads these for each kernel. Each three are add, multiply and multiply-add. */
-#define FLOP_METRIC(operation) "smsp__sass_thread_inst_executed_op_" operation "_pred_on.sum"
-#define FLOP_METRICS(letter) \
-    FLOP_METRIC(letter "add") "," FLOP_METRIC(letter "mul") "," FLOP_METRIC(letter "fma") ","
-#define ROOFLINE_METRICS \
-    FLOP_METRICS("h")    \
-    FLOP_METRICS("f") FLOP_METRICS("d") "dram__bytes_read.sum,dram__bytes_write.sum"

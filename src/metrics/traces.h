@@ -23,7 +23,6 @@ enum loop_trait {
     TRAIT_UNOPTIMISED, /* the merge adds these two */
     TRAIT_ONLY_SSE,
     TRAIT_GPU,
-    TRAIT_COUNT
 };
 
 #define TRAIT(name) (1U << TRAIT_##name)

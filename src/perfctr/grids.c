@@ -125,8 +125,7 @@ static void add_events(const struct building *building, bool has_metrics)
         LIST_EACH (column, building->sheet->columns)
             add_owned_number(grid, text_format("%e", column->seconds));
     }
-    PLAN_EACH(event, building->plan->events)
-    {
+    PLAN_EACH (event, building->plan->events) {
         if (event->group != building->sheet->group)
             continue;
         add_text(grid, event->name);
@@ -144,8 +143,7 @@ static void add_metrics(const struct building *building)
 {
     const struct plan *plan = building->plan;
     struct grid *grid = add_grid(building, "Metric", "Metric", NULL);
-    PLAN_EACH(metric, plan->metrics)
-    {
+    PLAN_EACH (metric, plan->metrics) {
         if (metric->group != building->sheet->group)
             continue;
         add_text(grid, metric->label);
@@ -167,8 +165,8 @@ void grids_add(grid_list *blocks, const struct plan *plan, const sheet_list *she
         bool has_metrics = false;
         *building.block = (struct block_of_grids){
             sheet->region, plan->groups.items[sheet->group].name, .group = sheet->group};
-        PLAN_EACH(metric, plan->metrics)
-        has_metrics |= metric->group == sheet->group;
+        PLAN_EACH (metric, plan->metrics)
+            has_metrics |= metric->group == sheet->group;
         if (sheet->region)
             add_visits(&building);
         add_events(&building, has_metrics);

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "collect/review.h"
 #include "events/family.h"
+#include "machine/clock_rate.h"
 #include "machine/cpu_model.h"
 #include "segment/launchers.h"
 
@@ -151,9 +152,9 @@ static void note_events(const struct perfctr_output *output, const struct plan *
 /* The plan's notes came before the program. Under a launcher, each rank measures only itself. */
 static bool is_news(const struct plan *plan, const char *warning)
 {
-    PLAN_EACH(note, plan->notes)
-    if (!strcmp(warning, *note))
-        return false;
+    PLAN_EACH (note, plan->notes)
+        if (!strcmp(warning, *note))
+            return false;
     return !(launched_task().size > 1 && text_starts_with(warning, MISSING_RANKS));
 }
 

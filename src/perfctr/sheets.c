@@ -94,9 +94,9 @@ static void add_helper(const struct plan *plan, const struct result *result, str
                        const struct result_meter *meter, struct map *markers)
 {
     int64_t process = result->threads.items[meter->thread].process;
-    int64_t of_main = *map_at(markers, KEY(meter->region, (int64_t)sheet->group, NONE, process));
+    int64_t of_main = map_get(markers, KEY(meter->region, (int64_t)sheet->group, NONE, process));
     if (of_main == NONE ||
-        *map_at(markers, KEY(meter->region, (int64_t)sheet->group, meter->thread)) != NONE)
+        map_get(markers, KEY(meter->region, (int64_t)sheet->group, meter->thread)) != NONE)
         return;
     struct sheet_column *column = add_column(sheet, meter->cpu, meter->thread);
     column->seconds = (double)result->meters.items[of_main].time / SECOND;
@@ -134,7 +134,7 @@ sheet_list sheets_of_markers(const struct plan *plan, const struct result *resul
     LIST_EACH (meter, result->meters) {
         for (int64_t group = 0; meter->kind == METER_COVERED && group < (int64_t)plan->groups.count;
              group++) {
-            int64_t position = *map_at(&positions, KEY(meter->region, group));
+            int64_t position = map_get(&positions, KEY(meter->region, group));
             if (position != NONE && sheets.items)
                 add_helper(plan, result, &sheets.items[position], meter, &markers);
         }
@@ -170,22 +170,21 @@ sheet_list sheets_of_run(const struct plan *plan, const struct result *result, c
 /* The first CPU's column has the sockets' events. */
 static void open_on(const struct plan *plan, int cpu, bool is_first, int *descriptors)
 {
-    PLAN_EACH(slot, plan->slots)
-    for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++)
-        descriptors[i] =
-            slot->kind == SLOT_SOCKET && !is_first
-                ? -1
-                : perf_open(&plan->sources.items[i],
-                            (struct perf_target){
-                                -1,
-                                slot->kind == SLOT_SOCKET ? (int)plan->sources.items[i].cpu : cpu,
-                                0});
+    PLAN_EACH (slot, plan->slots)
+        for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++)
+            descriptors[i] =
+                slot->kind == SLOT_SOCKET && !is_first
+                    ? -1
+                    : perf_open(
+                          &plan->sources.items[i],
+                          (struct perf_target){
+                              -1, slot->kind == SLOT_SOCKET ? (int)plan->sources.items[i].cpu : cpu,
+                              0});
 }
 
 static void read_and_close(const struct plan *plan, const int *descriptors, uint64_t *words)
 {
-    PLAN_EACH(slot, plan->slots)
-    {
+    PLAN_EACH (slot, plan->slots) {
         for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++) {
             uint64_t part[PERF_WORDS];
             for (int word = perf_read(descriptors[i], part) ? PERF_WORDS : 0; word--;)
@@ -214,8 +213,8 @@ sheet_list sheets_of_cpus(const struct plan *plan, const id_list *cpus, int64_t 
         LIST_EACH (sheet, sheets) {
             struct sheet_column *column = add_column(sheet, cpus->items[i], NONE);
             column->seconds = seconds;
-            PLAN_EACH(event, plan->events)
-            column->values[event - plan->events.items] = plan_value(plan, event, words);
+            PLAN_EACH (event, plan->events)
+                column->values[event - plan->events.items] = plan_value(plan, event, words);
         }
     }
     free(descriptors);

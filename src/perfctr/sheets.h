@@ -1,4 +1,5 @@
-/* What `eaves perfctr` prints: one sheet for each region and group. Allocates as base/memory.h. */
+/* What `eaves perfctr` prints: one sheet for each region and group. Allocates as base/memory.h.
+ * Not thread-safe. */
 #pragma once
 
 #include "events/plan.h"

@@ -77,8 +77,8 @@ static void add_process(const struct live_process *process, void *argument)
 static size_t metrics_in(const struct plan *plan, uint64_t group)
 {
     size_t count = 0;
-    PLAN_EACH(metric, plan->metrics)
-    count += metric->group == group;
+    PLAN_EACH (metric, plan->metrics)
+        count += metric->group == group;
     return count;
 }
 
@@ -91,12 +91,12 @@ static void print_headings(const struct timeline *timeline)
     for (uint64_t group = 0; group < plan->groups.count; group++) {
         fprintf(stderr, "\n# GID|%s|CpuCount|Total runtime [s]",
                 metrics_in(plan, group) ? "MetricsCount" : "EventCount");
-        PLAN_EACH(metric, plan->metrics)
-        if (metric->group == group)
-            fprintf(stderr, "|%s", metric->label);
-        PLAN_EACH(event, plan->events)
-        if (event->group == group && !metrics_in(plan, group))
-            fprintf(stderr, "|%s", event->name);
+        PLAN_EACH (metric, plan->metrics)
+            if (metric->group == group)
+                fprintf(stderr, "|%s", metric->label);
+        PLAN_EACH (event, plan->events)
+            if (event->group == group && !metrics_in(plan, group))
+                fprintf(stderr, "|%s", event->name);
     }
     fputc('\n', stderr);
 }
@@ -105,9 +105,9 @@ static void print_headings(const struct timeline *timeline)
 static void count_events(const struct plan *plan, const struct row *news, double *counts)
 {
     bool is_idle = !memcmp(news, &(struct row){{0}}, sizeof *news);
-    PLAN_EACH(event, plan->events)
-    counts[event - plan->events.items] =
-        is_idle && !event->reason[0] ? 0 : plan_value(plan, event, news->words).count;
+    PLAN_EACH (event, plan->events)
+        counts[event - plan->events.items] =
+            is_idle && !event->reason[0] ? 0 : plan_value(plan, event, news->words).count;
 }
 
 static void append_value(char **line, char separator, double value)
@@ -126,13 +126,13 @@ static void print_group(const struct watch *watch, uint64_t group, double elapse
     char *line = text_copy(""), separator = timeline->separator;
     for (size_t cpu = 0; cpu < cpus; cpu++)
         count_events(plan, &watch->news[cpu], counts[cpu]);
-    PLAN_EACH(metric, plan->metrics)
-    for (size_t cpu = 0; metric->group == group && cpu < cpus; cpu++, values++)
-        append_value(&line, separator, plan_metric_value(plan, metric, counts[cpu], seconds));
-    PLAN_EACH(event, plan->events)
-    for (size_t cpu = 0; event->group == group && !metrics_in(plan, group) && cpu < cpus;
-         cpu++, values++)
-        append_value(&line, separator, counts[cpu][event - plan->events.items]);
+    PLAN_EACH (metric, plan->metrics)
+        for (size_t cpu = 0; metric->group == group && cpu < cpus; cpu++, values++)
+            append_value(&line, separator, plan_metric_value(plan, metric, counts[cpu], seconds));
+    PLAN_EACH (event, plan->events)
+        for (size_t cpu = 0; event->group == group && !metrics_in(plan, group) && cpu < cpus;
+             cpu++, values++)
+            append_value(&line, separator, counts[cpu][event - plan->events.items]);
     fprintf(stderr, "%lu%c%zu%c%zu%c%.6f%s\n", group + 1, separator, values / MAX(cpus, 1),
             separator, cpus, separator, elapsed, line);
     free(counts);

@@ -14,5 +14,6 @@ struct timeline {
     char separator;
 };
 
+/* It forks, and returns the child or -1. Stopping ignores any pid that is not positive. */
 pid_t timeline_start(const struct timeline *timeline);
 void timeline_stop(pid_t process);

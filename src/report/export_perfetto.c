@@ -86,9 +86,12 @@ static int64_t add_process(struct trace *trace, int64_t id)
         process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
     message track = {0}, about = {0};
     message_number(&about, PROCESS_PID, id + 1);
-    message_text(&about, PROCESS_NAME, process->pool != NONE ? process->name :
-                 analysis_text(analysis, "%s%s (pid %ld on %s)", rank, process->name, process->pid,
-                               analysis->result->nodes.items[process->node].name));
+    message_text(&about, PROCESS_NAME,
+                 process->pool != NONE
+                     ? process->name
+                     : analysis_text(analysis, "%s%s (pid %ld on %s)", rank, process->name,
+                                     process->pid,
+                                     analysis->result->nodes.items[process->node].name));
     message_nest(&track, TRACK_PROCESS, &about);
     int64_t own = add_track(trace, &track), phases = add_child(trace, own, "Phase", false);
     double start = seconds(process->started), end = start + seconds(process->elapsed);
@@ -137,8 +140,7 @@ static void add_thread(struct trace *trace, int64_t process, const struct timeli
                        const struct timeline_row *end)
 {
     struct analysis *analysis = trace->analysis;
-    int64_t track =
-        add_child(trace, process, thread_name(trace, rows), false);
+    int64_t track = add_child(trace, process, thread_name(trace, rows), false);
     for (const struct timeline_row *first = rows, *last; first < end; first = last + 1) {
         enum shown_state state = commonest_state(first);
         for (last = first; last + 1 < end && last[1].bucket == last->bucket + 1 &&
@@ -158,7 +160,7 @@ void report_perfetto(const struct report *report)
     int64_t *tracks = NEW(int64_t, result->processes.count);
     for (int64_t process = 0; process < (int64_t)result->processes.count; process++)
         if (selects_process(trace.analysis, process) &&
- (result->processes.items[process].pool == NONE || result_pool_of(result, process)))
+            (result->processes.items[process].pool == NONE || result_pool_of(result, process)))
             tracks[process] = add_process(&trace, process);
     struct table table = timeline_table(trace.analysis);
     const struct timeline_row *rows = table.rows;

@@ -31,6 +31,14 @@ static void print_attribute(FILE *file, const char *name, const char *value)
     free(texts[1]);
 }
 
+/* In rows that ascend by the id at offset `key`: the first whose id is not below `id`. */
+static size_t first_of(const void *rows, size_t count, size_t size, size_t key, int64_t id)
+{
+    const char *ids = (const char *)rows + key;
+    const char *before = id ? list_floor(ids, count, size, (uint64_t)id - 1) : NULL;
+    return before ? (size_t)(before - ids) / size + 1 : 0;
+}
+
 static void print_metadata(FILE *file, struct analysis *analysis, const char *metric, int64_t id)
 {
     const struct result *result = analysis->result;
@@ -60,22 +68,23 @@ static void print_metadata(FILE *file, struct analysis *analysis, const char *me
     for (size_t i = 0; i < LENGTH(attributes); i++)
         if (attributes[i][1])
             print_attribute(file, attributes[i][0], attributes[i][1]);
-    LIST_EACH (note, result->notes)
-        if (note->process == thread->process)
-            print_attribute(file, note->key, note->value);
+    const struct result_note *note = result->notes.items, *end = note + result->notes.count;
+    for (note += first_of(note, result->notes.count, sizeof *note,
+                          offsetof(struct result_note, process), thread->process);
+         note < end && note->process == thread->process; note++)
+        print_attribute(file, note->key, note->value);
     fputs("</metadata>\n", file);
 }
 
 static void print_statistics(FILE *file, const struct analysis *analysis, int64_t thread)
 {
-    size_t count = 0;
-    LIST_EACH (row, analysis->statistics)
-        count += row->id == thread;
+    const struct statistic_row *rows = analysis->statistics.items;
+    size_t key = offsetof(struct statistic_row, id), all = analysis->statistics.count;
+    size_t first = first_of(rows, all, sizeof *rows, key, thread);
+    size_t count = first_of(rows, all, sizeof *rows, key, thread + 1) - first;
     if (count)
         fprintf(file, "%zu userevents\n# eventname numevents max min mean sumsqr\n", count);
-    LIST_EACH (row, analysis->statistics) {
-        if (row->id != thread)
-            continue;
+    for (const struct statistic_row *row = rows + first; row < rows + first + count; row++) {
         print_quoted(file, row->name);
         fprintf(file, " %ld %.16G %.16G %.16G %.16G\n", row->count, row->most, row->least,
                 row->mean, row->squares);
@@ -193,11 +202,10 @@ static bool has_counts(const struct result *result, const struct result_event *e
 /* As TAU does, it drops the metrics that it lacks, and falls back on time. */
 void export_tau_as_noted(const struct result *result, const char *prefix, bool speaks)
 {
-    const char *folder = result_note(result, NONE, TAU_FOLDER_VARIABLE), *reason = NULL;
-    const char *list = result_note(result, NONE, TAU_METRICS_VARIABLE);
+    const char *folder = result_note(result, TAU_FOLDER_VARIABLE), *reason = NULL;
+    const char *list = result_note(result, TAU_METRICS_VARIABLE);
     struct tau_export request = {folder ? folder : ".", prefix,
-                                 .with_paths =
-                                     result_note(result, NONE, TAU_PATHS_VARIABLE) != NULL};
+                                 .with_paths = result_note(result, TAU_PATHS_VARIABLE) != NULL};
     text_list asked = tau_metrics_in(list ? list : "");
     LIST_EACH (metric, asked) {
         const struct result_event *event = metric_named(result, *metric, &reason);

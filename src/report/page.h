@@ -26,7 +26,8 @@ char *text_in_columns(const char *text, size_t columns);
 void page_table(struct page *page, const struct table *table, size_t limit);
 /* With a line for each column. */
 void page_turned_table(struct page *page, const struct table *table);
-void page_efficiencies(struct page *page, struct analysis *analysis, size_t region);
+/* Of the first region that is selected. */
+void page_efficiencies(struct page *page, struct analysis *analysis);
 void page_finding(struct page *page, struct analysis *analysis, size_t finding, size_t most_lines);
 void page_timeline(struct page *page, struct analysis *analysis, size_t limit);
 void page_gpu_lanes(struct page *page, struct analysis *analysis, size_t limit);

@@ -26,8 +26,7 @@ void page_heading(struct page *page, struct analysis *analysis, const char *verd
         text_append(&facts, ", %zu GPU%s", analysis->gpus.count,
                     text_plural((int64_t)analysis->gpus.count));
     if (isfinite(run->startup_s))
-        text_append(&facts, "; start-up %s",
-                    analysis_keep(analysis, text_duration(run->startup_s)));
+        text_append(&facts, "; start-up %s", duration_text(analysis, run->startup_s));
     if (isfinite(run->utilisation))
         text_append(&facts, "; %.1f of %ld cores busy", run->busy_cores, run->cores);
     if (run->exit_code > 0)
@@ -154,8 +153,7 @@ static void add_hotspots(struct page *page, struct analysis *analysis, size_t mo
                       : text_copy("");
     page_line(page, "%s", "");
     page_line(page, "Hotspots in %s of CPU time (%ld sample%s%s)",
-              analysis_keep(analysis, text_duration(run->cpu_s)), run->samples,
-              text_plural(run->samples), error);
+              duration_text(analysis, run->cpu_s), run->samples, text_plural(run->samples), error);
     page_table(page, &table, shown);
     free(error);
 }
@@ -181,7 +179,7 @@ static void compose(struct page *page, struct analysis *analysis, const char *pa
 {
     page_heading(page, analysis, analysis->run.verdict);
     add_endings(page, analysis, room.endings);
-    page_efficiencies(page, analysis, 0);
+    page_efficiencies(page, analysis);
     add_regions(page, analysis, room.hotspots);
     add_counters(page, analysis, room.hotspots);
     add_gpus(page, analysis, room.hotspots);

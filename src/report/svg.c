@@ -23,7 +23,7 @@ static const char style[] =
     "text{font:12px sans-serif;fill:#222}.title{font-size:15px;font-weight:bold}"
     ".note{fill:#555;font-size:11px}.grid{stroke:#e3e3e3}.frame{fill:none;stroke:#888}"
     ".roof{stroke:#444;stroke-width:1.5}circle{fill-opacity:.65;stroke:#fff}"
-    ".loop{fill:#0072b2}.function{fill:#e69f00}.region{fill:#009e73}";
+    ".loop{fill:#e69f00}.function{fill:#0072b2}.region{fill:#cc79a7}.kernel{fill:#009e73}";
 
 struct canvas {
     FILE *stream;
@@ -110,9 +110,9 @@ static void draw_roof(const struct canvas *canvas, const struct chart *chart, en
 static const char *figures_of(const struct canvas *canvas, const struct roofline_row *row)
 {
     return analysis_text(canvas->analysis, "%s, %.3g %s, %.2gx under %s%s",
-                         analysis_keep(canvas->analysis, text_duration(row->time_s)),
-                         row->rate / 1e9, chart_unit(&canvas->analysis->charts.items[row->chart]),
-                         row->headroom, row->roof, row->is_whole ? "" : " (partial counts)");
+                         duration_text(canvas->analysis, row->time_s), row->rate / 1e9,
+                         chart_unit(&canvas->analysis->charts.items[row->chart]), row->headroom,
+                         row->roof, row->is_whole ? "" : " (partial counts)");
 }
 
 static void draw_dot(const struct canvas *canvas, const struct roofline_row *row, double x,

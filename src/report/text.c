@@ -20,7 +20,7 @@ static void show_table(struct page *page, const struct report *report, const str
 static void show_regions(struct page *page, const struct report *report, const struct table *table)
 {
     struct table others = region_list_table(report->analysis);
-    page_efficiencies(page, report->analysis, 0);
+    page_efficiencies(page, report->analysis);
     if (table->count > 1) {
         page_line(page, "%s", "");
         show_table(page, report, &others);
@@ -224,9 +224,8 @@ static const char *offload_title(struct analysis *analysis, const void *row)
 {
     const struct offload_row *own = row;
     return analysis_text(
-        analysis, "%s: %s a visit, %s trips, %s", own->name,
-        analysis_keep(analysis, text_duration(own->host_s)),
-        analysis_keep(analysis, text_number(own->parallelism)),
+        analysis, "%s: %s a visit, %s trips, %s", own->name, duration_text(analysis, own->host_s),
+        number_text(analysis, own->parallelism),
         analysis_keep(analysis, text_bytes((int64_t)fmin(fmax(own->bytes, 0), 0x1p62))));
 }
 

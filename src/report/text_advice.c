@@ -11,7 +11,7 @@ static void page_trace(struct page *page, struct analysis *analysis)
     int64_t rank = result->processes.items[result->threads.items[trace->thread].process].rank;
     page_line(page, "  Traced%s: %s instructions in %ld window%s",
               rank == NONE ? "" : analysis_text(analysis, " on rank %ld", rank),
-              analysis_keep(analysis, text_number((double)trace->instructions)), trace->windows,
+              number_text(analysis, (double)trace->instructions), trace->windows,
               text_plural(trace->windows));
 }
 
@@ -59,7 +59,7 @@ static void page_offload(struct page *page, struct analysis *analysis)
                       "no. The best case on %s is %s (%s). A visit takes %s, and would be %s as "
                       "fast with its copies, %s with resident data, and %s on the host's threads.",
                       best->device, best->name, best->objection,
-                      analysis_keep(analysis, text_duration(best->host_s)),
+                      duration_text(analysis, best->host_s),
                       factor_text(analysis, best->copying_speedup),
                       factor_text(analysis, best->resident_speedup),
                       factor_text(analysis, best->host_s / best->threaded_s)),

@@ -10,16 +10,15 @@
 #define BAR_LENGTH 16
 #define LEFT_WIDTH 50
 
-static text_list efficiency_lines(struct analysis *analysis, const struct table *table,
-                                  size_t region)
+static text_list efficiency_lines(struct analysis *analysis, const struct table *table)
 {
     text_list lines = {0};
     for (const struct column *column = table->columns; column->key; column++) {
         bool is_by_node = text_starts_with(column->key, "efficiency.mpi_load_balance_");
-        if (!text_starts_with(column->key, "efficiency.") ||
-            !table_has_value(table, region, column) || (is_by_node && analysis->run.nodes < 2))
+        if (!text_starts_with(column->key, "efficiency.") || !table_has_value(table, 0, column) ||
+            (is_by_node && analysis->run.nodes < 2))
             continue;
-        double value = *(const double *)table_cell(table, region, column);
+        double value = *(const double *)table_cell(table, 0, column);
         int filled = (int)lround(value * BAR_LENGTH);
         *LIST_ADD(lines) = text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
                                        "################", BAR_LENGTH - filled, "................");
@@ -27,13 +26,13 @@ static text_list efficiency_lines(struct analysis *analysis, const struct table 
     return lines;
 }
 
-static text_list time_lines(const struct table *table, size_t region, double total)
+static text_list time_lines(const struct table *table, double total)
 {
     text_list lines = {0};
     for (const struct column *column = table->columns; column->key; column++) {
         if (!text_starts_with(column->key, "time.") || !column->heading)
             continue;
-        double time = *(const double *)table_cell(table, region, column);
+        double time = *(const double *)table_cell(table, 0, column);
         char *duration = text_duration(time);
         if (time > 0)
             *LIST_ADD(lines) =
@@ -43,12 +42,12 @@ static text_list time_lines(const struct table *table, size_t region, double tot
     return lines;
 }
 
-void page_efficiencies(struct page *page, struct analysis *analysis, size_t region)
+void page_efficiencies(struct page *page, struct analysis *analysis)
 {
     struct table table = regions_table(analysis);
-    const struct region_row *row = &analysis->regions.items[region];
-    text_list left = efficiency_lines(analysis, &table, region);
-    text_list right = time_lines(&table, region, row->total_s);
+    const struct region_row *row = analysis->regions.items;
+    text_list left = efficiency_lines(analysis, &table);
+    text_list right = time_lines(&table, row->total_s);
     char *elapsed =
              isfinite(row->elapsed_s) ? text_duration(row->elapsed_s) : text_copy("not measured"),
          *title = text_format("Region %s, %s", row->name, elapsed);
@@ -143,7 +142,7 @@ void page_timeline(struct page *page, struct analysis *analysis, size_t limit)
 
 static const char *amount_of(struct analysis *analysis, int64_t count)
 {
-    return analysis_keep(analysis, text_number((double)count));
+    return number_text(analysis, (double)count);
 }
 
 void page_work(struct page *page, struct analysis *analysis)

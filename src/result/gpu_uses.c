@@ -27,9 +27,9 @@ struct gpu_uses gpu_uses_in(struct gpu_index *index, const struct result_process
     struct gpu_uses uses;
     uses.count = uses.interfaces = 0;
     for (int64_t gpu; result->gpus.count && !time->resets && uses.count < MOST_GPUS &&
-                      (gpu = *map_at(&index->gpus, KEY(time->process, uses.count))) != NONE;) {
+                      (gpu = map_get(&index->gpus, KEY(time->process, uses.count))) != NONE;) {
         struct gpu_use *use = &uses.of[uses.count++];
-        int64_t row = *map_at(&index->rows, KEY(gpu, time->region));
+        int64_t row = map_get(&index->rows, KEY(gpu, time->region));
         *use = (struct gpu_use){.identity = (uint64_t)result->gpus.items[gpu].identity};
         uses.interfaces |= 1U << result->gpus.items[gpu].interface;
         if (row != NONE) {

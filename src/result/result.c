@@ -71,10 +71,10 @@ bool result_counts_events(const struct result *result)
     return false;
 }
 
-const char *result_note(const struct result *result, int64_t process, const char *key)
+const char *result_note(const struct result *result, const char *key)
 {
     LIST_EACH (note, result->notes)
-        if ((process == NONE || note->process == process) && !strcmp(note->key, key))
+        if (!strcmp(note->key, key))
             return note->value;
     return NULL;
 }

@@ -198,7 +198,7 @@ struct result_pool {
 /* A site's time over the members of a pool that made the call. */
 struct result_site_spread {
     int64_t pool, site;
-    int64_t region; /* NONE for the whole run */
+    int64_t region;                      /* NONE for the whole run */
     int64_t ranks, least, most, slowest; /* the last is a process */
 };
 
@@ -578,8 +578,8 @@ const struct result_trace *result_analysed(const struct result *result);
 /* Whether its times were taken in the code cache for the sake of events. */
 bool result_counts_events(const struct result *result);
 
-/* The value of a process's note, or NULL. With NONE, of any process's. */
-const char *result_note(const struct result *result, int64_t process, const char *key);
+/* The value of a note of any process, or NULL. */
+const char *result_note(const struct result *result, const char *key);
 
 static inline bool activity_is_useful(int64_t activity)
 {

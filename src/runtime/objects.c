@@ -46,7 +46,7 @@ bool object_is_ours(uintptr_t address)
 
 static bool describe(const struct link_map *map, uintptr_t start, struct object *object)
 {
-    if (!map->l_prev) {
+    if (map == _r_debug.r_map) {
         *object = (struct object){map, (void *)getauxval(AT_PHDR), getauxval(AT_PHNUM)};
         return true;
     }

@@ -160,6 +160,22 @@ static void record_exit(int status, void *unused)
     process_end(ENDING_EXIT, status);
 }
 
+/* quick_exit passes through no wrapper, and tells its handlers no status. */
+DECLARE_NEXT(quick_exit)
+static int quick_status;
+
+EXPORT void quick_exit(int status)
+{
+    quick_status = status;
+    next_quick_exit()(status);
+    __builtin_unreachable();
+}
+
+static void record_quick_exit(void)
+{
+    process_end(ENDING_QUICK, quick_status);
+}
+
 /* The library is PREFIX/lib/eaves/NAME.so. */
 static bool locate_installation(void)
 {
@@ -181,6 +197,7 @@ static void start_run(void)
     pthread_atfork(NULL, NULL, restart_in_child);
     /* Registered before the loader's own handler, so it runs after every destructor. */
     on_exit(record_exit, NULL);
+    at_quick_exit(record_quick_exit);
     start_measuring(false);
 }
 
@@ -257,6 +274,10 @@ void process_end(enum ending ending, int exit_code)
 void process_begin_global(int rank, int world_size)
 {
     struct segment_header *header = process.segment.header;
+    if (header->global_end) { /* Sessions may start again. */
+        STORE(header->global_end, 0);
+        regions_change_phase(REGION_SET_GLOBAL);
+    }
     if (header->global_begin || !choose_main_thread())
         return;
     uint64_t now = process_ticks();

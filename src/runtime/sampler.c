@@ -21,21 +21,25 @@ bool sampler_sent(const siginfo_t *info)
            overflow_sent(info);
 }
 
-/* Raw system calls, because older glibc has these in librt. The first sample comes at the first
- * tick, so that threads too short for a whole period are still seen. */
-static bool start_timer(struct sampler *sampler, int32_t tid)
+/* The first sample comes at the first tick, so that threads too short for a whole period are still
+ * seen. */
+void sampler_pause(struct thread *thread, bool pauses)
 {
     int64_t period = process.run.sample_period;
+    struct itimerspec times = {.it_interval = {period / SECOND, period % SECOND},
+                               .it_value = {0, pauses ? 0 : 20 * MICROSECOND}};
+    if (thread->sampler.has_timer)
+        syscall(SYS_timer_settime, thread->sampler.timer, 0, &times, NULL);
+}
+
+/* Raw system calls, because older glibc has these in librt. */
+static bool create_timer(struct sampler *sampler, int32_t tid)
+{
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = SAMPLING_SIGNAL,
                              .sigev_value.sival_ptr = (void *)&our_timer,
                              ._sigev_un._tid = tid};
-    struct itimerspec times = {.it_interval = {period / SECOND, period % SECOND},
-                               .it_value = {0, 20 * MICROSECOND}};
-    if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer))
-        return false;
-    syscall(SYS_timer_settime, sampler->timer, 0, &times, NULL);
-    return true;
+    return !syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
 }
 
 void sampler_start(struct thread *thread, bool count_earlier_cpu)
@@ -50,7 +54,8 @@ void sampler_start(struct thread *thread, bool count_earlier_cpu)
     sampler->voluntary_switches = sampler->forced_switches = 0;
     STORE(record->last_tally, 0);
     utilisation_read_affinity(record);
-    sampler->has_timer = process.run.sample_period && start_timer(sampler, record->tid);
+    sampler->has_timer = process.run.sample_period && create_timer(sampler, record->tid);
+    sampler_pause(thread, false);
     if (!sampler->has_timer && process.run.sample_period)
         process_count_loss(LOSS_TIMER);
 }

@@ -25,6 +25,8 @@ struct sampler {
 /* `count_earlier_cpu` is false for a main thread, whose clock also holds the program's loading. */
 void sampler_start(struct thread *thread, bool count_earlier_cpu);
 void sampler_stop(struct thread *thread);
+/* Async-signal-safe. */
+void sampler_pause(struct thread *thread, bool pauses);
 
 bool sampler_sent(const siginfo_t *info);
 

@@ -1,15 +1,31 @@
 #include "runtime/signals.h"
 
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/counting.h"
 
 #define KERNEL_MASK_SIZE 8
+#define BIT(number) (UINT64_C(1) << ((number)-1))
+#define NEVER_BLOCKED (BIT(SIGKILL) | BIT(SIGSTOP) | BIT(__SIGRTMIN) | BIT(__SIGRTMIN + 1))
+#define STACK_OF_SAMPLE 8192 /* beyond the kernel's frame */
+#define LEAST_STACK 2048     /* that a kernel accepts */
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
 
 static bool taken_over;
 static struct sigaction program_action;
 static THREAD_LOCAL bool program_blocks;
+static THREAD_LOCAL bool is_deferring;
+
+/* The signals that were blocked along with ours. siglongjmp and raw system calls change the mask
+ * behind our back, and if that let one of these through, it let ours through too. */
+static THREAD_LOCAL uint64_t witnesses;
+
+/* The program's own stack, where it is too small for a sample and ours stands in for it. */
+static THREAD_LOCAL stack_t small_stack;
 static THREAD_LOCAL void *lent_stack;
 
 DECLARE_NEXT(sigaction)
@@ -18,11 +34,30 @@ DECLARE_NEXT(sysv_signal)
 DECLARE_NEXT(pthread_sigmask)
 DECLARE_NEXT(sigtimedwait)
 
+static uint64_t bits_of(const sigset_t *mask)
+{
+    return mask->__val[0] & ~(NEVER_BLOCKED | BIT(SAMPLING_SIGNAL));
+}
+
+static bool still_blocks(const sigset_t *real_mask)
+{
+    return program_blocks && !(witnesses & ~bits_of(real_mask));
+}
+
+/* While the signal is really blocked, samples would pile up in a signalfd. */
+static void set_deferring(bool defers)
+{
+    is_deferring = defers;
+    if (this_thread)
+        sampler_pause(this_thread, defers);
+}
+
 /* Leaves the signal pending, as the program expects, at the price of this thread's samples until
  * it next changes its mask. */
 static void defer(const siginfo_t *info, ucontext_t *context)
 {
     sigaddset(&context->uc_sigmask, SAMPLING_SIGNAL);
+    set_deferring(true);
     if (info->si_code == SI_TKILL)
         syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SAMPLING_SIGNAL);
     else
@@ -53,7 +88,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (sampler_sent(info)) {
         if (this_thread)
             sampler_take_sample(this_thread, info, context, false);
-    } else if (program_blocks &&
+    } else if (still_blocks(&((ucontext_t *)context)->uc_sigmask) &&
                !sigismember(&((ucontext_t *)context)->uc_sigmask, SAMPLING_SIGNAL)) {
         defer(info, context);
     } else { /* A saved mask that blocks it means that sigsuspend or ppoll let it in. */
@@ -61,12 +96,27 @@ static void on_signal(int number, siginfo_t *info, void *context)
     }
 }
 
+/* A handler of the program's that does not restart calls is meant to interrupt them. */
+static bool install_handler(struct sigaction *previous)
+{
+    bool interrupts = program_action.sa_handler != SIG_DFL &&
+                      program_action.sa_handler != SIG_IGN &&
+                      !(program_action.sa_flags & SA_RESTART);
+    struct sigaction ours = {.sa_sigaction = on_signal,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | (interrupts ? 0 : SA_RESTART)};
+    sigfillset(&ours.sa_mask);
+    return !next_sigaction()(SAMPLING_SIGNAL, &ours, previous);
+}
+
 void signals_take_over(void)
 {
-    struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&ours.sa_mask);
-    taken_over = !next_sigaction()(SAMPLING_SIGNAL, &ours, &program_action);
+    taken_over = install_handler(&program_action);
+}
+
+static void set_program_action(const struct sigaction *action)
+{
+    program_action = *action;
+    install_handler(NULL);
 }
 
 static bool is_virtual(int number)
@@ -81,7 +131,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
         return next_sigaction()(number, action, previous);
     struct sigaction before = program_action;
     if (action && is_virtual(number))
-        program_action = *action;
+        set_program_action(action);
     else if (action)
         next_sigaction()(number, action, NULL);
     if (previous)
@@ -92,7 +142,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 static sighandler_t set_program_handler(sighandler_t handler, int flags)
 {
     sighandler_t before = program_action.sa_handler;
-    program_action = (struct sigaction){.sa_handler = handler, .sa_flags = flags};
+    set_program_action(&(struct sigaction){.sa_handler = handler, .sa_flags = flags});
     return before;
 }
 
@@ -116,26 +166,51 @@ bool signals_blocked_by_program(void)
     return program_blocks;
 }
 
+static bool blocks_after(bool before, int how, const sigset_t *mask)
+{
+    bool named = mask && sigismember(mask, SAMPLING_SIGNAL);
+    return mask && (named || how == SIG_SETMASK) ? named && how != SIG_UNBLOCK : before;
+}
+
+/* The order matters, because a deferred signal arrives inside the call. */
+static int change_mask(int how, const sigset_t *mask, sigset_t *previous)
+{
+    sigset_t real = *mask;
+    bool before = program_blocks, after = blocks_after(before, how, mask);
+    uint64_t asked = bits_of(mask), old_witnesses = before ? witnesses : 0;
+    if (how != SIG_UNBLOCK)
+        sigdelset(&real, SAMPLING_SIGNAL);
+    if (is_deferring && !blocks_after(true, how, &real))
+        set_deferring(false);
+    witnesses = old_witnesses & (how == SIG_BLOCK     ? UINT64_MAX
+                                 : how == SIG_UNBLOCK ? ~asked
+                                                      : asked);
+    program_blocks = after;
+    int failure = next_pthread_sigmask()(how, &real, previous);
+    if (failure) {
+        program_blocks = before;
+        return failure;
+    }
+    before &= !(old_witnesses & ~bits_of(previous));
+    program_blocks = blocks_after(before, how, mask);
+    if (!before)
+        witnesses = asked & ~bits_of(previous);
+    if (before)
+        sigaddset(previous, SAMPLING_SIGNAL);
+    return 0;
+}
+
 EXPORT int pthread_sigmask(int how, const sigset_t *mask, sigset_t *previous)
 {
-    if (!lent_stack)
+    if (!lent_stack ||
+        (blocks_after(program_blocks, how, mask) != program_blocks && !process_is_measured()))
         return next_pthread_sigmask()(how, mask, previous);
-    bool before = program_blocks, named = mask && sigismember(mask, SAMPLING_SIGNAL);
-    bool after = mask && (named || how == SIG_SETMASK) ? named && how != SIG_UNBLOCK : before;
-    if (after != before && !process_is_measured())
-        return next_pthread_sigmask()(how, mask, previous);
-    sigset_t changed;
-    if (named && how != SIG_UNBLOCK) {
-        changed = *mask;
-        sigdelset(&changed, SAMPLING_SIGNAL);
-        mask = &changed;
-    }
-    program_blocks = after; /* first: a deferred signal arrives inside the call */
-    int failure = next_pthread_sigmask()(how, mask, previous);
-    if (failure)
-        program_blocks = before;
-    else if (previous && before)
-        sigaddset(previous, SAMPLING_SIGNAL);
+    sigset_t wanted = {0}, old = {0};
+    if (mask)
+        wanted = *mask;
+    int failure = change_mask(mask ? how : SIG_BLOCK, &wanted, &old);
+    if (!failure && previous)
+        previous->__val[0] = old.__val[0];
     return failure;
 }
 
@@ -176,34 +251,43 @@ EXPORT int sigwait(const sigset_t *wanted, int *number)
     return 0;
 }
 
-static void use_lent_stack(void)
+static bool is_small(const stack_t *stack)
 {
-    syscall(SYS_sigaltstack, &(stack_t){.ss_sp = lent_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+    return !stack->ss_flags && stack->ss_size >= LEAST_STACK &&
+           stack->ss_size < MAX(getauxval(AT_MINSIGSTKSZ), 2 * LEAST_STACK) + STACK_OF_SAMPLE;
 }
 
 /* Runtimes that found our stack would use it as their own, or unmap it. */
 EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
 {
-    if (syscall(SYS_sigaltstack, stack, previous))
+    const stack_t none = {.ss_flags = SS_DISABLE}, ours = {lent_stack, 0, SIGNAL_STACK_SIZE};
+    stack_t asked = stack ? *stack : none, hidden = small_stack.ss_size ? small_stack : none;
+    bool lends = lent_stack && stack && (asked.ss_flags == SS_DISABLE || is_small(&asked));
+    if (syscall(SYS_sigaltstack, lends ? &ours : stack, previous))
         return -1;
-    if (lent_stack && stack && stack->ss_flags & SS_DISABLE)
-        use_lent_stack();
-    if (lent_stack && previous && previous->ss_sp == lent_stack)
-        *previous = (stack_t){.ss_flags = SS_DISABLE};
+    if (stack)
+        small_stack = lends && is_small(&asked) ? asked : (stack_t){0};
+    if (lent_stack && previous && previous->ss_sp == lent_stack) {
+        hidden.ss_flags |= hidden.ss_size ? previous->ss_flags : 0;
+        *previous = hidden;
+    }
     return 0;
 }
 
 void signals_begin_thread(void *stack, bool blocked)
 {
+    /* Through the wrapper, which after a fork still hides the stack that the parent was lent. */
     stack_t current = {0};
     sigaltstack(NULL, &current);
     lent_stack = stack;
-    if (current.ss_flags & SS_DISABLE)
-        use_lent_stack();
+    if (!(current.ss_flags & SS_ONSTACK))
+        sigaltstack(&current, NULL);
 
     sigset_t mask;
     next_pthread_sigmask()(SIG_BLOCK, NULL, &mask);
     program_blocks = blocked || sigismember(&mask, SAMPLING_SIGNAL);
+    witnesses = bits_of(&mask);
+    is_deferring = false;
     sigemptyset(&mask);
     sigaddset(&mask, SAMPLING_SIGNAL);
     next_pthread_sigmask()(SIG_UNBLOCK, &mask, NULL);
@@ -214,6 +298,7 @@ void signals_end_thread(void)
     stack_t current = {0};
     syscall(SYS_sigaltstack, NULL, &current);
     if (lent_stack && current.ss_sp == lent_stack)
-        syscall(SYS_sigaltstack, &(stack_t){.ss_flags = SS_DISABLE}, NULL);
+        syscall(SYS_sigaltstack,
+                small_stack.ss_size ? &small_stack : &(stack_t){.ss_flags = SS_DISABLE}, NULL);
     lent_stack = NULL;
 }

@@ -1,5 +1,6 @@
 /* A thread's state. A transition writes only that thread's own cache lines: no lock, atomic
- * operation, allocation or system call. Call from the thread itself, outside signal handlers. */
+ * operation or allocation, and no system call but to read events. Call from the thread itself,
+ * outside signal handlers. */
 #pragma once
 
 #include "runtime/thread.h"

@@ -1,5 +1,6 @@
 /* The runtime's private view of each thread. A struct thread is never freed: when its thread ends
- * it may pass, with its record, to a new one. Only its own thread writes to it. */
+ * it may pass, with its record, to a new one. Only its own thread writes to it, but for
+ * its creator before it starts, and for a change of the plan of events. */
 #pragma once
 
 #include <stdbool.h>

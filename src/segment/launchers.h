@@ -63,7 +63,8 @@ static inline bool is_first_task_of_node(void)
     return true;
 }
 
-/* This process's place in a job, by the innermost launcher's variables; else rank 0 of 1. */
+/* This process's place in a job; else rank 0 of 1. mpirun's variables come before Slurm's,
+ * because mpirun may start its daemons with srun. */
 static inline struct launched_task launched_task(void)
 {
     static const char variables[][2][24] = {

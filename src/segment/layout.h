@@ -108,6 +108,7 @@ enum loss {
     LOSS_GPU_COUNTERS_DENIED,
     LOSS_GPU_COUNTERS_BUSY,
     LOSS_GPU_COUNTERS_FAILED,
+    LOSS_GPU_NVSHMEM,
     LOSS_OMPT_TARGET,
     LOSS_RANGE_DEPTH,
     LOSS_COUNT
@@ -392,6 +393,7 @@ struct segment_statistic {
 struct segment_note {
     struct segment_text key, value;
     uint64_t written;
+    uint64_t room; /* for the writer */
 };
 
 /* How often one thread ran a block of instructions, in one state and set of regions. Any thread may

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "binary/binary.h"
 #include "collect/merge.h"
-#include "segment/reader.h"
 #include "collect/node_file.h"
 #include "collect/spool.h"
 #include "compat/talp/options.h"
@@ -17,6 +16,7 @@
 #include "formats/remarks.h"
 #include "perfctr/cpu_list.h"
 #include "runtime/cfi.h"
+#include "segment/reader.h"
 
 #define SPOOL "spool"
 #define INPUT SPOOL "/" NODE_FILE_PREFIX "0"

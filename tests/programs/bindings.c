@@ -1,8 +1,9 @@
-/* bindings [threads|probes]: a known number of calls and bytes, on 2 ranks. */
+/* bindings [threads|probes|line|spawn|session]: a known number of calls and bytes, on 2 ranks. */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static int rank;
 
@@ -56,15 +57,53 @@ static void exchange_from_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+/* Each of the two ranks has one neighbour; the other is past the edge. */
+static void exchange_on_a_line(void)
+{
+    double sent[6] = {0}, received[6];
+    MPI_Comm line;
+    MPI_Cart_create(MPI_COMM_WORLD, 1, (int[]){2}, (int[]){0}, 0, &line);
+    MPI_Neighbor_alltoall(sent, 3, MPI_DOUBLE, received, 3, MPI_DOUBLE, line);
+    MPI_Neighbor_allgather(sent, 2, MPI_DOUBLE, received, 2, MPI_DOUBLE, line);
+}
+
+static void spawn(const char *program)
+{
+    MPI_Comm others;
+    MPI_Comm_get_parent(&others);
+    if (others == MPI_COMM_NULL)
+        MPI_Comm_spawn(program, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_WORLD,
+                       &others, MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&others);
+}
+
+/* With no MPI_Init. What follows the last session is not part of Global. */
+static int use_a_session(void)
+{
+#if MPI_VERSION >= 4
+    MPI_Session session;
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    usleep(50000);
+    MPI_Session_finalize(&session);
+#endif
+    return usleep(900000);
+}
+
 int main(int count, char **words)
 {
     const char *mode = count > 1 ? words[1] : "";
     int provided, flag;
+    if (!strcmp(mode, "session"))
+        return use_a_session();
     MPI_Init_thread(&count, &words,
                     strcmp(mode, "threads") ? MPI_THREAD_SINGLE : MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (!strcmp(mode, "threads"))
         exchange_from_threads();
+    else if (!strcmp(mode, "line"))
+        exchange_on_a_line();
+    else if (!strcmp(mode, "spawn"))
+        spawn(words[0]);
     else if (!strcmp(mode, "probes"))
         for (int i = 0; i < 10000000; i++)
             MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);

@@ -85,6 +85,20 @@ static void tasks(void)
     answer += second;
 }
 
+static void dependences(void)
+{
+    int result = 0;
+#pragma omp parallel
+#pragma omp single
+    {
+#pragma omp task depend(out : result) shared(result)
+        result = work(400);
+        int own = work(100);
+#pragma omp taskwait depend(in : result)
+        answer = result + own + work(50);
+    }
+}
+
 static void nesting(void)
 {
     omp_set_max_active_levels(2);
@@ -132,13 +146,9 @@ int main(int count, char **words)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"loops", loops},
-                 {"barriers", barriers},
-                 {"sections", sections},
-                 {"tasks", tasks},
-                 {"nesting", nesting},
-                 {"locks", locks},
-                 {"tiny_regions", tiny_regions}};
+    } cases[] = {{"loops", loops}, {"barriers", barriers},        {"sections", sections},
+                 {"tasks", tasks}, {"dependences", dependences},  {"nesting", nesting},
+                 {"locks", locks}, {"tiny_regions", tiny_regions}};
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++)
         if (!strcmp(words[1], cases[i].name))
             cases[i].run();

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,6 +95,7 @@ static int reuse_descriptors(void)
     char text[32] = "";
     int ends[2];
     syscall(SYS_close_range, 3, ~0U, 0);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){2048, 2048});
     if (pipe(ends) || write(ends[1], "the program's own 24 bytes", 24) != 24)
         return 1;
     while (dup(ends[0]) >= 0)

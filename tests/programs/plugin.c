@@ -13,3 +13,9 @@ long plugin_sum(void)
         sum += i;
     return sum;
 }
+
+/* A C library may use this name, although Fortran's MPI_Start has it too. */
+double mpi_start(double value)
+{
+    return 2 * value;
+}

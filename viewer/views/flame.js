@@ -19,6 +19,7 @@ const FRAME_KINDS = {
   loop: ["Loop", "#ece48a"],
   mpi: ["MPI", "#8fbfe3"],
   openmp: ["OpenMP", "#f0a877"],
+  gpu: ["GPU runtime", "#bfb0ee"],
   other: ["Other", "#c4c9d0"],
 };
 

@@ -139,7 +139,7 @@ function spreadTable({ metric, lanes, isPercent, parts }) {
     { key: "most", heading: "Most", type, source },
     { key: "on", heading: "Most on", type: "text", source: null },
   ];
-  const about = `These figures are ${source}. The mean is over all threads that have a bar.`;
+  const about = `These figures are ${source}. The mean is over all threads that have a bar; Least and Most are of whole bars.`;
   return {
     rows: rows.sort((a, b) => b.mean - a.mean),
     columns,

@@ -1,5 +1,5 @@
 import { placeOf } from "../cells.js";
-import { profile, rowsIn, rowsWhere, tableIn, textAt } from "../data.js";
+import { profile, rowsIn, tableIn, textAt } from "../data.js";
 import { card, html, note, prose } from "../dom.js";
 import { amount, duration, percent, plural } from "../format.js";
 import { chosen, functionLink, link } from "../selection.js";
@@ -123,7 +123,7 @@ function findingsCard(scope) {
 
 /** @param {Scope} scope */
 function endingsCard(scope) {
-  const ended = rowsWhere(tableIn(scope.tables, "ranks"), (row) => !!row.where);
+  const ended = tableIn(scope.tables, "endings");
   const headings = { where: "Where", threads: null, useful_s: null, mpi_s: null, omp_s: null };
   return (
     ended.rows.length > 0 &&

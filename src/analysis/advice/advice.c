@@ -150,10 +150,12 @@ static const char *headline_of(struct analysis *analysis)
     size_t count = 0;
     LIST_EACH (row, analysis->advice)
         count += !!row->action;
-    return count ? analysis_text(analysis,
-                                 " %zu change%s worth trying; the first could save %s of the run.",
-                                 count, count == 1 ? " is" : "s are", analysis->advice.items->gain)
-                 : " No change was found for any hot loop.";
+    if (!count)
+        return " No change was found for any hot loop.";
+    const char *gain = analysis->advice.items->gain;
+    return analysis_text(
+        analysis, " %zu change%s worth trying%s.", count, count == 1 ? " is" : "s are",
+        gain ? analysis_text(analysis, "; the first could save %s of the run", gain) : "");
 }
 
 static void judge(struct analysis *analysis, struct facts *loops)

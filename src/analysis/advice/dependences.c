@@ -126,16 +126,6 @@ struct judgement unseen_judgement(struct analysis *analysis, const struct facts 
             loop->trips_seen, text_plural(loop->trips_seen))};
 }
 
-const char *number_text(struct analysis *analysis, double value)
-{
-    return analysis_keep(analysis, text_number(value));
-}
-
-const char *bytes_text(struct analysis *analysis, double bytes)
-{
-    return analysis_keep(analysis, text_bytes((int64_t)fmin(fmax(bytes, 0), 0x1p62)));
-}
-
 static bool writes_through_index(const struct facts *loop)
 {
     LIST_EACH (access, loop->accesses)

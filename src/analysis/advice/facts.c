@@ -107,7 +107,7 @@ static void note_nesting(struct facts *loops, struct map *times, int64_t inner, 
 {
     int64_t *known = map_at(times, KEY(inner, outer));
     int64_t time = *known = count_add(MAX(*known, 0), (int64_t)fmin(cpu_s * 1e9, 0x1p62), 1);
-    if (!loops[inner].outer || time >= *map_at(times, KEY(inner, loops[inner].outer - loops)))
+    if (!loops[inner].outer || time >= map_get(times, KEY(inner, loops[inner].outer - loops)))
         loops[inner].outer = &loops[outer];
 }
 

@@ -56,12 +56,10 @@ const char *independence_text(struct analysis *analysis, const struct facts *loo
 /* An OpenMP directive in the loop's language, in backticks, with the clauses that it needs. */
 const char *directive_text(struct analysis *analysis, const struct facts *loop, const char *in_c,
                            const char *in_fortran);
-/* A sentence on the variables that those clauses stand for, with a leading blank; or "". */
+/* A sentence on the variables that those clauses stand for, with a leading blank. */
 const char *clauses_text(struct analysis *analysis, const struct facts *loop);
-/* "app.c:12", or the function. */
+/* "app.c:12"; where there is no line, "the loop" or "another line". */
 const char *context_text(struct analysis *analysis, int64_t context);
-const char *number_text(struct analysis *analysis, double value);
-const char *bytes_text(struct analysis *analysis, double bytes);
 
 /* What the compiler said of it, in plain words, held against what ran; or NULL. */
 const char *remark_text(struct analysis *analysis, const struct facts *loop);

@@ -19,7 +19,7 @@ static struct place hottest_place(const struct analysis *analysis)
 static void check_length(struct analysis *analysis)
 {
     const struct run_row *run = &analysis->run;
-    if (run->samples >= ENOUGH_SAMPLES || !run->processes)
+    if (run->samples >= ENOUGH_SAMPLES || !run->processes || analysis->splits_pool)
         return;
     *LIST_ADD(analysis->findings) = (struct finding_row){
         .kind = "too_short",

@@ -37,7 +37,8 @@ static struct loads compare_ranks(const struct analysis *analysis)
         int64_t pool = result->processes.items[process->id].pool;
         if (process->rank != NONE)
             loads.factor[pool == NONE ? process->id : result->pools.items[pool].process] =
-                (pool == NONE && process->outside_mpi_s > threshold ? 1 / slow : -1 / (ranks - slow)) /
+                (pool == NONE && process->outside_mpi_s > threshold ? 1 / slow
+                                                                    : -1 / (ranks - slow)) /
                 (double)MAX(process->threads, 1);
     }
     return loads;

@@ -19,44 +19,6 @@ bool has_finding(const struct analysis *analysis, const char *kind)
     return false;
 }
 
-bool is_counted_thread(const struct result *result, int64_t thread)
-{
-    const struct result_thread *row = &result->threads.items[thread];
-    const struct result_pool *pool = result_pool_of(result, row->process);
-    return row->role != ROLE_OTHER &&
-           (pool ? pool->first_rank : result->processes.items[row->process].job) != NONE;
-}
-
-const char *duration_text(struct analysis *analysis, double time)
-{
-    return analysis_keep(analysis, text_duration(time));
-}
-
-bool is_system_library(const struct result *result, int64_t function)
-{
-    static const char *const prefixes[] = {
-        "libc.",       "libc-",       "libm.",      "libm-",     "libmvec",
-        "linux-vdso",  "libpthread",  "ld-",        "libstdc++", "libgfortran",
-        "libgomp",     "libomp",      "libcublas",  "libcufft",  "libcudnn",
-        "libcusparse", "libcusolver", "librocblas", "librocfft"};
-    const char *name =
-        path_base(result->modules.items[result->functions.items[function].module].path);
-    for (size_t i = 0; i < LENGTH(prefixes); i++)
-        if (text_starts_with(name, prefixes[i]))
-            return true;
-    return false;
-}
-
-int64_t editable_context(const struct result *result, int64_t leaf)
-{
-    int64_t first = code_context(result, leaf);
-    for (int64_t at = first; at != NONE;
-         at = code_context(result, result->contexts.items[at].parent))
-        if (!is_system_library(result, result->contexts.items[at].function))
-            return at;
-    return first;
-}
-
 static struct place highest_line(const struct result *result, const double *scores,
                                  int64_t function)
 {

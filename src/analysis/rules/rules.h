@@ -41,16 +41,5 @@ struct culprit find_culprit(const struct analysis *analysis, sample_score *score
 /* The MPI call that costs all ranks the most, or NULL. */
 const struct site_row *communication_site(const struct analysis *analysis);
 
-/* Whether a function is in libc, a language's runtime or the like. */
-bool is_system_library(const struct result *result, int64_t function);
-
-/* Nobody will edit memcpy: the place to act is where the program calls it. NONE if no code. */
-int64_t editable_context(const struct result *result, int64_t leaf);
-
 /* Also adds each function's part to `by_function`. */
 double useful_time_without_lines(const struct analysis *analysis, double *by_function);
-
-/* Whether a thread's time is in the efficiencies. */
-bool is_counted_thread(const struct result *result, int64_t thread);
-
-const char *duration_text(struct analysis *analysis, double time);

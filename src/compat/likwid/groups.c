@@ -95,17 +95,17 @@ static uint64_t chosen(int group)
 
 const struct plan_event *event_of_group(int group, int index)
 {
-    PLAN_EACH(event, current_plan()->events)
-    if (event->group == chosen(group) && !index--)
-        return event;
+    PLAN_EACH (event, current_plan()->events)
+        if (event->group == chosen(group) && !index--)
+            return event;
     return NULL;
 }
 
 const struct plan_metric *metric_of_group(int group, int index)
 {
-    PLAN_EACH(metric, current_plan()->metrics)
-    if (metric->group == chosen(group) && !index--)
-        return metric;
+    PLAN_EACH (metric, current_plan()->metrics)
+        if (metric->group == chosen(group) && !index--)
+            return metric;
     return NULL;
 }
 

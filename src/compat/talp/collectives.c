@@ -45,7 +45,9 @@ static int learn_own_node(void *unused);
 void world_join(void)
 {
     talp.job_size = launched_task().size;
-    bool is_open_mpi = open_mpi_object("ompi_mpi_comm_world");
+    /* Its library for the standard ABI has the same objects, but no conversions for Fortran. */
+    bool is_open_mpi =
+        open_mpi_object("ompi_mpi_comm_world") && talp.runtime->find_symbol("PMPI_Type_f2c");
     if (!find_functions() || (!is_open_mpi && !talp.runtime->find_symbol("MPIR_Dup_fn")))
         return; /* With an unknown ABI, each process reports alone. */
     mpi.world = is_open_mpi ? open_mpi_object("ompi_mpi_comm_world") : 0x44000000;
@@ -110,7 +112,7 @@ static struct wire_process *exchange_processes(struct wire_process own,
         all[rank].process.node = (int)*node;
         *LIST_ADD(profile->processes) = all[rank].process;
     }
-    talp.self.node = (int)*map_at(&nodes, TEXT_KEY(own.process.host, 0));
+    talp.self.node = (int)map_get(&nodes, TEXT_KEY(own.process.host, 0));
     map_free(&nodes);
     profile->ranks = mpi.size;
     return all;

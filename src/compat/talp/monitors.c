@@ -291,16 +291,19 @@ const dlb_monitor_t *DLB_MonitoringRegionGetMPIRegion(void)
 struct talp_sample monitor_peek(struct monitor *monitor)
 {
     static const struct gpu_uses none;
+    talp.runtime->lock();
     refresh_gpus(monitor);
     const struct gpu_uses *gpus = monitor->gpus ? &monitor->gpus->now : &none;
-    return (struct talp_sample){monitor->name,
-                                0,
-                                monitor->public.num_measurements + monitor->is_open,
-                                monitor->public.num_resets,
-                                monitor->is_open ? read_monitor(monitor).times : monitor->times,
-                                gpus->of,
-                                gpus->count,
-                                gpus->interfaces};
+    struct talp_sample sample = {monitor->name,
+                                 0,
+                                 monitor->public.num_measurements + monitor->is_open,
+                                 monitor->public.num_resets,
+                                 monitor->is_open ? read_monitor(monitor).times : monitor->times,
+                                 gpus->of,
+                                 gpus->count,
+                                 gpus->interfaces};
+    talp.runtime->unlock();
+    return sample;
 }
 
 struct talp_sample monitor_collect(struct monitor *monitor)

@@ -64,6 +64,7 @@ static void add_tables(struct document *document, struct analysis *analysis, siz
         {offload_table, NULL},      {build_table, NULL},         {cache_table, NULL},
         {gpus_table, NULL},         {kernel_totals_table, NULL}, {copies_table, NULL},
         {launches_table, NULL},     {gpu_calls_table, NULL},     {gpu_counters_table, NULL},
+        {endings_table, NULL},
     };
     document_open(document, "tables", '{');
     for (size_t i = 0; i < LENGTH(tables); i++)
@@ -137,7 +138,6 @@ static void add_metric(struct document *document, const struct spread_metric *me
     document_text(document, "source", metric->source);
     document_number(document, "isTime", metric->is_time);
     document_number(document, "folded", (double)metric->folded);
-    document_figures(document, "rest", metric->rest, count);
     document_figures(document, "total", metric->total, count);
     document_open(document, "series", '[');
     for (const struct series *series = metric->series; series < metric->series + metric->count;

@@ -13,7 +13,7 @@
 #define HIGHEST_START 4096
 
 /* Beyond the program's limit if that can be raised for a moment, and else in its last eighth. */
-static int move_out_of_the_way(int number, bool *may_be_reused)
+static int move_out_of_the_way(int number)
 {
     struct rlimit limit = {0, 0};
     getrlimit(RLIMIT_NOFILE, &limit);
@@ -24,7 +24,6 @@ static int move_out_of_the_way(int number, bool *may_be_reused)
     if (is_raised)
         setrlimit(RLIMIT_NOFILE, &limit);
     syscall(SYS_close, number);
-    *may_be_reused = !is_raised;
     return moved;
 }
 
@@ -45,7 +44,7 @@ void descriptor_open(struct descriptor *descriptor, const struct plan_source *so
         descriptor->number = perf_open(source, target);
     }
     if (descriptor->number >= 0)
-        descriptor->number = move_out_of_the_way(descriptor->number, &descriptor->may_be_reused);
+        descriptor->number = move_out_of_the_way(descriptor->number);
     if (descriptor->number < 0) {
         process_count_loss(LOSS_EVENT_OPEN);
         return;
@@ -60,6 +59,7 @@ void descriptor_open(struct descriptor *descriptor, const struct plan_source *so
         signal_overflows(descriptor->number);
 }
 
+/* The program may have closed it, and got its number for a file. */
 static bool is_still_ours(const struct descriptor *descriptor)
 {
     uint64_t id = 0;
@@ -115,8 +115,7 @@ bool descriptor_read(struct descriptor *descriptor, bool is_own, uint64_t words[
     if (!LOAD(descriptor->is_open))
         return false;
     if ((is_own && descriptor->page && read_directly(descriptor, words)) ||
-        ((!descriptor->may_be_reused || is_still_ours(descriptor)) &&
-         perf_read(descriptor->number, words)))
+        (is_still_ours(descriptor) && perf_read(descriptor->number, words)))
         return true;
     process_count_loss(LOSS_EVENT_CLOSED);
     return false;

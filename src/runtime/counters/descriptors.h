@@ -8,7 +8,6 @@
 struct descriptor {
     int number;
     bool is_open;
-    bool may_be_reused; /* the program could close it, and get its number for a file */
     uint64_t id;
     const volatile struct perf_event_mmap_page *page; /* or NULL */
 };

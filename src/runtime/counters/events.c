@@ -154,10 +154,10 @@ static bool is_in_active_group(const struct plan_slot *slot)
 static uint64_t slots_due(const struct thread_events *events)
 {
     uint64_t due = 0;
-    PLAN_EACH(slot, event_plan.slots)
-    if (is_in_active_group(slot) && (slot->kind != SLOT_COUNTED || events->totals) &&
-        (slot->kind != SLOT_THREAD || !events->is_waiting))
-        due |= UINT64_C(1) << (slot - event_plan.slots.items);
+    PLAN_EACH (slot, event_plan.slots)
+        if (is_in_active_group(slot) && (slot->kind != SLOT_COUNTED || events->totals) &&
+            (slot->kind != SLOT_THREAD || !events->is_waiting))
+            due |= UINT64_C(1) << (slot - event_plan.slots.items);
     return due;
 }
 
@@ -176,9 +176,10 @@ static void make_live(struct thread *thread, uint64_t slots)
 
 static void enable_active_group(struct thread_events *events)
 {
-    PLAN_EACH(slot, event_plan.slots)
-    for (uint64_t i = 0; event_plan.header.flags & PLAN_SWITCHES && i < slot->source_count; i++)
-        descriptor_enable(&events->descriptors[slot->first_source + i], is_in_active_group(slot));
+    PLAN_EACH (slot, event_plan.slots)
+        for (uint64_t i = 0; event_plan.header.flags & PLAN_SWITCHES && i < slot->source_count; i++)
+            descriptor_enable(&events->descriptors[slot->first_source + i],
+                              is_in_active_group(slot));
 }
 
 /* A socket has few counters, so one thread of the node's first rank reads them. */
@@ -209,8 +210,8 @@ static void close_all(struct thread_events *events)
 {
     STORE(events->live, 0);
     events->epoch = 0;
-    PLAN_EACH(source, event_plan.sources)
-    descriptor_close(&events->descriptors[source - event_plan.sources.items]);
+    PLAN_EACH (source, event_plan.sources)
+        descriptor_close(&events->descriptors[source - event_plan.sources.items]);
 }
 
 static void classify(struct thread *thread)
@@ -239,8 +240,8 @@ static __attribute__((noinline)) void join(struct thread *thread)
     record->last_cpu = (uint32_t)sched_getcpu();
     regions_lock();
     events->now = words_at(record->words, ROW_NOW);
-    PLAN_EACH(slot, event_plan.slots)
-    open_slot(thread, slot);
+    PLAN_EACH (slot, event_plan.slots)
+        open_slot(thread, slot);
     enable_active_group(events);
     classify(thread);
     make_live(thread, slots_due(events));
@@ -277,8 +278,8 @@ void events_end_thread(struct thread *thread)
 
 void events_forget_thread(struct thread *thread)
 {
-    PLAN_EACH(source, event_plan.sources)
-    descriptor_forget(&thread->events.descriptors[source - event_plan.sources.items]);
+    PLAN_EACH (source, event_plan.sources)
+        descriptor_forget(&thread->events.descriptors[source - event_plan.sources.items]);
 }
 
 void events_note_state(struct thread *thread)

@@ -28,8 +28,9 @@ static struct gpu_peaks peaks_of(uint32_t device)
 {
     static const struct {
         int capability, in_single, in_double;
-    } widths[] = {{70, 64, 32}, {75, 64, 2},   {80, 64, 32},   {86, 128, 2}, {87, 128, 2},
-                  {89, 128, 2}, {90, 128, 64}, {100, 128, 64}, {120, 128, 2}};
+    } widths[] = {{70, 64, 32},  {75, 64, 2},   {80, 64, 32},  {86, 128, 2},
+                  {87, 128, 2},  {89, 128, 2},  {90, 128, 64}, {100, 128, 64},
+                  {103, 128, 2}, {110, 128, 2}, {120, 128, 2}, {121, 128, 2}};
     double capability = 10 * attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                         attribute_of(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     double cycles = 1e3 * attribute_of(device, CU_DEVICE_ATTRIBUTE_CLOCK_RATE) *
@@ -195,7 +196,10 @@ static bool is_trivial(const char *name)
                                            "cuStreamGetCaptureInfo",
                                            "cuDeviceGetAttribute",
                                            "cuPointerGetAttribute",
-                                           "cuGetProcAddress"};
+                                           "cuGetProcAddress",
+                                           "__cudaPushCallConfiguration",
+                                           "__cudaPopCallConfiguration",
+                                           "__cudaGetKernel"};
     for (size_t i = 0; i < LENGTH(prefixes); i++)
         if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
             return true;

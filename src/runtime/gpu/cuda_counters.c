@@ -5,8 +5,10 @@
 
 #include "base/pages.h"
 #include "cuda/configuration.h"
+#include "cuda/roofline_metrics.h"
 #include "runtime/gpu/calls.h"
 #include "runtime/gpu/records.h"
+#include "runtime/objects.h"
 #include "segment/gpu_variables.h"
 
 #define MOST_CONTEXTS 64
@@ -23,14 +25,19 @@ static struct context {
 } contexts[MOST_CONTEXTS];
 
 static struct {
-    pthread_mutex_t lock; /* held across a launch that is counted */
+    pthread_mutex_t
+        lock; /* for finding a context a place, and for configuring; never held in a wait */
+    /* Held across a wait or a counted launch. With one for all devices, a collective that waits on
+     * one would keep another thread from launching its other half. */
+    pthread_mutex_t device_locks[MOST_GPUS];
     bool is_attached, is_for_markers, is_broken;
     int captures; /* in progress; waiting for the device would then spoil the program's graph */
     const char *names[MOST_GPU_METRICS];
     uint32_t count;
     int open_markers[MOST_GPUS];
     struct device_totals totals[MOST_GPUS];
-} counters = {.lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP};
+} counters = {.lock = PTHREAD_MUTEX_INITIALIZER,
+              .device_locks = {[0 ... MOST_GPUS - 1] = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}};
 
 static THREAD_LOCAL struct {
     struct context *context;
@@ -87,9 +94,12 @@ static bool prepare(struct context *context)
 {
     const char *chip = NULL;
     struct cuda_enable enable = {.context = context->handle};
-    if (!succeeds(context, cuda_chip_of(context->device, &chip)) ||
-        !succeeds(context,
-                  cuda_configure(&context->configuration, chip, counters.names, counters.count)) ||
+    pthread_mutex_lock(&counters.lock);
+    int error = cuda_chip_of(context->device, &chip);
+    error = error ? error
+                  : cuda_configure(&context->configuration, chip, counters.names, counters.count);
+    pthread_mutex_unlock(&counters.lock);
+    if (!succeeds(context, error) ||
         !succeeds(context, counters.is_for_markers && context->configuration.passes > 1) ||
         !succeeds(context, ask_cuptiRangeProfilerEnable(&enable)))
         return false;
@@ -165,7 +175,7 @@ static bool end_range(struct context *context, double *sums)
 static struct context *context_of(const void *handle)
 {
     for (struct context *context = contexts; context < contexts + MOST_CONTEXTS; context++)
-        if (context->handle == handle)
+        if (LOAD(context->handle) == handle)
             return context;
     return NULL;
 }
@@ -174,18 +184,25 @@ void counters_add_context(void *handle, uint32_t device)
 {
     pthread_mutex_lock(&counters.lock);
     struct context *context = device < MOST_GPUS ? context_of(NULL) : NULL;
-    if (context)
-        *context = (struct context){handle, .device = device};
-    else if (counters.count)
+    if (context) {
+        *context = (struct context){.device = device};
+        STORE(context->handle, handle);
+    } else if (counters.count) {
         process_count_loss(LOSS_GPU_ROOM);
+    }
     pthread_mutex_unlock(&counters.lock);
+    /* Any kernel may talk to other GPUs through NVSHMEM, whatever its name. */
+    if (counters.count && !counters.is_for_markers && symbol_anywhere("nvshmem_my_pe")) {
+        counters.is_broken = true;
+        process_count_loss(LOSS_GPU_NVSHMEM);
+    }
 }
 
 static void settle_context(struct context *context)
 {
     struct device_totals *totals = &counters.totals[context->device];
     void *popped = NULL;
-    if (counters.captures || cuda.cuCtxPushCurrent_v2(context->handle)) {
+    if (LOAD(counters.captures) || cuda.cuCtxPushCurrent_v2(context->handle)) {
         totals->gaps += context->is_running;
         return;
     }
@@ -199,34 +216,35 @@ static void settle_context(struct context *context)
 
 void counters_remove_context(void *handle)
 {
-    pthread_mutex_lock(&counters.lock);
     struct context *context = context_of(handle);
-    if (context && context->is_running)
+    if (!context)
+        return;
+    pthread_mutex_t *lock = &counters.device_locks[context->device];
+    pthread_mutex_lock(lock);
+    if (context->is_running)
         settle_context(context);
-    if (context && context->data.object)
+    if (context->data.object)
         ask_cuptiRangeProfilerDisable(&(struct cuda_object){.object = context->data.object});
-    if (context && context->data.image)
+    if (context->data.image)
         munmap(context->data.image, context->data.bytes);
-    if (context) {
-        cuda_configuration_free(&context->configuration);
-        *context = (struct context){0};
-    }
-    pthread_mutex_unlock(&counters.lock);
+    cuda_configuration_free(&context->configuration);
+    STORE(context->handle, NULL);
+    pthread_mutex_unlock(lock);
 }
 
 /* Without CUPTI nothing is known of the device, which is a gap each time. */
 struct device_totals counters_settle(uint32_t device, int change)
 {
-    pthread_mutex_lock(&counters.lock);
+    pthread_mutex_lock(&counters.device_locks[device]);
     gpu_own_work++;
     for (struct context *context = contexts; context < contexts + MOST_CONTEXTS; context++)
-        if (context->handle && context->device == device)
+        if (LOAD(context->handle) && context->device == device)
             settle_context(context);
     gpu_own_work--;
     counters.open_markers[device] += change;
     counters.totals[device].gaps += change < 0 && !LOAD(counters.is_attached);
     struct device_totals totals = counters.totals[device];
-    pthread_mutex_unlock(&counters.lock);
+    pthread_mutex_unlock(&counters.device_locks[device]);
     return totals;
 }
 
@@ -238,7 +256,7 @@ static bool starts_with(const char *text, const char *prefix)
 /* A kernel that talks to other GPUs would hang if it were replayed. */
 static void begin_kernel(struct context *context, const char *name)
 {
-    if (counters.captures || !name || strcasestr(name, "nccl") || strcasestr(name, "nvshmem"))
+    if (LOAD(counters.captures) || !name || strcasestr(name, "nccl") || strcasestr(name, "nvshmem"))
         return;
     gpu_lock();
     struct segment_gpu_count *record = gpu_count_record((struct segment_gpu_count){
@@ -248,7 +266,7 @@ static void begin_kernel(struct context *context, const char *name)
         record && (++record->calls <= COUNTED_LAUNCHES || record->calls % COUNTED_LAUNCHES == 0);
     if (is_due && begin_range(context)) {
         launch = (__typeof__(launch)){context, record};
-        pthread_mutex_lock(&counters.lock);
+        pthread_mutex_lock(&counters.device_locks[context->device]);
     }
 }
 
@@ -256,7 +274,7 @@ static void begin_totals(struct context *context)
 {
     struct device_totals *totals = &counters.totals[context->device];
     int64_t began = clock_now();
-    totals->gaps += counters.captures || !begin_range(context);
+    totals->gaps += LOAD(counters.captures) || !begin_range(context);
     totals->reading_time += clock_now() - began;
 }
 
@@ -268,34 +286,34 @@ static void begin_call(const struct cuda_call *call)
                    starts_with(call->function, "cuMemcpy") ||
                    starts_with(call->function, "cuMemset");
     struct context *context = is_work && call->context ? context_of(call->context) : NULL;
-    if (!context || context->is_running)
+    if (!context)
         return;
-    if (counters.is_for_markers && counters.open_markers[context->device])
+    pthread_mutex_lock(&counters.device_locks[context->device]);
+    if (!context->is_running && counters.is_for_markers && counters.open_markers[context->device])
         begin_totals(context);
-    else if (!counters.is_for_markers && is_kernel)
+    else if (!context->is_running && !counters.is_for_markers && is_kernel)
         begin_kernel(context, call->kernel);
+    pthread_mutex_unlock(&counters.device_locks[context->device]);
 }
 
 static void end_call(const struct cuda_call *call)
 {
     if (launch.context) {
         launch.record->counted_calls += end_range(launch.context, launch.record->values);
+        pthread_mutex_unlock(&counters.device_locks[launch.context->device]);
         launch.context = NULL;
-        pthread_mutex_unlock(&counters.lock);
     }
     if (starts_with(call->function, "cuStreamBeginCapture") && !*(const int *)call->result)
-        counters.captures++;
-    else if (starts_with(call->function, "cuStreamEndCapture") && counters.captures)
-        counters.captures--;
+        FETCH_ADD(counters.captures, 1);
+    else if (starts_with(call->function, "cuStreamEndCapture") && LOAD(counters.captures))
+        FETCH_ADD(counters.captures, -1);
 }
 
 void counters_note_call(const struct cuda_call *call)
 {
     if (!counters.count)
         return;
-    pthread_mutex_lock(&counters.lock);
     gpu_own_work++;
     (call->site == CUPTI_API_ENTER ? begin_call : end_call)(call);
     gpu_own_work--;
-    pthread_mutex_unlock(&counters.lock);
 }

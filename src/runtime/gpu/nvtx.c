@@ -89,15 +89,22 @@ static int pop(uint64_t domain)
 static struct eaves_region *start(struct eaves_region *region)
 {
     regions_lock();
-    bool is_open = region && region_record(region) && region_open(region);
+    bool is_measured = region && region_record(region);
+    if (is_measured && region_open(region)) {
+        region->open_ranges = 1;
+    } else if (is_measured) {
+        region->open_ranges++;
+        region->record->calls++;
+    }
     regions_unlock();
-    return is_open ? region : NULL;
+    return is_measured ? region : NULL;
 }
 
 static void end(struct eaves_region *region)
 {
     regions_lock();
-    if (region && region_record(region))
+    if (region && region_record(region) && region->open_ranges && !--region->open_ranges &&
+        !region->depth)
         region_close(region);
     regions_unlock();
 }
@@ -148,6 +155,7 @@ struct export_table {
 /* Once for each module that uses NVTX. */
 EXPORT int InitializeInjectionNvtx2(const struct export_table *(*table_of)(uint32_t id))
 {
+    visits_share();
     const struct export_table *table = table_of(CALLBACK_TABLE);
     process_start();
     for (size_t i = 0; process.active && table && i < LENGTH(callbacks); i++) {

@@ -87,16 +87,29 @@ static int blocks_in(const struct mpi_call *call, word comm)
     return ask(remote ? mpi_library.remote_size : mpi_library.size, comm);
 }
 
+/* Past the edge of a grid that is not periodic, the neighbour is MPI_PROC_NULL. */
+static bool is_past_edge(word grid, int neighbour)
+{
+    int sides[2] = {0};
+    mpi_library.shift(grid, neighbour / 2, 1, &sides[0], &sides[1]);
+    return sides[neighbour % 2] == mpi_library.proc_null;
+}
+
 static uint64_t all_blocks(const struct mpi_call *call, struct arguments arguments, word comm)
 {
     int blocks = blocks_in(call, comm);
-    if (call->count)
+    bool is_grid =
+        call->over == CALL_NEIGHBOURS && ask(mpi_library.topology, comm) == mpi_library.cartesian;
+    if (call->count && !is_grid)
         return block_size(count_at(arguments, call->count) * blocks,
                           type_at(arguments, call->type));
     uint64_t bytes = 0;
     int64_t elements = 0;
     for (int i = 0; i < blocks; i++) {
-        int64_t count = count_in_array(arguments, call->counts, i);
+        if (is_grid && is_past_edge(comm, i))
+            continue;
+        int64_t count = call->count ? count_at(arguments, call->count)
+                                    : count_in_array(arguments, call->counts, i);
         elements += count;
         if (call->types)
             bytes += block_size(

@@ -10,7 +10,15 @@
 /* MPI_Rget_accumulate has 13, and Fortran adds the error code. */
 #define MOST_MPI_ARGUMENTS 14
 
-enum call_duty { CALL_PLAIN, CALL_INIT, CALL_SESSION, CALL_FINALIZE, CALL_ABORT, CALL_PROBE };
+enum call_duty {
+    CALL_PLAIN,
+    CALL_INIT,
+    CALL_SESSION,
+    CALL_LEAVE,
+    CALL_FINALIZE,
+    CALL_ABORT,
+    CALL_PROBE
+};
 enum call_extent { CALL_ONCE, CALL_PEERS, CALL_GROUP, CALL_NEIGHBOURS };
 
 /* A row of data/mpi_calls.txt. Fields after `over` are argument numbers, 0 for none. */

@@ -67,13 +67,16 @@ static bool is_inside_mpi(struct thread *thread, const struct mpi_frame *frame)
  * most of the fixed cost. */
 static bool is_setup(enum call_duty duty)
 {
-    return duty == CALL_INIT || duty == CALL_SESSION || duty == CALL_FINALIZE;
+    return duty == CALL_INIT || duty == CALL_SESSION || duty == CALL_LEAVE || duty == CALL_FINALIZE;
 }
 
 static void before_special_call(struct thread *thread, enum call_duty duty)
 {
+    static int users; /* the world, and each session */
     thread->is_mpi_setup |= is_setup(duty);
-    if (duty == CALL_FINALIZE)
+    int before =
+        is_setup(duty) ? FETCH_ADD(users, duty == CALL_INIT || duty == CALL_SESSION ? 1 : -1) : 0;
+    if (duty == CALL_FINALIZE || (duty == CALL_LEAVE && before == 1))
         process_end_global();
     else if (duty == CALL_ABORT)
         process.segment.header->aborted = true;

@@ -21,6 +21,7 @@ static const struct {
     {"PMPI_Initialized", offsetof(struct mpi_library, is_initialized)},
     {"PMPI_Topo_test", offsetof(struct mpi_library, topology)},
     {"PMPI_Cartdim_get", offsetof(struct mpi_library, dimensions)},
+    {"PMPI_Cart_shift", offsetof(struct mpi_library, shift)},
     {"PMPI_Graph_neighbors_count", offsetof(struct mpi_library, graph_degree)},
     {"PMPI_Dist_graph_neighbors_count", offsetof(struct mpi_library, distributed_degree)},
 };
@@ -55,8 +56,8 @@ static bool identify_open_mpi(struct mpi_library *library)
 /* MPI_DUP_FN expands to this symbol in every library with MPICH's ABI. */
 static bool identify_mpich(struct mpi_library *library)
 {
-    *library = (struct mpi_library){
-        .world = 0x44000000, .proc_null = -1, .cartesian = 2, .graph = 1, .is_real = true};
+    *library =
+        (struct mpi_library){.world = 0x44000000, .proc_null = -1, .cartesian = 2, .graph = 1};
     return symbol_anywhere("MPIR_Dup_fn") != NULL;
 }
 
@@ -64,12 +65,11 @@ void mpi_library_identify(void)
 {
     if (LOAD(mpi_library.is_real) || !symbol_anywhere("PMPI_Init"))
         return;
-    struct mpi_library library = {.is_real = true};
+    struct mpi_library library = {0};
     library.is_known =
         (identify_open_mpi(&library) || identify_mpich(&library)) && find_queries(&library);
     if (!library.is_known)
         process_count_loss(LOSS_UNKNOWN_MPI);
-    library.is_real = false;
     mpi_library = library;
     STORE(mpi_library.is_real, true);
 }

@@ -21,6 +21,7 @@ struct mpi_library {
     int (*is_initialized)(int *answer);
     int (*topology)(word comm, int *kind);
     int (*dimensions)(word comm, int *count);
+    int (*shift)(word comm, int dimension, int distance, int *before, int *after);
     int (*graph_degree)(word comm, int rank, int *degree);
     int (*distributed_degree)(word comm, int *in, int *out, int *weighted);
 };

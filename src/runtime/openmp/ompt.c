@@ -14,6 +14,9 @@
  * resumes. */
 enum { STATE_MASK = 0x0f, IS_NEW = 0x10, IS_UNTIED = 0x20, LEADS_TEAM = 0x40, ADDRESS_SHIFT = 8 };
 
+/* OpenMP 5.1 tells of `taskwait depend` as a task. Older headers lack these two names. */
+enum { TASK_FOR_DEPENDENCES = 0x10, DEPENDENCES_MET = 8 };
+
 static bool active;
 
 bool ompt_is_active(void)
@@ -48,6 +51,14 @@ static struct caller region_caller(struct thread *thread, const void *code, stru
     return known->caller;
 }
 
+/* For `target nowait`, LLVM's runtime keeps a team of hidden helpers, which a thread of its own
+ * opens. */
+static bool is_runtimes_own_team(const struct thread *thread, const void *code)
+{
+    return UNLIKELY(thread->made_by_openmp) && !thread->record->in_team && code &&
+           unwind_look_up((uintptr_t)code).role == MODULE_OPENMP;
+}
+
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                               unsigned requested, int flags, const void *code)
 {
@@ -55,7 +66,8 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     struct thread *thread = thread_current();
     parallel->ptr = NULL;
     /* A team inside a GPU's runtime is the work of a device that is the host. */
-    if (!thread || (unsigned)flags & ompt_parallel_league || state_is_gpu(thread->record->state))
+    if (!thread || (unsigned)flags & ompt_parallel_league || state_is_gpu(thread->record->state) ||
+        is_runtimes_own_team(thread, code))
         return;
     struct caller caller = region_caller(thread, code, CALLER());
     struct team *team = team_begin(thread, thread->region_body, caller);
@@ -84,7 +96,7 @@ static void begin_implicit_task(struct thread *thread, struct team *team, ompt_d
     }
 }
 
-/* The team ends here and not in on_parallel_end, by when its workers may have joined another. */
+/* The team ends here if it can: by on_parallel_end its workers may have joined another. */
 static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
                              ompt_data_t *task, unsigned size, unsigned number, int flags)
 {
@@ -122,6 +134,10 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 {
     (void)parent, (void)frame, (void)has_dependences, (void)code;
     struct thread *thread = thread_in_team();
+    if (thread && flags & TASK_FOR_DEPENDENCES) {
+        task->value = 0;
+        team_switch(thread, STATE_OMP_WAIT);
+    }
     if (!thread || !(flags & ompt_task_explicit))
         return;
     uintptr_t creator = thread->task_creator;
@@ -134,6 +150,8 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
 static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
 {
     struct thread *thread = thread_in_team();
+    if (thread && (int)status == DEPENDENCES_MET)
+        team_switch(thread, STATE_TEAM_USEFUL);
     if (!thread || !prior || !next || status == ompt_task_early_fulfill ||
         status == ompt_task_late_fulfill)
         return;

@@ -194,3 +194,12 @@ struct openmp_runtime *openmp_runtime_search(uintptr_t caller)
     return found && found >> 8 == key >> 8 ? &runtimes[(found & 0xff) - 1]
                                            : search_slowly(caller, entry, key);
 }
+
+struct openmp_runtime *openmp_llvm_runtime(void)
+{
+    static struct openmp_runtime *found;
+    KEEP_ERRNO;
+    if (!LOAD(found))
+        STORE(found, runtime_at(map_of(symbol_anywhere("__kmpc_fork_call"))));
+    return found;
+}

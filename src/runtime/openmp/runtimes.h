@@ -37,6 +37,15 @@ static inline struct openmp_runtime *openmp_runtime_for(uintptr_t caller)
     return LIKELY(only) ? only : openmp_runtime_search(caller);
 }
 
+struct openmp_runtime *openmp_llvm_runtime(void);
+
+/* For an entry point that libgomp lacks: a Clang plugin may run in a program of GCC's. */
+static inline struct openmp_runtime *openmp_runtime_with(enum openmp_entry entry, uintptr_t caller)
+{
+    struct openmp_runtime *runtime = openmp_runtime_for(caller);
+    return LIKELY(runtime->functions[entry]) ? runtime : openmp_llvm_runtime();
+}
+
 /* Tells samples where a runtime's omp_get_wtime is. */
 void openmp_note_clock(uintptr_t function);
 

@@ -109,17 +109,17 @@ EXPORT void GOMP_parallel_end(void)
 
 /* Waiting and scheduling */
 
-#define WRAP_IN_STATE(name, state, parameters, type, ...)                       \
-    EXPORT word name(parameters)                                                \
-    {                                                                           \
-        struct openmp_runtime *runtime = openmp_runtime_for(RETURN_ADDRESS);    \
-        struct thread *thread = thread_in_team();                               \
-        if (!thread || ((state) == STATE_OMP_WAIT && runtime->reports_by_ompt)) \
-            return ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);     \
-        enum thread_state previous = state_switch(thread, state);               \
-        word result = ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);  \
-        state_switch(thread, previous);                                         \
-        return result;                                                          \
+#define WRAP_IN_STATE(name, state, parameters, type, ...)                                   \
+    EXPORT word name(parameters)                                                            \
+    {                                                                                       \
+        struct openmp_runtime *runtime = openmp_runtime_with(ENTRY_##name, RETURN_ADDRESS); \
+        struct thread *thread = thread_in_team();                                           \
+        if (!thread || ((state) == STATE_OMP_WAIT && runtime->reports_by_ompt))             \
+            return ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);                 \
+        enum thread_state previous = state_switch(thread, state);                           \
+        word result = ((type *)runtime->functions[ENTRY_##name])(__VA_ARGS__);              \
+        state_switch(thread, previous);                                                     \
+        return result;                                                                      \
     }
 
 #define WRAP_WAIT(name) \
@@ -192,7 +192,8 @@ TASK_LOOPS(WRAP_TASK_LOOP)
 EXPORT word __kmpc_omp_task(SIX_WORDS)
 {
     uintptr_t caller = RETURN_ADDRESS;
-    short_function *real = openmp_runtime_for(caller)->functions[ENTRY___kmpc_omp_task];
+    short_function *real =
+        openmp_runtime_with(ENTRY___kmpc_omp_task, caller)->functions[ENTRY___kmpc_omp_task];
     struct thread *thread = thread_in_team();
     if (!thread || thread->record->state != STATE_TEAM_USEFUL)
         return real(a, b, c, d, e, f);

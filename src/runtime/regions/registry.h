@@ -17,6 +17,7 @@ struct eaves_region {
     void *client_data;
     const char *timer_groups; /* or NULL */
     uint32_t length;
+    uint32_t open_ranges; /* NVTX's, which may overlap */
     bool is_global, is_excluded, is_internal, has_thread_visits;
     char name[];
 };

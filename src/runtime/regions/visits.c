@@ -17,6 +17,13 @@ static struct {
     struct process_totals totals;
 } latest = {.version = 1};
 
+static bool are_shared;
+
+void visits_share(void)
+{
+    STORE(are_shared, true);
+}
+
 void visits_forget(void)
 {
     latest = (__typeof__(latest)){.version = 1};
@@ -189,14 +196,39 @@ static __attribute__((noinline)) int leave_for_thread(struct thread *thread,
     return EAVES_OK;
 }
 
-ALWAYS_INLINE int region_enter_at(struct thread *thread, struct eaves_region *region, uint64_t now)
+static ALWAYS_INLINE void enter_for_process(struct eaves_region *region, uint64_t now)
 {
-    if (UNLIKELY(!is_main(thread) || thread->record->in_team))
-        return enter_for_thread(thread, region, now);
     if (LIKELY(!region->depth++ && !region->record->began))
         open_for_process(region, now);
     else
         region->record->calls++;
+}
+
+static ALWAYS_INLINE void leave_for_process(struct eaves_region *region, uint64_t now)
+{
+    if (LIKELY(!--region->depth && region->record->began && !region->open_ranges))
+        close_for_process(region, now);
+}
+
+static __attribute__((noinline)) void step_with_lock(bool enters, struct eaves_region *region,
+                                                     uint64_t now)
+{
+    regions_lock();
+    if (enters)
+        enter_for_process(region, now);
+    else
+        leave_for_process(region, now);
+    regions_unlock();
+}
+
+ALWAYS_INLINE int region_enter_at(struct thread *thread, struct eaves_region *region, uint64_t now)
+{
+    if (UNLIKELY(!is_main(thread) || thread->record->in_team))
+        return enter_for_thread(thread, region, now);
+    if (UNLIKELY(LOAD(are_shared)))
+        step_with_lock(true, region, now);
+    else
+        enter_for_process(region, now);
     return EAVES_OK;
 }
 
@@ -211,8 +243,10 @@ ALWAYS_INLINE int region_leave_at(struct thread *thread, struct eaves_region *re
             return EAVES_ERROR_NOT_OPEN;
         }
     }
-    if (LIKELY(!--region->depth && region->record->began))
-        close_for_process(region, now);
+    if (UNLIKELY(LOAD(are_shared)))
+        step_with_lock(false, region, now);
+    else
+        leave_for_process(region, now);
     return EAVES_OK;
 }
 
@@ -228,6 +262,7 @@ ALWAYS_INLINE int region_leave(struct thread *thread, struct eaves_region *regio
 
 bool region_open(struct eaves_region *region)
 {
+    visits_share();
     if (region->record->began)
         return false;
     open_for_process(region, read_clock_and_events(this_thread));

@@ -19,6 +19,9 @@ int region_leave_at(struct thread *thread, struct eaves_region *region, uint64_t
 bool region_open(struct eaves_region *region);
 bool region_close(struct eaves_region *region);
 
+/* From now on other threads may make such visits, so the main thread takes the lock for its own. */
+void visits_share(void);
+
 void region_reset(struct eaves_region *region);
 
 /* Also for Global, which has no record. */

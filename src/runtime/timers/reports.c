@@ -47,11 +47,12 @@ void report_note(struct thread *thread, const char *key, const char *value)
         return;
     /* A value that is set in a loop must not fill the segment. */
     uint32_t length = (uint32_t)strnlen(value, UINT16_MAX);
-    if (length <= roundup(note->value.length, sizeof(uint64_t))) {
+    if (length <= note->room) {
         memcpy(segment_at(&process.segment, note->value.offset), value, length);
         note->value.length = length;
     } else {
         note->value = storage_text(storage, value);
+        note->room = note->value.length;
     }
     note->written = process_ticks();
 }

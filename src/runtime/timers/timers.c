@@ -12,7 +12,8 @@ static bool are_disabled, were_ever_disabled;
 
 void timers_enable(bool are_enabled)
 {
-    STORE(were_ever_disabled, true);
+    if (!are_enabled)
+        STORE(were_ever_disabled, true);
     STORE(are_disabled, !are_enabled);
 }
 

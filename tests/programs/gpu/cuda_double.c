@@ -282,9 +282,10 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToG
             p->pHostObject && !p->rangeIndex);
     const struct counts *counts = (const struct counts *)p->pCounterDataImage;
     for (size_t i = 0; i < p->numMetrics; i++)
-        p->pMetricValues[i] = strstr(p->ppMetricNames[i], "op_ffma")       ? counts->multiply_adds
-                              : strstr(p->ppMetricNames[i], "dram__bytes") ? counts->bytes / 2
-                                                                           : 0;
+        p->pMetricValues[i] = strstr(p->ppMetricNames[i], "op_ffma")        ? counts->multiply_adds
+                              : strstr(p->ppMetricNames[i], "dram__bytes.") ? counts->bytes
+                              : strstr(p->ppMetricNames[i], "dram__bytes")  ? counts->bytes / 2
+                                                                            : 0;
     return CUPTI_SUCCESS;
 }
 

@@ -20,6 +20,7 @@ int main(void)
         nvtxRangePop();
     }
     nvtxRangeId_t span = nvtxRangeStartA("span");
+    nvtxRangeEnd(nvtxRangeStartA("span")); /* The first goes on. */
     nvtxDomainRangePushEx(domain, &attributes);
     double middle = now();
     nvtxRangePop();

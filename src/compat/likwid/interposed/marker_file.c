@@ -15,8 +15,7 @@ size_t marker_values(const struct segment_marker *marker, double values[MOST_EVE
 {
     bool is_counting = process.segment.header->count_plan.keeps_totals;
     size_t count = 0;
-    PLAN_EACH(event, event_plan.events)
-    {
+    PLAN_EACH (event, event_plan.events) {
         if (event->group != marker->group)
             continue;
         const struct plan_slot *slot = plan_first_slot(&event_plan, event);

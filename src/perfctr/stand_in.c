@@ -1,13 +1,14 @@
-/* What LIKWID's stand-in asks `eaves` for: see compat/likwid/helper.h. */
+#include "perfctr/stand_in.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/verb.h"
 #include "compat/likwid/helper.h"
 #include "cuda/cupti.h"
 #include "events/family.h"
+#include "machine/clock_rate.h"
 #include "machine/topology.h"
 #include "perfctr/listings.h"
 
@@ -124,11 +125,10 @@ static int print_gpus(void)
     return EXIT_SUCCESS;
 }
 
-static int run(const struct arguments *arguments)
+int stand_in_answer(const char *question)
 {
     struct topology topology;
     struct error error;
-    const char *question = arguments->rest_count == 1 ? arguments->rest[0] : "";
     if (!strcmp(question, LIKWID_GROUPS) || !strcmp(question, LIKWID_GPU_GROUPS)) {
         list_groups_for_stand_in(!strcmp(question, LIKWID_GPU_GROUPS));
         return EXIT_SUCCESS;
@@ -147,5 +147,3 @@ static int run(const struct arguments *arguments)
     topology_free(&topology);
     return is_loaded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
-
-const struct verb likwid_verb = {.name = LIKWID_VERB, .run = run};

@@ -1,0 +1,12 @@
+/* The names of NVIDIA's metrics that the runtime asks for and the analysis reads. Constants. */
+#pragma once
+
+/* A counted run reads these for each kernel. Each three are add, multiply and multiply-add. */
+#define FLOP_METRIC(operation) "smsp__sass_thread_inst_executed_op_" operation "_pred_on.sum"
+#define FLOP_METRICS(letter) \
+    FLOP_METRIC(letter "add") "," FLOP_METRIC(letter "mul") "," FLOP_METRIC(letter "fma") ","
+/* Its halves, for reading and writing, have other names on some chips. */
+#define BYTES_METRIC "dram__bytes.sum"
+#define ROOFLINE_METRICS \
+    FLOP_METRICS("h")    \
+    FLOP_METRICS("f") FLOP_METRICS("d") BYTES_METRIC

@@ -15,7 +15,7 @@ C_FILES = $(shell find include src tests bench examples -name fortran -prune -o 
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: all demo test test-gpu gpu-kit fuzz bench lint format clean
+.PHONY: all demo test test-stacks soak dist test-dist test-gpu gpu-kit fuzz bench lint format clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -34,6 +34,20 @@ test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 3 --dist loadgroup $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
+
+test-stacks: packages-stacks all $(BUILD)/test-tools/installed
+	scripts/test-stacks $(BUILD) $(STACKS)
+
+SEED ?= $(shell date +%s)
+soak: OPTIONS = -D EAVES_UNIT_TESTS=ON
+soak: packages-test all $(BUILD)/test-tools/installed
+	scripts/soak $(BUILD) $(SEED) $(SOAK)
+
+dist: packages-test $(BUILD)/dist-tools
+	scripts/dist $(BUILD)
+
+test-dist: dist $(BUILD)/test-tools/installed
+	$(PYTEST) tests/packages $(PYTEST_OPTIONS)
 
 # These install nothing. The kit is for a GPU's machine that lacks the packages to build eaves.
 test-gpu:
@@ -64,6 +78,11 @@ $(BUILD)/julia:
 $(BUILD)/cuda-%:
 	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge \
 	    cuda-version=$* cuda-cupti-dev cuda-cudart-dev cuda-nvtx-dev cuda-driver-dev cuda-crt-dev_linux-64
+
+# A compiler and libraries for glibc 2.28.
+$(BUILD)/dist-tools:
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge gcc_linux-64=13 gxx_linux-64=13 \
+	    sysroot_linux-64=2.28 elfutils libsqlite jansson zlib yaml libhwloc pkg-config patchelf
 
 $(BUILD)/llvm-19:
 	scripts/unpack-packages $@ clang-19 clang-tools-19 libclang-cpp19 libclang-common-19-dev libllvm19 libomp-19-dev libomp5-19

@@ -22,11 +22,6 @@ def as_driver(work, library):
     return driver
 
 
-def losses(report):
-    """The warnings, but for that of a noisy machine."""
-    return [warning for warning in report["warnings"] if "may have disturbed" not in warning]
-
-
 def union(intervals, low=0, high=2**63):
     """The length that any of them covers, between two moments."""
     length = 0

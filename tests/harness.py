@@ -16,10 +16,16 @@ INPUTS = ROOT / "tests/inputs"
 MPIS = ["openmpi", "mpich"]
 NOBODY = 65534
 
+IS_SOAK = "EAVES_SOAK" in os.environ
+# `make test-stacks` names a folder whose compilers and launchers come before Debian's.
+STACK = os.environ.get("EAVES_STACK")
+EMULATION = {name: value for name, value in os.environ.items() if name == "QEMU_LD_PREFIX"}
+
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for namespaces")
-
-
-needs_counting = pytest.mark.skipif(platform.machine() != "x86_64", reason="counting needs x86-64")
+needs_counting = pytest.mark.skipif(
+    platform.machine() != "x86_64" or bool(EMULATION), reason="counting needs x86-64"
+)
+caps_memory = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan owns the memory")
 CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 
 
@@ -57,11 +63,27 @@ def kinds(report):
     return [finding["kind"] for finding in report["findings"]]
 
 
+def losses(report):
+    """The warnings, but for that of a noisy machine."""
+    return [warning for warning in report["warnings"] if "may have disturbed" not in warning]
+
+
 def wait_until(condition, seconds=30):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.02)
+
+
+def processes_with(word):
+    found = []
+    for path in Path("/proc").glob("[0-9]*/cmdline"):
+        try:
+            if os.fsencode(word) in path.read_bytes().split(b"\0"):
+                found.append(int(path.parent.name))
+        except OSError:
+            continue
+    return found
 
 
 def one_line_error(finished, status, *words):
@@ -94,7 +116,9 @@ class Workspace:
             "OCL_ICD_VENDORS": "/nonexistent",
             "OMP_NUM_THREADS": "2",
             "OPENBLAS_NUM_THREADS": "1",
-        }
+        } | EMULATION
+        if STACK:
+            self.environment["PATH"] = f"{STACK}:{self.environment['PATH']}"
 
     def __truediv__(self, name):
         return self.folder / name

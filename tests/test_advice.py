@@ -9,6 +9,7 @@ from harness import (
     PROGRAMS,
     line_of,
     loop_at,
+    losses,
     mpirun,
     named,
     needs_counting,
@@ -278,7 +279,7 @@ def test_remarks(work, compiler):
     for name, reason in REASONS[compiler].items():
         (row,) = rows_of(report, "advice", loop_named(report, name))
         assert re.search(reason, row["remark"]), name
-    assert not report["warnings"]
+    assert not losses(report)
 
 
 @pytest.mark.untimed
@@ -303,7 +304,7 @@ def test_remarks_that_cannot_be_used(work, corpus):
     ]:
         work.run("eaves", "join", "profile", "--remarks", folder, "-o", "with")
         report = work.report(result="with")
-        warnings = [text for text in report["warnings"] if "waited for a core" not in text]
+        warnings = losses(report)
         assert len(warnings) == len(causes)
         assert all(map(str.__contains__, warnings, causes)), warnings
         assert report["advice"]

@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from harness import named, needs_counting, wait_until
+from harness import losses, named, needs_counting, wait_until
 
 pytestmark = [needs_counting, pytest.mark.untimed]
 
@@ -110,7 +110,7 @@ def test_too_little_address_space(work, build):
     script = f"ulimit -v 200000; eaves run --count {build('recursion.c')} 30"
     assert work.run("sh", "-c", script).stdout == "832040\n"
     report = work.report()
-    assert "could not be counted" in report["warnings"][0]
+    assert "could not be counted" in losses(report)[0]
     assert (report["run"]["flops"], report["run"]["times_perturbed"]) == (None, False)
     assert report["run"]["cpu_s"] > 0
 

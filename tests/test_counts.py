@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from harness import CPU_FLAGS, MPIS, line_of, loop_at, mpirun, named, needs_counting
+from harness import CPU_FLAGS, MPIS, line_of, loop_at, losses, mpirun, named, needs_counting
 
 pytestmark = [needs_counting, pytest.mark.untimed]
 
@@ -88,7 +88,7 @@ def test_only_some_ranks(work, build):
     assert (triad["flops"], triad["counts_complete"]) == (2 * N * REPEATS * 6, False)
     assert_formulas(work.report("--rank", 3), "kernels.c", 2)
     assert work.report("--rank", 1)["run"]["flops"] is None
-    assert "names no rank" in work.count("--count-ranks", 9, *job)["warnings"][0]
+    assert "names no rank" in losses(work.count("--count-ranks", 9, *job))[0]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
@@ -192,7 +192,7 @@ def test_only_one_region(work, linked, region, flops):
 def test_a_misspelt_region(work, linked):
     report = work.count("--count-region", "solv", linked("counted_regions.c"), "steps")
     assert report["run"]["flops"] is None
-    assert 'did you mean "solve"' in report["warnings"][0]
+    assert 'did you mean "solve"' in losses(report)[0]
 
 
 def test_more_regions_than_banks(work, linked):

@@ -7,8 +7,8 @@ import shutil
 import subprocess
 
 import pytest
-from gpus import BUILD, as_driver, losses
-from harness import ROOT, line_of, named, needs_counting, one_line_error
+from gpus import BUILD, as_driver
+from harness import ROOT, line_of, losses, named, needs_counting, one_line_error
 from likwid_tables import read_tables
 
 pytestmark = pytest.mark.untimed

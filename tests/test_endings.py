@@ -2,10 +2,9 @@
 
 import os
 import signal
-from pathlib import Path
 
 import pytest
-from harness import MPIS, line_of, mpirun, named, wait_until
+from harness import MPIS, line_of, mpirun, named, processes_with, wait_until
 
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
@@ -57,17 +56,6 @@ def test_the_job_is_signalled(work, build, mpi, place, number):
     work.finish(process)
     wait_until((work / "profile.eaves").exists)  # with no help from `eaves report`
     assert_partial(work)
-
-
-def processes_with(word):
-    found = []
-    for path in Path("/proc").glob("[0-9]*/cmdline"):
-        try:
-            if os.fsencode(word) in path.read_bytes().split(b"\0"):
-                found.append(int(path.parent.name))
-        except OSError:
-            continue
-    return found
 
 
 def start_forever(work, build):

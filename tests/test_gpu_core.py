@@ -3,8 +3,8 @@
 import re
 
 import pytest
-from gpus import as_driver, losses, union
-from harness import ROOT, named
+from gpus import as_driver, union
+from harness import ROOT, losses, named
 
 pytestmark = pytest.mark.untimed
 

@@ -8,8 +8,8 @@ import signal
 import subprocess
 
 import pytest
-from gpus import BUILD, device_tree, losses, own_commands
-from harness import MPIS, PROGRAMS, kinds, line_of, mpirun, named, needs_counting, total
+from gpus import BUILD, device_tree, own_commands
+from harness import MPIS, PROGRAMS, kinds, line_of, losses, mpirun, named, needs_counting, total
 
 SOURCE = "gpu/opencl.c"
 

@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from harness import mpirun, named, total, wait_until
+from harness import IS_SOAK, mpirun, named, total, wait_until
 
 
 def both_ways(work, *command, **options):
@@ -95,7 +95,7 @@ def test_no_call_is_interrupted(work, build):
 def test_sampling_inside_the_loader(work, build):
     plugin = build("plugin.c", "gcc", "-shared", "-fPIC")
     program = build("loader_stress.cpp", "g++")
-    seconds = os.environ.get("EAVES_STRESS_SECONDS", "0.5")
+    seconds = 5 if IS_SOAK else 0.2
     for _ in range(20):
         work.run("eaves", "run", "--rate", 100000, program, plugin, seconds, timeout=30)
     functions = work.report()["functions"]

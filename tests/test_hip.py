@@ -4,8 +4,7 @@ import re
 import subprocess
 
 import pytest
-from gpus import losses
-from harness import ROOT, line_of, named
+from harness import ROOT, line_of, losses, named
 from likwid_tables import read_tables
 
 AMD = "-D__HIP_PLATFORM_AMD__"

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import MPIS, PROGRAMS, kinds, line_of, mpirun, named, total
+from harness import MPIS, PROGRAMS, kinds, line_of, losses, mpirun, named, total
 
 pytestmark = pytest.mark.untimed
 
@@ -103,7 +103,7 @@ def test_spawned_ranks_get_a_warning(work, build):
 def test_global_ends_with_the_last_session(work, build):
     _, report = work.profile(*mpirun("mpich", 2), build("bindings.c", "mpicc.mpich"), "session")
     assert 0.05 <= named(report["regions"], "Global")["elapsed_s"] < 0.9
-    assert report["warnings"] == []
+    assert not losses(report)
 
 
 def test_mpi4py(work):

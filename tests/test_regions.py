@@ -6,7 +6,7 @@ import json
 import shutil
 
 import pytest
-from harness import MPIS, PROGRAMS, kinds, mpirun, named, one_line_error, total
+from harness import MPIS, PROGRAMS, kinds, losses, mpirun, named, one_line_error, total
 
 
 def by_name(finished):
@@ -48,8 +48,8 @@ def test_planted_imbalances_with_mpi(work, linked, mpi):
             ]
             assert rank["queried"] == pytest.approx(reported, rel=1e-3)
 
-    losses = [region["lost_s"] for region in report["regions"][1:]]
-    assert losses == sorted(losses, reverse=True)
+    lost = [region["lost_s"] for region in report["regions"][1:]]
+    assert lost == sorted(lost, reverse=True)
     assert finished.stderr.index("\nRegion ") < finished.stderr.index("\nranks ")
     assert named(report["regions"], "around MPI")["elapsed_s"] > report["regions"][0]["elapsed_s"]
     assert not [warning for warning in report["warnings"] if "Region" in warning]
@@ -147,7 +147,7 @@ def test_the_scope_guard_through_cmake_and_pkg_config(work):
     for program in ("out/user", "./a.out"):
         work.run(program)
         _, report = work.profile(program)
-        assert (named(report["regions"], "guarded")["calls"], report["warnings"]) == (3, [])
+        assert (named(report["regions"], "guarded")["calls"], losses(report)) == (3, [])
 
 
 def test_recursion_overlap_and_reset(work, linked):

@@ -86,9 +86,9 @@ def test_a_pooled_rank_names_its_pool(work, merged):
     assert named(work.report("--rank", pool, result="large")["functions"], "solve")["samples"] > 0
     for detailed in (0, RANKS_OF_NODE - 1, SLOW_RANK):
         assert work.report("--rank", detailed, result="large")["functions"]
-    for form in ("html", "folded", "pprof", "perfetto"):
-        work.run("eaves", "report", "large", "--format", form, "-o", f"large.{form}")
-    work.run("eaves", "export", "large", "--to", "talp", "-o", "talp.json")
+    work.run("eaves", "report", "large", "--format", "html", "-o", "large.html")
+    for form in ("folded", "pprof", "perfetto", "talp"):
+        work.run("eaves", "export", "large", "--to", form, "-o", f"{form}.json")
     assert len(json.loads((work / "talp.json").read_text())["Process"]["Global"]) == RANKS
 
 
@@ -98,7 +98,9 @@ def test_work_is_not_joined_to_pools(work, build, merged):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
     work.count(*mpirun("mpich", 2), program, 0, 0.001, 0, 0)
     one_line_error(
-        work.run("eaves", "join", "large", "profile", check=False), 1, "EAVES_POOL_ABOVE"
+        work.run("eaves", "join", "large", "profile", "-o", "both", check=False),
+        1,
+        "EAVES_POOL_ABOVE",
     )
 
 

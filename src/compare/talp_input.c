@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <jansson.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "analysis/parts.h"
@@ -11,6 +12,7 @@
 #include "segment/layout.h"
 
 #define LARGEST_NUMBER 0x1p62
+#define LARGEST_FILE (1 << 30)
 
 struct talp_region {
     double cpus, ranks, nodes, measurements, parallels, gpu_calls, gpus, cycles, instructions,
@@ -64,6 +66,11 @@ static json_t *load(const char *path, struct error *error)
 {
     char start[sizeof BYTE_ORDER_MARK] = "";
     json_error_t fault;
+    struct stat status;
+    if (!stat(path, &status) && status.st_size > LARGEST_FILE) {
+        fail(error, "%s is over 1 GiB; select fewer regions when it is written", path);
+        return NULL;
+    }
     FILE *file = fopen(path, "re");
     if (!file) {
         fail(error, "cannot read %s: %s; check its path", path, strerror(errno));

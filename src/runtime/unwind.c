@@ -10,12 +10,18 @@
 /* Popped registers are still described as saved, just below the stack pointer. */
 #define RED_ZONE 128
 
-/* Shared by all threads. `version` is odd during a write; nobody ever waits for one. */
+union described {
+    struct code_info info;
+    uint64_t words[(sizeof(struct code_info) + 7) / 8];
+};
+
+/* Shared by all threads. `version` is odd during a write; nobody ever waits for one. Each word is
+ * released and acquired, so a reader that sees a part of a write also sees its version. */
 static struct cache_entry {
     alignas(64) uint32_t version;
     uint32_t generation;
     uintptr_t pc;
-    struct code_info info;
+    union described described;
 } cache[1 << CACHE_BITS];
 
 static struct code_info describe(uintptr_t pc)
@@ -40,22 +46,24 @@ struct code_info unwind_look_up(uintptr_t pc)
 {
     struct cache_entry *entry = &cache[hash_word(pc) >> (64 - CACHE_BITS)];
     uint32_t generation = LOAD(process.generation), version = LOAD(entry->version);
-    struct code_info info = entry->info;
-    bool matches = entry->pc == pc && entry->generation == generation;
-    __atomic_thread_fence(__ATOMIC_ACQUIRE);
-    if (LIKELY(matches && !(version & 1) && version == LOAD(entry->version)))
-        return info;
+    union described copy;
+    for (size_t i = 0; i < LENGTH(copy.words); i++)
+        copy.words[i] = LOAD(entry->described.words[i]);
+    if (LIKELY(LOAD(entry->pc) == pc && LOAD(entry->generation) == generation && !(version & 1) &&
+               version == LOAD(entry->version)))
+        return copy.info;
 
-    info = describe(pc);
+    copy.info = describe(pc);
     /* Where no object is today, one may be loaded tomorrow. */
-    if (info.code.module && !(version & 1) &&
+    if (copy.info.code.module && !(version & 1) &&
         COMPARE_EXCHANGE(entry->version, version, version + 1)) {
-        entry->pc = pc;
-        entry->generation = generation;
-        entry->info = info;
+        STORE(entry->pc, pc);
+        STORE(entry->generation, generation);
+        for (size_t i = 0; i < LENGTH(copy.words); i++)
+            STORE(entry->described.words[i], copy.words[i]);
         STORE(entry->version, version + 2);
     }
-    return info;
+    return copy.info;
 }
 
 /* Everything between a live stack pointer and the top of its stack is mapped. */

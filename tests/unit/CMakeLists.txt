@@ -10,6 +10,8 @@ foreach(source IN LISTS tests)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-target_sources(test_objects PRIVATE ${PROJECT_SOURCE_DIR}/src/runtime/objects.c)
-target_link_libraries(test_objects PRIVATE ${CMAKE_DL_LIBS})
+set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
+target_sources(test_objects PRIVATE ${runtime}/objects.c)
+target_sources(test_concurrency PRIVATE ${runtime}/objects.c ${runtime}/modules.c ${runtime}/cfi.c
+    ${runtime}/unwind.c ${runtime}/regions/names.c ${runtime}/regions/registry.c)
 target_compile_definitions(test_talp PRIVATE INPUTS="${PROJECT_SOURCE_DIR}/tests/inputs")

@@ -13,21 +13,22 @@ static const char *const names[] = {
     [22] = "acc download", [24] = "acc wait",
 };
 
-/* The first few words of an acc_prof_info. A kernel that falls back on the host is its work. */
+/* The first few words of an acc_prof_info. A kernel that falls back on the host is its work.
+ * The types below the host's name no device: libgomp starts with "default", whatever it finds. */
 enum { EVENT_TYPE, DEVICE_TYPE = 3, ACC_DEVICE_HOST = 2 };
 
 static void on_start(const int *event, const void *details, const void *api)
 {
     (void)details, (void)api;
     size_t type = (size_t)event[EVENT_TYPE];
-    if (event[DEVICE_TYPE] != ACC_DEVICE_HOST)
+    if (event[DEVICE_TYPE] > ACC_DEVICE_HOST)
         gpu_enter(type < LENGTH(names) && names[type] ? names[type] : "acc", CALLER());
 }
 
 static void on_end(const int *event, const void *details, const void *api)
 {
     (void)details, (void)api;
-    if (event[DEVICE_TYPE] != ACC_DEVICE_HOST)
+    if (event[DEVICE_TYPE] > ACC_DEVICE_HOST)
         gpu_leave();
 }
 

@@ -131,11 +131,12 @@ static uint64_t own_block(const struct mpi_call *call, struct arguments argument
     return block_size(count, type_at(arguments, call->own_type));
 }
 
-/* Open MPI's are static objects, and MPICH marks its own in the top two bits. */
+/* MPI 5's are small numbers, Open MPI's are static objects, and MPICH marks its own in the top two
+ * bits. */
 static bool is_predefined(word type)
 {
     struct object object;
-    return mpi_library.handles_are_pointers ? object_find(type, &object)
+    return mpi_library.handles_are_pointers ? type < 4096 || object_find(type, &object)
                                             : (uint32_t)type >> 30 == 1;
 }
 

@@ -37,6 +37,25 @@ static bool find_queries(struct mpi_library *library)
     return true;
 }
 
+/* MPI 5's own ABI. A library that has the query but another ABI answers -1. */
+static bool identify_standard(struct mpi_library *library)
+{
+    int (*version)(int *, int *) = (int (*)(int *, int *))symbol_anywhere("PMPI_Abi_get_version");
+    int major = -1, minor = -1;
+    if (!version || version(&major, &minor) || major != 1)
+        return false;
+    *library = (struct mpi_library){
+        .handles_are_pointers = true,
+        .world = 0x101,
+        .proc_null = -3,
+        .cartesian = 211,
+        .graph = 212,
+        .type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_fromint"),
+        .comm_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Comm_fromint"),
+    };
+    return library->type_from_fortran && library->comm_from_fortran;
+}
+
 static bool identify_open_mpi(struct mpi_library *library)
 {
     /* The executable's copy of the object comes first: the library's own is then never set up. */
@@ -67,7 +86,8 @@ void mpi_library_identify(void)
         return;
     struct mpi_library library = {0};
     library.is_known =
-        (identify_open_mpi(&library) || identify_mpich(&library)) && find_queries(&library);
+        (identify_standard(&library) || identify_open_mpi(&library) || identify_mpich(&library)) &&
+        find_queries(&library);
     if (!library.is_known)
         process_count_loss(LOSS_UNKNOWN_MPI);
     mpi_library = library;

@@ -1,0 +1,3 @@
+repo:
+  namespace: eaves
+  api: v2.0

@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from harness import losses, named, needs_counting, wait_until
+from harness import IS_SOAK, losses, named, needs_counting, wait_until
 
 pytestmark = [needs_counting, pytest.mark.untimed]
 
@@ -23,8 +23,10 @@ MODES = {
     "simulated": ["--count", "-g", "PAPI_L1_DCM"],
 }
 # Regression tests of the interpreter, its signals, threads, processes, C calls and numbers.
-PYTHON_TESTS = """cmath float int complex fractions struct list dict re ctypes generators contextlib
-threading_local thread mmap fcntl sort heapq bisect format"""
+PYTHON_TESTS = (
+    "cmath complex fractions struct list ctypes generators thread mmap fcntl sort format "
+)
+SLOW_PYTHON_TESTS = "float int dict re contextlib threading_local heapq bisect"
 
 
 def counted(work, *command, **options):
@@ -116,7 +118,7 @@ def test_too_little_address_space(work, build):
 
 
 def test_pythons_own_tests(work):
-    names = [f"test_{name}" for name in PYTHON_TESTS.split()]
+    names = [f"test_{name}" for name in (PYTHON_TESTS + SLOW_PYTHON_TESTS * IS_SOAK).split()]
     finished = work.run(
         "eaves", "run", "--count", "/usr/bin/python3", "-m", "test", *names, timeout=400
     )

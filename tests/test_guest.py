@@ -48,6 +48,7 @@ def test_the_program_keeps_its_own_signals(work, build):
         ("mask_by_system_call", "received 1, blocked 0"),
         ("interrupted_read", "interrupted 1"),
         ("through_signalfd", f"signal {signal.SIGURG.value}"),
+        ("held_signals", "received 30000"),
         ("second_namespace", "done"),
         ("quick", "done"),
     ],

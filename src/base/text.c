@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -132,11 +133,33 @@ size_t text_fitting(const char *text, size_t columns)
     return walk_columns(text, &columns);
 }
 
+bool text_matches(const char *text, const char *pattern, int flags)
+{
+    int status = fnmatch(pattern, text, FNM_EXTMATCH | flags);
+    if (status && status != FNM_NOMATCH)
+        memory_exhausted();
+    return !status;
+}
+
+static ssize_t add_to_buffer(void *cookie, const char *bytes, size_t size)
+{
+    struct text_buffer *buffer = cookie;
+    buffer->text = memory_check(realloc(buffer->text, buffer->size + size + 1));
+    *(char *)mempcpy(buffer->text + buffer->size, bytes, size) = '\0';
+    buffer->size += size;
+    return (ssize_t)size;
+}
+
+FILE *text_open(struct text_buffer *buffer)
+{
+    *buffer = (struct text_buffer){text_copy(""), 0};
+    return memory_check(fopencookie(buffer, "w", (cookie_io_functions_t){.write = add_to_buffer}));
+}
+
 char *text_ranges(const int64_t *numbers, size_t count)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = memory_check(open_memstream(&text, &size));
+    struct text_buffer buffer;
+    FILE *stream = text_open(&buffer);
     for (size_t first = 0, last; first < count; first = last + 1) {
         for (last = first; last + 1 < count && numbers[last + 1] <= numbers[last] + 1;)
             last++;
@@ -144,7 +167,8 @@ char *text_ranges(const int64_t *numbers, size_t count)
         if (numbers[last] > numbers[first])
             fprintf(stream, "-%ld", numbers[last]);
     }
-    return memory_check(fclose(stream) ? NULL : text);
+    fclose(stream);
+    return buffer.text;
 }
 
 char *text_next_line(char **rest)

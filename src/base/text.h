@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/macros.h"
 #include "base/memory.h"
@@ -54,6 +55,17 @@ size_t text_fitting(const char *text, size_t columns);
 
 /* Cuts the first line off `rest`, whichever way it ends. */
 char *text_next_line(char **rest);
+
+/* A shell pattern with FNM_EXTMATCH, and `flags` of fnmatch. */
+bool text_matches(const char *text, const char *pattern, int flags);
+
+/* A stream that fills a buffer, whose text is whole after fclose. open_memstream would
+ * drop text silently when memory runs out. */
+struct text_buffer {
+    char *text;
+    size_t size;
+};
+FILE *text_open(struct text_buffer *buffer);
 
 /* Ascending numbers as "0-3,8". */
 char *text_ranges(const int64_t *numbers, size_t count);

@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -132,7 +131,7 @@ static void check_options(const struct arguments *arguments)
         duration_of(arguments, option);
     option_number(arguments, MODE, -1, 1, 0);
     option_number(arguments, VERBOSITY, 0, 3, 0);
-    if (values[SKIP] && fnmatch("?(0[xX])+([0-9a-fA-F])", values[SKIP], FNM_EXTMATCH))
+    if (values[SKIP] && !text_matches(values[SKIP], "?(0[xX])+([0-9a-fA-F])", 0))
         usage_error(arguments->verb, "-s takes a hexadecimal mask, not \"%s\"", values[SKIP]);
     if (!!values[MARKERS] + !!values[TIMELINE] + !!values[STETHOSCOPE] > 1)
         usage_error(arguments->verb, "give only one of -m, -t and -S");

@@ -50,7 +50,7 @@ static const struct traffic *traffic_for(struct traffic_sums *sums, const struct
 {
     struct map_key keys[] = {KEY(row->context, row->region_set, row->thread),
                              KEY(row->context, row->region_set, ANY), KEY(row->context, ANY, ANY)};
-    for (size_t i = 0; i < LENGTH(keys); i++) {
+    for (size_t i = 0; sums->sums.items && i < LENGTH(keys); i++) {
         int64_t known = map_get(&sums->by_context, keys[i]);
         if (known != NONE && sums->sums.items[known].accesses)
             return &sums->sums.items[known];

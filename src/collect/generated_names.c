@@ -1,7 +1,6 @@
 #include "collect/generated_names.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,7 +36,7 @@ static FILE *open_own(const char *path, const struct segment_header *header)
 static void add_symbol(symbol_list *symbols, uint64_t address, uint64_t size, const char *name)
 {
     int length = (int)strcspn(name, "\n");
-    if (!fnmatch("@(julia|japi1|japi3)_?*_+([0-9])", name, FNM_EXTMATCH)) {
+    if (text_matches(name, "@(julia|japi1|japi3)_?*_+([0-9])", 0)) {
         name = strchr(name, '_') + 1;
         length = (int)(strrchr(name, '_') - name);
     }

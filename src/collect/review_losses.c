@@ -19,9 +19,10 @@ static const struct {
                      .warning =
                          "Some threads were not followed, for lack of memory or because a team had "
                          "over 4096. Their CPU time is under [not sampled]."},
-    [LOSS_TIMER] = {false, .warning =
-                               "Some threads got no sampling timer, so their CPU time is under "
-                               "[not sampled]. Raise `ulimit -i`."},
+    [LOSS_TIMER] = {false,
+                    .warning =
+                        "Some threads got no sampling timer, so their CPU time is under "
+                        "[not sampled]. Raise `ulimit -i` to 256 more than the threads on a node."},
     [LOSS_TASK_FUNCTION] = {false,
                             .warning =
                                 "The program has over 2000 kinds of OpenMP task. The time of the "

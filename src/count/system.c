@@ -42,9 +42,11 @@ bool system_start(void)
     system_minds_jumps = is_skylake(eax);
     has_compact_save = __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && eax & bit_XSAVEC;
     has_gs_instructions = getauxval(AT_HWCAP2) & HWCAP2_GS_INSTRUCTIONS;
-    struct rlimit space = {0};
+    struct rlimit space = {0}, data = {0};
     getrlimit(RLIMIT_AS, &space);
-    return can_save && !has_shadow_stack() && space.rlim_cur >= LEAST_ADDRESS_SPACE;
+    getrlimit(RLIMIT_DATA, &data); /* It counts private mappings too. */
+    return can_save && !has_shadow_stack() &&
+           MIN(space.rlim_cur, data.rlim_cur) >= LEAST_ADDRESS_SPACE;
 }
 
 void system_set_gs(const void *base)

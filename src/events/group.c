@@ -199,8 +199,9 @@ bool group_read(struct group *group, const char *path, struct error *error)
 /* What follows an event's colon may also be one of libpfm4's unit masks. */
 static bool is_counter(const char *word)
 {
-    return !fnmatch("@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|?BOX)+([0-9])?(C+([0-9])|FIX)",
-                    word, FNM_EXTMATCH | FNM_CASEFOLD);
+    return text_matches(word,
+                        "@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|?BOX)+([0-9])?(C+([0-9])|FIX)",
+                        FNM_CASEFOLD);
 }
 
 static void add_listed(struct group *group, char *item)
@@ -269,7 +270,7 @@ static void add_folder(text_list *files, const char *root, const char *name)
     char *folder = text_format("%s/%s", root, name);
     text_list names = folder_names(folder, "");
     LIST_EACH (file, names) {
-        bool is_wanted = !fnmatch("*.txt", *file, FNM_CASEFOLD);
+        bool is_wanted = text_matches(*file, "*.txt", FNM_CASEFOLD);
         LIST_EACH (known, *files)
             is_wanted &= compare_names(known, file) != 0;
         if (is_wanted)

@@ -101,7 +101,7 @@ static bool read_code(const char *text, struct plan_source *source)
     for (size_t i = 0; i < LENGTH(forms); i++) {
         const char *digits =
             text_starts_with(text, forms[i].prefix) ? text + strlen(forms[i].prefix) : "";
-        if (!fnmatch("+([0-9a-fA-F])", digits, FNM_EXTMATCH) && strlen(digits) <= 16) {
+        if (text_matches(digits, "+([0-9a-fA-F])", 0) && strlen(digits) <= 16) {
             *source = forms[i].source;
             source->config = strtoull(digits, NULL, 16);
             return true;
@@ -201,7 +201,7 @@ static void apply_options(struct recipe *recipe, struct plan_source options)
 
 static int instance_of(const char *counter)
 {
-    return counter && !fnmatch("@(MBOX|UMC)+([0-9])C+([0-9])", counter, FNM_EXTMATCH | FNM_CASEFOLD)
+    return counter && text_matches(counter, "@(MBOX|UMC)+([0-9])C+([0-9])", FNM_CASEFOLD)
                ? (int)strtol(strpbrk(counter, "0123456789"), NULL, 10)
                : -1;
 }

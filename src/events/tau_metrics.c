@@ -64,6 +64,7 @@ text_list tau_metrics_asked(void)
 
 bool tau_metric_is_wall_time(const char *name)
 {
-    return !fnmatch("@(TIME|GET_TIME_OF_DAY|CLOCK_GET_TIME|LINUX_TIMERS|P_WALL_CLOCK_TIME)", name,
-                    FNM_EXTMATCH | FNM_CASEFOLD);
+    return text_matches(name,
+                        "@(TIME|GET_TIME_OF_DAY|CLOCK_GET_TIME|LINUX_TIMERS|P_WALL_CLOCK_TIME)",
+                        FNM_CASEFOLD);
 }

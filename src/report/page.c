@@ -47,14 +47,13 @@ void page_paragraph(struct page *page, const char *lead, const char *text, size_
 void page_print(struct page *page, FILE *stream)
 {
     /* In one piece, because stderr is unbuffered and a launcher interleaves its tasks' output. */
-    char *text = NULL;
-    size_t size = 0;
-    FILE *buffer = memory_check(open_memstream(&text, &size));
+    struct text_buffer whole;
+    FILE *buffer = text_open(&whole);
     LIST_EACH (line, page->lines)
         fprintf(buffer, "%s\n", *line);
     fclose(buffer);
-    fwrite(text, 1, size, stream);
-    free(text);
+    fwrite(whole.text, 1, whole.size, stream);
+    free(whole.text);
     text_list_free(&page->lines);
 }
 

@@ -12,6 +12,7 @@
 
 #define SAMPLES_BETWEEN_AFFINITY_CHECKS 64
 #define TYPICAL_TIME_SLICE (4 * MILLISECOND)
+#define LEAST_PENDING_SIGNALS 256
 
 static const char our_timer;
 
@@ -32,6 +33,15 @@ void sampler_pause(struct thread *thread, bool pauses)
         syscall(SYS_timer_settime, thread->sampler.timer, 0, &times, NULL);
 }
 
+/* Each timer holds one of the user's pending signals. Without any, pthread_cancel and sigqueue
+ * fail. Sandboxes that have no such limit give 0. */
+static bool can_spare_a_signal(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_SIGPENDING, &limit);
+    return !limit.rlim_cur || limit.rlim_cur >= LEAST_PENDING_SIGNALS;
+}
+
 /* Raw system calls, because older glibc has these in librt. */
 static bool create_timer(struct sampler *sampler, int32_t tid)
 {
@@ -39,7 +49,8 @@ static bool create_timer(struct sampler *sampler, int32_t tid)
                              .sigev_signo = SAMPLING_SIGNAL,
                              .sigev_value.sival_ptr = (void *)&our_timer,
                              ._sigev_un._tid = tid};
-    return !syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
+    return can_spare_a_signal() &&
+           !syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer);
 }
 
 void sampler_start(struct thread *thread, bool count_earlier_cpu)

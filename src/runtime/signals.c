@@ -58,7 +58,11 @@ static void defer(const siginfo_t *info, ucontext_t *context)
 {
     sigaddset(&context->uc_sigmask, SAMPLING_SIGNAL);
     set_deferring(true);
-    if (info->si_code == SI_TKILL)
+    /* A sample that came meanwhile would absorb the signal. */
+    syscall(SYS_rt_sigtimedwait, &(uint64_t){BIT(SAMPLING_SIGNAL)}, NULL, &(struct timespec){0},
+            KERNEL_MASK_SIZE);
+    bool lost_its_details = info->si_code == SI_USER && !info->si_pid; /* under `ulimit -i` */
+    if (info->si_code == SI_TKILL || lost_its_details)
         syscall(SYS_tgkill, getpid(), syscall(SYS_gettid), SAMPLING_SIGNAL);
     else
         kill(getpid(), SAMPLING_SIGNAL);

@@ -103,6 +103,21 @@ static void through_signalfd(void)
         printf("signal %u\n", info.ssi_signo);
 }
 
+/* Some of these meet a sample, which is the same signal. */
+static void held_signals(void)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    signal(SIGURG, count_signal);
+    compute();
+    for (int i = 0; i < 30000; i++) {
+        block_all();
+        raise(SIGURG);
+        sigprocmask(SIG_SETMASK, &none, NULL);
+    }
+    printf("received %d\n", received);
+}
+
 static void second_namespace(void)
 {
     void (*work)(void) =
@@ -131,6 +146,7 @@ int main(int count, char **words)
                  {"mask_by_system_call", mask_by_system_call},
                  {"interrupted_read", interrupted_read},
                  {"through_signalfd", through_signalfd},
+                 {"held_signals", held_signals},
                  {"second_namespace", second_namespace},
                  {"quick", quick}};
     plugin = words[count - 1];

@@ -11,8 +11,8 @@
 
 struct message {
     FILE *stream;
-    char *prefix, *text;
-    size_t size;
+    char *prefix;
+    struct text_buffer buffer;
 };
 
 static char *line_prefix(void)
@@ -37,17 +37,17 @@ static char *line_prefix(void)
 static void begin_message(struct message *message)
 {
     message->prefix = line_prefix();
-    message->stream = memory_check(open_memstream(&message->text, &message->size));
+    message->stream = text_open(&message->buffer);
 }
 
 static void send_message(struct message *message)
 {
     fclose(message->stream);
     for (ssize_t sent = 0, piece = 0;
-         !talp.options.silent && (size_t)sent < message->size && piece >= 0; sent += piece)
+         !talp.options.silent && (size_t)sent < message->buffer.size && piece >= 0; sent += piece)
         piece = TEMP_FAILURE_RETRY(
-            write(STDERR_FILENO, message->text + sent, message->size - (size_t)sent));
-    free(message->text);
+            write(STDERR_FILENO, message->buffer.text + sent, message->buffer.size - (size_t)sent));
+    free(message->buffer.text);
     free(message->prefix);
 }
 

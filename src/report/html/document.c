@@ -26,7 +26,7 @@ void document_begin(struct document *document, FILE *page, const char *title)
 
 void document_begin_part(struct document *document, const char *id)
 {
-    document->stream = memory_check(open_memstream(&document->part, &document->part_size));
+    document->stream = text_open(&document->part);
     document->needs_comma = false;
     fprintf(document->stream, "<script type=\"application/json\" id=\"%s\">{", id);
 }
@@ -34,11 +34,10 @@ void document_begin_part(struct document *document, const char *id)
 void document_end_part(struct document *document)
 {
     fputs("}</script>\n", document->stream);
-    if (fclose(document->stream))
-        memory_exhausted();
-    fwrite(document->part, 1, document->part_size, document->page);
-    document->size += document->part_size;
-    free(document->part);
+    fclose(document->stream);
+    fwrite(document->part.text, 1, document->part.size, document->page);
+    document->size += document->part.size;
+    free(document->part.text);
 }
 
 static void begin_value(struct document *document, const char *key)

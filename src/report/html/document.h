@@ -7,12 +7,13 @@
 #include "analysis/table.h"
 #include "base/files.h"
 #include "base/map.h"
+#include "base/text.h"
 
 struct document {
     FILE *stream; /* of the open part */
     FILE *page;
-    char *part;
-    size_t part_size, size;
+    struct text_buffer part;
+    size_t size;
     struct map places;
     text_list texts;
     bool needs_comma;

@@ -36,7 +36,7 @@ test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(
 	$(PYTEST) -m 'not untimed' $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
 
 test-stacks: packages-stacks all $(BUILD)/test-tools/installed
-	scripts/test-stacks $(BUILD) $(STACKS)
+	PYTEST_OPTIONS="$(PYTEST_OPTIONS)" scripts/test-stacks $(BUILD) $(STACKS)
 
 SEED ?= $(shell date +%s)
 soak: OPTIONS = -D EAVES_UNIT_TESTS=ON
@@ -81,8 +81,8 @@ $(BUILD)/cuda-%:
 
 # A compiler and libraries for glibc 2.28.
 $(BUILD)/dist-tools:
-	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge gcc_linux-64=13 gxx_linux-64=13 \
-	    sysroot_linux-64=2.28 elfutils libsqlite jansson zlib yaml libhwloc pkg-config patchelf
+	micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge gcc_linux-64=14 gxx_linux-64=14 \
+	    sysroot_linux-64=2.28 elfutils libsqlite jansson zlib yaml libhwloc liblzma-devel libxml2-devel pkg-config patchelf
 
 $(BUILD)/llvm-19:
 	scripts/unpack-packages $@ clang-19 clang-tools-19 libclang-cpp19 libclang-common-19-dev libllvm19 libomp-19-dev libomp5-19

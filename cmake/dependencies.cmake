@@ -10,6 +10,8 @@ function(require_library name module debian_package)
 endfunction()
 
 require_library(libdw libdw libdw-dev)
+# The runtime takes its constants from dwarf.h, and does not link the library.
+include_directories(SYSTEM ${libdw_INCLUDE_DIRS})
 require_library(libelf libelf libelf-dev)
 require_library(sqlite sqlite3 libsqlite3-dev)
 require_library(jansson jansson libjansson-dev)

@@ -17,6 +17,7 @@
 #include <random>
 #include <stdexcept>
 #include <thread>
+#include <type_traits>
 #include <vector>
 
 static char *program, *plugin_path;
@@ -145,7 +146,7 @@ static unsigned long mix(unsigned long seed)
         signal_self, hold_a_signal,   fault_and_jump,  start_a_thread, cancel_a_thread};
     std::mt19937 random(seed);
     for (int step = 0; step < 20; step++) {
-        auto action = actions[random() % std::size(actions)];
+        auto action = actions[random() % std::extent<decltype(actions)>::value];
         seed = seed * 31 + action(static_cast<long>(1 + random() % 100));
     }
     return seed;
@@ -171,7 +172,7 @@ int main(int count, char **words)
     itimerval often = {{0, 700}, {0, 700}};
     setitimer(ITIMER_REAL, &often, nullptr);
     std::vector<std::thread> threads;
-    for (size_t i = 1; i < std::size(results); i++)
+    for (size_t i = 1; i < std::extent<decltype(results)>::value; i++)
         threads.emplace_back([&, i] { results[i] = mix(4 * seed + i); });
     results[0] = mix(4 * seed);
     for (auto &thread : threads)

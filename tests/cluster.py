@@ -21,7 +21,8 @@ HOST = """mount -t tmpfs tmpfs /dev/shm && mount --bind hosts /etc/hosts && host
 class Cluster:
     def __init__(self, work, nodes):
         self.work, self.hosts = work, [f"node-{letter}" for letter in ascii_lowercase[:nodes]]
-        work.environment |= {"UCX_TLS": "tcp,self", "UCX_NET_DEVICES": "lo"}
+        # Over TCP, Debian's MPICH hangs in one of ten runs on a busy machine, without eaves too.
+        work.environment["UCX_TLS"] = "sysv,self"
         (work / "hosts").write_text(f"127.0.0.1 localhost login {' '.join(self.hosts)}\n")
         (work / "rsh").write_text(REMOTE_SHELL.format(folder=work.folder))
         (work / "rsh").chmod(0o755)

@@ -1,6 +1,7 @@
 """What a result gives away, and what another user of the node can do."""
 
 import os
+import shutil
 
 import pytest
 from harness import NOBODY, needs_counting, needs_root, one_line_error, wait_until
@@ -31,13 +32,15 @@ def test_no_source(work, build, roofs, verb):
 
 @needs_root
 def test_another_user_reads_nothing_of_a_running_job(work, root_work):
-    job = root_work.start("eaves", "run", "sh", "-c", "touch started; cat")
+    shutil.copy("/bin/dash", root_work / "confidential")
+    job = root_work.start("eaves", "run", "./confidential", "-c", "touch started; read x; true")
     wait_until((root_work / "started").exists)
     for folder in [*root_work.shared_memory(), *(root_work / "profile.eaves.d").iterdir()]:
         for command in [["ls", folder], ["cat", folder / "board"], ["touch", folder / "new"]]:
             assert "Permission denied" in work.run(*command, check=False).stderr
     assert root_work.shared_memory()
-    assert '"jobs": []' in work.run("eaves", "top", "--format", "json").stdout
+    assert "confidential" in root_work.run("eaves", "top", "--format", "json").stdout
+    assert "confidential" not in work.run("eaves", "top", "--format", "json").stdout
     assert root_work.finish(job).returncode == 0
 
 

@@ -25,6 +25,7 @@ static void add_to(struct traffic_sums *sums, struct map *map, struct map_key ke
     struct traffic *sum = &sums->sums.items[*known];
     sum->accesses += part->accesses;
     sum->lookups += part->lookups;
+    sum->filling += part->filling;
     for (int level = 0; level < CACHE_LEVELS; level++) {
         sum->misses[level] += part->misses[level];
         sum->unsure[level] += part->unsure[level];
@@ -62,19 +63,22 @@ struct estimate {
     double misses[CACHE_LEVELS], write_backs[CACHE_LEVELS], doubts[CACHE_LEVELS];
 };
 
-/* Unsure misses are taken to fare as the level's other lookups did, if those are the majority. */
+/* Lookups in sets that were still filling are taken to fare as those in full ones did. Their hits
+ * must stay out of that rate: each unsure miss of a stream is followed by several. */
 static struct estimate estimate_of(const struct traffic *seen)
 {
     struct estimate estimate = {0};
     double lookups = (double)seen->lookups, weight = 1;
     for (int level = 0; level < CACHE_LEVELS; level++) {
         double sure = (double)seen->misses[level], unsure = (double)seen->unsure[level];
-        double known = MAX(lookups - unsure, sure);
-        double misses = weight * (sure + (known ? unsure * sure / known : 0));
+        double filling = level ? unsure : (double)seen->filling;
+        double rate = sure ? sure / MAX(lookups - filling, sure) : 0;
+        double misses = weight * (sure + MIN(unsure, filling * rate));
+        bool is_doubtful = unsure > MAX(lookups - unsure, sure);
         estimate.misses[level] = misses;
         estimate.write_backs[level] =
             (double)seen->write_backs[level] * (sure ? misses / sure : weight);
-        estimate.doubts[level] = MAX(unsure > known ? weight * (sure + unsure) - misses : 0,
+        estimate.doubts[level] = MAX(is_doubtful ? weight * (sure + unsure) - misses : 0,
                                      level ? estimate.doubts[level - 1] : 0);
         lookups = sure + unsure;
         weight = lookups ? misses / lookups : weight;

@@ -9,6 +9,7 @@
 struct traffic {
     uint64_t accesses; /* loads and stores */
     uint64_t lookups;  /* in the first cache; each of its misses is one in the next */
+    uint64_t filling;  /* those of them in a set that still had an empty place */
     uint64_t misses[CACHE_LEVELS], unsure[CACHE_LEVELS], write_backs[CACHE_LEVELS];
 };
 

@@ -36,6 +36,7 @@ static inline void caches_touch(struct caches *caches, uint64_t line, bool write
     const struct cache *first = caches->levels;
     uint64_t *front = first->lines + (line & (first->sets - 1)) * first->ways;
     traffic->lookups++;
+    traffic->filling += !front[first->ways - 1];
     if (*front / 2 == line)
         *front |= writes;
     else

@@ -3,7 +3,7 @@
 from pathlib import Path
 from string import ascii_lowercase
 
-from harness import wait_until
+from harness import STACK, wait_until
 
 REMOTE_SHELL = """#!/bin/sh
 while [ "${{1#-}}" != "$1" ]; do shift; done
@@ -23,7 +23,9 @@ class Cluster:
         self.work, self.hosts = work, [f"node-{letter}" for letter in ascii_lowercase[:nodes]]
         # Over TCP, Debian's MPICH hangs in one of ten runs on a busy machine, without eaves too.
         work.environment["UCX_TLS"] = "sysv,self"
-        (work / "hosts").write_text(f"127.0.0.1 localhost login {' '.join(self.hosts)}\n")
+        # Hydra takes hosts of one address for one host.
+        lines = [f"127.0.2.{number} {name}\n" for number, name in enumerate(self.hosts, 1)]
+        (work / "hosts").write_text("127.0.0.1 localhost login\n" + "".join(lines))
         (work / "rsh").write_text(REMOTE_SHELL.format(folder=work.folder))
         (work / "rsh").chmod(0o755)
         self.pids = {}
@@ -42,12 +44,14 @@ class Cluster:
             "plm_rsh_no_tree_spawn": 1,
             "if_base_do_not_resolve": 1,
             "opal_if_do_not_resolve": 1,
-            "oob_tcp_if_include": "lo",
             "btl_tcp_if_include": "lo",
             "btl": "self,tcp",
             "pml": "ob1",
             "rtc": "^hwloc",
         }
+        # Open MPI 5's daemons refuse the loopback device.
+        if not STACK:
+            settings["oob_tcp_if_include"] = "lo"
         options = [word for pair in settings.items() for word in ("--mca", *pair)]
         return ["mpirun.openmpi", *options, "--bind-to", "none", "-x", "LANG", "--host", hosts]
 

@@ -1,10 +1,11 @@
 """However a job ends, there is a truthful report, and nothing stays in shared memory."""
 
+import contextlib
 import os
 import signal
 
 import pytest
-from harness import MPIS, line_of, mpirun, named, processes_with, wait_until
+from harness import MPIS, STACK, line_of, mpirun, named, processes_with, wait_until
 
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
@@ -54,6 +55,11 @@ def test_the_job_is_signalled(work, build, mpi, place, number):
     assert work.shared_memory()
     process.send_signal(number)
     work.finish(process)
+    if STACK and (mpi, place, number) == ("openmpi", "under", signal.SIGKILL):
+        # Open MPI 5's ranks outlive a killed mpirun.
+        for rank in processes_with(build("ending.c", "mpicc.openmpi")):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(rank, number)
     wait_until((work / "profile.eaves").exists)  # with no help from `eaves report`
     assert_partial(work)
 

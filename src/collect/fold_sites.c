@@ -40,10 +40,10 @@ void fold_sites(struct fold *fold)
         };
     }
     const struct segment_thread *main = fold_main_thread(fold);
-    const struct segment_site *current =
-        main && state_is_mpi(main->state)
-            ? segment_reader_get(fold->reader, BLOCK_SITES, main->site)
-            : NULL;
+    uint32_t site = fold->reader->header->abort_site;
+    if (!site && main && state_is_mpi(main->state))
+        site = main->site;
+    const struct segment_site *current = segment_reader_get(fold->reader, BLOCK_SITES, site);
     if (current)
         fold->result->processes.items[fold->process].last_site = fold_site_id(fold, current);
 }

@@ -160,6 +160,7 @@ struct segment_header {
     uint64_t global_begin, global_end; /* ticks, or 0: MPI_Init returned, MPI_Finalize began */
     uint32_t main_thread;              /* the first thread, or the one that called MPI_Init */
     uint32_t aborted;                  /* MPI_Abort was called */
+    uint32_t abort_site;               /* where, if it returned, as MPICH 5's does */
     uint32_t ending, forked;           /* forked: started by fork and not by exec */
     int32_t exit_code;
     uint32_t peak_threads; /* most threads in teams at once, with the main one */

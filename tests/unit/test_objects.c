@@ -14,7 +14,8 @@ TEST(walking_agrees_with_the_loader)
     const uintptr_t addresses[] = {(uintptr_t)objects_start, (uintptr_t)stdin,
                                    (uintptr_t)_assert_true, getauxval(AT_SYSINFO_EHDR) + 64};
     objects_start();
-    for (size_t i = 0; i < LENGTH(addresses); i++) {
+    size_t count = LENGTH(addresses) - !getauxval(AT_SYSINFO_EHDR); /* qemu has no vDSO */
+    for (size_t i = 0; i < count; i++) {
         struct object asked, walked;
         assert_true(object_find(addresses[i], &asked));
         assert_true(object_find_by_walking(addresses[i], &walked));

@@ -89,9 +89,11 @@ static void end_setup(struct thread *thread)
     counting_request(COUNTER_VERIFY);
 }
 
-static void after_special_call(enum call_duty duty)
+static void after_special_call(const struct thread *thread, enum call_duty duty)
 {
     KEEP_ERRNO;
+    if (duty == CALL_ABORT)
+        process.segment.header->abort_site = thread->record->site;
     int rank = 0, size = 0;
     if ((duty == CALL_INIT || duty == CALL_SESSION) &&
         mpi_library_place(duty == CALL_INIT, &rank, &size))
@@ -132,7 +134,7 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         timer_stop_mpi(thread, call->name);
     thread->mpi_caller.sp = 0;
     if (UNLIKELY(call->duty) && process.active)
-        after_special_call(call->duty);
+        after_special_call(thread, call->duty);
     return result;
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from gpus import POCL
-from harness import INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, wait_until
+from harness import EMULATION, INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, wait_until
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +35,8 @@ def build(public):
 
     @functools.cache
     def compile_program(source, compiler="gcc", *flags):
+        if EMULATION and compiler not in ("gcc", "g++"):
+            pytest.skip(f"no {compiler} for aarch64")
         folder = Path(tempfile.mkdtemp(dir=public))
         folder.chmod(0o755)
         program = folder / Path(source).stem

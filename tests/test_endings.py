@@ -55,7 +55,7 @@ def test_the_job_is_signalled(work, build, mpi, place, number):
     assert work.shared_memory()
     process.send_signal(number)
     work.finish(process)
-    if STACK and (mpi, place, number) == ("openmpi", "under", signal.SIGKILL):
+    if STACK and (mpi, number) == ("openmpi", signal.SIGKILL):
         # Open MPI 5's ranks outlive a killed mpirun.
         for rank in processes_with(build("ending.c", "mpicc.openmpi")):
             with contextlib.suppress(ProcessLookupError):

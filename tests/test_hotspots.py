@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import kinds, line_of, named
+from harness import EMULATION, kinds, line_of, named
 
 ERROR = 0.03  # a sample at each end of an interval, on a kernel with a 100 Hz tick
 
@@ -52,7 +52,8 @@ def test_every_view_of_a_known_tree(work, build, compiler):
     )
     assert call["total_s"] == pytest.approx(own["inlined"], abs=ERROR)
     assert report["modules"][0]["name"] == "hotspots"
-    assert named(report["modules"], "linux-vdso.so.1")["self_s"] > own["watch_clock"] / 4
+    if not EMULATION:  # qemu has no vDSO
+        assert named(report["modules"], "linux-vdso.so.1")["self_s"] > own["watch_clock"] / 4
     assert report["findings"] == []
 
 
@@ -82,8 +83,12 @@ def test_separate_debug_file(work, build):
     assert work.report() == report
 
 
-def test_a_program_rebuilt_during_the_run_gets_no_wrong_names(work, build):
-    script = f"cp {build('guest.c')} app; ./app burn 0.2; rm app; cp {build('hotspots.c')} app"
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_a_program_rebuilt_during_the_run_gets_no_wrong_names(work, build, build_id):
+    old, new = (
+        build(name, "gcc", f"-Wl,--build-id={build_id}") for name in ["guest.c", "hotspots.c"]
+    )
+    script = f"cp {old} app; ./app burn 0.2; rm app; cp {new} app"
     _, report = work.profile("sh", "-c", script)
     assert report["functions"][0]["name"].startswith("app+0x")
     assert any("has changed" in warning for warning in report["warnings"])

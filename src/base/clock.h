@@ -9,11 +9,16 @@
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 
+static inline int64_t clock_nanoseconds(struct timespec time)
+{
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
 /* Nanoseconds, or 0 if the clock cannot be read (the CPU clock of a thread that is gone). */
 static inline int64_t clock_read(clockid_t clock)
 {
     struct timespec now;
-    return clock_gettime(clock, &now) ? 0 : now.tv_sec * SECOND + now.tv_nsec;
+    return clock_gettime(clock, &now) ? 0 : clock_nanoseconds(now);
 }
 
 static inline int64_t clock_now(void)

@@ -1,5 +1,6 @@
 #include "base/spawn.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -52,8 +53,11 @@ static bool start(struct spawn spawn)
     uint64_t all = ~UINT64_C(0), previous;
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &previous, sizeof all);
     int child = clone(go_between, stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK, &spawn);
+    if (child < 0 && errno == EINVAL) /* qemu-user insists on the signal */
+        child =
+            clone(go_between, stacks + 2 * STACK_SIZE, CLONE_VM | CLONE_VFORK | SIGCHLD, &spawn);
     if (child > 0)
-        syscall(SYS_wait4, child, NULL, __WCLONE, NULL);
+        syscall(SYS_wait4, child, NULL, __WALL, NULL);
     syscall(SYS_rt_sigprocmask, SIG_SETMASK, &previous, NULL, sizeof all);
     munmap(stacks, 2 * STACK_SIZE);
     return child > 0 && !spawn.failed;

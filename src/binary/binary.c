@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -59,7 +60,7 @@ static bool is_same_file(Dwfl_Module *module, const struct binary_identity *iden
     const unsigned char *id = NULL;
     GElf_Addr unused;
     if (!identity->build_id_size)
-        return status->st_mtime == identity->modified;
+        return clock_nanoseconds(status->st_mtim) == identity->modified;
     return dwfl_module_getelf(module, &unused) &&
            dwfl_module_build_id(module, &id, &unused) >= (int)identity->build_id_size &&
            !memcmp(id, identity->build_id, identity->build_id_size);

@@ -314,14 +314,20 @@ static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint
                                struct source_stack *stack)
 {
     const call_list *calls = calls_in(info, routine);
+    size_t level = 1;
     LIST_EACH (call, *calls) {
-        if (address < call->start || address >= call->end || call->level != stack->depth ||
+        if (address < call->start || address >= call->end || call->level != level ||
             stack->depth == MOST_INLINED_FRAMES)
+            continue;
+        level++;
+        struct source_frame frame = frame_of(info, &call->die);
+        /* Newer Clangs give a task's body no line of its own. It is a part of its entry. */
+        if (frame.function && name_is_clang_outlined(frame.function))
             continue;
         struct source_frame *caller = &stack->frames[stack->depth - 1];
         caller->file = file_attribute(info, &call->die, DW_AT_call_file);
         caller->line = line_attribute(&call->die, DW_AT_call_line);
-        stack->frames[stack->depth++] = frame_of(info, &call->die);
+        stack->frames[stack->depth++] = frame;
     }
 }
 

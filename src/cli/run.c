@@ -39,6 +39,8 @@ static void export_options(const struct arguments *arguments)
     static struct planner planner = {PLAN_SAMPLES, .is_counted = false};
     for (int option = RUN_COUNT_REGION; option <= ANALYSE; option++)
         planner.is_counted |= arguments->values[option] != NULL;
+    if (planner.is_counted)
+        run_options_require_counting();
     const char *plan = plan_events(arguments, &planner);
     run_options_export(arguments, planner.is_counted ||
                                       (arguments->values[GROUP] && plan_measures(&planner.plan)));

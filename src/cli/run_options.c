@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "collect/task.h"
+#include "events/planner.h"
 #include "segment/gpu_variables.h"
 #include "segment/launchers.h"
 #include "segment/node.h"
@@ -64,6 +65,14 @@ char *run_options_tags(const struct arguments *arguments)
     if (strlen(lines) > LONGEST_TAGS)
         usage_error(arguments->verb, "all tags together may have %d bytes", LONGEST_TAGS);
     return lines;
+}
+
+void run_options_require_counting(void)
+{
+    if (CAN_COUNT)
+        return;
+    say("counting is not available on this CPU, only on x86-64; use a plain `eaves run`");
+    exit(EXIT_FAILURE);
 }
 
 void run_options_check(const struct arguments *arguments)

@@ -38,6 +38,8 @@ enum {
 
 /* Anything wrong is a usage error. */
 void run_options_check(const struct arguments *arguments);
+/* Exits, on a CPU whose code eaves cannot count. */
+void run_options_require_counting(void);
 const char *run_options_output(const struct arguments *arguments);
 int64_t run_options_sample_period(const struct arguments *arguments);
 /* As in struct task. The caller frees. */

@@ -175,6 +175,7 @@ int two_runs(const struct arguments *arguments, struct two_runs_hooks hooks)
     struct pass native = {0}, counted = {0};
     struct publication publication;
     enum input input = INPUT_REPEATS;
+    run_options_require_counting();
     if (!prepare(arguments, &target, &input, &error)) {
         say("%s", error.message);
         return EXIT_FAILURE;

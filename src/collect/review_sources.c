@@ -80,7 +80,7 @@ static FILE *open_source(const char *path, int64_t run_started)
 {
     struct stat status;
     return path[0] == '/' && !stat(path, &status) && S_ISREG(status.st_mode) &&
-                   status.st_mtime <= run_started / SECOND
+                   clock_nanoseconds(status.st_mtim) <= run_started
                ? fopen(path, "re")
                : NULL;
 }

@@ -17,11 +17,6 @@
 
 #define SUGGESTIONS 3
 #define PARANOID "kernel.perf_event_paranoid"
-#if defined(__x86_64__)
-#define CAN_COUNT true
-#else
-#define CAN_COUNT false
-#endif
 
 /* What stands in the way */
 

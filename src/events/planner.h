@@ -5,6 +5,12 @@
 #include "events/group.h"
 #include "events/recipe.h"
 
+#if defined(__x86_64__)
+#define CAN_COUNT true
+#else
+#define CAN_COUNT false
+#endif
+
 /* Start with `flags` and the three choices after it set, and the rest zeroed. */
 struct planner {
     uint64_t flags;

@@ -107,7 +107,7 @@ static struct segment_module *add_module(const struct object *object, struct bui
     write_path(module->path, object->map);
     struct stat status;
     if (!id.size && !stat(module->path, &status))
-        module->modified = status.st_mtime;
+        module->modified = clock_nanoseconds(status.st_mtim);
     block_commit(&module->block);
     return module;
 }

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/arch/repair.h"
 #include "runtime/modules.h"
 #include "runtime/process.h"
 
@@ -32,6 +33,7 @@ static struct code_info describe(uintptr_t pc)
     if (!object_find(pc, &object))
         return info;
     uintptr_t start = cfi_find_rule(object_segment(&object, PT_GNU_EH_FRAME), pc, &info.rule);
+    repair_rule(pc, start, &info.rule);
     const struct segment_module *module = module_of(&object);
     info.role = module ? module->role : module_role_of(&object);
     if (module) {

@@ -64,7 +64,8 @@ struct segment_region *region_record_slowly(struct eaves_region *region);
 /* NULL if the region is not measured. */
 static inline struct segment_region *region_record(struct eaves_region *region)
 {
-    return LIKELY(region->life == process.life) ? region->record : region_record_slowly(region);
+    return LIKELY(LOAD(region->life) == process.life) ? region->record
+                                                      : region_record_slowly(region);
 }
 
 /* The record of a thread's own visits, or of its time in a set; NULL if there is no room. */

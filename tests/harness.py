@@ -26,6 +26,7 @@ needs_counting = pytest.mark.skipif(
     platform.machine() != "x86_64" or bool(EMULATION), reason="counting needs x86-64"
 )
 caps_memory = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan owns the memory")
+loads_cupti = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan refuses its dlopen")
 CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 
 

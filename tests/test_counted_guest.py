@@ -7,7 +7,7 @@ import signal
 import time
 
 import pytest
-from harness import IS_SOAK, losses, named, needs_counting, wait_until
+from harness import IS_SOAK, caps_memory, losses, named, needs_counting, wait_until
 
 pytestmark = [needs_counting, pytest.mark.untimed]
 
@@ -108,6 +108,7 @@ def test_a_killed_run_keeps_its_counts(work, build):
     assert (compute["instructions"] > 1e6, compute["counts_complete"]) == (True, False)
 
 
+@caps_memory
 def test_too_little_address_space(work, build):
     script = f"ulimit -v 200000; eaves run --count {build('recursion.c')} 30"
     assert work.run("sh", "-c", script).stdout == "832040\n"

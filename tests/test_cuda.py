@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from gpus import BUILD, as_driver
-from harness import ROOT, line_of, losses, named, needs_counting, one_line_error
+from harness import ROOT, line_of, loads_cupti, losses, named, needs_counting, one_line_error
 from likwid_tables import read_tables
 
 pytestmark = pytest.mark.untimed
@@ -121,6 +121,7 @@ def perfctr(work, *words, **options):
 
 
 @both_versions
+@loads_cupti
 def test_markers_count_what_ran_inside_them(work, user):
     finished, tables = perfctr(work, "-G", "0,1", "-W", "FLOPS_SP", "-m", user)
     assert (finished.stdout, finished.stderr) == (f"1 3 1 {5 * N}\n", "")
@@ -152,6 +153,7 @@ def test_cpu_and_gpu_in_one_run(work, no_counters, user):
 
 
 @pytest.mark.parametrize(("error", "words"), [(35, "NVreg_Restrict"), (26, "another process")])
+@loads_cupti
 def test_without_counters_markers_are_still_timed(work, user, error, words):
     fails = f"cuptiRangeProfilerEnable {error}"
     finished, tables = perfctr(work, "-W", "FLOPS_SP", "-m", user, DOUBLE_FAILS=fails)
@@ -163,6 +165,7 @@ def test_without_counters_markers_are_still_timed(work, user, error, words):
 
 @both_versions
 @pytest.mark.parametrize("chip", ["GA100", "GH100"])
+@loads_cupti
 def test_each_group_takes_one_pass(work, toolkit, chip):
     listing = work.run("eaves", "perfctr", "-a").stdout.partition("NVIDIA GPUs")[2]
     groups = re.findall(r"^ *([A-Z_]+)\t", listing, re.MULTILINE)
@@ -185,6 +188,7 @@ def test_each_group_takes_one_pass(work, toolkit, chip):
         (["-G", "2", "-W", "MEM"], "no GPU 2"),
     ],
 )
+@loads_cupti
 def test_refusals_come_before_the_run(work, user, options, words):
     finished = work.run("eaves", "perfctr", *options, "-m", "touch", "ran", check=False)
     one_line_error(finished, 2, words)
@@ -269,6 +273,7 @@ def test_the_calls_of_likwid_jl_and_pylikwid(work, user, stood_in):
     assert "Running without GPU Marker API" in work.run(user).stderr
 
 
+@loads_cupti
 def test_the_doctor(work, user):
     assert "for 2 GPUs (GH100)" in work.run("eaves", "doctor").stdout
 

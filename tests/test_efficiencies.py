@@ -105,8 +105,10 @@ def test_thread_imbalance(work, build, compiler, policy):
     places = {finding["kind"]: finding["function"] for finding in report["findings"]}
     assert places["thread_imbalance"] == "solve"
     # Spinning is neither useful time nor the function's.
-    assert named(report["functions"], "solve")["self_s"] == pytest.approx(1.2, abs=0.12)
-    assert report["run"]["useful_cpu_s"] == pytest.approx(1.5, abs=0.12)
+    assert named(report["functions"], "solve")["self_s"] == pytest.approx(
+        own["solving_cpu"], abs=0.12
+    )
+    assert report["run"]["useful_cpu_s"] == pytest.approx(own["solving_cpu"] + 0.3, abs=0.12)
 
 
 @pytest.mark.parametrize("mpi", MPIS)

@@ -11,6 +11,7 @@ import xml.etree.ElementTree as xml
 import pytest
 from harness import (
     ROOT,
+    caps_memory,
     line_of,
     loop_at,
     mpirun,
@@ -194,6 +195,7 @@ def test_a_result_of_version_1_joins(work):
     assert work.report()["machine"]["roofs"]
 
 
+@caps_memory
 def test_what_cannot_be_counted_still_has_a_profile(work, build):
     finished = work.run("sh", "-c", f"ulimit -v 200000; eaves roofline {build(*FIBONACCI)} {N}")
     assert "could not be counted" in finished.stderr

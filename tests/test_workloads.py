@@ -20,10 +20,11 @@ def sections(output):
     return {name: [float(time) for time in times] for name, *times in rows}
 
 
-def share_on_cpu(report):
-    """Their timers count wall time, and samples CPU time."""
-    threads = [thread for thread in report["threads"] if thread["role"] == "main"]
-    return sum(t["cpu_s"] for t in threads) / sum(t["cpu_s"] + t["preempted_s"] for t in threads)
+def assert_agrees(report, sampled, timed):
+    """Their timers count wall time, and samples CPU time. Most preemption is in the start-up."""
+    preempted = sum(t["preempted_s"] for t in report["threads"] if t["role"] == "main")
+    error = 0.06 * report["run"]["cpu_s"]
+    assert timed - preempted - error < sampled < timed + error
 
 
 def test_lammps_hotspots(inputs):
@@ -33,8 +34,7 @@ def test_lammps_hotspots(inputs):
     own = sections(finished.stdout)
     for section, name in {"Pair": "PairLJCut::compute", "Neigh": "Neighbor::build"}.items():
         function = named(report["functions"], f"LAMMPS_NS::{name}")
-        expected = 2 * own[section][1] * share_on_cpu(report)
-        assert function["total_s"] == pytest.approx(expected, abs=0.06 * report["run"]["cpu_s"])
+        assert_agrees(report, function["total_s"], 2 * own[section][1])
     assert report["functions"][0]["name"] == "LAMMPS_NS::PairLJCut::compute"
 
 
@@ -72,25 +72,22 @@ def test_mpi4py_stencil(inputs):
     assert "rank 1" in report["findings"][kinds(report).index("rank_imbalance")]["title"]
 
 
-def prepare_water(inputs):
-    inputs.run(
-        "gmx", "solvate", "-cs", "spc216.gro", "-box", 3, 3, 3, "-o", "water.gro", "-p", "water.top"
-    )
+def prepare_water(inputs, side=3):
+    box = ["-box", side, side, side]
+    inputs.run("gmx", "solvate", "-cs", "spc216.gro", *box, "-o", "water.gro", "-p", "water.top")
     inputs.run("gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top")
 
 
 def test_gromacs(inputs):
-    prepare_water(inputs)
+    prepare_water(inputs, 5)  # A smaller box's steps, of about 2 ms, can keep step with the tick.
     command = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", 1, "-nb", "cpu", "-notunepme", "-reprod"]
+    command += ["-nsteps", 160]
     inputs.run(*command, "-c", "plain.gro", "-g", "plain.log")
     _, report = inputs.profile(*command)
     assert (inputs / "confout.gro").read_text() == (inputs / "plain.gro").read_text()
     force = re.search(r"^ Force +2 +1 +\d+ +([\d.]+)", (inputs / "md.log").read_text(), re.M)
     kernels = [row for row in report["functions"] if row["name"].startswith("nbnxm_kernel_")]
-    expected = 2 * float(force[1]) * share_on_cpu(report)
-    assert sum(row["self_s"] for row in kernels) == pytest.approx(
-        expected, abs=0.08 * report["run"]["cpu_s"]
-    )
+    assert_agrees(report, sum(row["self_s"] for row in kernels), 2 * float(force[1]))
     assert next(row for row in report["functions"] if row["kind"] == "code") is kernels[0]
 
 

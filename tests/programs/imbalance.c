@@ -16,7 +16,7 @@
 #define STEPS 5
 #define MOST_THREADS 4096
 
-static double useful, mpi, imbalance, scheduling;
+static double solving_cpu, useful, mpi, imbalance, scheduling;
 static int threads = 1;
 
 static __attribute__((noinline)) void prepare(double seconds)
@@ -28,7 +28,7 @@ static __attribute__((noinline)) void prepare(double seconds)
 
 static __attribute__((noinline)) void solve(double seconds, double thread_step)
 {
-    static double starts[MOST_THREADS], ends[MOST_THREADS];
+    static double starts[MOST_THREADS], ends[MOST_THREADS], burnt[MOST_THREADS];
     double began = now();
 #pragma omp parallel /* SOLVE */
     {
@@ -39,7 +39,9 @@ static __attribute__((noinline)) void solve(double seconds, double thread_step)
             threads = omp_get_num_threads();
 #endif
         starts[thread] = now();
+        double before = cpu_now();
         BURN(seconds * (1 + thread * thread_step));
+        burnt[thread] = cpu_now() - before;
         ends[thread] = now();
     }
     double ended = now(), last = began;
@@ -48,6 +50,7 @@ static __attribute__((noinline)) void solve(double seconds, double thread_step)
     for (int thread = 0; thread < threads; thread++) {
         useful += ends[thread] - starts[thread];
         imbalance += last - ends[thread];
+        solving_cpu += burnt[thread];
     }
     scheduling += starts[0] - began + threads * (ended - last);
 }
@@ -77,7 +80,7 @@ int main(int count, char **words)
     MPI_Finalize();
 #endif
     printf("{\"rank\": %d, \"threads\": %d, \"began\": %.6f, \"elapsed\": %.6f, \"useful\": %.6f, "
-           "\"mpi\": %.6f, \"imbalance\": %.6f, \"scheduling\": %.6f}\n",
-           rank, threads, began, elapsed, useful, mpi, imbalance, scheduling);
+           "\"mpi\": %.6f, \"imbalance\": %.6f, \"scheduling\": %.6f, \"solving_cpu\": %.6f}\n",
+           rank, threads, began, elapsed, useful, mpi, imbalance, scheduling, solving_cpu);
     return 0;
 }

@@ -93,6 +93,10 @@ add_executable(eaves ${cli_sources})
 target_link_libraries(eaves PRIVATE tool)
 install(TARGETS eaves DESTINATION bin)
 
+add_executable(eaves-agent agent/main.c collect/environment.c base/error.c base/installation.c base/memory.c base/text.c base/files.c)
+set_target_properties(eaves-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS eaves-agent DESTINATION lib)
+
 if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
     set(written ${PROJECT_BINARY_DIR}/share/man/man1 ${PROJECT_BINARY_DIR}/share/bash-completion/completions)
     file(MAKE_DIRECTORY ${written})

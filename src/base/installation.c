@@ -30,6 +30,13 @@ char *installation_runtime(bool with_mpi)
     return runtime;
 }
 
+char *installation_agent(void)
+{
+    char *prefix = installation_prefix(), *path = text_format("%s/lib/eaves-agent", prefix);
+    free(prefix);
+    return path;
+}
+
 char *installation_data(const char *name)
 {
     char *prefix = installation_prefix(), *path = text_format("%s/share/eaves/%s", prefix, name);

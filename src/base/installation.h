@@ -8,5 +8,6 @@ const char *installation_command(void);
 
 /* The caller frees these. */
 char *installation_prefix(void);
+char *installation_agent(void);
 char *installation_data(const char *name);
 char *installation_runtime(bool with_mpi);

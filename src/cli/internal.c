@@ -1,14 +1,11 @@
 /* Verbs that eaves starts for itself. */
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "cli/verb.h"
 #include "collect/collector.h"
-#include "collect/environment.h"
 #include "collect/merge.h"
 #include "collect/review.h"
 #include "compat/likwid/helper.h"
@@ -16,6 +13,7 @@
 #include "perfctr/stand_in.h"
 #include "report/export_talp.h"
 #include "report/export_tau.h"
+#include "segment/launchers.h"
 #include "segment/node.h"
 
 /* Only a node that held the whole job may write the job's file. */
@@ -46,20 +44,6 @@ static int collect(const struct arguments *arguments)
     return arguments->rest_count == 1 && collector_run(arguments->rest[0], rescue_reports)
                ? EXIT_SUCCESS
                : EXIT_FAILURE;
-}
-
-/* Open MPI puts this in front of each rank's command, on every node. */
-static int start_rank(const struct arguments *arguments)
-{
-    if (!arguments->rest_count)
-        return EXIT_USAGE;
-    environment_restore();
-    execvp(arguments->rest[0], arguments->rest);
-    /* Open MPI, unlike a shell, also looks in the working folder. */
-    if (errno == ENOENT)
-        execv(arguments->rest[0], arguments->rest);
-    say("cannot run %s: %s; check its path on every node", arguments->rest[0], strerror(errno));
-    return EXIT_FAILURE;
 }
 
 /* For a stand-in outside `eaves run`: "tau", or "likwid" and its groups. Prints the plan. */
@@ -115,4 +99,3 @@ const struct verb likwid_verb = {.name = LIKWID_VERB, .run = answer_likwid};
 const struct verb plan_verb = {.name = PLAN_VERB, .takes_command = true, .run = print_plan};
 const struct verb tau_verb = {.name = TAU_VERB, .run = write_tau_files};
 const struct verb collect_verb = {.name = COLLECTOR_VERB, .run = collect};
-const struct verb agent_verb = {.name = AGENT_VERB, .takes_command = true, .run = start_rank};

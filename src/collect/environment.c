@@ -167,8 +167,8 @@ void environment_export(const struct run *run, bool with_mpi)
         setenv(FORWARDED_WITHOUT_MPI, "1", true);
     preload(with_mpi);
     /* The agent's command is split at blanks too. Without it, local ranks are still reached. */
-    char *agent = text_format("%s " AGENT_VERB, installation_command());
-    if (!strchr(installation_command(), ' ')) {
+    char *agent = installation_agent();
+    if (!strchr(agent, ' ')) {
         environment_prepend(AGENT_OF_OPEN_MPI_4, agent, " ");
         environment_prepend(AGENT_OF_OPEN_MPI_5, agent, " ");
     }

@@ -4,8 +4,6 @@
 #include "segment/launchers.h"
 #include "segment/node.h"
 
-#define AGENT_VERB "_agent"
-
 /* This `eaves run` as one of a launcher's tasks; task 0 of 1 if it is outside any. */
 struct launched_task environment_task(void);
 

@@ -71,6 +71,14 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
         peaks = bench.output(*front, *MPIRUN, sys.executable, "-c", script, *arguments).split()
         return max(map(float, peaks)) * 1024 / 1e6
 
+    def milliseconds_per_job(front: list[str]) -> float:
+        script = ["sh", "-c", '"$@" >&2; date +%s.%N', "sh"]
+        began = time.time()
+        return 1000 * (float(bench.output(*front, *script, *MPIRUN, "true")) - began)
+
+    yield Figure(
+        "Start-up of a job", bench.difference(milliseconds_per_job, 3 * bench.pairs), "ms", None
+    )
     yield Figure(
         "Start-up per process", bench.difference(milliseconds_per_process, bench.pairs), "ms", 5
     )

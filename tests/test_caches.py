@@ -58,7 +58,7 @@ def test_misses_are_cachegrinds(work, program, no_counters):
 
 @pytest.mark.untimed
 def test_the_empty_cache_of_a_short_window_hides_no_misses(work, program):
-    """In a run this short there is little more than one window, of which a sixth fills the cache."""
+    """A run this short has little more than one window, of which a sixth fills the cache."""
     expected = cachegrind_misses(work, program, 2, "small_product")["small_product"] / 2
     work.run("eaves", "run", "--analyse-rank", 0, program, 100, "small_product")
     estimate = named(work.report()["cache"], "small_product")["l1_misses"]

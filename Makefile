@@ -15,7 +15,7 @@ C_FILES = $(shell find include src tests bench examples -name fortran -prune -o 
 export OMPI_ALLOW_RUN_AS_ROOT = 1
 export OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = 1
 
-.PHONY: all demo test test-stacks soak dist test-dist test-gpu gpu-kit fuzz bench lint format clean
+.PHONY: all demo test test-stacks soak dist test-dist test-gpu gpu-kit fuzz bench lint format downloads clean
 .NOTPARALLEL:
 
 all: packages-build
@@ -69,6 +69,9 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 	$(PYTHON) -m venv --system-site-packages $(@D)
 	$(@D)/bin/pip install --quiet --requirement $<
 	touch $@
+
+# What needs no Debian package.
+downloads: $(BIOME) $(BUILD)/julia $(CUDAS)
 
 # Debian has no Julia. Without micromamba, its tests are skipped.
 $(BUILD)/julia:

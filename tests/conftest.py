@@ -1,5 +1,6 @@
 """Fixtures. The tests use an installed copy of eaves that has been moved, as a user's might be."""
 
+import contextlib
 import functools
 import os
 import shutil
@@ -9,7 +10,9 @@ from pathlib import Path
 
 import pytest
 from gpus import POCL
-from harness import EMULATION, INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, wait_until
+from harness import EMULATION, INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, mpirun, wait_until
+
+ORDINARY_USER = NOBODY if os.geteuid() == 0 else None
 
 
 @pytest.fixture(scope="session")
@@ -59,13 +62,28 @@ def workspace_for(public, prefix, user):
 
 @pytest.fixture
 def work(public, prefix):
-    """A workspace of an ordinary user: nobody, if the tests run as root."""
-    yield from workspace_for(public, prefix, NOBODY if os.geteuid() == 0 else None)
+    yield from workspace_for(public, prefix, ORDINARY_USER)
 
 
 @pytest.fixture
 def root_work(public, prefix):
     yield from workspace_for(public, prefix, None)
+
+
+@pytest.fixture(scope="session")
+def hybrid_run(public, prefix, build):
+    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-fopenmp", "-DPLAIN")
+    with contextlib.contextmanager(workspace_for)(public, prefix, ORDINARY_USER) as work:
+        finished = work.run("eaves", "run", "--", *mpirun("mpich", 2), program, 0.03, 0.02, 2, 2)
+    return finished, work / "profile.eaves"
+
+
+@pytest.fixture
+def hybrid(work, hybrid_run):
+    """Copies in the result of 2 ranks of 2 threads. Returns what the run did, and the report."""
+    finished, result = hybrid_run
+    work.run("cp", result, "profile.eaves")
+    return finished, work.report()
 
 
 @pytest.fixture

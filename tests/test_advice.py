@@ -80,6 +80,7 @@ def test_the_corpus(work, build, corpus):
 
 
 @pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O3 -funroll-loops", "clang -O2 -w"])
+@pytest.mark.untimed
 def test_other_builds_show_the_same_dependences(work, build, compiler):
     program = build("advice.c", *compiler.split(), "-mavx2", "-mfma", "-lm")
     tied = "recurrence does_alias running_sum histogram scatter chase search compact draws skips"
@@ -220,6 +221,7 @@ def test_offloading(work, corpus):
     ],
     ids=range(8),
 )
+@pytest.mark.untimed
 def test_a_bad_device_file(work, text, words):
     (work / "bad.txt").write_text(text)
     finished = work.run("eaves", "advise", "--device", "bad.txt", "touch", "ran", check=False)
@@ -237,10 +239,12 @@ def test_a_bad_device_file(work, text, words):
         ("run --analyse-rank 0 -g CPU_TIME true", "of its own"),
     ],
 )
+@pytest.mark.untimed
 def test_bad_options(work, words, remedy):
     one_line_error(work.run("eaves", *words.split(), check=False), 2, remedy)
 
 
+@pytest.mark.untimed
 def test_a_stripped_build_for_an_old_cpu(work, build):
     program = build("advice.c", "gcc", "-fno-tree-vectorize", "-lm", "-g0")
     finished, report = advise(work, program, 2, "dot")
@@ -273,6 +277,7 @@ REASONS = {
 
 
 @pytest.mark.parametrize("compiler", REASONS)
+@pytest.mark.untimed
 def test_remarks(work, compiler):
     work.run("sh", "-c", compile_with_remarks(work, "build", compiler))
     _, report = advise(work, "--remarks", "build", "build/advice", 2, *REASONS[compiler])

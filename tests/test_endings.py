@@ -7,6 +7,8 @@ import signal
 import pytest
 from harness import MPIS, STACK, line_of, mpirun, named, processes_with, wait_until
 
+pytestmark = pytest.mark.untimed
+
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
 

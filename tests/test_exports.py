@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from google.protobuf import descriptor_pb2, message_factory
-from harness import mpirun, named, one_line_error
+from harness import named, one_line_error
 from perfetto.protos.perfetto.trace import perfetto_trace_pb2
 
 pytestmark = pytest.mark.untimed
@@ -18,9 +18,8 @@ PPROF_SCHEMA = "/usr/share/gocode/src/github.com/google/pprof/proto"
 
 
 @pytest.fixture
-def report(work, build):
-    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-fopenmp", "-DPLAIN")
-    return work.profile(*mpirun("mpich", 2), program, 0.03, 0.02, 2, 2)[1]
+def report(hybrid):
+    return hybrid[1]
 
 
 def strictly(message, data):

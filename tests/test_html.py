@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from browsing import Reader, assert_shows, flat
-from harness import ROOT, mpirun, named, needs_counting
+from harness import ROOT, named, needs_counting
 from playwright.sync_api import sync_playwright
 
 pytestmark = pytest.mark.untimed
@@ -60,26 +60,25 @@ def read(work, browser):
         reader.page.close()
 
 
-def hybrid(work, build):
-    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-fopenmp", "-DPLAIN")
-    work.run("eaves", "run", *mpirun("mpich", 2), program, 0.03, 0.02, 2, 2)
-
-
+@pytest.fixture
 def killed(work, build):
     hooked = build("timers.c", "gcc", "-finstrument-functions")
     script = f"{build('guest.c')} burn 0.1; exec {hooked} killed"
     work.run("eaves", "run", "-g", "CPU_TIME,PAPI_BR_MSP", "sh", "-c", script, check=False)
 
 
+@pytest.fixture
 def serial(work, build):
     work.run("eaves", "run", build("guest.c", "gcc", "-s"), "burn", 0.1)
 
 
+@pytest.fixture
 def counted(work, build):
     work.run("eaves", "run", "--count", build("timers.c"), "tree", 22)
 
 
-def joined(work, _):
+@pytest.fixture
+def joined(work):
     shutil.copy(ROOT / "tests/results/version-2.eaves", work / "profile.eaves")
 
 
@@ -121,10 +120,10 @@ def assert_figures(reader, report, **selection):
 
 
 @pytest.mark.parametrize(
-    "make", [hybrid, killed, serial, pytest.param(counted, marks=needs_counting), joined]
+    "run", ["hybrid", "killed", "serial", pytest.param("counted", marks=needs_counting), "joined"]
 )
-def test_every_view_shows_the_jsons_numbers(work, build, read, make):
-    make(work, build)
+def test_every_view_shows_the_jsons_numbers(request, work, read, run):
+    request.getfixturevalue(run)
     reader, report = read(), work.report()
     for view in VIEWS:
         reader.click(view)
@@ -136,7 +135,7 @@ def test_every_view_shows_the_jsons_numbers(work, build, read, make):
         reader.click(form)
     reader.go(view="hotspots", show="flame", loops="on", root="x", function="none", region="none")
     assert_figures(reader, report)
-    assert ("when the run ended" in reader.go(view="summary").text()) == (make is killed)
+    assert ("when the run ended" in reader.go(view="summary").text()) == (run == "killed")
     reader.page.set_viewport_size({"width": 380, "height": 700})
     for view in VIEWS:
         reader.click(view)
@@ -166,8 +165,7 @@ def fragment_of(reader):
     return {key: value for key, (value,) in parse_qs(reader.page.url.partition("#")[2]).items()}
 
 
-def test_one_selection_drives_every_view(work, build, read):
-    hybrid(work, build)
+def test_one_selection_drives_every_view(work, hybrid, read):
     reader = read()
     reader.page.get_by_label("Region", exact=True).select_option("Global")
     reader.settle().page.get_by_label("Ranks", exact=True).select_option("1")
@@ -207,8 +205,7 @@ def test_one_selection_drives_every_view(work, build, read):
         assert fragment_of(reader).get("function") == finding["function"]
 
 
-def test_sorting_searching_and_the_keyboard(work, build, read):
-    hybrid(work, build)
+def test_sorting_searching_and_the_keyboard(work, hybrid, read):
     reader, functions = read("report", "profile", "functions"), work.report()["functions"]
     reader.page.get_by_role("link", name="Total", exact=True).focus()
     reader.page.keyboard.press("Enter")
@@ -231,8 +228,7 @@ def test_sorting_searching_and_the_keyboard(work, build, read):
     )
 
 
-def test_the_timeline_zooms(work, build, read):
-    hybrid(work, build)
+def test_the_timeline_zooms(work, hybrid, read):
     reader, report = read("report", "profile", "timeline", "--rank", 1), work.report("--rank", 1)
     box = reader.page.locator("figure svg").bounding_box()
     left = reader.page.locator("figure svg > path").first.evaluate(
@@ -257,8 +253,7 @@ def saved_chart(reader):
     return ElementTree.parse(download.value.path()).getroot()
 
 
-def test_a_dot_shows_its_figures_and_source(work, build, read):
-    joined(work, build)
+def test_a_dot_shows_its_figures_and_source(work, joined, read):
     reader, rows = read("report", "profile", "roofline"), work.report()["roofline"]
     row = next(row for row in rows if row["kind"] == "loop" and row["function"] == "multiply")
     reader.page.locator(f'a.dot[aria-label^="{row["name"]}"]').focus()

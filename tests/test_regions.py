@@ -134,6 +134,7 @@ def test_a_library_s_threads_are_in_the_region(work):
     assert helper["cpu_s"] > main["cpu_s"] / 3
 
 
+@pytest.mark.untimed
 def test_the_scope_guard_through_cmake_and_pkg_config(work):
     work.user = None
     (work / "CMakeLists.txt").write_text(

@@ -64,12 +64,6 @@ def assert_one_screen(summary):
     assert lines[0].startswith("eaves: ")
 
 
-@pytest.fixture
-def hybrid(work, build):
-    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-fopenmp", "-DPLAIN")
-    return work.profile(*mpirun("mpich", 2), program, 0.03, 0.02, 2, 2)
-
-
 def test_the_summary(work, hybrid):
     finished, report = hybrid
     assert_one_screen(finished.stderr)

@@ -241,6 +241,7 @@ def test_fortran(talp, form):
     assert " ".join(finished.stdout.split()) == "Region 1 1 T 176 384 184 1 1"
 
 
+@pytest.mark.untimed
 def test_cmake(talp):
     work = talp.work
     work.user = None
@@ -381,6 +382,7 @@ from talp_pages.talp import main
 main()"""
 
 
+@pytest.mark.untimed
 def test_talp_pages_builds_its_report(talp):
     work = talp.work
     program = talp.build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")

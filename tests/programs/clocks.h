@@ -21,6 +21,7 @@ static inline double cpu_now(void)
 }
 
 /* A macro, so that the time is the caller's own. */
-#define BURN(seconds)                                              \
+#define BURN_IN_STEPS(seconds, spins)                              \
     for (double until = cpu_now() + (seconds); cpu_now() < until;) \
-        for (volatile int spin = 0; spin < 100000; spin = spin + 1)
+        for (volatile int spin = 0; spin < (spins); spin = spin + 1)
+#define BURN(seconds) BURN_IN_STEPS(seconds, 100000)

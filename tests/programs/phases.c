@@ -13,10 +13,11 @@
 #line 500
 #endif
 
+/* The steps are long, because the time spent on reading the clock is not fixed. */
 #define PHASE(name)                                                  \
     static __attribute__((noinline, noclone)) void name(double time) \
     {                                                                \
-        BURN(time);                                                  \
+        BURN_IN_STEPS(time, 1000000);                                \
     }
 
 PHASE(assemble)

@@ -75,9 +75,9 @@ bool result_write(const struct result *result, const char *path, struct error *e
 {
     /* Nobody else knows the file yet, so it needs no locks and no journal. */
     sqlite3 *database = NULL;
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
     bool written =
-        sqlite3_open_v2(path, &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, "unix-none") ==
-            SQLITE_OK &&
+        sqlite3_open_v2(path, &database, flags, "unix-none") == SQLITE_OK &&
         execute(
             database,
             text_format(

@@ -16,6 +16,12 @@ struct area {
     bool may_be_file; /* the loader runs some of a library's code before it announces it */
 };
 
+/* eaves's own code runs in the cache too, but nobody reads its counts. */
+static inline bool area_is_ours(const struct area *area)
+{
+    return area->code.role == MODULE_EAVES;
+}
+
 bool areas_start(void);
 
 enum area_failure { AREA_NOT_CODE, AREA_UNREADABLE, AREA_NO_ROOM };

@@ -14,7 +14,9 @@
 #define AT_R8 0
 #define AT_R10 16
 #define RED_ZONE 128
+#define TRAP_FLAG 0x100
 #define DIRECTION_FLAG 0x400
+#define OVERFLOW_FLAG 0x800
 #define ALIGNMENT_FLAG 0x40000
 
 .macro label name
@@ -89,9 +91,18 @@ label gate_enter
     call dispatch
 
 label gate_leave
+    /* popfq would wait for every cache miss before it, so it is only for the unusual flags. */
+    testl $(TRAP_FLAG|DIRECTION_FLAG|ALIGNMENT_FLAG), AT_FLAGS(%rbx)
+    jz 1f
     pushq AT_FLAGS(%rbx)
     popfq
-    mov AT_RSP(%rbx), %rsp
+    jmp 2f
+1:  testl $OVERFLOW_FLAG, AT_FLAGS(%rbx)
+    setnz %al
+    mov AT_FLAGS(%rbx), %ah
+    add $127, %al
+    sahf
+2:  mov AT_RSP(%rbx), %rsp
     mov GUEST_IS_HELD(%rbx), %rcx
     jrcxz 1f
     movq $0, GUEST_IS_HELD(%rbx)

@@ -230,11 +230,15 @@ void guest_alert(struct guest *guest)
     lookup_use_empty_tables(LOAD(guest->bank)->tables);
 }
 
+/* All banks, so that a thread that is switching between them needs no fence. */
 void guests_alert_others(const struct guest *self)
 {
-    for (struct guest *other = guests_first(); other; other = other->next)
-        if (other != self && !LOAD(other->is_free))
-            guest_alert(other);
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    for (struct guest *other = guests_first(); other; other = other->next) {
+        bool is_live = other != self && !LOAD(other->is_free);
+        for (int i = 0; is_live && i < MOST_BANKS && LOAD(other->banks[i]); i++)
+            lookup_use_empty_tables(other->banks[i]->tables);
+    }
 }
 
 /* A region that covers the process also covers threads that never call the runtime. */
@@ -242,21 +246,21 @@ static void announce(const struct guest *self, uint32_t set)
 {
     if (LOAD(announced_set) == set)
         return;
-    __atomic_store_n(&announced_set, set, __ATOMIC_SEQ_CST);
+    STORE(announced_set, set);
     guests_alert_others(self);
 }
 
 void guest_settle(struct guest *guest)
 {
     tracing_read(guest);
-    /* Either this sees another thread's change of the set, or that thread alerts the new bank. */
+    /* Either this sees another thread's change of the set, or that thread's alert stays. */
     do {
         guest_use_label(guest, label_of(guest));
         bool is_wanted = guest->following == FOLLOW_ALWAYS ||
                          (guest->following == FOLLOW_IN_REGION && guest->bank->is_wanted);
         tracing_settle(guest, is_wanted);
-        lookup_use_tables(guest->bank->tables, guest->bank->is_traced);
-        __atomic_thread_fence(__ATOMIC_SEQ_CST);
+        if (lookup_use_tables(guest->bank->tables, guest->bank->is_traced))
+            __atomic_thread_fence(__ATOMIC_SEQ_CST);
         guest->is_inside = guest->pins > 0 || (is_wanted && !LOAD(*host->is_paused));
     } while (guest->bank->label.sets.process != process_set());
     announce(guest, guest->bank->label.sets.process);

@@ -25,7 +25,8 @@ struct label {
 
 /* What inserted code keeps, and a signal handler must not lose. */
 struct slots {
-    uint64_t saved, saved_rax, loop_start, exit;
+    uint64_t saved, saved_rax, loop_start;
+    uint32_t exit; /* A load wider than its store would stall. */
 };
 
 /* A thread changes its label by pointing GS at another of these, which costs the same however many

@@ -54,16 +54,25 @@ static uint64_t base_of(const void *const *table)
     return (uintptr_t)table / sizeof *table;
 }
 
-void lookup_use_tables(uint64_t bases[TABLE_COUNT], bool is_traced)
+bool lookup_use_tables(uint64_t bases[TABLE_COUNT], bool is_traced)
 {
-    for (int table = 0; table < TABLE_COUNT; table++)
-        STORE(bases[table], base_of(sets[is_traced]->full[table]));
+    bool has_changed = false;
+    for (int table = 0; table < TABLE_COUNT; table++) {
+        uint64_t base = base_of(sets[is_traced]->full[table]);
+        if (LOAD(bases[table]) != base) {
+            STORE(bases[table], base);
+            has_changed = true;
+        }
+    }
+    return has_changed;
 }
 
 void lookup_use_empty_tables(uint64_t bases[TABLE_COUNT])
 {
+    /* Another thread's line stays in this one's cache for as long as it is only read. */
     for (int table = 0; table < TABLE_COUNT; table++)
-        STORE(bases[table], base_of(sets[0]->empty[table]));
+        if (LOAD(bases[table]) != base_of(sets[0]->empty[table]))
+            STORE(bases[table], base_of(sets[0]->empty[table]));
 }
 
 bool lookup_uses_empty_table(const struct bank *bank, enum table table)

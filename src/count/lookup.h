@@ -18,8 +18,8 @@ struct bank;
 /* Traced code has tables of its own. */
 bool lookup_start(bool is_traced);
 
-/* From any thread. */
-void lookup_use_tables(uint64_t tables[TABLE_COUNT], bool is_traced);
+/* From any thread. The first returns whether it had to write. */
+bool lookup_use_tables(uint64_t tables[TABLE_COUNT], bool is_traced);
 void lookup_use_empty_tables(uint64_t tables[TABLE_COUNT]);
 bool lookup_uses_empty_table(const struct bank *bank, enum table table);
 

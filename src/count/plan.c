@@ -103,7 +103,7 @@ static void find_loops(struct piece *piece)
         } else if (piece_draft(piece, id)->landing) {
             last_obstacle = id;
         }
-        if (!piece->area->is_traced)
+        if (!piece->area->is_traced && !area_is_ours(piece->area))
             find_induction(piece_draft(piece, id), block, id);
     }
 }

@@ -164,7 +164,7 @@ static void publish_routine(struct bank *bank, uint64_t label_number, const stru
         memset(&flows[id], 0, offsetof(struct flow_through, first_label));
     EACH_BLOCK_OF (id, routine)
         read_edges(bank, id);
-    if (!bank->is_wanted || routine->area->code.role == MODULE_EAVES)
+    if (!bank->is_wanted || area_is_ours(routine->area))
         return;
     EACH_BLOCK_OF (id, routine) {
         solve_from(&flows[id].in);

@@ -70,7 +70,8 @@ void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t liv
     uint32_t counter = graph.blocks[block].counters[edge];
     struct amounts amounts = totals_of_edge(block, edge);
     emit_mark(lane, before);
-    if (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts))
+    if (area_is_ours(graph.routines[graph.blocks[block].routine].area) ||
+        (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts)))
         return;
     if (live_flags)
         emit_save(lane, RCX, before);

@@ -33,7 +33,7 @@ static int32_t *figure_of(uint32_t block, enum figure figure)
 
 static bool is_program(const struct area *area)
 {
-    return area->code.role != MODULE_EAVES && area->code.role != MODULE_OPENMP;
+    return !area_is_ours(area) && area->code.role != MODULE_OPENMP;
 }
 
 /* Masked lanes count in full, as hardware counts them. */

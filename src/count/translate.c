@@ -414,7 +414,7 @@ static void write_block(uint32_t id)
     bool may_change = work->piece.may_change;
     emit_mark(hot, mark_of(id, 0, NODE_IN));
     /* A loop runs at its own speed only at its own place in a cache line. */
-    if (draft->is_inner_loop_head && !may_change)
+    if (draft->is_inner_loop_head && !may_change && !area_is_ours(work->piece.area))
         emit_padding(hot,
                      (block->address - (uintptr_t)hot->at - !!block->stride * LOOP_START_SIZE) %
                          CACHE_LINE);

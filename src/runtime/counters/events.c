@@ -70,10 +70,8 @@ static ALWAYS_INLINE uint64_t read_counted(const struct thread_events *events,
                                            const struct plan_slot *slot)
 {
     const uint64_t *copies = LOAD(*events->totals)->of[slot->measure];
-    uint64_t sum = 0;
-    for (int copy = 0; copy < TOTAL_COPIES; copy++)
-        sum += LOAD(copies[copy]);
-    return sum;
+    _Static_assert(TOTAL_COPIES == 4, "GCC does not unroll a loop of atomic loads");
+    return LOAD(copies[0]) + LOAD(copies[1]) + LOAD(copies[2]) + LOAD(copies[3]);
 }
 
 /* Returns how many words it read. */

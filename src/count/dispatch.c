@@ -47,6 +47,8 @@ static const struct basic_block *enter(struct guest *guest, int entry, bool is_t
         if (area || failure != AREA_NOT_CODE)
             dispatch_escape(guest, area || failure == AREA_NO_ROOM ? LOSS_ESCAPE_ROOM
                                                                    : LOSS_ESCAPE_INSTRUCTION);
+        else
+            guest->wild_target = (greg_t)address;
         return NULL;
     }
     const struct basic_block *block = translate_block(area, address, entry, &obstacle);

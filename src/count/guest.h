@@ -54,6 +54,7 @@ struct guest {
     uint64_t is_held, mask;               /* signals are blocked until it leaves the dispatcher */
     uint64_t is_gone;                     /* it runs natively for good */
     stack_t signal_stack;
+    greg_t wild_target; /* the last address that it went to natively, only to fault */
     struct bank *bank, *banks[MOST_BANKS];
     uint64_t uses;
     struct counted_totals *totals, kept_totals; /* in the bank, unless its work is left out */

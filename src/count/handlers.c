@@ -237,7 +237,8 @@ static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *conte
     struct interruption interruption = {0};
     if (guest)
         show_program(guest, &interruption, registers);
-    host->sample(info, context, interruption.mark);
+    host->sample(info, context,
+                 interruption.mark || (guest && guest->wild_target == registers[REG_RIP]));
     if (interruption.mark && !open_window(guest, &interruption))
         memcpy(registers, interruption.registers, sizeof interruption.registers);
     else if (guest && guest->is_inside)

@@ -172,10 +172,12 @@ static long wild_call(void)
 {
     static char not_code[16];
     handle(SIGSEGV, jump_out, 0);
-    if (!sigsetjmp(way_out, 1))
-        ((void (*)(void))not_code)();
+    /* So often that samples fall between the call and its fault. */
+    for (received = 0; received < 300; received++)
+        if (!sigsetjmp(way_out, 1))
+            ((void (*)(void))not_code)();
     work(9);
-    return 10;
+    return 309;
 }
 
 static ucontext_t contexts[2];

@@ -108,9 +108,12 @@ def results(bench: Bench) -> Iterator[Figure]:
 
 def applications(bench: Bench) -> Iterator[Figure]:
     lammps = [*LAMMPS, "-var", "steps", "600"]
+    gromacs = [*GROMACS, "-nsteps", "1000"]
+    seldom = ["eaves", "run", "--quiet", "--rate", "50", "--"]
     stencil = [*MPIRUN, "/usr/bin/python3", "stencil.py", "3000"]
     yield Figure("Whole run, LAMMPS", bench.slowdown(EAVES, lammps), "%", 1)
-    yield Figure("Whole run, GROMACS", bench.slowdown(EAVES, [*GROMACS, "-nsteps", "1000"]), "%", 1)
+    yield Figure("Whole run, GROMACS", bench.slowdown(EAVES, gromacs), "%", 1)
+    yield Figure("The same at --rate 50", bench.slowdown(seldom, gromacs), "%", None)
     yield Figure("Whole run, mpi4py stencil", bench.slowdown(EAVES, stencil), "%", 3)
     yield Figure("Control: LAMMPS against itself", bench.slowdown([], lammps), "%", None)
 

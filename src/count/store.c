@@ -5,13 +5,14 @@
 #include "base/pages.h"
 
 #define FIRST_BITS 12
+#define SMALL_PAGES_UP_TO (8 * HUGE_PAGE)
 
-/* Page faults would be a large program's main cost. A small one never gets to the huge pages. */
+/* Clearing huge pages costs more than their fewer faults save, until an array is large. */
 void *store_reserve(size_t size)
 {
     char *memory = pages_new(size);
-    if (memory && size > 2 * HUGE_PAGE)
-        madvise(memory + HUGE_PAGE / 4, size - HUGE_PAGE / 4, MADV_HUGEPAGE);
+    if (memory && size > SMALL_PAGES_UP_TO + HUGE_PAGE)
+        madvise(memory + SMALL_PAGES_UP_TO, size - SMALL_PAGES_UP_TO, MADV_HUGEPAGE);
     return memory;
 }
 

@@ -107,14 +107,15 @@ def test_call_sites_events_and_talps_files(work, build):
     assert [row["passed"] for row in rows] == [True, False, False]
 
 
-def test_a_file_of_rules_and_the_summary(work, stored):
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_file_of_rules_and_the_summary(work, stored, line_end):
     lines = [
         "\ufeff# Limits",
         "",
         "\telapsed_s < 1  # seconds [wall]",
         "functions[a#|<b>*].flops > 1",
     ]
-    (work / "rules.txt").write_bytes("\r\n".join(lines).encode())
+    (work / "rules.txt").write_bytes(line_end.join(lines).encode())
     command = ["eaves", "check", stored, "--rules", "rules.txt", "--summary", "summary.md"]
     finished = work.run(*command, check=False)
     assert (finished.returncode, finished.stdout.splitlines()[0]) == (

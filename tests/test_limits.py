@@ -67,7 +67,7 @@ def test_four_thousand_threads_at_once(work, linked):
     [
         ("report huge.eaves", "huge.eaves", "result"),
         ("compare huge.json huge.json", "huge.json", "1 GiB"),
-        ("check stored.eaves --rules huge.txt", "huge.txt", "4096"),
+        ("check stored.eaves --rules huge.txt", "huge.txt", "1 MiB"),
         ("run -g ./huge.txt true", "huge.txt", "256"),
         ("advise --device ./huge.txt true", "huge.txt", "huge.txt"),
     ],

@@ -2,13 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/results.h"
 #include "compare/checks.h"
 #include "report/comparison.h"
 #include "segment/layout.h"
 
-#define LONGEST_LINE 4096
+#define LARGEST_RULES ((size_t)1 << 20)
 
 enum { BASELINE, RULES, REGION, FORMAT, OUTPUT, SUMMARY };
 
@@ -38,7 +39,7 @@ static void add_threshold(const struct arguments *arguments, struct checks *chec
 /* A name in brackets may hold a #. */
 static char *without_comment(char *line)
 {
-    line += strspn(line, " \t\r\n");
+    line += strspn(line, " \t");
     char *open = strpbrk(line, "[#"), *close = open && *open == '[' ? strstr(open, "].") : NULL;
     char *comment = strchr(close ? close : line, '#');
     if (comment)
@@ -48,21 +49,19 @@ static char *without_comment(char *line)
 
 static void add_rules(const struct arguments *arguments, struct checks *checks, const char *path)
 {
-    char line[LONGEST_LINE];
-    FILE *file = fopen(path, "re");
-    for (int number = 1; file && fgets(line, sizeof line, file); number++) {
-        const char *place = text_list_format(&checks->texts, "%s:%d: ", path, number);
-        if (!strchr(line, '\n') && !feof(file))
-            usage_error(arguments->verb, "%sa line must be UTF-8 text of under %d bytes", place,
-                        LONGEST_LINE);
-        const char *text = without_comment(
-            line + (text_starts_with(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
-        if (*text)
-            add_threshold(arguments, checks, text, place);
-    }
-    if (!file || ferror(file))
+    char *lines = file_read_text(path, LARGEST_RULES), *rest = lines;
+    if (!lines && (errno == EFBIG || errno == EILSEQ))
+        usage_error(arguments->verb, "%s holds no rules: save it as UTF-8 text of at most 1 MiB",
+                    path);
+    if (!lines)
         usage_error(arguments->verb, "cannot read %s: %s", path, strerror(errno));
-    fclose(file);
+    for (int number = 1; *rest; number++) {
+        const char *text = without_comment(text_next_line(&rest));
+        if (*text)
+            add_threshold(arguments, checks, text,
+                          text_list_format(&checks->texts, "%s:%d: ", path, number));
+    }
+    free(lines);
 }
 
 static void add_thresholds(const struct arguments *arguments, struct checks *checks)

@@ -16,7 +16,8 @@
 #define ALL_ACCESS (PROT_READ | PROT_WRITE | PROT_EXEC)
 
 typedef long answer(void);
-answer pops_its_argument, carries, jumps_with_flags, counts_down, patchable, returns_far;
+answer pops_its_argument, carries, jumps_with_flags, counts_down, keeps_flags, patchable,
+    returns_far;
 
 __asm__(".text\n"
         "pops_its_argument: push $41; call 1f; ret; 1: mov 8(%rsp), %rax; inc %rax; ret $8\n"
@@ -24,15 +25,20 @@ __asm__(".text\n"
         "jumps_with_flags: lea 1f(%rip), %rdx; mov $41, %eax; stc; jmp *%rdx\n"
         "1: adc $0, %rax; ret\n"
         "counts_down: xor %eax, %eax; mov $42, %ecx; 1: inc %rax; loop 1b; jrcxz 2f; ud2; 2: ret\n"
+        /* Each set of the arithmetic flags must come back from getpid; else it returns 0. */
+        "keeps_flags: mov $0x8d5, %edx\n"
+        "1: push %rdx; popf; mov $39, %eax; syscall; pushf; pop %rax\n"
+        "and $0x8d5, %eax; cmp %eax, %edx; jne 2f; dec %edx; and $0x8d5, %edx\n"
+        "cmp $0x8d5, %edx; jne 1b; mov $42, %eax; ret; 2: xor %eax, %eax; ret\n"
         "patchable: mov $1, %eax; ret\n"
         "returns_far: mov %cs, %eax; push %rax; lea 1f(%rip), %rax; push %rax; lretq\n"
         "1: mov $42, %eax; ret\n");
 
 static long unusual(void)
 {
-    answer *const each[] = {pops_its_argument, carries, jumps_with_flags, counts_down};
+    answer *const each[] = {pops_its_argument, carries, jumps_with_flags, counts_down, keeps_flags};
     for (int i = 0; i < 400; i++) {
-        if (each[i % 4]() != 42)
+        if (each[i % 5]() != 42)
             return -1;
         work(1);
     }

@@ -137,6 +137,7 @@ def test_markers_count_what_ran_inside_them(work, user):
     assert lines[3].endswith(f" 3 0 0 {10 * N}")
 
 
+@loads_cupti
 def test_the_whole_run_and_a_list_of_metrics(work, user):
     _, tables = perfctr(work, "-G", "0-1", "-W", "dram__bytes_read.sum,DRAM_BYTES_WRITE_SUM", user)
     raw = tables["Group 1 Raw",]
@@ -144,6 +145,7 @@ def test_the_whole_run_and_a_list_of_metrics(work, user):
 
 
 @needs_counting
+@loads_cupti
 def test_cpu_and_gpu_in_one_run(work, no_counters, user):
     command = ["eaves", "perfctr", "-c", "0", "-g", "DATA", "-G", "0", "-W", "FLOPS_SP", "-m", user]
     text = work.run(no_counters, *command).stdout
@@ -250,6 +252,7 @@ def test_talps_structs(work, user, stood_in):
     assert json.loads(printed) == [4, 6000000, 0, 1, 6000000, True]
 
 
+@loads_cupti
 def test_the_calls_of_likwid_jl_and_pylikwid(work, user, stood_in):
     script = """if True:
         import ctypes as c, pylikwid

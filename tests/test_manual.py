@@ -16,7 +16,7 @@ TOOLS = {
     "mpirun": 'shift 2; exec mpirun.mpich -n 2 "$@"',
     "srun": '[ "$1" != -n ] || { shift 3; exec "$@"; }; exec mpirun.mpich -n 2 "$@"',
     "mpicc": 'exec mpicc.mpich "$@"',
-    "flamegraph.pl": "grep sweep",
+    "flamegraph.pl": "grep -Ex '.+ [0-9]+'",
     "pprof": 'gzip --test "$3"',
     "talp": 'ls "$3"/*/*.json',
 }

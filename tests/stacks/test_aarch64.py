@@ -1,3 +1,5 @@
+import json
+
 from harness import one_line_error
 
 
@@ -10,3 +12,9 @@ def test_counting_says_that_it_is_not_available(work, build):
     for verb in (["run", "--count"], ["roofline"], ["advise"]):
         finished = work.run("eaves", *verb, "--", build("guest.c"), "burn", 0, check=False)
         one_line_error(finished, 1, "x86-64")
+
+
+def test_the_roofs_have_neon_kernels(work):
+    machine = json.loads(work.run("eaves", "machine", "--format", "json").stdout)
+    assert machine["instruction_set"] == "neon"
+    assert {roof["name"] for roof in machine["roofs"] if roof["per_s"] > 0} >= {"dp_fma", "dram"}

@@ -7,6 +7,7 @@ import select
 import signal
 import statistics
 import subprocess
+import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -45,8 +46,10 @@ class SlicedJob:
         # The echo marks the command's own end, before eaves writes its summary.
         script = 'kill -STOP $$; exec "$@"', '"$@" >/dev/null 2>&1; echo $?'
         words = ["sh", "-c", script[0], "sh", *front, "sh", "-c", script[1], "sh", *command]
+        # Two Open MPI jobs that start at once would race for one session folder.
+        environment = os.environ | {"TMPDIR": tempfile.mkdtemp(dir=folder)}
         self.process = subprocess.Popen(
-            words, cwd=folder, stdout=subprocess.PIPE, start_new_session=True
+            words, cwd=folder, env=environment, stdout=subprocess.PIPE, start_new_session=True
         )
         os.waitpid(self.process.pid, os.WUNTRACED)
         self.members = [self.process.pid]

@@ -22,6 +22,12 @@ static inline bool area_is_ours(const struct area *area)
     return area->code.role == MODULE_EAVES;
 }
 
+/* Whether its work is the program's, and so belongs in totals and traces. */
+static inline bool area_is_program(const struct area *area)
+{
+    return !area_is_ours(area) && area->code.role != MODULE_OPENMP;
+}
+
 bool areas_start(void);
 
 enum area_failure { AREA_NOT_CODE, AREA_UNREADABLE, AREA_NO_ROOM };

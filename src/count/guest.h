@@ -107,7 +107,7 @@ static inline bool guest_is_main(const struct guest *guest)
 /* Switches to the bank for the thread's present label, and decides whether it is inside. */
 void guest_settle(struct guest *guest);
 void guest_use_label(struct guest *guest, struct label label);
-/* Makes it settle at its next indirect branch, return, system call or pause. From any thread. */
+/* Makes it settle at its next indirect branch, return, system call or pause. */
 void guest_alert(struct guest *guest);
 void guests_alert_others(const struct guest *self);
 /* Gives GS back to the program. */

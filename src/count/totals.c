@@ -31,11 +31,6 @@ static int32_t *figure_of(uint32_t block, enum figure figure)
     return figures + ((size_t)block * FIGURE_COUNT + figure) * measure_count;
 }
 
-static bool is_program(const struct area *area)
-{
-    return !area_is_ours(area) && area->code.role != MODULE_OPENMP;
-}
-
 /* Masked lanes count in full, as hardware counts them. */
 static void weigh(struct piece *piece, uint32_t block)
 {
@@ -106,7 +101,7 @@ static bool pass_level(const struct piece *piece, uint32_t id, enum edge edge)
 
 void totals_plan(struct piece *piece)
 {
-    if (!measure_count || !is_program(piece->area))
+    if (!measure_count || !area_is_program(piece->area))
         return;
     EACH_BLOCK (id, piece)
         weigh(piece, id);
@@ -137,7 +132,7 @@ struct amounts totals_of_edge(uint32_t block, enum edge edge)
 struct amounts totals_of_repetition(const struct step *step, const struct area *area)
 {
     struct amounts amounts = {0};
-    for (unsigned i = 0; step->shape.repeat && is_program(area) && i < measure_count; i++)
+    for (unsigned i = 0; step->shape.repeat && area_is_program(area) && i < measure_count; i++)
         amounts.of[measures[i]] =
             (int32_t)measure_of(&work_of(step->bytes, step->shape.length)->per_unit, measures[i]);
     return amounts;

@@ -101,11 +101,10 @@ static bool is_stub(const struct draft *draft)
 
 void script_make(struct piece *piece, uint32_t block)
 {
-    enum module_role role = piece->area->code.role;
     struct script *script = &scripts[block];
     *script = (struct script){steps + step_count, accesses + access_count,
-                              .traits = role == MODULE_OPENMP ? TRAIT(OPENMP) : 0,
-                              .is_muted = role == MODULE_EAVES || role == MODULE_OPENMP};
+                              .traits = piece->area->code.role == MODULE_OPENMP ? TRAIT(OPENMP) : 0,
+                              .is_muted = !area_is_program(piece->area)};
     for (size_t i = 0; i < LENGTH(allocators); i++)
         script->is_allocator |= (uintptr_t)allocators[i] == graph.blocks[block].address;
     if (!script->is_muted)

@@ -124,8 +124,8 @@ void tracing_settle(struct guest *guest, bool is_wanted)
 
 bool tracing_opens_window(struct guest *guest, struct area *area, uintptr_t address)
 {
-    if (area->is_traced || area_is_ours(area) || area->code.role == MODULE_OPENMP ||
-        !guest->is_inside || !is_ready() || !area_twin(area))
+    if (area->is_traced || !area_is_program(area) || !guest->is_inside || !is_ready() ||
+        !area_twin(area))
         return false;
     return guest->has_window = window_open_if_due(area->twin, address, guest_is_main(guest));
 }

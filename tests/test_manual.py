@@ -16,7 +16,7 @@ TOOLS = {
     "mpirun": 'shift 2; exec mpirun.mpich -n 2 "$@"',
     "srun": '[ "$1" != -n ] || { shift 3; exec "$@"; }; exec mpirun.mpich -n 2 "$@"',
     "mpicc": 'exec mpicc.mpich "$@"',
-    "flamegraph.pl": "grep -Ex '.+ [0-9]+'",
+    "flamegraph.pl": "grep sweep",
     "pprof": 'gzip --test "$3"',
     "talp": 'ls "$3"/*/*.json',
 }
@@ -46,7 +46,7 @@ def reader(work, build, roofs):
     (work / "limits.txt").write_text("run.elapsed_s <= baseline + 10%\n")
     work.run("mkdir", "-p", "runs/solver", "build")
     work.run("gcc", "-O2", "-fsave-optimization-record", "-c", "app.c", "-o", "build/app.o")
-    work.run("eaves", "run", "-o", "first", "mpirun", "-n", 2, "./app")
+    work.run("eaves", "run", "-o", "first", "mpirun", "-n", 2, "./app", LONG_RUN="1")
     for name in NAMED_RESULTS:
         work.run("cp", "first.eaves", f"{name}.eaves")
     return work

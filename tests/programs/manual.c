@@ -1,5 +1,6 @@
 /* The "app" of the manual's examples. Each page's flags choose its annotations. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #ifdef LIKWID_PERFMON
 #include <likwid-marker.h>
@@ -17,7 +18,9 @@ static double cells[SIZE];
 
 static __attribute__((noinline)) void sweep(void)
 {
-    for (int step = 0; step < 20000; step++)
+    /* The usual run is short enough to trace, and may get no sample here. */
+    int steps = getenv("LONG_RUN") ? 500000 : 20000;
+    for (int step = 0; step < steps; step++)
         for (int i = 0; i < SIZE; i++)
             cells[i] = 0.5 * cells[i] + 1;
 }

@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from harness import mpirun, named, wait_until
+from harness import mpirun, named, needs_counting, wait_until
 
 
 @pytest.fixture
@@ -74,3 +74,13 @@ def test_in_tmux(work, job):
         assert (work / "before").read_text() == (work / "after").read_text()
     finally:
         tmux("kill-server")
+
+
+@needs_counting
+@pytest.mark.parametrize("options", [["--count"], ["--analyse-rank", 0]])
+def test_a_job_that_has_published_counts(work, build, options):
+    """The counter first publishes them after a second."""
+    work.start("eaves", "run", *options, "--", build("guest.c"), "forever")
+    wait_until((work / "ready").exists)
+    time.sleep(1.5)
+    assert "compute" in work.run("eaves", "top").stdout

@@ -14,7 +14,7 @@ struct fold {
     /* The caller sets these. */
     struct result *result;
     struct catalogue *catalogue;
-    struct blocks *blocks;
+    struct blocks *blocks; /* NULL leaves out counts and traces */
     const struct segment_reader *reader;
     const struct entry_header *entry;
     int64_t node;

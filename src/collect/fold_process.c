@@ -124,8 +124,10 @@ void fold_process(struct fold *fold)
     fold_samples(fold);
     fold_overflows(fold);
     fold_gpus(fold);
-    fold_counts(fold);
-    fold_traces(fold, first_work);
+    if (fold->blocks) {
+        fold_counts(fold);
+        fold_traces(fold, first_work);
+    }
     fold_events(fold);
     fold_timers(fold);
     free(fold->frame_contexts);

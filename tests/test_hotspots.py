@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 
 import pytest
-from harness import EMULATION, kinds, line_of, named
+from harness import EMULATION, kinds, line_of, mpirun, named, needs_counting
 
 ERROR = 0.03  # a sample at each end of an interval, on a kernel with a 100 Hz tick
 
@@ -55,6 +56,18 @@ def test_every_view_of_a_known_tree(work, build, compiler):
     if not EMULATION:  # qemu has no vDSO
         assert named(report["modules"], "linux-vdso.so.1")["self_s"] > own["watch_clock"] / 4
     assert report["findings"] == []
+
+
+@needs_counting  # for its x86-64 assembly
+def test_frames_that_are_found_through_rbx(work, build):
+    library = build("anchored.c", "gcc", "-DLIBRARY", "-shared", "-fPIC")
+    program = build("anchored.c", "mpicc.mpich", library, "-Wl,-z,lazy")
+    finished, report = work.profile(*mpirun("mpich", 2), program)
+    times = list(map(float, finished.stdout.split()))
+    down = by_path(report["top_down"], "total_s")
+    binding = sum(time for path, time in down.items() if re.match("main/.*/choose_slowly$", path))
+    assert binding == pytest.approx(sum(times[::2]), abs=2 * ERROR)
+    assert down["main/realigned"] == pytest.approx(sum(times[1::2]), abs=2 * ERROR)
 
 
 def test_stripped_functions_are_one_row_each(work, build):

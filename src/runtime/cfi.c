@@ -138,6 +138,8 @@ static struct saved *followed(const struct machine *machine, struct frame_rule *
 {
     if (number == machine->common->return_register)
         return &rule->return_address;
+    if (number == DWARF_ANCHOR)
+        return &rule->anchor;
     return number == DWARF_FP ? &rule->fp : NULL;
 }
 

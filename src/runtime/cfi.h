@@ -1,7 +1,6 @@
 /* Reads .eh_frame: for one address, how to find the caller's frame. It follows only the canonical
- * frame address (CFA), the frame pointer and the return address, which is all that compiled code
- * needs. Pure and async-signal-safe. The tables are trusted as far as the C++ runtime trusts them.
- */
+ * frame address (CFA), the frame pointer, the anchor (arch/arch.h) and the return address. Pure and
+ * async-signal-safe. The tables are trusted as far as the C++ runtime trusts them. */
 #pragma once
 
 #include <stdbool.h>
@@ -38,7 +37,7 @@ struct frame_rule {
     bool cfa_is_indirect; /* the CFA is stored at register + offset */
     bool is_signal_frame;
     bool is_known;
-    struct saved fp, return_address;
+    struct saved fp, anchor, return_address;
 };
 
 /* `table` is the object's .eh_frame_hdr. Returns the start of the range that holds `pc`. If no

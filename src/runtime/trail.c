@@ -25,7 +25,7 @@ static void add_word(struct trail *trail, uintptr_t address)
 void trail_add_step(struct trail *trail, const struct frame_rule *rule, uintptr_t sp)
 {
     bool uses_fp = rule->cfa_register == DWARF_FP;
-    if (rule->cfa_is_indirect || rule->is_signal_frame ||
+    if (rule->cfa_is_indirect || rule->cfa_register == DWARF_ANCHOR || rule->is_signal_frame ||
         rule->return_address.how != SAVED_AT_CFA ||
         (rule->fp.how != SAVED_UNCHANGED && rule->fp.how != SAVED_AT_CFA))
         trail->top = 0;

@@ -78,18 +78,21 @@ static struct address_range live_part(struct address_range stack, uintptr_t sp)
 struct cursor cursor_at_signal(const ucontext_t *context, struct address_range stack)
 {
     uintptr_t sp = context_register(context, DWARF_SP);
-    return (struct cursor){context_pc(context),  sp, context_register(context, DWARF_FP), context,
-                           live_part(stack, sp), 0};
+    return (struct cursor){.pc = context_pc(context),
+                           .sp = sp,
+                           .fp = context_register(context, DWARF_FP),
+                           .anchor = context_register(context, DWARF_ANCHOR),
+                           .context = context,
+                           .stack = live_part(stack, sp)};
 }
 
 struct cursor cursor_at_caller(struct caller caller, struct address_range stack)
 {
-    return (struct cursor){plain_return_address(caller.return_address) - 1,
-                           caller.sp,
-                           caller.fp,
-                           NULL,
-                           live_part(stack, caller.sp),
-                           0};
+    return (struct cursor){.pc = plain_return_address(caller.return_address) - 1,
+                           .sp = caller.sp,
+                           .fp = caller.fp,
+                           .anchor = caller.anchor,
+                           .stack = live_part(stack, caller.sp)};
 }
 
 static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *value)
@@ -110,6 +113,8 @@ static uintptr_t read_register(const struct cursor *cursor, unsigned number)
 {
     if (number == DWARF_SP || number == DWARF_FP)
         return number == DWARF_SP ? cursor->sp : cursor->fp;
+    if (number == DWARF_ANCHOR)
+        return cursor->anchor;
     return cursor->context ? context_register(cursor->context, number) : 0;
 }
 
@@ -143,6 +148,9 @@ enum step cursor_step(struct cursor *cursor, const struct frame_rule *rule)
     uintptr_t pc = plain_return_address(recover(cursor, rule->return_address, cfa));
     if (!pc)
         return STEP_LOST;
+    /* The anchor first: it may be saved relative to this frame's own frame pointer. */
+    if (rule->anchor.how != SAVED_UNCHANGED)
+        cursor->anchor = recover(cursor, rule->anchor, cfa);
     if (rule->fp.how != SAVED_UNCHANGED)
         cursor->fp = recover(cursor, rule->fp, cfa);
     cursor->pc = rule->is_signal_frame ? pc : pc - 1;

@@ -15,7 +15,7 @@ struct code_info {
 
 struct cursor {
     uintptr_t pc; /* in a caller: inside the call instruction */
-    uintptr_t sp, fp;
+    uintptr_t sp, fp, anchor;
     const ucontext_t *context;  /* only for the interrupted frame */
     struct address_range stack; /* other addresses are checked with a system call for each page */
     uintptr_t checked_page;

@@ -5,8 +5,11 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+/* The anchor is a second frame pointer, for frames that realign the stack: the dynamic linker's
+ * lazy binding, and those of Intel's classic compilers. */
 #if defined(__x86_64__)
 
+#define DWARF_ANCHOR 3
 #define DWARF_FP 6
 #define DWARF_SP 7
 #define REGISTER_ARGUMENTS 6
@@ -32,6 +35,7 @@ static inline uintptr_t plain_return_address(uintptr_t address)
 
 #elif defined(__aarch64__)
 
+#define DWARF_ANCHOR 19
 #define DWARF_FP 29
 #define DWARF_SP 31
 #define REGISTER_ARGUMENTS 8
@@ -59,12 +63,13 @@ static inline uintptr_t plain_return_address(uintptr_t address)
 /* Enough of a suspended frame to unwind from it. */
 struct caller {
     uintptr_t return_address, sp, fp;
+    uintptr_t anchor; /* 0 if unknown */
 };
 
 /* The caller of the function in which this is written, which must not be inlined. */
 #define CALLER()                                                                               \
     ((struct caller){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(), \
-                     *(uintptr_t *)__builtin_frame_address(0)})
+                     *(uintptr_t *)__builtin_frame_address(0), 0})
 
 /* Fetches a cache line for writing in one trip, where a load and then a store would take two. */
 static inline void prefetch_for_writing(const void *address)

@@ -40,18 +40,19 @@
     pushq %rbp
     .cfi_def_cfa_offset 16
     .cfi_offset %rbp, -16
-    subq $48, %rsp
-    .cfi_def_cfa_offset 64
+    subq $64, %rsp
+    .cfi_def_cfa_offset 80
     movq %rdi, 0(%rsp)
     movq %rsi, 8(%rsp)
     movq %rdx, 16(%rsp)
     movq %rcx, 24(%rsp)
     movq %r8, 32(%rsp)
     movq %r9, 40(%rsp)
+    movq %rbx, 48(%rsp)
     movq %r11, %rdi
     movq %rsp, %rsi
     call \target
-    addq $56, %rsp
+    addq $72, %rsp
     .cfi_def_cfa_offset 8
     .cfi_restore %rbp
     ret
@@ -71,20 +72,21 @@
 .endm
 
 .macro call_with_saved_arguments target
-    sub sp, sp, 80
-    .cfi_def_cfa_offset 80
-    stp x29, x30, [sp, 64]
+    sub sp, sp, 96
+    .cfi_def_cfa_offset 96
+    stp x29, x30, [sp, 80]
     .cfi_offset 29, -16
     .cfi_offset 30, -8
     stp x0, x1, [sp, 0]
     stp x2, x3, [sp, 16]
     stp x4, x5, [sp, 32]
     stp x6, x7, [sp, 48]
+    str x19, [sp, 64]
     mov x0, x9
     mov x1, sp
     bl \target
-    ldp x29, x30, [sp, 64]
-    add sp, sp, 80
+    ldp x29, x30, [sp, 80]
+    add sp, sp, 96
     .cfi_def_cfa_offset 0
     .cfi_restore 29
     .cfi_restore 30

@@ -45,7 +45,7 @@ struct mpi_entry {
 
 struct mpi_frame {
     word in_registers[REGISTER_ARGUMENTS];
-    word fp, return_address;
+    word anchor, padding, fp, return_address;
     word on_stack[MOST_MPI_ARGUMENTS - REGISTER_ARGUMENTS];
 };
 

@@ -113,7 +113,8 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     site->calls++;
     record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
-    thread->mpi_caller = (struct caller){frame->return_address, (word)frame->on_stack, frame->fp};
+    thread->mpi_caller =
+        (struct caller){frame->return_address, (word)frame->on_stack, frame->fp, frame->anchor};
     enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);
     uint64_t began = thread->since;
     bool is_timed = UNLIKELY(thread->timers.path);

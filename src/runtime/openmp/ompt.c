@@ -36,7 +36,7 @@ static struct caller program_frame(const struct thread *thread, struct caller ca
             cursor_step(&cursor, &info.rule) != STEP_CALLER)
             break;
     }
-    return (struct caller){cursor.pc + 1, cursor.sp, cursor.fp};
+    return (struct caller){cursor.pc + 1, cursor.sp, cursor.fp, cursor.anchor};
 }
 
 /* The same call at the same depth of the stack has the same frame. */

@@ -90,7 +90,7 @@ target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::l
 
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 add_executable(eaves ${cli_sources})
-target_link_libraries(eaves PRIVATE tool)
+target_link_libraries(eaves PRIVATE tool ${CMAKE_DL_LIBS})
 install(TARGETS eaves DESTINATION bin)
 
 add_executable(eaves-agent agent/main.c collect/environment.c base/error.c base/installation.c base/memory.c base/text.c base/files.c)

@@ -154,9 +154,9 @@ def scarce(work, build, chance):
         (work / "allocations").write_text("")
         (work / "allocations").chmod(0o666)
         work.run(*command, **preload, **{variable: "0"})
-        calls = max(map(int, (work / "allocations").read_text().split()))
-        for _ in count:
-            yield preload | {variable: str(chance.randint(1, calls))}
+        numbers = sorted(set((work / "allocations").read_text().split()))
+        for number in chance.sample(numbers, min(len(count), len(numbers))):
+            yield preload | {variable: number}
 
     return environments
 
@@ -172,16 +172,25 @@ def test_the_runtime_gets_no_memory(work, mixture, scarce, mode):
         assert work.report()["run"]["command"]
 
 
+def ran_out(finished):
+    """Other jobs on the node change the number of allocations, so a late one may never come."""
+    refused = "refused" in finished.stderr
+    assert (finished.returncode, "out of memory" in finished.stderr) == (int(refused), refused)
+    return refused
+
+
 @caps_memory
 @pytest.mark.parametrize("form", ["text", "json", "html"])
 def test_a_report_gets_no_memory(work, build, scarce, form):
     work.profile(*mpirun("mpich", 2), build("bindings.c", "mpicc.mpich"))
     command = ["eaves", "report", "profile", "--format", form]
     expected = work.run(*command).stdout
+    refusals = 0
     for environment in scarce("FAIL_MALLOC", trials(20, 1000), *command):
         finished = work.run(*command, check=False, **environment)
-        if finished.returncode or finished.stdout != expected:
-            assert (finished.returncode, "memory" in finished.stderr) == (1, True), environment
+        assert ran_out(finished) or finished.stdout == expected, environment
+        refusals += finished.returncode
+    assert refusals > 10
 
 
 @caps_memory
@@ -191,10 +200,14 @@ def test_a_merge_gets_no_memory(work, build, scarce):
     work.run("eaves", "run", "-o", "kept", *keep_node_file, *job)
     shutil.rmtree(*work.folder.glob("kept.eaves.d/*/claim-0"))
     script = "rm -rf profile.*; cp -r kept.eaves.d profile.eaves.d; exec eaves report profile"
-    for environment in scarce("FAIL_MALLOC", trials(10, 500), "sh", "-c", script):
-        finished = work.run("sh", "-c", script, check=False, **environment)
-        assert finished.returncode in (0, 1), environment
-        assert named(work.report()["mpi"], "MPI_Alltoallv")["bytes"] == 128, environment
+    work.run("sh", "-c", script)
+    expected = work.report()
+    assert named(expected["mpi"], "MPI_Alltoallv")["bytes"] == 128
+    refusals = 0
+    for environment in scarce("FAIL_MALLOC", trials(20, 1000), "sh", "-c", script):
+        refusals += ran_out(work.run("sh", "-c", script, check=False, **environment))
+        assert work.report() == expected, environment
+    assert refusals > 10
 
 
 # What one more of each may cost, in kB. Time costs nothing, once the paths have been seen.

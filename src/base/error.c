@@ -34,7 +34,7 @@ void memory_exhausted(void)
 {
     fputs("eaves: out of memory; raise the limit (ulimit -v) and run `eaves report` again\n",
           stderr);
-    exit(EXIT_FAILURE);
+    _exit(EXIT_FAILURE); /* The caller may be a library, in the middle of anything. */
 }
 
 void progress(const char *task, unsigned long done, unsigned long total)

@@ -1,25 +1,54 @@
-#include "cli/allocators.h"
-
-#include <jansson.h>
-#include <sqlite3.h>
+/* Stands in front of the allocator, so that a failure in any library ends the command as one in
+ * eaves does. Otherwise libdw crashes, and the others make it look like a missing file, line or
+ * key, and a poorer result would replace the node files. ASan brings an allocator of its own. */
+#include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 
-static void *allocate(size_t size)
+#ifndef __SANITIZE_ADDRESS__
+
+#define EXPORTED __attribute__((visibility("default"), used))
+
+static struct {
+    void *(*malloc)(size_t);
+    void *(*calloc)(size_t, size_t);
+    void *(*realloc)(void *, size_t);
+} next;
+
+/* The first allocation comes before any thread. Before glibc 2.34, dlsym itself asks for memory,
+ * and does without. */
+static bool is_ready(void)
 {
-    return memory_check(malloc(size));
+    static volatile bool is_looking;
+    if (!next.realloc && !is_looking) {
+        is_looking = true;
+        next.malloc = dlsym(RTLD_NEXT, "malloc");
+        next.calloc = dlsym(RTLD_NEXT, "calloc");
+        next.realloc = dlsym(RTLD_NEXT, "realloc");
+    }
+    return next.realloc;
 }
 
-static void end_if_exhausted(void *unused, int code, const char *message)
+static void *checked(void *allocated, bool is_empty)
 {
-    (void)unused, (void)message;
-    if (code == SQLITE_NOMEM)
-        memory_exhausted();
+    return is_empty ? allocated : memory_check(allocated);
 }
 
-void allocators_watch(void)
+EXPORTED void *malloc(size_t size)
 {
-    json_set_alloc_funcs(allocate, free);
-    sqlite3_config(SQLITE_CONFIG_LOG, end_if_exhausted, NULL);
+    return is_ready() ? checked(next.malloc(size), !size) : NULL;
 }
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return is_ready() ? checked(next.calloc(count, size), !count || !size) : NULL;
+}
+
+EXPORTED void *realloc(void *old, size_t size)
+{
+    return is_ready() ? checked(next.realloc(old, size), !size) : NULL;
+}
+
+#endif

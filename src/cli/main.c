@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/allocators.h"
 #include "cli/verb.h"
 
 const struct verb *const verbs[] = {&run_verb,      &report_verb,  &compare_verb, &check_verb,
@@ -37,7 +36,6 @@ static void show_help(void)
 
 int main(int count, char **words)
 {
-    allocators_watch();
     if (count < 2)
         usage_error(NULL, "no command given; try `eaves run -- PROGRAM`");
     const char *first = words[1];

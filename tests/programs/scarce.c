@@ -1,7 +1,9 @@
 /* A preload that makes allocations fail. FAIL_MALLOC=N fails the Nth of the eaves command, and
- * FAIL_MMAP=N each mapping from the Nth on in any other program: only the runtime makes those.
- * With 0, the number of calls is added to the file "allocations". */
+ * prints "refused". FAIL_MMAP=N fails each mapping from the Nth on in any other program: only the
+ * runtime makes those. With 0, the numbers worth failing are added to the file "allocations": every
+ * mapping, and the first allocation from each place, lest a few loops get nearly every trial. */
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -16,15 +18,43 @@ void *libc_calloc(size_t count, size_t size) __asm__("__libc_calloc");
 void *libc_realloc(void *old, size_t size) __asm__("__libc_realloc");
 
 static long calls;
+static bool is_listing;
+
+static bool is_new_place(void)
+{
+    static bool seen[1 << 20];
+    void *frames[7];
+    unsigned long hash = 0;
+    for (int i = backtrace(frames, 7); i--;)
+        hash = (hash ^ (unsigned long)frames[i]) * 0x9e3779b97f4a7c15;
+    bool is_new = !seen[hash >> 44];
+    seen[hash >> 44] = true;
+    return is_new;
+}
+
+static void list(long call)
+{
+    int file = open("allocations", O_WRONLY | O_APPEND);
+    dprintf(file, "%ld\n", call);
+    close(file);
+}
 
 static bool fails(bool is_mapping)
 {
     const char *at = getenv(is_mapping ? "FAIL_MMAP" : "FAIL_MALLOC");
-    if (!at || is_mapping == !strcmp(program_invocation_short_name, "eaves"))
+    if (!at || is_listing || is_mapping == !strcmp(program_invocation_short_name, "eaves"))
         return false;
     long first = strtol(at, NULL, 10), call = __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
+    if (!first && !is_mapping) {
+        is_listing = true;
+        if (is_new_place())
+            list(call);
+        is_listing = false;
+    }
     if (!first || call < first || (call > first && !is_mapping))
         return false;
+    if (!is_mapping)
+        (void)!write(STDERR_FILENO, "refused\n", 8);
     errno = ENOMEM;
     return true;
 }
@@ -50,8 +80,10 @@ void *mmap(void *address, size_t size, int protection, int flags, int file, off_
                        : (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
 }
 
-__attribute__((destructor)) static void tell(void)
+/* Not earlier: the counting engine maps memory where libc must not be called. */
+__attribute__((destructor)) static void list_mappings(void)
 {
-    if (calls)
-        dprintf(open("allocations", O_WRONLY | O_APPEND), "%ld\n", calls);
+    const char *at = getenv("FAIL_MMAP");
+    for (long call = 1; at && !strcmp(at, "0") && call <= calls; call++)
+        list(call);
 }

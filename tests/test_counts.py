@@ -1,6 +1,5 @@
 """Counts equal the formula, and other tools' counts."""
 
-import json
 import re
 
 import pytest
@@ -229,26 +228,6 @@ def test_the_shapes_of_loops(work, build, flags):
     assert (loops["inlined"]["function"], loops["inlined"]["depth"]) == ("inner", 1)
     last = line_of("loop_shapes.cpp", "end of nest")
     assert loops["around inlined"]["end_line"] in [last - 1, last]
-
-
-def test_a_plain_run_has_loop_times(work, build):
-    finished, report = work.profile(build("loop_shapes.cpp", "g++"))
-    own = json.loads(finished.stdout)
-    heavy, caller = (loop_at(report, "loop_shapes.cpp", name) for name in ["heavy", "caller"])
-    assert heavy["self_s"] == pytest.approx(own, abs=0.03)
-    assert caller["total_s"] == pytest.approx(own, abs=0.03)
-    assert caller["self_s"] < 0.03
-    assert (heavy["flops"], heavy["entries"], report["run"]["times_perturbed"]) == (
-        None,
-        None,
-        False,
-    )
-    path = ["main", caller["name"], "callee", heavy["name"]]
-    assert [row["name"] for row in work.report("top-down", "--loops")["top_down"][:4]] == path
-    assert [row["name"] for row in work.report("bottom-up", "--loops")["bottom_up"][:4]] == path[
-        ::-1
-    ]
-    assert [row["name"] for row in report["top_down"][:2]] == ["main", "callee"]
 
 
 def test_loops_of_a_stripped_program(work, build):

@@ -7,8 +7,6 @@ import signal
 import pytest
 from harness import MPIS, STACK, line_of, mpirun, named, processes_with, wait_until
 
-pytestmark = pytest.mark.untimed
-
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
 
@@ -106,6 +104,7 @@ def test_a_running_job_is_not_published_by_a_report(work, build):
     assert work.report()["ranks"][0]["fate"] == "killed by signal 15"
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("place", PLACES)
 def test_runs_with_one_name_are_never_mixed_or_lost(work, build, mpi, place):

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import EMULATION, kinds, line_of, mpirun, named, needs_counting
+from harness import EMULATION, kinds, line_of, loop_at, mpirun, named, needs_counting
 
 ERROR = 0.03  # a sample at each end of an interval, on a kernel with a 100 Hz tick
 
@@ -68,6 +68,27 @@ def test_frames_that_are_found_through_rbx(work, build):
     binding = sum(time for path, time in down.items() if re.match("main/.*/choose_slowly$", path))
     assert binding == pytest.approx(sum(times[::2]), abs=2 * ERROR)
     assert down["main/realigned"] == pytest.approx(sum(times[1::2]), abs=2 * ERROR)
+
+
+@needs_counting
+def test_a_plain_run_has_loop_times(work, build):
+    finished, report = work.profile(build("loop_shapes.cpp", "g++"))
+    own = json.loads(finished.stdout)
+    heavy, caller = (loop_at(report, "loop_shapes.cpp", name) for name in ["heavy", "caller"])
+    assert heavy["self_s"] == pytest.approx(own, abs=0.03)
+    assert caller["total_s"] == pytest.approx(own, abs=0.03)
+    assert caller["self_s"] < 0.03
+    assert (heavy["flops"], heavy["entries"], report["run"]["times_perturbed"]) == (
+        None,
+        None,
+        False,
+    )
+    path = ["main", caller["name"], "callee", heavy["name"]]
+    assert [row["name"] for row in work.report("top-down", "--loops")["top_down"][:4]] == path
+    assert [row["name"] for row in work.report("bottom-up", "--loops")["bottom_up"][:4]] == path[
+        ::-1
+    ]
+    assert [row["name"] for row in report["top_down"][:2]] == ["main", "callee"]
 
 
 def test_stripped_functions_are_one_row_each(work, build):

@@ -1,7 +1,7 @@
 # TALP's stand-in.
 
 file(GLOB formats CONFIGURE_DEPENDS ${source}/formats/talp_*.c)
-add_library(eaves-talp SHARED collectives.c external.c monitors.c options.c output.c session.c ${formats}
+add_library(eaves-talp SHARED collectives.c external.c metrics.c monitors.c options.c output.c session.c ${formats}
     ${source}/base/clock.c ${source}/base/files.c ${source}/base/map.c ${source}/base/memory.c
     ${source}/base/output.c ${source}/base/spawn.c ${source}/base/text.c ${source}/metrics/gpus.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
     ${source}/segment/reader.c ${source}/segment/reading.c)

@@ -73,6 +73,14 @@ void world_barrier(void);
  * or NULL on all ranks if there are too many. Elsewhere the profile is left empty. */
 void *world_gather(struct talp_profile *own_then_all);
 
+/* One sample of each process, on every rank. Returns the memory of their GPUs, for the caller to
+ * free. */
+void *world_exchange(struct talp_sample own, struct talp_profile *profile);
+
+/* The times of this node's ranks, for the caller to free; NULL if they have no communicator. */
+dlb_node_times_t *world_exchange_on_node(dlb_node_times_t own, size_t *count);
+
+/* metrics.c */
 void node_metrics_of(const char *name, const dlb_node_times_t *times, size_t count,
                      dlb_node_metrics_t *metrics);
 

@@ -6,7 +6,8 @@
 
 #define MOST_LOOPS 4096
 
-/* Tarjan's algorithm, with its own stacks, among the blocks of one loop. */
+/* Tarjan's algorithm among the blocks of one loop. base/components.h would allocate for each loop,
+ * and the counting engine runs this on memory that is never freed. */
 struct search {
     struct flow_graph *graph;
     struct function_loops *function;

@@ -83,6 +83,14 @@ def test_rank_imbalance(work, build, mpi, under_launcher):
     assert named(report["functions"], "MPI_Barrier")["self_s"] > 0.1
 
 
+def test_a_long_name_leaves_a_finding_its_figures(work, build):
+    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-Dsolve=" + "long" * 40)
+    finished, report = work.profile(*mpirun("mpich", 2), program, 0, 0.04, 2, 0)
+    evidence = report["findings"][kinds(report).index("rank_imbalance")]["evidence"]
+    assert evidence.endswith("long" * 40 + ".")
+    assert evidence[: evidence.index("longlong") + 8] in " ".join(finished.stderr.split())
+
+
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("policy", POLICIES)
 def test_thread_imbalance(work, build, compiler, policy):

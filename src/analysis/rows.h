@@ -263,6 +263,7 @@ struct statistic_row {
     double least, most, mean, deviation, squares;
 };
 
+/* Put a name from the program last in the evidence, so that the summary's cut loses no figure. */
 struct finding_row {
     const char *kind, *title, *evidence, *action;
     struct place place;

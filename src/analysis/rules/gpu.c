@@ -48,7 +48,8 @@ static void find_imbalance(struct analysis *analysis, const struct pop_sums *sum
                 analysis_text(analysis, "GPU imbalance: %s has more work than the rest",
                               most->label),
                 analysis_text(
-                    analysis, "Kernels run for %s there and for %s on %s. %.80s differs the most.",
+                    analysis,
+                    "Kernels run for %s there and for %s on %s. The one that differs most is %s.",
                     duration_text(analysis, most->computing_s),
                     duration_text(analysis, least->computing_s), least->label, worst->name),
                 "Divide the work evenly among the devices, and give each the same number of ranks.",
@@ -104,11 +105,10 @@ static double find_tiny_kernels(struct analysis *analysis, double idle)
             "gpu_tiny_kernels",
             analysis_text(analysis, "Tiny kernels: %.0f launches on each GPU last under 20 us",
                           launches),
-            analysis_text(
-                analysis,
-                "%.80s is launched %ld times and runs for %s each. The device idles for %s.",
-                commonest->name, commonest->calls, duration_text(analysis, commonest->mean_s),
-                duration_text(analysis, idle)),
+            analysis_text(analysis,
+                          "The device idles for %s. There are %ld launches, of %s each, of %s.",
+                          duration_text(analysis, idle), commonest->calls,
+                          duration_text(analysis, commonest->mean_s), commonest->name),
             "Fuse these kernels, give each launch more work, or launch them as a graph.",
             commonest->place, gain});
     return gain;
@@ -216,8 +216,8 @@ static void explain_idling(struct analysis *analysis, struct finding_row *findin
     const char *time = duration_text(analysis, *explained);
     if (most == computing) {
         finding->place = culprit.place;
-        finding->evidence = analysis_text(analysis, "The host meanwhile computes in %.80s, for %s.",
-                                          culprit.place.function, time);
+        finding->evidence = analysis_text(analysis, "The host meanwhile computes for %s in %s.",
+                                          time, culprit.place.function);
         finding->action =
             "Offload this code too, or launch the next kernels before it so that both run at once.";
     } else if (call && most == calling) {

@@ -74,8 +74,8 @@ void rule_rank_imbalance(struct analysis *analysis)
     bool between_nodes = efficiency->mpi_load_balance_out < efficiency->mpi_load_balance_in &&
                          analysis->run.ranks > analysis->run.nodes;
     const char *cause =
-        is_explained ? analysis_text(analysis, "%s takes %s longer there than elsewhere",
-                                     culprit.place.function, duration_text(analysis, culprit.score))
+        is_explained ? analysis_text(analysis, "It takes %s longer than the rest in %s",
+                                     duration_text(analysis, culprit.score), culprit.place.function)
                      : "No one function's CPU time explains it";
     *LIST_ADD(analysis->findings) = (struct finding_row){
         .kind = "rank_imbalance",

@@ -51,8 +51,8 @@ void rule_serial(struct analysis *analysis)
         finding->action = "Let it use all threads: check its if and num_threads clauses.";
     } else if (culprit.place.function) {
         finding->evidence =
-            analysis_text(analysis, "The largest part is %s, which runs on one thread for %s.",
-                          culprit.place.function,
-                          duration_text(analysis, culprit.score / (double)region->processes));
+            analysis_text(analysis, "The largest part runs on one thread for %s, in %s.",
+                          duration_text(analysis, culprit.score / (double)region->processes),
+                          culprit.place.function);
     }
 }

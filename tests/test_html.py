@@ -10,8 +10,6 @@ from browsing import Reader, assert_shows, flat
 from harness import ROOT, named, needs_counting
 from playwright.sync_api import sync_playwright
 
-pytestmark = pytest.mark.untimed
-
 VIEWS = [
     "Summary",
     "Hotspots",
@@ -122,6 +120,7 @@ def assert_figures(reader, report, **selection):
 @pytest.mark.parametrize(
     "run", ["hybrid", "killed", "serial", pytest.param("counted", marks=needs_counting), "joined"]
 )
+@pytest.mark.untimed
 def test_every_view_shows_the_jsons_numbers(request, work, read, run):
     request.getfixturevalue(run)
     reader, report = read(), work.report()
@@ -165,6 +164,7 @@ def fragment_of(reader):
     return {key: value for key, (value,) in parse_qs(reader.page.url.partition("#")[2]).items()}
 
 
+@pytest.mark.untimed
 def test_one_selection_drives_every_view(work, hybrid, read):
     reader = read()
     reader.page.get_by_label("Region", exact=True).select_option("Global")
@@ -205,6 +205,7 @@ def test_one_selection_drives_every_view(work, hybrid, read):
         assert fragment_of(reader).get("function") == finding["function"]
 
 
+@pytest.mark.untimed
 def test_sorting_searching_and_the_keyboard(work, hybrid, read):
     reader, functions = read("report", "profile", "functions"), work.report()["functions"]
     reader.page.get_by_role("link", name="Total", exact=True).focus()
@@ -228,6 +229,7 @@ def test_sorting_searching_and_the_keyboard(work, hybrid, read):
     )
 
 
+@pytest.mark.untimed
 def test_the_timeline_zooms(work, hybrid, read):
     reader, report = read("report", "profile", "timeline", "--rank", 1), work.report("--rank", 1)
     box = reader.page.locator("figure svg").bounding_box()
@@ -253,6 +255,7 @@ def saved_chart(reader):
     return ElementTree.parse(download.value.path()).getroot()
 
 
+@pytest.mark.untimed
 def test_a_dot_shows_its_figures_and_source(work, joined, read):
     reader, rows = read("report", "profile", "roofline"), work.report()["roofline"]
     row = next(row for row in rows if row["kind"] == "loop" and row["function"] == "multiply")
@@ -267,6 +270,7 @@ def test_a_dot_shows_its_figures_and_source(work, joined, read):
     assert all(word in words for word in ("DRAM", "GFLOPS", "Function"))
 
 
+@pytest.mark.untimed
 def test_names_stay_text(work, build, read):
     program = shutil.copy(build("guest.c", "gcc", "-s"), work / HOSTILE.replace("/", "|"))
     work.run("eaves", "run", "--tag", f"note={HOSTILE}", program, "burn", 0.2)
@@ -297,6 +301,7 @@ with sqlite3.connect("profile.eaves") as result:
 
 
 @pytest.mark.parametrize(("ranks", "threads"), [(200, 1), (70, 60)])
+@pytest.mark.untimed
 def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
     work.run("eaves", "run", "true")
     work.run(
@@ -327,6 +332,7 @@ def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
     assert busiest["on"] in ("Rank 5", "Rank 102", "Rank 199")
 
 
+@pytest.mark.untimed
 def test_comparisons(work, build, read):
     program = build("phases.c", "gcc", "-fopenmp")
     work.run("mkdir", "-p", "runs/heat")
@@ -362,6 +368,7 @@ def test_comparisons(work, build, read):
         assert reader.assert_table(name, found[name])
 
 
+@pytest.mark.untimed
 def test_the_devices_lanes_and_tables(work, opencl, read):
     work.run("eaves", "run", opencl(), "imbalance")
     reader, report = read("report", "profile", "kernels"), work.report()

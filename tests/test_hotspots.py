@@ -61,8 +61,8 @@ def test_every_view_of_a_known_tree(work, build, compiler):
 @needs_counting  # for its x86-64 assembly
 def test_frames_that_are_found_through_rbx(work, build):
     library = build("anchored.c", "gcc", "-DLIBRARY", "-shared", "-fPIC")
-    program = build("anchored.c", "mpicc.mpich", library, "-Wl,-z,lazy")
-    finished, report = work.profile(*mpirun("mpich", 2), program)
+    program = build("anchored.c", "mpicc.openmpi", library, "-Wl,-z,lazy")
+    finished, report = work.profile(*mpirun("openmpi", 2), program)
     times = list(map(float, finished.stdout.split()))
     down = by_path(report["top_down"], "total_s")
     binding = sum(time for path, time in down.items() if re.match("main/.*/choose_slowly$", path))

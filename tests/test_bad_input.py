@@ -105,6 +105,17 @@ def test_a_disk_that_fills_during_the_run(root_work, build):
 
 
 @needs_root
+def test_the_temporary_folder_fills_too(root_work, build):
+    script = f"""mount -t tmpfs tmpfs /dev/shm
+                 TMPDIR=$PWD/small eaves run -o small/x {build("guest.c")} fill_disk small/fill
+                 rm small/fill; eaves report small/x >/dev/null; cp small/x.eaves profile.eaves"""
+    one_line_error(with_small_disk(root_work, "small", script), 0, "No space", "`eaves report ")
+    report = root_work.report()
+    assert report["run"]["complete"]
+    assert report["functions"][0]["name"] == "compute"
+
+
+@needs_root
 def test_shared_memory_that_fills_during_the_run(root_work, build):
     script = f"eaves run {build('guest.c')} fill_disk /dev/shm/fill; echo $?; ls /dev/shm"
     assert with_small_disk(root_work, "/dev/shm", script).stdout == "done\n0\nfill\n"

@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from harness import MPIS, STACK, line_of, mpirun, named, processes_with, wait_until
+from harness import MPIS, STACK, line_of, mpirun, named, one_line_error, processes_with, wait_until
 
 EAVES = ["eaves", "run", "--"]
 PLACES = ["outside", "under"]
@@ -80,16 +80,37 @@ def test_a_dead_collector_is_replaced(work, build):
     assert work.report()["run"]["cpu_s"] > 0.29
 
 
-def test_report_recovers_when_everything_was_killed(work, build):
+@pytest.mark.parametrize("hours_later", [0, 1])
+def test_report_recovers_when_everything_was_killed(work, build, hours_later):
     work.profile("true")
     process, collector = start_forever(work, build)
     os.kill(collector, signal.SIGKILL)
     os.killpg(process.pid, signal.SIGKILL)
     work.finish(process)
+    (checkpoint,) = work.folder.glob("profile.eaves.d/*/node-*")
+    work.run("touch", "-d", f"{hours_later} hours ago", checkpoint)
     report = work.report()
     assert not report["run"]["complete"]
     assert named(report["functions"], "compute")["total_s"] > 0.29
     assert work.report(result="profile.1.eaves")["run"]["command"] == "true"
+
+
+def run_past_the_file_limit(work):
+    script = "ulimit -f 256; exec eaves run bash -c 'for i in {1..400}; do /bin/true; done'"
+    one_line_error(work.run("bash", "-c", script), 0, "`ulimit -f`", "`eaves report ")
+
+
+def test_measurements_that_outgrow_the_file_limit(work):
+    run_past_the_file_limit(work)
+    run = work.report()["run"]
+    assert run["complete"]
+    assert run["processes"] > 400
+
+
+def test_unsaved_measurements_do_not_stay_for_ever(work):
+    run_past_the_file_limit(work)
+    work.run("bash", "-c", "ulimit -f 256; exec eaves run -o next true")
+    wait_until(lambda: not work.shared_memory(), 10)
 
 
 def test_a_running_job_is_not_published_by_a_report(work, build):

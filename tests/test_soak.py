@@ -134,6 +134,9 @@ LIMITS = {
 @caps_memory
 @pytest.mark.parametrize("mode", EACH_MODE)
 @pytest.mark.parametrize("resource", LIMITS)
+@pytest.mark.xdist_group(
+    "limits"
+)  # A limited run would use up the retry of another's unsaved data.
 def test_low_limits(work, mixture, chance, resource, mode):
     flag, least, most = LIMITS[resource]
     for _ in trials(1, 10):
@@ -143,6 +146,7 @@ def test_low_limits(work, mixture, chance, resource, mode):
         profiled = work.run(*limited, "eaves", "run", *MODES[mode], *command)
         assert profiled.stdout == expected, script
         assert work.report()["run"]["processes"] > 1
+        (work / "profile.eaves").unlink()
 
 
 @pytest.fixture

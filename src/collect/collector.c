@@ -191,14 +191,36 @@ static bool rescue(struct collector *collector, const struct error *cause)
         collector->is_rescued =
             spool_create(&collector->run, false, &error) && checkpoint(collector, &error);
     }
-    snprintf(collector->board->message, sizeof collector->board->message, "%.600s; %s%.300s",
-             cause->message, collector->is_rescued ? "the result is in " : "the profile is lost",
-             collector->is_rescued ? collector->run.output : "");
-    if (!collector->is_rescued)
+    if (collector->is_rescued)
+        snprintf(collector->board->message, sizeof collector->board->message,
+                 "%.600s; the result is in %.300s", cause->message, collector->run.output);
+    else
         folder_remove(folder);
     free(name);
     free(folder);
     return collector->is_rescued;
+}
+
+/* No disk took the data, so the folder waits for a revived collector. That one is unsupervised and
+ * tries only once. The new name keeps a job's next command from joining. */
+static bool set_aside(const struct collector *collector, const struct run *run,
+                      const struct error *cause)
+{
+    struct board *board = collector->board;
+    char *spool = spool_path(run);
+    char *aside = text_format("%s-%016lx", collector->gathering.path, board->nonce);
+    STORE(board->supervised, false);
+    bool is_kept = !access(spool, F_OK) && !rename(collector->gathering.path, aside);
+    if (is_kept)
+        snprintf(board->message, sizeof board->message,
+                 "%.500s; fix that, then run `eaves report %.300s` on %s", cause->message,
+                 run->output, collector->gathering.file.summary.host);
+    else
+        snprintf(board->message, sizeof board->message, "%.600s; the profile is lost",
+                 cause->message);
+    free(aside);
+    free(spool);
+    return is_kept;
 }
 
 static bool must_merge(const struct collector *collector, bool is_announced)
@@ -229,12 +251,14 @@ static void finish(struct collector *collector)
     struct board *board = collector->board;
     struct error error;
     struct publication publication;
+    struct run as_asked = collector->run; /* a rescue changes its output */
     collector->gathering.file.summary.is_final = true;
-    bool saved =
-        checkpoint(collector, &error) || (LOAD(board->supervised) && rescue(collector, &error));
+    bool is_supervised = LOAD(board->supervised);
+    bool saved = checkpoint(collector, &error) || (is_supervised && rescue(collector, &error));
     bool is_announced = saved && spool_announce_end(collector->spool, board->nonce,
                                                     collector->gathering.file.summary.tasks);
-    folder_remove(collector->gathering.path);
+    if (saved || !is_supervised || !set_aside(collector, &as_asked, &error))
+        folder_remove(collector->gathering.path);
     close(collector->gathering.folder);
     STORE(board->phase, PHASE_MERGING);
     if (saved && must_merge(collector, is_announced) &&
@@ -339,4 +363,16 @@ void collectors_revive_all(const char *eaves_command)
         free(folder);
     }
     text_list_free(&names);
+}
+
+bool collector_has_work_for(const char *spool)
+{
+    char prefix[32];
+    node_name_prefix(prefix);
+    char *of_run = text_format("%s%s-", prefix, path_base(spool));
+    text_list names = folder_names(SHARED_MEMORY, of_run);
+    bool has_folder = names.count > 0;
+    text_list_free(&names);
+    free(of_run);
+    return has_folder;
 }

@@ -20,3 +20,6 @@ bool collector_revive(const char *folder, const char *eaves_command);
 
 /* The same for all of this user's folders on the node. */
 void collectors_revive_all(const char *eaves_command);
+
+/* Whether this node still has a folder of that spool's run. */
+bool collector_has_work_for(const char *spool);

@@ -80,7 +80,8 @@ bool node_file_write(struct node_file *file, const char *path, struct error *err
     bool written = stream && write_contents(file, stream);
     written = stream && !fclose(stream) && written && !rename(temporary, path);
     if (!written) {
-        fail(error, "cannot write in %s: %s", folder, strerror(errno));
+        fail(error, "cannot write in %s: %s%s", folder, strerror(errno),
+             errno == EFBIG ? " for `ulimit -f`" : "");
         unlink(temporary);
     }
     free(temporary);

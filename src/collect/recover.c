@@ -22,7 +22,13 @@ static struct spool_state await_collectors(const char *spool)
     struct spool_state state;
     do {
         collectors_revive_all(installation_command());
+        /* A collector that was just revived has not yet shown any sign of life in the spool. */
+        bool is_collected_here = collector_has_work_for(spool);
         state = spool_await(spool, 250 * MILLISECOND);
+        if (is_collected_here && !state.is_active) {
+            state.is_active = true;
+            clock_sleep(50 * MILLISECOND);
+        }
     } while (state.is_active && clock_now() < deadline);
     return state;
 }

@@ -218,6 +218,7 @@ static bool set_aside(const struct collector *collector, const struct run *run,
     else
         snprintf(board->message, sizeof board->message, "%.600s; the profile is lost",
                  cause->message);
+    flock(COLLECTOR_BOARD_DESCRIPTOR, LOCK_UN); /* the next command may come before our exit */
     free(aside);
     free(spool);
     return is_kept;

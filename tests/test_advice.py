@@ -85,11 +85,12 @@ def test_other_builds_show_the_same_dependences(work, build, compiler):
     program = build("advice.c", *compiler.split(), "-mavx2", "-mfma", "-lm")
     tied = "recurrence does_alias running_sum histogram scatter chase search compact draws skips"
     free = {"may_alias": "none_observed", "polynomial": "none_observed", "dot": "reduction"}
-    slowness = 5 if "-O0" in compiler else 1
-    work.run("eaves", "run", "--analyse-rank", 0, program, 5 / slowness**2, *free)
+    # Each loop needs about ten samples, to be sure of a window on a shared core.
+    free_scale, tied_scale = (0.2, 1) if "-O0" in compiler else (5, 2)
+    work.run("eaves", "run", "--analyse-rank", 0, program, free_scale, *free)
     report = work.report()
     assert {name: loop_named(report, name)["dependence"] for name in free} == free
-    _, report = advise(work, program, 1 / slowness, *tied.split())
+    _, report = advise(work, program, tied_scale, *tied.split())
     for name in tied.split():
         loop = loop_named(report, name)
         assert (loop["dependence"], loop["verdicts"]) == ("carried", []), name

@@ -40,6 +40,9 @@ def test_software_events_by_region_and_by_function(work, program):
     assert events["touch"]["page-faults"] == pytest.approx(PAGES, rel=0.25)
     assert events["compute"]["page-faults"] < PAGES / 20
     assert events["compute"]["task-clock"] / 1e9 == pytest.approx(float(finished.stdout), rel=0.25)
+    # Nearly all of this time is the kernel's, and it must not go to the function that comes next.
+    touch = named(report["functions"], "touch")
+    assert touch["events"]["task-clock"] / 1e9 == pytest.approx(touch["self_s"], rel=0.25)
 
 
 def test_hardware_events_where_there_are_any(work, program):

@@ -152,6 +152,7 @@ void sampler_take_sample(struct thread *thread, const siginfo_t *info, const uco
         overflow_take_sample(thread, info, context);
     } else {
         take_timed_sample(thread, context, is_counted);
+        overflow_charge_clocks(thread, context);
         events_sample(thread);
     }
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/counters/ledger.h"
+#include "runtime/counters/overflows.h"
 #include "runtime/counting.h"
 #include "runtime/regions/registry.h"
 #include "segment/launchers.h"
@@ -193,7 +194,8 @@ static void open_slot(struct thread *thread, const struct plan_slot *slot)
         const struct plan_source *source = &event_plan.sources.items[i];
         struct descriptor *descriptor = &thread->events.descriptors[i];
         /* The signal for an event of the kernel's could break a system call. */
-        uint64_t rate = is_sampled && !source->in_kernel ? SECOND / process.run.sample_period : 0;
+        bool signals = is_sampled && !source->in_kernel && !overflow_is_clock(source);
+        uint64_t rate = signals ? SECOND / process.run.sample_period : 0;
         if (source->type != PERF_TYPE_SOFTWARE && !is_for_this_cpu)
             process_count_loss(LOSS_EVENT_CPU);
         else if (slot->kind == SLOT_THREAD)

@@ -26,22 +26,46 @@ static struct segment_overflow *record_of(struct thread *thread, struct segment_
     return record;
 }
 
-void overflow_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context)
+static void charge(struct thread *thread, uint64_t slot, const ucontext_t *context)
 {
     struct sampler *sampler = &thread->sampler;
+    uint64_t source = event_plan.slots.items[slot].first_source;
+    uint64_t words[PERF_WORDS], *before = &thread->events.at_overflow[slot];
+    if (!descriptor_read(&thread->events.descriptors[source], true, words))
+        return;
+    call_path_capture(&sampler->path, thread, context);
+    struct segment_tally *tally = call_tree_tally(&sampler->tree, thread->record, &sampler->path);
+    struct segment_overflow *record = tally ? record_of(thread, tally, slot) : NULL;
+    if (record)
+        record->count += words[WORD_COUNT] - *before;
+    *before = words[WORD_COUNT];
+}
+
+void overflow_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context)
+{
     for (uint64_t slot = 0; slot < event_plan.slots.count; slot++) {
         const struct plan_slot *planned = &event_plan.slots.items[slot];
-        struct descriptor *descriptor = &thread->events.descriptors[planned->first_source];
-        uint64_t words[PERF_WORDS], *before = &thread->events.at_overflow[slot];
-        if (planned->kind != SLOT_THREAD || descriptor->number != info->si_fd ||
-            !descriptor_read(descriptor, true, words))
-            continue;
-        call_path_capture(&sampler->path, thread, context);
-        struct segment_tally *tally =
-            call_tree_tally(&sampler->tree, thread->record, &sampler->path);
-        struct segment_overflow *record = tally ? record_of(thread, tally, slot) : NULL;
-        if (record)
-            record->count += words[WORD_COUNT] - *before;
-        *before = words[WORD_COUNT];
+        if (planned->kind == SLOT_THREAD &&
+            thread->events.descriptors[planned->first_source].number == info->si_fd)
+            charge(thread, slot, context);
+    }
+}
+
+bool overflow_is_clock(const struct plan_source *source)
+{
+    return source->type == PERF_TYPE_SOFTWARE && !source->in_kernel &&
+           (source->config == PERF_COUNT_SW_TASK_CLOCK ||
+            source->config == PERF_COUNT_SW_CPU_CLOCK);
+}
+
+void overflow_charge_clocks(struct thread *thread, const ucontext_t *context)
+{
+    if (!(event_plan.header.flags & PLAN_SAMPLES))
+        return;
+    for (uint64_t slot = 0; slot < event_plan.slots.count; slot++) {
+        const struct plan_slot *planned = &event_plan.slots.items[slot];
+        if (planned->kind == SLOT_THREAD &&
+            overflow_is_clock(&event_plan.sources.items[planned->first_source]))
+            charge(thread, slot, context);
     }
 }

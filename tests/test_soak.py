@@ -134,9 +134,8 @@ LIMITS = {
 @caps_memory
 @pytest.mark.parametrize("mode", EACH_MODE)
 @pytest.mark.parametrize("resource", LIMITS)
-@pytest.mark.xdist_group(
-    "limits"
-)  # A limited run would use up the retry of another's unsaved data.
+# One at a time, or a limited run could use up the one retry of another's unsaved data.
+@pytest.mark.xdist_group("limits")
 def test_low_limits(work, mixture, chance, resource, mode):
     flag, least, most = LIMITS[resource]
     for _ in trials(1, 10):

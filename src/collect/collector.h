@@ -1,5 +1,6 @@
 /* The node's collector: a detached process that folds the segments in a node's folder into a node
- * file, removes the folder, and merges the run if nobody else will. */
+ * file, removes the folder, and merges the run if nobody else will. A folder that it cannot save is
+ * set aside for one more try. */
 #pragma once
 
 #include <stdbool.h>

@@ -10,7 +10,7 @@ add_custom_command(
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     VERBATIM)
 
-add_library(shared_with_runtime OBJECT base/clock.c base/spawn.c cuda/configuration.c cuda/cupti.c metrics/coverage.c metrics/pop.c segment/node.c segment/writer.c)
+add_library(shared_with_runtime OBJECT base/clock.c base/pages.c base/spawn.c cuda/configuration.c cuda/cupti.c metrics/coverage.c metrics/pop.c segment/node.c segment/writer.c)
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS]
     runtime/counters/*.c runtime/gpu/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
@@ -31,6 +31,8 @@ function(add_runtime name)
     target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
     # Both forms have one name, so that the loader never takes the second into a process.
     target_link_options(${name} PRIVATE LINKER:-soname,libeaves-runtime.so)
+    # See runtime/bindings.c.
+    target_link_options(${name} PRIVATE LINKER:--hash-style=gnu)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
     install(TARGETS ${name} DESTINATION lib/eaves)
 endfunction()

@@ -1,4 +1,6 @@
-/* Memory for code inside the profiled program, which must not call malloc. Async-signal-safe. */
+/* Memory for code inside the profiled program, which must not call malloc. A ledger tells it from
+ * the program's own, whose limits and locks it must stay out of. Safe from any thread, and
+ * async-signal-safe. Functions may change errno. */
 #pragma once
 
 #include <errno.h>
@@ -11,13 +13,39 @@
 /* The smallest page size; larger pages are multiples of it. */
 #define SMALL_PAGE ((uintptr_t)4096)
 
-/* Zeroed memory that costs nothing until it is touched, or NULL. */
+struct address_range {
+    uintptr_t low, high;
+};
+
+static inline bool range_holds(struct address_range range, uintptr_t address)
+{
+    return address >= range.low && address < range.high;
+}
+
+/* Zeroed memory that costs nothing until it is touched, or NULL. The address is a hint, or 0. */
+void *pages_at(uintptr_t address, size_t size, int protection);
+void pages_free(void *pages, size_t size);
+
 static inline void *pages_new(size_t size)
 {
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    return pages_at(0, size, PROT_READ | PROT_WRITE);
 }
+
+/* For a mapping of a file. It counts as address space, and as data if it is private and writable.
+ */
+void pages_note_file(const void *start, size_t size, bool is_data);
+/* Of one that is no data. */
+void pages_forget_file(const void *start, size_t size);
+
+/* The bytes in the ledger. */
+size_t pages_held(bool only_data);
+/* Its lowest range that ends above the address; empty, at UINTPTR_MAX, if there is none. */
+struct address_range pages_next(uintptr_t address);
+
+/* From now on, this is called before the ledger's memory grows, and after it has shrunk. */
+void pages_watch(void (*watcher)(void));
+/* The program has asked for all later mappings to be locked, which would fill ours. */
+void pages_avoid_locks(void);
 
 /* Has the kernel read the page, so that a fault is an error code and not SIGSEGV or SIGBUS. The
  * call copies its argument in before it rejects the invalid operation. Changes errno. */

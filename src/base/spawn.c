@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
-
-#include "base/pages.h"
+#include <unistd.h>
 
 #define STACK_SIZE ((size_t)64 << 10)
 
@@ -46,8 +48,9 @@ static int go_between(void *argument)
 /* The go-between has no exit signal. The program itself would regain one at exec. */
 static bool start(struct spawn spawn)
 {
-    char *stacks = pages_new(2 * STACK_SIZE);
-    if (!stacks)
+    char *stacks =
+        mmap(NULL, 2 * STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (stacks == MAP_FAILED)
         return false;
     spawn.stack = stacks + STACK_SIZE;
     uint64_t all = ~UINT64_C(0), previous;

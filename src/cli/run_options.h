@@ -25,7 +25,7 @@ enum {
     [RUN_OUTPUT] = {"output", 'o', "FILE", "Where to put the result (profile.eaves)"},             \
     [RUN_RATE] = {"rate", 0, "HZ", "Samples per CPU second (250; at most the kernel's tick)"},     \
     [RUN_QUIET] = {"quiet", 'q', NULL, "Print no summary"},                                        \
-    [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Hide eaves's MPI symbols from a program that probes for them"}, \
+    [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Leave MPI's calls alone, and so its efficiencies unknown"}, \
     [RUN_NO_GPU] = {"no-gpu", 0, NULL, "Leave GPUs alone, as for a program with a profiler of its own"}, \
     [RUN_NO_SOURCE] = {"no-source", 0, NULL, "Keep the text of source lines out of the result"},   \
     [RUN_INCLUDE] = {"include-regions", 0, "LIST", "Measure only these regions; NAME* matches a prefix"}, \

@@ -106,6 +106,7 @@ static void preload(bool with_mpi)
     if (has_blank)
         environment_prepend("LD_LIBRARY_PATH", folder, ":");
     environment_prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+    environment_prepend(ASAN_VARIABLE, ASAN_OPTION, ":");
     gpu_variables_export(runtime);
     /* The kernel would not know a restartable sequence in the cache; libraries then do without. */
     if (getenv(COUNT_VARIABLE))
@@ -141,6 +142,7 @@ static void widen_slurms_export(const char *variable)
     static const char *const ours[] = {"EAVES_",
                                        "LD_PRELOAD=",
                                        "GLIBC_TUNABLES=",
+                                       "ASAN_OPTIONS=",
                                        "OPENCL_LAYERS=",
                                        "CUDA_INJECTION64_PATH=",
                                        "NVTX_INJECTION64_PATH="};

@@ -16,7 +16,8 @@ bool is_warning_of_loss(const char *text);
 
 #define COUNTING_NEEDS                                                                           \
     "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
-    "both writable and executable, and a `ulimit -v` and `ulimit -d` of 4 GB."
+    "both writable and executable, a hard `ulimit -v` and `ulimit -d` of 32 GB, and a build "    \
+    "without the thread and memory sanitizers."
 
 /* Of processes: in a counted run; of the ranks to count; and counted. */
 struct count_census {

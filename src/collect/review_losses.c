@@ -101,7 +101,7 @@ static const struct {
         {true,
          .warning =
              "Addresses could not be traced, so simulated events and dependences are missing. "
-             "That needs a CPU that tells of three cache levels, and a `ulimit -v` of 6 GB."},
+             "That needs a CPU that tells of three cache levels, and 1 GB of address space."},
     [LOSS_PINNING] =
         {false,
          .warning =

@@ -28,23 +28,18 @@ static bool is_near(const uint8_t *arena, uintptr_t address)
 
 static uint8_t *map_at(uintptr_t hint)
 {
-    void *memory = mmap((void *)hint, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    return pages_at(hint, ARENA_SIZE, PROT_READ | PROT_WRITE | PROT_EXEC);
 }
 
-/* The heap grows above a program, and the stack above the libraries; so look below. A program at a
- * low address has nothing below it, and there the arena keeps as far from the heap as it can. */
+/* The heap grows above a program, and the stack above the libraries; so look below. */
 static uint8_t *map_near(uintptr_t address)
 {
-    bool is_low = address < (uintptr_t)NEAR;
-    uintptr_t hint = (is_low ? address + NEAR : address) & ~(MEGABYTES(2) - 1);
-    for (hint -= ARENA_SIZE + MEGABYTES(16);
+    for (uintptr_t hint = (address & ~(MEGABYTES(2) - 1)) - ARENA_SIZE - MEGABYTES(16);
          is_near((uint8_t *)hint, address) && (intptr_t)hint > 0; hint -= ARENA_SIZE / 2) {
         uint8_t *memory = map_at(hint);
         if (!memory || is_near(memory, address))
             return memory;
-        munmap(memory, ARENA_SIZE);
+        pages_free(memory, ARENA_SIZE);
     }
     return NULL;
 }

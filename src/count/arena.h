@@ -1,6 +1,7 @@
 /* Memory for translated code, near enough to the original that an operand relative to rip needs
- * only a new displacement. It is never freed, because a thread may still be in it. Hold the lock
- * unless noted. */
+ * only a new displacement. A program at a low address has no room below it and its heap above it,
+ * so its code is far away, and has absolute operands. The memory is never freed, because a thread
+ * may still be in it. Hold the lock unless noted. */
 #pragma once
 
 #include <stdbool.h>

@@ -100,7 +100,7 @@ static struct guest *new_guest(void)
         return NULL;
     struct guest *guest = (struct guest *)(memory + SMALL_PAGE + DISPATCHER_STACK_SIZE);
     if (!(guest->bank = guest->banks[0] = new_bank(guest))) {
-        munmap(memory, size);
+        pages_free(memory, size);
         return NULL;
     }
     mprotect(memory, SMALL_PAGE, PROT_NONE);

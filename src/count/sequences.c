@@ -242,12 +242,26 @@ static uintptr_t referent_of(const struct shape *shape, const uint8_t *bytes, st
     return isa_referent(shape, bytes, graph.blocks[mark.block].address + mark.offset);
 }
 
+/* The same instruction with neither base nor index, which takes one more byte. */
+static void emit_absolute_copy(struct lane *lane, const struct shape *shape, const uint8_t *bytes,
+                               uint32_t referent)
+{
+    emit_bytes(lane, bytes, shape->modrm_at);
+    EMIT(lane, (bytes[shape->modrm_at] & 0x38) | 4, 0x25);
+    emit_32(lane, referent);
+    emit_bytes(lane, bytes + shape->relative_at + 4, shape->length - shape->relative_at - 4U);
+}
+
 bool emit_relative_copy(struct lane *lane, const struct shape *shape, const uint8_t *bytes,
                         struct mark mark)
 {
     uintptr_t referent = referent_of(shape, bytes, mark);
     unsigned spare = shape->spare_register;
     bool is_near = reaches(lane, referent);
+    if (!is_near && referent <= INT32_MAX && shape->can_be_absolute) {
+        emit_absolute_copy(lane, shape, bytes, (uint32_t)referent);
+        return false;
+    }
     if (!is_near) {
         emit_mark(lane, mark);
         mark = emit_save(lane, spare, mark);

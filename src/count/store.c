@@ -3,9 +3,21 @@
 #include "base/hash.h"
 #include "base/macros.h"
 #include "base/pages.h"
+#include "count/guest.h"
 
 #define FIRST_BITS 12
 #define SMALL_PAGES_UP_TO (8 * HUGE_PAGE)
+
+/* The process has one ledger of base/pages.h, which is the runtime's. */
+void *pages_at(uintptr_t address, size_t size, int protection)
+{
+    return host->new_pages(address, size, protection);
+}
+
+void pages_free(void *pages, size_t size)
+{
+    host->free_pages(pages, size);
+}
 
 /* Clearing huge pages costs more than their fewer faults save, until an array is large. */
 void *store_reserve(size_t size)
@@ -57,7 +69,7 @@ uint32_t *index_at(struct index *index, uint64_t key)
 void index_clear(struct index *index)
 {
     if (index->slots)
-        munmap(index->slots, sizeof *index->slots << index->bits);
+        pages_free(index->slots, sizeof *index->slots << index->bits);
     *index = (struct index){0};
 }
 

@@ -4,12 +4,9 @@
 #include <cpuid.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
 
 #include "base/macros.h"
 
-/* The cache reserves about half of this, and must leave the program enough. */
-#define LEAST_ADDRESS_SPACE ((rlim_t)4 << 30)
 #define HWCAP2_GS_INSTRUCTIONS 2
 /* x87, SSE, AVX and AVX-512. No code that the cache calls touches the others. */
 #define VECTOR_COMPONENTS 0xe7
@@ -42,11 +39,7 @@ bool system_start(void)
     system_minds_jumps = is_skylake(eax);
     has_compact_save = __get_cpuid_count(0xd, 1, &eax, &ebx, &ecx, &edx) && eax & bit_XSAVEC;
     has_gs_instructions = getauxval(AT_HWCAP2) & HWCAP2_GS_INSTRUCTIONS;
-    struct rlimit space = {0}, data = {0};
-    getrlimit(RLIMIT_AS, &space);
-    getrlimit(RLIMIT_DATA, &data); /* It counts private mappings too. */
-    return can_save && !has_shadow_stack() &&
-           MIN(space.rlim_cur, data.rlim_cur) >= LEAST_ADDRESS_SPACE;
+    return can_save && !has_shadow_stack();
 }
 
 void system_set_gs(const void *base)

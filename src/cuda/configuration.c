@@ -29,7 +29,7 @@ void cuda_configuration_free(struct cuda_configuration *configuration)
     if (configuration->host)
         ask_cuptiProfilerHostDeinitialize(&(struct cuda_object){.object = configuration->host});
     if (configuration->image)
-        munmap(configuration->image, configuration->bytes);
+        pages_free(configuration->image, configuration->bytes);
     *configuration = (struct cuda_configuration){0};
 }
 

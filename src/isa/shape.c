@@ -97,6 +97,17 @@ static uint8_t find_spare_register(const ZydisDecodedInstruction *instruction, u
     return spare;
 }
 
+/* With rip that bit is ignored too, but it would turn "no index" into r12. */
+static bool extends_index(const ZydisDecodedInstruction *instruction)
+{
+    const ZydisDecodedInstructionRaw *raw = &instruction->raw;
+    ZydisInstructionEncoding encoding = instruction->encoding;
+    return encoding == ZYDIS_INSTRUCTION_ENCODING_VEX    ? !raw->vex.X
+           : encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ? !raw->evex.X
+           : encoding == ZYDIS_INSTRUCTION_ENCODING_XOP  ? !raw->xop.X
+                                                         : raw->rex.X;
+}
+
 static void describe_registers(const struct decoded *decoded, struct shape *shape)
 {
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
@@ -119,8 +130,11 @@ static void describe_registers(const struct decoded *decoded, struct shape *shap
                 shape->written |= bit_of(operand->mem.base);
         }
     }
-    if (shape->relative_at)
+    if (shape->relative_at) {
         shape->spare_register = find_spare_register(instruction, used);
+        shape->can_be_absolute =
+            instruction->length < LONGEST_INSTRUCTION && !extends_index(instruction);
+    }
     if (instruction->mnemonic == ZYDIS_MNEMONIC_CMP || instruction->mnemonic == ZYDIS_MNEMONIC_TEST)
         shape->compared = used;
 }

@@ -67,6 +67,7 @@ struct shape {
     uint8_t step_register; /* to which it adds step_sign times the constant (or 1) */
     int8_t step_sign;
     bool step_is_wide : 1, uses_fs : 1, is_padding : 1, has_short_address : 1;
+    bool can_be_absolute : 1;   /* its operand relative to rip could be a 32-bit address instead */
     uint16_t written, compared; /* general registers, one bit each */
     struct mask mask;
 };

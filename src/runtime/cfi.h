@@ -6,14 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct address_range {
-    uintptr_t low, high;
-};
-
-static inline bool range_holds(struct address_range range, uintptr_t address)
-{
-    return address >= range.low && address < range.high;
-}
+#include "base/pages.h"
 
 /* Where a caller's register is. */
 enum saved_how {

@@ -4,11 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/limits.h"
 #include "runtime/modules.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
-DECLARE_NEXT(pthread_cancel)
+/* The counter maps 2 or 3 GB, which must be a small part of a limit that cannot be raised. */
+#define LEAST_LIMIT (32UL << 30)
 
 static bool is_maths_library(const char *path)
 {
@@ -53,6 +55,8 @@ static struct counter_host host = {
     .find_code = find_code,
     .find_function = cfi_find_range,
     .allocate = segment_allocate,
+    .new_pages = pages_at,
+    .free_pages = pages_free,
     .count_loss = process_count_loss,
     .is_sample = sampler_sent,
     .sample = sample,
@@ -73,16 +77,29 @@ static bool lists_rank(const char *list, int rank)
     }
 }
 
+/* These sanitizers watch the counter's own calls of libc, and find races and unset bytes there. */
+static bool has_watchful_sanitizer(void)
+{
+    return symbol_in(RTLD_DEFAULT, "__tsan_init") || symbol_in(RTLD_DEFAULT, "__msan_init");
+}
+
 static counter_entry *load_counter(void)
 {
     static char path[PATH_MAX];
+    if (has_watchful_sanitizer() || !limits_allow(LEAST_LIMIT))
+        return NULL;
     const char *runtime = process_library_path();
     snprintf(path, sizeof path, "%.*s" COUNTER_LIBRARY, (int)(basename(runtime) - runtime),
              runtime);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library)
+    if (!library) {
         dlerror();
-    return library ? (counter_entry *)symbol_in(library, COUNTER_ENTRY) : NULL;
+        return NULL;
+    }
+    void *entry = symbol_in(library, COUNTER_ENTRY);
+    objects_note_ours((uintptr_t)entry);
+    objects_note_ours((uintptr_t)symbol_in(library, "ZydisGetVersion"));
+    return (counter_entry *)entry;
 }
 
 static void pin_for_fork(void)
@@ -185,11 +202,4 @@ void counting_note_state(const struct thread *thread, enum thread_state previous
                                                               : thread->is_mpi_setup ? FOLLOW_NOT
                                                               : is_steered ? FOLLOW_IN_REGION
                                                                            : FOLLOW_ALWAYS);
-}
-
-/* libc installs its handler for cancellation here. */
-EXPORT int pthread_cancel(pthread_t thread)
-{
-    KEEP_COUNTING;
-    return next_pthread_cancel()(thread);
 }

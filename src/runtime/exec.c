@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/process.h"
-
-#define PRELOAD "LD_PRELOAD="
+#include "runtime/limits.h"
+#include "runtime/signals.h"
+#include "runtime/thread.h"
 
 DECLARE_NEXT(execve)
 DECLARE_NEXT(execvpe)
@@ -33,12 +33,17 @@ static int launch_with(const struct launch *launch, char *const *environment)
         return (launch->how == SPAWN_BY_PATH ? next_posix_spawn() : next_posix_spawnp())(
             launch->child, launch->file, launch->actions, launch->attributes, launch->arguments,
             environment);
+    /* A spare signal that outlived its handler would kill the new program. */
+    if (this_thread && process_is_measured())
+        sampler_use_signal(this_thread, SAMPLING_SIGNAL);
     process_end(ENDING_EXEC, 0);
+    limits_hand_over(launch->how != BY_PATH || !access(launch->file, X_OK));
     if (launch->how == BY_DESCRIPTOR)
         next_fexecve()(launch->descriptor, launch->arguments, environment);
     else
         (launch->how == BY_PATH ? next_execve() : next_execvpe())(launch->file, launch->arguments,
                                                                   environment);
+    limits_take_back();
     process_end(ENDING_NONE, 0);
     return -1;
 }
@@ -51,21 +56,44 @@ static const char *value_in(char *const *environment, const char *name_and_sign)
     return NULL;
 }
 
-static int launch_with_preload(const struct launch *launch, char *const *environment,
-                               const char *others)
+/* A list in the environment, with an item that the next program needs. */
+struct need {
+    const char *name_and_sign, *item, *known_by;
+};
+
+static size_t room_for(const struct need *need, char *const *environment)
 {
-    size_t count = 0, kept = 0;
+    const char *old = value_in(environment, need->name_and_sign);
+    return strlen(need->name_and_sign) + strlen(need->item) + (old ? strlen(old) : 0) + sizeof ":";
+}
+
+/* `environment` has room for one more variable. */
+static void put_back(const struct need *need, char **environment, char *room)
+{
+    const char *old = value_in(environment, need->name_and_sign);
+    if (old && strstr(old, need->known_by))
+        return;
+    char *end = stpcpy(stpcpy(room, need->name_and_sign), need->item);
+    if (old && *old)
+        stpcpy(stpcpy(end, ":"), old);
+    while (*environment && *environment + strlen(need->name_and_sign) != old)
+        environment++;
+    *environment = room;
+}
+
+static int launch_with_needs(const struct launch *launch, char *const *environment)
+{
+    const struct need preload = {"LD_PRELOAD=", process_library_path(), "libeaves-runtime"},
+                      sanitizer = {ASAN_VARIABLE "=", ASAN_OPTION, ASAN_OPTION};
+    size_t count = 0;
     while (environment[count])
         count++;
-    char *copy[count + 2],
-        preload[sizeof PRELOAD + strlen(process_library_path()) + strlen(others) + 1];
-    char *end = stpcpy(stpcpy(preload, PRELOAD), process_library_path());
-    stpcpy(stpcpy(end, others[0] ? ":" : ""), others);
-    for (size_t i = 0; i < count; i++)
-        if (strncmp(environment[i], PRELOAD, strlen(PRELOAD)) != 0)
-            copy[kept++] = environment[i];
-    copy[kept++] = preload;
-    copy[kept] = NULL;
+    char *copy[count + 3], for_preload[room_for(&preload, environment)],
+        for_sanitizer[room_for(&sanitizer, environment)];
+    for (size_t i = 0; i < count + 3; i++)
+        copy[i] = i < count ? environment[i] : NULL;
+    put_back(&preload, copy, for_preload);
+    put_back(&sanitizer, copy, for_sanitizer);
     return launch_with(launch, copy);
 }
 
@@ -75,11 +103,9 @@ static int launch_followed(const struct launch *launch, char *const *environment
 {
     if (!process.active || !process.run.sample_period)
         return launch_with(launch, environment);
-    const char *preload = value_in(environment, PRELOAD);
-    if (!value_in(environment, RUN_VARIABLE "="))
-        process_count_loss(LOSS_CLEARED_ENVIRONMENT);
-    else if (!preload || !strstr(preload, "libeaves-runtime"))
-        return launch_with_preload(launch, environment, preload ? preload : "");
+    if (value_in(environment, RUN_VARIABLE "="))
+        return launch_with_needs(launch, environment);
+    process_count_loss(LOSS_CLEARED_ENVIRONMENT);
     return launch_with(launch, environment);
 }
 

@@ -92,6 +92,17 @@ bool object_find(uintptr_t address, struct object *object)
            describe(found.map, (uintptr_t)found.start, object);
 }
 
+void objects_note_ours(uintptr_t address)
+{
+    struct object object;
+    size_t size = 0;
+    for (size_t i = 0; object_find(address, &object) && i < object.header_count; i++)
+        if (object.headers[i].p_type == PT_LOAD)
+            size = object.headers[i].p_vaddr + object.headers[i].p_memsz;
+    if (size)
+        pages_note_file((const void *)object.map->l_addr, size, true);
+}
+
 const void *object_segment(const struct object *object, uint32_t type)
 {
     for (size_t i = 0; i < object->header_count; i++)

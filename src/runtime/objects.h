@@ -26,6 +26,9 @@ const void *object_segment(const struct object *object, uint32_t type);
 const ElfW(Phdr) * object_part(const struct object *object, uintptr_t address);
 bool object_is_ours(uintptr_t address);
 
+/* Enters the object that holds an address in the ledger of base/pages.h. */
+void objects_note_ours(uintptr_t address);
+
 /* The rest take the loader's lock, and leave no message for dlerror. */
 
 /* A handle for dlsym, which keeps the object loaded; or NULL. */

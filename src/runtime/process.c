@@ -14,6 +14,7 @@
 #include "runtime/counters/ledger.h"
 #include "runtime/counting.h"
 #include "runtime/gpu/polling.h"
+#include "runtime/limits.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/openmp/runtimes.h"
@@ -78,6 +79,8 @@ static bool create_segment(bool forked)
     bool created = segment_create(&process.segment, process.node.folder, basename(segment_path));
     if (created) {
         FETCH_ADD(process.node.board->running, 1);
+        pages_note_file(process.segment.header, process.segment.size, false);
+        pages_note_file(process.node.board, sizeof(struct board), false);
         fill_header(process.segment.header, forked);
     } else {
         FETCH_ADD(process.node.board->unmeasured, 1);
@@ -121,6 +124,8 @@ static void start_measuring(bool forked)
     if (!process.active)
         return;
     if (!forked && process.run.sample_period) {
+        objects_note_ours((uintptr_t)&process);
+        limits_start();
         signals_take_over();
         pinning_start();
         ask_julia_for_names();
@@ -145,6 +150,8 @@ static void restart_in_child(void)
     ledger_forget();
     threads_forget();
     modules_forget();
+    pages_forget_file(process.segment.header, process.segment.size);
+    pages_forget_file(process.node.board, sizeof(struct board));
     segment_abandon(&process.segment);
     /* A daemon may outlive its run; its children are then left alone. */
     bool run_goes_on = LOAD(process.node.board->phase) == PHASE_COLLECTING;
@@ -305,8 +312,8 @@ void process_end_global(void)
     regions_change_phase(REGION_SET_SHUTDOWN);
 }
 
-/* Without this, a program built with GCC's AddressSanitizer refuses to start under a preload. */
+/* For a program that has lost the same option from its environment. */
 EXPORT const char *__asan_default_options(void)
 {
-    return "verify_asan_link_order=0";
+    return ASAN_OPTION;
 }

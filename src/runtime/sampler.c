@@ -46,7 +46,7 @@ static bool can_spare_a_signal(void)
 static bool create_timer(struct sampler *sampler, int32_t tid)
 {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = SAMPLING_SIGNAL,
+                             .sigev_signo = sampler->signal,
                              .sigev_value.sival_ptr = (void *)&our_timer,
                              ._sigev_un._tid = tid};
     return can_spare_a_signal() &&
@@ -65,10 +65,23 @@ void sampler_start(struct thread *thread, bool count_earlier_cpu)
     sampler->voluntary_switches = sampler->forced_switches = 0;
     STORE(record->last_tally, 0);
     utilisation_read_affinity(record);
+    sampler->signal = signal_for_samples();
     sampler->has_timer = process.run.sample_period && create_timer(sampler, record->tid);
     sampler_pause(thread, false);
     if (!sampler->has_timer && process.run.sample_period)
         process_count_loss(LOSS_TIMER);
+}
+
+void sampler_use_signal(struct thread *thread, int signal)
+{
+    struct sampler *sampler = &thread->sampler;
+    if (sampler->signal == signal || !sampler->has_timer)
+        return;
+    syscall(SYS_timer_delete, sampler->timer);
+    sampler->signal = signal;
+    sampler->has_timer = create_timer(sampler, thread->record->tid);
+    sampler_pause(thread, false);
+    overflows_use_signal(thread, signal);
 }
 
 void sampler_record_cpu(struct thread *thread, int64_t clock)
@@ -154,6 +167,7 @@ void sampler_take_sample(struct thread *thread, const siginfo_t *info, const uco
         take_timed_sample(thread, context, is_counted);
         overflow_charge_clocks(thread, context);
         events_sample(thread);
+        sampler_use_signal(thread, signal_for_samples());
     }
 }
 

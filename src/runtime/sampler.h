@@ -10,7 +10,7 @@
 #include "runtime/utilisation.h"
 
 struct sampler {
-    int timer;
+    int timer, signal;
     bool has_timer;
     unsigned samples;
     int64_t cpu_offset; /* the record's CPU time, less this thread's clock */
@@ -25,8 +25,9 @@ struct sampler {
 /* `count_earlier_cpu` is false for a main thread, whose clock also holds the program's loading. */
 void sampler_start(struct thread *thread, bool count_earlier_cpu);
 void sampler_stop(struct thread *thread);
-/* Async-signal-safe. */
+/* These two are async-signal-safe. */
 void sampler_pause(struct thread *thread, bool pauses);
+void sampler_use_signal(struct thread *thread, int signal);
 
 bool sampler_sent(const siginfo_t *info);
 

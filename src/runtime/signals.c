@@ -1,19 +1,14 @@
 #include "runtime/signals.h"
 
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/counting.h"
+#include "runtime/signal_stack.h"
 
 #define KERNEL_MASK_SIZE 8
 #define BIT(number) (UINT64_C(1) << ((number)-1))
 #define NEVER_BLOCKED (BIT(SIGKILL) | BIT(SIGSTOP) | BIT(__SIGRTMIN) | BIT(__SIGRTMIN + 1))
-#define STACK_OF_SAMPLE 8192 /* beyond the kernel's frame */
-#define LEAST_STACK 2048     /* that a kernel accepts */
-#ifndef AT_MINSIGSTKSZ
-#define AT_MINSIGSTKSZ 51
-#endif
 
 static bool taken_over;
 static struct sigaction program_action;
@@ -24,9 +19,9 @@ static THREAD_LOCAL bool is_deferring;
  * behind our back, and if that let one of these through, it let ours through too. */
 static THREAD_LOCAL uint64_t witnesses;
 
-/* The program's own stack, where it is too small for a sample and ours stands in for it. */
-static THREAD_LOCAL stack_t small_stack;
-static THREAD_LOCAL void *lent_stack;
+/* A handler that blocked ours would have its time charged to the code that it interrupts. So ours
+ * is taken out of each mask, and this has the signals that are blocked while that handler runs. */
+static uint64_t opened_masks[_NSIG];
 
 DECLARE_NEXT(sigaction)
 DECLARE_NEXT(signal)
@@ -39,6 +34,11 @@ static uint64_t bits_of(const sigset_t *mask)
     return mask->__val[0] & ~(NEVER_BLOCKED | BIT(SAMPLING_SIGNAL));
 }
 
+static bool has_handler(const struct sigaction *action)
+{
+    return action->sa_handler != SIG_DFL && action->sa_handler != SIG_IGN;
+}
+
 static bool still_blocks(const sigset_t *real_mask)
 {
     return program_blocks && !(witnesses & ~bits_of(real_mask));
@@ -49,7 +49,7 @@ static void set_deferring(bool defers)
 {
     is_deferring = defers;
     if (this_thread)
-        sampler_pause(this_thread, defers);
+        sampler_pause(this_thread, defers && this_thread->sampler.signal == SAMPLING_SIGNAL);
 }
 
 /* Leaves the signal pending, as the program expects, at the price of this thread's samples until
@@ -71,7 +71,7 @@ static void defer(const siginfo_t *info, ucontext_t *context)
 static void deliver(siginfo_t *info, ucontext_t *context)
 {
     struct sigaction action = program_action;
-    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+    if (!has_handler(&action))
         return;
     if (action.sa_flags & SA_RESETHAND)
         program_action.sa_handler = SIG_DFL;
@@ -103,9 +103,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
 /* A handler of the program's that does not restart calls is meant to interrupt them. */
 static bool install_handler(struct sigaction *previous)
 {
-    bool interrupts = program_action.sa_handler != SIG_DFL &&
-                      program_action.sa_handler != SIG_IGN &&
-                      !(program_action.sa_flags & SA_RESTART);
+    bool interrupts = has_handler(&program_action) && !(program_action.sa_flags & SA_RESTART);
     struct sigaction ours = {.sa_sigaction = on_signal,
                              .sa_flags = SA_SIGINFO | SA_ONSTACK | (interrupts ? 0 : SA_RESTART)};
     sigfillset(&ours.sa_mask);
@@ -117,10 +115,55 @@ void signals_take_over(void)
     taken_over = install_handler(&program_action);
 }
 
+/* The program's own handler for our signal must not run where it has asked that it should not. */
+static void close_masks(void)
+{
+    for (int number = 1; number < _NSIG; number++) {
+        struct sigaction action;
+        if (opened_masks[number] && !next_sigaction()(number, NULL, &action)) {
+            sigaddset(&action.sa_mask, SAMPLING_SIGNAL);
+            next_sigaction()(number, &action, NULL);
+        }
+        opened_masks[number] = 0;
+    }
+}
+
 static void set_program_action(const struct sigaction *action)
 {
     program_action = *action;
     install_handler(NULL);
+    if (!has_handler(action) && signal_for_samples() == SAMPLING_SIGNAL)
+        return;
+    spare_signal_take(on_signal);
+    close_masks();
+    if (this_thread)
+        sampler_use_signal(this_thread, signal_for_samples());
+}
+
+static int set_other_action(int number, const struct sigaction *action, struct sigaction *previous)
+{
+    struct sigaction opened = action ? *action : (struct sigaction){0};
+    bool opens = has_handler(&opened) && sigismember(&opened.sa_mask, SAMPLING_SIGNAL) &&
+                 !has_handler(&program_action) && process_is_measured();
+    sigdelset(&opened.sa_mask, SAMPLING_SIGNAL);
+    if (next_sigaction()(number, opens ? &opened : action, previous))
+        return -1;
+    if (previous && opened_masks[number])
+        sigaddset(&previous->sa_mask, SAMPLING_SIGNAL);
+    if (opens || (action && opened_masks[number] && process_is_measured()))
+        opened_masks[number] = opens ? bits_of(&opened.sa_mask) | BIT(number) : 0;
+    return 0;
+}
+
+/* The mask of the handler that the thread is in, if ours was taken out of it; else 0. Only a mask
+ * that blocks most signals is evidence of that. */
+static uint64_t opened_mask_within(const sigset_t *real_mask)
+{
+    uint64_t blocked = bits_of(real_mask);
+    for (int number = 1; __builtin_popcountll(blocked) > 16 && number < _NSIG; number++)
+        if (__builtin_popcountll(opened_masks[number]) > 16 && !(opened_masks[number] & ~blocked))
+            return opened_masks[number];
+    return 0;
 }
 
 static bool is_virtual(int number)
@@ -131,8 +174,10 @@ static bool is_virtual(int number)
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *previous)
 {
     KEEP_COUNTING;
-    if (number != SAMPLING_SIGNAL || !taken_over)
+    if (!taken_over)
         return next_sigaction()(number, action, previous);
+    if (number != SAMPLING_SIGNAL)
+        return set_other_action(number, action, previous);
     struct sigaction before = program_action;
     if (action && is_virtual(number))
         set_program_action(action);
@@ -150,11 +195,19 @@ static sighandler_t set_program_handler(sighandler_t handler, int flags)
     return before;
 }
 
+static sighandler_t set_plain_handler(__typeof__(signal) *set, int number, sighandler_t handler)
+{
+    sighandler_t before = set(number, handler);
+    if (before != SIG_ERR && opened_masks[number] && process_is_measured())
+        opened_masks[number] = 0;
+    return before;
+}
+
 EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
     KEEP_COUNTING;
     return is_virtual(number) ? set_program_handler(handler, SA_RESTART)
-                              : next_signal()(number, handler);
+                              : set_plain_handler(next_signal(), number, handler);
 }
 
 /* What `signal` means in strict ISO C. */
@@ -162,7 +215,7 @@ EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     KEEP_COUNTING;
     return is_virtual(number) ? set_program_handler(handler, (int)(SA_RESETHAND | SA_NODEFER))
-                              : next_sysv_signal()(number, handler);
+                              : set_plain_handler(next_sysv_signal(), number, handler);
 }
 
 bool signals_blocked_by_program(void)
@@ -186,9 +239,8 @@ static int change_mask(int how, const sigset_t *mask, sigset_t *previous)
         sigdelset(&real, SAMPLING_SIGNAL);
     if (is_deferring && !blocks_after(true, how, &real))
         set_deferring(false);
-    witnesses = old_witnesses & (how == SIG_BLOCK     ? UINT64_MAX
-                                 : how == SIG_UNBLOCK ? ~asked
-                                                      : asked);
+    uint64_t kept = how == SIG_BLOCK ? UINT64_MAX : how == SIG_UNBLOCK ? ~asked : asked;
+    witnesses = old_witnesses & kept;
     program_blocks = after;
     int failure = next_pthread_sigmask()(how, &real, previous);
     if (failure) {
@@ -196,9 +248,12 @@ static int change_mask(int how, const sigset_t *mask, sigset_t *previous)
         return failure;
     }
     before &= !(old_witnesses & ~bits_of(previous));
+    if (!before) {
+        uint64_t of_handler = opened_mask_within(previous);
+        before = of_handler;
+        witnesses = before ? of_handler & kept : asked & ~bits_of(previous);
+    }
     program_blocks = blocks_after(before, how, mask);
-    if (!before)
-        witnesses = asked & ~bits_of(previous);
     if (before)
         sigaddset(previous, SAMPLING_SIGNAL);
     return 0;
@@ -206,7 +261,7 @@ static int change_mask(int how, const sigset_t *mask, sigset_t *previous)
 
 EXPORT int pthread_sigmask(int how, const sigset_t *mask, sigset_t *previous)
 {
-    if (!lent_stack ||
+    if (!signal_stack_is_lent() ||
         (blocks_after(program_blocks, how, mask) != program_blocks && !process_is_measured()))
         return next_pthread_sigmask()(how, mask, previous);
     sigset_t wanted = {0}, old = {0};
@@ -255,38 +310,9 @@ EXPORT int sigwait(const sigset_t *wanted, int *number)
     return 0;
 }
 
-static bool is_small(const stack_t *stack)
-{
-    return !stack->ss_flags && stack->ss_size >= LEAST_STACK &&
-           stack->ss_size < MAX(getauxval(AT_MINSIGSTKSZ), 2 * LEAST_STACK) + STACK_OF_SAMPLE;
-}
-
-/* Runtimes that found our stack would use it as their own, or unmap it. */
-EXPORT int sigaltstack(const stack_t *stack, stack_t *previous)
-{
-    const stack_t none = {.ss_flags = SS_DISABLE}, ours = {lent_stack, 0, SIGNAL_STACK_SIZE};
-    stack_t asked = stack ? *stack : none, hidden = small_stack.ss_size ? small_stack : none;
-    bool lends = lent_stack && stack && (asked.ss_flags == SS_DISABLE || is_small(&asked));
-    if (syscall(SYS_sigaltstack, lends ? &ours : stack, previous))
-        return -1;
-    if (stack)
-        small_stack = lends && is_small(&asked) ? asked : (stack_t){0};
-    if (lent_stack && previous && previous->ss_sp == lent_stack) {
-        hidden.ss_flags |= hidden.ss_size ? previous->ss_flags : 0;
-        *previous = hidden;
-    }
-    return 0;
-}
-
 void signals_begin_thread(void *stack, bool blocked)
 {
-    /* Through the wrapper, which after a fork still hides the stack that the parent was lent. */
-    stack_t current = {0};
-    sigaltstack(NULL, &current);
-    lent_stack = stack;
-    if (!(current.ss_flags & SS_ONSTACK))
-        sigaltstack(&current, NULL);
-
+    signal_stack_lend(stack);
     sigset_t mask;
     next_pthread_sigmask()(SIG_BLOCK, NULL, &mask);
     program_blocks = blocked || sigismember(&mask, SAMPLING_SIGNAL);
@@ -295,14 +321,4 @@ void signals_begin_thread(void *stack, bool blocked)
     sigemptyset(&mask);
     sigaddset(&mask, SAMPLING_SIGNAL);
     next_pthread_sigmask()(SIG_UNBLOCK, &mask, NULL);
-}
-
-void signals_end_thread(void)
-{
-    stack_t current = {0};
-    syscall(SYS_sigaltstack, NULL, &current);
-    if (lent_stack && current.ss_sp == lent_stack)
-        syscall(SYS_sigaltstack,
-                small_stack.ss_size ? &small_stack : &(stack_t){.ss_flags = SS_DISABLE}, NULL);
-    lent_stack = NULL;
 }

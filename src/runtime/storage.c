@@ -37,7 +37,7 @@ bool table_put(struct table *table, uintptr_t key, uint32_t context, const void 
 void table_clear(struct table *table)
 {
     if (table->entries)
-        munmap(table->entries, sizeof *table->entries << table->bits);
+        pages_free(table->entries, sizeof *table->entries << table->bits);
     *table = (struct table){0};
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/openmp/team.h"
 #include "runtime/pinning.h"
 #include "runtime/regions/visits.h"
+#include "runtime/signal_stack.h"
 #include "runtime/signals.h"
 #include "runtime/state.h"
 
@@ -72,7 +73,7 @@ static struct thread *new_thread(bool made_by_openmp)
     thread->record = (struct segment_thread *)segment_allocate(&process.segment, BLOCK_THREAD,
                                                                sizeof *thread->record);
     if (!thread->record) {
-        munmap(memory, size);
+        pages_free(memory, size);
         return NULL;
     }
     mprotect(memory, guard, PROT_NONE);
@@ -130,7 +131,7 @@ static void end_life(void *argument)
     adoption_refused = true; /* Other destructors may yet call our wrappers. */
     STORE(thread->cpu_clock, 0);
     sampler_stop(thread);
-    signals_end_thread();
+    signal_stack_take_back();
     if (thread->first_team)
         call_path_wait_for_readers();
     team_leave_if_ended(thread);

@@ -39,6 +39,12 @@
 #define COUNT_RANKS_VARIABLE "EAVES_COUNT_RANKS"
 #define ANALYSE_VARIABLE "EAVES_ANALYSE_RANK"
 
+/* Without this option, a program built with GCC's AddressSanitizer refuses to start under a
+ * preload.
+ */
+#define ASAN_VARIABLE "ASAN_OPTIONS"
+#define ASAN_OPTION "verify_asan_link_order=0"
+
 /* A mask of the created threads to leave alone, in hexadecimal, and then the CPUs: "0,4,5,6". */
 #define PIN_VARIABLE "EAVES_PIN"
 
@@ -52,7 +58,7 @@ struct run {
 
 bool run_parse(struct run *run, const char *text);
 
-#define BOARD_MAGIC UINT64_C(0x3172627365766165)
+#define BOARD_MAGIC UINT64_C(0x3272627365766165)
 #define BUSY_SHARDS 8
 #define BUSY_SLOTS 4096
 
@@ -60,6 +66,11 @@ enum board_phase {
     PHASE_COLLECTING,
     PHASE_MERGING, /* the node file is written */
     PHASE_DONE
+};
+
+#define PADDED_LIMITS 2
+struct padded_limit {
+    uint64_t real_soft, real_hard, soft, hard;
 };
 
 /* What all processes of a run on one node share. Every field that changes is atomic. */
@@ -77,6 +88,8 @@ struct board {
     struct instant heartbeat; /* the collector's last look */
     char message[1024];       /* why the collector failed */
     char result[PATH_MAX];    /* what it merged */
+
+    struct padded_limit limits[64][PADDED_LIMITS]; /* for runtime/limits.c, by pid */
 
     /* For runtime/utilisation.c. */
     uint64_t cpus[CPU_MASK_WORDS];         /* those that the run's threads may use */

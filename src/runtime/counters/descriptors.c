@@ -30,7 +30,7 @@ static int move_out_of_the_way(int number)
 static void signal_overflows(int number)
 {
     fcntl(number, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, (pid_t)syscall(SYS_gettid)});
-    fcntl(number, F_SETSIG, SAMPLING_SIGNAL);
+    fcntl(number, F_SETSIG, signal_for_samples());
     fcntl(number, F_SETFL, O_ASYNC);
 }
 
@@ -87,6 +87,12 @@ void descriptor_enable(const struct descriptor *descriptor, bool is_enabled)
 {
     if (is_still_ours(descriptor))
         ioctl(descriptor->number, is_enabled ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void descriptor_use_signal(const struct descriptor *descriptor, int signal)
+{
+    if (is_still_ours(descriptor))
+        fcntl(descriptor->number, F_SETSIG, signal);
 }
 
 #if defined(__x86_64__)

@@ -22,6 +22,7 @@ void descriptor_close(struct descriptor *descriptor);
 void descriptor_forget(struct descriptor *descriptor);
 
 void descriptor_enable(const struct descriptor *descriptor, bool is_enabled);
+void descriptor_use_signal(const struct descriptor *descriptor, int signal);
 
 /* `is_own` says that the caller is the thread which opened it. */
 bool descriptor_read(struct descriptor *descriptor, bool is_own, uint64_t words[PERF_WORDS]);

@@ -1,8 +1,28 @@
 #include "runtime/counters/overflows.h"
 
+#include <fcntl.h>
+
+#include "runtime/signals.h"
+
+/* Any signal can have that code, and the program may ask for ours for a descriptor of its own. One
+ * that is closed by now was a counter of a plan or a thread that has ended. */
 bool overflow_sent(const siginfo_t *info)
 {
-    return info->si_code == POLL_IN && event_plan.header.flags & PLAN_SAMPLES;
+    KEEP_ERRNO;
+    if (!is_sampling_signal(info->si_signo) || info->si_code != POLL_IN ||
+        !(event_plan.header.flags & PLAN_SAMPLES))
+        return false;
+    for (uint64_t i = 0; this_thread && i < event_plan.sources.count; i++)
+        if (this_thread->events.descriptors[i].is_open &&
+            this_thread->events.descriptors[i].number == info->si_fd)
+            return true;
+    return fcntl(info->si_fd, F_GETFD) < 0;
+}
+
+void overflows_use_signal(const struct thread *thread, int signal)
+{
+    for (uint64_t i = 0; i < event_plan.sources.count; i++)
+        descriptor_use_signal(&thread->events.descriptors[i], signal);
 }
 
 static struct segment_overflow *record_of(struct thread *thread, struct segment_tally *tally,

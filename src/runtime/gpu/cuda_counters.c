@@ -226,7 +226,7 @@ void counters_remove_context(void *handle)
     if (context->data.object)
         ask_cuptiRangeProfilerDisable(&(struct cuda_object){.object = context->data.object});
     if (context->data.image)
-        munmap(context->data.image, context->data.bytes);
+        pages_free(context->data.image, context->data.bytes);
     cuda_configuration_free(&context->configuration);
     STORE(context->handle, NULL);
     pthread_mutex_unlock(lock);

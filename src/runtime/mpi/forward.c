@@ -38,7 +38,7 @@ static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entr
     return target;
 }
 
-/* The program found our symbol by probing for MPI, and there is nothing behind it. */
+/* There is nothing behind our symbol, and bindings.c could not hide it, as from a gprof build. */
 static word answer_without_mpi(const struct mpi_entry *entry, const struct mpi_frame *frame)
 {
     if (calls[entry->call].duty != CALL_PROBE) {

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/dynamic.h"
 #include "runtime/modules.h"
 #include "runtime/openmp/ompt.h"
 #include "runtime/process.h"
@@ -103,38 +104,17 @@ static struct openmp_runtime *runtime_at(const struct link_map *map)
     return runtime || !map ? runtime : runtime_in(object_handle(map));
 }
 
-static uintptr_t dynamic_value(const struct link_map *map, ElfW(Sxword) tag, bool is_address)
-{
-    for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag) /* The loader relocates these only where they are writable. */
-            return entry->d_un.d_ptr +
-                   (is_address && entry->d_un.d_ptr < map->l_addr ? map->l_addr : 0);
-    return 0;
-}
-
-static const struct link_map *bound_in(const struct link_map *map, int table_tag, int size_tag)
-{
-    const ElfW(Rela) *table = (const void *)dynamic_value(map, table_tag, true);
-    const ElfW(Sym) *symbols = (const void *)dynamic_value(map, DT_SYMTAB, true);
-    const char *names = (const char *)dynamic_value(map, DT_STRTAB, true);
-    size_t count =
-        table && symbols && names ? dynamic_value(map, size_tag, false) / sizeof *table : 0;
-    for (size_t i = 0; i < count; i++) {
-        const char *name = names + symbols[ELF64_R_SYM(table[i].r_info)].st_name;
-        struct object target;
-        if ((!strncmp(name, "omp_", 4) || !strncmp(name, "GOMP_", 5)) &&
-            object_find(*(uintptr_t *)(map->l_addr + table[i].r_offset), &target) &&
-            module_role_of(&target) == MODULE_OPENMP)
-            return target.map;
-    }
-    return NULL;
-}
-
 /* Where the loader has already sent the object's other OpenMP calls. */
 static const struct link_map *bound_runtime(const struct link_map *map)
 {
-    const struct link_map *bound = bound_in(map, DT_JMPREL, DT_PLTRELSZ);
-    return bound ? bound : bound_in(map, DT_RELA, DT_RELASZ);
+    struct dynamic dynamic = dynamic_of(map->l_addr, map->l_ld);
+    struct reference reference;
+    struct object target;
+    for (size_t cursor = 0; dynamic_next_reference(&dynamic, &cursor, &reference);)
+        if ((!strncmp(reference.name, "omp_", 4) || !strncmp(reference.name, "GOMP_", 5)) &&
+            object_find(*reference.slot, &target) && module_role_of(&target) == MODULE_OPENMP)
+            return target.map;
+    return NULL;
 }
 
 static int count_runtime(struct dl_phdr_info *info, size_t size, void *count)

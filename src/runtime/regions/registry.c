@@ -122,7 +122,7 @@ static bool grow_links(void)
         if (records.links[i].key)
             *probe(links, bits, records.links[i].key) = records.links[i];
     if (records.links)
-        munmap(records.links, sizeof *links << records.link_bits);
+        pages_free(records.links, sizeof *links << records.link_bits);
     records.links = links;
     records.link_bits = bits;
     return true;

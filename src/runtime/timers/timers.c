@@ -48,13 +48,16 @@ static __attribute__((noinline)) bool grow_stack(struct timers *timers)
 {
     KEEP_ERRNO;
     size_t size = timers->capacity * sizeof *timers->stack;
-    void *stack = !size ? pages_new(FIRST_CAPACITY * sizeof *timers->stack)
-                  : timers->capacity < DEEPEST_STACK
-                      ? mremap(timers->stack, size, 2 * size, MREMAP_MAYMOVE)
+    void *stack = timers->capacity < DEEPEST_STACK
+                      ? pages_new(size ? 2 * size : FIRST_CAPACITY * sizeof *timers->stack)
                       : NULL;
-    if (!stack || stack == MAP_FAILED) {
+    if (!stack) {
         process_count_loss(LOSS_TIMER_DEPTH);
         return false;
+    }
+    if (size) {
+        memcpy(stack, timers->stack, size);
+        pages_free(timers->stack, size);
     }
     timers->stack = stack;
     timers->capacity = size ? 2 * timers->capacity : FIRST_CAPACITY;

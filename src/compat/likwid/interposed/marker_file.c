@@ -114,6 +114,6 @@ int marker_file_write(const char *path)
     uselocale(own);
     if (plain)
         freelocale(plain);
-    munmap(markers, room * sizeof *markers);
+    pages_free(markers, room * sizeof *markers);
     return status;
 }

@@ -1,0 +1,251 @@
+/* Makes the loader's bindings what they would be if the runtime were part of MPI and libc.
+ *
+ * - Our MPI symbols are visible only while a library has the real ones, so a probe finds the truth.
+ * - References that passed us by, as under RTLD_DEEPBIND, are pointed at our wrappers.
+ * - So are the PMPI calls of a profiling layer that is linked into the program.
+ *
+ * The `_init` of nearly every object calls gprof's hook, if there is one, once all that was loaded
+ * with it is relocated and before its constructors run. That is the only such moment: a wrapper of
+ * dlopen would change where it searches. The loader's lock is held, and the runtime may not have
+ * started. */
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "base/pages.h"
+#include "runtime/dynamic.h"
+#include "runtime/guest.h"
+#include "runtime/objects.h"
+
+#define MOST_PROVIDERS 16
+
+struct loaded {
+    const struct dl_phdr_info *info;
+    struct dynamic dynamic;
+    size_t position; /* in the order of loading */
+};
+
+static struct {
+    struct dynamic dynamic;
+    size_t position;
+    int protection; /* of its symbols */
+} ours;
+
+struct survey {
+    void (*visit)(const struct loaded *object, struct survey *survey);
+    size_t count, first_new;
+    bool is_first, has_new_provider;
+    struct dynamic providers[MOST_PROVIDERS]; /* of MPI */
+    size_t provider_count;
+};
+
+static const ElfW(Phdr) *
+    header_at(const struct dl_phdr_info *info, uint32_t type, uintptr_t address)
+{
+    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
+         header++)
+        if (header->p_type == type &&
+            (!address || address - info->dlpi_addr - header->p_vaddr < header->p_memsz))
+            return header;
+    return NULL;
+}
+
+static struct dynamic dynamic_in(const struct dl_phdr_info *info)
+{
+    const ElfW(Phdr) *header = header_at(info, PT_DYNAMIC, 0);
+    return dynamic_of(info->dlpi_addr,
+                      header ? (const void *)(info->dlpi_addr + header->p_vaddr) : NULL);
+}
+
+static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    (void)size;
+    struct survey *survey = argument;
+    survey->visit(&(struct loaded){info, dynamic_in(info), survey->count++}, survey);
+    return 0;
+}
+
+static void visit_all(struct survey *survey, void (*visit)(const struct loaded *, struct survey *))
+{
+    survey->visit = visit;
+    survey->count = 0;
+    dl_iterate_phdr(visit_object, survey);
+}
+
+static bool protect(uintptr_t start, size_t size, int protection)
+{
+    uintptr_t page = start - start % getauxval(AT_PAGESZ);
+    return !mprotect((void *)page, start + size - page, protection);
+}
+
+static void write_slot(const struct loaded *object, uintptr_t *slot, uintptr_t value)
+{
+    uintptr_t at = (uintptr_t)slot, page = getauxval(AT_PAGESZ);
+    const ElfW(Phdr) *part = header_at(object->info, PT_LOAD, at);
+    /* The loader seals only whole pages. */
+    bool is_sealed = header_at(object->info, PT_GNU_RELRO, at) &&
+                     header_at(object->info, PT_GNU_RELRO, at | (page - 1));
+    if (!part || !(part->p_flags & PF_W) ||
+        (is_sealed && !protect(at, sizeof *slot, PROT_READ | PROT_WRITE)))
+        return;
+    STORE(*slot, value);
+    if (is_sealed)
+        protect(at, sizeof *slot, PROT_READ);
+}
+
+static bool is_mpi(const char *name)
+{
+    return !strncmp(name, "MPI_", 4) || !strncmp(name, "mpi_", 4);
+}
+
+static void find_providers(const struct loaded *object, struct survey *survey)
+{
+    static const char signs[][16] = {"MPI_Init",   "MPI_Initialized", "mpi_init_",
+                                     "mpi_init__", "MPI_INIT",        "mpi_init_f08_"};
+    const ElfW(Phdr) *part = header_at(object->info, PT_LOAD, (uintptr_t)object->dynamic.symbols);
+    if (header_at(object->info, PT_LOAD, (uintptr_t)&ours)) {
+        ours.dynamic = object->dynamic;
+        ours.position = object->position;
+        ours.protection = PROT_READ | (part && part->p_flags & PF_X ? PROT_EXEC : 0) |
+                          (part && part->p_flags & PF_W ? PROT_WRITE : 0);
+        return;
+    }
+    bool provides = false;
+    for (size_t i = 0; i < LENGTH(signs) && !provides; i++)
+        provides = dynamic_find(&object->dynamic, signs[i]);
+    if (provides && survey->provider_count < MOST_PROVIDERS)
+        survey->providers[survey->provider_count++] = object->dynamic;
+    survey->has_new_provider |= provides && object->position >= survey->first_new;
+}
+
+/* The loader passes over a local symbol. */
+static void show_provided_symbols(const struct survey *survey)
+{
+    ElfW(Sym) *symbols = ours.dynamic.symbols;
+    size_t count = dynamic_symbol_count(&ours.dynamic);
+    if (!protect((uintptr_t)symbols, count * sizeof *symbols, ours.protection | PROT_WRITE))
+        return;
+    for (ElfW(Sym) *symbol = symbols; symbol < symbols + count; symbol++) {
+        const char *name = ours.dynamic.names + symbol->st_name;
+        if (symbol->st_shndx == SHN_UNDEF || !is_mpi(name))
+            continue;
+        bool is_real = false;
+        for (size_t i = 0; i < survey->provider_count && !is_real; i++)
+            is_real = dynamic_find(&survey->providers[i], name);
+        unsigned char wanted = ELF64_ST_INFO(is_real ? STB_GLOBAL : STB_LOCAL, STT_FUNC);
+        if (symbol->st_info != wanted)
+            STORE(symbol->st_info, wanted);
+    }
+    protect((uintptr_t)symbols, count * sizeof *symbols, ours.protection);
+}
+
+/* Of one name, in all objects but ours. */
+struct definitions {
+    const char *name;
+    size_t position, ahead, behind;
+    uintptr_t first_behind;
+};
+
+static int count_definition(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    (void)size;
+    struct definitions *found = argument;
+    struct dynamic dynamic = dynamic_in(info);
+    const ElfW(Sym) *symbol = dynamic_find(&dynamic, found->name);
+    found->ahead += symbol && found->position < ours.position;
+    if (symbol && found->position > ours.position && !found->behind++)
+        found->first_behind = dynamic.bias + symbol->st_value;
+    found->position++;
+    return 0;
+}
+
+/* Our wrapper calls the first definition behind it, so the reference must be meant for that one. A
+ * call that is not bound yet tells nothing, and is taken only if it has no choice. */
+static bool is_for_next(const struct loaded *object, const struct reference *reference,
+                        const char *name)
+{
+    struct definitions found = {.name = name};
+    dl_iterate_phdr(count_definition, &found);
+    if (name != reference->name) /* PMPI's form of the name */
+        return found.behind == 1;
+    if (found.ahead || !found.behind)
+        return false;
+    if (*reference->slot == found.first_behind)
+        return found.behind == 1 || is_mpi(name);
+    return found.behind == 1 && reference->may_be_lazy &&
+           header_at(object->info, PT_LOAD, *reference->slot);
+}
+
+static const ElfW(Sym) * wrapper_for(const char *name)
+{
+    const ElfW(Sym) *symbol = strncmp(name, "_Z", 2) ? dynamic_find(&ours.dynamic, name) : NULL;
+    return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+                   ELF64_ST_BIND(symbol->st_info) != STB_LOCAL
+               ? symbol
+               : NULL;
+}
+
+static void review_reference(const struct loaded *object, const struct reference *reference,
+                             const struct survey *survey)
+{
+    const char *name = reference->name;
+    if (object_is_ours(*reference->slot)) {
+        if (ELF64_ST_BIND(reference->symbol->st_info) == STB_WEAK && !reference->may_be_lazy &&
+            is_mpi(name) && !wrapper_for(name))
+            write_slot(object, reference->slot, 0);
+        return;
+    }
+    bool is_ahead = object->position < ours.position;
+    if (survey->is_first && !is_ahead) /* All that starts with the program finds us first. */
+        return;
+    if (is_ahead && (name[0] == 'P' || name[0] == 'p') && is_mpi(name + 1) &&
+        reference->symbol->st_shndx == SHN_UNDEF)
+        name++;
+    else if (is_ahead)
+        return;
+    const ElfW(Sym) *wrapper = wrapper_for(name);
+    if (wrapper && is_for_next(object, reference, name))
+        write_slot(object, reference->slot, ours.dynamic.bias + wrapper->st_value);
+}
+
+static void review_references(const struct loaded *object, struct survey *survey)
+{
+    struct reference reference;
+    if (object->position < survey->first_new || object->position == ours.position)
+        return;
+    for (size_t cursor = 0; dynamic_next_reference(&object->dynamic, &cursor, &reference);)
+        review_reference(object, &reference, survey);
+}
+
+struct census {
+    size_t count;
+    unsigned long long loads;
+};
+
+static int take_census(struct dl_phdr_info *info, size_t size, void *argument)
+{
+    (void)size;
+    struct census *census = argument;
+    *census = (struct census){census->count + 1, info->dlpi_adds};
+    return 0;
+}
+
+/* The loader's list has the objects of the last dlopen at its end. */
+EXPORT void __gmon_start__(void) // NOLINT(bugprone-reserved-identifier)
+{
+    static unsigned long long loads_seen;
+    KEEP_ERRNO;
+    struct census census = {0, 0};
+    dl_iterate_phdr(take_census, &census);
+    if (census.loads == loads_seen)
+        return;
+    struct survey survey = {.first_new =
+                                census.count - MIN(census.loads - loads_seen, census.count),
+                            .is_first = !loads_seen};
+    loads_seen = census.loads;
+    visit_all(&survey, find_providers);
+    if (!ours.dynamic.gnu_hash)
+        return;
+    if (survey.is_first || survey.has_new_provider)
+        show_provided_symbols(&survey);
+    visit_all(&survey, review_references);
+}

@@ -64,6 +64,11 @@ void folder_remove(const char *folder)
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+bool descriptor_is_spare(int descriptor)
+{
+    return descriptor < sysconf(_SC_OPEN_MAX) / 2;
+}
+
 const char *temporary_folder(void)
 {
     const char *folder = getenv("TMPDIR");
@@ -79,9 +84,16 @@ static bool copy_contents(FILE *from, FILE *to)
     return !ferror(from) && !fflush(to) && !fsync(fileno(to));
 }
 
-bool file_copy(const char *from, const char *to)
+bool file_create(const char *path, mode_t mode)
 {
-    FILE *source = fopen(from, "re"), *copy = source ? fopen(to, "wxe") : NULL;
+    int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return file >= 0 && !close(file);
+}
+
+bool file_copy(const char *from, const char *to, mode_t mode)
+{
+    FILE *source = fopen(from, "re");
+    FILE *copy = source && file_create(to, mode) ? fopen(to, "we") : NULL;
     bool copied = copy && copy_contents(source, copy);
     int cause = errno;
     if (source)
@@ -102,4 +114,36 @@ void folder_create_for(const char *path)
         mkdir(folder, 0755);
     }
     free(folder);
+}
+
+/* Who lacks a right, given as the others' bit of it, among others and the members of a group. */
+static mode_t classes_without(const char *path, mode_t right, gid_t group)
+{
+    struct stat status;
+    if (stat(path, &status))
+        return S_IRWXG | S_IRWXO;
+    bool group_may = status.st_mode & right << 3, others_may = status.st_mode & right;
+    if (group_may && others_may)
+        return 0;
+    return S_IRWXO | (group_may && status.st_gid == group ? 0 : S_IRWXG);
+}
+
+/* A closed folder that holds both files closes both. */
+mode_t file_withheld_mode(const char *original, const char *copy)
+{
+    char *named_folder = path_folder(copy), *folder = realpath(named_folder, NULL);
+    char *path = realpath(original, NULL), *inside = text_format("%s/", folder ? folder : "");
+    struct stat status;
+    gid_t group = !stat(inside, &status) && status.st_mode & S_ISGID ? status.st_gid : getegid();
+    mode_t withheld = classes_without(path ? path : "", S_IROTH, group);
+    for (char *slash; path && (slash = strrchr(path, '/')); *slash = '\0') {
+        slash[1] = '\0';
+        if (!text_starts_with(inside, path))
+            withheld |= classes_without(path, S_IXOTH, group);
+    }
+    free(inside);
+    free(path);
+    free(folder);
+    free(named_folder);
+    return withheld;
 }

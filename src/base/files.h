@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include <sys/types.h>
+
 #include "base/text.h"
 
 /* The sorted names in a folder that start with `prefix`; none if it cannot be read. */
@@ -23,8 +25,18 @@ void folder_create_for(const char *path);
 /* Removes a folder and all that is in it, following no link. */
 void folder_remove(const char *folder);
 
+/* Whether keeping that descriptor open leaves enough of them for other work. */
+bool descriptor_is_spare(int descriptor);
+
 /* $TMPDIR or /tmp. */
 const char *temporary_folder(void);
 
+/* Creates an empty file, where there is none. */
+bool file_create(const char *path, mode_t mode);
+
 /* Copies to a new file, and waits until that is on disk. Leaves nothing behind if it fails. */
-bool file_copy(const char *from, const char *to);
+bool file_copy(const char *from, const char *to, mode_t mode);
+
+/* The permissions that a new file at `copy` must lack, so that nobody can read it who cannot read
+ * `original`. */
+mode_t file_withheld_mode(const char *original, const char *copy);

@@ -19,24 +19,44 @@ bool output_open_in_place(struct output *output, const char *path, const char *m
     return output->stream != NULL;
 }
 
+static bool open_in_place_without(struct output *output, const char *path, mode_t withheld)
+{
+    struct stat status;
+    if (path && withheld && !stat(path, &status) && S_ISREG(status.st_mode) &&
+        status.st_mode & withheld && chmod(path, status.st_mode & ACCESSPERMS & ~withheld))
+        return false;
+    return output_open_in_place(output, path, "we");
+}
+
 /* Devices, pipes and links cannot be replaced; nor can a file in a folder that is read-only. */
-bool output_open(struct output *output, const char *path)
+static bool open_for_replacing(struct output *output, const char *path, mode_t withheld)
 {
     struct stat status;
     bool exists = path && !lstat(path, &status);
     if (!path || (exists && (!S_ISREG(status.st_mode) || access(path, W_OK))))
-        return output_open_in_place(output, path, "we");
+        return open_in_place_without(output, path, withheld);
     char *partial = text_format("%s.part-%d", path, getpid());
     FILE *stream = fopen(partial, "wxe");
     if (!stream) {
         bool is_full = errno == ENOSPC || errno == EDQUOT;
         free(partial);
-        return !is_full && output_open_in_place(output, path, "we");
+        return !is_full && open_in_place_without(output, path, withheld);
     }
     if (exists)
-        fchmod(fileno(stream), status.st_mode & ACCESSPERMS);
+        fchmod(fileno(stream), status.st_mode & ACCESSPERMS & ~withheld);
     *output = (struct output){stream, text_copy(path), partial, 0};
     return true;
+}
+
+bool output_open(struct output *output, const char *path, mode_t withheld)
+{
+    if (!withheld) /* A stand-in must not change its program's umask, even for a moment. */
+        return open_for_replacing(output, path, 0);
+    mode_t usual = umask(ACCESSPERMS);
+    umask(usual | withheld);
+    bool is_open = open_for_replacing(output, path, withheld);
+    umask(usual);
+    return is_open;
 }
 
 bool output_close(struct output *output)

@@ -12,8 +12,9 @@ struct output {
     off_t start; /* what a failure in place cuts the file back to */
 };
 
-/* The file keeps its earlier contents until the close. A NULL path is stdout. */
-bool output_open(struct output *output, const char *path);
+/* The file keeps its earlier contents until the close. A NULL path is stdout. It gets none of
+ * the `withheld` permissions. */
+bool output_open(struct output *output, const char *path, mode_t withheld);
 
 /* For a file that is appended to, or read as it grows. `mode` is fopen's. */
 bool output_open_in_place(struct output *output, const char *path, const char *mode);

@@ -28,6 +28,8 @@ static const struct verb_option options[] = {
 static bool write_talp(const struct result *result, const struct arguments *arguments,
                        struct error *error)
 {
+    if (!export_talp_check(result, error))
+        return false;
     /* A CSV file holds one summary, and -o names one file. */
     const char *output = arguments->values[OUTPUT];
     bool is_csv = output && strlen(output) >= 4 && !strcasecmp(output + strlen(output) - 4, ".csv");
@@ -47,19 +49,12 @@ static bool write_tau(const struct result *result, const struct arguments *argum
                       struct error *error)
 {
     const char *const *values = arguments->values;
-    struct tau_export request = {values[OUTPUT], "profile",
-                                 tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
-                                 values[CALL_PATHS] || result_note(result, TAU_PATHS_VARIABLE)};
-    size_t files = 0;
+    struct tau_export request = {
+        values[OUTPUT], "profile", tau_metrics_in(values[METRICS] ? values[METRICS] : TIME_METRIC),
+        values[CALL_PATHS] || result_note(result, TAU_PATHS_VARIABLE), .others_before = INT64_MAX};
     if (!request.metrics.count)
         usage_error(arguments->verb, "--metrics names none");
-    bool written = export_tau(result, &request, &files, error);
-    text_list present = folder_names(request.folder, "profile.");
-    if (written && present.count > (request.metrics.count == 1 ? files : 0))
-        say("%s also holds profile files of another run, which TAU's tools would mix in; remove "
-            "them",
-            request.folder);
-    text_list_free(&present);
+    bool written = export_tau(result, &request, error);
     text_list_free(&request.metrics);
     return written;
 }

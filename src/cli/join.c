@@ -92,7 +92,7 @@ static int run(const struct arguments *arguments)
     if (!done)
         say("%s", error->message);
     else if (!arguments->values[QUIET])
-        print_summary(publication.path);
+        print_summary(&publication);
     for (int kind = 0; kind < RUN_KIND_COUNT; kind++)
         result_free(&inputs.results[kind]);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -104,6 +104,7 @@ static int run(const struct arguments *arguments)
                 analysis_open(&analysis, &result, selection, &error);
     analysis.shows_loops = values[LOOPS];
     analysis.timer_query = query;
+    report.withheld = done && values[OUTPUT] ? result_withheld_mode(&result, values[OUTPUT]) : 0;
     done = done && timers_check_query(&analysis, &error) &&
            (render != report_svg || has_chart(&analysis, &error)) &&
            check_output(values[OUTPUT], path, &error) &&

@@ -80,7 +80,7 @@ bool write_report(struct report *report, renderer *render, const char *output, s
 {
     struct output file;
     signal(SIGXFSZ, SIG_IGN);
-    if (output_open(&file, output)) {
+    if (output_open(&file, output, report->withheld)) {
         report->stream = file.stream;
         report->width = terminal_width(report->stream);
         render(report);
@@ -100,14 +100,15 @@ static const char *shortened(const char *path)
     return is_inside ? path + strlen(folder) + 1 : path;
 }
 
-void print_summary(const char *path)
+void print_summary(struct publication *publication)
 {
     struct result result;
     struct analysis analysis = {0};
     struct error error;
-    struct report report = {stderr,          &analysis,    NULL,
-                            shortened(path), SUMMARY_ROWS, .width = REPORT_WIDTH};
-    if (result_read(&result, path, &error) && analysis_open(&analysis, &result, WHOLE_RUN, &error))
+    bool is_read = publication_read(publication, &result, &error);
+    struct report report = {
+        stderr, &analysis, NULL, shortened(publication->path), SUMMARY_ROWS, .width = REPORT_WIDTH};
+    if (is_read && analysis_open(&analysis, &result, WHOLE_RUN, &error))
         (advice_table(&analysis).count     ? report_advice_summary
          : roofline_table(&analysis).count ? report_roofline_summary
                                            : report_text)(&report);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/verb.h"
+#include "collect/publish.h"
 #include "report/report.h"
 
 /* `eaves run -o NAME` adds the suffix, so NAME is enough here too. The caller frees. */
@@ -28,4 +29,4 @@ struct selection selection_of(const struct arguments *arguments, int region, int
 bool write_report(struct report *report, renderer *render, const char *output, struct error *error);
 
 /* On stderr: the advice or the roofline if the result has one, else the summary. */
-void print_summary(const char *path);
+void print_summary(struct publication *publication);

@@ -75,7 +75,7 @@ static int run(const struct arguments *arguments)
         return EXIT_FAILURE;
     }
     if (outcome.publication.path[0] && !arguments->values[RUN_QUIET])
-        print_summary(outcome.publication.path);
+        print_summary(&outcome.publication);
     if (outcome.publication.trouble.message[0])
         say("%s", outcome.publication.trouble.message);
     supervise_exit_like(outcome.status);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "collect/command_line.h"
 #include "collect/task.h"
 #include "events/planner.h"
 #include "segment/gpu_variables.h"
@@ -60,7 +61,9 @@ char *run_options_tags(const struct arguments *arguments)
         if (given->value[0] == '=' || !strchr(given->value, '=') || strchr(given->value, '\n'))
             usage_error(arguments->verb, "--tag takes KEY=VALUE on one line, not \"%.100s\"",
                         given->value);
-        text_append(&lines, "%s\n", given->value);
+        char *masked = command_line_mask(given->value);
+        text_append(&lines, "%s\n", masked);
+        free(masked);
     }
     if (strlen(lines) > LONGEST_TAGS)
         usage_error(arguments->verb, "all tags together may have %d bytes", LONGEST_TAGS);

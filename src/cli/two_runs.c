@@ -205,7 +205,7 @@ int two_runs(const struct arguments *arguments, struct two_runs_hooks hooks)
             unlink(counted.path);
     }
     if (publication.path[0] && !arguments->values[RUN_QUIET])
-        print_summary(publication.path);
+        print_summary(&publication);
     if (publication.trouble.message[0])
         say("%s", publication.trouble.message);
     supervise_exit_like(native.status ? native.status : counted.status);

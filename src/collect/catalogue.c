@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "binary/binary.h"
+#include "collect/binaries.h"
 
 #define GENERATED_NAME "[generated code]"
 
@@ -67,13 +67,14 @@ static struct binary *binary_of(struct catalogue *catalogue, struct known_module
     if (module->was_opened)
         return module->binary;
     module->was_opened = true;
-    module->binary = binary_open(&(struct binary_identity){module->path, module->build_id,
-                                                           module->build_id_size, module->modified},
-                                 &error);
+    module->binary =
+        binaries_open(catalogue->spool,
+                      (struct binary_identity){module->path, module->build_id,
+                                               module->build_id_size, module->modified},
+                      &error);
     if (!module->binary)
         result_warn(catalogue->result,
-                    "%s %s, so its functions are named by address. Keep it in place until the "
-                    "result is written.",
+                    "%s %s, and no copy could be kept, so its functions are named by address.",
                     module->path, error.message);
     return module->binary;
 }

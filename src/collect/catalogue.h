@@ -6,9 +6,10 @@
 #include "result/result.h"
 #include "segment/layout.h"
 
-/* Start with all but `result` zeroed, and name Global first. */
+/* Start with all but the first two zeroed, and name Global first. */
 struct catalogue {
     struct result *result;
+    const char *spool;                 /* with copies of binaries, or NULL */
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;

@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/inotify.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -19,6 +20,7 @@
 #include "collect/merge.h"
 #include "collect/publish.h"
 #include "collect/spool.h"
+#include "result/result.h"
 
 /* How long to wait: for the program that an exec starts; for processes that outlive their command,
  * as daemons do and as ranks do while they are being killed; and for other nodes. */
@@ -55,6 +57,9 @@ static void leave_program_behind(void)
     for (int standard = 0; standard < 3; standard++)
         open("/dev/null", O_RDWR);
     (void)!chdir("/");
+    struct rlimit files; /* It holds a file for each live process and each library. */
+    if (!getrlimit(RLIMIT_NOFILE, &files))
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
 /* A rank's pinning is inherited, and would put the collector on that rank's core. */
@@ -86,6 +91,7 @@ static void name_files(struct collector *collector)
     free(collector->spool);
     free(collector->node_file);
     collector->spool = spool_path(&collector->run);
+    collector->gathering.binaries.spool = collector->run.sample_period ? collector->spool : NULL;
     collector->node_file =
         text_format("%s/" NODE_FILE_PREFIX "%016lx", collector->spool, collector->board->nonce);
 }
@@ -98,6 +104,9 @@ static bool checkpoint(struct collector *collector, struct error *error)
     summary->cores = count.cores;
     summary->cpus = count.cpus;
     summary->unmeasured = LOAD(collector->board->unmeasured);
+    summary->vanished = summary->is_final ? gather_count_vanished(&collector->gathering) : 0;
+    summary->launchers_cpu = LOAD(collector->board->launchers_cpu);
+    binaries_save_replaced(&collector->gathering.binaries);
     bool written = !collector->run.sample_period ||
                    node_file_write(&collector->gathering.file, collector->node_file, error);
     if (written)
@@ -116,7 +125,8 @@ static void watch(struct collector *collector)
     sigaddset(&termination, SIGTERM);
     int changes = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (changes >= 0)
-        inotify_add_watch(changes, collector->gathering.path, IN_CLOSE_WRITE | IN_ATTRIB);
+        inotify_add_watch(changes, collector->gathering.path,
+                          IN_CREATE | IN_CLOSE_WRITE | IN_ATTRIB);
     collector->events[0] = (struct pollfd){.fd = changes, .events = POLLIN};
     collector->events[1] =
         (struct pollfd){.fd = signalfd(-1, &termination, SFD_NONBLOCK), .events = POLLIN};
@@ -126,7 +136,8 @@ static void watch(struct collector *collector)
 static void await_change(struct collector *collector)
 {
     char discarded[4096];
-    int64_t longest = collector->events[0].fd < 0 ? 20 * MILLISECOND : 500 * MILLISECOND;
+    bool hears_events = collector->events[0].fd >= 0 && gather_owns_path(&collector->gathering);
+    int64_t longest = !hears_events ? 20 * MILLISECOND : 500 * MILLISECOND;
     if (poll(collector->events, 2, (int)(collector->pause / MILLISECOND)) <= 0) {
         collector->pause = MIN(4 * collector->pause + MILLISECOND, longest);
         return;
@@ -179,49 +190,102 @@ static void collect_until_over(struct collector *collector)
     }
 }
 
-/* The output folder has filled up or gone. Whoever waits for us can tell the user another place. */
-static bool rescue(struct collector *collector, const struct error *cause)
+/* From here on, the node's data make a result of their own. */
+static bool save_as(struct collector *collector, const char *output)
 {
     struct error error;
-    char *folder = text_format("%s/eaves-XXXXXX", temporary_folder());
-    char *name = text_copy(path_base(collector->run.output));
-    if (mkdtemp(folder)) {
-        snprintf(collector->run.output, sizeof collector->run.output, "%s/%s", folder, name);
-        name_files(collector);
-        collector->is_rescued =
-            spool_create(&collector->run, false, &error) && checkpoint(collector, &error);
-    }
-    if (collector->is_rescued)
+    snprintf(collector->run.output, sizeof collector->run.output, "%s", output);
+    name_files(collector);
+    collector->is_rescued =
+        spool_create(&collector->run, false, &error) && checkpoint(collector, &error);
+    return collector->is_rescued;
+}
+
+/* The output folder has filled up or gone. Whoever waits for us can tell the user another place. */
+static bool rescue(struct collector *collector, const struct run *asked, const struct error *cause)
+{
+    char *folder = text_format("%s/eaves-XXXXXX", temporary_folder()), *spool = spool_path(asked);
+    char *output = mkdtemp(folder) ? text_format("%s/%s", folder, path_base(asked->output)) : NULL;
+    if (output && save_as(collector, output)) {
         snprintf(collector->board->message, sizeof collector->board->message,
-                 "%.600s; the result is in %.300s", cause->message, collector->run.output);
-    else
+                 "%.600s; the result is in %.300s", cause->message, output);
+        spool_leave_note(spool, collector->board->message);
+    } else {
         folder_remove(folder);
-    free(name);
+    }
+    free(output);
+    free(spool);
     free(folder);
     return collector->is_rescued;
 }
 
-/* No disk took the data, so the folder waits for a revived collector. That one is unsupervised and
- * tries only once. The new name keeps a job's next command from joining. */
-static bool set_aside(const struct collector *collector, const struct run *run,
+/* The run was merged without waiting any longer for this node. */
+static bool save_late(struct collector *collector, const struct run *asked)
+{
+    const struct node_summary *summary = &collector->gathering.file.summary;
+    char *output = text_format("%.*s.late-%s" RESULT_SUFFIX,
+                               (int)(strlen(asked->output) - strlen(RESULT_SUFFIX)), asked->output,
+                               summary->host);
+    bool is_saved = save_as(collector, output);
+    free(output);
+    return is_saved;
+}
+
+/* No disk took the data, so the folder waits for a revived collector. The new name keeps a job's
+ * next command from joining. */
+static void set_aside(const struct collector *collector, const struct run *asked,
                       const struct error *cause)
 {
     struct board *board = collector->board;
-    char *spool = spool_path(run);
     char *aside = text_format("%s-%016lx", collector->gathering.path, board->nonce);
     STORE(board->supervised, false);
-    bool is_kept = !access(spool, F_OK) && !rename(collector->gathering.path, aside);
-    if (is_kept)
+    if (!board->is_set_aside && gather_owns_path(&collector->gathering))
+        board->is_set_aside = !rename(collector->gathering.path, aside);
+    if (board->is_set_aside)
         snprintf(board->message, sizeof board->message,
                  "%.500s; fix that, then run `eaves report %.300s` on %s", cause->message,
-                 run->output, collector->gathering.file.summary.host);
+                 asked->output, collector->gathering.file.summary.host);
     else
         snprintf(board->message, sizeof board->message, "%.600s; the profile is lost",
                  cause->message);
     flock(COLLECTOR_BOARD_DESCRIPTOR, LOCK_UN); /* the next command may come before our exit */
     free(aside);
-    free(spool);
-    return is_kept;
+}
+
+/* Only its owner removes the spool of a run that is not merged. A folder that is missing too may
+ * just be out of this process's sight. */
+static bool is_given_up(const struct collector *collector)
+{
+    char *folder = path_folder(collector->run.output);
+    bool is_gone = access(collector->spool, F_OK) && errno == ENOENT && !access(folder, F_OK);
+    free(folder);
+    return is_gone && !collector->is_too_late &&
+           (collector->board->is_set_aside || LOAD(collector->board->is_called_off));
+}
+
+enum saving { SAVED, UNWANTED, SET_ASIDE };
+
+static enum saving save(struct collector *collector)
+{
+    const struct node_summary *summary = &collector->gathering.file.summary;
+    const struct board *board = collector->board;
+    struct run asked = collector->run;
+    struct error error, ignored;
+    if (checkpoint(collector, &error))
+        return SAVED;
+    bool is_only_daemons = collector->is_too_late && !summary->tasks && !summary->saw_mpi;
+    if (is_only_daemons || is_given_up(collector))
+        return UNWANTED;
+    bool lacks_spool = access(collector->spool, F_OK) && errno == ENOENT;
+    if (collector->is_too_late
+            ? save_late(collector, &asked)
+            : lacks_spool && spool_create(&asked, false, &ignored) && checkpoint(collector, &error))
+        return SAVED;
+    if ((LOAD(board->supervised) || (lacks_spool && !board->is_set_aside)) &&
+        rescue(collector, &asked, &error))
+        return SAVED;
+    set_aside(collector, &asked, &error);
+    return SET_ASIDE;
 }
 
 static bool must_merge(const struct collector *collector, bool is_announced)
@@ -250,21 +314,20 @@ static bool must_merge(const struct collector *collector, bool is_announced)
 static void finish(struct collector *collector)
 {
     struct board *board = collector->board;
-    struct error error;
     struct publication publication;
-    struct run as_asked = collector->run; /* a rescue changes its output */
     collector->gathering.file.summary.is_final = true;
-    bool is_supervised = LOAD(board->supervised);
-    bool saved = checkpoint(collector, &error) || (is_supervised && rescue(collector, &error));
-    bool is_announced = saved && spool_announce_end(collector->spool, board->nonce,
-                                                    collector->gathering.file.summary.tasks);
-    if (saved || !is_supervised || !set_aside(collector, &as_asked, &error))
+    enum saving saving = save(collector);
+    bool is_announced =
+        saving == SAVED &&
+        spool_announce_end(collector->spool, board->nonce, collector->gathering.file.summary.tasks);
+    if (saving != SET_ASIDE && gather_owns_path(&collector->gathering))
         folder_remove(collector->gathering.path);
     close(collector->gathering.folder);
     STORE(board->phase, PHASE_MERGING);
-    if (saved && must_merge(collector, is_announced) &&
+    if (saving == SAVED && must_merge(collector, is_announced) &&
         publish_spool(collector->spool, collector->run.output, &publication)) {
         memcpy(board->result, publication.path, sizeof board->result);
+        memcpy(board->result_id, publication.id, sizeof board->result_id);
         if (publication.trouble.message[0])
             memcpy(board->message, publication.trouble.message, sizeof board->message);
     }
@@ -366,14 +429,37 @@ void collectors_revive_all(const char *eaves_command)
     text_list_free(&names);
 }
 
-bool collector_has_work_for(const char *spool)
+static text_list folders_of_run(const char *spool)
 {
     char prefix[32];
     node_name_prefix(prefix);
     char *of_run = text_format("%s%s-", prefix, path_base(spool));
     text_list names = folder_names(SHARED_MEMORY, of_run);
+    free(of_run);
+    return names;
+}
+
+bool collector_has_work_for(const char *spool)
+{
+    text_list names = folders_of_run(spool);
     bool has_folder = names.count > 0;
     text_list_free(&names);
-    free(of_run);
     return has_folder;
+}
+
+char *collector_trouble_with(const char *spool)
+{
+    text_list names = folders_of_run(spool);
+    char message[sizeof((struct board *)0)->message] = "";
+    LIST_EACH (name, names) {
+        char *path = text_format(SHARED_MEMORY "/%s/" BOARD_NAME, *name);
+        int file = *message ? -1 : open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+        if (file >= 0) {
+            (void)!pread(file, message, sizeof message - 1, offsetof(struct board, message));
+            close(file);
+        }
+        free(path);
+    }
+    text_list_free(&names);
+    return *message ? text_copy(message) : NULL;
 }

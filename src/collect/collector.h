@@ -1,6 +1,6 @@
 /* The node's collector: a detached process that folds the segments in a node's folder into a node
  * file, removes the folder, and merges the run if nobody else will. A folder that it cannot save is
- * set aside for one more try. */
+ * set aside, and each later collector of it tries again. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,3 +24,6 @@ void collectors_revive_all(const char *eaves_command);
 
 /* Whether this node still has a folder of that spool's run. */
 bool collector_has_work_for(const char *spool);
+
+/* Why that folder could not be saved, or NULL. The caller frees. */
+char *collector_trouble_with(const char *spool);

@@ -26,8 +26,9 @@ struct launched_task environment_task(void)
     struct launched_task task = launched_task();
     const char *step = getenv("SLURM_STEP_ID");
     bool is_interactive = getenv("SLURM_PTY_PORT") || (step && strtoul(step, NULL, 10) > INT32_MAX);
-    bool is_slurms = task.launcher == LAUNCHER_SLURM ||
-                     (task.launcher == LAUNCHER_PMI && !getenv("MPI_LOCALRANKID"));
+    bool is_slurms =
+        task.launcher == LAUNCHER_SLURM ||
+        (task.launcher == LAUNCHER_PMI && !getenv("MPI_LOCALRANKID") && !getenv("FLUX_JOB_ID"));
     if (task.size == 1 || (is_slurms && is_interactive))
         return (struct launched_task){LAUNCHER_NONE, 0, 1};
     return task;
@@ -51,41 +52,88 @@ static void read_process_file(long pid, const char *name, char *text, size_t siz
     free(path);
 }
 
+/* The field of /proc/PID/stat with that number, which must come after the name and the state. */
+static long process_status(long pid, int field)
+{
+    char text[1024];
+    read_process_file(pid, "stat", text, sizeof text);
+    const char *at = strrchr(text, ')');
+    for (int i = 2; at && i < field; i++)
+        at = strchr(at + 1, ' ');
+    return at ? strtol(at, NULL, 10) : 0;
+}
+
+static long parent_of(long pid)
+{
+    return process_status(pid, 4);
+}
+
 /* Hydra exports no job id, but each of its proxies is told where the one mpiexec listens. */
 static uint64_t hash_hydra_control_port(uint64_t hash)
 {
     char text[4096];
-    for (long pid = getppid(); pid > 1;) {
+    for (long pid = getppid(); pid > 1; pid = parent_of(pid)) {
         read_process_file(pid, "cmdline", text, sizeof text);
         for (const char *argument = text; *argument; argument += strlen(argument) + 1)
             if (!strcmp(argument, "--control-port"))
                 return hash_text(hash, argument + strlen(argument) + 1);
-        read_process_file(pid, "stat", text, sizeof text);
-        const char *name_end = strrchr(text, ')');
-        pid = name_end ? strtol(name_end + strlen(") S "), NULL, 10) : 0;
     }
     return hash;
 }
 
+/* The nearest ancestor that is no task started this node's tasks, and no others. */
+static uint64_t hash_starter(uint64_t hash)
+{
+    static char text[1 << 18];
+    long pid = getppid();
+    for (; pid > 1; pid = parent_of(pid)) {
+        read_process_file(pid, "environ", text, sizeof text);
+        const char *entry = text;
+        while (*entry && !text_starts_with(entry, "PMI_RANK="))
+            entry += strlen(entry) + 1;
+        if (!*entry)
+            break;
+    }
+    return hash_combine(hash_combine(hash, (uint64_t)pid), (uint64_t)process_status(pid, 22));
+}
+
+static uint64_t hash_variables(uint64_t hash, const char *const *names)
+{
+    for (; *names; names++)
+        hash = hash_text(hash, getenv(*names));
+    return hash;
+}
+
+/* Slurm's step names only Slurm's own tasks: mpirun starts just its remote ranks in one. */
+static const char *const job_variables[][4] = {
+    [LAUNCHER_OPEN_MPI] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+    [LAUNCHER_FLUX] = {"FLUX_JOB_ID", "FLUX_KVS_NAMESPACE", "FLUX_JOB_ID_PATH"},
+    [LAUNCHER_SLURM] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
+};
+
+/* Many launchers speak PMI, and one may start another. The innermost names the job, because the
+ * variables of an outer one can differ between its nodes. */
+static uint64_t hash_pmi_job(uint64_t hash)
+{
+    static const char *const own_names[] = {"I_MPI_HYDRA_UUID", "PMI_KVSNAME", "PMI_JOBID", NULL};
+    static const char *const others[] = {"PALS_APID", "ALPS_APP_ID", "MPIRUN_ID", NULL};
+    uint64_t named = hash_hydra_control_port(hash_variables(hash, own_names));
+    if (named != hash)
+        return hash_text(named, getenv("MPI_LOCALRANKID") ? NULL : getenv("SLURM_STEP_ID"));
+    named = hash_variables(hash, getenv("FLUX_JOB_ID") ? job_variables[LAUNCHER_FLUX] : others);
+    if (named == hash && getenv("SLURM_STEP_ID"))
+        named = hash_variables(hash, job_variables[LAUNCHER_SLURM]);
+    return named == hash ? hash_starter(hash) : named;
+}
+
 uint64_t environment_run_id(struct launched_task task, const char *output)
 {
-    /* Slurm's step names only Slurm's own tasks: mpirun starts just its remote ranks in one. */
-    static const char *const job_variables[][4] = {
-        [LAUNCHER_OPEN_MPI] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
-        [LAUNCHER_PMI] = {"PMI_KVSNAME", "PMI_JOBID", "SLURM_JOB_ID"},
-        [LAUNCHER_SLURM] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
-    };
     uint64_t hash = hash_text(0, output);
     if (task.launcher == LAUNCHER_NONE)
         return hash_combine(hash_combine(hash, (uint64_t)clock_read(CLOCK_REALTIME)),
                             (uint64_t)getpid());
-    for (const char *const *name = job_variables[task.launcher]; *name; name++)
-        hash = hash_text(hash, getenv(*name));
-    uint64_t with_port = task.launcher == LAUNCHER_PMI ? hash_hydra_control_port(hash) : hash;
-    /* srun --mpi=pmi2 sets PMI's variables too, and has no proxy. */
-    return task.launcher == LAUNCHER_PMI && with_port == hash
-               ? hash_text(hash, getenv("SLURM_STEP_ID"))
-               : with_port;
+    return task.launcher == LAUNCHER_PMI ? hash_pmi_job(hash)
+                                         : hash_variables(hash, job_variables[task.launcher]);
 }
 
 void environment_prepend(const char *name, const char *value, const char *separator)

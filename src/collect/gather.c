@@ -12,11 +12,17 @@
 #include "base/text.h"
 #include "collect/generated_names.h"
 #include "collect/task.h"
-#include "segment/reader.h"
+#include "segment/reading.h"
 #include "segment/totals.h"
 
 /* A death is noticed at once, unless no collector was there to notice. */
 #define LONGEST_GAP_BETWEEN_LOOKS (2 * SECOND)
+
+struct watched_file {
+    char *name;
+    int file;         /* or -1, where descriptors are short */
+    int64_t maps_due; /* when to look at its process's libraries again */
+};
 
 static struct node_entry *entry_named(struct gathering *gathering, const char *name)
 {
@@ -33,6 +39,17 @@ static bool is_folded(struct gathering *gathering, const char *name)
 {
     int64_t known = map_get(&gathering->entry_of_name, TEXT_KEY(name, 0));
     return known != NONE && !gathering->file.entries.items[known].header.is_alive;
+}
+
+static void keep_modules(struct gathering *gathering, unsigned char *image, size_t size)
+{
+    struct segment_reader reader;
+    bool is_open = segment_reader_open(&reader, image, size);
+    for (size_t i = 0; is_open && i < segment_count(&reader, BLOCK_MODULE); i++)
+        binaries_keep(
+            &gathering->binaries,
+            ((const struct segment_module *)segment_record(&reader, BLOCK_MODULE, i))->path);
+    segment_reader_free(&reader);
 }
 
 /* Not through a mapping: a hole in a full file system would raise SIGBUS. */
@@ -53,6 +70,7 @@ static void copy(struct gathering *gathering, const char *name, int file, size_t
     if (text_starts_with(name, SEGMENT_PREFIX) && size >= BLOCK_SIZE)
         size = generated_names_add(&image, size, gathering->path);
     node_entry_pack(entry, image, size);
+    keep_modules(gathering, image, size);
     free(image);
     if (!is_alive)
         *LIST_ADD(gathering->folded) = text_copy(name);
@@ -64,8 +82,22 @@ static bool is_locked(int file)
     return flock(file, LOCK_EX | LOCK_NB) != 0;
 }
 
-static void look_at_segment(struct gathering *gathering, const char *name, int file, bool live_too)
+/* Programs load most of their libraries early, so the looks grow rarer. */
+static void keep_libraries(struct gathering *gathering, struct watched_file *watched,
+                           const struct segment_header *header)
 {
+    int64_t now = clock_now();
+    if (now < watched->maps_due)
+        return;
+    binaries_keep_mapped(&gathering->binaries, header->pid);
+    watched->maps_due = now + MAX(4 * (now - header->start.monotonic), 100 * MILLISECOND);
+}
+
+static void look_at_segment(struct gathering *gathering, struct watched_file *watched,
+                            bool live_too)
+{
+    const char *name = watched->name;
+    int file = watched->file;
     struct segment_header header;
     if (pread(file, &header, sizeof header, 0) != sizeof header || header.magic != SEGMENT_MAGIC) {
         gathering->unready++;
@@ -77,6 +109,8 @@ static void look_at_segment(struct gathering *gathering, const char *name, int f
     bool is_alive = locked && !said_goodbye;
     gathering->file.summary.saw_mpi |= header.world_size > 0;
     gathering->live_segments += is_alive;
+    if (is_alive)
+        keep_libraries(gathering, watched, &header);
     if (!is_alive || live_too)
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
              header.uses_counter);
@@ -99,8 +133,10 @@ static void note_task(struct gathering *gathering, const struct task *task, bool
     gathering->ended_abnormally |= !is_alive && (!task->ended || task->status);
 }
 
-static void look_at_task(struct gathering *gathering, const char *name, int file, bool live_too)
+static void look_at_task(struct gathering *gathering, struct watched_file *watched, bool live_too)
 {
+    const char *name = watched->name;
+    int file = watched->file;
     struct task task;
     if (pread(file, &task, sizeof task, 0) != sizeof task || task.magic != TASK_MAGIC) {
         gathering->unready++;
@@ -114,28 +150,69 @@ static void look_at_task(struct gathering *gathering, const char *name, int file
         copy(gathering, name, file, sizeof task, is_alive, false);
 }
 
+bool gather_owns_path(const struct gathering *gathering)
+{
+    struct stat status;
+    return !fstat(gathering->folder, &status) && status.st_nlink;
+}
+
+static void watch_new_files(struct gathering *gathering, const char *prefix)
+{
+    text_list names =
+        gather_owns_path(gathering) ? folder_names(gathering->path, prefix) : (text_list){0};
+    LIST_EACH (name, names)
+        if (!is_folded(gathering, *name) && !++*map_at(&gathering->is_watched, TEXT_KEY(*name, 0)))
+            *LIST_ADD(gathering->watched) = (struct watched_file){text_copy(*name), -1, 0};
+    text_list_free(&names);
+}
+
+static void stop_watching_folded(struct gathering *gathering)
+{
+    size_t kept = 0;
+    LIST_EACH (watched, gathering->watched) {
+        if (is_folded(gathering, watched->name))
+            free(watched->name);
+        else
+            gathering->watched.items[kept++] = *watched;
+    }
+    gathering->watched.count = kept;
+}
+
 /* Tasks come first: when one is seen to have ended, all of its segments are seen too. */
 void gather(struct gathering *gathering, bool live_too)
 {
     static const struct {
         const char *prefix;
-        void (*look)(struct gathering *gathering, const char *name, int file, bool live_too);
+        void (*look)(struct gathering *gathering, struct watched_file *watched, bool live_too);
     } kinds[] = {{TASK_PREFIX, look_at_task}, {SEGMENT_PREFIX, look_at_segment}};
     gathering->live_segments = gathering->live_tasks = gathering->unready = 0;
     for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
-        text_list names = folder_names(gathering->path, kinds[kind].prefix);
-        LIST_EACH (name, names) {
-            int file = is_folded(gathering, *name)
-                           ? -1
-                           : openat(gathering->folder, *name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-            if (file >= 0) {
-                kinds[kind].look(gathering, *name, file, live_too);
-                close(file);
+        watch_new_files(gathering, kinds[kind].prefix);
+        LIST_EACH (watched, gathering->watched) {
+            if (!text_starts_with(watched->name, kinds[kind].prefix))
+                continue;
+            if (watched->file < 0)
+                watched->file =
+                    openat(gathering->folder, watched->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+            if (watched->file < 0)
+                continue;
+            kinds[kind].look(gathering, watched, live_too);
+            if (is_folded(gathering, watched->name) || !descriptor_is_spare(watched->file)) {
+                close(watched->file);
+                watched->file = -1;
             }
         }
-        text_list_free(&names);
     }
+    stop_watching_folded(gathering);
     gathering->board->heartbeat = instant_now(false);
+}
+
+uint32_t gather_count_vanished(const struct gathering *gathering)
+{
+    int64_t unseen = LOAD(gathering->board->segments);
+    LIST_EACH (entry, gathering->file.entries)
+        unseen -= text_starts_with(entry->header.name, SEGMENT_PREFIX);
+    return (uint32_t)MAX(unseen, 0);
 }
 
 void gather_own(struct gathering *gathering, const char *name)
@@ -177,6 +254,14 @@ void gather_remove_folded(struct gathering *gathering)
 void gathering_free(struct gathering *gathering)
 {
     text_list_free(&gathering->folded);
+    LIST_EACH (watched, gathering->watched) {
+        if (watched->file >= 0)
+            close(watched->file);
+        free(watched->name);
+    }
+    free(gathering->watched.items);
+    binaries_free(&gathering->binaries);
+    map_free(&gathering->is_watched);
     map_free(&gathering->entry_of_name);
     node_file_free(&gathering->file);
 }

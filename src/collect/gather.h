@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/map.h"
+#include "collect/binaries.h"
 #include "collect/node_file.h"
 
 struct gathering {
@@ -11,6 +12,9 @@ struct gathering {
     struct board *board;
     struct node_file file;
     struct map entry_of_name;
+    LIST(struct watched_file) watched; /* held open, as /dev/shm may be cleaned under a live job */
+    struct map is_watched;
+    struct binaries binaries;
     text_list folded; /* ended and copied; to be removed once the node file is safe */
 
     /* As of the last look. */
@@ -31,6 +35,12 @@ void gather(struct gathering *gathering, bool live_too);
 
 /* Copies one segment, whose process is waiting for us, as it is now. It needs no board. */
 void gather_own(struct gathering *gathering, const char *name);
+
+/* False once the folder has been removed; its path may then be another collector's. */
+bool gather_owns_path(const struct gathering *gathering);
+
+/* Of the segments that were created, how many were never seen. */
+uint32_t gather_count_vanished(const struct gathering *gathering);
 
 void gather_remove_folded(struct gathering *gathering);
 void gathering_free(struct gathering *gathering);

@@ -12,6 +12,7 @@
 #include "base/installation.h"
 #include "base/text.h"
 #include "collect/collector.h"
+#include "collect/command_line.h"
 #include "collect/environment.h"
 #include "collect/program.h"
 #include "collect/spool.h"
@@ -21,6 +22,7 @@
 
 #define WAIT_FOR_NODES (5 * SECOND)
 #define WAIT_FOR_COLLECTOR (30 * SECOND)
+#define WAIT_FOR_FIRST_LOOK SECOND
 #define MOST_REVIVALS 3
 
 struct launch {
@@ -70,20 +72,9 @@ static bool check_installation(bool with_mpi, struct error *error)
     return usable;
 }
 
-/* As a shell would need it typed. */
 static void describe_command(struct task *task, char *const *command)
 {
-    char *line = text_copy("");
-    for (char *const *word = command; *word && strlen(line) < sizeof task->command; word++) {
-        bool is_plain = **word && !strpbrk(*word, " \t\n'\"\\$`*?[]{}()<>|&;#~!");
-        text_append(&line, "%s%s", word == command ? "" : " ", is_plain ? *word : "'");
-        for (const char *rest = *word; !is_plain && *rest;) {
-            int length = (int)strcspn(rest, "'");
-            text_append(&line, "%.*s%s", length, rest, rest[length] ? "'\\''" : "");
-            rest += length + !!rest[length];
-        }
-        text_append(&line, "%s", is_plain ? "" : "'");
-    }
+    char *line = command_line_describe(command);
     if (snprintf(task->command, sizeof task->command, "%s", line) >= (int)sizeof task->command)
         memcpy(task->command + sizeof task->command - sizeof "...", "...", sizeof "...");
     free(line);
@@ -101,6 +92,14 @@ static void release_task(const struct launch *launch)
     close(launch->task_file);
 }
 
+/* From then on the collector holds the run's files, even if their names are removed. */
+static void await_first_look(const struct board *board)
+{
+    int64_t deadline = clock_now() + WAIT_FOR_FIRST_LOOK;
+    while (!LOAD(board->heartbeat.monotonic) && clock_now() < deadline)
+        clock_sleep(MILLISECOND / 4);
+}
+
 static bool join_node(struct launch *launch)
 {
     if (!node_enter(&launch->node, &launch->run))
@@ -112,7 +111,8 @@ static bool join_node(struct launch *launch)
     bool joined = launch->task_file >= 0 && !flock(launch->task_file, LOCK_SH) && save_task(launch);
     int cause = errno;
     STORE(launch->node.board->supervised, true);
-    node_leave(&launch->node, installation_command());
+    if (node_leave(&launch->node, installation_command()))
+        await_first_look(launch->node.board);
     errno = cause;
     return joined;
 }
@@ -162,6 +162,7 @@ static void conclude(struct launch *launch, struct publication *publication)
     if (!COMPARE_EXCHANGE(board->summary_claimed, 0, 1))
         return;
     snprintf(publication->path, sizeof publication->path, "%.*s", PATH_MAX - 1, board->result);
+    snprintf(publication->id, sizeof publication->id, "%.63s", board->result_id);
     fail(&publication->trouble, "%.1023s", board->message);
     if (launch->task.size > 1 || board->result[0] || board->message[0])
         return;
@@ -233,13 +234,15 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
         /* The job may have waited days in a queue, and matters more than its profile. */
         say("cannot use " SHARED_MEMORY ": %s; running without profiling. `eaves doctor` says more",
             strerror(errno));
-        if (place.size == 1)
-            discard_spool(&launch.run);
+        char *spool = spool_path(&launch.run);
+        if (place.rank == 0)
+            spool_leave_note(spool, "it ran without profiling");
+        free(spool);
         return become(request->command, error);
     }
     if (run_task(&launch, request, outcome, error))
         return true;
-    STORE(launch.node.board->supervised, false);
+    STORE(launch.node.board->is_called_off, true);
     discard_spool(&launch.run);
     release_task(&launch);
     await_collector(&launch.node);

@@ -29,7 +29,7 @@ struct merge {
     int64_t first_moment, last_moment; /* since 1970 */
     int64_t command_rank, failed_rank;
     size_t entries, entries_folded;
-    int64_t damaged, unmeasured, unfinished;
+    int64_t damaged, unmeasured, vanished, unfinished;
     bool has_task, omits_source;
 };
 
@@ -144,6 +144,7 @@ static void survey_file(struct merge *merge, struct node_file *file)
     merge->least_nonce = MIN(merge->least_nonce, file->summary.nonce);
     merge->entries += file->entries.count;
     merge->unmeasured += file->summary.unmeasured;
+    merge->vanished += file->summary.vanished;
     merge->unfinished += !file->summary.is_final;
     merge->result->runs.items->sample_period = file->summary.sample_period;
     LIST_EACH (entry, file->entries) {
@@ -246,6 +247,7 @@ static void warn_of_lost_data(struct merge *merge)
     } kinds[] = {
         {merge->damaged, "Damaged node files or segments, which are left out"},
         {merge->unmeasured, "Processes that found no room in /dev/shm and were not measured"},
+        {merge->vanished, "Processes whose files in /dev/shm were removed as they started"},
         {merge->unfinished, "Nodes that are known only up to their last checkpoint"},
     };
     for (size_t i = 0; i < LENGTH(kinds); i++) {
@@ -260,7 +262,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
 {
     result_begin(result, UNKNOWN_COMMAND);
     struct merge merge = {result,
-                          {.result = result},
+                          {.result = result, .spool = spool},
                           {.catalogue = &merge.catalogue},
                           {.result = result},
                           .least_nonce = UINT64_MAX,

@@ -14,8 +14,9 @@ struct node_summary {
     uint32_t tasks, expected_tasks;
     uint32_t saw_mpi;
     uint32_t unmeasured; /* processes without a segment */
-    uint32_t cores, cpus, available_cpus;
-    int64_t sample_period;
+    uint32_t vanished;   /* processes whose segment was removed before it was seen */
+    uint32_t cores, cpus, available_cpus, reserved;
+    int64_t sample_period, launchers_cpu;
     char host[HOST_NAME_MAX + 8];
     char cpu_model[CPU_MODEL_SIZE];
 };

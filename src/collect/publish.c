@@ -5,11 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "collect/merge.h"
 #include "collect/spool.h"
+
+#define LONGEST_LOCK (5 * SECOND)
 
 /* Creates an empty NAME.N.eaves with the lowest free N, and returns its path; or NULL. */
 static char *reserve_number(const char *output)
@@ -41,12 +45,29 @@ static char *move_to_number(const char *from, const char *output)
     return NULL;
 }
 
-static bool link_if_free(const char *from, const char *to)
+/* Every file system can make a folder atomically. The lock is held for two calls, so one that
+ * lasts is that of a dead process. */
+static bool rename_under_lock(const char *from, const char *to)
 {
-    if (!link(from, to))
-        return true;
-    /* Some file systems have no hard links. */
-    return errno != EEXIST && !renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    char *lock = text_format("%s.lock", to);
+    int64_t deadline = clock_now() + LONGEST_LOCK;
+    while (mkdir(lock, 0777) && errno == EEXIST && clock_now() < deadline)
+        clock_sleep(MILLISECOND);
+    struct stat status;
+    bool is_taken = !lstat(to, &status), is_renamed = !is_taken && !rename(from, to);
+    int cause = is_taken ? EEXIST : errno;
+    rmdir(lock);
+    free(lock);
+    errno = cause;
+    return is_renamed;
+}
+
+/* Some file systems have no hard links, and some of those no flags for rename. */
+static bool name_if_free(const char *from, const char *to)
+{
+    return !link(from, to) ||
+           (errno != EEXIST && !renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE)) ||
+           (errno != EEXIST && rename_under_lock(from, to));
 }
 
 enum occupant { OCCUPANT_OLDER, OCCUPANT_SAME_RUN, OCCUPANT_NEWER };
@@ -72,7 +93,7 @@ static enum occupant occupant_of(const char *output, const struct result_run *ou
 static char *give_name(const char *staged, const char *output, const struct result_run *run,
                        bool may_be_late)
 {
-    while (!link_if_free(staged, output)) {
+    while (!name_if_free(staged, output)) {
         if (errno != EEXIST)
             return NULL;
         enum occupant occupant = occupant_of(output, run, may_be_late);
@@ -109,7 +130,9 @@ static bool publish(const struct result *result, const char *spool, const char *
     char *local = write_locally(result, &ignored);
     char *staged = spool ? text_format("%s/.result-%d", spool, getpid())
                          : text_format("%s.%d.new", output, getpid());
-    bool is_staged = local ? file_copy(local, staged) : result_write(result, staged, &ignored);
+    mode_t mode = DEFFILEMODE & ~result_withheld_mode(result, output);
+    bool is_staged = local ? file_copy(local, staged, mode)
+                           : file_create(staged, mode) && result_write(result, staged, &ignored);
     char *name = is_staged ? give_name(staged, output, result->runs.items, spool) : NULL;
     if (!name && local)
         fail(&publication->trouble,
@@ -124,6 +147,7 @@ static bool publish(const struct result *result, const char *spool, const char *
     else if (local)
         unlink(local);
     snprintf(publication->path, sizeof publication->path, "%s", name ? name : local ? local : "");
+    snprintf(publication->id, sizeof publication->id, "%s", result->runs.items->id);
     unlink(staged);
     free(staged);
     free(local);
@@ -158,11 +182,47 @@ bool publish_spool(const char *spool, const char *output, struct publication *pu
         return false;
     struct result result;
     if (merge_spool(spool, claim, &result, &publication->trouble) &&
-        publish(&result, spool, output, publication))
+        publish(&result, spool, output, publication)) {
+        spool_remove_notes_beside(spool);
         spool_remove(spool);
-    else
+    } else {
         folder_remove(claim);
+    }
     result_free(&result);
     free(claim);
     return true;
+}
+
+static bool read_if_ours(const struct publication *publication, const char *path,
+                         struct result *result, struct error *error)
+{
+    result_free(result);
+    return result_read(result, path, error) &&
+           (text_starts_with(result->runs.items->id, publication->id) ||
+            fail(error, "another run has replaced %s; give each run its own name with -o FILE",
+                 path));
+}
+
+/* A result moves only once, so it cannot slip past a search that starts at its first name. */
+bool publication_read(struct publication *publication, struct result *result, struct error *error)
+{
+    *result = (struct result){0};
+    if (read_if_ours(publication, publication->path, result, error))
+        return true;
+    const char *name = path_base(publication->path);
+    char *folder = path_folder(publication->path);
+    char *stem = text_format("%.*s.", (int)(strlen(name) - strlen(RESULT_SUFFIX)), name);
+    text_list names = folder_names(folder, stem);
+    bool is_found = false;
+    for (size_t i = names.count; !is_found && i--;) {
+        char *path = text_format("%s/%s", folder, names.items[i]);
+        is_found = read_if_ours(publication, path, result, &(struct error){""});
+        if (is_found)
+            snprintf(publication->path, sizeof publication->path, "%s", path);
+        free(path);
+    }
+    text_list_free(&names);
+    free(stem);
+    free(folder);
+    return is_found;
 }

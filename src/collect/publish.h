@@ -6,6 +6,7 @@
 
 struct publication {
     char path[PATH_MAX];  /* where the result is; empty if there is none */
+    char id[64];          /* how the run's id starts */
     struct error trouble; /* empty if it is where the user asked */
 };
 
@@ -21,3 +22,7 @@ struct result;
 /* Likewise for a result that is made from others. */
 bool publish_result(const struct result *result, const char *output,
                     struct publication *publication);
+
+/* Reads the result, which another run may since have moved to a number; the path then follows it.
+ * Free the result either way. */
+bool publication_read(struct publication *publication, struct result *result, struct error *error);

@@ -1,6 +1,7 @@
 #include "collect/recover.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -49,24 +50,64 @@ static bool settle(const char *spool, const char *output)
     return access(spool, F_OK) != 0;
 }
 
+/* By the file system's own clock: whether the spool changed after the result's run began. */
+static bool is_newer(const char *spool, const char *output, const struct result *result)
+{
+    struct stat pending, published;
+    return !stat(spool, &pending) && !stat(output, &published) &&
+           clock_nanoseconds(pending.st_mtim) >=
+               clock_nanoseconds(published.st_mtim) - result->runs.items->elapsed;
+}
+
+/* Why the spool has not become a result. */
+static char *excuse_of(const char *spool)
+{
+    char *excuse = collector_trouble_with(spool);
+    excuse = excuse ? excuse : spool_note(spool);
+    if (!excuse || !*excuse)
+        text_append(&excuse, "it is not merged yet, in %s", spool);
+    return excuse;
+}
+
+static void note_later_run(struct result *result, const char *spool)
+{
+    char *excuse = excuse_of(spool);
+    result->is_superseded = true;
+    result_warn(result, "This is an earlier result. A later run has left none here: %s.", excuse);
+    say("this is an earlier result; a later run has left none here: %s", excuse);
+    free(excuse);
+}
+
+static bool preview(const char *spool, struct result *result, struct error *error)
+{
+    char *excuse = excuse_of(spool);
+    bool has_data = merge_spool(spool, NULL, result, error);
+    if (has_data)
+        say("this is the run's last checkpoint: %s", excuse);
+    else
+        fail(error, "the run has left no result: %s", excuse);
+    free(excuse);
+    return has_data;
+}
+
 bool recover_and_read(const char *output, struct result *result, struct error *error)
 {
-    char *parent = text_format("%s.d", output), *pending = NULL;
-    text_list runs = folder_names(parent, "");
+    char *parent = text_format("%s.d", output);
+    text_list runs = folder_names(parent, ""), pending = {0};
     LIST_EACH (run, runs) {
         char *spool = text_format("%s/%s", parent, *run);
-        if (!settle(spool, output) && !pending)
-            pending = text_copy(spool);
+        if (!settle(spool, output))
+            text_list_copy(&pending, spool);
         free(spool);
     }
-    bool previews = pending && access(output, F_OK);
-    if (pending)
-        say("the run in %s is not merged yet; this is %s", pending,
-            previews ? "its last checkpoint" : "an earlier result");
+    bool previews = pending.count && access(output, F_OK);
     bool found =
-        previews ? merge_spool(pending, NULL, result, error) : result_read(result, output, error);
+        previews ? preview(pending.items[0], result, error) : result_read(result, output, error);
+    LIST_EACH (spool, pending)
+        if (found && !result->is_superseded && is_newer(*spool, output, result))
+            note_later_run(result, *spool);
     text_list_free(&runs);
-    free(pending);
+    text_list_free(&pending);
     free(parent);
     return found;
 }

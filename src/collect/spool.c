@@ -17,6 +17,8 @@
 #define SMALLEST_RESULT ((size_t)256 << 10)
 #define CLAIM_LIFETIME (120 * SECOND)
 #define END_PREFIX "end-"
+#define NOTE_NAME "note"
+#define LONGEST_NOTE 4096
 
 char *spool_path(const struct run *run)
 {
@@ -117,6 +119,39 @@ void spool_remove(const char *spool)
     folder_remove(rename(spool, hidden) ? spool : hidden);
     rmdir(parent);
     free(hidden);
+    free(parent);
+}
+
+void spool_leave_note(const char *spool, const char *note)
+{
+    char *path = text_format("%s/" NOTE_NAME, spool);
+    FILE *file = fopen(path, "we");
+    if (file) {
+        fputs(note, file);
+        fclose(file);
+    }
+    free(path);
+}
+
+char *spool_note(const char *spool)
+{
+    char *path = text_format("%s/" NOTE_NAME, spool), *note = file_read_text(path, LONGEST_NOTE);
+    free(path);
+    return note;
+}
+
+void spool_remove_notes_beside(const char *spool)
+{
+    char *parent = path_folder(spool);
+    text_list names = folder_names(parent, "");
+    LIST_EACH (name, names) {
+        char *other = text_format("%s/%s", parent, *name), *note = spool_note(other);
+        if (note && !spool_survey(other).files)
+            spool_remove(other);
+        free(note);
+        free(other);
+    }
+    text_list_free(&names);
     free(parent);
 }
 

@@ -17,6 +17,12 @@ bool spool_create(const struct run *run, bool probe, struct error *error);
 /* At once, as far as a late writer can tell. */
 void spool_remove(const char *spool);
 
+/* A run that will leave nothing here says why, so that an earlier result is not taken for its own.
+ * The next result of that name removes such spools. */
+void spool_leave_note(const char *spool, const char *note);
+char *spool_note(const char *spool);
+void spool_remove_notes_beside(const char *spool);
+
 struct spool_state {
     unsigned files, unfinished_files;
     unsigned tasks, expected_tasks; /* finished, and in the job */

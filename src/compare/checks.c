@@ -93,16 +93,18 @@ static struct figure find_figure(struct checks *checks, struct subject *subject,
 }
 
 /* A run that ended early would meet most upper limits. */
-static void check_ending(struct checks *checks, const struct run_row *run, const char *subject)
+static void check_ending(struct checks *checks, const struct subject *own, const char *subject)
 {
+    const struct run_row *run = &own->analysis.run;
     bool expects_failure = false;
     LIST_EACH (threshold, checks->thresholds)
         expects_failure |=
             threshold->table == run_table && !strcmp(threshold->column->key, "exit_code");
-    const char *note = !run->complete ? "it was killed, or data is missing"
-                       : run->exit_code > 0 && !expects_failure
-                           ? FORMAT("its exit code is %ld", run->exit_code)
-                           : NULL;
+    const char *note =
+        own->result.is_superseded ? "this is an earlier result; a later run has left none here"
+        : !run->complete          ? "it was killed, or data is missing"
+        : run->exit_code > 0 && !expects_failure ? FORMAT("its exit code is %ld", run->exit_code)
+                                                 : NULL;
     if (note)
         *LIST_ADD(checks->rows) = (struct check_row){FORMAT("The %s ended well", subject),
                                                      "FAIL",
@@ -156,9 +158,9 @@ static void add_texts(struct checks *checks, struct check_row *row, enum column_
 
 void checks_run(struct checks *checks, struct subject *run, struct subject *baseline)
 {
-    check_ending(checks, &run->analysis.run, "run");
+    check_ending(checks, run, "run");
     if (baseline)
-        check_ending(checks, &baseline->analysis.run, "baseline");
+        check_ending(checks, baseline, "baseline");
     LIST_EACH (threshold, checks->thresholds) {
         struct check_row row = check(checks, threshold, run, baseline);
         add_texts(checks, &row, threshold->column->type);

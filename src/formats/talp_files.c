@@ -78,7 +78,7 @@ bool talp_write_file(struct talp_profile *profile, const char *path)
     folder_create_for(path);
     if (!strcasecmp(extension_of(path), ".csv"))
         return write_csv_files(profile, path);
-    if (!output_open(&output, path))
+    if (!output_open(&output, path, 0))
         return false;
     bool is_json = !strcasecmp(extension_of(path), ".json");
     (is_json ? talp_write_json : talp_write_text)(profile, output.stream);

@@ -122,6 +122,21 @@ static void align_global(struct talp_profile *profile, const char *global)
     }
 }
 
+bool export_talp_check(const struct result *result, struct error *error)
+{
+    int64_t jobs = 0;
+    LIST_EACH (process, result->processes)
+        jobs += process->job == process - result->processes.items;
+    if (jobs > 1)
+        return fail(error,
+                    "this result holds %ld jobs, and TALP's files hold one; give each job an "
+                    "`eaves run` of its own",
+                    jobs);
+    return !result->runs.items->unseen ||
+           fail(error, "this result has no efficiencies, and TALP's files cannot say so; its "
+                       "warnings view says why");
+}
+
 struct talp_profile export_talp(const struct result *result, unsigned options)
 {
     const struct result_run *run = result->runs.items;

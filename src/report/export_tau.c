@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "analysis/parts.h"
@@ -126,12 +127,15 @@ static void print_thread(FILE *file, struct analysis *analysis, const char *metr
 }
 
 static bool write_thread(struct analysis *analysis, const char *stem, const char *metric,
-                         const struct timer_row *rows, size_t count, struct error *error)
+                         const struct timer_row *rows, size_t count, struct map *written,
+                         struct error *error)
 {
     const char *path =
         analysis_text(analysis, "%s.%ld.%ld.%ld", stem, rows->node, rows->context, rows->thread);
     struct output output;
-    bool is_open = output_open(&output, path);
+    *map_at(written, TEXT_KEY(path, 0)) = true;
+    *map_at(written, TEXT_KEY(stem, 0)) = true;
+    bool is_open = output_open(&output, path, 0);
     if (is_open)
         print_thread(output.stream, analysis, metric, rows, count);
     return (is_open && output_close(&output)) ||
@@ -150,9 +154,9 @@ static const char *folder_of(struct analysis *analysis, const struct tau_export 
 }
 
 static bool write_metric(struct analysis *analysis, const struct tau_export *request,
-                         const char *asked, size_t *files, struct error *error)
+                         const char *asked, struct map *written, struct error *error)
 {
-    analysis->timers.count = *files = 0;
+    analysis->timers.count = 0;
     analysis->timer_query = (struct timer_query){asked, .shows_paths = request->with_paths,
                                                  .uses_samples = true, .is_for_files = true};
     if (!timers_check_query(analysis, error))
@@ -167,26 +171,88 @@ static bool write_metric(struct analysis *analysis, const struct tau_export *req
     const char *folder = folder_of(analysis, request, metric);
     const char *stem = analysis_text(analysis, "%s/%s", folder, request->prefix);
     folder_create_for(stem);
-    for (size_t first = 0, end = 0; first < table.count; first = end, ++*files) {
+    for (size_t first = 0, end = 0; first < table.count; first = end) {
         while (end < table.count && rows[end].id == rows[first].id)
             end++;
-        if (!write_thread(analysis, stem, metric, rows + first, end - first, error))
+        if (!write_thread(analysis, stem, metric, rows + first, end - first, written, error))
             return false;
     }
     return true;
 }
 
-bool export_tau(const struct result *result, const struct tau_export *request, size_t *files,
-                struct error *error)
+static bool is_left_over(const struct tau_export *request, const struct map *written,
+                         const char *path)
+{
+    struct stat status;
+    const char *numbers = path_base(path) + strlen(request->prefix);
+    char *stem = text_format("%.*s", (int)(numbers - path), path);
+    bool awaits_rank = map_get(written, TEXT_KEY(stem, 0)) != NONE &&
+                       text_matches(numbers, ".+([0-9]).0.0", 0) &&
+                       strtol(numbers + 1, NULL, 10) < request->ranks;
+    free(stem);
+    return text_matches(numbers, ".+([0-9]).+([0-9]).+([0-9])", 0) && !awaits_rank &&
+           map_get(written, TEXT_KEY(path, 0)) == NONE && !stat(path, &status) &&
+           clock_nanoseconds(status.st_mtim) < request->others_before;
+}
+
+static text_list find_left_over(const struct tau_export *request, const struct map *written)
+{
+    text_list folders = folder_names(request->folder, "MULTI__"), found = {0};
+    text_list_copy(&folders, "");
+    LIST_EACH (name, folders) {
+        char *folder = text_format("%s%s%s", request->folder, **name ? "/" : "", *name);
+        text_list files = folder_names(folder, request->prefix);
+        LIST_EACH (file, files) {
+            char *path = text_format("%s/%s", folder, *file);
+            if (is_left_over(request, written, path))
+                text_list_copy(&found, path);
+            free(path);
+        }
+        text_list_free(&files);
+        free(folder);
+    }
+    text_list_free(&folders);
+    return found;
+}
+
+static bool move_left_over(struct analysis *analysis, const struct tau_export *request,
+                           const struct map *written, struct error *error)
+{
+    text_list found = find_left_over(request, written);
+    const char *aside = NULL;
+    for (int number = 1; found.count && (!aside || !access(aside, F_OK)); number++)
+        aside = analysis_text(analysis, "%s/earlier.%d", request->folder, number);
+    bool are_moved = true;
+    LIST_EACH (path, found) {
+        const char *moved = analysis_text(analysis, "%s%s", aside, *path + strlen(request->folder));
+        folder_create_for(moved);
+        if (rename(*path, moved))
+            are_moved = fail(error, "cannot move %s, which is of another run: %s; remove it", *path,
+                             strerror(errno));
+        char *folder = path_folder(*path);
+        rmdir(folder); /* TAU's tools take an empty one for a metric. */
+        free(folder);
+    }
+    if (found.count && are_moved)
+        say("the other profile files of an earlier run are now in %s", aside);
+    text_list_free(&found);
+    return are_moved;
+}
+
+bool export_tau(const struct result *result, const struct tau_export *request, struct error *error)
 {
     struct analysis analysis;
+    struct map written = {0};
     bool is_written = analysis_open(&analysis, result, WHOLE_RUN, error);
     LIST_EACH (metric, request->metrics) {
         analysis.timer_query.metric = *metric;
         is_written = is_written && timers_check_query(&analysis, error);
     }
     LIST_EACH (metric, request->metrics)
-        is_written = is_written && write_metric(&analysis, request, *metric, files, error);
+        is_written = is_written && write_metric(&analysis, request, *metric, &written, error);
+    is_written = is_written &&
+                 (!request->others_before || move_left_over(&analysis, request, &written, error));
+    map_free(&written);
     analysis_free(&analysis);
     return is_written;
 }
@@ -217,8 +283,10 @@ void export_tau_as_noted(const struct result *result, const char *prefix, bool s
     if (!request.metrics.count)
         *LIST_ADD(request.metrics) = text_copy(TIME_METRIC);
     struct error error;
-    size_t files;
-    if (!export_tau(result, &request, &files, &error))
+    /* A file's time comes from a clock that lags. */
+    request.others_before = speaks ? result->runs.items->started - 10 * MILLISECOND : 0;
+    request.ranks = result->processes.count ? result->processes.items->world_size : 0;
+    if (!export_tau(result, &request, &error))
         say("%s", error.message);
     text_list_free(&request.metrics);
     text_list_free(&asked);

@@ -15,6 +15,7 @@ struct report {
     size_t width;                        /* of text */
     const struct comparison *comparison; /* these two are for report/comparison.h */
     const struct checks *checks;
+    mode_t withheld; /* permissions that its file must lack, for the source lines in it */
 };
 
 #define REPORT_WIDTH 100

@@ -161,7 +161,7 @@ static const char *read_tables(sqlite3 *database, int version, struct result *re
 static bool read_first_tables(struct result *result, const char *path, size_t count,
                               struct error *error)
 {
-    *result = (struct result){0};
+    *result = (struct result){.origin = text_copy(path)};
     int version = 0;
     if (!check_file(path, &version, error))
         return false;

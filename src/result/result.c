@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "result/schema.h"
 
@@ -27,7 +29,23 @@ void result_free(struct result *result)
                 free(*(char **)schema_cell(result, table, row, field));
         free(rows->items);
     }
+    free(result->origin);
     *result = (struct result){0};
+}
+
+/* Where a source is gone, the result's own file tells who may read it. */
+mode_t result_withheld_mode(const struct result *result, const char *path)
+{
+    mode_t withheld = 0;
+    int64_t previous = NONE;
+    LIST_EACH (line, result->source_lines) {
+        if (line->file == previous)
+            continue;
+        const char *source = result->files.items[previous = line->file].path;
+        withheld |= file_withheld_mode(
+            result->origin && access(source, R_OK) ? result->origin : source, path);
+    }
+    return withheld;
 }
 
 char *result_name(const char *name)

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include <sys/types.h>
+
 #include "base/error.h"
 #include "base/map.h"
 #include "base/memory.h"
@@ -15,7 +17,7 @@
 #include "metrics/gpus.h"
 #include "metrics/work.h"
 
-#define RESULT_VERSION 3
+#define RESULT_VERSION 4
 #define RESULT_SUFFIX ".eaves"
 #define TIMELINE_BUCKETS 64
 #define GLOBAL_REGION 0
@@ -72,6 +74,15 @@ enum run_kind {
     RUN_JOINED,  /* a native run's times, and a counted run's work */
     RUN_MACHINE, /* only roofs */
     RUN_KIND_COUNT
+};
+
+/* What a run is known to have missed, so that its efficiencies would be wrong. */
+enum unseen {
+    UNSEEN_MPI = 1,
+    UNSEEN_OPENMP = 2,
+    UNSEEN_GPU = 4,
+    UNSEEN_PROCESSES = 8,
+    UNSEEN_TIES = 16, /* between jobs that ran at once */
 };
 
 enum roof {
@@ -165,6 +176,7 @@ struct result_run {
     int64_t elapsed, sample_period;
     int64_t kind, counts_complete, exact_masks;
     char *counted_region;
+    int64_t unseen; /* a set of enum unseen */
 };
 
 struct result_node {
@@ -534,6 +546,10 @@ struct result {
     LIST(struct result_gpu_count) gpu_counts;
     LIST(struct result_pool) pools;
     LIST(struct result_site_spread) site_spreads;
+
+    /* These are not stored. */
+    char *origin;       /* the file that it was read from, or NULL */
+    bool is_superseded; /* a later run under its name has left no result there */
 };
 
 /* The list is sorted. */
@@ -594,6 +610,9 @@ static inline bool function_is_runtime(int64_t kind)
 
 /* A native run with nothing in it, and no id yet. */
 void result_begin(struct result *result, const char *command);
+/* The permissions that a file at `path` must lack, if it is to hold the result's source lines. */
+mode_t result_withheld_mode(const struct result *result, const char *path);
+
 /* `path` must not exist, or be empty. */
 bool result_write(const struct result *result, const char *path, struct error *error);
 

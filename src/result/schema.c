@@ -17,6 +17,7 @@
     NAMED(#member, member, .references = #table, .optional = true)
 #define SINCE_2(member, ...) NAMED(#member, member, .since = 2, __VA_ARGS__)
 #define SINCE_3(member, ...) NAMED(#member, member, .since = 3, __VA_ARGS__)
+#define SINCE_4(member, ...) NAMED(#member, member, .since = 4, __VA_ARGS__)
 #define REAL(member) NAMED(#member, member, .type = FIELD_REAL, .optional = true)
 #define QUANTITY(label, quantity) ELEMENT(label, work.of[quantity])
 #define FLOPS(label, precision)                                                     \
@@ -51,7 +52,8 @@ const struct schema_table schema[] = {
           OPTIONAL(exit_code), ONE_OF(complete, 2), NUMBER(started), NUMBER(elapsed),
           NUMBER(sample_period), SINCE_2(kind, .limit = RUN_KIND_COUNT),
           SINCE_2(counts_complete, .limit = 2), SINCE_2(exact_masks, .limit = 2),
-          SINCE_2(counted_region, .type = FIELD_TEXT, .optional = true)),
+          SINCE_2(counted_region, .type = FIELD_TEXT, .optional = true),
+          SINCE_4(unseen, .optional = false)),
 #undef ROW
 #define ROW struct result_node
     TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus),

@@ -1,5 +1,6 @@
 #include "runtime/modules.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -93,6 +94,30 @@ static void write_path(char *path, const struct link_map *map)
     stpcpy(path, map->l_name);
 }
 
+static bool read_at(long file, void *buffer, size_t size, size_t offset)
+{
+    return syscall(SYS_pread64, file, buffer, size, offset) == (long)size;
+}
+
+/* 0 for a library that was rebuilt before its first sample, as its headers show. libc's own calls
+ * could cancel the thread. */
+static int64_t time_of_file(const struct object *object, const char *path)
+{
+    struct stat status;
+    ElfW(Ehdr) start = {0};
+    ElfW(Phdr) header;
+    if (stat(path, &status))
+        return 0;
+    long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool differs = false, is_read = file >= 0 && read_at(file, &start, sizeof start, 0);
+    for (size_t i = 0; is_read && i < object->header_count; i++)
+        differs |= !read_at(file, &header, sizeof header, start.e_phoff + i * sizeof header) ||
+                   memcmp(&header, &object->headers[i], sizeof header) != 0;
+    if (file >= 0)
+        syscall(SYS_close, file);
+    return differs ? 0 : clock_nanoseconds(status.st_mtim);
+}
+
 static struct segment_module *add_module(const struct object *object, struct build_id id)
 {
     const char *name = object->map->l_name;
@@ -105,9 +130,7 @@ static struct segment_module *add_module(const struct object *object, struct bui
     module->build_id_size = MIN(id.size, sizeof module->build_id);
     memcpy(module->build_id, id.bytes, module->build_id_size);
     write_path(module->path, object->map);
-    struct stat status;
-    if (!id.size && !stat(module->path, &status))
-        module->modified = clock_nanoseconds(status.st_mtim);
+    module->modified = id.size ? 0 : time_of_file(object, module->path);
     block_commit(&module->block);
     return module;
 }

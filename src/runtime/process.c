@@ -82,6 +82,7 @@ static bool create_segment(bool forked)
         pages_note_file(process.segment.header, process.segment.size, false);
         pages_note_file(process.node.board, sizeof(struct board), false);
         fill_header(process.segment.header, forked);
+        FETCH_ADD(process.node.board->segments, 1);
     } else {
         FETCH_ADD(process.node.board->unmeasured, 1);
     }

@@ -33,7 +33,7 @@ static inline bool is_launcher(const char *name)
     return false;
 }
 
-enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_PMI, LAUNCHER_SLURM };
+enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_PMI, LAUNCHER_FLUX, LAUNCHER_SLURM };
 
 struct launched_task {
     enum launcher launcher;
@@ -43,7 +43,7 @@ struct launched_task {
 static inline bool is_first_task_of_node(void)
 {
     static const char variables[][28] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                         "SLURM_LOCALID"};
+                                         "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"};
     for (size_t i = 0; i < LENGTH(variables); i++) {
         const char *place = getenv(variables[i]);
         if (place)
@@ -59,6 +59,7 @@ static inline struct launched_task launched_task(void)
     static const char variables[][2][24] = {
         [LAUNCHER_OPEN_MPI] = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
         [LAUNCHER_PMI] = {"PMI_RANK", "PMI_SIZE"},
+        [LAUNCHER_FLUX] = {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
         [LAUNCHER_SLURM] = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
     };
     for (int launcher = LAUNCHER_OPEN_MPI; launcher <= LAUNCHER_SLURM; launcher++) {

@@ -16,7 +16,7 @@
 #include "metrics/traces.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 5
+#define SEGMENT_VERSION 6
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128

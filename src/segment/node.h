@@ -79,15 +79,20 @@ struct board {
     uint64_t nonce; /* names this folder's node file */
     struct run run;
     char host[HOST_NAME_MAX + 1];
-    int32_t running;     /* processes that have neither ended nor been found dead */
-    uint32_t supervised; /* an `eaves run` on this node will wait for the collector */
-    uint32_t unmeasured; /* processes that could not create a segment */
+    int32_t running;       /* processes that have neither ended nor been found dead */
+    uint32_t supervised;   /* an `eaves run` on this node will wait for the collector */
+    uint32_t segments;     /* ever created */
+    int64_t launchers_cpu; /* of those that have ended, which have no segment */
+    uint32_t unmeasured;   /* processes that could not create a segment */
     uint32_t phase;
     int32_t collector_pid;
     uint32_t summary_claimed;
+    uint32_t is_called_off;   /* the command could not be started */
+    uint32_t is_set_aside;    /* no disk took the data */
     struct instant heartbeat; /* the collector's last look */
     char message[1024];       /* why the collector failed */
     char result[PATH_MAX];    /* what it merged */
+    char result_id[64];
 
     struct padded_limit limits[64][PADDED_LIMITS]; /* for runtime/limits.c, by pid */
 

@@ -13,6 +13,8 @@ from gpus import POCL
 from harness import EMULATION, INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, mpirun, wait_until
 
 ORDINARY_USER = NOBODY if os.geteuid() == 0 else None
+BUILD = Path(os.environ.get("EAVES_BUILD", ROOT / "build")).resolve()
+KEPT_ROOFS = BUILD / "test-roofs"
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +28,7 @@ def public():
 
 @pytest.fixture(scope="session")
 def prefix(public):
-    build = os.environ.get("EAVES_BUILD", ROOT / "build")
-    command = ["cmake", "--install", build, "--prefix", public / "installed"]
+    command = ["cmake", "--install", BUILD, "--prefix", public / "installed"]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return (public / "installed").rename(public / "moved")
 
@@ -122,12 +123,23 @@ def inputs(work):
     return work
 
 
+def pytest_sessionstart(session):
+    """Roofs are kept only if the machine is idle, as it is before the tests begin."""
+    if not hasattr(session.config, "workerinput") and not EMULATION:
+        command = [BUILD / "bin/eaves", "machine"]
+        environment = os.environ | {"XDG_CACHE_HOME": str(KEPT_ROOFS)}
+        subprocess.run(command, env=environment, capture_output=True, check=False)
+
+
 @pytest.fixture(scope="session")
 def roofs(public):
     """A value for XDG_CACHE_HOME, so that the machine's roofs are measured only once."""
     folder = public / "cache"
     folder.mkdir()
-    folder.chmod(0o777)
+    if KEPT_ROOFS.exists():
+        shutil.copytree(KEPT_ROOFS, folder, dirs_exist_ok=True)
+    for path in [folder, *folder.rglob("*")]:
+        path.chmod(0o777)
     return str(folder)
 
 

@@ -16,6 +16,8 @@ static const char *efficiency_sentence(struct analysis *analysis)
     const struct region_row *region = analysis_region(analysis);
     const struct run_row *run = &analysis->run;
     double parallel = region->efficiency.parallel;
+    if (run->unseen)
+        return analysis_text(analysis, "Parallel efficiency is unknown, because %s.", run->unseen);
     if (isnan(parallel))
         return !run->processes ? "Nothing was measured."
                : region->calls ? "Single threads visited this region, so it has no efficiencies."
@@ -39,7 +41,7 @@ static const char *loss_sentence(struct analysis *analysis)
 {
     const struct finding_row *first = analysis->findings.items;
     if (!analysis->findings.count || first->gain_s <= 0)
-        return analysis->run.processes ? " No large loss was found." : "";
+        return analysis->run.processes && !analysis->run.unseen ? " No large loss was found." : "";
     const char *title = first->title;
     int length = (int)strcspn(title, ":");
     return analysis_text(
@@ -59,13 +61,25 @@ const char *verdict_with(struct analysis *analysis, const char *ending)
 
 void analyse_findings(struct analysis *analysis)
 {
-    static void (*const rules[])(struct analysis *) = {
-        rule_rank_imbalance,   rule_communication, rule_serial,  rule_fine_grain,
-        rule_thread_imbalance, rule_placement,     rule_off_cpu, rule_loops,
-        rule_measurement,      rule_gpu,
+    /* Each with what it can do without. */
+    static const struct {
+        void (*apply)(struct analysis *);
+        int64_t bears;
+    } rules[] = {
+        {rule_rank_imbalance, UNSEEN_OPENMP},
+        {rule_communication, UNSEEN_OPENMP},
+        {rule_serial, 0},
+        {rule_fine_grain, 0},
+        {rule_thread_imbalance, 0},
+        {rule_placement, 0},
+        {rule_off_cpu, 0},
+        {rule_loops, ~0},
+        {rule_measurement, ~0},
+        {rule_gpu, UNSEEN_OPENMP},
     };
     for (size_t i = 0; i < LENGTH(rules); i++)
-        rules[i](analysis);
+        if (!(analysis->result->runs.items->unseen & ~rules[i].bears))
+            rules[i].apply(analysis);
     LIST_SORT(analysis->findings, compare_findings);
     analysis->run.verdict = verdict_with(analysis, loss_sentence(analysis));
 }

@@ -124,6 +124,16 @@ double region_lost_time(const struct region_row *row)
            (1 - (row->devices ? row->efficiency.gpu_parallel : row->efficiency.parallel));
 }
 
+/* Time in MPI is measured whatever the threads did. Useful time is what is left, and is not. */
+static void withhold(struct region_row *row, int64_t unseen)
+{
+    struct pop_efficiency *efficiency = &row->efficiency;
+    pop_clear_unused(efficiency, unseen == UNSEEN_OPENMP, false, unseen == UNSEEN_OPENMP);
+    efficiency->parallel = efficiency->device_offload = row->lost_s = NAN;
+    if (unseen & (UNSEEN_MPI | UNSEEN_OPENMP | UNSEEN_GPU))
+        row->sums.useful = NAN;
+}
+
 static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool has_gpu)
 {
     struct pop_sums *sums = &row->sums;
@@ -185,6 +195,8 @@ void analyse_regions(struct analysis *analysis)
     for (size_t region = 0; region < result->regions.count; region++) {
         rows[region].name = result->regions.items[region].name;
         finish(&rows[region], has_mpi, has_openmp, result->gpu_calls.count || result->gpus.count);
+        if (result->runs.items->unseen)
+            withhold(&rows[region], result->runs.items->unseen);
     }
     if (!rows[GLOBAL_REGION].processes)
         rows[GLOBAL_REGION].elapsed_s = NAN;

@@ -31,7 +31,7 @@ struct run_row {
     int64_t exit_code, complete, ranks, nodes, processes, threads, cores, samples, rank;
     double elapsed_s, cpu_s, useful_cpu_s, overhead_s, startup_s, shutdown_s, sample_period_s;
     double sampling_error, busy_cores, utilisation;
-    const char *kind, *counted_region, *selected_ranks;
+    const char *kind, *counted_region, *selected_ranks, *unseen;
     int64_t times_perturbed, exact_masks;
     struct work_figures work;
 };

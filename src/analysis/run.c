@@ -5,6 +5,7 @@
 
 #include "analysis/parts.h"
 #include "base/clock.h"
+#include "base/text.h"
 
 const char *date_of(struct analysis *analysis, int64_t nanoseconds)
 {
@@ -57,6 +58,25 @@ static const char *ranks_text(struct analysis *analysis)
                : analysis_text(analysis, "%ld-%ld", analysis->rank, analysis->last_rank);
 }
 
+static const char *unseen_text(struct analysis *analysis)
+{
+    static const struct {
+        enum unseen what;
+        const char *text;
+    } reasons[] = {
+        {UNSEEN_MPI, "calls of MPI were not seen"},
+        {UNSEEN_OPENMP, "OpenMP's regions were not seen"},
+        {UNSEEN_GPU, "the GPU's work was not seen"},
+        {UNSEEN_PROCESSES, "some processes were not seen"},
+        {UNSEEN_TIES, "several MPI jobs ran at once"},
+    };
+    char *text = NULL;
+    for (size_t i = 0; i < LENGTH(reasons); i++)
+        if (analysis->result->runs.items->unseen & reasons[i].what)
+            text_append(&text, "%s%s", text ? ", and " : "", reasons[i].text);
+    return analysis_keep(analysis, text);
+}
+
 void analyse_run(struct analysis *analysis)
 {
     const struct result_run *stored = analysis->result->runs.items;
@@ -74,6 +94,7 @@ void analyse_run(struct analysis *analysis)
         .eaves_version = stored->eaves_version,
         .exit_code = stored->exit_code,
         .complete = stored->complete,
+        .unseen = unseen_text(analysis),
         .processes = (int64_t)(analysis->result->processes.count - analysis->result->pools.count),
         .threads = analysis_region(analysis)->threads,
         .samples = total->samples,
@@ -132,6 +153,7 @@ struct table run_table(struct analysis *analysis)
         MAIN_WORK_COLUMNS(NULL, NULL, NULL),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         COLUMN(selected_ranks, NULL, TEXT, NULL),
+        COLUMN(unseen, NULL, TEXT, NULL),
         {0},
     };
 #undef ROW

@@ -34,6 +34,8 @@ static int run(const struct arguments *arguments)
                 (!output || publish_result(&machine, target.output, &publication)) &&
                 analysis_open(&analysis, &machine, WHOLE_RUN, error) &&
                 write_report(&report, render, NULL, error);
+    LIST_EACH (warning, machine.warnings)
+        say("%s", warning->text);
     if (!done)
         say("%s", error->message);
     analysis_free(&analysis);

@@ -19,6 +19,9 @@ struct fold {
     const struct entry_header *entry;
     int64_t node;
     struct cpu_clocks inherited; /* replaced by what this program leaves */
+    /* These tell the fate of a process that recorded no ending. */
+    bool has_successor; /* another program followed it in its process */
+    bool ended_well;    /* no measured parent could see its end, but the whole job succeeded */
 
     int64_t process, first_thread; /* rows; threads are in the reader's order */
     double tick;                   /* in nanoseconds */

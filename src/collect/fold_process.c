@@ -1,5 +1,7 @@
 #include <stdlib.h>
 
+#include <sys/wait.h>
+
 #include "base/text.h"
 #include "collect/fold.h"
 #include "segment/totals.h"
@@ -29,19 +31,35 @@ static uint64_t find_end_tick(const struct fold *fold)
     return end;
 }
 
-static enum fate fate_of(const struct segment_header *header, const struct entry_header *entry)
+/* A raw system call ends a program, or replaces it, with no word to the runtime. */
+static enum ending ending_of(const struct fold *fold)
 {
+    const struct segment_header *header = fold->reader->header;
+    if (header->ending != ENDING_NONE || fold->entry->is_alive)
+        return header->ending;
+    if (fold->has_successor)
+        return ENDING_EXEC;
+    bool is_in_mpi = header->global_begin && !header->global_end;
+    return (fold->entry->is_reaped ? WIFEXITED(fold->entry->status)
+                                   : fold->ended_well && !is_in_mpi)
+               ? ENDING_QUICK
+               : ENDING_NONE;
+}
+
+static enum fate fate_of(const struct fold *fold)
+{
+    const struct segment_header *header = fold->reader->header;
+    enum ending ending = ending_of(fold);
     if (header->aborted)
         return FATE_ABORTED;
-    if (entry->is_alive)
+    if (fold->entry->is_alive)
         return FATE_RUNNING;
-    if (header->ending == ENDING_NONE)
+    if (ending == ENDING_NONE)
         return FATE_KILLED;
-    if (header->ending == ENDING_EXEC)
+    if (ending == ENDING_EXEC)
         return FATE_REPLACED;
-    return header->ending == ENDING_QUICK && header->global_begin && !header->global_end
-               ? FATE_QUIT
-               : FATE_EXITED;
+    return ending == ENDING_QUICK && header->global_begin && !header->global_end ? FATE_QUIT
+                                                                                 : FATE_EXITED;
 }
 
 static void add_process(struct fold *fold)
@@ -49,6 +67,8 @@ static void add_process(struct fold *fold)
     const struct segment_header *header = fold->reader->header;
     uint64_t start = header->start.tick, end = fold->end_tick;
     bool exited = header->ending == ENDING_EXIT || header->ending == ENDING_QUICK;
+    int status = fold->entry->status;
+    bool is_reaped = fold->entry->is_reaped && !fold->has_successor;
     fold->process = (int64_t)fold->result->processes.count;
     *LIST_ADD(fold->result->processes) = (struct result_process){
         .name = text_valid(header->name),
@@ -65,14 +85,17 @@ static void add_process(struct fold *fold)
         .shutdown = header->global_end
                         ? fold_nanoseconds(fold, ticks_between(header->global_end, end))
                         : NONE,
-        .fate = fate_of(header, fold->entry),
-        .exit_code = exited ? header->exit_code : NONE,
-        .signal = NONE,
+        .fate = fate_of(fold),
+        .exit_code = exited                           ? header->exit_code
+                     : is_reaped && WIFEXITED(status) ? WEXITSTATUS(status)
+                                                      : NONE,
+        .signal = is_reaped && WIFSIGNALED(status) ? WTERMSIG(status) : NONE,
         .last_site = NONE,
         .last_context = NONE,
         .program = fold_location(fold, &(struct code){.module = header->program}).module,
         .is_counted = !!header->count_plan.is_counted,
         .pool = NONE,
+        .most_threads = header->most_threads,
     };
 }
 

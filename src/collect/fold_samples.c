@@ -148,7 +148,8 @@ static void add_process_remainders(struct fold *fold, struct map *rows)
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++)
         unseen -= fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
     add_unsampled(fold, rows, 0, NONE, NOT_SAMPLED, unseen);
-    fold->inherited = (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu};
+    fold->inherited =
+        (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu - MIN(unseen, 0)};
 }
 
 void fold_samples(struct fold *fold)

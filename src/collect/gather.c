@@ -93,6 +93,34 @@ static void keep_libraries(struct gathering *gathering, struct watched_file *wat
     watched->maps_due = now + MAX(4 * (now - header->start.monotonic), 100 * MILLISECOND);
 }
 
+static void await_status(struct gathering *gathering, const char *name,
+                         const struct segment_header *header)
+{
+    int64_t entry = header->ending == ENDING_NONE
+                        ? map_get(&gathering->entry_of_name, TEXT_KEY(name, 0))
+                        : NONE;
+    *map_at(&gathering->silent_entries, KEY(header->pid)) = entry;
+    *map_at(&gathering->silent_entries, KEY(-header->parent_pid)) = entry;
+}
+
+/* Up to `end`, which was read before the last look, so that each of those deaths has been seen. */
+static void read_statuses(struct gathering *gathering, uint64_t end)
+{
+    struct reaped *reaped = &gathering->board->reaped;
+    uint64_t *next = &gathering->reaped_read, room = LENGTH(reaped->entries);
+    for (*next = MAX(*next, end - MIN(end, room)); *next < end; ++*next) {
+        uint64_t word = __atomic_exchange_n(&reaped->entries[*next % room], 0, __ATOMIC_ACQUIRE);
+        int64_t entry =
+            word ? map_get(&gathering->silent_entries, KEY((int32_t)(word >> 32))) : NONE;
+        struct entry_header *header =
+            entry == NONE ? NULL : &gathering->file.entries.items[entry].header;
+        if (header && !header->is_reaped) {
+            header->is_reaped = true;
+            header->status = (int32_t)word;
+        }
+    }
+}
+
 static void look_at_segment(struct gathering *gathering, struct watched_file *watched,
                             bool live_too)
 {
@@ -114,6 +142,8 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
     if (!is_alive || live_too)
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
              header.uses_counter);
+    if (!is_alive && header.ending != ENDING_EXEC)
+        await_status(gathering, name, &header);
     if (!is_alive && !said_goodbye)
         FETCH_ADD(gathering->board->running, -1);
     if (!is_alive && header.ending != ENDING_EXEC && header.notice.owes_report)
@@ -178,31 +208,35 @@ static void stop_watching_folded(struct gathering *gathering)
     gathering->watched.count = kept;
 }
 
+static void look_at_all(struct gathering *gathering, const char *prefix,
+                        void (*look)(struct gathering *, struct watched_file *, bool),
+                        bool live_too)
+{
+    watch_new_files(gathering, prefix);
+    LIST_EACH (watched, gathering->watched) {
+        if (!text_starts_with(watched->name, prefix))
+            continue;
+        if (watched->file < 0)
+            watched->file =
+                openat(gathering->folder, watched->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+        if (watched->file < 0)
+            continue;
+        look(gathering, watched, live_too);
+        if (is_folded(gathering, watched->name) || !descriptor_is_spare(watched->file)) {
+            close(watched->file);
+            watched->file = -1;
+        }
+    }
+}
+
 /* Tasks come first: when one is seen to have ended, all of its segments are seen too. */
 void gather(struct gathering *gathering, bool live_too)
 {
-    static const struct {
-        const char *prefix;
-        void (*look)(struct gathering *gathering, struct watched_file *watched, bool live_too);
-    } kinds[] = {{TASK_PREFIX, look_at_task}, {SEGMENT_PREFIX, look_at_segment}};
     gathering->live_segments = gathering->live_tasks = gathering->unready = 0;
-    for (size_t kind = 0; kind < LENGTH(kinds); kind++) {
-        watch_new_files(gathering, kinds[kind].prefix);
-        LIST_EACH (watched, gathering->watched) {
-            if (!text_starts_with(watched->name, kinds[kind].prefix))
-                continue;
-            if (watched->file < 0)
-                watched->file =
-                    openat(gathering->folder, watched->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-            if (watched->file < 0)
-                continue;
-            kinds[kind].look(gathering, watched, live_too);
-            if (is_folded(gathering, watched->name) || !descriptor_is_spare(watched->file)) {
-                close(watched->file);
-                watched->file = -1;
-            }
-        }
-    }
+    look_at_all(gathering, TASK_PREFIX, look_at_task, live_too);
+    uint64_t reaped = LOAD(gathering->board->reaped.count);
+    look_at_all(gathering, SEGMENT_PREFIX, look_at_segment, live_too);
+    read_statuses(gathering, reaped);
     stop_watching_folded(gathering);
     gathering->board->heartbeat = instant_now(false);
 }
@@ -262,6 +296,7 @@ void gathering_free(struct gathering *gathering)
     free(gathering->watched.items);
     binaries_free(&gathering->binaries);
     map_free(&gathering->is_watched);
+    map_free(&gathering->silent_entries);
     map_free(&gathering->entry_of_name);
     node_file_free(&gathering->file);
 }

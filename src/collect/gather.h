@@ -15,6 +15,8 @@ struct gathering {
     LIST(struct watched_file) watched; /* held open, as /dev/shm may be cleaned under a live job */
     struct map is_watched;
     struct binaries binaries;
+    struct map silent_entries; /* of processes that recorded no ending, by pid and by -parent */
+    uint64_t reaped_read;
     text_list folded; /* ended and copied; to be removed once the node file is safe */
 
     /* As of the last look. */

@@ -203,6 +203,8 @@ void join_machine(struct result *result, const struct result *machine)
     result->machines.count = result->roofs.count = 0;
     unite_table(&uniting, "machines", NULL);
     unite_table(&uniting, "roofs", NULL);
+    if (machine->runs.items->kind == RUN_MACHINE)
+        unite_table(&uniting, "warnings", NULL);
     text_append(&result->runs.items->id, "+%s", machine->runs.items->id);
 }
 

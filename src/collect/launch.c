@@ -182,10 +182,12 @@ static bool run_task(struct launch *launch, const struct launch_request *request
     launch->task.started = clock_read(CLOCK_REALTIME);
     if (!supervise_start(&supervision, request->command, error))
         return false;
-    launch->task.pid = supervision.child;
     save_task(launch);
     outcome->status = launch->task.status = supervise_wait(&supervision);
     launch->task.ended = clock_read(CLOCK_REALTIME);
+    launch->task.user_cpu = supervision.usage.ru_utime.tv_sec * SECOND +
+                            supervision.usage.ru_utime.tv_usec * MICROSECOND;
+    node_note_reaped(launch->node.board, supervision.child, outcome->status);
     save_task(launch);
     release_task(launch);
     conclude(launch, &outcome->publication);

@@ -23,7 +23,8 @@ struct merge {
     struct blocks blocks;
     struct pooling pooling;
     struct count_census census;
-    struct map node_ids, signals; /* by host; by node and pid */
+    struct map node_ids, measured; /* by host; by host and pid */
+    int64_t outer_cpu, tasks_cpu, launchers_cpu;
     uint64_t losses[LOSS_COUNT];
     uint64_t least_nonce;
     int64_t first_moment, last_moment; /* since 1970 */
@@ -87,12 +88,14 @@ static void add_tags(struct result *result, char *lines)
     }
 }
 
-static void note_task(struct merge *merge, const struct node_summary *summary,
-                      const struct entry_header *entry, struct task *task)
+static void note_task(struct merge *merge, const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
     task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
     merge->has_task = true;
+    /* That of an outer task includes those under its launcher. */
+    int64_t *cpu = task->size > 1 ? &merge->tasks_cpu : &merge->outer_cpu;
+    *cpu = count_add(*cpu, MAX(task->user_cpu, 0), 1);
     merge->omits_source |= task->omits_source != 0;
     if (task->rank < merge->command_rank) {
         merge->command_rank = task->rank;
@@ -106,18 +109,15 @@ static void note_task(struct merge *merge, const struct node_summary *summary,
         note_exit(merge, task);
     if (!task->ended || WIFSIGNALED(task->status))
         run->complete = false;
-    if (task->ended && WIFSIGNALED(task->status))
-        *map_at(&merge->signals, TEXT_KEY(summary->host, task->pid)) = WTERMSIG(task->status);
 }
 
-static bool survey_task(struct merge *merge, const struct node_summary *summary,
-                        const struct node_entry *entry)
+static bool survey_task(struct merge *merge, const struct node_entry *entry)
 {
     struct task *task =
         entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
     bool is_task = task && task->magic == TASK_MAGIC;
     if (is_task)
-        note_task(merge, summary, &entry->header, task);
+        note_task(merge, &entry->header, task);
     free(task);
     return is_task;
 }
@@ -133,6 +133,7 @@ static bool survey_segment(struct merge *merge, const struct node_summary *summa
         struct instant start = reader.header->start;
         int64_t age = segment_last_moment(reader.header, &entry->header) - start.monotonic;
         extend_span(merge, start.real, start.real + age);
+        *map_at(&merge->measured, TEXT_KEY(summary->host, reader.header->pid)) = true;
         pooling_survey(&merge->pooling, summary, &entry->header, reader.header);
     }
     segment_reader_free(&reader);
@@ -145,23 +146,32 @@ static void survey_file(struct merge *merge, struct node_file *file)
     merge->entries += file->entries.count;
     merge->unmeasured += file->summary.unmeasured;
     merge->vanished += file->summary.vanished;
+    merge->launchers_cpu = count_add(merge->launchers_cpu, MAX(file->summary.launchers_cpu, 0), 1);
     merge->unfinished += !file->summary.is_final;
     merge->result->runs.items->sample_period = file->summary.sample_period;
     LIST_EACH (entry, file->entries) {
         if (!survey_segment(merge, &file->summary, entry))
-            merge->damaged += !survey_task(merge, &file->summary, entry);
+            merge->damaged += !survey_task(merge, entry);
     }
 }
 
-static void note_process(struct merge *merge, const struct node_summary *summary,
-                         const struct segment_header *header)
+static void note_losses(struct merge *merge, const struct segment_header *header)
 {
-    struct result_process *process =
-        &merge->result->processes.items[merge->result->processes.count - 1];
-    if (process->fate == FATE_KILLED)
-        process->signal = map_get(&merge->signals, TEXT_KEY(summary->host, process->pid));
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
+}
+
+/* The next entry of a sorted file is the next program of the same process, if it had one. */
+static bool has_successor(const struct node_file *file, const struct node_entry *entry,
+                          const struct segment_header *header)
+{
+    struct segment_header next;
+    if (entry + 1 == file->entries.items + file->entries.count)
+        return false;
+    memcpy(&next, entry[1].head, sizeof next);
+    return next.magic == SEGMENT_MAGIC && next.pid == header->pid && !next.forked &&
+           next.loading_cpu > header->loading_cpu &&
+           (header->ending == ENDING_EXEC || next.parent_pid == header->parent_pid);
 }
 
 static void note_count_plan(struct merge *merge, const struct count_plan *plan)
@@ -188,7 +198,6 @@ static void fold_file(struct merge *merge, struct node_file *file)
 {
     struct fold fold = {
         .result = merge->result, .catalogue = &merge->catalogue, .blocks = &merge->blocks};
-    int32_t replaced_pid = 0;
     struct unpacker unpacker;
     LIST_SORT(file->entries, compare_entries);
     unpacker_start(&unpacker, file);
@@ -201,14 +210,18 @@ static void fold_file(struct merge *merge, struct node_file *file)
             fold.reader = &reader;
             fold.entry = &entry->header;
             fold.node = node_id(merge, &file->summary);
-            if (reader.header->pid != replaced_pid || reader.header->forked)
+            if (!fold.has_successor)
                 fold.inherited = (struct cpu_clocks){0, 0};
+            fold.has_successor = has_successor(file, entry, reader.header);
+            fold.ended_well =
+                !merge->result->runs.items->exit_code &&
+                map_get(&merge->measured,
+                        TEXT_KEY(file->summary.host, reader.header->parent_pid)) == NONE;
             pooling_mark(&merge->pooling);
             fold_process(&fold);
-            note_process(merge, &file->summary, reader.header);
+            note_losses(merge, reader.header);
             pooling_absorb(&merge->pooling, &file->summary, &entry->header);
             note_count_plan(merge, &reader.header->count_plan);
-            replaced_pid = reader.header->ending == ENDING_EXEC ? reader.header->pid : 0;
         }
         segment_reader_free(&reader);
         free(image);
@@ -284,6 +297,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         visit_files(&merge, spool, claim, &names, fold_file);
         review_jobs(result);
         review_gaps(result);
+        review_unseen(result, MAX(merge.outer_cpu, merge.tasks_cpu) - merge.launchers_cpu);
         review_losses(result, merge.losses);
         /* The task that asked to leave the text out may be the one that is lost. */
         if (merge.has_task && !merge.omits_source)
@@ -297,7 +311,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     blocks_free(&merge.blocks);
     catalogue_free(&merge.catalogue);
     map_free(&merge.node_ids);
-    map_free(&merge.signals);
+    map_free(&merge.measured);
     return has_data || fail(error, "%s holds no readable measurements; repeat the run", spool);
 }
 

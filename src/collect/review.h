@@ -9,6 +9,9 @@ void review_jobs(struct result *result);
 
 /* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
 void review_gaps(struct result *result);
+/* Looks for evidence of work or waiting that was not seen. `user_cpu` is what the kernel charged to
+ * the commands. */
+void review_unseen(struct result *result, int64_t user_cpu);
 void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
 /* Whether the warning is about something that the runtime could not measure. */

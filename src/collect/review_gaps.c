@@ -79,73 +79,6 @@ static void review_events(struct result *result)
                             "hypervisor. Those are n/a.");
 }
 
-static bool has_construct(const struct result *result, enum construct construct)
-{
-    LIST_EACH (site, result->sites)
-        if (site->construct == construct)
-            return true;
-    return false;
-}
-
-#define RUNTIME_PREFIXES 3
-
-/* A few samples may fall in calls that only ask the runtime something. */
-static bool takes_notable_time(const struct result *result, const char *const *prefixes)
-{
-    bool *is_inside = NEW(bool, result->contexts.count);
-    double inside = 0, all = 0;
-    LIST_EACH (context, result->contexts) {
-        bool *own = &is_inside[context - result->contexts.items];
-        *own = context->parent != NONE && is_inside[context->parent];
-        for (int i = 0; i < RUNTIME_PREFIXES; i++)
-            *own |= text_starts_with(result->functions.items[context->function].name, prefixes[i]);
-    }
-    LIST_EACH (sample, result->samples) {
-        inside += is_inside[sample->context] ? (double)sample->cpu : 0;
-        all += (double)sample->cpu;
-    }
-    free(is_inside);
-    return inside > 0.01 * all;
-}
-
-/* A runtime that is linked in statically cannot be interposed, but its symbols give it away. */
-static void review_unseen_runtimes(struct result *result)
-{
-    static const struct {
-        enum construct construct;
-        const char *prefixes[RUNTIME_PREFIXES], *name, *remedy;
-    } runtimes[] = {
-        {CONSTRUCT_MPI,
-         {"PMPI_", "MPIR_", "ompi_coll"},
-         "MPI",
-         "Link MPI dynamically, and do not use --no-mpi."},
-        {CONSTRUCT_PARALLEL,
-         {"gomp_", "__kmp_", "[OpenMP runtime]"},
-         "OpenMP",
-         "Link its runtime dynamically, and leave OMP_TOOL enabled."},
-    };
-    for (size_t i = 0; i < LENGTH(runtimes); i++) {
-        if (!has_construct(result, runtimes[i].construct) &&
-            takes_notable_time(result, runtimes[i].prefixes))
-            result_warn(result,
-                        "Samples fell in %s, but no call to it was seen, so any waiting there "
-                        "may count as useful. %s",
-                        runtimes[i].name, runtimes[i].remedy);
-    }
-}
-
-static void review_spawning(struct result *result)
-{
-    LIST_EACH (site, result->sites) {
-        if (text_starts_with(site->name, "MPI_Comm_spawn")) {
-            result_warn(result,
-                        "The job spawned ranks. Each world counts as a job of its own, so the "
-                        "efficiencies do not show imbalance between parents and children.");
-            return;
-        }
-    }
-}
-
 void review_gaps(struct result *result)
 {
     if (!result->processes.count) {
@@ -155,8 +88,6 @@ void review_gaps(struct result *result)
     }
     review_fates(result);
     review_missing_ranks(result);
-    review_spawning(result);
     review_regions(result);
     review_events(result);
-    review_unseen_runtimes(result);
 }

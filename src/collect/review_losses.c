@@ -10,6 +10,7 @@ static const struct {
     bool is_missing_data;
     const char *warning;
     bool is_counted; /* the warning ends with how many */
+    enum unseen unseen;
 } loss_texts[LOSS_COUNT] = {
     [LOSS_SEGMENT_FULL] =
         {true, .warning = "A process ran out of room for its measurements, so later call paths "
@@ -19,18 +20,22 @@ static const struct {
                      .warning =
                          "Some threads were not followed, for lack of memory or because a team had "
                          "over 4096. Their CPU time is under [not sampled]."},
-    [LOSS_TIMER] = {false,
+    [LOSS_TIMER] = {true,
                     .warning =
                         "Some threads got no sampling timer, so their CPU time is under "
                         "[not sampled]. Raise `ulimit -i` to 256 more than the threads on a node."},
-    [LOSS_TASK_FUNCTION] = {false,
+    [LOSS_TASK_FUNCTION] = {true, .unseen = UNSEEN_OPENMP,
                             .warning =
                                 "The program has over 2000 kinds of OpenMP task. The time of the "
-                                "rest counts as waiting or scheduling."},
-    [LOSS_OTHER_OMPT_TOOL] = {false,
+                                "rest cannot be told from waiting."},
+    [LOSS_OTHER_OMPT_TOOL] = {true, .unseen = UNSEEN_OPENMP,
                               .warning =
                                   "Another OMPT tool is attached, and a runtime takes only one. "
                                   "Remove it, or unset OMP_TOOL_LIBRARIES, to measure OpenMP."},
+    [LOSS_OPENMP_EVENTS] =
+        {true, .unseen = UNSEEN_OPENMP,
+         .warning = "An OpenMP runtime started threads and told eaves nothing of its regions. "
+                    "Leave OMP_TOOL enabled; with NVIDIA's compilers, build with -mp=ompt."},
     [LOSS_UNKNOWN_MPI] =
         {false, .warning = "This MPI has neither Open MPI's nor MPICH's ABI. Calls are timed, but "
                            "bytes are unknown and ranks are as the launcher numbered them."},
@@ -44,12 +49,12 @@ static const struct {
     [LOSS_REGION_NAME] =
         {false, .warning = "Region calls were ignored because their name or handle was null, empty "
                            "or over 4096 bytes, or because they tried to change Global."},
-    [LOSS_REGION_COUNT] = {false,
+    [LOSS_REGION_COUNT] = {true,
                            .warning =
                                "A process named over 500000 regions, or ran out of memory for "
                                "them. The rest were ignored; use fewer names."},
     [LOSS_REGION_SET] =
-        {false,
+        {true,
          .warning =
              "Regions overlapped in over a million ways, or one ended under more than 256 later "
              "ones. Their times hold, but their hotspots, sites and threads lack some."},
@@ -71,19 +76,18 @@ static const struct {
     [LOSS_EVENT_PLAN] =
         {true, .warning = "A process could not read which events to measure. Leave " PLAN_VARIABLE
                           " as eaves set it, and use one version of eaves on all nodes."},
-    [LOSS_EVENT_CPU] = {false,
+    [LOSS_EVENT_CPU] = {true,
                         .warning =
                             "Some processes ran on another CPU model than the one that the events "
                             "were chosen for, and read no counters. Use `LAUNCHER eaves run`."},
     [LOSS_EVENT_OPEN] =
-        {false, .warning =
-                    "Some threads could not open their counters, and their events are n/a. "
-                    "Raise the hard `ulimit -n`, or check kernel.perf_event_paranoid there."},
+        {true, .warning = "Some threads could not open their counters, and their events are n/a. "
+                          "Raise the hard `ulimit -n`, or check kernel.perf_event_paranoid there."},
     [LOSS_EVENT_CLOSED] = {true, .warning =
                                      "The events are incomplete: the program closed a counter's "
                                      "descriptor, or another tool took the counter."},
     [LOSS_EVENT_NOT_COUNTED] =
-        {false, .warning = "A process could not count its events, which are n/a. " COUNTING_NEEDS},
+        {true, .warning = "A process could not count its events, which are n/a. " COUNTING_NEEDS},
     [LOSS_MARKER_RUNNING] =
         {false, .warning = "A marker was started or reset while it ran. A second start moves the "
                            "visit's beginning, and such a reset is ignored."},
@@ -127,18 +131,19 @@ static const struct {
                           .warning = "Some GPU operations came faster than their times could be "
                                      "read, and are left out. Wait for the device now and then.",
                           .is_counted = true},
-    [LOSS_GPU_UNFINISHED] = {false,
+    [LOSS_GPU_UNFINISHED] = {true,
                              .warning = "Some GPU operations had not finished at exit, and are "
                                         "left out. Wait for the device before the end.",
                              .is_counted = true},
-    [LOSS_CUPTI_MISSING] = {false, .warning = NO_CUDA CUPTI_IS_MISSING "."},
-    [LOSS_CUPTI_OLD] = {false, .warning = CUPTI_IS_OLD "."},
-    [LOSS_CUPTI_TAKEN] = {false, .warning =
-                                     NO_CUDA "another profiler holds CUPTI, which takes only one. "
+    [LOSS_CUPTI_MISSING] = {true, .unseen = UNSEEN_GPU, .warning = NO_CUDA CUPTI_IS_MISSING "."},
+    [LOSS_CUPTI_OLD] = {true, .unseen = UNSEEN_GPU, .warning = CUPTI_IS_OLD "."},
+    [LOSS_CUPTI_TAKEN] = {true, .unseen = UNSEEN_GPU,
+                          .warning = NO_CUDA "another profiler holds CUPTI, which takes only one. "
                                              "Run without Nsight, cuda-gdb or torch.profiler."},
-    [LOSS_CUPTI_DRIVER] = {false, .warning = NO_CUDA
-                                  "the driver is missing, or older than this CUPTI. Check "
-                                  "`nvidia-smi`, or name an older libcupti in " CUPTI_VARIABLE "."},
+    [LOSS_CUPTI_DRIVER] = {true, .unseen = UNSEEN_GPU,
+                           .warning = NO_CUDA
+                           "the driver is missing, or older than this CUPTI. Check "
+                           "`nvidia-smi`, or name an older libcupti in " CUPTI_VARIABLE "."},
     [LOSS_GPU_COUNTERS_DENIED] = {false, .warning = NO_GPU_COUNTERS
                                          "the driver keeps them for administrators. Ask for its "
                                          "option NVreg_RestrictProfilingToAdminUsers=0."},
@@ -156,8 +161,8 @@ static const struct {
                           .warning =
                               "OpenMP's offloading told eaves nothing. That needs LLVM 19 or "
                               "newer, with the folder of its libomp.so in LD_LIBRARY_PATH."},
-    [LOSS_RANGE_DEPTH] = {false, .warning = "NVTX ranges were nested over 64 deep, and the deeper "
-                                            "ones were ignored. Pop each range that is pushed."},
+    [LOSS_RANGE_DEPTH] = {true, .warning = "NVTX ranges were nested over 64 deep, and the deeper "
+                                           "ones were ignored. Pop each range that is pushed."},
 };
 
 bool is_warning_of_loss(const char *text)
@@ -177,6 +182,7 @@ void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT])
             result_warn(result, "%s In all: %lu.", loss_texts[loss].warning, losses[loss]);
         else
             result_warn(result, "%s", loss_texts[loss].warning);
+        result->runs.items->unseen |= loss_texts[loss].unseen;
         if (loss_texts[loss].is_missing_data)
             result->runs.items->complete = false;
     }

@@ -114,8 +114,10 @@ int supervise_wait(struct supervision *supervision)
 {
     sigset_t awaited = awaited_signals();
     int status = 0;
-    while (!waitpid(supervision->child, &status, WNOHANG)) {
+    supervision->was_interrupted = false;
+    while (!wait4(supervision->child, &status, WNOHANG, &supervision->usage)) {
         int number = sigwaitinfo(&awaited, NULL);
+        supervision->was_interrupted |= number > 0 && number != SIGCHLD && number != SIGURG;
         if (number > 0 && number != SIGCHLD && !child_got_it_too(supervision, number))
             kill(supervision->child, number);
     }

@@ -2,13 +2,16 @@
  * input, output and signals, and dies if we are killed. For a process with one thread. */
 #pragma once
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/error.h"
 
 struct supervision {
     pid_t child, witness;
-    int channel; /* to the witness */
+    int channel;          /* to the witness */
+    struct rusage usage;  /* of the command, once it has ended */
+    bool was_interrupted; /* a signal was passed on, such as a batch system's warning */
 };
 
 /* From here on, the signals that users and launchers send stay blocked in the caller. */

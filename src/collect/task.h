@@ -7,14 +7,14 @@
 
 #define LONGEST_TAGS 1999
 #define NO_SOURCE_VARIABLE "EAVES_NO_SOURCE"
-#define TASK_MAGIC UINT64_C(0x316b737465766165)
+#define TASK_MAGIC UINT64_C(0x326b737465766165)
 
 struct task {
     uint64_t magic;
-    int32_t rank, size;     /* among the launcher's tasks; 0 of 1 outside a launcher */
-    int32_t pid;            /* of the command */
-    int32_t status;         /* as from waitpid */
-    int64_t started, ended; /* nanoseconds since 1970; `ended` is 0 if it was not seen */
+    int32_t rank, size;       /* among the launcher's tasks; 0 of 1 outside a launcher */
+    int32_t status, reserved; /* as from waitpid */
+    int64_t started, ended;   /* nanoseconds since 1970; `ended` is 0 if it was not seen */
+    int64_t user_cpu;         /* of the command and all that it waited for */
     char command[4000];
     char tags[LONGEST_TAGS + 1]; /* a line of KEY=VALUE for each */
     uint64_t omits_source;

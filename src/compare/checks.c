@@ -102,6 +102,7 @@ static void check_ending(struct checks *checks, const struct subject *own, const
             threshold->table == run_table && !strcmp(threshold->column->key, "exit_code");
     const char *note =
         own->result.is_superseded ? "this is an earlier result; a later run has left none here"
+        : run->unseen             ? run->unseen
         : !run->complete          ? "it was killed, or data is missing"
         : run->exit_code > 0 && !expects_failure ? FORMAT("its exit code is %ld", run->exit_code)
                                                  : NULL;

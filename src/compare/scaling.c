@@ -25,18 +25,26 @@ static double growth_of(const struct digest *base, const struct digest *run)
     return (double)run->run.threads / (double)base->run.threads;
 }
 
+/* Time cannot tell: a program that does not scale at all takes as long as one whose problem grows.
+ */
+static bool knows_work(const struct digest *const *runs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!isfinite(instructions_of(runs[i]->regions.items)))
+            return false;
+    return true;
+}
+
 static bool is_strong(const struct comparison *comparison, const struct digest *const *runs,
                       size_t count)
 {
-    const struct region_row *base = runs[0]->regions.items;
-    bool has_less_each = growth_of(runs[0], runs[count - 1]) == 1;
+    bool is_so = growth_of(runs[0], runs[count - 1]) == 1 || !knows_work(runs, count);
     for (size_t i = 1; i < count; i++) {
-        const struct region_row *region = runs[i]->regions.items;
-        double work = instructions_of(region) / instructions_of(base);
-        work = isfinite(work) ? work : region->sums.useful / base->sums.useful;
-        has_less_each |= work / growth_of(runs[0], runs[i]) < STRONG_BELOW;
+        double work =
+            instructions_of(runs[i]->regions.items) / instructions_of(runs[0]->regions.items);
+        is_so |= work / growth_of(runs[0], runs[i]) < STRONG_BELOW;
     }
-    return comparison->mode == SCALING_GUESSED ? has_less_each : comparison->mode == SCALING_STRONG;
+    return comparison->mode == SCALING_GUESSED ? is_so : comparison->mode == SCALING_STRONG;
 }
 
 /* The s for which s + (1 - s) / threads gives the ratio of the two times. */
@@ -155,7 +163,8 @@ static void find_laggards(struct comparison *comparison, const struct digest *co
 }
 
 static void conclude(struct comparison *comparison, const struct digest *about,
-                     const struct point_row *rows, size_t count, size_t first_laggard)
+                     const struct point_row *rows, size_t count, size_t first_laggard,
+                     const char *basis)
 {
     const struct point_row *last = &rows[count - 1];
     const struct laggard_row *worst = comparison->laggards.items + first_laggard;
@@ -170,7 +179,7 @@ static void conclude(struct comparison *comparison, const struct digest *about,
                 "From %s to %s (%s scaling%s), the speedup is %.2f of an ideal %.3g, and global "
                 "efficiency is %.2f.%s",
                 rows->size, last->size, last->mode,
-                comparison->mode == SCALING_GUESSED ? ", by the work done" : "", last->speedup,
+                comparison->mode == SCALING_GUESSED ? basis : "", last->speedup,
                 last->ideal_speedup, last->global, reason));
 }
 
@@ -184,7 +193,8 @@ void compare_sizes(struct comparison *comparison, const struct digest *const *ru
         have_samples &= runs[i]->has_samples;
     if (have_samples)
         find_laggards(comparison, runs, count, strong);
-    conclude(comparison, runs[0], comparison->scaling.items + first, count, first_laggard);
+    conclude(comparison, runs[0], comparison->scaling.items + first, count, first_laggard,
+             knows_work(runs, count) ? ", by the work done" : ", unless you say --weak");
 }
 
 struct table comparison_scaling(const struct comparison *comparison)

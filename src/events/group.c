@@ -97,15 +97,11 @@ static char *without_options(const char *formula)
     return plain;
 }
 
+/* It is split when all counters are known. */
 static bool read_metric(struct reading *reading, char *line)
 {
-    char *formula = strrchr(line, ' ');
-    if (!formula)
-        return refuse(reading, reading->line, "a metric's line is a label and a formula, not",
-                      line);
-    *formula++ = '\0';
     *LIST_ADD(reading->group->metrics) =
-        (struct group_metric){text_valid(line), without_options(formula), reading->line};
+        (struct group_metric){text_valid(line), NULL, reading->line};
     return true;
 }
 
@@ -137,25 +133,80 @@ static bool read_line(struct reading *reading, char *line)
     return (reading->section == SECTION_EVENTS ? read_event : read_metric)(reading, line);
 }
 
-static bool check_formulas(const struct reading *reading)
+struct variables {
+    struct formula_variable *items;
+    size_t count;
+};
+
+/* Of the word that starts there, with `more` joined to it. */
+static bool is_formula(const char *word, const char *more, struct variables variables)
+{
+    char *joined = text_format("%.*s%s", (int)strcspn(word, " "), word, more);
+    char *plain = without_options(joined);
+    bool is_one = !formula_evaluate(plain, variables.items, variables.count).fault;
+    free(plain);
+    free(joined);
+    return is_one;
+}
+
+/* A label may hold such signs too, but not after a formula. */
+static void cut_comment(char *line, struct variables variables)
+{
+    for (char *word = strchr(line, ' '), *next; word && (next = strchr(word + 1, ' '));
+         word = next) {
+        if (text_matches(next, " @(#|//|;|!)*", 0) && is_formula(word + 1, "", variables) &&
+            strspn(word + 1, "0123456789") < (size_t)(next - word - 1)) {
+            *next = '\0';
+            return;
+        }
+    }
+}
+
+/* Whether the end of the label is really the start of a formula that has blanks. */
+static bool runs_into_formula(const struct group_metric *metric, struct variables variables)
+{
+    const char *last_word = strrchr(metric->label, ' ');
+    return text_matches(metric->label, "*[-+*/(,]", 0) ||
+           (last_word && strchr("+-(", metric->formula[0]) &&
+            (is_formula(last_word + 1, metric->formula, variables) ||
+             (metric->formula[0] != '(' && text_matches(last_word, "*[0-9)]", 0))));
+}
+
+/* As in LIKWID, the formula is the last word. */
+static bool split_metric(const struct reading *reading, struct group_metric *metric,
+                         struct variables variables)
+{
+    cut_comment(metric->label, variables);
+    char *formula = strrchr(metric->label, ' ');
+    if (!formula)
+        return refuse(reading, metric->line, "a metric's line is a label and a formula, not",
+                      metric->label);
+    *formula++ = '\0';
+    metric->formula = without_options(formula);
+    if (runs_into_formula(metric, variables))
+        return refuse(reading, metric->line, "a formula must have no blank; remove those before",
+                      formula);
+    struct formula_outcome outcome =
+        formula_evaluate(metric->formula, variables.items, variables.count);
+    return !outcome.fault ||
+           fail(reading->error,
+                "%s:%d: %s at \"%.40s\" in the formula %.200s, which must have no blank",
+                reading->group->path, metric->line, outcome.fault, outcome.fault_at,
+                metric->formula);
+}
+
+static bool split_metrics(const struct reading *reading)
 {
     const struct group *group = reading->group;
-    struct formula_variable *variables =
-        NEW(struct formula_variable, FORMULA_SETTINGS + group->events.count);
-    formula_set(variables, (struct formula_setting){0});
+    size_t count = FORMULA_SETTINGS + group->events.count;
+    struct variables variables = {NEW(struct formula_variable, count), count};
+    formula_set(variables.items, (struct formula_setting){0});
     for (size_t i = 0; i < group->events.count; i++)
-        variables[FORMULA_SETTINGS + i].name = group->events.items[i].counter;
+        variables.items[FORMULA_SETTINGS + i].name = group->events.items[i].counter;
     bool is_sound = true;
-    LIST_EACH (metric, group->metrics) {
-        struct formula_outcome outcome =
-            formula_evaluate(metric->formula, variables, FORMULA_SETTINGS + group->events.count);
-        if (is_sound && outcome.fault)
-            is_sound =
-                fail(reading->error,
-                     "%s:%d: %s at \"%.40s\" in the formula %.200s, which must have no blank",
-                     group->path, metric->line, outcome.fault, outcome.fault_at, metric->formula);
-    }
-    free(variables);
+    LIST_EACH (metric, group->metrics)
+        is_sound = is_sound && split_metric(reading, metric, variables);
+    free(variables.items);
     return is_sound;
 }
 
@@ -193,7 +244,7 @@ bool group_read(struct group *group, const char *path, struct error *error)
     if (is_sound && !group->events.count)
         return fail(error, "%s:%d: the file ends with no event; list some under EVENTSET", path,
                     reading.line);
-    return is_sound && check_formulas(&reading);
+    return is_sound && split_metrics(&reading);
 }
 
 /* What follows an event's colon may also be one of libpfm4's unit masks. */

@@ -52,6 +52,10 @@ static bool set_value(struct result_device *device, const struct key *key, const
     else if (*end || !(number >= 1e-6 && number <= 1e12))
         return fail(error, "%s takes a positive number such as 9.7, with no unit, not \"%.60s\"",
                     key->name, value);
+    else if (field == &device->threads && strpbrk(value, ".,"))
+        return fail(error,
+                    "threads takes a whole number with no separator, such as 27648, not \"%.60s\"",
+                    value);
     else
         *field = number * key->unit;
     return true;

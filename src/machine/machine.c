@@ -15,6 +15,10 @@
 #include "machine/roofs.h"
 #include "segment/layout.h"
 
+/* The most work of others on a node that counts as idle. */
+#define QUIET_CPUS 0.25
+#define QUIET_SHARE 0.03
+
 /* NULL if the user has no home. */
 static char *cache_folder(void)
 {
@@ -26,7 +30,7 @@ static char *cache_folder(void)
 
 static char *name_prefix(const char *cpu_model)
 {
-    return text_format("roofs-%016lx-", hash_bytes(0, cpu_model, strlen(cpu_model)));
+    return text_format("quiet-roofs-%016lx-", hash_bytes(0, cpu_model, strlen(cpu_model)));
 }
 
 static bool read_kept(struct result *machine, const char *path)
@@ -52,6 +56,19 @@ static void keep(const struct result *machine, const char *folder, const char *p
     free(parent);
 }
 
+/* In seconds since the node started: its user, nice and system time, less this process's. */
+static double cpu_of_others(void)
+{
+    char line[256], *at = line + strlen("cpu");
+    double ticks = 0;
+    if (!file_first_line("/proc/stat", line, sizeof line))
+        return 0;
+    for (int field = 0; field < 3; field++)
+        ticks += strtod(at, &at);
+    return ticks / (double)sysconf(_SC_CLK_TCK) -
+           (double)clock_read(CLOCK_PROCESS_CPUTIME_ID) / SECOND;
+}
+
 static bool measure(struct result *machine, const struct topology *topology, struct error *error)
 {
     result_begin(machine, "eaves machine");
@@ -63,9 +80,17 @@ static bool measure(struct result *machine, const struct topology *topology, str
     run->id = text_format("machine-%lx-%d", run->started, getpid());
     run->kind = RUN_MACHINE;
     LIST_ADD(machine->regions)->name = text_copy(GLOBAL_NAME);
+    double others = cpu_of_others();
     bool measured = roofs_measure(topology, machine, error);
     row->fork_time = fork_time_measure(topology);
     run->elapsed = clock_read(CLOCK_REALTIME) - run->started;
+    double busy_cpus = (cpu_of_others() - others) * SECOND / (double)run->elapsed;
+    if (busy_cpus > MAX(QUIET_CPUS, QUIET_SHARE * (double)sysconf(_SC_NPROCESSORS_ONLN)))
+        result_warn(
+            machine,
+            "Other programs kept %.1f CPUs busy while the roofs were measured, so these may "
+            "be low, and are not kept. Run `eaves machine` on an idle node.",
+            busy_cpus);
     return measured;
 }
 
@@ -82,12 +107,9 @@ bool machine_obtain(struct result *machine, bool measure_again, struct error *er
                      : NULL;
     if (obtained && (measure_again || !path || !read_kept(machine, path))) {
         obtained = measure(machine, &topology, error);
-        if (obtained && path)
+        if (obtained && path && !machine->warnings.count)
             keep(machine, folder, path);
     }
-    /* An earlier version did not keep it. */
-    if (obtained && machine->machines.items->fork_time == NONE)
-        machine->machines.items->fork_time = fork_time_measure(&topology);
     free(path);
     free(prefix);
     free(folder);

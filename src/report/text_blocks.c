@@ -52,7 +52,7 @@ void page_efficiencies(struct page *page, struct analysis *analysis)
              isfinite(row->elapsed_s) ? text_duration(row->elapsed_s) : text_copy("not measured"),
          *title = text_format("Region %s, %s", row->name, elapsed);
     char *heading = text_in_columns(title, LEFT_WIDTH - 2);
-    if (left.count)
+    if (row->processes)
         page_line(page, "%s  Time of its %ld thread%s", heading, row->threads,
                   text_plural(row->threads));
     else

@@ -197,7 +197,8 @@ struct result_process {
     int64_t last_context; /* its last sample */
     int64_t program;      /* its module */
     int64_t is_counted;
-    int64_t pool; /* that has its threads, or that it stands for */
+    int64_t pool;         /* that has its threads, or that it stands for */
+    int64_t most_threads; /* alive at once; 0 if that is not known */
 };
 
 /* In a large job, most processes have no threads of their own. Their rows by thread are added up,

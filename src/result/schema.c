@@ -66,7 +66,8 @@ const struct schema_table schema[] = {
           OPTIONAL(signal), OPTIONAL_REFERENCE(last_site, sites),
           OPTIONAL_REFERENCE(last_context, contexts),
           SINCE_2(program, .references = "modules", .optional = true),
-          SINCE_2(is_counted, .limit = 2), SINCE_3(pool, .references = "pools", .optional = true)),
+          SINCE_2(is_counted, .limit = 2), SINCE_3(pool, .references = "pools", .optional = true),
+          SINCE_4(most_threads, .optional = false)),
 #undef ROW
 #define ROW struct result_thread
     TABLE(threads, REFERENCE(process, processes), NUMBER(tid), ONE_OF(role, ROLE_COUNT),

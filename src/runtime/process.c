@@ -196,9 +196,21 @@ static bool locate_installation(void)
     return true;
 }
 
+/* Its CPU time would otherwise pass for that of a program which eaves did not see. */
+static void record_launchers_exit(void)
+{
+    node_note_launcher(&process.run, clock_read(CLOCK_PROCESS_CPUTIME_ID));
+}
+
 static void start_run(void)
 {
-    if (!locate_installation() || is_launcher(program_invocation_short_name) || !threads_start())
+    if (!locate_installation())
+        return;
+    if (is_launcher(program_invocation_short_name)) {
+        atexit(record_launchers_exit);
+        return;
+    }
+    if (!threads_start())
         return;
     process.uses_counter = clock_counter_is_invariant();
     process.ignores_gpus = getenv(NO_GPU_VARIABLE);

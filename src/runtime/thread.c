@@ -9,12 +9,14 @@
 #include "base/pages.h"
 #include "runtime/call_path.h"
 #include "runtime/counting.h"
+#include "runtime/openmp/ompt.h"
 #include "runtime/openmp/team.h"
 #include "runtime/pinning.h"
 #include "runtime/regions/visits.h"
 #include "runtime/signal_stack.h"
 #include "runtime/signals.h"
 #include "runtime/state.h"
+#include "segment/totals.h"
 
 /* Up to here each thread has its own row in the report. Later ones take over the record of a
  * thread that has ended, which bounds memory. OpenMP workers always do. */
@@ -28,7 +30,7 @@ static pthread_key_t exit_key;
 static struct {
     struct thread *all;
     struct thread *free[2]; /* by made_by_openmp */
-    unsigned count;
+    unsigned count, alive;
     int lock; /* for `free`; never taken in a signal handler */
 } pool;
 
@@ -105,6 +107,9 @@ static void begin_life(struct thread *thread, bool count_earlier_cpu)
     clockid_t cpu_clock = 0;
     thread->record->tid = (int32_t)syscall(SYS_gettid);
     thread->record->lives++;
+    uint32_t alive = FETCH_ADD(pool.alive, 1) + 1, *most = &process.segment.header->most_threads;
+    for (uint32_t known; (known = LOAD(*most)) < alive;)
+        COMPARE_EXCHANGE(*most, known, alive);
     thread->mpi_caller.sp = 0;
     thread->leads = NULL;
     team_leave(thread);
@@ -137,6 +142,7 @@ static void end_life(void *argument)
     team_leave_if_ended(thread);
     visits_end_thread(thread);
     state_switch(thread, STATE_ABSENT);
+    FETCH_ADD(pool.alive, -1);
     release_thread(thread);
 }
 
@@ -191,6 +197,18 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
     return size;
 }
 
+/* Whether the runtime that is starting a worker will tell when it works. If not, the worker is
+ * followed as any other thread is, so that its time goes to its own functions. */
+static bool sees_teams(void)
+{
+    const struct thread *creator = this_thread;
+    bool sees =
+        ompt_is_active() || !creator || creator->leads || state_is_gpu(creator->record->state);
+    if (!sees)
+        process_count_loss(LOSS_OPENMP_EVENTS);
+    return sees;
+}
+
 static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*routine)(void *),
                                      void *argument)
 {
@@ -199,7 +217,7 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
     if (!process.active)
         return NULL;
     struct code_info start = unwind_look_up((uintptr_t)routine);
-    struct thread *thread = obtain_thread(start.role == MODULE_OPENMP);
+    struct thread *thread = obtain_thread(start.role == MODULE_OPENMP && sees_teams());
     if (thread) {
         thread->record->start_routine = start.code;
         thread->is_mpi_setup = this_thread && this_thread->is_mpi_setup && !thread->made_by_openmp;

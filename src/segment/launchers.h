@@ -8,28 +8,41 @@
 
 #include "base/macros.h"
 
-/* `name` has no folder. Suffixes such as ".openmpi" and ".hydra" are ignored. */
+/* `name` has no folder. Only MPI's own launchers come with a suffix, as in "mpiexec.hydra". Flux's
+ * commands have names that a program may have too, and do no harm as part of the run. */
 static inline bool is_launcher(const char *name)
 {
     static const char launchers[][20] = {
-        "eaves",      "eaves-agent",
-        "mpirun",     "mpiexec",
-        "orterun",    "orted",
-        "oshrun",     "prterun",
-        "prte",       "prted",
-        "prun",       "srun",
-        "sbatch",     "hydra_pmi_proxy",
-        "pmi_proxy",  "salloc",
-        "ssh",        "rsh",
-        "aprun",      "jsrun",
-        "mpirun_rsh", "hydra_bstrap_proxy",
-        "flux",       "palsd",
+        "eaves",
+        "eaves-agent",
+        "mpirun.",
+        "mpiexec.",
+        "oshrun.",
+        "orterun",
+        "orted",
+        "prterun",
+        "prte",
+        "prted",
+        "srun",
+        "sbatch",
+        "salloc",
+        "hydra_pmi_proxy",
+        "hydra_bstrap_proxy",
+        "pmi_proxy",
+        "ssh",
+        "rsh",
+        "aprun",
+        "jsrun",
+        "palsd",
+        "mpirun_rsh",
         "mpispawn",
     };
-    size_t length = strcspn(name, ".");
-    for (size_t i = 0; i < LENGTH(launchers); i++)
-        if (strlen(launchers[i]) == length && !strncmp(name, launchers[i], length))
+    for (size_t i = 0; i < LENGTH(launchers); i++) {
+        size_t length = strcspn(launchers[i], ".");
+        if (!strncmp(name, launchers[i], length) &&
+            (!name[length] || name[length] == launchers[i][length]))
             return true;
+    }
     return false;
 }
 

@@ -74,6 +74,7 @@ enum loss {
     LOSS_TIMER,
     LOSS_TASK_FUNCTION,
     LOSS_OTHER_OMPT_TOOL,
+    LOSS_OPENMP_EVENTS,
     LOSS_UNKNOWN_MPI,
     LOSS_MISSING_MPI_CALL,
     LOSS_CLEARED_ENVIRONMENT,
@@ -164,6 +165,7 @@ struct segment_header {
     uint32_t ending, forked;           /* forked: started by fork and not by exec */
     int32_t exit_code;
     uint32_t peak_threads; /* most threads in teams at once, with the main one */
+    uint32_t most_threads; /* alive at once */
     uint64_t end_tick;
     int64_t process_cpu; /* at the ending, with threads that were never seen */
     char name[64];

@@ -102,15 +102,20 @@ static struct board *create_board(int folder, const struct run *run)
     return board;
 }
 
-bool node_enter(struct node *node, const struct run *run)
+/* Containers with different host names may share one /dev/shm. */
+static void name_folder(struct node *node, const struct run *run)
 {
-    /* Containers with different host names may share one /dev/shm. */
     struct utsname host;
     char prefix[32];
     uname(&host);
     node_name_prefix(prefix);
     snprintf(node->path, sizeof node->path, SHARED_MEMORY "/%s%016lx-%08x", prefix, run->id,
              (unsigned)hash_bytes(0, host.nodename, strlen(host.nodename)));
+}
+
+bool node_enter(struct node *node, const struct run *run)
+{
+    name_folder(node, run);
     node->folder = create_and_lock_folder(node->path);
     if (node->folder < 0)
         return false;
@@ -144,6 +149,30 @@ bool node_leave(struct node *node, const char *eaves_command)
     close(node->folder);
     node->folder = -1;
     return collecting;
+}
+
+void node_note_reaped(struct board *board, int32_t pid, int status)
+{
+    uint64_t place = FETCH_ADD(board->reaped.count, 1) % LENGTH(board->reaped.entries);
+    STORE(board->reaped.entries[place], (uint64_t)(uint32_t)pid << 32 | (uint32_t)status);
+}
+
+void node_note_launcher(const struct run *run, int64_t cpu)
+{
+    struct node node;
+    name_folder(&node, run);
+    int folder = node_open_folder(node.path);
+    if (folder < 0)
+        return;
+    int file = openat(folder, BOARD_NAME, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    struct board *board = file < 0 ? NULL : node_map_board(file);
+    if (board) {
+        FETCH_ADD(board->launchers_cpu, cpu);
+        munmap(board, sizeof *board);
+    }
+    if (file >= 0)
+        close(file);
+    close(folder);
 }
 
 struct cpu_count node_count_cpus(const struct board *board)

@@ -73,6 +73,13 @@ struct padded_limit {
     uint64_t real_soft, real_hard, soft, hard;
 };
 
+/* How the latest children ended, as their parents learnt. An entry holds a pid in its high half,
+ * and a status as from waitpid in its low one. Where the child's pid is not known, as after
+ * `system`, it holds the parent's, negated. */
+struct reaped {
+    uint64_t count, entries[1024];
+};
+
 /* What all processes of a run on one node share. Every field that changes is atomic. */
 struct board {
     uint64_t magic;
@@ -94,6 +101,7 @@ struct board {
     char result[PATH_MAX];    /* what it merged */
     char result_id[64];
 
+    struct reaped reaped;
     struct padded_limit limits[64][PADDED_LIMITS]; /* for runtime/limits.c, by pid */
 
     /* For runtime/utilisation.c. */
@@ -125,6 +133,12 @@ struct board *node_map_board(int file);
 
 /* A descriptor of the board with the collector's lock, or -1 if a collector holds it. */
 int node_claim_collection(int folder);
+
+/* Async-signal-safe. */
+void node_note_reaped(struct board *board, int32_t pid, int status);
+
+/* For a launcher at its end. It does nothing on a node where the run has no folder. */
+void node_note_launcher(const struct run *run, int64_t cpu);
 
 struct cpu_count {
     unsigned cores, cpus;

@@ -25,9 +25,10 @@ static void check_length(struct analysis *analysis)
         .kind = "too_short",
         .title = "Too short to rank hotspots",
         .place = hottest_place(analysis),
-        .evidence = analysis_text(
-            analysis, "%s of CPU time gave %ld sample%s. Efficiencies are timed, and still hold.",
-            duration_text(analysis, run->cpu_s), run->samples, text_plural(run->samples)),
+        .evidence = analysis_text(analysis, "%s of CPU time gave %ld sample%s.%s",
+                                  duration_text(analysis, run->cpu_s), run->samples,
+                                  text_plural(run->samples),
+                                  run->unseen ? "" : " Efficiencies are timed, and still hold."),
         .action = "Profile a case that computes for a few seconds or more.",
     };
 }

@@ -132,7 +132,7 @@ static void add_functions(struct analysis *analysis)
             double *own = &counts[row->function * width];
             if (!was_sampled[i])
                 own[i] = measure != MEASURE_COUNT && row->work.instructions != NONE
-                             ? (double)measure_of(&row->counted.work, measure)
+                             ? measure_of(&row->counted.work, measure)
                              : NAN;
             row->events = (struct event_figures){own, labels};
         }

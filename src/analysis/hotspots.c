@@ -11,6 +11,7 @@ void weight_add(struct weight *sum, const struct weight *part)
     sum->cpu += part->cpu;
     sum->useful += part->useful;
     sum->blocked += part->blocked;
+    sum->doubt += part->doubt;
     sum->covered += part->covered;
     sum->covered_samples = add_counts(sum->covered_samples, part->covered_samples);
     for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
@@ -34,11 +35,12 @@ void weigh_contexts(struct analysis *analysis)
     LIST_EACH (sample, result->samples) {
         if (!selects(analysis, sample->thread, sample->region_set))
             continue;
-        struct weight weight = {.samples = sample->count,
-                                .cpu = seconds(sample->cpu),
-                                .useful =
-                                    activity_is_useful(sample->activity) ? seconds(sample->cpu) : 0,
-                                .blocked = seconds(sample->blocked)};
+        struct weight weight = {
+            .samples = sample->count,
+            .cpu = seconds(sample->cpu),
+            .useful = activity_is_useful(sample->activity) ? seconds(sample->cpu) : 0,
+            .blocked = seconds(sample->blocked),
+            .doubt = result->runs.items->kind == RUN_CORRECTED ? seconds(sample->doubt) : 0};
         for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
             weight.by_level[level] = seconds(sample->by_level[level]);
         if (weight.useful > 0 && is_covered(analysis, sample->thread, sample->region_set)) {
@@ -61,13 +63,14 @@ struct hotspot_row function_row(const struct result *result, int64_t function)
                                 .parent = NONE};
 }
 
-/* The binomial 95% bound. */
+/* The binomial 95% bound, and what correcting has left. */
 double sampling_error_of(const struct analysis *analysis, const struct weight *part)
 {
     const struct weight *total = &analysis->total;
     double share = share_of((double)part->samples, (double)total->samples);
     return part->samples > 0
-               ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples)
+               ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples) +
+                     part->doubt
                : NAN;
 }
 

@@ -139,10 +139,19 @@ static void find_roof(struct analysis *analysis, struct roofline_row *row,
         row->chart = chart_of(analysis, row, gpu, peak);
 }
 
+static bool lacks_own_time(struct analysis *analysis, const struct operation_row *kernel)
+{
+    LIST_EACH (row, analysis->result->gpu_operations)
+        if (row->kernel == kernel->kernel && row->replays)
+            return true;
+    return false;
+}
+
 void add_kernel_roofline(struct analysis *analysis)
 {
     LIST_EACH (kernel, analysis->kernel_totals) {
-        if (kernel->flops <= 0 || kernel->bytes == NONE || kernel->time_s <= 0)
+        if (kernel->flops <= 0 || kernel->bytes == NONE || kernel->time_s <= 0 ||
+            lacks_own_time(analysis, kernel))
             continue;
         struct table table = roofline_columns();
         struct roofline_row *row = LIST_ADD(analysis->roofline);

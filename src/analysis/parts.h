@@ -205,7 +205,8 @@ struct traffic_figures traffic_figures(const struct work *work);
         COLUMN_AS("flops_512", work.by_width[WIDTH_512], NULL, AMOUNT, COUNTED),             \
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
-        WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
+        WORK_COLUMN(branches, NULL, AMOUNT),                                                 \
+        COLUMN_AS("count_error", work.count_error, NULL, SHARE, MODELLED), WHOLE_COLUMN
 /* For rows with a struct place named `place`. */
 #define PLACE_COLUMNS                                        \
     COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
@@ -219,11 +220,19 @@ struct traffic_figures traffic_figures(const struct work *work);
         COLUMN(efficiency.gpu_orchestration, "  Orchestration", RATIO, MEASURED)
 #define PERTURBED \
     "Counting slowed this run, so its times are perturbed and its rates are lower bounds."
+#define NO_RATES_OF_DIFFERENT_WORK \
+    "The two runs did different work, so there are no rates; see the warnings view."
 #define NO_GPU "No work on a GPU was seen."
 #define NOT_ANALYSED "No loop was analysed; use `eaves advise`."
 #define NO_EVENTS \
     "No events were measured; use `eaves run -g GROUP`. `eaves perfctr -a` lists the groups."
 #define NOT_COUNTED "Nothing was counted; use `eaves run --count`, or `eaves roofline`."
+
+/* Whether times with that error, as a share, count as perturbed. NAN stands for an unknown one. */
+static inline bool is_perturbing(double error)
+{
+    return !(error <= 0.1);
+}
 
 static inline double seconds(int64_t nanoseconds)
 {

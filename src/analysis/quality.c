@@ -74,8 +74,8 @@ static void analyse_quality(struct analysis *analysis)
     const struct run_row *run = &analysis->run;
     add_fact(analysis, "complete", "All processes measured to their end", run->complete,
              "See the warnings.");
-    add_fact(analysis, "native_times", "Times taken without counting", !run->times_perturbed,
-             "Use `eaves roofline`.");
+    add_fact(analysis, "native_times", "Times not perturbed by counting", !run->times_perturbed,
+             "Use a plain run, or `eaves roofline --two-runs`.");
     if (run->work.instructions != NONE)
         add_fact(analysis, "counts_complete", "All work counted", run->work.is_whole,
                  "See the warnings.");

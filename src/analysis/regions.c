@@ -68,8 +68,10 @@ static void add_job(struct region_row *row, const struct member *members, size_t
                     struct gpu_index *index)
 {
     double elapsed = 0, threads = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         elapsed = fmax(elapsed, members[i].elapsed);
+        row->doubt_s = fmax(row->doubt_s, seconds(members[i].stored->doubt));
+    }
     struct pop_process *processes = NEW(struct pop_process, count);
     for (size_t i = 0; i < count; i++) {
         processes[i] = members[i].times;
@@ -122,6 +124,18 @@ double region_lost_time(const struct region_row *row)
 {
     return row->elapsed_s *
            (1 - (row->devices ? row->efficiency.gpu_parallel : row->efficiency.parallel));
+}
+
+/* A region of single threads' visits has the error of the whole run. */
+static void judge_times(const struct result *result, struct region_row *row)
+{
+    const struct result_run *run = result->runs.items;
+    row->time_error = run->doubt == NONE ? NAN
+                      : row->processes   ? share_of(row->doubt_s, row->elapsed_s)
+                                         : share_of(seconds(run->doubt), seconds(run->elapsed));
+    row->times_perturbed = run->kind == RUN_CORRECTED
+                               ? is_perturbing(row->time_error)
+                               : run->kind == RUN_COUNTED || result_counts_events(result);
 }
 
 /* Time in MPI is measured whatever the threads did. Useful time is what is left, and is not. */
@@ -195,6 +209,7 @@ void analyse_regions(struct analysis *analysis)
     for (size_t region = 0; region < result->regions.count; region++) {
         rows[region].name = result->regions.items[region].name;
         finish(&rows[region], has_mpi, has_openmp, result->gpu_calls.count || result->gpus.count);
+        judge_times(result, &rows[region]);
         if (result->runs.items->unseen)
             withhold(&rows[region], result->runs.items->unseen);
     }
@@ -273,6 +288,8 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(events, NULL, EVENTS, NULL),
         COLUMN_AS("time.gpu_s", sums.gpu, "In the GPU's runtime", SECONDS, MEASURED),
         COLUMN(devices, NULL, COUNT, NULL),
+        COLUMN(time_error, NULL, SHARE, MODELLED),
+        COLUMN(times_perturbed, NULL, FLAG, NULL),
         {0},
     };
 #undef ROW

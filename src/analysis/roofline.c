@@ -2,13 +2,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/efforts.h"
 #include "analysis/parts.h"
 #include "base/text.h"
 
 #define FEWEST_SAMPLES 3
 #define DRAWN_SHARE 0.002 /* of the time */
-/* A thread works on something if it runs this share of the busiest thread's instructions there. */
-#define WORKING_SHARE 0.05
+/* Of the threads' time, for a rate. */
+#define LEAST_SAMPLED_SHARE 0.02
 /* Code with fewer FLOPs for each integer operation belongs on the integer roofline. */
 #define FLOATING_SHARE 0.05
 /* Code that does less of its work with vectors, or with FMA, also has the roofs without them. */
@@ -18,75 +19,6 @@
 #define TO_SCALAR (ROOF_DP_SCALAR_FMA - ROOF_DP_FMA)
 /* A narrower vector has its own roof only if that is clearly lower. */
 #define NARROWER 0.75
-
-enum subject { SUBJECT_LOOP, SUBJECT_FUNCTION, SUBJECT_REGION };
-
-struct effort {
-    int64_t subject, id, thread;
-    double instructions;
-};
-
-struct efforts {
-    struct map places, first;
-    LIST(struct effort) list;
-};
-
-static void add_effort(struct efforts *efforts, enum subject subject, int64_t id,
-                       const struct result_work *row)
-{
-    int64_t *place = map_at(&efforts->places, KEY(subject, id, row->thread));
-    if (*place == NONE || !efforts->list.items) {
-        *place = (int64_t)efforts->list.count;
-        *LIST_ADD(efforts->list) = (struct effort){subject, id, row->thread, 0};
-    }
-    efforts->list.items[*place].instructions += (double)row->work.of[WORK_INSTRUCTIONS];
-}
-
-static int compare_efforts(const void *left, const void *right)
-{
-    const struct effort *a = left, *b = right;
-    if (a->subject != b->subject)
-        return COMPARE(a->subject, b->subject);
-    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(b->instructions, a->instructions);
-}
-
-static struct efforts find_efforts(struct analysis *analysis)
-{
-    const struct result *result = analysis->result;
-    struct efforts efforts = {0};
-    LIST_EACH (row, result->work) {
-        if (!selects_thread(analysis, row->thread) || !is_program_work(result, row))
-            continue;
-        EACH_MEMBER (member, analysis, row->region_set)
-            add_effort(&efforts, SUBJECT_REGION, member->region, row);
-        if (!selects(analysis, row->thread, row->region_set))
-            continue;
-        add_effort(&efforts, SUBJECT_FUNCTION, result->contexts.items[row->context].function, row);
-        add_effort(&efforts, SUBJECT_LOOP, loop_of_context(result, row->context), row);
-    }
-    LIST_SORT(efforts.list, compare_efforts);
-    for (size_t i = efforts.list.count; i--;)
-        *map_at(&efforts.first, KEY(efforts.list.items[i].subject, efforts.list.items[i].id)) =
-            (int64_t)i;
-    return efforts;
-}
-
-static void count_threads(const struct result *result, struct efforts *efforts,
-                          enum subject subject, int64_t id, struct roofline_row *row)
-{
-    struct map nodes = {0};
-    int64_t first = map_get(&efforts->first, KEY(subject, id));
-    for (size_t i = (size_t)first; i < efforts->list.count; i++, row->threads++) {
-        const struct effort *effort = &efforts->list.items[i];
-        if (effort->subject != subject || effort->id != id ||
-            effort->instructions < WORKING_SHARE * efforts->list.items[first].instructions)
-            break;
-        map_at(&nodes,
-               KEY(result->processes.items[result->threads.items[effort->thread].process].node));
-    }
-    row->nodes = (int64_t)nodes.count;
-    map_free(&nodes);
-}
 
 /* The highest compute roof of its kind; the lower ones follow it in enum roof. */
 static enum roof peak_of(const struct work *work)
@@ -161,6 +93,18 @@ static void find_roof(struct analysis *analysis, const struct work *work, enum r
     row->headroom = height / rate;
 }
 
+static void add_errors(const struct result *result, const struct work_figures *figures,
+                       struct roofline_row *row)
+{
+    if (result->runs.items->kind != RUN_CORRECTED) {
+        row->counting_error = NAN;
+        return;
+    }
+    row->times_perturbed = is_perturbing(row->counting_error);
+    row->counting_error += fmax(figures->count_error, 0);
+    row->rate_error = fmax(row->rate_error, 0) + row->counting_error;
+}
+
 static void add_row(struct analysis *analysis, struct efforts *efforts, enum subject subject,
                     int64_t id, const struct counted *counted, struct roofline_row row)
 {
@@ -168,11 +112,17 @@ static void add_row(struct analysis *analysis, struct efforts *efforts, enum sub
     const struct result *result = analysis->result;
     const struct work *work = &counted->work;
     struct work_figures figures = work_figures(analysis, counted, NONE);
-    count_threads(result, efforts, subject, id, &row);
-    if (!row.threads || (figures.flops <= 0 && figures.int_ops <= 0))
+    struct crew crew = efforts_crew(result, efforts, subject, id);
+    if (!crew.threads || (figures.flops <= 0 && figures.int_ops <= 0) ||
+        (subject != SUBJECT_REGION && crew.sampled_share < LEAST_SAMPLED_SHARE))
         return;
-    if (subject != SUBJECT_REGION)
-        row.time_s /= (double)row.threads;
+    row.threads = crew.threads;
+    row.nodes = crew.nodes;
+    if (subject != SUBJECT_REGION) {
+        row.cpu_s /= crew.sampled_share;
+        row.time_s = row.cpu_s / (double)row.threads;
+    }
+    add_errors(result, &figures, &row);
     row.kind = kinds[subject];
     row.peak = peak_of(work);
     row.operations = row.peak == ROOF_INT_VECTOR ? "int" : row.peak == ROOF_SP_FMA ? "sp" : "dp";
@@ -201,6 +151,7 @@ static struct roofline_row sampled_row(const char *name, struct place place,
                                  .cpu_s = self->covered,
                                  .samples = self->covered_samples,
                                  .rate_error = 1.96 / sqrt((double)self->covered_samples),
+                                 .counting_error = self->doubt / self->covered,
                                  .calls = calls};
 }
 
@@ -228,7 +179,8 @@ static void add_regions(struct analysis *analysis, struct efforts *efforts)
 {
     const char *only = analysis->result->runs.items->counted_region;
     LIST_EACH (region, analysis->regions) {
-        if (!(region->elapsed_s > 0) || (only && strcmp(only, region->name) != 0))
+        if (!(region->elapsed_s > 0) || (region->times_perturbed && isnan(region->time_error)) ||
+            (only && strcmp(only, region->name) != 0))
             continue;
         struct place nowhere = {NULL, NULL, NONE};
         add_row(analysis, efforts, SUBJECT_REGION, region->id, &region->counted,
@@ -240,6 +192,7 @@ static void add_regions(struct analysis *analysis, struct efforts *efforts)
                                       .cpu_s = NAN,
                                       .samples = NONE,
                                       .rate_error = NAN,
+                                      .counting_error = region->time_error,
                                       .calls = region->calls});
     }
 }
@@ -279,7 +232,7 @@ static void assign_charts(struct analysis *analysis, size_t first)
 
 static void analyse_roofline(struct analysis *analysis)
 {
-    struct efforts efforts = find_efforts(analysis);
+    struct efforts efforts = efforts_find(analysis);
     add_kernel_roofline(analysis);
     size_t kernels = analysis->roofline.count;
     analyse_loops(analysis);
@@ -295,9 +248,7 @@ static void analyse_roofline(struct analysis *analysis)
     assign_charts(analysis, kernels);
     for (size_t i = 0; i < MIN(analysis->roofline.count, 26); i++)
         analysis->roofline.items[i].label = analysis_text(analysis, "%c", (int)('A' + i));
-    map_free(&efforts.places);
-    map_free(&efforts.first);
-    free(efforts.list.items);
+    efforts_free(&efforts);
 }
 
 struct table roofline_columns(void)
@@ -332,6 +283,8 @@ struct table roofline_columns(void)
         COLUMN_AS("l2_intensity", intensities[0], NULL, NUMBER, SIMULATED),
         COLUMN_AS("l3_intensity", intensities[1], NULL, NUMBER, SIMULATED),
         COLUMN_AS("dram_intensity", intensities[2], NULL, NUMBER, SIMULATED),
+        COLUMN(counting_error, NULL, SHARE, MODELLED),
+        COLUMN(times_perturbed, NULL, FLAG, NULL),
         {0},
     };
 #undef ROW
@@ -340,16 +293,18 @@ struct table roofline_columns(void)
 
 struct table roofline_table(struct analysis *analysis)
 {
-    if (!analysis->roofline.count && analysis->result->runs.items->kind == RUN_JOINED)
+    if (!analysis->roofline.count && result_has_rates(analysis->result))
         analyse_roofline(analysis);
     return TABLE_OF(
         "roofline", analysis->roofline, roofline_columns().columns,
-        "Time is each working thread's, without inner loops and calls; +- is its 95% "
-        "sampling error. Op/B is FLOPs, or "
+        "Time is each working thread's, without inner loops and calls; +- is the rate's error, "
+        "from sampling and counting. Op/B is FLOPs, or "
         "for integer code operations, for each byte that the instructions move. Roof is "
         "the nearest above at that many threads, and Room the speed-up that reaches it. A GPU's "
         "kernel has its time on the device, and its DRAM's bytes.",
-        analysis->result->runs.items->kind == RUN_JOINED
+        result_has_rates(analysis->result)
             ? "Nothing ran long enough to have a rate; use a larger input."
-            : "Rates need a native and a counted run: use `eaves roofline`, or `eaves join`.");
+        : analysis->result->runs.items->work_differs
+            ? NO_RATES_OF_DIFFERENT_WORK
+            : "Rates need work and unperturbed times: use `eaves roofline`, or `eaves join`.");
 }

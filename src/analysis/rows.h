@@ -24,6 +24,7 @@ struct work_figures {
     int64_t int_ops, bytes, bytes_loaded, bytes_stored, instructions, loads, stores, branches;
     int64_t is_whole;
     double vector_share, masked_share, fma_share;
+    double count_error; /* from sampled masks, as a share */
 };
 
 struct run_row {
@@ -33,6 +34,7 @@ struct run_row {
     double sampling_error, busy_cores, utilisation;
     const char *kind, *counted_region, *selected_ranks, *unseen;
     int64_t times_perturbed, exact_masks;
+    double added_s, time_error;
     struct work_figures work;
 };
 
@@ -42,6 +44,8 @@ struct region_row {
     double elapsed_s;
     struct pop_sums sums; /* in thread-seconds */
     double total_s, idle_in_serial_s, lost_s;
+    double doubt_s, time_error;
+    int64_t times_perturbed;
     struct pop_efficiency efficiency;
     double cycles, instructions, cycled_s, ipc, frequency_hz; /* of the useful time */
     struct event_figures events;
@@ -53,6 +57,7 @@ struct region_row {
 struct weight {
     int64_t samples;
     double cpu, useful, blocked;
+    double doubt; /* of a corrected `useful` */
     double by_level[BUSY_LEVEL_COUNT];
     double covered; /* of useful, in the ranks and the region that were counted */
     int64_t covered_samples;
@@ -149,7 +154,8 @@ struct roofline_row {
     int64_t peak; /* the highest roof of its operations */
     int64_t chart, calls, samples, threads, nodes, is_whole;
 
-    double time_s, cpu_s, gflops, gintops, gbytes, rate_error;
+    double time_s, cpu_s, gflops, gintops, gbytes, rate_error, counting_error;
+    int64_t times_perturbed;
     double rate, intensity;           /* of its operations */
     double intensities[CACHE_LEVELS]; /* against the simulated traffic beyond each cache */
     double roof_per_s, headroom, peak_headroom;

@@ -83,7 +83,8 @@ void analyse_run(struct analysis *analysis)
     const struct weight *total = &analysis->total;
     double span =
         analysis->region == NONE ? seconds(stored->elapsed) : analysis_region(analysis)->elapsed_s;
-    static const char *const kinds[RUN_KIND_COUNT] = {"native", "counted", "joined", "machine"};
+    static const char *const kinds[RUN_KIND_COUNT] = {"native", "counted", "joined", "machine",
+                                                      "corrected"};
     bool has_data = analysis->result->processes.count && !analysis->splits_pool;
     analysis->run = (struct run_row){
         .command = stored->command,
@@ -101,14 +102,16 @@ void analyse_run(struct analysis *analysis)
         .elapsed_s = seconds(stored->elapsed),
         .cpu_s = has_data ? total->cpu : NAN,
         .useful_cpu_s = has_data ? total->useful : NAN,
-        .overhead_s = total->samples ? own_time(analysis) : NAN,
+        .overhead_s = total->samples && stored->kind != RUN_CORRECTED ? own_time(analysis) : NAN,
         .startup_s = NAN,
         .shutdown_s = NAN,
         .sample_period_s = seconds(stored->sample_period),
         /* The 95% bound for a share of one half, which is the worst case. */
         .sampling_error = total->samples > 0 ? fmin(0.98 / sqrt((double)total->samples), 1) : NAN,
         .kind = kinds[stored->kind],
-        .times_perturbed = stored->kind == RUN_COUNTED || result_counts_events(analysis->result),
+        .times_perturbed = analysis_region(analysis)->times_perturbed,
+        .time_error = analysis_region(analysis)->time_error,
+        .added_s = seconds(stored->added),
         .counted_region = stored->counted_region,
         .exact_masks = analysis->counts ? stored->exact_masks : NONE,
         .work = work_figures(analysis, &analysis->all_counts, analysis->region),
@@ -154,6 +157,8 @@ struct table run_table(struct analysis *analysis)
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         COLUMN(selected_ranks, NULL, TEXT, NULL),
         COLUMN(unseen, NULL, TEXT, NULL),
+        COLUMN(added_s, NULL, SECONDS, MODELLED),
+        COLUMN(time_error, NULL, SHARE, MODELLED),
         {0},
     };
 #undef ROW

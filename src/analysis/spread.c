@@ -156,7 +156,7 @@ static void spread_states(struct spreading *work)
 /* Bytes are no measure, and go by MEASURE_COUNT. */
 static double amount_of(const struct work *done, enum measure measure)
 {
-    return (double)(measure == MEASURE_COUNT ? work_bytes(done) : measure_of(done, measure));
+    return measure == MEASURE_COUNT ? (double)work_bytes(done) : measure_of(done, measure);
 }
 
 static void spread_work(struct spreading *work, const char *name, enum measure measure)

@@ -67,7 +67,7 @@ void weigh_work(struct analysis *analysis)
             counted_add(&analysis->all_counts, &own);
     }
     if (result->runs.items->kind == RUN_COUNTED)
-        warn(analysis, PERTURBED " `eaves roofline` takes them from a native run.");
+        warn(analysis, PERTURBED " `eaves roofline` corrects them.");
     if (analysis->lacks_ranks)
         warn(analysis,
              "Only some ranks were counted, so counts are partial; --rank N shows one whole.");
@@ -110,6 +110,10 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
         share_of(flops - (double)figures.by_width[WIDTH_SCALAR] - (double)figures.x87_flops, flops);
     figures.masked_share = share_of((double)work->of[WORK_MASKED_FLOPS], flops);
     figures.fma_share = share_of((double)work->of[WORK_FUSED_FLOPS], flops);
+    double operations = flops > 0 ? flops : (double)figures.int_ops;
+    figures.count_error =
+        fmax(share_of((double)work->of[WORK_DOUBTED_OPERATIONS], operations),
+             share_of((double)work->of[WORK_DOUBTED_BYTES], (double)figures.bytes));
     if (counted->is_partial)
         figures.is_whole = false;
     return figures;

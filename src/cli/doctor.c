@@ -76,7 +76,7 @@ static bool profile_trial(const char *output, bool counts)
         for (size_t i = 0; i < LENGTH(task_sizes); i++)
             unsetenv(task_sizes[i]);
         if (counts)
-            setenv(COUNT_VARIABLE, COUNT_WHOLE_MASKS, true);
+            setenv(COUNT_VARIABLE, COUNT_EXACTLY, true);
         bool ran = launch(&request, &outcome, &error);
         if (!ran)
             say("%s", error.message);

@@ -25,12 +25,13 @@ struct inputs {
 static bool read_input(struct inputs *inputs, const char *name, struct error *error)
 {
     static const char *const kinds[RUN_KIND_COUNT] = {"native runs", "counted runs",
-                                                      "joined results", "machines"};
+                                                      "results with rates", "machines"};
     struct result result;
     char *path = find_result(name);
     bool is_read = recover_and_read(path, &result, error);
     free(path);
     int64_t kind = is_read ? result.runs.items->kind : RUN_NATIVE;
+    kind = kind == RUN_CORRECTED ? RUN_JOINED : kind;
     if (is_read && inputs->names[kind])
         is_read = fail(error,
                        "%s and %s are both %s; join one each of `eaves run`, `eaves run --count` "
@@ -54,7 +55,7 @@ static struct result *join(struct inputs *inputs, struct error *error)
                                            : names[RUN_NATIVE] ? RUN_NATIVE
                                                                : RUN_COUNTED];
     if (names[RUN_JOINED] && (names[RUN_NATIVE] || names[RUN_COUNTED])) {
-        fail(error, "%s has both runs already; only `eaves machine` can be joined to it",
+        fail(error, "%s has times and work already; only `eaves machine` can be joined to it",
              names[RUN_JOINED]);
         return NULL;
     }

@@ -1,9 +1,6 @@
 #include <stdlib.h>
 
-#include "cli/results.h"
 #include "cli/run_options.h"
-#include "collect/launch.h"
-#include "collect/supervise.h"
 #include "events/planner.h"
 
 enum { COUNT = RUN_OPTION_COUNT, ANALYSE, GROUP };
@@ -12,7 +9,7 @@ static const struct verb_option options[] = {
     RUN_OPTIONS,
     [COUNT] = {"count", 0, NULL, "Count operations, bytes, trips and calls; perturbs the times"},
     [ANALYSE] = {"analyse-rank", 0, "N",
-                 "Count, and trace this rank's addresses for advice (0 without MPI)"},
+                 "Count, and trace this rank's addresses for advice; `any` lets eaves choose"},
     [GROUP] = {"group", 'g', "GROUP",
                "Also measure a group of counters, or a list of events; may be repeated"},
     {0},
@@ -42,13 +39,13 @@ static void export_options(const struct arguments *arguments)
     if (planner.is_counted)
         run_options_require_counting();
     const char *plan = plan_events(arguments, &planner);
-    run_options_export(arguments, planner.is_counted ||
-                                      (arguments->values[GROUP] && plan_measures(&planner.plan)));
+    bool counts = planner.is_counted || (arguments->values[GROUP] && plan_measures(&planner.plan));
+    run_options_export(arguments, counts ? COUNTING_ONLY : COUNTING_NONE);
     if (plan && arguments->values[ANALYSE])
         usage_error(arguments->verb,
                     "--analyse-rank cannot measure events too; use a run of its own for them");
     if (arguments->values[ANALYSE])
-        run_options_export_analysed(run_options_analysed_rank(arguments, ANALYSE));
+        setenv(ANALYSE_VARIABLE, run_options_analysed_rank(arguments, ANALYSE), true);
     if (plan)
         run_options_export_plan(&planner.plan, plan);
     planner_free(&planner);
@@ -58,27 +55,7 @@ static int run(const struct arguments *arguments)
 {
     run_options_check(arguments);
     export_options(arguments);
-    char *tags = run_options_tags(arguments);
-    struct launch_request request = {
-        .tags = tags,
-        .command = arguments->rest,
-        .output = run_options_output(arguments),
-        .sample_period = run_options_sample_period(arguments),
-        .with_mpi = !arguments->values[RUN_NO_MPI],
-    };
-    struct launch_outcome outcome;
-    struct error error;
-    bool was_started = launch(&request, &outcome, &error);
-    free(tags);
-    if (!was_started) {
-        say("%s", error.message);
-        return EXIT_FAILURE;
-    }
-    if (outcome.publication.path[0] && !arguments->values[RUN_QUIET])
-        print_summary(&outcome.publication);
-    if (outcome.publication.trouble.message[0])
-        say("%s", outcome.publication.trouble.message);
-    supervise_exit_like(outcome.status);
+    return run_options_launch(arguments, NULL);
 }
 
 const struct verb run_verb = {

@@ -8,7 +8,10 @@
 #include "base/error.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "cli/results.h"
 #include "collect/command_line.h"
+#include "collect/launch.h"
+#include "collect/supervise.h"
 #include "collect/task.h"
 #include "events/planner.h"
 #include "segment/gpu_variables.h"
@@ -101,7 +104,7 @@ static void set_or_unset(const char *name, const char *value)
         unsetenv(name);
 }
 
-void run_options_export(const struct arguments *arguments, bool counts)
+void run_options_export(const struct arguments *arguments, enum counting counting)
 {
     const char *const *values = arguments->values;
     const char *region = values[RUN_COUNT_REGION];
@@ -114,11 +117,11 @@ void run_options_export(const struct arguments *arguments, bool counts)
     if (values[RUN_NO_GPU])
         setenv(NO_GPU_VARIABLE, "1", true);
     /* Inside a counted run, a plain `eaves run` goes on counting. */
-    if (!counts && getenv(RUN_VARIABLE))
+    if (!counting && getenv(RUN_VARIABLE))
         return;
-    set_or_unset(COUNT_VARIABLE, !counts                   ? NULL
-                                 : values[RUN_EXACT_MASKS] ? COUNT_EXACT_MASKS
-                                                           : COUNT_WHOLE_MASKS);
+    const char *modes[] = {NULL, COUNT_EXACTLY,
+                           values[RUN_EXACT_MASKS] ? COUNT_EXACTLY_FOR_RATES : COUNT_FOR_RATES};
+    set_or_unset(COUNT_VARIABLE, modes[counting]);
     set_or_unset(COUNT_REGION_VARIABLE, region && strcmp(region, GLOBAL_NAME) != 0 ? region : NULL);
     unsetenv(PLAN_VARIABLE);
     unsetenv(ANALYSE_VARIABLE);
@@ -135,25 +138,41 @@ void run_options_export_plan(const struct plan *plan, const char *text)
             say("%s", *note);
 }
 
-bool run_options_count_rank(const struct arguments *arguments, int64_t rank)
+const char *run_options_analysed_rank(const struct arguments *arguments, int option)
 {
-    const char *ranks = arguments->values[RUN_COUNT_RANKS];
-    bool is_listed = false;
-    return !ranks || (is_rank_list(ranks, rank, &is_listed) && is_listed);
-}
-
-int64_t run_options_analysed_rank(const struct arguments *arguments, int option)
-{
+    const char *text = arguments->values[option], *counted = arguments->values[RUN_COUNT_RANKS];
+    if (!text || !strcasecmp(text, ANY_RANK))
+        return ANY_RANK;
     int64_t rank = option_number(arguments, option, 0, INT32_MAX, NONE);
-    if (rank != NONE && !run_options_count_rank(arguments, rank))
+    bool is_listed = false;
+    if (counted && is_rank_list(counted, rank, &is_listed) && !is_listed)
         usage_error(arguments->verb, "rank %ld is to be analysed, so add it to --count-ranks",
                     rank);
-    return rank;
+    return text;
 }
 
-void run_options_export_analysed(int64_t rank)
+int run_options_launch(const struct arguments *arguments, const struct finisher *finisher)
 {
-    char *text = text_format("%ld", rank);
-    setenv(ANALYSE_VARIABLE, text, true);
-    free(text);
+    char *tags = run_options_tags(arguments);
+    struct launch_request request = {
+        .tags = tags,
+        .command = arguments->rest,
+        .output = run_options_output(arguments),
+        .sample_period = run_options_sample_period(arguments),
+        .with_mpi = !arguments->values[RUN_NO_MPI],
+        .finisher = finisher,
+    };
+    struct launch_outcome outcome;
+    struct error error;
+    bool was_started = launch(&request, &outcome, &error);
+    free(tags);
+    if (!was_started) {
+        say("%s", error.message);
+        return EXIT_FAILURE;
+    }
+    if (outcome.publication.path[0] && !arguments->values[RUN_QUIET])
+        print_summary(&outcome.publication);
+    if (outcome.publication.trouble.message[0])
+        say("%s", outcome.publication.trouble.message);
+    supervise_exit_like(outcome.status);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/verb.h"
+#include "collect/publish.h"
 #include "events/plan.h"
 
 enum {
@@ -33,7 +34,7 @@ enum {
     [RUN_TAG] = {"tag", 0, "KEY=VALUE", "Label the run, for `eaves compare`; may be repeated"},    \
     [RUN_COUNT_REGION] = {"count-region", 0, "NAME", "Count only in this region; run the rest natively"}, \
     [RUN_COUNT_RANKS] = {"count-ranks", 0, "LIST", "Count only these MPI ranks, as in 0,4-7"},     \
-    [RUN_EXACT_MASKS] = {"exact-masks", 0, NULL, "Count only the active lanes of masked instructions"}
+    [RUN_EXACT_MASKS] = {"exact-masks", 0, NULL, "Count every masked instruction's lanes; do not sample them"}
 /* clang-format on */
 
 /* Anything wrong is a usage error. */
@@ -46,12 +47,14 @@ int64_t run_options_sample_period(const struct arguments *arguments);
 char *run_options_tags(const struct arguments *arguments);
 
 /* The exporting functions change this process's environment. */
-void run_options_export(const struct arguments *arguments, bool counts);
+enum counting { COUNTING_NONE, COUNTING_ONLY, COUNTING_FOR_RATES };
+void run_options_export(const struct arguments *arguments, enum counting counting);
 
 /* After that. Says on stderr what the plan has to say, from one task. */
 void run_options_export_plan(const struct plan *plan, const char *text);
 
-/* The value of that option, or NONE. It must be one of the ranks that are counted. */
-int64_t run_options_analysed_rank(const struct arguments *arguments, int option);
-bool run_options_count_rank(const struct arguments *arguments, int64_t rank);
-void run_options_export_analysed(int64_t rank);
+/* The value of that option, which is a counted rank or ANY_RANK; the latter if it was not given. */
+const char *run_options_analysed_rank(const struct arguments *arguments, int option);
+
+/* Runs the command, prints its summary and exits as it did. Returns only if it could not start. */
+int run_options_launch(const struct arguments *arguments, const struct finisher *finisher_or_null);

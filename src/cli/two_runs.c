@@ -19,7 +19,6 @@
 #include "collect/launch.h"
 #include "collect/program.h"
 #include "collect/supervise.h"
-#include "machine/machine.h"
 
 #define PATIENCE_FOR_INPUT 500 /* milliseconds */
 #define PIPED_INPUT \
@@ -40,18 +39,18 @@ static enum input probe_input(int patience)
     return !ioctl(STDIN_FILENO, FIONREAD, &waiting) && waiting ? INPUT_PIPED : INPUT_REPEATS;
 }
 
-static bool open_input(const char *path, struct error *error)
+/* As a shell's <(...) gives, also after an option's = sign. */
+static const char *find_pipe(char *const *command)
 {
     struct stat status;
-    int file = open(path, O_RDONLY | O_NONBLOCK);
-    if (file < 0 || fstat(file, &status))
-        return fail(error, "cannot read %s: %s; give --input a file", path, strerror(errno));
-    if (!S_ISREG(status.st_mode) && !S_ISCHR(status.st_mode))
-        return fail(error, "%s cannot be read twice; give --input a plain file", path);
-    fcntl(file, F_SETFL, 0);
-    if (file != STDIN_FILENO && dup2(file, STDIN_FILENO) >= 0)
-        close(file);
-    return true;
+    for (; *command; command++) {
+        const char *path =
+            **command == '-' && strchr(*command, '=') ? strchr(*command, '=') + 1 : *command;
+        if (!stat(path, &status) && S_ISFIFO(status.st_mode) &&
+            !text_matches(path, "/dev/@(std@(out|err)|fd/[12])", 0))
+            return path;
+    }
+    return NULL;
 }
 
 /* One `eaves run`, whose result waits beside the output in case the job ends before the join. */
@@ -59,6 +58,7 @@ struct pass {
     char *path;
     char *counting; /* the option that makes it count, or NULL */
     int status;
+    bool was_interrupted;
     struct result result;
 };
 
@@ -99,33 +99,12 @@ static bool run_pass(const struct arguments *arguments, const char *output, stru
     sigprocmask(SIG_BLOCK, NULL, &mask);
     sigaction(SIGCHLD, NULL, &on_child);
     bool started = supervise_start(&supervision, words.items, error);
-    if (started)
-        pass->status = supervise_wait(&supervision);
+    pass->status = started ? supervise_wait(&supervision) : 0;
+    pass->was_interrupted = started && supervision.was_interrupted;
     sigaction(SIGCHLD, &on_child, NULL);
     sigprocmask(SIG_SETMASK, &mask, NULL);
     text_list_free(&words);
     return started && result_read(&pass->result, pass->path, error);
-}
-
-/* The login node is not the machine that ran the program. */
-static void add_roofs(struct result *result)
-{
-    char host[HOST_NAME_MAX + 1] = "";
-    bool ran_here = false;
-    gethostname(host, HOST_NAME_MAX);
-    LIST_EACH (process, result->processes)
-        ran_here |=
-            process_is_member(process) && !strcmp(result->nodes.items[process->node].name, host);
-    struct result machine = {0};
-    struct error error;
-    if (!ran_here && !join_kept_machine(result))
-        result_warn(result, "No roofs were measured, because the program ran on other nodes. Run "
-                            "`eaves machine -o FILE` on one of them, and `eaves join` that.");
-    else if (ran_here && machine_obtain(&machine, false, &error))
-        join_machine(result, &machine);
-    else if (ran_here)
-        result_warn(result, "No roofs were measured: %s.", error.message);
-    result_free(&machine);
 }
 
 /* Whatever goes wrong from here on, the native profile is delivered. */
@@ -144,8 +123,6 @@ static bool count_and_join(const struct arguments *arguments, const char *output
         result_warn(&native->result, "This is only the native profile: %s.", error.message);
         return false;
     }
-    if (!WIFSIGNALED(counted->status))
-        add_roofs(&native->result);
     return true;
 }
 
@@ -153,29 +130,29 @@ static bool prepare(const struct arguments *arguments, struct run *run, enum inp
                     struct error *error)
 {
     if (environment_task().size > 1)
-        return fail(error,
-                    "a launcher cannot start its ranks twice; put it inside, as in `eaves "
-                    "%s -- mpirun ./app`, or `eaves join` two runs",
-                    arguments->verb->name);
+        return fail(error, "a launcher cannot start its ranks twice; leave out --two-runs, put the "
+                           "launcher inside, or `eaves join` two runs");
     if (!program_check(arguments->rest[0], error) ||
-        !launch_resolve_output(run_options_output(arguments), run, error) ||
-        (arguments->values[TWO_RUNS_INPUT] &&
-         !open_input(arguments->values[TWO_RUNS_INPUT], error)))
+        !launch_resolve_output(run_options_output(arguments), run, error))
         return false;
+    const char *pipe = find_pipe(arguments->rest);
+    if (pipe)
+        usage_error(arguments->verb,
+                    "the pipe %s cannot serve two runs; use a file, or leave out --two-runs", pipe);
     *input = probe_input(PATIENCE_FOR_INPUT);
     if (*input == INPUT_PIPED)
         usage_error(arguments->verb, PIPED_INPUT);
     return true;
 }
 
-int two_runs(const struct arguments *arguments, struct two_runs_hooks hooks)
+int two_runs(const struct arguments *arguments, const char *analysed_rank,
+             const struct finisher *finisher)
 {
     struct run target;
     struct error error;
     struct pass native = {0}, counted = {0};
     struct publication publication;
     enum input input = INPUT_REPEATS;
-    run_options_require_counting();
     if (!prepare(arguments, &target, &input, &error)) {
         say("%s", error.message);
         return EXIT_FAILURE;
@@ -188,17 +165,18 @@ int two_runs(const struct arguments *arguments, struct two_runs_hooks hooks)
         supervise_exit_like(native.status ? native.status : W_EXITCODE(EXIT_FAILURE, 0));
     lseek(STDIN_FILENO, start, SEEK_SET);
     bool is_used = false;
-    counted.counting = hooks.counting_option ? hooks.counting_option(arguments, &native.result)
-                                             : text_copy("--count");
-    if (WIFSIGNALED(native.status))
-        result_warn(&native.result,
-                    "This is only the native profile, because that run was killed.");
+    counted.counting =
+        analysed_rank ? text_format("--analyse-rank=%s", analysed_rank) : text_copy("--count");
+    if (native.status || native.was_interrupted)
+        result_warn(&native.result, "This is only the native profile, because that run %s.",
+                    WIFSIGNALED(native.status) || native.was_interrupted ? "got a signal"
+                                                                         : "failed");
     else if (input == INPUT_SILENT && probe_input(0) != INPUT_SILENT)
         result_warn(&native.result, "This is only the native profile: " PIPED_INPUT ".");
     else
         is_used = count_and_join(arguments, target.output, &native, &counted);
-    if (is_used && hooks.finish)
-        hooks.finish(arguments, &native.result);
+    if (is_used)
+        finisher->finish(&native.result, finisher->argument);
     if (publish_result(&native.result, target.output, &publication)) {
         unlink(native.path);
         if (is_used)

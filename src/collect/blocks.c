@@ -28,10 +28,7 @@ static void add_instructions(struct blocks *blocks, size_t first, const struct c
             context = catalogue_instruction(blocks->catalogue, location, &until);
         const struct instruction_work *one = work_of(block->bytes + at, block->length - at);
         struct work *sum = &term_for(blocks, first, context, WHEN_RUN)->work;
-        if (!block->is_amount)
-            work_add(sum, &one->fixed, 1);
-        if (block->is_amount || (one->lanes && !block->has_exact_masks))
-            work_add(sum, &one->per_unit, block->is_amount ? 1 : one->lanes);
+        work_add(sum, block->is_amount ? &one->per_unit : &one->fixed, 1);
     }
 }
 
@@ -62,7 +59,7 @@ struct term_range block_terms(struct blocks *blocks, const struct counted_block 
     int64_t *known =
         map_at(&blocks->known, KEY(block->location.module, (int64_t)block->location.address,
                                    (int64_t)hash_bytes(0, block->bytes, block->length),
-                                   block->is_amount + 2 * block->has_exact_masks, block->context));
+                                   block->is_amount, block->context));
     if (*known == NONE) {
         size_t first = blocks->terms.count;
         add_instructions(blocks, first, block);

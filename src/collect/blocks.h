@@ -8,8 +8,8 @@ struct counted_block {
     struct location location;
     const uint8_t *bytes;
     size_t length;
-    bool is_amount, has_exact_masks; /* see struct segment_count */
-    int64_t context;                 /* that takes all of it; NONE for the code's own */
+    bool is_amount;  /* see struct segment_count */
+    int64_t context; /* that takes all of it; NONE for the code's own */
 };
 
 struct term {

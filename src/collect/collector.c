@@ -324,8 +324,12 @@ static void finish(struct collector *collector)
         folder_remove(collector->gathering.path);
     close(collector->gathering.folder);
     STORE(board->phase, PHASE_MERGING);
-    if (saving == SAVED && must_merge(collector, is_announced) &&
-        publish_spool(collector->spool, collector->run.output, &publication)) {
+    bool merges = saving == SAVED && must_merge(collector, is_announced);
+    /* After a failure the launcher may kill the task that would have merged. */
+    STORE(board->is_merge_due, merges && LOAD(board->task_finishes) && !collector->is_rescued &&
+                                   !collector->gathering.ended_abnormally);
+    if (merges && !board->is_merge_due &&
+        publish_spool(collector->spool, collector->run.output, NULL, &publication)) {
         memcpy(board->result, publication.path, sizeof board->result);
         memcpy(board->result_id, publication.id, sizeof board->result_id);
         if (publication.trouble.message[0])

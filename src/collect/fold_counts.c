@@ -1,6 +1,8 @@
 /* How often each block ran, times what the block does. */
 #include <stdlib.h>
 
+#include <math.h>
+
 #include "collect/fold.h"
 #include "segment/totals.h"
 
@@ -28,6 +30,18 @@ static int64_t context_apart(struct fold *fold, const struct segment_count *reco
     return NONE;
 }
 
+/* Traced code's cost is measured, and so needs no estimate. */
+static void add_costs(struct work *sum, const struct work *unit, const struct segment_count *record)
+{
+    struct work costs = {0};
+    int64_t doubt = (int64_t)(1.96 * LANES_OF_A_DOUBT * sqrt((double)record->variance));
+    int64_t flops = work_flops(unit);
+    costs.of[WORK_INSERTED] = record->is_traced ? 0 : record->inserted;
+    costs.of[WORK_DOUBTED_OPERATIONS] = count_add(0, flops ? flops : unit->of[WORK_INT_OPS], doubt);
+    costs.of[WORK_DOUBTED_BYTES] = count_add(0, work_bytes(unit), doubt);
+    work_add(sum, &costs, 1);
+}
+
 static void add_record(struct fold *fold, const struct segment_count *record)
 {
     struct counted_block block = {
@@ -35,7 +49,6 @@ static void add_record(struct fold *fold, const struct segment_count *record)
         .bytes = fold->reader->image + record->bytes,
         .length = record->length,
         .is_amount = record->is_amount,
-        .has_exact_masks = fold->reader->header->count_plan.exact_masks,
         .context = context_apart(fold, record),
     };
     struct result_work key = {.thread = fold_thread_id(fold, record->thread),
@@ -50,6 +63,11 @@ static void add_record(struct fold *fold, const struct segment_count *record)
         work_add(&row->work, &term->work, times[term->trigger]);
         row->entries = count_add(row->entries, term->entries, times[term->trigger]);
         row->trips = count_add(row->trips, term->trips, times[term->trigger]);
+        if (term == terms.first)
+            add_costs(&row->work, &term->work, record);
+        if (record->is_traced)
+            row->work.of[WORK_TRACED] = count_add(row->work.of[WORK_TRACED],
+                                                  term->work.of[WORK_INSTRUCTIONS], record->count);
     }
 }
 

@@ -6,8 +6,6 @@
 
 _Static_assert((int)BUSY_LEVEL_COUNT == (int)UTILISATION_COUNT, "the levels are copied in order");
 
-#define NOT_SAMPLED "[not sampled]"
-
 static int64_t label(struct fold *fold, int64_t parent, const char *name)
 {
     return catalogue_label(fold->catalogue, parent, FUNCTION_OTHER, name);
@@ -101,7 +99,9 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
                 });
     if (tally->uncounted)
         add_uncounted(fold, sample, tally);
-    sample->count += tally->samples;
+    bool is_corrected = fold->reader->header->count_plan.corrects_times;
+    sample->count += MAX(tally->samples - (is_corrected ? tally->added_samples : 0), 0);
+    sample->stalled += MIN(tally->added, tally->cpu);
     sample->blocked += tally->blocked;
     sample->gpu_idle += fold_count(fold, BLOCK_GPU) ? tally->gpu_idle : 0;
     for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
@@ -133,7 +133,7 @@ static void add_remainders(struct fold *fold, struct map *rows)
         int64_t parent = has_routine ? catalogue_frame(fold->catalogue, NONE,
                                                        fold_location(fold, &thread->start_routine))
                                      : NONE;
-        add_unsampled(fold, rows, i, parent, NOT_SAMPLED, left);
+        add_unsampled(fold, rows, i, parent, NOT_SAMPLED_NAME, left);
     }
 }
 
@@ -147,7 +147,7 @@ static void add_process_remainders(struct fold *fold, struct map *rows)
     int64_t unseen = header->process_cpu - fold->inherited.process;
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++)
         unseen -= fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
-    add_unsampled(fold, rows, 0, NONE, NOT_SAMPLED, unseen);
+    add_unsampled(fold, rows, 0, NONE, NOT_SAMPLED_NAME, unseen);
     fold->inherited =
         (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu - MIN(unseen, 0)};
 }

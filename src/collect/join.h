@@ -14,7 +14,8 @@ void join_machine(struct result *result, const struct result *machine);
 bool join_kept_machine(struct result *result);
 void join_warnings(struct result *native, const struct result *counted);
 
-/* Warns in `native` if the two seem to have done different work. Before join_counts changes it. */
+/* Warns in `native`, and withholds its rates, if the two seem to have done different work. Before
+ * join_counts changes it. */
 void join_compare_work(struct result *native, const struct result *counted);
 /* After it: warns of functions that took time in one run and never ran in the other. */
 void join_find_strangers(struct result *joined);

@@ -1,4 +1,5 @@
 /* A rate is one run's work over another's time, and is wrong if the two did different work. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,8 +9,11 @@
 
 #define STRANGER_SHARE 0.05
 #define STRANGER_SAMPLES 10
+#define SLOWED_SHARE 0.12
+#define SAME_TIME_SHARE 0.03
+#define CLOCK_READINGS 10
 #define NOTABLE_TIME (500 * MILLISECOND)
-#define DIFFERENT "The two runs did different work, so rates may be wrong: "
+#define DIFFERENT "The two runs did different work, so there are no rates: "
 
 static int64_t count_members(const struct result *result)
 {
@@ -74,6 +78,30 @@ static int64_t useful_time(const struct result *result)
     return time;
 }
 
+static int64_t count_clock_readings(const struct result *result)
+{
+    int64_t count = 0;
+    LIST_EACH (row, result->work) {
+        const struct result_context *context = &result->contexts.items[row->context];
+        if (context->part == NONE &&
+            text_matches(result->functions.items[context->function].name,
+                         "*(_)@(clock|clock_gettime|gettimeofday|time|times|getrusage)", 0))
+            count = count_add(count, row->entries, 1);
+    }
+    return count;
+}
+
+/* Such a program does less when it is slowed. */
+static bool is_on_a_time_budget(const struct result *native, const struct result *counted)
+{
+    double time = (double)useful_time(native), added = 0;
+    LIST_EACH (sample, counted->samples)
+        added +=
+            activity_is_useful(sample->activity) ? (double)(sample->added - sample->stalled) : 0;
+    return added > SLOWED_SHARE * time && count_clock_readings(counted) >= CLOCK_READINGS &&
+           fabs((double)useful_time(counted) - time) < SAME_TIME_SHARE * time;
+}
+
 void join_compare_work(struct result *native, const struct result *counted)
 {
     static const struct {
@@ -95,12 +123,17 @@ void join_compare_work(struct result *native, const struct result *counted)
     if (time > NOTABLE_TIME && (counted_time < time / 3 || counted_time / 10 > time))
         text_append(&found, "%sCPU time %.1f s against %.1f s", found ? "; " : "",
                     (double)time / SECOND, (double)counted_time / SECOND);
+    if (is_on_a_time_budget(native, counted))
+        text_append(&found, "%sit watches the clock, and took no longer when counted",
+                    found ? "; " : "");
+    /* A launcher may have stood inside eaves in one run, and outside in the other. */
+    const char *command = native->runs.items->command, *other = counted->runs.items->command;
+    if (!text_ends_with(command, other) && !text_ends_with(other, command))
+        text_append(&found, "%sthe counted run had a different command, %.300s", found ? "; " : "",
+                    other);
     if (found)
         result_warn(native, DIFFERENT "%s.", found);
-    if (strcmp(native->runs.items->command, counted->runs.items->command) != 0)
-        result_warn(native,
-                    "The counted run had a different command, so its work may differ: %.300s",
-                    counted->runs.items->command);
+    native->runs.items->work_differs = found != NULL;
     free(found);
 }
 
@@ -119,10 +152,12 @@ void join_find_strangers(struct result *joined)
     LIST_EACH (function, joined->functions) {
         int64_t own = samples[function - joined->functions.items];
         if (function->kind == FUNCTION_CODE && !joined->runs.items->counted_region &&
-            own >= STRANGER_SAMPLES && (double)own >= STRANGER_SHARE * (double)all)
+            own >= STRANGER_SAMPLES && (double)own >= STRANGER_SHARE * (double)all) {
+            joined->runs.items->work_differs = true;
             result_warn(joined,
                         DIFFERENT "%.200s took %.0f%% of the time, and never ran when counted.",
                         function->name, 100 * (double)own / (double)all);
+        }
     }
     free(samples);
 }

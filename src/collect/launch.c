@@ -30,6 +30,7 @@ struct launch {
     struct node node;
     struct task task;
     int task_file;
+    const struct finisher *finisher;
 };
 
 /* Through the folder's real path, so that all tasks spell it alike. */
@@ -111,6 +112,7 @@ static bool join_node(struct launch *launch)
     bool joined = launch->task_file >= 0 && !flock(launch->task_file, LOCK_SH) && save_task(launch);
     int cause = errno;
     STORE(launch->node.board->supervised, true);
+    STORE(launch->node.board->task_finishes, launch->finisher != NULL);
     if (node_leave(&launch->node, installation_command()))
         await_first_look(launch->node.board);
     errno = cause;
@@ -162,13 +164,14 @@ static void conclude(struct launch *launch, struct publication *publication)
     if (!COMPARE_EXCHANGE(board->summary_claimed, 0, 1))
         return;
     snprintf(publication->path, sizeof publication->path, "%.*s", PATH_MAX - 1, board->result);
-    snprintf(publication->id, sizeof publication->id, "%.63s", board->result_id);
+    snprintf(publication->id, sizeof publication->id, "%.127s", board->result_id);
     fail(&publication->trouble, "%.1023s", board->message);
-    if (launch->task.size > 1 || board->result[0] || board->message[0])
+    if ((launch->task.size > 1 && !LOAD(board->is_merge_due)) || board->result[0] ||
+        board->message[0])
         return;
     char *spool = spool_path(&launch->run);
     spool_await(spool, WAIT_FOR_NODES);
-    if (!publish_spool(spool, launch->run.output, publication))
+    if (!publish_spool(spool, launch->run.output, launch->finisher, publication))
         fail(&publication->trouble, "another process took over the merge; run `eaves report %s`",
              launch->run.output);
     free(spool);
@@ -215,6 +218,7 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
         request->is_alone ? (struct launched_task){LAUNCHER_NONE, 0, 1} : environment_task();
     struct launch launch = {
         .run.sample_period = request->sample_period,
+        .finisher = request->finisher,
         .task = {TASK_MAGIC, place.rank, place.size, .started = clock_read(CLOCK_REALTIME)}};
     struct run outer;
     *outcome = (struct launch_outcome){0};

@@ -8,8 +8,9 @@ struct launch_request {
     const char *output;
     int64_t sample_period;
     bool with_mpi;
-    bool is_alone;    /* under a launcher, each task has a result of its own */
-    const char *tags; /* as in struct task, or NULL */
+    bool is_alone;                   /* under a launcher, each task has a result of its own */
+    const char *tags;                /* as in struct task, or NULL */
+    const struct finisher *finisher; /* or NULL */
 };
 
 struct launch_outcome {

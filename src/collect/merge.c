@@ -181,7 +181,10 @@ static void note_count_plan(struct merge *merge, const struct count_plan *plan)
     merge->census.chosen += !!plan->is_chosen;
     merge->census.counted += !!plan->is_counted;
     merge->census.with_totals += !!plan->keeps_totals;
-    run->exact_masks |= !!plan->exact_masks;
+    merge->census.corrected += !!plan->corrects_times;
+    if (plan->is_counted && plan->cycle &&
+        (!merge->census.cycle || plan->cycle < merge->census.cycle))
+        merge->census.cycle = plan->cycle;
     if (plan->region[0] && !run->counted_region)
         run->counted_region = text_valid(plan->region);
 }

@@ -174,15 +174,18 @@ bool publish_is_done(const struct run *run)
     return done;
 }
 
-bool publish_spool(const char *spool, const char *output, struct publication *publication)
+bool publish_spool(const char *spool, const char *output, const struct finisher *finisher,
+                   struct publication *publication)
 {
     *publication = (struct publication){0};
     char *claim = spool_claim(spool);
     if (!claim)
         return false;
     struct result result;
-    if (merge_spool(spool, claim, &result, &publication->trouble) &&
-        publish(&result, spool, output, publication)) {
+    bool is_merged = merge_spool(spool, claim, &result, &publication->trouble);
+    if (is_merged && finisher)
+        finisher->finish(&result, finisher->argument);
+    if (is_merged && publish(&result, spool, output, publication)) {
         spool_remove_notes_beside(spool);
         spool_remove(spool);
     } else {

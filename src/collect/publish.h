@@ -6,8 +6,16 @@
 
 struct publication {
     char path[PATH_MAX];  /* where the result is; empty if there is none */
-    char id[64];          /* how the run's id starts */
+    char id[128];         /* how the run's id starts */
     struct error trouble; /* empty if it is where the user asked */
+};
+
+struct result;
+
+/* Adds to a result between its merge and its publication. */
+struct finisher {
+    void (*finish)(struct result *result, const void *argument);
+    const void *argument;
 };
 
 /* Whether a result of this run stands under its output's name already. */
@@ -16,9 +24,9 @@ bool publish_is_done(const struct run *run);
 /* Merges the spool, publishes the result and removes the spool. An earlier result is kept under a
  * numbered name. If the output folder fails, the result is left in the temporary folder. Returns
  * false, having done nothing, if another process is merging or has merged. */
-bool publish_spool(const char *spool, const char *output, struct publication *publication);
+bool publish_spool(const char *spool, const char *output, const struct finisher *finisher_or_null,
+                   struct publication *publication);
 
-struct result;
 /* Likewise for a result that is made from others. */
 bool publish_result(const struct result *result, const char *output,
                     struct publication *publication);

@@ -42,7 +42,7 @@ static bool settle(const char *spool, const char *output)
         return access(spool, F_OK) != 0;
     struct publication publication;
     int64_t deadline = clock_now() + WAIT_FOR_MERGER;
-    while (!publish_spool(spool, output, &publication) && !access(spool, F_OK) &&
+    while (!publish_spool(spool, output, NULL, &publication) && !access(spool, F_OK) &&
            clock_now() < deadline)
         clock_sleep(20 * MILLISECOND);
     if (publication.trouble.message[0])

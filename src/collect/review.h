@@ -26,6 +26,8 @@ bool is_warning_of_loss(const char *text);
 struct count_census {
     int64_t asked, chosen, counted;
     int64_t with_totals; /* counted for the sake of events */
+    int64_t corrected;   /* whose times are to be */
+    int64_t cycle;       /* the shortest that they measured, in picoseconds */
 };
 
 /* After all that can make a result partial. */

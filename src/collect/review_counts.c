@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "collect/added_time.h"
 #include "collect/review.h"
 
 #define NOTABLE_LOADING (100 * MILLISECOND)
@@ -58,6 +59,21 @@ static void review_loading(struct result *result)
                     (double)longest / SECOND);
 }
 
+static void review_correction(struct result *result)
+{
+    bool has_replays = false;
+    LIST_EACH (row, result->gpu_operations)
+        has_replays |= row->replays > 0;
+    if (result->runs.items->doubt == NONE)
+        result_warn(result,
+                    "The run has a GPU, timers or markers, so only the times of its functions, "
+                    "loops and kernels could be corrected for counting. --two-runs gives all.");
+    if (has_replays)
+        result_warn(result,
+                    "A kernel that was launched only once was replayed to count it, and has no "
+                    "rate. --two-runs gives one.");
+}
+
 void review_counts(struct result *result, const struct count_census *census)
 {
     struct result_run *run = result->runs.items;
@@ -69,6 +85,16 @@ void review_counts(struct result *result, const struct count_census *census)
         review_scope(result, census);
         review_loading(result);
     }
+    run->exact_masks = true;
+    LIST_EACH (row, result->work)
+        run->exact_masks &=
+            !row->work.of[WORK_DOUBTED_OPERATIONS] && !row->work.of[WORK_DOUBTED_BYTES];
+    if (run->kind == RUN_COUNTED)
+        added_time_estimate(result, (double)census->cycle / 1000);
+    if (run->kind == RUN_COUNTED && census->corrected)
+        added_time_take_out(result);
+    if (run->kind == RUN_CORRECTED)
+        review_correction(result);
     int64_t uncounted = settle_uncounted_time(result);
     run->complete &= !uncounted;
     if (uncounted)

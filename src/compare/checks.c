@@ -47,8 +47,12 @@ static struct figure figure_in(const struct table *table, size_t row,
                                   : "this kind of run does not have it");
     if (is_counted && !table_integer(table, row, "counts_complete"))
         return lacking("its counts are partial; see the warnings view");
-    if (run->times_perturbed && !is_counted && *source && !column_is_integer(column))
-        return lacking("counting perturbed the times; use a plain run, or `eaves roofline`");
+    bool is_perturbed = table_column(table, "times_perturbed")
+                            ? table_integer(table, row, "times_perturbed") > 0
+                            : run->times_perturbed;
+    if (is_perturbed && !is_counted && *source && !column_is_integer(column))
+        return lacking(
+            "counting perturbed the times; use a plain run, or `eaves roofline --two-runs`");
     return (struct figure){table_number(table, row, column), NULL};
 }
 

@@ -83,7 +83,7 @@ static bool lane_has_room(const struct lane *lane)
 bool arena_has_room(const struct arena *arena)
 {
     return lane_has_room(&arena->hot) && lane_has_room(&arena->cold) &&
-           arena->data_end - arena->data > (ptrdiff_t)(4 * sizeof(void *) * MOST_STEPS);
+           arena->data_end - arena->data > (ptrdiff_t)(12 * sizeof(void *) * MOST_STEPS);
 }
 
 void *arena_data(struct arena *arena, size_t size)

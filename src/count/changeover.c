@@ -20,13 +20,13 @@ void changeover_leak(struct bank *bank, struct departure departure, int times)
     }
 }
 
-/* Such an instruction has a counter of its own, which may or may not have been passed. */
-static bool has_amount(const struct basic_block *block)
+/* A mask or a repetition has a counter of its own, which may or may not have been passed. */
+static bool is_near_amount(const struct basic_block *block, size_t offset)
 {
     struct shape shape;
     for (size_t at = 0; at < block->length; at += shape.length) {
         shape = shape_of(graph.bytes + block->bytes + at, block->length - at);
-        if (shape.repeat || (shape.mask.lanes && host->exact_masks))
+        if (shape.repeat || (shape.mask.lanes && at == offset))
             return true;
     }
     return false;
@@ -37,8 +37,8 @@ bool changeover_can_split(struct departure departure)
     const struct mark *mark = departure.mark;
     const struct basic_block *block = &graph.blocks[mark->block];
     return mark->node != NODE_ELSEWHERE && mark->place <= PLACE_COPY &&
-           departure.address - block->address < block->length && !has_amount(block) &&
-           graph_has_room();
+           departure.address - block->address < block->length &&
+           !is_near_amount(block, departure.address - block->address) && graph_has_room();
 }
 
 void changeover_split(struct bank *bank, struct departure departure)

@@ -34,7 +34,7 @@ bool graph_start(void)
 bool graph_has_room(void)
 {
     uint32_t most = MAX(graph.block_count, MAX(graph.exit_count, graph.counter_count));
-    return most + 6 * MOST_STEPS < MIN(MOST_BLOCKS, MOST_COUNTERS) &&
+    return most + 7 * MOST_STEPS < MIN(MOST_BLOCKS, MOST_COUNTERS) &&
            graph.byte_count + (MOST_STEPS + 1) * LONGEST_INSTRUCTION < MOST_BYTES;
 }
 
@@ -47,7 +47,8 @@ static void set(struct index *index, uint64_t key, uint32_t value)
 
 uint32_t graph_add_routine(struct area *area, uintptr_t start, bool may_change)
 {
-    graph.routines[graph.routine_count] = (struct routine){area, start, 0, area->first_routine};
+    graph.routines[graph.routine_count] =
+        (struct routine){area, start, .sibling = area->first_routine};
     if (!may_change)
         set(&routines_by_address, area_key(area, start), graph.routine_count);
     return area->first_routine = graph.routine_count++;

@@ -38,6 +38,7 @@ struct basic_block {
     uint32_t next, taken; /* blocks; 0 is everywhere else */
     uint32_t routine, sibling, bytes;
     int32_t stride; /* if not 0, the body's counter adds up the travel of `step_register` */
+    uint16_t costs[EDGE_LEAK_IN]; /* micro-operations of ours in each pass of an edge */
     uint16_t length;
     uint8_t live_flags, step_register;
     bool step_is_wide;
@@ -50,6 +51,9 @@ struct routine {
     struct area *area;
     uintptr_t start;
     uint32_t first_block, sibling;
+    struct sampled_mask *masks; /* see count/masks.h */
+    uint32_t mask_samples;
+    int64_t masks_due;
 };
 
 enum exit_kind {

@@ -68,6 +68,8 @@ struct guest {
     bool is_inside; /* it should be in the cache */
     bool has_lock, has_saved_vectors;
     bool has_window;
+    bool was_interrupted; /* by a sample, in the dispatcher */
+    int64_t unsampled; /* our work since the last sample that began at one, so that none sees it */
     struct simulation *simulation; /* if all its accesses are traced */
     alignas(64) unsigned char vectors[VECTOR_AREA_SIZE];
 };

@@ -2,13 +2,16 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/pages.h"
 #include "count/changeover.h"
 #include "count/dispatch.h"
 #include "count/gate.h"
 #include "count/marks.h"
+#include "count/masks.h"
 #include "count/publish.h"
 #include "count/trace/tracing.h"
+#include "count/trace/windows.h"
 
 #define LAST_SIGNAL 64
 
@@ -110,6 +113,7 @@ static bool postpone(struct guest *guest, const siginfo_t *info, ucontext_t *con
     } else {
         return false;
     }
+    guest->was_interrupted |= info->si_code == SI_TIMER && host->is_sample(info);
     system_call(SYS_rt_tgsigqueueinfo, system_call(SYS_getpid, 0, 0, 0, 0), guest->tid,
                 info->si_signo, (long)info);
     return true;
@@ -229,6 +233,26 @@ static bool open_window(struct guest *guest, const struct interruption *interrup
     return opens;
 }
 
+static int64_t take_added_time(struct guest *guest)
+{
+    if (guest->has_window)
+        window_pay();
+    int64_t added = guest->was_interrupted && !guest->has_window ? INT64_MAX : guest->unsampled;
+    guest->was_interrupted = false;
+    guest->unsampled = 0;
+    return added;
+}
+
+static void sample_masks(struct guest *guest, const struct mark *mark)
+{
+    uint32_t routine = graph.blocks[mark->block].routine;
+    if (!mark->block || !masks_are_due(&graph.routines[routine]))
+        return;
+    system_lock();
+    masks_start_burst(guest->bank, routine);
+    system_unlock();
+}
+
 /* A sample is ours, so it runs natively. It also finds a thread that has escaped. */
 static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *context)
 {
@@ -237,14 +261,20 @@ static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *conte
     struct interruption interruption = {0};
     if (guest)
         show_program(guest, &interruption, registers);
+    bool is_counted = interruption.mark || (guest && guest->wild_target == registers[REG_RIP]);
     host->sample(info, context,
-                 interruption.mark || (guest && guest->wild_target == registers[REG_RIP]));
+                 (struct counted_sample){is_counted, guest ? take_added_time(guest) : 0});
+    int64_t began = clock_now();
+    if (interruption.mark)
+        sample_masks(guest, interruption.mark);
     if (interruption.mark && !open_window(guest, &interruption))
         memcpy(registers, interruption.registers, sizeof interruption.registers);
     else if (guest && guest->is_inside)
         lookup_resume(guest->bank, registers);
     publish_if_due();
     lookup_thin_if_due();
+    if (guest && !guest->has_window)
+        guest->unsampled += clock_now() - began;
 }
 
 static void on_signal(int number, siginfo_t *info, void *argument)

@@ -2,17 +2,14 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "count/costs.h"
+#include "count/guest.h"
 #include "count/piece.h"
 
 #define FIRST_WEIGHT 4096
 #define HEAVIEST ((uint64_t)1 << 36)
 #define TRIPS 8 /* of a loop, as a guess */
 #define LONGEST_STRIDE (1 << 20)
-/* In micro-operations. */
-#define COST_OF_ADD 2
-#define COST_WITH_LIVE_FLAGS 5
-#define COST_OF_DETOUR 4
-
 static uint8_t live_at(uint32_t block)
 {
     return block ? graph.blocks[block].live_flags : ALL_FLAGS;
@@ -79,6 +76,10 @@ static void find_induction(struct draft *draft, struct basic_block *block, uint3
 {
     if (draft->last->shape.flow != FLOW_BRANCH || block->taken != id || live_at(block->next))
         return;
+    /* A sampled mask needs to know its trips as they happen. */
+    for (const struct step *step = draft->first; host->samples_masks && step < draft->last; step++)
+        if (step->shape.mask.lanes)
+            return;
     for (struct step *step = draft->first; step < draft->last && !block->step_is_wide; step++) {
         if (step->shape.step_register != NO_REGISTER && measures_trips(draft, step)) {
             draft->counted = step;
@@ -159,11 +160,6 @@ static void settle(struct piece *piece, uint32_t id, enum edge edge)
     piece->parents[own] = other;
 }
 
-static uint64_t cost_with(uint8_t live_flags)
-{
-    return live_flags ? COST_WITH_LIVE_FLAGS : COST_OF_ADD;
-}
-
 /* Edges wait in one list for each quarter of an octave of cost, which sorts them well enough. */
 static void list_edge(struct piece *piece, uint32_t id, enum edge edge, uint64_t cost)
 {
@@ -181,20 +177,22 @@ static void list_edges(struct piece *piece, uint32_t id)
     const struct draft *draft = piece_draft(piece, id);
     enum flow flow = draft->last->shape.flow;
     uint64_t taken = taken_weight(draft, block);
-    list_edge(piece, id, EDGE_BODY, draft->weight * cost_with(draft->counted->live_flags));
+    list_edge(piece, id, EDGE_BODY, draft->weight * cost_of_counter(draft->counted->live_flags));
     if (block->counters[EDGE_DOOR])
         list_edge(piece, id, EDGE_DOOR,
-                  draft->weight / (draft->is_loop_head ? TRIPS : 1) * cost_with(block->live_flags));
+                  draft->weight / (draft->is_loop_head ? TRIPS : 1) *
+                      cost_of_counter(block->live_flags));
     if (!flow_is_conditional(flow)) {
         settle(piece, id, flow_falls_through(flow) ? EDGE_NEXT : EDGE_TAKEN);
         return;
     }
-    list_edge(piece, id, EDGE_NEXT, (draft->weight - taken) * cost_with(live_at(block->next)));
+    list_edge(piece, id, EDGE_NEXT,
+              (draft->weight - taken) * cost_of_counter(live_at(block->next)));
     if (block->taken == id)
         settle(piece, id, EDGE_TAKEN);
     else
         list_edge(piece, id, EDGE_TAKEN,
-                  taken * (cost_with(live_at(block->taken)) + COST_OF_DETOUR));
+                  taken * (cost_of_counter(live_at(block->taken)) + COST_OF_DETOUR));
 }
 
 /* Kruskal's algorithm: the edges that would cost most join the tree first. */

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "count/areas.h"
 #include "count/graph.h"
+#include "count/masks.h"
 #include "count/records.h"
 #include "count/store.h"
 
@@ -18,7 +19,7 @@ struct junction {
 /* For each block. Most run under one label only, and need no place in the index of records. */
 static struct flow_through {
     struct junction in, out;
-    int64_t count, taken;
+    int64_t count, taken, inserted;
     uint32_t first_label, first_record;
 } * flows;
 
@@ -65,6 +66,8 @@ static void set_flow(uint32_t id, enum edge edge, int64_t amount)
         flows[id].count = amount;
     if (edge == EDGE_TAKEN)
         flows[id].taken = amount;
+    if (edge < EDGE_LEAK_IN)
+        flows[id].inserted += amount * graph.blocks[id].costs[edge];
 }
 
 static void change_unknown(uint32_t id, enum edge edge, int change)
@@ -137,8 +140,27 @@ static uint32_t add_record(const struct label *label, const struct basic_block *
         .bytes = bytes,
         .length = block->length,
         .is_amount = block->is_amount,
+        .is_traced = graph.routines[block->routine].area->is_traced,
     };
     return segment_offset(host->segment, record);
+}
+
+/* Of the block that holds a sampled mask's instruction. */
+static int64_t passes_of(uint32_t id)
+{
+    return mask_is_sampled(&graph.blocks[id]) ? flows[graph.blocks[id].next].count : 0;
+}
+
+static void add_flows(uint32_t id, struct segment_count *record)
+{
+    record->inserted += flows[id].inserted;
+    if (mask_is_sampled(&graph.blocks[id])) {
+        masks_estimate(&graph.blocks[id],
+                       (struct mask_news){flows[id].count, flows[id].taken, passes_of(id)}, record);
+    } else {
+        record->count += flows[id].count;
+        record->taken += flows[id].taken;
+    }
 }
 
 static void write_block(const struct label *label, uint64_t label_number, uint32_t id)
@@ -152,9 +174,7 @@ static void write_block(const struct label *label, uint64_t label_number, uint32
     if (!offset) {
         host->count_loss(LOSS_ESCAPE_ROOM);
     } else if (*offset || (*offset = add_record(label, &graph.blocks[id]))) {
-        struct segment_count *record = segment_at(host->segment, *offset);
-        record->count += flows[id].count;
-        record->taken += flows[id].taken;
+        add_flows(id, segment_at(host->segment, *offset));
     }
 }
 
@@ -171,21 +191,35 @@ static void publish_routine(struct bank *bank, uint64_t label_number, const stru
         solve_from(&flows[id].out);
     }
     EACH_BLOCK_OF (id, routine)
-        if (flows[id].count || flows[id].taken)
+        if (flows[id].count || flows[id].taken || passes_of(id))
             write_block(&bank->label, label_number, id);
+}
+
+static bool can_publish(const struct bank *bank)
+{
+    return host->counts_blocks && !publish_is_of_another_life() && host->is_measured() &&
+           bank->label.state != STATE_ABSENT;
+}
+
+/* A thread's offset is a multiple of the block size. */
+static uint64_t number_of(const struct label *label)
+{
+    uint64_t sets =
+        index_number(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);
+    return sets ? index_number(&written.labels, sets << 32 | label->thread | label->state) : 0;
+}
+
+void publish_one_routine(struct bank *bank, uint32_t routine)
+{
+    if (can_publish(bank))
+        publish_routine(bank, number_of(&bank->label), &graph.routines[routine]);
 }
 
 void publish_bank(struct bank *bank)
 {
-    const struct label *label = &bank->label;
-    if (!host->counts_blocks || publish_is_of_another_life() || !host->is_measured() ||
-        label->state == STATE_ABSENT)
+    if (!can_publish(bank))
         return;
-    uint64_t sets =
-        index_number(&written.sets, (uint64_t)label->sets.process << 32 | label->sets.thread);
-    /* A thread's offset is a multiple of the block size. */
-    uint64_t number =
-        sets ? index_number(&written.labels, sets << 32 | label->thread | label->state) : 0;
+    uint64_t number = number_of(&bank->label);
     const uint64_t *counters = bank_counters(bank), *published = bank_published(bank);
     STORE(bank->is_dirty, false);
     for (uint32_t counter = FIRST_COUNTER; counter < graph.counter_count; counter++)

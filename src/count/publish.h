@@ -7,6 +7,7 @@
 
 bool publish_start(void);
 
+void publish_one_routine(struct bank *bank, uint32_t routine);
 void publish_bank(struct bank *bank);
 void publish_all(void);
 /* So that a process that is killed loses about a second. From a signal handler, without the lock.

@@ -4,6 +4,7 @@
 
 #include "count/totals.h"
 
+#include "count/costs.h"
 #include "count/gate.h"
 
 static uint32_t slot_of(uint32_t counter)
@@ -73,6 +74,7 @@ void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t liv
     if (area_is_ours(graph.routines[graph.blocks[block].routine].area) ||
         (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts)))
         return;
+    cost_add(block, edge, cost_of_counter(live_flags));
     if (live_flags)
         emit_save(lane, RCX, before);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
@@ -158,12 +160,12 @@ static void count_lanes_in_rcx(struct lane *lane, const struct mask *mask)
     EMIT(lane, 0xf3, 0x48, 0x0f, 0xb8, 0xc9); /* popcnt %rcx, %rcx */
 }
 
-void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
-                 bool flags_are_live, struct mark mark)
+void emit_amount_start(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
+                       bool flags_are_live, struct mark mark)
 {
     const struct mask *mask = &step->shape.mask;
     struct amounts amounts =
-        totals_of_repetition(step, graph.routines[graph.blocks[mark.block].routine].area);
+        totals_of_unit(step, graph.routines[graph.blocks[mark.block].routine].area);
     emit_mark(lane, mark);
     if (flags_are_live) {
         mark = save_rax(lane, mark);
@@ -177,7 +179,11 @@ void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, u
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         for (int32_t times = amounts.of[measure]; times > 0; times--)
             emit_with_slot(lane, opcode, RCX, totals_slot(measure, counter));
-    if (mask->lanes)
+}
+
+void emit_amount_end(struct lane *lane, const struct step *step, bool flags_are_live)
+{
+    if (step->shape.mask.lanes)
         emit_restore(lane, RCX);
     if (flags_are_live) {
         EMIT(lane, 0x04, 0x7f, 0x9e); /* add $127, %al; sahf */

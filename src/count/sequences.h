@@ -19,9 +19,12 @@ void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t liv
 /* Around a loop whose trips a register tells. The flags are dead at its end. */
 void emit_loop_start(struct lane *lane, const struct basic_block *block);
 void emit_loop_end(struct lane *lane, struct mark mark);
-/* Adds the active lanes of an instruction, or rcx, to a counter; or takes rcx from it. */
-void emit_amount(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
-                 bool flags_are_live, struct mark mark);
+/* Adds the active lanes of an instruction, or rcx, to a counter; or takes rcx from it. Between the
+ * two the flags are free, and for lanes so is rcx. */
+void emit_amount_start(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
+                       bool flags_are_live, struct mark mark);
+void emit_amount_end(struct lane *lane, const struct step *step, bool flags_are_live);
+
 /* Goes to `stale` unless the block's bytes are what they were. */
 void emit_check(struct lane *lane, const struct basic_block *block, const uint8_t *stale,
                 struct mark mark);

@@ -31,19 +31,14 @@ static int32_t *figure_of(uint32_t block, enum figure figure)
     return figures + ((size_t)block * FIGURE_COUNT + figure) * measure_count;
 }
 
-/* Masked lanes count in full, as hardware counts them. */
 static void weigh(struct piece *piece, uint32_t block)
 {
     struct work work = {0};
     const struct draft *draft = piece_draft(piece, block);
-    for (const struct step *step = draft->first; step <= draft->last; step++) {
-        const struct instruction_work *one = work_of(step->bytes, step->shape.length);
-        work_add(&work, &one->fixed, 1);
-        if (one->lanes)
-            work_add(&work, &one->per_unit, one->lanes);
-    }
+    for (const struct step *step = draft->first; step <= draft->last; step++)
+        work_add(&work, &work_of(step->bytes, step->shape.length)->fixed, 1);
     for (unsigned i = 0; i < measure_count; i++)
-        figure_of(block, OWN_WORK)[i] = (int32_t)measure_of(&work, measures[i]);
+        figure_of(block, OWN_WORK)[i] = (int32_t)measure_in_parts(&work, measures[i]);
 }
 
 struct end {
@@ -129,12 +124,12 @@ struct amounts totals_of_edge(uint32_t block, enum edge edge)
     return amounts;
 }
 
-struct amounts totals_of_repetition(const struct step *step, const struct area *area)
+struct amounts totals_of_unit(const struct step *step, const struct area *area)
 {
     struct amounts amounts = {0};
-    for (unsigned i = 0; step->shape.repeat && area_is_program(area) && i < measure_count; i++)
-        amounts.of[measures[i]] =
-            (int32_t)measure_of(&work_of(step->bytes, step->shape.length)->per_unit, measures[i]);
+    for (unsigned i = 0; area_is_program(area) && i < measure_count; i++)
+        amounts.of[measures[i]] = (int32_t)measure_in_parts(
+            &work_of(step->bytes, step->shape.length)->per_unit, measures[i]);
     return amounts;
 }
 

@@ -22,7 +22,7 @@ void totals_plan(struct piece *piece);
 struct amounts totals_of_edge(uint32_t block, enum edge edge);
 
 /* Of one repetition of a string instruction. */
-struct amounts totals_of_repetition(const struct step *step, const struct area *area);
+struct amounts totals_of_unit(const struct step *step, const struct area *area);
 
 /* Adds what that many passes of an edge would have added. */
 void totals_add(struct bank *bank, uint32_t block, enum edge edge, int64_t times);

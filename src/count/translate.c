@@ -3,8 +3,10 @@
  * makes a real call, whose own address the callee drops: it only primes the CPU's prediction. */
 #include "count/translate.h"
 
+#include "count/costs.h"
 #include "count/gate.h"
 #include "count/guest.h"
+#include "count/masks.h"
 #include "count/sequences.h"
 #include "count/store.h"
 #include "count/totals.h"
@@ -198,8 +200,10 @@ static void write_branch(uint32_t id, const struct step *step, const uint8_t *bo
     } else if (block->taken == id || is_counted(block, EDGE_TAKEN)) {
         EMIT(hot, 0x0f, OPCODE_BRANCH + condition);
         emit_distance(hot, block->taken == id ? body : work->arena->cold.at);
-        if (block->taken != id)
+        if (block->taken != id) {
             write_edge(&work->arena->cold, id, EDGE_TAKEN, false);
+            cost_add(id, EDGE_TAKEN, COST_OF_DETOUR);
+        }
     } else {
         write_transfer(hot, id, EDGE_TAKEN, condition);
     }
@@ -296,11 +300,23 @@ static void write_wait(uint32_t id, const struct step *step, struct mark mark)
     jump_through_table(lane, next, mark_beyond(id, EDGE_NEXT, NODE_ELSEWHERE));
 }
 
+static unsigned cost_of_flow(enum flow flow)
+{
+    if (flow_is_call(flow))
+        return COST_OF_CALL + (flow == FLOW_CALL ? 0 : COST_OF_LOOKUP);
+    if (flow == FLOW_RETURN)
+        return COST_OF_RETURN;
+    return flow == FLOW_INDIRECT_JUMP || flow == FLOW_SYSTEM_CALL || flow == FLOW_PAUSE
+               ? COST_OF_LOOKUP
+               : 0;
+}
+
 static void write_ending(uint32_t id, const uint8_t *body, struct mark mark)
 {
     struct lane *lane = &work->arena->hot;
     const struct step *step = piece_draft(&work->piece, id)->last;
     enum flow flow = step->shape.flow;
+    cost_add(id, EDGE_BODY, cost_of_flow(flow));
     if (flow == FLOW_BRANCH)
         write_branch(id, step, body);
     else if (flow_is_conditional(flow))
@@ -320,6 +336,7 @@ static void write_ending(uint32_t id, const uint8_t *body, struct mark mark)
     if (mark.in_loop) {
         mark.offset = graph.blocks[id].length;
         emit_loop_end(lane, mark);
+        cost_add(id, EDGE_NEXT, COST_OF_LOOP_VISIT);
     }
     if (flow_falls_through(flow))
         write_edge(lane, id, EDGE_NEXT, true);
@@ -333,7 +350,18 @@ static uint32_t add_amount(const struct step *step, struct mark mark)
     amount->is_amount = true;
     amount->bytes = block->bytes + mark.offset;
     amount->length = step->shape.length;
-    return amount->counters[EDGE_BODY] = graph_add_counter(block->routine);
+    amount->counters[EDGE_BODY] = graph_add_counter(block->routine);
+    return (uint32_t)(amount - graph.blocks);
+}
+
+static void write_amount(uint32_t amount, const struct step *step, uint8_t opcode,
+                         bool flags_are_live, struct mark mark)
+{
+    struct lane *lane = &work->arena->hot;
+    emit_amount_start(lane, graph.blocks[amount].counters[EDGE_BODY], step, opcode, flags_are_live,
+                      mark);
+    emit_amount_end(lane, step, flags_are_live);
+    cost_add(mark.block, EDGE_BODY, COST_OF_AMOUNT);
 }
 
 /* Returns whether the instruction is all that was written, so that the mark before it still holds.
@@ -342,10 +370,11 @@ static bool write_copy(const struct step *step, struct mark mark, bool is_marked
 {
     struct lane *lane = &work->arena->hot;
     const struct shape *shape = &step->shape;
-    uint32_t amount =
-        shape->repeat || (shape->mask.lanes && host->exact_masks) ? add_amount(step, mark) : 0;
-    if (amount)
-        emit_amount(lane, amount, step, OPCODE_ADD_TO, step->live_flags, mark);
+    uint32_t amount = shape->repeat || shape->mask.lanes ? add_amount(step, mark) : 0;
+    if (shape->mask.lanes && host->samples_masks && !work->piece.area->is_traced)
+        masks_write_site(work->arena, amount, step, mark);
+    else if (amount)
+        write_amount(amount, step, OPCODE_ADD_TO, step->live_flags, mark);
     if (amount || !is_marked) {
         struct mark copy = mark;
         copy.place = PLACE_COPY;
@@ -358,7 +387,7 @@ static bool write_copy(const struct step *step, struct mark mark, bool is_marked
     if (shape->repeat != REPEAT_WHILE)
         return true;
     mark.offset += shape->length;
-    emit_amount(lane, amount, step, OPCODE_SUBTRACT_FROM, true, mark);
+    write_amount(amount, step, OPCODE_SUBTRACT_FROM, true, mark);
     return false;
 }
 
@@ -421,6 +450,8 @@ static void write_block(uint32_t id)
     block->code = hot->at;
     if (may_change) {
         emit_check(hot, block, cold->at, mark_of(id, 0, NODE_IN));
+        cost_add(id, block->taken == id ? EDGE_NEXT : EDGE_BODY,
+                 COST_OF_CHECKED_WORD * (block->length / 8 + 3U));
         emit_stale_restore(cold, mark_of(id, 0, NODE_IN));
         write_leaving(cold, id, EXIT_STALE);
         emit_mark(hot, mark_of(id, 0, NODE_IN));

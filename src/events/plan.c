@@ -193,7 +193,8 @@ static struct event_value value_of_term(const struct plan *plan, const struct pl
     if (own[WORD_COUNT] > INT64_MAX)
         return (struct event_value){.doubt = DOUBT_IMPOSSIBLE};
     if (slot->kind < SLOT_THREAD)
-        return (struct event_value){count, 1, DOUBT_NONE};
+        return (struct event_value){
+            count / (slot->kind == SLOT_COUNTED ? measure_parts(slot->measure) : 1), 1, DOUBT_NONE};
     double enabled = (double)own[WORD_ENABLED], running = (double)own[WORD_RUNNING];
     if (!own[WORD_ENABLED] || !own[WORD_RUNNING])
         return (struct event_value){.doubt = own[WORD_ENABLED] ? DOUBT_NEVER_RAN : DOUBT_NOT_OPEN};

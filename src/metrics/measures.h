@@ -14,7 +14,8 @@ enum measure {
     MEASURE_FLOPS,
     MEASURE_SP_FLOPS,
     MEASURE_DP_FLOPS,
-    /* One for each width. As in Intel's events: instructions, with a multiply-add as two. */
+    /* One for each width. As in Intel's events: instructions, with a multiply-add as two. But one
+     * with a mask counts by the share of its lanes that is active. */
     MEASURE_SP_STEPS,
     MEASURE_DP_STEPS = MEASURE_SP_STEPS + WIDTH_COUNT,
     /* One for each level of the simulated caches, in lines. */
@@ -52,7 +53,16 @@ static inline enum measure measure_named(const char *name)
     return measure;
 }
 
-static inline int64_t measure_of(const struct work *work, enum measure measure)
+/* Running totals are whole numbers, so they are kept in these parts of a measure. */
+static inline int measure_parts(enum measure measure)
+{
+    if (measure < MEASURE_SP_STEPS || measure >= MEASURE_MISSES)
+        return 1;
+    enum width width = (measure - MEASURE_SP_STEPS) % WIDTH_COUNT;
+    return width == WIDTH_SCALAR ? 1 : (64 << width) / (measure < MEASURE_DP_STEPS ? 32 : 64);
+}
+
+static inline int64_t measure_in_parts(const struct work *work, enum measure measure)
 {
     static const uint8_t plain[] = {WORK_INSTRUCTIONS, WORK_LOADS, WORK_STORES, WORK_BRANCHES,
                                     WORK_FP_INSTRUCTIONS};
@@ -65,7 +75,10 @@ static inline int64_t measure_of(const struct work *work, enum measure measure)
     if (measure < MEASURE_SP_STEPS)
         return work_flops_in(work, PRECISION_SINGLE + measure - MEASURE_SP_FLOPS);
     enum precision precision = measure < MEASURE_DP_STEPS ? PRECISION_SINGLE : PRECISION_DOUBLE;
-    enum width width = (measure - MEASURE_SP_STEPS) % WIDTH_COUNT;
-    int lanes = width == WIDTH_SCALAR ? 1 : (64 << width) / (16 << precision);
-    return work->of[flops_at(precision, width)] / lanes;
+    return work->of[flops_at(precision, (measure - MEASURE_SP_STEPS) % WIDTH_COUNT)];
+}
+
+static inline double measure_of(const struct work *work, enum measure measure)
+{
+    return (double)measure_in_parts(work, measure) / measure_parts(measure);
 }

@@ -32,6 +32,10 @@ enum quantity {
     WORK_STORES,
     WORK_BRANCHES,
     WORK_FP_INSTRUCTIONS,
+    WORK_INSERTED,           /* micro-operations of the counter's */
+    WORK_TRACED,             /* of the instructions, those that ran in traced code */
+    WORK_DOUBTED_OPERATIONS, /* the 95% errors that come from sampled masks */
+    WORK_DOUBTED_BYTES,
     /* The rest come from simulated caches, and are 0 in a process that was not traced. */
     WORK_TRACEABLE, /* its loads and stores */
     WORK_SIMULATED, /* of those, the ones that the rest stand for */

@@ -157,5 +157,8 @@ void page_work(struct page *page, struct analysis *analysis)
               work->is_whole ? "" : " in part", amount_of(analysis, work->flops),
               shares ? shares : "", shares ? ")" : "", amount_of(analysis, work->int_ops),
               amount_of(analysis, work->bytes));
+    if (isfinite(analysis->run.time_error))
+        page_line(page, "  Times are without the %s that counting added, and are within %.1f%%",
+                  duration_text(analysis, analysis->run.added_s), 100 * analysis->run.time_error);
     free(shares);
 }

@@ -59,6 +59,8 @@ void result_begin(struct result *result, const char *command)
     *LIST_ADD(result->runs) = (struct result_run){.command = text_copy(command),
                                                   .eaves_version = text_copy(EAVES_VERSION),
                                                   .exit_code = NONE,
+                                                  .added = NONE,
+                                                  .doubt = NONE,
                                                   .complete = true};
 }
 

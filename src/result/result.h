@@ -24,6 +24,7 @@
 #define OWN_TIME_NAME "[eaves]" /* the function that stands for the runtime's wrappers */
 #define UNKNOWN_COMMAND "[unknown]"
 #define INCOMPLETE_STACK_NAME "[incomplete stack]"
+#define NOT_SAMPLED_NAME "[not sampled]"
 #define LOADING_NAME "[program loading]"
 #define POOL_VARIABLE "EAVES_POOL_ABOVE"
 #define MOST_POOLS 64 /* of one program */
@@ -70,9 +71,10 @@ enum construct { CONSTRUCT_MPI, CONSTRUCT_PARALLEL, CONSTRUCT_TASK, CONSTRUCT_CO
 
 enum run_kind {
     RUN_NATIVE,
-    RUN_COUNTED, /* its times are perturbed */
-    RUN_JOINED,  /* a native run's times, and a counted run's work */
-    RUN_MACHINE, /* only roofs */
+    RUN_COUNTED,   /* its times are perturbed */
+    RUN_JOINED,    /* a native run's times, and a counted run's work */
+    RUN_MACHINE,   /* only roofs */
+    RUN_CORRECTED, /* a counted run, with what counting added taken out of its times */
     RUN_KIND_COUNT
 };
 
@@ -176,7 +178,10 @@ struct result_run {
     int64_t elapsed, sample_period;
     int64_t kind, counts_complete, exact_masks;
     char *counted_region;
-    int64_t unseen; /* a set of enum unseen */
+    int64_t unseen;       /* a set of enum unseen */
+    int64_t added, doubt; /* what a corrected run took beyond `elapsed`, and the error of that; NONE
+                             if only its samples could be corrected */
+    int64_t work_differs; /* between the two runs that were joined */
 };
 
 struct result_node {
@@ -239,6 +244,7 @@ struct result_process_time {
     int64_t resets, mpi_calls, parallel_regions, tasks;
     int64_t cycles, instructions; /* of the useful time */
     int64_t gpu, gpu_calls;
+    int64_t doubt; /* of a corrected `elapsed` */
 };
 
 struct result_thread_time {
@@ -293,6 +299,9 @@ struct result_sample {
     int64_t blocked; /* time asleep just before these samples */
     int64_t by_level[BUSY_LEVEL_COUNT];
     int64_t gpu_idle; /* of cpu: while no device of the process worked */
+    /* What counting added. It is part of `cpu` unless the run is corrected. */
+    int64_t added, doubt;
+    int64_t stalled; /* of that, what was measured: translating and tracing, which come in bursts */
 };
 
 struct result_site {
@@ -475,6 +484,8 @@ struct result_kernel {
 struct result_gpu_operation {
     int64_t gpu, kind, kernel, context, region_set;
     int64_t calls, time, bytes;
+    int64_t replays,
+        replay_time; /* of those: launches that were counted, and lack a time of their own */
 };
 
 /* One metric of a marker's region or of a kernel, summed over the counted calls. A marker that has
@@ -586,7 +597,14 @@ static inline int64_t result_thread_weight(const struct result *result, int64_t 
 
 static inline bool result_has_counts(const struct result *result)
 {
-    return result->runs.items->kind == RUN_COUNTED || result->runs.items->kind == RUN_JOINED;
+    return result->runs.items->kind != RUN_NATIVE && result->runs.items->kind != RUN_MACHINE;
+}
+
+/* Whether its work may be divided by its times. */
+static inline bool result_has_rates(const struct result *result)
+{
+    const struct result_run *run = result->runs.items;
+    return run->kind == RUN_CORRECTED || (run->kind == RUN_JOINED && !run->work_differs);
 }
 
 /* The process that was traced the most for advice, or NULL. */

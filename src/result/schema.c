@@ -53,7 +53,8 @@ const struct schema_table schema[] = {
           NUMBER(sample_period), SINCE_2(kind, .limit = RUN_KIND_COUNT),
           SINCE_2(counts_complete, .limit = 2), SINCE_2(exact_masks, .limit = 2),
           SINCE_2(counted_region, .type = FIELD_TEXT, .optional = true),
-          SINCE_4(unseen, .optional = false)),
+          SINCE_4(unseen, .optional = false), SINCE_4(added, .optional = true),
+          SINCE_4(doubt, .optional = true), SINCE_4(work_differs, .limit = 2)),
 #undef ROW
 #define ROW struct result_node
     TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus),
@@ -86,7 +87,8 @@ const struct schema_table schema[] = {
           NUMBER(scheduling), NUMBER(serial), NUMBER(idle_during_mpi), NUMBER(resets),
           NUMBER(mpi_calls), NUMBER(parallel_regions), NUMBER(tasks),
           SINCE_3(cycles, .optional = true), SINCE_3(instructions, .optional = true),
-          SINCE_3(gpu, .optional = false), SINCE_3(gpu_calls, .optional = false)),
+          SINCE_3(gpu, .optional = false), SINCE_3(gpu_calls, .optional = false),
+          SINCE_4(doubt, .optional = false)),
 #undef ROW
 #define ROW struct result_thread_time
     TABLE(thread_times, REFERENCE(thread, threads), OPTIONAL_REFERENCE(region, regions),
@@ -117,7 +119,9 @@ const struct schema_table schema[] = {
           ONE_OF(activity, ACTIVITY_COUNT), NUMBER(count), NUMBER(cpu), NUMBER(blocked),
           ELEMENT("idle", by_level[BUSY_IDLE]), ELEMENT("poor", by_level[BUSY_POOR]),
           ELEMENT("ok", by_level[BUSY_OK]), ELEMENT("ideal", by_level[BUSY_IDEAL]),
-          ELEMENT("over", by_level[BUSY_OVER]), SINCE_3(gpu_idle, .optional = false)),
+          ELEMENT("over", by_level[BUSY_OVER]), SINCE_3(gpu_idle, .optional = false),
+          SINCE_4(added, .optional = false), SINCE_4(doubt, .optional = false),
+          SINCE_4(stalled, .optional = false)),
 #undef ROW
 #define ROW struct result_site
     TABLE(sites, TEXT(name), ONE_OF(construct, CONSTRUCT_COUNT), REFERENCE(function, functions),
@@ -156,7 +160,11 @@ const struct schema_table schema[] = {
           QUANTITY("branches", WORK_BRANCHES),
           ADDED("fp_instructions", WORK_FP_INSTRUCTIONS), ADDED("traceable", WORK_TRACEABLE),
           ADDED("simulated", WORK_SIMULATED), BY_LEVEL("misses", WORK_MISSES),
-          BY_LEVEL("write_backs", WORK_WRITE_BACKS), BY_LEVEL("doubts", WORK_DOUBTS)),
+          BY_LEVEL("write_backs", WORK_WRITE_BACKS), BY_LEVEL("doubts", WORK_DOUBTS),
+          NAMED("inserted", work.of[WORK_INSERTED], .since = 4),
+          NAMED("traced", work.of[WORK_TRACED], .since = 4),
+          NAMED("doubted_operations", work.of[WORK_DOUBTED_OPERATIONS], .since = 4),
+          NAMED("doubted_bytes", work.of[WORK_DOUBTED_BYTES], .since = 4)),
 #undef ROW
 #define ROW struct result_machine
     TABLE(machines, SINCE_2(cpu_model, .type = FIELD_TEXT), TEXT(host), TEXT(instruction_set),
@@ -272,7 +280,8 @@ const struct schema_table schema[] = {
 #define ROW struct result_gpu_operation
     TABLE(gpu_operations, SINCE_3(gpu, .references = "gpus"), ONE_OF(kind, OPERATION_KIND_COUNT),
           OPTIONAL_REFERENCE(kernel, kernels), OPTIONAL_REFERENCE(context, contexts),
-          NUMBER(region_set), NUMBER(calls), NUMBER(time), OPTIONAL(bytes)),
+          NUMBER(region_set), NUMBER(calls), NUMBER(time), OPTIONAL(bytes),
+          SINCE_4(replays, .optional = false), SINCE_4(replay_time, .optional = false)),
 #undef ROW
 #define ROW struct result_gpu_count
     TABLE(gpu_counts, SINCE_3(thread, .references = "threads"), OPTIONAL_REFERENCE(region, regions),

@@ -20,12 +20,18 @@ struct loaded_code {
     bool is_maths; /* the C library's functions, which have vector forms */
 };
 
+/* What the counter knows of a sample. */
+struct counted_sample {
+    bool is_counted; /* the thread was in the cache */
+    int64_t added;   /* by the counter since the last sample; INT64_MAX if it fell in that work */
+};
+
 /* The functions take no lock and are async-signal-safe. */
 struct counter_host {
     struct segment *segment;
     const uint32_t *region_set, *life;
     const char *only_region; /* or NULL */
-    bool exact_masks;
+    bool samples_masks;
     bool counts_blocks;
     enum tracing tracing;  /* may change; threads notice as they settle */
     uint32_t cpu_count;    /* of the node */
@@ -39,7 +45,7 @@ struct counter_host {
     void (*free_pages)(void *pages, size_t size);
     void (*count_loss)(enum loss loss);
     bool (*is_sample)(const siginfo_t *info);
-    void (*sample)(const siginfo_t *info, const ucontext_t *context, bool is_counted);
+    void (*sample)(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted);
 };
 
 enum counter_request {

@@ -6,6 +6,7 @@
 
 #include "runtime/limits.h"
 #include "runtime/modules.h"
+#include "runtime/traced_rank.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
@@ -37,15 +38,11 @@ static bool find_code(uintptr_t address, struct loaded_code *code)
     return true;
 }
 
-static void sample(const siginfo_t *info, const ucontext_t *context, bool is_counted)
-{
-    if (this_thread)
-        sampler_take_sample(this_thread, info, context, is_counted || this_thread->is_mpi_setup);
-}
-
 static struct count_plan plan;
 static bool is_paused;
 
+static bool shares_tracing;
+static void sample(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted);
 static struct counter_host host = {
     .segment = &process.segment,
     .region_set = &process.region_set,
@@ -62,19 +59,32 @@ static struct counter_host host = {
     .sample = sample,
 };
 
-/* The list is as "0,4-7", and `eaves run` has checked it. */
-static bool lists_rank(const char *list, int rank)
+static void sample(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted)
 {
-    for (char *end = NULL;; list = end + 1) {
-        long first = strtol(list, &end, 10), last = first;
-        if (end += strspn(end, " "), *end == '-')
-            last = strtol(end + 1, &end, 10);
-        end += strspn(end, " ");
-        if (rank >= first && rank <= last)
-            return true;
-        if (*end != ',')
-            return false;
+    struct thread *thread = this_thread;
+    if (!thread)
+        return;
+    counted.is_counted |= thread->is_mpi_setup;
+    sampler_take_sample(thread, info, context, counted);
+    if (!shares_tracing || thread->is_mpi_setup || !state_is_useful(thread->record->state))
+        return;
+    STORE(host.tracing, traced_rank_after_sample() ? TRACING_WINDOWS : TRACING_NONE);
+    process.segment.header->count_plan.tracing = plan.tracing |= host.tracing;
+}
+
+/* A multiplication takes three cycles on every CPU that can be counted. */
+static uint16_t measure_cycle(void)
+{
+    enum { STEPS = 4000 };
+    int64_t best = INT64_MAX;
+    for (int trial = 0; trial < 5; trial++) {
+        int64_t began = clock_now();
+        for (uint64_t step = 0, value = 3; step < STEPS; step++, value *= value)
+            __asm__ volatile("" : "+r"(value));
+        int64_t time = clock_now() - began;
+        best = MIN(best, time);
     }
+    return (uint16_t)MIN(best * 1000 / (3 * (int64_t)STEPS), UINT16_MAX);
 }
 
 /* These sanitizers watch the counter's own calls of libc, and find races and unset bytes there. */
@@ -128,6 +138,7 @@ static void start_counter(void)
     simulate_for(host.measures);
     host.cpu_count = (uint32_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     host.counts_blocks = plan.is_asked;
+    plan.cycle = plan.is_asked ? measure_cycle() : 0;
     counter_entry *entry = load_counter();
     process.counter = entry ? entry(&host) : NULL;
     plan.is_counted = process.counter && plan.is_asked;
@@ -143,14 +154,16 @@ void counting_start(void)
     const char *mode = getenv(COUNT_VARIABLE), *ranks = getenv(COUNT_RANKS_VARIABLE);
     if (process.life == 1 && mode && process.run.sample_period) {
         const char *region = getenv(COUNT_REGION_VARIABLE);
-        bool is_chosen = !ranks || lists_rank(ranks, launched_task().rank);
+        bool is_chosen = !ranks || rank_is_listed(ranks, launched_task().rank);
         plan.is_asked = strcmp(mode, COUNT_TOTALS) != 0;
         plan.is_chosen = plan.is_asked && is_chosen;
-        plan.exact_masks = host.exact_masks = !strcmp(mode, COUNT_EXACT_MASKS);
+        plan.samples_masks = host.samples_masks = !strcmp(mode, COUNT_FOR_RATES);
+        plan.corrects_times = plan.samples_masks || !strcmp(mode, COUNT_EXACTLY_FOR_RATES);
         strncpy(plan.region, region ? region : "", sizeof plan.region - 1);
         host.only_region = plan.region[0] ? plan.region : NULL;
-        const char *analysed = getenv(ANALYSE_VARIABLE);
-        if (plan.is_chosen && analysed && lists_rank(analysed, launched_task().rank))
+        enum candidacy candidacy = plan.is_chosen ? traced_rank_start(ranks) : NEVER_TRACED;
+        shares_tracing = candidacy == MAY_BE_TRACED;
+        if (candidacy == ALWAYS_TRACED)
             plan.tracing = host.tracing = TRACING_WINDOWS;
         if (is_chosen)
             start_counter();

@@ -122,7 +122,8 @@ static void extend_cpu_timeline(struct segment_thread *record, int64_t total, in
     }
 }
 
-static void take_timed_sample(struct thread *thread, const ucontext_t *context, bool is_counted)
+static void take_timed_sample(struct thread *thread, const ucontext_t *context,
+                              struct counted_sample counted)
 {
     struct sampler *sampler = &thread->sampler;
     struct segment_thread *record = thread->record;
@@ -149,8 +150,10 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context, 
         return;
     tally->samples++;
     tally->cpu += cpu;
-    if (process.counter && !is_counted)
+    if (process.counter && !counted.is_counted)
         tally->uncounted += cpu;
+    tally->added += MIN(counted.added, cpu);
+    tally->added_samples += counted.added > cpu - cpu / 8;
     tally->blocked += absence.blocked;
     if (state_is_useful(sampler->path.state))
         gpu_note_sample(tally, cpu);
@@ -159,12 +162,12 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context, 
 }
 
 void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
-                         bool is_counted)
+                         struct counted_sample counted)
 {
     if (overflow_sent(info)) {
         overflow_take_sample(thread, info, context);
     } else {
-        take_timed_sample(thread, context, is_counted);
+        take_timed_sample(thread, context, counted);
         overflow_charge_clocks(thread, context);
         events_sample(thread);
         sampler_use_signal(thread, signal_for_samples());

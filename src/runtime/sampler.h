@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "runtime/call_tree.h"
+#include "runtime/counter.h"
 #include "runtime/utilisation.h"
 
 struct sampler {
@@ -33,7 +34,7 @@ bool sampler_sent(const siginfo_t *info);
 
 /* From the signal handler. May change errno. */
 void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
-                         bool is_counted);
+                         struct counted_sample counted);
 
 /* Stores a reading of the thread's CPU clock. From any thread; async-signal-safe. */
 void sampler_record_cpu(struct thread *thread, int64_t clock);

@@ -91,7 +91,7 @@ static void on_signal(int number, siginfo_t *info, void *context)
     KEEP_ERRNO;
     if (sampler_sent(info)) {
         if (this_thread)
-            sampler_take_sample(this_thread, info, context, false);
+            sampler_take_sample(this_thread, info, context, (struct counted_sample){0});
     } else if (still_blocks(&((ucontext_t *)context)->uc_sigmask) &&
                !sigismember(&((ucontext_t *)context)->uc_sigmask, SAMPLING_SIGNAL)) {
         defer(info, context);

@@ -33,7 +33,7 @@ static void on_spare_signal(int number, siginfo_t *info, void *context)
     KEEP_ERRNO;
     if (sampler_sent(info)) {
         if (this_thread)
-            sampler_take_sample(this_thread, info, context, false);
+            sampler_take_sample(this_thread, info, context, (struct counted_sample){0});
     } else if ((uintptr_t)libc_action.handler > (uintptr_t)SIG_IGN) {
         /* A cancelled thread never returns from the handler, and cleans up under this mask. */
         uint64_t mask = ((ucontext_t *)context)->uc_sigmask.__val[0] | SPARE_BIT;

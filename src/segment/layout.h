@@ -21,6 +21,7 @@
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
 #define CPU_MASK_WORDS 32
+#define LANES_OF_A_DOUBT 64
 #define GLOBAL_NAME "Global"
 
 enum thread_state {
@@ -133,7 +134,8 @@ struct client_notice {
 struct count_plan {
     uint8_t is_asked, is_chosen,
         is_counted; /* the run is a counted one; of this rank; and it works */
-    uint8_t exact_masks;
+    uint8_t samples_masks, corrects_times;
+    uint16_t cycle;                          /* in picoseconds */
     uint8_t keeps_totals;                    /* it runs in the cache, for the sake of events */
     uint8_t tracing;                         /* an enum tracing */
     char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
@@ -273,9 +275,11 @@ struct segment_tally {
     uint32_t samples;
     uint32_t overflows; /* for the writer */
     int64_t cpu;
-    int64_t uncounted; /* of cpu, in a process that is counted: outside the cache */
-    int64_t blocked;   /* time asleep just before these samples */
-    int64_t gpu_idle;  /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
+    int64_t uncounted;     /* of cpu, in a process that is counted: outside the cache */
+    int64_t added;         /* of cpu: what the counter is known to have taken */
+    int64_t added_samples; /* those that fell in its work */
+    int64_t blocked;       /* time asleep just before these samples */
+    int64_t gpu_idle; /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 
@@ -408,8 +412,11 @@ struct segment_count {
     uint32_t thread, state;
     uint32_t bytes; /* an offset, to a copy of the instructions */
     uint16_t length;
-    uint16_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
-    int64_t count, taken;
+    uint8_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
+    uint8_t is_traced;
+    int64_t count, taken; /* for a sampled mask, the latter is the writer's */
+    int64_t inserted;     /* micro-operations of ours that ran with it */
+    int64_t variance;     /* of a count from a sampled mask, in units of LANES_OF_A_DOUBT */
 };
 
 /* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.

@@ -30,14 +30,16 @@
 #define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
 #define EXCLUDE_VARIABLE "EAVES_EXCLUDE_REGIONS"
 
-/* Set in a counted run, to one of the three values below it; and the optional limits of one. */
+/* Set in a counted run, to one of the four values below it; and the optional limits of one. */
 #define COUNT_VARIABLE "EAVES_COUNT"
-#define COUNT_WHOLE_MASKS "whole-masks"
-#define COUNT_EXACT_MASKS "exact-masks"
+#define COUNT_EXACTLY "exactly"
+#define COUNT_FOR_RATES "rates" /* times are corrected, and hot masks are sampled */
+#define COUNT_EXACTLY_FOR_RATES "exact-rates"
 #define COUNT_TOTALS "totals" /* only for the sake of events */
 #define COUNT_REGION_VARIABLE "EAVES_COUNT_REGION"
 #define COUNT_RANKS_VARIABLE "EAVES_COUNT_RANKS"
 #define ANALYSE_VARIABLE "EAVES_ANALYSE_RANK"
+#define ANY_RANK "any"
 
 /* Without this option, a program built with GCC's AddressSanitizer refuses to start under a
  * preload.
@@ -73,6 +75,12 @@ struct padded_limit {
     uint64_t real_soft, real_hard, soft, hard;
 };
 
+/* For runtime/traced_rank.c. */
+struct traced_rank {
+    int32_t rank; /* plus one; 0 on a node that traces none */
+    int64_t useful_cpu;
+};
+
 /* How the latest children ended, as their parents learnt. An entry holds a pid in its high half,
  * and a status as from waitpid in its low one. Where the child's pid is not known, as after
  * `system`, it holds the parent's, negated. */
@@ -94,14 +102,18 @@ struct board {
     uint32_t phase;
     int32_t collector_pid;
     uint32_t summary_claimed;
+    uint32_t
+        task_finishes; /* the supervisor has more to add, so the collector leaves it the merge */
+    uint32_t is_merge_due;
     uint32_t is_called_off;   /* the command could not be started */
     uint32_t is_set_aside;    /* no disk took the data */
     struct instant heartbeat; /* the collector's last look */
     char message[1024];       /* why the collector failed */
     char result[PATH_MAX];    /* what it merged */
-    char result_id[64];
+    char result_id[128];
 
     struct reaped reaped;
+    struct traced_rank traced;
     struct padded_limit limits[64][PADDED_LIMITS]; /* for runtime/limits.c, by pid */
 
     /* For runtime/utilisation.c. */

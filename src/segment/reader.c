@@ -52,8 +52,9 @@ static bool check_tally(void *record, uint32_t offset)
     (void)offset;
     const struct segment_tally *tally = record;
     return are_durations(tally->by_utilisation, UTILISATION_COUNT) && tally->state < STATE_COUNT &&
-           is_duration(tally->cpu) && is_duration(tally->uncounted) &&
-           is_duration(tally->blocked) && is_duration(tally->gpu_idle);
+           is_duration(tally->cpu) && is_duration(tally->uncounted) && is_duration(tally->added) &&
+           is_duration(tally->added_samples) && is_duration(tally->blocked) &&
+           is_duration(tally->gpu_idle);
 }
 
 static bool check_site(void *record, uint32_t offset)
@@ -70,7 +71,8 @@ static bool check_count(void *record, uint32_t offset)
     struct segment_count *count = record;
     count->count = MAX(count->count, 0);
     count->taken = CLAMP(count->taken, 0, count->count);
-    return count->state < STATE_COUNT;
+    count->inserted = MAX(count->inserted, 0);
+    return count->state < STATE_COUNT && count->variance >= 0;
 }
 
 static bool check_set(void *record, uint32_t offset)

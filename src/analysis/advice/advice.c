@@ -190,7 +190,7 @@ void analyse_advice(struct analysis *analysis)
     analysis->facts = facts_gather(analysis);
     LIST_EACH (row, analysis->loops)
         row->dependence = dependence_class(&analysis->facts[row->id]);
-    if (analysis->result->runs.items->kind == RUN_JOINED)
+    if (result_has_rates(analysis->result))
         judge(analysis, analysis->facts);
 }
 
@@ -234,8 +234,11 @@ struct table advice_table(struct analysis *analysis)
                     "not add up over loops that hold each other. Dependences are those seen on "
                     "this input, in windows of one rank: none seen is no proof.",
                     !analysis->facts ? NOT_ANALYSED
-                    : analysis->result->runs.items->kind == RUN_JOINED
+                    : result_has_rates(analysis->result)
                         ? "No loop ran long enough to be judged; use a larger input."
-                        : "Verdicts need the times of a native run: `eaves join` one to this.",
+                    : analysis->result->runs.items->work_differs
+                        ? NO_RATES_OF_DIFFERENT_WORK
+                        : "Verdicts need the times of a native run: `eaves join` one to this, or "
+                          "use `eaves advise`.",
                     .leaves_blanks = true);
 }

@@ -10,7 +10,7 @@ static bool is_ready(void)
 {
     if (readiness == UNTRIED) {
         bool works = simulation_start() && lookup_start(true) && scripts_start() &&
-                     (host->tracing != TRACING_WINDOWS || windows_start());
+                     (host->tracing == TRACING_ALL || windows_start());
         STORE(readiness, works ? READY : FAILED);
         if (!works)
             host->count_loss(LOSS_TRACING);

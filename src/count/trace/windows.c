@@ -127,10 +127,11 @@ void window_follow(uint32_t block, const uint64_t *words)
         stop_following_values();
 }
 
-static void pay(void)
+void window_pay(void)
 {
-    int64_t now = thread_time();
-    schedule.spent += window.since ? now - window.since : 0;
+    int64_t now = thread_time(), time = window.since ? now - window.since : 0;
+    schedule.spent += time;
+    this_guest->unsampled += time;
     window.since = window.since ? now : 0;
 }
 
@@ -148,7 +149,7 @@ static bool caches_are_filling(void)
 
 bool window_review(void)
 {
-    pay();
+    window_pay();
     if (window.instructions > window.allowance &&
         (window.instructions > LONGEST_WAIT * window.allowance || !levels_await_trips()))
         stop_following_values();
@@ -161,7 +162,7 @@ bool window_review(void)
 
 void window_pause(uint32_t traits)
 {
-    pay();
+    window_pay();
     window.since = 0;
     if (window.follows_values)
         dependences_skip(traits);
@@ -176,6 +177,6 @@ void window_resume(void)
 void window_close(void)
 {
     stop_following_values();
-    pay();
+    window_pay();
     STORE(schedule.is_open, false);
 }

@@ -19,4 +19,7 @@ bool window_review(void);
 void window_pause(uint32_t traits);
 void window_resume(void);
 
+/* Charges the time that the window has taken so far. */
+void window_pay(void);
+
 void window_close(void);

@@ -101,7 +101,8 @@ static void add_record(const void *record)
     if (kernel->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
         gpu_add(&(struct gpu_operation){device_of_record(kernel->device), OPERATION_KERNEL,
                                         gpu_name(kernel->name),
-                                        gpu_numbered_call(kernel->call_number), -1},
+                                        gpu_numbered_call(kernel->call_number), -1,
+                                        counters_replayed(kernel->call_number)},
                 (struct interval){kernel->start, kernel->end});
     } else if (copy->kind == CUPTI_ACTIVITY_KIND_MEMSET ||
                copy->kind == CUPTI_ACTIVITY_KIND_MEMCPY2 ||
@@ -110,7 +111,7 @@ static void add_record(const void *record)
         uint32_t number =
             copy->kind == CUPTI_ACTIVITY_KIND_MEMCPY2 ? copy->peer_call_number : copy->call_number;
         gpu_add(&(struct gpu_operation){device_of_record(copy->device), kind_of(copy), 0,
-                                        gpu_numbered_call(number), copy->bytes},
+                                        gpu_numbered_call(number), .bytes = copy->bytes},
                 (struct interval){copy->start, copy->end});
     }
 }

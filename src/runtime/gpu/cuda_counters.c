@@ -39,6 +39,8 @@ static struct {
 } counters = {.lock = PTHREAD_MUTEX_INITIALIZER,
               .device_locks = {[0 ... MOST_GPUS - 1] = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP}};
 
+static uint32_t replayed[1 << 16]; /* the numbers of the latest such calls */
+
 static THREAD_LOCAL struct {
     struct context *context;
     struct segment_gpu_count *record;
@@ -253,18 +255,31 @@ static bool starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-/* A kernel that talks to other GPUs would hang if it were replayed. */
-static void begin_kernel(struct context *context, const char *name)
+/* Where times are wanted too, every other launch is left to give them. */
+static bool is_due(int64_t number)
 {
+    return number <= COUNTED_LAUNCHES
+               ? number % 2 || !process.segment.header->count_plan.corrects_times
+               : number % COUNTED_LAUNCHES == 0;
+}
+
+bool counters_replayed(uint32_t number)
+{
+    return number && LOAD(replayed[number % LENGTH(replayed)]) == number;
+}
+
+/* A kernel that talks to other GPUs would hang if it were replayed. */
+static void begin_kernel(struct context *context, const struct cuda_call *call)
+{
+    const char *name = call->kernel;
     if (LOAD(counters.captures) || !name || strcasestr(name, "nccl") || strcasestr(name, "nvshmem"))
         return;
     gpu_lock();
     struct segment_gpu_count *record = gpu_count_record((struct segment_gpu_count){
         .name = gpu_name(name), .interface = GPU_CUDA, .number = context->device});
     gpu_unlock();
-    bool is_due =
-        record && (++record->calls <= COUNTED_LAUNCHES || record->calls % COUNTED_LAUNCHES == 0);
-    if (is_due && begin_range(context)) {
+    if (record && is_due(++record->calls) && begin_range(context)) {
+        STORE(replayed[call->number % LENGTH(replayed)], call->number);
         launch = (__typeof__(launch)){context, record};
         pthread_mutex_lock(&counters.device_locks[context->device]);
     }
@@ -292,7 +307,7 @@ static void begin_call(const struct cuda_call *call)
     if (!context->is_running && counters.is_for_markers && counters.open_markers[context->device])
         begin_totals(context);
     else if (!context->is_running && !counters.is_for_markers && is_kernel)
-        begin_kernel(context, call->kernel);
+        begin_kernel(context, call);
     pthread_mutex_unlock(&counters.device_locks[context->device]);
 }
 

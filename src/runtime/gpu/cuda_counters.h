@@ -3,6 +3,8 @@
  * thread, outside signal handlers. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "cuda/abi.h"
 #include "metrics/gpus.h"
 
@@ -25,3 +27,6 @@ struct device_totals counters_settle(uint32_t device, int change);
 
 /* How many values there are. */
 uint32_t counters_metric_count(void);
+
+/* Whether the launch with that number was counted, by replaying it. */
+bool counters_replayed(uint32_t number);

@@ -51,7 +51,7 @@ static void time_operation(ompt_scope_endpoint_t endpoint, ompt_id_t *id, int de
         *id = (ompt_id_t)clock_now();
     else if (id && endpoint == ompt_scope_end)
         gpu_add(&(struct gpu_operation){gpu_find(GPU_OPENMP, (uint32_t)device), kind, 0,
-                                        gpu_present_call(), bytes},
+                                        gpu_present_call(), .bytes = bytes},
                 (struct interval){(int64_t)*id, clock_now()});
 }
 

@@ -101,7 +101,9 @@ static void add_errors(const struct result *result, const struct work_figures *f
         return;
     }
     row->times_perturbed = is_perturbing(row->counting_error);
-    row->counting_error += fmax(figures->count_error, 0);
+    /* A time that is shorter by a half is a rate that is higher by all of it. */
+    row->counting_error =
+        1 / fmax(1 - row->counting_error, 0.1) - 1 + fmax(figures->count_error, 0);
     row->rate_error = fmax(row->rate_error, 0) + row->counting_error;
 }
 

@@ -7,16 +7,20 @@
 #include <string.h>
 
 /* What an inserted micro-operation costs at most, in code that keeps the core busy, */
-#define CYCLES_PER_INSERTED 0.5
+#define CYCLES_PER_INSERTED 0.7
 /* and the share of that which is taken out. The doubt reaches from there down to nothing. */
-#define LIKELY_SHARE 0.55
-/* A counter that is passed in each trip holds a loop to about this many cycles, and without it the
+#define LIKELY_SHARE 0.65
+/* A counter that is passed in each trip can hold a loop to this many cycles, and without it the
  * loop might run at any speed up to the core's limit. */
-#define COUNTER_LATENCY 7.0
+#define COUNTER_LATENCY 11.0
 #define MOST_PER_CYCLE 4.0
+/* A call of a runtime switches the counters, and drains the core. The caller then waits alone for
+ * what would have overlapped with the call, for about this share of the switch's own time. */
+#define REFILL_SHARE 0.15
 
 struct unit {
-    double time; /* without what was measured */
+    double time;      /* without what was measured */
+    double switching; /* measured in the runtimes that it calls */
     double instructions, inserted, traced, trips;
     double added, doubt; /* as shares of the time */
 };
@@ -52,7 +56,8 @@ static void add_work(struct units *units, const struct result *result)
     }
 }
 
-/* Work that was traced has lost its time with that of the windows, and gets it back. */
+/* The true time lies between the shortest and the counted one. Work that was traced has lost its
+ * time with that of the windows, and gets it back. */
 static void estimate(struct unit *unit, double cycle)
 {
     if (!(unit->time > 0) || !(unit->instructions > 0))
@@ -61,11 +66,13 @@ static void estimate(struct unit *unit, double cycle)
     double own = untraced * unit->instructions;
     double most = fmin(unit->inserted / (own + unit->inserted),
                        unit->inserted * CYCLES_PER_INSERTED / cycles);
-    double kept = 1 - LIKELY_SHARE * most;
-    unit->added = 1 - kept / untraced;
-    unit->doubt = LIKELY_SHARE * most + kept * (1 / untraced - 1) / 2;
+    double refill = fmin(REFILL_SHARE * unit->switching / unit->time, 0.25);
+    double shortest = (1 - 2 * LIKELY_SHARE * most) * (1 - 2 * refill);
     if (unit->inserted >= unit->trips && cycles < COUNTER_LATENCY * unit->trips)
-        unit->doubt = fmax(unit->doubt, kept - own / MOST_PER_CYCLE / cycles);
+        shortest = fmin(shortest, own / MOST_PER_CYCLE / cycles);
+    double kept = (1 + fmax(shortest, 0)) / 2;
+    unit->added = 1 - kept / untraced;
+    unit->doubt = 1 - kept + kept * (1 / untraced - 1) / 2;
 }
 
 static bool ran_in_cache(const struct result *result, const id_list *scope,
@@ -88,6 +95,10 @@ void added_time_estimate(struct result *result, double cycle)
     add_work(&units, result);
     LIST_EACH (sample, result->samples) {
         sample->stalled = is_ours(result, sample) ? sample->cpu : sample->stalled;
+        const struct result_context *context = &result->contexts.items[sample->context];
+        if (result->functions.items[context->function].kind != FUNCTION_CODE &&
+            context->parent != NONE)
+            unit_of(&units, result, context->parent)->switching += (double)sample->stalled;
         if (activity_is_useful(sample->activity) && ran_in_cache(result, &scope, sample))
             unit_of(&units, result, sample->context)->time +=
                 (double)(sample->cpu - sample->stalled);

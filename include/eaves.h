@@ -44,8 +44,8 @@ eaves_region *eaves_region_get(const char *name);
 int eaves_region_enter(eaves_region *region);
 int eaves_region_leave(eaves_region *region);
 
-/* Zeroes the region's calls and times; a visit that is open starts again now. Samples and MPI sites
- * that were taken in it stay. No other thread may be entering or leaving it. */
+/* Forgets all that was measured in the region; a visit that is open starts again now. No other
+ * thread may be entering or leaving it. */
 int eaves_region_reset(eaves_region *region);
 
 /* This process's figures, as `eaves report --rank` gives them. Times are seconds, summed over

@@ -74,7 +74,7 @@ static const char *open_regions(struct live_watch *watch, const struct segment_r
               : reader->header->region_set;
         const struct segment_region *chain[MOST_REGIONS_SHOWN];
         size_t depth = 0;
-        while (depth < LENGTH(chain) && (chain[depth] = segment_set_pop(reader, &set)))
+        while (depth < LENGTH(chain) && (chain[depth] = segment_set_pop_open(reader, &set)))
             depth++;
         while (depth--) {
             char *name = segment_region_name(reader, chain[depth]);

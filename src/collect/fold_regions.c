@@ -120,7 +120,7 @@ static void fold_process_visits(struct fold *fold)
         struct result_process_time *row = fold_process_time(fold, fold->region_ids[i], times);
         row->calls = (int64_t)region->calls;
         row->resets = region->resets;
-        if (!region->resets) /* The banks know nothing of resets. */
+        if (region->resets <= MOST_KEYED_RESETS)
             add_thread_rows(fold, &banked, fold->region_ids[i], times.elapsed);
     }
     map_free(&banked.positions);

@@ -68,6 +68,20 @@ static void review_regions(struct result *result)
     }
 }
 
+static void review_resets(struct result *result)
+{
+    LIST_EACH (time, result->process_times) {
+        if (time->resets > MOST_KEYED_RESETS) {
+            result_warn(
+                result,
+                "Region \"%.80s\" was reset over %d times, so it has times and efficiencies, "
+                "but no hotspots, sites or work.",
+                result->regions.items[time->region].name, MOST_KEYED_RESETS);
+            return;
+        }
+    }
+}
+
 static void review_events(struct result *result)
 {
     bool is_impossible = false;
@@ -89,5 +103,6 @@ void review_gaps(struct result *result)
     review_fates(result);
     review_missing_ranks(result);
     review_regions(result);
+    review_resets(result);
     review_events(result);
 }

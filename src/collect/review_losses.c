@@ -135,6 +135,8 @@ static const struct {
                              .warning = "Some GPU operations had not finished at exit, and are "
                                         "left out. Wait for the device before the end.",
                              .is_counted = true},
+    [LOSS_GPU_UNREAD] = {true, .warning = "A process that used a GPU ended by _exit or exec, so "
+                                          "its last operations were not read. End it with exit."},
     [LOSS_CUPTI_MISSING] = {true, .unseen = UNSEEN_GPU, .warning = NO_CUDA CUPTI_IS_MISSING "."},
     [LOSS_CUPTI_OLD] = {true, .unseen = UNSEEN_GPU, .warning = CUPTI_IS_OLD "."},
     [LOSS_CUPTI_TAKEN] = {true, .unseen = UNSEEN_GPU,
@@ -157,10 +159,9 @@ static const struct {
     [LOSS_GPU_NVSHMEM] = {false, .warning = NO_GPU_COUNTERS
                                  "the program uses NVSHMEM, and a kernel that is replayed for "
                                  "counting could hang. Use markers and `eaves perfctr -W`."},
-    [LOSS_OMPT_TARGET] = {false,
-                          .warning =
-                              "OpenMP's offloading told eaves nothing. That needs LLVM 19 or "
-                              "newer, with the folder of its libomp.so in LD_LIBRARY_PATH."},
+    [LOSS_OMPT_TARGET] = {true, .warning =
+                                    "OpenMP's offloading told eaves nothing. That needs LLVM 19 or "
+                                    "newer, with the folder of its libomp.so in LD_LIBRARY_PATH."},
     [LOSS_RANGE_DEPTH] = {true, .warning = "NVTX ranges were nested over 64 deep, and the deeper "
                                            "ones were ignored. Pop each range that is pushed."},
 };

@@ -132,6 +132,8 @@ bool export_talp_check(const struct result *result, struct error *error)
                     "this result holds %ld jobs, and TALP's files hold one; give each job an "
                     "`eaves run` of its own",
                     jobs);
+    if (result->runs.items->kind == RUN_COUNTED)
+        say("counting perturbed these times, and TALP's files cannot say so");
     return !result->runs.items->unseen ||
            fail(error, "this result has no efficiencies, and TALP's files cannot say so; its "
                        "warnings view says why");

@@ -62,7 +62,7 @@ static void leave_runtime_leaf(struct walk *walk)
     walk->in_runtime = false;
 }
 
-static bool visit(struct walk *walk, const struct code_info *info)
+static bool visit(struct walk *walk, const struct code_info *info, uintptr_t pc)
 {
     struct call_path *path = walk->path;
     bool useful = state_is_useful(path->state);
@@ -72,8 +72,11 @@ static bool visit(struct walk *walk, const struct code_info *info)
         if (walk->past_leaf)
             return true;
         if (info->role == MODULE_EAVES && useful && !walk->in_runtime) {
-            /* Our own cost is shown, but not the wrappers through which a libc call passes. */
+            /* Our own cost is shown, with that of the libc calls that we make. The program's calls,
+             * which a wrapper passes on through a pointer, are shown without the wrapper. */
             walk->past_leaf = true;
+            if (path->depth && !returns_from_indirect_call(pc + 1))
+                path->depth = 0;
             return path->depth || push(path, info);
         }
         if (info->role == MODULE_OPENMP || !walk->in_runtime)
@@ -104,7 +107,7 @@ static bool walk_to_root(struct walk *walk, struct cursor cursor)
     enum step step = STEP_CALLER;
     for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
         struct code_info info = unwind_look_up(cursor.pc);
-        step = visit(walk, &info) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
+        step = visit(walk, &info, cursor.pc) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
         if (walk->trail && step == STEP_CALLER)
             trail_add_step(walk->trail, &info.rule, cursor.sp);
     }

@@ -276,6 +276,8 @@ void process_end(enum ending ending, int exit_code)
     struct segment_header *header = process.segment.header;
     if (header->ending == ENDING_EXIT || header->ending == ENDING_QUICK)
         return;
+    if (LOAD(process.has_gpus) && (ending == ENDING_QUICK || ending == ENDING_EXEC))
+        process_count_loss(LOSS_GPU_UNREAD);
     counting_request(COUNTER_PUBLISH);
     threads_record_cpu();
     events_publish();

@@ -103,6 +103,7 @@ enum loss {
     LOSS_GPU_REGION,
     LOSS_GPU_DROPPED,
     LOSS_GPU_UNFINISHED,
+    LOSS_GPU_UNREAD,
     LOSS_CUPTI_MISSING,
     LOSS_CUPTI_OLD,
     LOSS_CUPTI_TAKEN,
@@ -333,9 +334,12 @@ struct segment_region {
     struct process_totals totals, at_begin;
 };
 
-/* A set of open regions: its parent, with one more. The parent lies before it. */
+/* A set of open regions: its parent, with one more. The parent lies before it. A reset of the
+ * region starts a new set, and what the earlier ones key is no longer the region's. To bound the
+ * segment, one that is reset more often than this is in none. */
+#define MOST_KEYED_RESETS 64
 struct segment_set {
-    uint32_t parent, region;
+    uint32_t parent, region, resets;
 };
 
 /* One thread's own visits to a region. */

@@ -77,15 +77,27 @@ void segment_thread_words(const struct segment_reader *reader, const struct segm
         words[i] = (int64_t)(sampled[i] - now[i]) > 0 ? sampled[i] : now[i];
 }
 
-const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set)
+static const struct segment_region *pop(const struct segment_reader *reader, uint32_t *set,
+                                        bool even_if_reset)
 {
     while (*set >= REGION_SET_COUNT) {
         const struct segment_set *node = segment_reader_get(reader, BLOCK_SETS, *set);
         const struct segment_region *region =
             node ? segment_reader_get(reader, BLOCK_REGIONS, node->region) : NULL;
         *set = node ? node->parent : REGION_SET_GLOBAL;
-        if (region && !region->is_internal)
+        if (region && !region->is_internal && (even_if_reset || node->resets == region->resets))
             return region;
     }
     return NULL;
+}
+
+const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set)
+{
+    return pop(reader, set, false);
+}
+
+const struct segment_region *segment_set_pop_open(const struct segment_reader *reader,
+                                                  uint32_t *set)
+{
+    return pop(reader, set, true);
 }

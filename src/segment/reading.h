@@ -36,3 +36,6 @@ void segment_thread_words(const struct segment_reader *reader, const struct segm
 
 /* Takes the newest region off a set. NULL when only the root, an enum region_set, is left. */
 const struct segment_region *segment_set_pop(const struct segment_reader *reader, uint32_t *set);
+/* The same, with those that have been reset since. */
+const struct segment_region *segment_set_pop_open(const struct segment_reader *reader,
+                                                  uint32_t *set);

@@ -33,6 +33,14 @@ static inline uintptr_t plain_return_address(uintptr_t address)
     return address;
 }
 
+/* Whether the call before a return address went through a register. A direct one ends in two bytes
+ * of sign. */
+static inline bool returns_from_indirect_call(uintptr_t address)
+{
+    const uint8_t *end = (const uint8_t *)address;
+    return end[-2] == 0xff && (end[-1] & 0xf8) == 0xd0;
+}
+
 #elif defined(__aarch64__)
 
 #define DWARF_ANCHOR 19
@@ -50,6 +58,11 @@ static inline uintptr_t context_register(const ucontext_t *context, unsigned num
     if (number == DWARF_SP)
         return context->uc_mcontext.sp;
     return number < DWARF_SP ? context->uc_mcontext.regs[number] : 0;
+}
+
+static inline bool returns_from_indirect_call(uintptr_t address)
+{
+    return (((const uint32_t *)address)[-1] & 0xfffffc1f) == 0xd63f0000; /* blr */
 }
 
 /* Without its pointer-authentication code. */

@@ -195,7 +195,17 @@ struct segment_bank *region_bank(struct thread *thread, uint32_t set)
 
 static uint32_t add_to_set(uint32_t set, uint32_t region)
 {
+    uint32_t resets = ((struct segment_region *)segment_at(&process.segment, region))->resets;
+    resets = MIN(resets, MOST_KEYED_RESETS);
+    regions_lock();
+    uint32_t *link = link_between(set, region);
+    if (link && *link &&
+        ((struct segment_set *)segment_at(&process.segment, *link))->resets != resets)
+        *link = 0;
     uint32_t larger = record_of_pair(BLOCK_SETS, sizeof(struct segment_set), set, region);
+    if (larger)
+        ((struct segment_set *)segment_at(&process.segment, larger))->resets = resets;
+    regions_unlock();
     if (!larger)
         process_count_loss(LOSS_REGION_SET);
     return larger ? larger : set;

@@ -289,6 +289,21 @@ void visits_end_thread(struct thread *thread)
     set_thread_set(thread, 0);
 }
 
+static void reset_own_visits(struct thread *thread, struct eaves_region *region,
+                             struct segment_visits *visits, uint64_t now)
+{
+    struct thread_totals current = thread_totals_at(thread->record, process.start_tick, now);
+    memcpy(visits->at_begin, current.ticks, sizeof visits->at_begin);
+    memset(visits->ticks, 0, sizeof visits->ticks);
+    visits->calls = visits->depth > 0;
+    if (visits->words)
+        words_add(visits->words, 0, segment_at(&process.segment, visits->words), -1);
+    if (visits->is_metered)
+        words_add(visits->words, 0, thread->events.now, -1);
+    if (visits->depth && thread == this_thread)
+        set_thread_set(thread, set_with(set_without(thread->record->region_set, region), region));
+}
+
 void region_reset(struct eaves_region *region)
 {
     struct segment_region *record = region->record;
@@ -297,17 +312,14 @@ void region_reset(struct eaves_region *region)
     record->totals = (struct process_totals){0};
     record->calls = record->elapsed = record->threads = 0;
     record->resets++;
+    STORE(region->last_step, 0);
     if (was_open)
         region_open(region);
     uint64_t now = process_ticks();
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         struct segment_visits *visits = region_visits_if_any(thread, region->record);
-        if (!visits)
-            continue;
-        struct thread_totals current = thread_totals_at(thread->record, process.start_tick, now);
-        memcpy(visits->at_begin, current.ticks, sizeof visits->at_begin);
-        memset(visits->ticks, 0, sizeof visits->ticks);
-        visits->calls = visits->depth > 0;
+        if (visits)
+            reset_own_visits(thread, region, visits, now);
     }
     regions_unlock();
 }

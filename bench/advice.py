@@ -71,8 +71,7 @@ sys.stdout.write(f"@ {usage.ru_maxrss * 1024 / 1e6}\\n")"""
 
 
 def analysing(bench: Bench) -> Iterator[Figure]:
-    size = re.sub(r"(?m)^\d+( +size)$", r"3500\1", (bench.folder / "hpcc.txt").read_text())
-    (bench.folder / "hpccinf.txt").write_text(size)
+    bench.size_hpcc()
     cases = {
         "LAMMPS": ([*LAMMPS, "-var", "steps", "400"], 1.5),
         "GROMACS": ([*GROMACS, "-nsteps", "1500"], 2.0),

@@ -1,5 +1,6 @@
 """What the groups of benchmarks share."""
 
+import re
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,6 +44,10 @@ class Bench:
             "gmx", "solvate", "-cs", "spc216.gro", *box, "-o", "water.gro", "-p", "water.top"
         )
         self.output("gmx", "grompp", "-f", "water.mdp", "-c", "water.gro", "-p", "water.top")
+
+    def size_hpcc(self) -> None:
+        size = re.sub(r"(?m)^\d+( +size)$", r"3500\1", (self.folder / "hpcc.txt").read_text())
+        (self.folder / "hpccinf.txt").write_text(size)
 
     def batches(self, case: str, *launcher: str) -> list[tuple[float, float]]:
         lines = self.output(*EAVES, *launcher, "./calls", case).splitlines()

@@ -54,6 +54,7 @@ class SlicedJob:
         os.waitpid(self.process.pid, os.WUNTRACED)
         self.members = [self.process.pid]
         self.seconds = 0.0
+        self.afterwards = 0.0  # from the command's end to that of `front`
         self.has_ended = False
 
     def send(self, number: int) -> None:
@@ -76,9 +77,17 @@ class SlicedJob:
         if not self.has_ended:
             self.find_members()
             self.send(signal.SIGSTOP)
-        self.seconds += time.monotonic() - began
+        ended = time.monotonic()
+        self.seconds += ended - began
         if self.has_ended and self.process.communicate()[0] != b"0\n":
             raise RuntimeError(f"{self.process.args!r} failed")
+        self.afterwards = time.monotonic() - ended
+
+
+def take_turns(jobs: Sequence[SlicedJob]) -> None:
+    while running := [job for job in jobs if not job.has_ended]:
+        for job in running:
+            job.run_slice()
 
 
 def sliced_slowdown(
@@ -89,8 +98,5 @@ def sliced_slowdown(
     The two runs take turns on the machine, 50 ms at a time, so both meet the same noise.
     """
     plain, profiled = SlicedJob([], command, folder), SlicedJob(front, command, folder)
-    jobs = [profiled, plain] if flip else [plain, profiled]
-    while running := [job for job in jobs if not job.has_ended]:
-        for job in running:
-            job.run_slice()
+    take_turns([profiled, plain] if flip else [plain, profiled])
     return 100 * (profiled.seconds / plain.seconds - 1)

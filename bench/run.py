@@ -15,6 +15,7 @@ from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from measure import Estimate, estimate
 from pages import pages
+from rates import one_run, whole_commands
 from scale import scale
 from timers import timers
 
@@ -131,6 +132,8 @@ GROUPS = {
         counting,
         fixed_costs,
         roofs,
+        one_run,
+        whole_commands,
         pages,
         gpus,
         gains,

@@ -219,8 +219,10 @@ def test_offloading(work, corpus):
         (DEVICE + "name = Other", ["bad.txt:9", "twice"]),
         (DEVICE.replace("threads = 20000", ""), ["no line for threads"]),
         (DEVICE + "#" * 70000, ["64 KiB"]),
+        (DEVICE.replace("20000", "27.648"), ["bad.txt:8", "whole number"]),
+        (DEVICE.replace("20000", "20.000"), ["bad.txt:8", "whole number"]),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 @pytest.mark.untimed
 def test_a_bad_device_file(work, text, words):

@@ -126,10 +126,17 @@ def test_shared_memory_that_fills_during_the_run(root_work, build):
 
 @needs_root
 def test_shared_memory_that_is_full_already(root_work):
-    script = "cat /dev/zero >/dev/shm/fill 2>/dev/null; eaves run echo ran; ls /dev/shm; ls"
+    script = "cat /dev/zero >/dev/shm/fill 2>/dev/null; eaves run echo ran; ls /dev/shm"
+    root_work.profile("true")
     finished = with_small_disk(root_work, "/dev/shm", script)
     assert finished.stdout == "ran\nfill\n"
     one_line_error(finished, 0, "running without profiling")
+    check = ["eaves", "check", "profile", "run.elapsed_s < 60"]
+    stale = root_work.run(*check, check=False)
+    assert (stale.returncode, "ran without profiling" in stale.stderr) == (1, True)
+    root_work.profile("true")
+    root_work.run(*check)
+    assert not (root_work / "profile.eaves.d").exists()
     doctor = with_small_disk(root_work, "/dev/shm", "cat /dev/zero >/dev/shm/fill; eaves doctor")
     assert doctor.returncode == 1
     assert "FAIL  Profiling" in doctor.stdout

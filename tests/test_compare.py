@@ -120,6 +120,15 @@ def test_the_formulas_on_talps_files(work, elapsed, instructions, mode, scalings
 
 
 @pytest.mark.untimed
+def test_no_speedup_is_not_taken_for_weak_scaling(work):
+    talp_file(work, "1.json", 2, 10, 1.0)
+    talp_file(work, "4.json", 8, 10, 1.0)
+    row = compare(work, "1.json", "4.json")["scaling"][1]
+    assert (row["mode"], row["global_efficiency"]) == ("strong", pytest.approx(0.25))
+    assert compare(work, "1.json", "4.json", "--weak")["scaling"][1]["global_efficiency"] == 1
+
+
+@pytest.mark.untimed
 def test_a_result_and_its_talp_export_agree(work, build):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
     work.profile(*mpirun("mpich", 2), program, 0.03, 0.02, 0, 0)

@@ -140,15 +140,13 @@ def test_strings_and_the_x87(work, build):
 
 @pytest.mark.skipif("avx2" not in CPU_FLAGS, reason="needs AVX2")
 def test_gathers(work, build):
-    assert amounts(work, build)[0]["gather"] == (0, 32, 0)
-    assert amounts(work, build, "--exact-masks")[0]["gather"] == (0, 16, 0)
+    assert amounts(work, build)[0]["gather"] == (0, 16, 0)
 
 
 @pytest.mark.skipif("avx512f" not in CPU_FLAGS, reason="needs AVX-512")
 def test_masked_lanes(work, build):
     each, functions = amounts(work, build)
-    assert (each["masked"], named(functions, "masked")["masked_share"]) == ((8, 64, 64), 1)
-    assert amounts(work, build, "--exact-masks")[0]["masked"] == (3, 24, 24)
+    assert (each["masked"], named(functions, "masked")["masked_share"]) == ((3, 24, 24), 1)
 
 
 def test_spinning_is_kept_apart(work, build):

@@ -198,13 +198,16 @@ def test_refusals_come_before_the_run(work, user, options, words):
 
 
 @needs_counting
-def test_kernels_on_the_devices_roofline(work, user, roofs):
-    text = work.run("eaves", "roofline", "-o", "profile", user, XDG_CACHE_HOME=roofs).stderr
+@pytest.mark.parametrize("counts_all", [False, True], ids=["one run", "two runs"])
+def test_kernels_on_the_devices_roofline(work, user, roofs, counts_all):
+    options = ["--two-runs"] * counts_all
+    text = work.run("eaves", "roofline", *options, user, XDG_CACHE_HOME=roofs).stderr
     assert "Single precision, Double of an H100" in text
     report = work.report()
     saxpy, scale = report["kernels"]
     assert (saxpy["flops"], saxpy["sp_flops"], saxpy["bytes"]) == (20 * N, 20 * N, 120 * N)
-    assert (saxpy["counts_complete"], scale["counts_complete"]) == (True, False)
+    assert (saxpy["counts_complete"], scale["counts_complete"]) == (counts_all, False)
+    assert report["run"]["times_perturbed"] == (not counts_all)
     assert scale["flops"] == 2e11
     bandwidth, peak = 2 * 2619e6 * 5120 / 8, 2 * 128 * 132 * 1980e6
     saxpy, scale = (row for row in report["roofline"] if row["kind"] == "kernel")

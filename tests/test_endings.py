@@ -107,10 +107,20 @@ def test_measurements_that_outgrow_the_file_limit(work):
     assert run["processes"] > 400
 
 
-def test_unsaved_measurements_do_not_stay_for_ever(work):
+def test_unsaved_measurements_outlast_other_runs(work):
     run_past_the_file_limit(work)
-    work.run("bash", "-c", "ulimit -f 256; exec eaves run -o next true")
+    for _ in range(3):
+        work.run("bash", "-c", "ulimit -f 256; exec eaves run -o next true")
+    run = work.report()["run"]
+    assert (run["complete"], run["processes"] > 400) == (True, True)
+
+
+def test_unsaved_measurements_go_with_their_spool(work):
+    run_past_the_file_limit(work)
+    work.run("rm", "-r", "profile.eaves.d")
+    work.run("eaves", "run", "-o", "next", "true")
     wait_until(lambda: not work.shared_memory(), 10)
+    assert not (work / "profile.eaves").exists()
 
 
 def test_a_running_job_is_not_published_by_a_report(work, build):

@@ -149,3 +149,15 @@ def test_counting_serves_what_it_can_know(work, build, no_counters):
     assert missing["value"] is None
     assert "perf_event_paranoid" in missing["note"]
     assert "lower bound" in finished.stderr
+
+
+@pytest.mark.untimed
+def test_reading_counters_is_no_hotspot_of_the_programs(work, linked):
+    source = work / "visits.c"
+    source.write_text(
+        """#include <eaves.h>
+        int main() { for (int i = 0; i < 3e5; i++) eaves_region_begin("a"), eaves_region_end("a"); }"""
+    )
+    work.run("eaves", "run", "-g", "page-faults,CPU_TIME", linked(str(source)))
+    first, second, *_ = work.report()["functions"]
+    assert (first["name"], second["self_share"] < 0.15) == ("[eaves]", True)

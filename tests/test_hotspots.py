@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 import pytest
-from harness import EMULATION, kinds, line_of, loop_at, mpirun, named, needs_counting
+from harness import EMULATION, kinds, line_of, loop_at, losses, mpirun, named, needs_counting
 
 ERROR = 0.03  # a sample at each end of an interval, on a kernel with a 100 Hz tick
 
@@ -118,11 +118,29 @@ def test_separate_debug_file(work, build):
 
 
 @pytest.mark.parametrize("build_id", ["sha1", "none"])
-def test_a_program_rebuilt_during_the_run_gets_no_wrong_names(work, build, build_id):
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cp {old} app; ./app burn 0.2; rm app; cp {new} app",
+        "cp {old} app; ./app burn 0.2; cp {new} app",
+        "cp {old} app; touch -d 2001-01-01 app; ./app burn 0.2 & sleep 0.1; rm app; wait",
+    ],
+    ids=["replaced", "overwritten", "old and removed"],
+)
+def test_a_program_rebuilt_during_the_run_keeps_its_names(work, build, build_id, script):
     old, new = (
         build(name, "gcc", f"-Wl,--build-id={build_id}") for name in ["guest.c", "hotspots.c"]
     )
-    script = f"cp {old} app; ./app burn 0.2; rm app; cp {new} app"
+    _, report = work.profile("sh", "-c", script.format(old=old, new=new))
+    assert (report["functions"][0]["name"], losses(report)) == ("compute", [])
+
+
+@pytest.mark.parametrize("build_id", ["sha1", "none"])
+def test_a_program_that_could_not_be_kept_gets_no_wrong_names(work, build, build_id):
+    old, new = (
+        build(name, "gcc", f"-Wl,--build-id={build_id}") for name in ["guest.c", "hotspots.c"]
+    )
+    script = f"cp {old} app; touch -d 2001-01-01 app; ./app burn 0.2; cp {new} app"
     _, report = work.profile("sh", "-c", script)
     assert report["functions"][0]["name"].startswith("app+0x")
     assert any("has changed" in warning for warning in report["warnings"])

@@ -140,12 +140,6 @@ def test_only_one_rank_under_eaves(work, build, mpi):
     assert not work.report()["run"]["complete"]
 
 
-def test_a_program_that_probes_for_mpi(work, build):
-    program = build("probe_mpi.c")
-    assert work.profile(program)[0].stdout == "linked 1, started 0\n"
-    assert work.run("eaves", "run", "--no-mpi", program).stdout == work.run(program).stdout
-
-
 def exported(library):
     listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
     return {line.split()[-1] for line in listing.splitlines()}

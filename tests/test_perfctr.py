@@ -197,8 +197,9 @@ def test_listings(perfctr):
         "\ufeff" + GROUP.replace("\n", " \t\n\n"),
         GROUP.replace(" P", "\t P").replace("\nP", "\n  P"),
         re.sub(r"SHORT|EVENTSET|METRICS|LONG|P\w+", lambda word: word[0].lower(), GROUP),
+        GROUP.replace("-06*PMC0", "-06*PMC0  # over all time"),
     ],
-    ids=["clean", "crlf", "blank", "tabs", "lower case"],
+    ids=["clean", "crlf", "blank", "tabs", "lower case", "comment"],
 )
 def test_a_users_own_group(work, perfctr, program, text):
     folder = work / ".likwid/groups/skylakeX"
@@ -226,6 +227,10 @@ def test_a_users_own_group(work, perfctr, program, text):
         ("PMC1 PAPI_BR_INS", "PMC0 PAPI_BR_INS", [":5:", "PMC0"]),
         ("-06*PMC0", "-06*PMC7", [":9:", "PMC7"]),
         ("sqrt(16))", "sqrt(16)", [":10:"]),
+        ("-06*PMC0", "-06 * PMC0", [":9:", "no blank"]),
+        ("-06*PMC0", "-06* PMC0", [":9:", "no blank"]),
+        ("-06*PMC0", "-06*PMC0 -PMC1", [":9:", "no blank"]),
+        ("1.0E-06*PMC0", "sqrt (PMC0)", [":9:", "no blank"]),
         ("sqrt", "root", [":10:", "root"]),
         ("EVENTSET", "EVENTS", [":3:"]),
         (GROUP, "", ["EVENTSET"]),

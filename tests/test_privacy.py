@@ -68,3 +68,29 @@ def test_a_place_that_another_user_prepared_is_refused(root_work, place, kind):
         assert list(path.iterdir()) == []
     finally:
         path.unlink() if kind == "link" else path.rmdir()
+
+
+def test_secrets_in_the_command(work):
+    words = [f"--password={SECRET}", "--token", SECRET, f"https://me:{SECRET}@example.org/x"]
+    finished = work.run("eaves", "run", "--tag", f"api_key={SECRET}", "sh", "-c", "echo $2", *words)
+    assert (finished.stdout, SECRET in finished.stderr) == (f"{SECRET}\n", False)
+    assert SECRET.encode() not in (work / "profile.eaves").read_bytes()
+    assert work.report()["run"]["command"].endswith("=*** --token *** https://***@example.org/x")
+
+
+@pytest.mark.parametrize(
+    ("source", "folder", "expected"),
+    [(0o644, 0o755, 0o644), (0o640, 0o755, 0o640), (0o600, 0o755, 0o600), (0o644, 0o700, 0o600)],
+    ids=["public", "group", "private", "closed folder"],
+)
+def test_source_text_is_as_private_as_its_source(work, source, folder, expected):
+    script = f"""umask 022; mkdir src; touch old.html
+        echo 'int main() {{ for (volatile int i = 0; i < 5e7; i++); /* {SECRET} */ }}' >src/app.c
+        gcc -g $PWD/src/app.c -o app; chmod {source:o} src/app.c; chmod {folder:o} src
+        eaves run -q ./app
+        eaves report profile --format html -o old.html
+        rm -r src; eaves report profile source -o after.txt"""
+    work.run("sh", "-c", script)
+    for name in ["profile.eaves", "old.html", "after.txt"]:
+        assert SECRET.encode() in (work / name).read_bytes()
+        assert (work / name).stat().st_mode & 0o777 == expected

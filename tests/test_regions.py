@@ -159,6 +159,8 @@ def test_recursion_overlap_and_reset(work, linked):
         assert region["calls"] == (5 if name == "recursive" else 1)
     assert hot(in_region(work, "first")) == {"set_up", "by_ranks"}
     assert hot(in_region(work, "second")) == {"by_ranks", "by_threads"}
+    after_reset = named(in_region(work, "reset")["functions"], "set_up")
+    assert after_reset["total_s"] == pytest.approx(0.05, abs=0.02)
 
 
 def test_each_thread_has_its_own_row(work, linked):

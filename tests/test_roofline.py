@@ -26,6 +26,7 @@ pytestmark = [needs_counting, pytest.mark.untimed]
 # A plain recursion makes 2 F(n + 1) - 1 calls.
 FIBONACCI = ("recursion.c", "gcc", "-O1")
 N, ANSWER, CALLS = 37, "24157817\n", 2 * 39088169 - 1
+TWICE = ["eaves", "roofline", "--two-runs"]
 
 
 @pytest.fixture
@@ -69,8 +70,7 @@ def test_roof_kernels_do_the_work_that_they_claim(work, build):
 
 def test_fibonacci_is_on_the_integer_roofline(work, build):
     finished = work.run("eaves", "roofline", "--", build(*FIBONACCI), N)
-    assert finished.stdout == 2 * ANSWER
-    assert "runs twice" in finished.stderr.splitlines()[0]
+    assert finished.stdout == ANSWER
     assert results(work) == ["profile.eaves"]
     report = work.report()
     row, function = (named(report[table], "fibonacci") for table in ["roofline", "functions"])
@@ -80,7 +80,9 @@ def test_fibonacci_is_on_the_integer_roofline(work, build):
     assert row["calls"] == function["calls"] == CALLS
     hottest = max(report["source"], key=lambda line: line["self_s"] or 0)
     assert row["hottest_line"] == hottest["line"]
-    assert not report["run"]["times_perturbed"]
+    # Nearly half of what runs is the counter's, so no correction can be close.
+    assert (report["run"]["kind"], report["run"]["times_perturbed"]) == ("corrected", True)
+    assert row["rate_error"] > row["counting_error"] > 0.1
     assert f"{CALLS} calls. Hottest line recursion.c:{hottest['line']}" in finished.stderr
     assert "GINTOPS  Integer operations, 1 thread" in finished.stderr
     assert max(map(len, finished.stderr.splitlines())) <= 100
@@ -108,6 +110,8 @@ def test_joining_separate_jobs(work, build):
         work.run(*mpirun("openmpi", 2), "eaves", "run", "-o", name, *options, program, 128, 40)
     work.run("eaves", "machine", "-o", "node")
     flops = 4 * 40 * 2 * 128**3
+    with sqlite3.connect(work / "native.eaves") as database:
+        database.execute("UPDATE nodes SET cpus = 8")
 
     def multiply(**roofs):
         set_roofs(work / "node.eaves", **roofs)
@@ -148,28 +152,52 @@ def test_the_picture_keeps_names_as_text(work, build):
     assert next(rows)["calls"] == str(CALLS)
 
 
-def test_standard_input(work, build):
+def test_input_is_read_once(work, build):
     program = build(*FIBONACCI)
-    one_line_error(
-        work.run("eaves", "roofline", program, stdin="9\n", check=False), 2, "--input FILE"
-    )
-    assert results(work) == []
+    assert work.run("eaves", "roofline", program, stdin="9\n").stdout == "34\n"
     (work / "typed").write_text("9\n")
-    assert work.run("eaves", "roofline", "--input", "typed", program).stdout == "34\n34\n"
-    assert work.run("sh", "-c", f"eaves roofline {program} <typed").stdout == "34\n34\n"
+    assert work.run("eaves", "advise", "--input", "typed", program).stdout == "34\n"
     missing = work.run("eaves", "roofline", "--input", "lost", program, check=False)
     one_line_error(missing, 1, "cannot read lost")
-    late = work.run("sh", "-c", f"(sleep 2; echo 9) | eaves roofline {program}", check=False)
+    assert work.run("eaves", "roofline", build("restarting.c")).returncode == 0
+
+
+def test_input_of_two_runs(work, build):
+    program = build(*FIBONACCI)
+    one_line_error(work.run(*TWICE, program, stdin="9\n", check=False), 2, "--input FILE")
+    piped = work.run("bash", "-c", f"{' '.join(TWICE)} cat <(echo 9)", check=False)
+    one_line_error(piped, 2, "/dev/fd/", "leave out --two-runs")
+    assert results(work) == []
+    (work / "typed").write_text("9\n")
+    assert work.run(*TWICE, "--input", "typed", program).stdout == "34\n34\n"
+    assert work.run("sh", "-c", f"{' '.join(TWICE)} {program} <typed").stdout == "34\n34\n"
+    late = work.run("sh", "-c", f"(sleep 2; echo 9) | {' '.join(TWICE)} {program}", check=False)
     assert "--input FILE" in late.stderr
     assert late.stdout == ("34\n" if late.returncode == 0 else "")
 
 
-def test_different_work_is_noticed(work, build):
-    finished = work.run("eaves", "roofline", build("restarting.c"), check=False)
-    warnings = " ".join(work.report()["warnings"])
-    assert finished.returncode == 5
+def test_two_runs_have_native_times(work, build):
+    finished = work.run(*TWICE, build(*FIBONACCI), N)
+    assert (finished.stdout, results(work)) == (2 * ANSWER, ["profile.eaves"])
+    report = work.report()
+    assert (report["run"]["kind"], report["run"]["times_perturbed"]) == ("joined", False)
+    assert named(report["roofline"], "fibonacci")["calls"] == CALLS
+
+
+def test_different_work_has_no_rates(work, build):
+    finished = work.run(*TWICE, build("restarting.c"), check=False)
+    report = work.report()
+    warnings = " ".join(report["warnings"])
+    assert (finished.returncode, report["roofline"]) == (5, [])
     assert "exit code 0 against 5" in warnings
     assert "first_time took" in warnings
+
+
+def test_a_time_budget_is_different_work(work, build):
+    work.run(*TWICE, build("rates.c"), "budget")
+    report = work.report()
+    assert report["roofline"] == []
+    assert any("watches the clock" in text for text in report["warnings"])
 
 
 def test_different_binaries_do_not_join(work, build):
@@ -184,7 +212,8 @@ def test_different_binaries_do_not_join(work, build):
     one_line_error(work.run(*join, "native", check=False), 2, "two or three")
     assert "out.eaves" not in results(work)
     work.run("eaves", "run", "-o", "same", "./app", 6)
-    assert "different command" in work.run(*join, "same", "counted").stderr
+    assert "different command" in " ".join(work.run(*join, "same", "counted").stderr.split())
+    assert "different work" in work.run("eaves", "report", "out", "roofline").stdout
 
 
 def test_a_result_of_version_1_joins(work):
@@ -206,13 +235,24 @@ def test_what_cannot_be_counted_still_has_a_profile(work, build):
     one_line_error(svg, 1, "eaves roofline")
 
 
-def test_an_interrupted_first_run_is_the_last(work, build):
-    process = work.start("eaves", "roofline", "--input", "/dev/null", build("guest.c"), "forever")
-    wait_until((work / "ready").exists)
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [("exec sleep 60", -signal.SIGTERM), ("trap 'kill $!; exit 0' TERM; sleep 60 & wait", 0)],
+    ids=["killed", "ends in good order"],
+)
+def test_a_cancelled_first_run_is_the_last(work, script, status):
+    command = ["sh", "-c", script.replace("sleep 60", "sh -c 'echo >>starts; exec sleep 60'")]
+    process = work.start(*TWICE, "--input", "/dev/null", *command)
+    wait_until((work / "starts").exists)
     process.send_signal(signal.SIGTERM)
-    assert work.finish(process).returncode == -signal.SIGTERM
+    assert (work.finish(process).returncode, (work / "starts").read_text()) == (status, "\n")
     assert any("only the native profile" in text for text in work.report()["warnings"])
     assert results(work) == ["profile.eaves"]
+
+
+def test_a_failed_first_run_is_the_last(work):
+    finished = work.run(*TWICE, "sh", "-c", "echo ran; exit 3", check=False)
+    assert (finished.returncode, finished.stdout) == (3, "ran\n")
 
 
 @pytest.mark.parametrize("ranks", ["", "a", "1,", "-1", "3-1", "1 2", "99999999999"])
@@ -222,6 +262,22 @@ def test_bad_lists_of_ranks(work, ranks):
     )
 
 
-def test_under_a_launcher(work):
-    job = work.run(*mpirun("mpich", 2), "eaves", "roofline", "true", check=False)
+def test_under_a_launcher(work, build):
+    job = work.run(*mpirun("mpich", 2), *TWICE, "true", check=False)
     assert (job.returncode, "cannot start its ranks twice" in job.stderr) == (1, True)
+    program = build("kernels.c", "mpicc.mpich", "-DWITH_MPI", "-w")
+    job = work.run(*mpirun("mpich", 2), "eaves", "roofline", program, 128, 40)
+    report = work.report()
+    assert (job.stderr.count("eaves: "), results(work)) == (1, ["profile.eaves"])
+    assert named(report["roofline"], loop_at(report, "kernels.c", "multiply")["name"])["roof"]
+
+
+def test_roofs_of_a_busy_node_are_not_kept(work):
+    work.environment["XDG_CACHE_HOME"] = str(work / "cache")
+    work.start("sh", "-c", "while :; do :; done")
+    work.start("sh", "-c", "while :; do :; done")
+    assert "are not kept" in work.run("eaves", "machine", "-o", "node").stderr
+    assert list(work.folder.glob("cache/**/*.eaves")) == []
+    work.run("eaves", "run", "true")
+    work.run("eaves", "join", "profile", "node", "-o", "both")
+    assert any("may be low" in text for text in work.report(result="both")["warnings"])

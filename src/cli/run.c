@@ -9,7 +9,7 @@ static const struct verb_option options[] = {
     RUN_OPTIONS,
     [COUNT] = {"count", 0, NULL, "Count operations, bytes, trips and calls; perturbs the times"},
     [ANALYSE] = {"analyse-rank", 0, "N",
-                 "Count, and trace this rank's addresses for advice; `any` lets eaves choose"},
+                 "Count, and trace this rank's addresses for advice; or `any`"},
     [GROUP] = {"group", 'g', "GROUP",
                "Also measure a group of counters, or a list of events; may be repeated"},
     {0},

@@ -115,6 +115,7 @@ static double time_in_mpi(const struct result_process_time *time)
 struct job {
     double outside, corrected_outside; /* the longest time outside MPI */
     double most_saved, doubt;
+    double tightest;     /* no rank gains more than its own saving and all its waiting */
     double least_in_mpi; /* added there to the rank with least, which did not just wait */
 };
 
@@ -127,7 +128,7 @@ static struct job *job_of(const struct result *result, struct map *places, job_l
     int64_t *place = map_at(places, KEY(job == NONE ? time->process : job, time->region));
     if (*place == NONE || !jobs->items) {
         *place = (int64_t)jobs->count;
-        LIST_ADD(*jobs)->least_in_mpi = INFINITY;
+        *LIST_ADD(*jobs) = (struct job){.tightest = INFINITY, .least_in_mpi = INFINITY};
     }
     return &jobs->items[*place];
 }
@@ -140,6 +141,7 @@ static void add_to_job(struct correction *correction, struct job *job,
     job->outside = fmax(job->outside, outside);
     job->corrected_outside = fmax(job->corrected_outside, outside - own.least);
     job->most_saved = fmax(job->most_saved, own.most);
+    job->tightest = fmin(job->tightest, own.most + time_in_mpi(time));
     job->doubt = fmax(job->doubt, doubt);
     job->least_in_mpi =
         fmin(job->least_in_mpi,
@@ -157,14 +159,16 @@ static double ratio_of(double new, double old)
     return old > 0 ? fmax(new, 0) / old : 1;
 }
 
-/* A rank gains at least its own saving, and at most that and all its waiting. */
+/* A rank gains what its job does, but differs from its own saving by no more than it waited. */
 static void correct_process_time(struct correction *correction, const struct job *job,
                                  struct result_process_time *time)
 {
     double unused = 0, elapsed = (double)time->elapsed, threads = (double)MAX(time->threads, 1);
     struct bounds own = saving_alone(correction, time, &unused);
-    struct bounds saved = {fmax(job->outside - job->corrected_outside, own.least),
-                           fmin(job->most_saved + job->least_in_mpi, own.most + time_in_mpi(time))};
+    double waited = time_in_mpi(time), least = job->outside - job->corrected_outside;
+    double most = fmin(job->most_saved + job->least_in_mpi, job->tightest);
+    struct bounds saved = {CLAMP(least, own.least - waited, own.least + waited),
+                           CLAMP(most, own.most - waited, own.most + waited)};
     double ratio = fmax(1 - (saved.least + saved.most) / 2 / fmax(elapsed, 1), 1 - MOST_SAVED);
     const struct load *load = load_of(correction, time->process, NONE, time->region);
     int64_t *waits[] = {&time->mpi, &time->imbalance, &time->scheduling, &time->serial, &time->gpu};
@@ -172,9 +176,9 @@ static void correct_process_time(struct correction *correction, const struct job
     for (size_t i = 0; i < LENGTH(waits); i++)
         waiting += (double)*waits[i];
     double useful = (double)time->useful - load->added[ACTIVITY_TEAM_USEFUL] -
-                    fmin(load->added[ACTIVITY_USEFUL], (1 - ratio) * elapsed);
-    /* No wait grows, so what is left over was useful. */
-    useful = CLAMP(useful, fmax(capacity - waiting, 0), capacity);
+                    fmin(load->added[ACTIVITY_USEFUL], own.most);
+    /* Only a wait for other ranks can grow. */
+    useful = CLAMP(useful, time->mpi ? 0 : fmax(capacity - waiting, 0), capacity);
     for (size_t i = 0; i < LENGTH(waits); i++)
         scale(waits[i], ratio_of(capacity - useful, waiting));
     scale(&time->idle_during_mpi, ratio_of(capacity - useful, waiting));
@@ -271,7 +275,7 @@ static void correct_thread_time(struct correction *correction, struct result_thr
     }
     bool fits = time->calls == NONE && thread->role != ROLE_OTHER;
     double of_useful = fits ? fmin(ratio_of(ratio * all, useful), 1) : 1;
-    double of_waiting = fits ? fmin(ratio_of(ratio * all - useful, waiting), 1) : 1;
+    double of_waiting = fits ? ratio_of(ratio * all - useful, waiting) : 1;
     for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
         factors[activity] *= activity_is_useful(activity) ? of_useful : of_waiting;
         scale(&time->time[activity], factors[activity]);

@@ -28,7 +28,7 @@ KERNEL exchange_rows(void)
 KERNEL share_rows(void)
 {
 #pragma omp parallel for num_threads(1)
-    for (int row = 0; row < ROWS; row++)
+    for (int row = 0; row < ROWS / 2; row++)
         for (int i = 0; i < cells; i++) {
             double x = grid[row][i];
             next[row][i] = ((x * x + 1) * x + 2) * x / (x + 3);
@@ -50,6 +50,7 @@ int main(int count, char **words)
         if (rank) {
             solve_rows();
             exchange_rows();
+            share_rows(); /* twice, so that a visit is too short to offload on a slow CPU too */
             share_rows();
         } else {
             lead();

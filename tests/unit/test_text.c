@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "binary/names.h"
+#include "collect/command_line.h"
 #include "report/page.h"
 
 TEST(symbols_read_as_source)
@@ -53,12 +54,38 @@ TEST(quantities_have_three_digits)
     assert_and_free(text_ranges((int64_t[]){0, 1, 2, 5, 7, 8}, 6), "0-2,5,7-8");
 }
 
+TEST(secrets_are_masked)
+{
+    static const struct {
+        char *words[5];
+        const char *line;
+    } cases[] = {
+        {{"app", "--password=a b", "in.dat"}, "app '--password=***' in.dat"},
+        {{"app", "-Token", "abc", "--api-key"}, "app -Token *** --api-key"},
+        {{"app", "--use-token", "--fast"}, "app --use-token --fast"},
+        {{"env", "DB_PASS=abc", "AWS_SECRET_ACCESS_KEY=abc"},
+         "env DB_PASS=*** AWS_SECRET_ACCESS_KEY=***"},
+        {{"sh", "-c", "TOKEN=abc app --secret \"a b\" x"}, "sh -c 'TOKEN=*** app --secret *** x'"},
+        {{"app", "pg://me:p@ss@host/db?n=1&password=abc&m=2"},
+         "app 'pg://***@host/db?n=1&password=***&m=2'"},
+        {{"curl", "-u", "me:abc", "-HAuthorization: Bearer abc"},
+         "curl -u me:*** '-HAuthorization: Bearer ***'"},
+        {{"app", "{\"token\": \"abc\"}"}, "app '{\"token\": ***}'"},
+        {{"app", "hf_abcdefghijklmnopqrstuvwx"}, "app hf_***"},
+        {{"app", "--max-tokens=5", "--passes=3", "--author=me"},
+         "app --max-tokens=5 --passes=3 --author=me"},
+        {{"python", "-u", "a.py", "task-name-that-is-rather-long"},
+         "python -u a.py task-name-that-is-rather-long"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_and_free(command_line_describe(cases[i].words), cases[i].line);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(symbols_read_as_source),
-        cmocka_unit_test(bytes_become_harmless_text),
-        cmocka_unit_test(long_text_keeps_its_width),
+        cmocka_unit_test(symbols_read_as_source),       cmocka_unit_test(secrets_are_masked),
+        cmocka_unit_test(bytes_become_harmless_text),   cmocka_unit_test(long_text_keeps_its_width),
         cmocka_unit_test(quantities_have_three_digits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

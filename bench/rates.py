@@ -1,0 +1,86 @@
+"""Whether one run gives the rates of two, and what the whole commands take."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from common import GROMACS, LAMMPS, MPIRUN, Bench, Figure
+from measure import SlicedJob, estimate, take_turns
+
+HOT_SHARE = 0.05
+
+
+def report(bench: Bench, name: str) -> Any:
+    return json.loads(bench.output("eaves", "report", name, "--format", "json"))
+
+
+def hot_loops(result: Any) -> dict[str, Any]:
+    loops = [row for row in result["roofline"] if row["kind"] == "loop"]
+    return {
+        row["name"]: row
+        for row in loops
+        if row["cpu_s"] >= HOT_SHARE * result["run"]["useful_cpu_s"]
+    }
+
+
+def rate_of(row: Any) -> float:
+    return float(row["gintops" if row["operations"] == "int" else "gflops"])
+
+
+def one_against_two(bench: Bench, command: list[str], flip: bool) -> Iterator[tuple[str, float]]:
+    """By how many percent each hot loop's rate differs, beyond the sampling error of the two.
+
+    The halves of --two-runs are made apart, so that the native one takes turns with the single run.
+    """
+    fronts = [["eaves", verb, "--quiet", "-o", verb, "--"] for verb in ["run", "roofline"]]
+    jobs = [SlicedJob(front, command, bench.folder) for front in fronts]
+    take_turns(jobs[::-1] if flip else jobs)
+    bench.output("eaves", "join", "run", "counted", "-o", "joined")
+    ones = {row["name"]: row for row in report(bench, "roofline")["roofline"]}
+    for name, two in hot_loops(report(bench, "joined")).items():
+        one = ones[name]
+        sampling = (
+            two["rate_error"] ** 2 + (one["rate_error"] - one["counting_error"]) ** 2
+        ) ** 0.5
+        yield name, 100 * max(abs(rate_of(one) / rate_of(two) - 1) - sampling, 0)
+
+
+def one_run(bench: Bench) -> Iterator[Figure]:
+    bench.output("eaves", "machine")
+    bench.size_hpcc()
+    cases = {
+        "LAMMPS": [*LAMMPS, "-var", "steps", "400"],
+        "GROMACS": [*GROMACS, "-nsteps", "1000"],
+        "HPCC": [*MPIRUN, "hpcc"],
+    }
+    for case, command in cases.items():
+        take_turns(
+            [
+                SlicedJob(
+                    ["eaves", "run", "-q", "--count", "-o", "counted", "--"], command, bench.folder
+                )
+            ]
+        )
+        differences = defaultdict(list)
+        for pair in range(bench.pairs):
+            for name, difference in one_against_two(bench, command, pair % 2 == 1):
+                differences[name].append(difference)
+        for name, found in differences.items():
+            if 2 * len(found) > bench.pairs:
+                yield Figure(f"{case}, {name[-20:]}", estimate(found), "%", 5)
+
+
+def whole_commands(bench: Bench) -> Iterator[Figure]:
+    bench.output("eaves", "machine")
+    command = [*LAMMPS, "-var", "steps", "600"]
+    for verb, target in {"roofline": 1.2, "advise": 1.6}.items():
+        ratios = []
+        for pair in range(bench.pairs):
+            plain = SlicedJob([], command, bench.folder)
+            whole = SlicedJob(
+                ["sh", "-c", f'exec eaves {verb} -- "$@" 2>summary', "sh"], command, bench.folder
+            )
+            take_turns([whole, plain] if pair % 2 else [plain, whole])
+            ratios.append((whole.seconds + whole.afterwards) / plain.seconds)
+        yield Figure(f"Whole eaves {verb}, LAMMPS", estimate(ratios), "x", target)

@@ -46,7 +46,7 @@ def test_threads_that_end_before_their_first_sample(rates):
 @pytest.mark.parametrize("verb", ["roofline", "advise"])
 def test_hot_masks_are_sampled(rates, verb):
     stored, report = rates(verb, "masked")
-    row = named(report["functions"], "store_some")
+    (row,) = (row for row in report["loops"] if row["function"] == "store_some")
     assert not report["run"]["exact_masks"]
     assert 0 < row["count_error"] < 0.1
     assert row["bytes_stored"] == pytest.approx(stored, abs=2 * row["count_error"] * row["bytes"])
@@ -57,9 +57,9 @@ def test_hot_masks_are_sampled(rates, verb):
 @pytest.mark.skipif("avx2" not in CPU_FLAGS, reason="needs AVX2")
 def test_masks_are_exact_on_request(rates):
     stored, report = rates("advise", "masked", "--exact-masks")
-    row = named(report["functions"], "store_some")
+    (row,) = (row for row in report["loops"] if row["function"] == "store_some")
     assert (row["bytes_stored"], row["count_error"]) == (stored, 0)
-    assert named(report["loops"], next(iter(report["advice"]))["loop"])["traced_trips"] > 0
+    assert row["traced_trips"] > 0
 
 
 @pytest.mark.untimed

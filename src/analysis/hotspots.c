@@ -271,6 +271,7 @@ struct table functions_table(struct analysis *analysis)
         MAIN_WORK_COLUMNS("FLOPs", NULL, NULL),
         COLUMN(events, NULL, EVENTS, NULL),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
+        COUNT_ERROR_COLUMN,
         {0},
     };
     return TABLE_OF("functions", analysis->functions, columns, LEGEND, NO_SAMPLES);
@@ -299,6 +300,7 @@ struct table modules_table(struct analysis *analysis)
         COLUMN_AS("path", module, NULL, PATH, NULL),
         MAIN_WORK_COLUMNS("FLOPs", "Int ops", "Bytes"),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
+        COUNT_ERROR_COLUMN,
         {0},
     };
     if (!analysis->modules.count)

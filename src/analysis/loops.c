@@ -210,6 +210,7 @@ static const struct column loop_columns[] = {
     COLUMN(traced_trips, NULL, AMOUNT, NULL),
     COLUMN(footprint_bytes, NULL, NUMBER, SAMPLED),
     COLUMN(stack_share, NULL, SHARE, SAMPLED),
+    COUNT_ERROR_COLUMN,
     {0},
 };
 

@@ -190,6 +190,7 @@ struct traffic_figures traffic_figures(const struct work *work);
 /* For rows with a struct work_figures named `work`. The arguments are headings, or NULL. */
 #define WORK_COLUMN(member, heading, type) COLUMN_AS(#member, work.member, heading, type, COUNTED)
 #define WHOLE_COLUMN COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL)
+#define COUNT_ERROR_COLUMN COLUMN_AS("count_error", work.count_error, NULL, SHARE, MODELLED)
 #define MAIN_WORK_COLUMNS(of_flops, of_int_ops, of_bytes)                           \
     WORK_COLUMN(flops, of_flops, AMOUNT), WORK_COLUMN(int_ops, of_int_ops, AMOUNT), \
         WORK_COLUMN(bytes, of_bytes, AMOUNT)
@@ -205,8 +206,7 @@ struct traffic_figures traffic_figures(const struct work *work);
         COLUMN_AS("flops_512", work.by_width[WIDTH_512], NULL, AMOUNT, COUNTED),             \
         WORK_COLUMN(bytes_loaded, NULL, AMOUNT), WORK_COLUMN(bytes_stored, NULL, AMOUNT),    \
         WORK_COLUMN(loads, NULL, AMOUNT), WORK_COLUMN(stores, NULL, AMOUNT),                 \
-        WORK_COLUMN(branches, NULL, AMOUNT),                                                 \
-        COLUMN_AS("count_error", work.count_error, NULL, SHARE, MODELLED), WHOLE_COLUMN
+        WORK_COLUMN(branches, NULL, AMOUNT), WHOLE_COLUMN
 /* For rows with a struct place named `place`. */
 #define PLACE_COLUMNS                                        \
     COLUMN_AS("function", place.function, NULL, TEXT, NULL), \

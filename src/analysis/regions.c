@@ -290,6 +290,7 @@ struct table regions_table(struct analysis *analysis)
         COLUMN(devices, NULL, COUNT, NULL),
         COLUMN(time_error, NULL, SHARE, MODELLED),
         COLUMN(times_perturbed, NULL, FLAG, NULL),
+        COUNT_ERROR_COLUMN,
         {0},
     };
 #undef ROW

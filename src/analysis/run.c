@@ -159,6 +159,7 @@ struct table run_table(struct analysis *analysis)
         COLUMN(unseen, NULL, TEXT, NULL),
         COLUMN(added_s, NULL, SECONDS, MODELLED),
         COLUMN(time_error, NULL, SHARE, MODELLED),
+        COUNT_ERROR_COLUMN,
         {0},
     };
 #undef ROW

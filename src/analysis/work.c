@@ -136,6 +136,7 @@ struct table counts_table(struct analysis *analysis)
         COLUMN(calls, "Calls", AMOUNT, COUNTED),
         MAIN_WORK_COLUMNS("FLOPs", "Int ops", "Bytes"),
         OTHER_WORK_COLUMNS("Instr.", "Vector", "Bits", "Masked"),
+        COUNT_ERROR_COLUMN,
         {0},
     };
 #undef ROW

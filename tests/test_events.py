@@ -156,7 +156,8 @@ def test_reading_counters_is_no_hotspot_of_the_programs(work, linked):
     source = work / "visits.c"
     source.write_text(
         """#include <eaves.h>
-        int main() { for (int i = 0; i < 3e5; i++) eaves_region_begin("a"), eaves_region_end("a"); }"""
+        int main() {
+            for (int i = 0; i < 3e5; i++) eaves_region_begin("a"), eaves_region_end("a"); }"""
     )
     work.run("eaves", "run", "-g", "page-faults,CPU_TIME", linked(str(source)))
     first, second, *_ = work.report()["functions"]

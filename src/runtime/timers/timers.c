@@ -55,7 +55,7 @@ static __attribute__((noinline)) bool grow_stack(struct timers *timers)
         process_count_loss(LOSS_TIMER_DEPTH);
         return false;
     }
-    if (size) {
+    if (timers->stack) {
         memcpy(stack, timers->stack, size);
         pages_free(timers->stack, size);
     }

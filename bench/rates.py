@@ -66,9 +66,11 @@ def one_run(bench: Bench) -> Iterator[Figure]:
         for pair in range(bench.pairs):
             for name, difference in one_against_two(bench, command, pair % 2 == 1):
                 differences[name].append(difference)
-        for name, found in differences.items():
-            if 2 * len(found) > bench.pairs:
-                yield Figure(f"{case}, {name[-20:]}", estimate(found), "%", 5)
+        usual = {name: found for name, found in differences.items() if 2 * len(found) > bench.pairs}
+        if not usual:
+            raise RuntimeError(f"two runs of {case} gave no hot loop a rate")
+        for name, found in usual.items():
+            yield Figure(f"{case}, {name.partition(': ')[2]}", estimate(found), "%", 5)
 
 
 def whole_commands(bench: Bench) -> Iterator[Figure]:

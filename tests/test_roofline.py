@@ -193,6 +193,13 @@ def test_different_work_has_no_rates(work, build):
     assert "first_time took" in warnings
 
 
+def test_a_phase_that_does_the_same_work_keeps_its_rates(work, build):
+    work.run(*TWICE, build("two_phases.c", "gcc", "-fopenmp"))
+    report = work.report()
+    assert {row["function"] for row in report["roofline"]} == {"steady_work"}
+    assert any("regions of varying_phase" in text for text in report["warnings"])
+
+
 def test_a_time_budget_is_different_work(work, build):
     work.run(*TWICE, build("rates.c"), "budget")
     report = work.report()

@@ -43,7 +43,10 @@ void weigh_contexts(struct analysis *analysis)
             .doubt = result->runs.items->kind == RUN_CORRECTED ? seconds(sample->doubt) : 0};
         for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
             weight.by_level[level] = seconds(sample->by_level[level]);
-        if (weight.useful > 0 && is_covered(analysis, sample->thread, sample->region_set)) {
+        if (weight.useful > 0 &&
+            !result->functions.items[result->contexts.items[sample->context].function]
+                 .work_differs &&
+            is_covered(analysis, sample->thread, sample->region_set)) {
             weight.covered = weight.useful;
             weight.covered_samples = weight.samples;
         }

@@ -243,7 +243,8 @@ static void analyse_roofline(struct analysis *analysis)
             add_row(analysis, &efforts, SUBJECT_LOOP, loop->id, &loop->counted,
                     sampled_row(loop->name, loop->place, &loop->self, loop->entries));
     add_functions(analysis, &efforts);
-    add_regions(analysis, &efforts);
+    if (!analysis->result->runs.items->work_differs)
+        add_regions(analysis, &efforts);
     if (analysis->roofline.count > kernels)
         list_sort(analysis->roofline.items + kernels, analysis->roofline.count - kernels,
                   sizeof(struct roofline_row), compare_by_time);

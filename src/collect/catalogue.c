@@ -113,7 +113,7 @@ static struct place label_place(struct catalogue *catalogue, enum function_kind 
                                                              [FUNCTION_GPU] = "[GPU]"};
     struct result_function function = {
         NULL, kind, add_module(catalogue, modules[kind], (struct known_module){0}),
-        NONE, NONE, NONE};
+        NONE, NONE, .address = NONE};
     return (struct place){function_id(catalogue, name, function), NONE, NONE};
 }
 
@@ -134,9 +134,9 @@ struct location catalogue_generated(struct catalogue *catalogue, const char *nam
 {
     int64_t module = add_module(catalogue, GENERATED_NAME,
                                 (struct known_module){.is_generated = true, .was_opened = true});
-    uint64_t start = (uint64_t)function_id(
-                         catalogue, name,
-                         (struct result_function){NULL, FUNCTION_CODE, module, NONE, NONE, NONE})
+    uint64_t start = (uint64_t)function_id(catalogue, name,
+                                           (struct result_function){NULL, FUNCTION_CODE, module,
+                                                                    NONE, NONE, .address = NONE})
                      << 32;
     return (struct location){module, start + offset, start};
 }

@@ -17,6 +17,11 @@ void join_warnings(struct result *native, const struct result *counted);
 /* Warns in `native`, and withholds its rates, if the two seem to have done different work. Before
  * join_counts changes it. */
 void join_compare_work(struct result *native, const struct result *counted);
+/* For that: marks the functions whose work may differ, by the runs' calls of MPI and OpenMP. If
+ * they differ, `culprit` becomes a function that makes such calls, or NULL. */
+enum difference join_compare_calls(struct result *native, const struct result *counted,
+                                   const char **culprit);
+
 /* After it: warns of functions that took time in one run and never ran in the other. */
 void join_find_strangers(struct result *joined);
 

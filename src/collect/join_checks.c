@@ -41,30 +41,6 @@ static int64_t count_visits(const struct result *result)
     return count;
 }
 
-/* How often a program polls depends on timing. */
-static int64_t count_calls(const struct result *result, enum construct construct)
-{
-    int64_t count = 0;
-    LIST_EACH (time, result->site_times) {
-        const struct result_site *site = &result->sites.items[time->site];
-        if (site->construct == construct && !strcasestr(site->name, "test") &&
-            !strcasestr(site->name, "probe") && !strcasestr(site->name, "some") &&
-            !strcasestr(site->name, "get_status"))
-            count = count_add(count, time->calls, 1);
-    }
-    return count;
-}
-
-static int64_t count_mpi_calls(const struct result *result)
-{
-    return count_calls(result, CONSTRUCT_MPI);
-}
-
-static int64_t count_teams(const struct result *result)
-{
-    return count_calls(result, CONSTRUCT_PARALLEL);
-}
-
 static int64_t exit_code(const struct result *result)
 {
     return result->runs.items->exit_code;
@@ -108,9 +84,10 @@ void join_compare_work(struct result *native, const struct result *counted)
         const char *what;
         int64_t (*count)(const struct result *result);
     } signs[] = {
-        {"exit code", exit_code},          {"processes", count_members},
-        {"OpenMP workers", count_workers}, {"visits to regions", count_visits},
-        {"MPI calls", count_mpi_calls},    {"parallel regions", count_teams},
+        {"exit code", exit_code},
+        {"processes", count_members},
+        {"OpenMP workers", count_workers},
+        {"visits to regions", count_visits},
     };
     char *found = NULL;
     for (size_t i = 0; i < LENGTH(signs); i++) {
@@ -131,9 +108,19 @@ void join_compare_work(struct result *native, const struct result *counted)
     if (!text_ends_with(command, other) && !text_ends_with(other, command))
         text_append(&found, "%sthe counted run had a different command, %.300s", found ? "; " : "",
                     other);
+    const char *culprit = NULL;
+    enum difference in_calls = join_compare_calls(native, counted, &culprit);
+    if (in_calls == DIFFERS_ANYWHERE)
+        text_append(&found, "%sthe number of MPI calls or parallel regions%s%.200s",
+                    found ? "; " : "", culprit ? " in " : "", culprit ? culprit : "");
     if (found)
         result_warn(native, DIFFERENT "%s.", found);
-    native->runs.items->work_differs = found != NULL;
+    else if (in_calls)
+        result_warn(native,
+                    "The two runs differ in the MPI calls or parallel regions of %.200s. Only the "
+                    "parts of the program whose calls match have rates.",
+                    culprit);
+    native->runs.items->work_differs = found ? DIFFERS_ANYWHERE : in_calls;
     free(found);
 }
 
@@ -153,7 +140,7 @@ void join_find_strangers(struct result *joined)
         int64_t own = samples[function - joined->functions.items];
         if (function->kind == FUNCTION_CODE && !joined->runs.items->counted_region &&
             own >= STRANGER_SAMPLES && (double)own >= STRANGER_SHARE * (double)all) {
-            joined->runs.items->work_differs = true;
+            joined->runs.items->work_differs = DIFFERS_ANYWHERE;
             result_warn(joined,
                         DIFFERENT "%.200s took %.0f%% of the time, and never ran when counted.",
                         function->name, 100 * (double)own / (double)all);

@@ -87,6 +87,9 @@ enum unseen {
     UNSEEN_TIES = 16, /* between jobs that ran at once */
 };
 
+/* The work of two runs that were joined. */
+enum difference { DIFFERS_NOWHERE, DIFFERS_IN_PART, DIFFERS_ANYWHERE, DIFFERENCE_COUNT };
+
 enum roof {
     ROOF_DP_FMA,
     ROOF_DP_VECTOR,
@@ -181,7 +184,7 @@ struct result_run {
     int64_t unseen;       /* a set of enum unseen */
     int64_t added, doubt; /* what a corrected run took beyond `elapsed`, and the error of that; NONE
                              if only its samples could be corrected */
-    int64_t work_differs; /* between the two runs that were joined */
+    int64_t work_differs; /* an enum difference */
 };
 
 struct result_node {
@@ -272,7 +275,8 @@ struct result_file {
 struct result_function {
     char *name;
     int64_t kind, module, file, line;
-    int64_t address; /* in the module; NONE if only seen inlined */
+    int64_t address;      /* in the module; NONE if only seen inlined */
+    int64_t work_differs; /* or may, between two runs that were joined */
 };
 
 /* A loop of the source, or of the machine code where there are no lines. */
@@ -604,7 +608,8 @@ static inline bool result_has_counts(const struct result *result)
 static inline bool result_has_rates(const struct result *result)
 {
     const struct result_run *run = result->runs.items;
-    return run->kind == RUN_CORRECTED || (run->kind == RUN_JOINED && !run->work_differs);
+    return run->kind == RUN_CORRECTED ||
+           (run->kind == RUN_JOINED && run->work_differs != DIFFERS_ANYWHERE);
 }
 
 /* The process that was traced the most for advice, or NULL. */

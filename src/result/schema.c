@@ -54,7 +54,7 @@ const struct schema_table schema[] = {
           SINCE_2(counts_complete, .limit = 2), SINCE_2(exact_masks, .limit = 2),
           SINCE_2(counted_region, .type = FIELD_TEXT, .optional = true),
           SINCE_4(unseen, .optional = false), SINCE_4(added, .optional = true),
-          SINCE_4(doubt, .optional = true), SINCE_4(work_differs, .limit = 2)),
+          SINCE_4(doubt, .optional = true), SINCE_4(work_differs, .limit = DIFFERENCE_COUNT)),
 #undef ROW
 #define ROW struct result_node
     TABLE(nodes, TEXT(name), OPTIONAL(cores), OPTIONAL(cpus), NUMBER(available_cpus),
@@ -107,7 +107,8 @@ const struct schema_table schema[] = {
 #undef ROW
 #define ROW struct result_function
     TABLE(functions, TEXT(name), ONE_OF(kind, FUNCTION_KIND_COUNT), REFERENCE(module, modules),
-          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), OPTIONAL(address)),
+          OPTIONAL_REFERENCE(file, files), OPTIONAL(line), OPTIONAL(address),
+          SINCE_4(work_differs, .limit = 2)),
 #undef ROW
 #define ROW struct result_context
     TABLE(contexts, OPTIONAL_REFERENCE(parent, contexts), REFERENCE(function, functions),

@@ -16,20 +16,20 @@ def report(bench: Bench, name: str) -> Any:
 
 
 def hot_loops(result: Any) -> dict[str, Any]:
-    loops = [row for row in result["roofline"] if row["kind"] == "loop"]
-    return {
-        row["name"]: row
-        for row in loops
-        if row["cpu_s"] >= HOT_SHARE * result["run"]["useful_cpu_s"]
-    }
+    """By their share of the time that has rates. HPCC's polling and timed parts have none."""
+    rows = result["roofline"]
+    least = HOT_SHARE * sum(row["cpu_s"] for row in rows if row["kind"] == "function")
+    return {row["name"]: row for row in rows if row["kind"] == "loop" and row["cpu_s"] >= least}
 
 
 def rate_of(row: Any) -> float:
     return float(row["gintops" if row["operations"] == "int" else "gflops"])
 
 
-def one_against_two(bench: Bench, command: list[str], flip: bool) -> Iterator[tuple[str, float]]:
-    """By how many percent each hot loop's rate differs, beyond the sampling error of the two.
+def one_against_two(
+    bench: Bench, command: list[str], flip: bool
+) -> Iterator[tuple[str, float, float]]:
+    """By how many percent each hot loop's rate differs, and the sampling error of that.
 
     The halves of --two-runs are made apart, so that the native one takes turns with the single run.
     """
@@ -43,7 +43,7 @@ def one_against_two(bench: Bench, command: list[str], flip: bool) -> Iterator[tu
         sampling = (
             two["rate_error"] ** 2 + (one["rate_error"] - one["counting_error"]) ** 2
         ) ** 0.5
-        yield name, 100 * max(abs(rate_of(one) / rate_of(two) - 1) - sampling, 0)
+        yield name, 100 * (rate_of(one) / rate_of(two) - 1), 100 * sampling
 
 
 def one_run(bench: Bench) -> Iterator[Figure]:
@@ -64,13 +64,15 @@ def one_run(bench: Bench) -> Iterator[Figure]:
         )
         differences = defaultdict(list)
         for pair in range(bench.pairs):
-            for name, difference in one_against_two(bench, command, pair % 2 == 1):
-                differences[name].append(difference)
+            for name, difference, sampling in one_against_two(bench, command, pair % 2 == 1):
+                differences[name].append((difference, max(abs(difference) - sampling, 0)))
         usual = {name: found for name, found in differences.items() if 2 * len(found) > bench.pairs}
         if not usual:
             raise RuntimeError(f"two runs of {case} gave no hot loop a rate")
         for name, found in usual.items():
-            yield Figure(f"{case}, {name.partition(': ')[2]}", estimate(found), "%", 5)
+            whole, beyond = map(list, zip(*found, strict=True))
+            yield Figure(f"{case}, {name.partition(': ')[2]}", estimate(whole), "%", None)
+            yield Figure("  beyond sampling error", estimate(beyond), "%", 5)
 
 
 def whole_commands(bench: Bench) -> Iterator[Figure]:

@@ -101,9 +101,11 @@ int main(int count, char **words)
     int rank;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    void *runtime = dlopen("libgomp.so.1", RTLD_NOW);
+    /* From the libraries themselves, since eaves also takes a program's calls of PMPI. */
+    void *runtime = dlopen("libgomp.so.1", RTLD_NOW), *mpi = dlopen("libmpi.so.40", RTLD_NOW);
     plain = (struct functions){dlsym(runtime, "GOMP_parallel"), dlsym(runtime, "GOMP_barrier"),
-                               dlsym(runtime, "GOMP_task"), PMPI_Allreduce, PMPI_Iprobe};
+                               dlsym(runtime, "GOMP_task"), dlsym(mpi, "PMPI_Allreduce"),
+                               dlsym(mpi, "PMPI_Iprobe")};
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
         for (int pair = 0; pair < PAIRS && !strcmp(words[1], cases[i].name); pair++) {
             double without = time_one(cases[i].batch, &plain),

@@ -55,13 +55,9 @@ def one_run(bench: Bench) -> Iterator[Figure]:
         "HPCC": [*MPIRUN, "hpcc"],
     }
     for case, command in cases.items():
-        take_turns(
-            [
-                SlicedJob(
-                    ["eaves", "run", "-q", "--count", "-o", "counted", "--"], command, bench.folder
-                )
-            ]
-        )
+        # Sliced too, since a join wants both runs to have the same command.
+        counting = ["eaves", "run", "-q", "--count", "-o", "counted", "--"]
+        take_turns([SlicedJob(counting, command, bench.folder)])
         differences = defaultdict(list)
         for pair in range(bench.pairs):
             for name, difference, sampling in one_against_two(bench, command, pair % 2 == 1):

@@ -53,7 +53,7 @@ struct efforts efforts_find(struct analysis *analysis)
     LIST_EACH (row, result->work) {
         if (!selects_thread(analysis, row->thread) || !is_program_work(result, row))
             continue;
-        EACH_MEMBER (member, analysis, row->region_set)
+        EACH_MEMBER (member, analysis->members, row->region_set)
             add_effort(&efforts, SUBJECT_REGION, member->region, row);
         if (!selects(analysis, row->thread, row->region_set))
             continue;

@@ -14,8 +14,7 @@ struct efforts {
 struct crew {
     int64_t threads; /* that can have run at once */
     int64_t nodes;
-    double
-        sampled_share; /* threads that end before their first sample leave some of the time out */
+    double sampled_share; /* of their time; a thread may end before its first sample */
 };
 
 struct efforts efforts_find(struct analysis *analysis);

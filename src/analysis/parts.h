@@ -182,11 +182,6 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
 /* NAN where too little was simulated. */
 struct traffic_figures traffic_figures(const struct work *work);
 
-#define EACH_MEMBER(member, analysis, set)                                                 \
-    for (const struct result_region_member *member = LIST_FLOOR((analysis)->members, set); \
-         member && member->region_set == (set);                                            \
-         member = member == (analysis)->members.items ? NULL : member - 1)
-
 /* For rows with a struct work_figures named `work`. The arguments are headings, or NULL. */
 #define WORK_COLUMN(member, heading, type) COLUMN_AS(#member, work.member, heading, type, COUNTED)
 #define WHOLE_COLUMN COLUMN_AS("counts_complete", work.is_whole, "", WHOLE, NULL)

@@ -111,7 +111,7 @@ static void add_work(const struct analysis *analysis, struct region_row *rows)
         if (!selects_thread(analysis, row->thread) || !is_program_work(analysis->result, row))
             continue;
         struct counted own = counted_of(analysis->result, row);
-        EACH_MEMBER (member, analysis, row->region_set)
+        EACH_MEMBER (member, analysis->members, row->region_set)
             counted_add(&rows[member->region].counted, &own);
     }
     for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++) {

@@ -18,3 +18,7 @@
 #define FETCH_OR(field, value) __atomic_fetch_or(&(field), value, __ATOMIC_SEQ_CST)
 #define COMPARE_EXCHANGE(field, expected, value) \
     __sync_bool_compare_and_swap(&(field), expected, value)
+/* Evaluates `value` more than once. */
+#define RAISE_TO(field, value)                                      \
+    for (__typeof__(field) seen_; (seen_ = LOAD(field)) < (value);) \
+    COMPARE_EXCHANGE(field, seen_, value)

@@ -24,8 +24,7 @@ static void enter(const void *start, size_t size)
         if (LOAD(ledger[i].low) || !COMPARE_EXCHANGE(ledger[i].low, 0, (uintptr_t)start))
             continue;
         STORE(ledger[i].high, roundup((uintptr_t)start + size, SMALL_PAGE));
-        for (size_t used; (used = LOAD(ledger_used)) <= i;)
-            COMPARE_EXCHANGE(ledger_used, used, i + 1);
+        RAISE_TO(ledger_used, i + 1);
         return;
     }
 }

@@ -8,8 +8,8 @@
 
 #define WHOLE_LIFE NONE /* in place of a region */
 #define MOST_SAVED 0.95
-#define BUSY_SHARE \
-    0.2 /* of the mean thread's time outside teams, for one that works beside others */
+/* Of the mean thread's time outside teams, for one that works beside others. */
+#define BUSY_SHARE 0.2
 
 /* CPU time of a thread or a process, in a region. */
 struct load {
@@ -61,14 +61,10 @@ static void add_sample(struct correction *correction, const struct result_sample
 static void add_samples(struct correction *correction)
 {
     const struct result *result = correction->result;
-    const struct result_region_member *members = result->region_members.items;
     LIST_EACH (sample, result->samples) {
-        const struct result_region_member *last =
-            LIST_FLOOR(result->region_members, (uint64_t)sample->region_set);
         add_sample(correction, sample, WHOLE_LIFE);
-        for (long at = last ? last - members : -1;
-             at >= 0 && members[at].region_set == sample->region_set; at--)
-            add_sample(correction, sample, members[at].region);
+        EACH_MEMBER (member, result->region_members, sample->region_set)
+            add_sample(correction, sample, member->region);
     }
 }
 

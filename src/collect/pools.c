@@ -245,12 +245,8 @@ static site_sums list_site_times(const struct pooling *pooling)
     for (size_t i = mark_of(pooling, "site_times"); i < result->site_times.count; i++) {
         const struct result_site_time *time = &result->site_times.items[i];
         *LIST_ADD(sums) = (struct site_sum){time->site, NONE, time->time};
-        const struct result_region_member *members = result->region_members.items,
-                                          *last = LIST_FLOOR(result->region_members,
-                                                             (uint64_t)time->region_set);
-        for (long at = last ? last - members : -1;
-             at >= 0 && members[at].region_set == time->region_set; at--)
-            *LIST_ADD(sums) = (struct site_sum){time->site, members[at].region, time->time};
+        EACH_MEMBER (member, result->region_members, time->region_set)
+            *LIST_ADD(sums) = (struct site_sum){time->site, member->region, time->time};
     }
     LIST_SORT(sums, compare_sums);
     return sums;

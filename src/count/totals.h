@@ -21,7 +21,7 @@ void totals_plan(struct piece *piece);
 
 struct amounts totals_of_edge(uint32_t block, enum edge edge);
 
-/* Of one repetition of a string instruction. */
+/* Of one repetition of a string instruction, or one lane of a masked one. */
 struct amounts totals_of_unit(const struct step *step, const struct area *area);
 
 /* Adds what that many passes of an edge would have added. */

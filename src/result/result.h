@@ -241,6 +241,12 @@ struct result_region_member {
     int64_t region_set, region;
 };
 
+/* Of one set, in a list that is sorted by set. */
+#define EACH_MEMBER(member, members, set)                                                  \
+    for (const struct result_region_member *member = LIST_FLOOR(members, (uint64_t)(set)); \
+         member && member->region_set == (set);                                            \
+         member = member == (members).items ? NULL : member - 1)
+
 struct result_process_time {
     int64_t process, region, calls, elapsed, threads;
     int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
@@ -488,8 +494,7 @@ struct result_kernel {
 struct result_gpu_operation {
     int64_t gpu, kind, kernel, context, region_set;
     int64_t calls, time, bytes;
-    int64_t replays,
-        replay_time; /* of those: launches that were counted, and lack a time of their own */
+    int64_t replays, replay_time; /* of those: counted, so with no time of their own */
 };
 
 /* One metric of a marker's region or of a kernel, summed over the counted calls. A marker that has

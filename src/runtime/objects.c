@@ -96,7 +96,9 @@ void objects_note_ours(uintptr_t address)
 {
     struct object object;
     size_t size = 0;
-    for (size_t i = 0; object_find(address, &object) && i < object.header_count; i++)
+    if (!object_find(address, &object))
+        return;
+    for (size_t i = 0; i < object.header_count; i++)
         if (object.headers[i].p_type == PT_LOAD)
             size = object.headers[i].p_vaddr + object.headers[i].p_memsz;
     if (size)

@@ -107,9 +107,8 @@ static void begin_life(struct thread *thread, bool count_earlier_cpu)
     clockid_t cpu_clock = 0;
     thread->record->tid = (int32_t)syscall(SYS_gettid);
     thread->record->lives++;
-    uint32_t alive = FETCH_ADD(pool.alive, 1) + 1, *most = &process.segment.header->most_threads;
-    for (uint32_t known; (known = LOAD(*most)) < alive;)
-        COMPARE_EXCHANGE(*most, known, alive);
+    uint32_t alive = FETCH_ADD(pool.alive, 1) + 1;
+    RAISE_TO(process.segment.header->most_threads, alive);
     thread->mpi_caller.sp = 0;
     thread->leads = NULL;
     team_leave(thread);

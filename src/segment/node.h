@@ -41,9 +41,7 @@
 #define ANALYSE_VARIABLE "EAVES_ANALYSE_RANK"
 #define ANY_RANK "any"
 
-/* Without this option, a program built with GCC's AddressSanitizer refuses to start under a
- * preload.
- */
+/* Without it, a program with GCC's AddressSanitizer refuses to start under a preload. */
 #define ASAN_VARIABLE "ASAN_OPTIONS"
 #define ASAN_OPTION "verify_asan_link_order=0"
 
@@ -102,8 +100,7 @@ struct board {
     uint32_t phase;
     int32_t collector_pid;
     uint32_t summary_claimed;
-    uint32_t
-        task_finishes; /* the supervisor has more to add, so the collector leaves it the merge */
+    uint32_t task_finishes; /* the supervisor has more to add, so it merges */
     uint32_t is_merge_due;
     uint32_t is_called_off;   /* the command could not be started */
     uint32_t is_set_aside;    /* no disk took the data */

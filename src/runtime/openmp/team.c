@@ -31,10 +31,8 @@ static void occupy_seats(const struct team *team)
         STORE(occupied.in_main_team, team->size);
     else if (seats_added_by(team))
         FETCH_ADD(occupied.in_other_teams, seats_added_by(team));
-    struct segment_header *header = process.segment.header;
-    unsigned threads = LOAD(occupied.in_main_team) + LOAD(occupied.in_other_teams), peak;
-    while ((peak = LOAD(header->peak_threads)) < threads)
-        COMPARE_EXCHANGE(header->peak_threads, peak, threads);
+    unsigned threads = LOAD(occupied.in_main_team) + LOAD(occupied.in_other_teams);
+    RAISE_TO(process.segment.header->peak_threads, threads);
 }
 
 static void free_seats(const struct team *team)

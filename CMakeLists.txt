@@ -16,7 +16,10 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 add_compile_definitions(_GNU_SOURCE EAVES_VERSION="${PROJECT_VERSION}")
-include_directories(src include)
+# A header is named without its group: "base/text.h" is src/common/base/text.h.
+set(header_roots src src/common src/inside src/outside include)
+list(TRANSFORM header_roots PREPEND ${PROJECT_SOURCE_DIR}/)
+include_directories(${header_roots})
 
 # The programs find each other by relative paths, so the build tree is laid out like an installed
 # one, and both can be moved.

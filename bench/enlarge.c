@@ -7,9 +7,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "collect/node_file.h"
-#include "collect/spool.h"
 #include "segment/reading.h"
+#include "store/node_file.h"
+#include "store/spool.h"
 
 #define VARIANTS 1021 /* a prime, so that no two nodes are alike */
 #define SLOW_RANK 777

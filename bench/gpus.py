@@ -19,7 +19,7 @@ def gpus(bench: Bench) -> Iterator[Figure]:
         pairs = [(run(), run("--no-gpu")) for _ in range(bench.pairs)]
         return [[ours[i] - plain[i] for ours, plain in pairs] for i in range(2)]
 
-    library = ["-shared", "-fPIC", f"-I{ROOT}/src", "-Wl,-soname,libcuda.so.1"]
+    library = ["-shared", "-fPIC", f"-I{ROOT}/src/common", "-Wl,-soname,libcuda.so.1"]
     bench.output("gcc", "-O2", *library, f"{programs}/gpu/feeder.c", "-o", driver)
     linking = [driver, f"-Wl,-rpath,{bench.folder}"]
     bench.output("gcc", "-O2", f"-I{programs}", f"{ROOT}/bench/gpus.c", "-o", "gpus", *linking)

@@ -1,12 +1,12 @@
 # All back ends but rocprofiler-sdk's are built without their SDKs.
 find_path(ROCPROFILER_INCLUDE rocprofiler-sdk/rocprofiler.h HINTS $ENV{ROCM_PATH}/include /opt/rocm/include)
-set(rocprofiler_source ${PROJECT_SOURCE_DIR}/src/runtime/gpu/rocprofiler/rocprofiler.c)
+set(rocprofiler_source ${PROJECT_SOURCE_DIR}/src/sources/gpu/probe/rocprofiler/rocprofiler.c)
 set(hip_method "interposition")
 if(ROCPROFILER_INCLUDE)
     set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
     try_compile(rocprofiler_compiles ${CMAKE_CURRENT_BINARY_DIR}/rocprofiler ${rocprofiler_source}
         COMPILE_DEFINITIONS -D_GNU_SOURCE -D__HIP_PLATFORM_AMD__
-        CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}/include;${ROCPROFILER_INCLUDE}")
+        CMAKE_FLAGS "-DINCLUDE_DIRECTORIES=${header_roots};${ROCPROFILER_INCLUDE}")
     unset(CMAKE_TRY_COMPILE_TARGET_TYPE)
     if(rocprofiler_compiles)
         set(hip_method "rocprofiler-sdk")
@@ -17,5 +17,5 @@ if(ROCPROFILER_INCLUDE)
         message(WARNING "The headers of rocprofiler-sdk in ${ROCPROFILER_INCLUDE} do not compile; HIP is interposed instead.")
     endif()
 endif()
-set_property(SOURCE cli/doctor.c APPEND PROPERTY COMPILE_DEFINITIONS HIP_METHOD="${hip_method}")
+set_property(SOURCE outside/cli/doctor.c APPEND PROPERTY COMPILE_DEFINITIONS HIP_METHOD="${hip_method}")
 message(STATUS "GPU back ends: CUDA, OpenCL, OpenACC, OpenMP offload, and HIP through ${hip_method}")

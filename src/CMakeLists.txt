@@ -10,18 +10,18 @@ add_custom_command(
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     VERBATIM)
 
-add_library(shared_with_runtime OBJECT base/clock.c base/pages.c base/spawn.c cuda/configuration.c cuda/cupti.c metrics/coverage.c metrics/pop.c segment/node.c segment/writer.c)
+add_library(shared_with_runtime OBJECT common/base/clock.c common/base/pages.c common/base/spawn.c common/cuda/configuration.c common/cuda/cupti.c common/metrics/coverage.c common/metrics/pop.c common/segment/node.c common/segment/writer.c)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c runtime/regions/*.c runtime/openmp/*.[cS]
-    runtime/counters/*.c runtime/gpu/*.c runtime/timers/*.c events/plan.c events/perf.c compat/likwid/interposed/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS inside/runtime/*.c inside/runtime/regions/*.c sources/openmp/probe/*.[cS]
+    sources/counters/probe/*.c sources/gpu/probe/*.c sources/timers/probe/*.c common/events/plan.c common/events/perf.c inside/compat/likwid/interposed/*.c)
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 include(${PROJECT_SOURCE_DIR}/cmake/gpus.cmake)
 
-file(GLOB mpi_sources CONFIGURE_DEPENDS runtime/mpi/*.[cS])
+file(GLOB mpi_sources CONFIGURE_DEPENDS sources/mpi/probe/*.[cS])
 add_library(runtime_mpi OBJECT ${mpi_sources} ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc)
 target_include_directories(runtime_mpi PRIVATE ${generated})
-set_source_files_properties(runtime/mpi/entries.S PROPERTIES
+set_source_files_properties(sources/mpi/probe/entries.S PROPERTIES
     OBJECT_DEPENDS ${generated}/mpi_entries.inc)
 
 function(add_runtime name)
@@ -31,7 +31,7 @@ function(add_runtime name)
     target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
     # Both forms have one name, so that the loader never takes the second into a process.
     target_link_options(${name} PRIVATE LINKER:-soname,libeaves-runtime.so)
-    # See runtime/bindings.c.
+    # See inside/runtime/bindings.c.
     target_link_options(${name} PRIVATE LINKER:--hash-style=gnu)
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
     install(TARGETS ${name} DESTINATION lib/eaves)
@@ -46,13 +46,13 @@ set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi
     INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    file(GLOB count_sources CONFIGURE_DEPENDS count/*.[cS] count/trace/*.c isa/*.c)
-    # See count/trace/scratch.h.
-    add_library(count_loops OBJECT base/memory.c binary/flow_graph.c binary/nesting.c)
+    file(GLOB count_sources CONFIGURE_DEPENDS inside/count/*.[cS] inside/count/trace/*.c common/isa/*.c)
+    # See inside/count/trace/scratch.h.
+    add_library(count_loops OBJECT common/base/memory.c outside/binary/flow_graph.c outside/binary/nesting.c)
     target_compile_definitions(count_loops PRIVATE calloc=scratch_calloc
         reallocarray=scratch_reallocarray free=scratch_free)
     target_compile_options(count_loops PRIVATE -fno-sanitize=all)
-    add_library(eaves-count MODULE ${count_sources} machine/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
+    add_library(eaves-count MODULE ${count_sources} outside/machine/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
     # The dispatcher saves the program's vector registers only before it calls other code. It also
     # runs before a new thread has storage, and on stacks that no sanitizer knows.
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
@@ -62,18 +62,17 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     install(TARGETS eaves-count DESTINATION lib/eaves)
 endif()
 
-add_library(eaves_api SHARED api/libeaves.c api/fortran.c)
+add_library(eaves_api SHARED inside/api/libeaves.c inside/api/fortran.c)
 target_link_libraries(eaves_api PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(eaves_api PROPERTIES OUTPUT_NAME eaves SOVERSION 1 C_VISIBILITY_PRESET default)
 install(TARGETS eaves_api DESTINATION lib)
 
-add_subdirectory(compat)
+add_subdirectory(inside/compat)
 
 # Outside it
 
-file(GLOB tool_sources CONFIGURE_DEPENDS
-    base/*.c cuda/*.c metrics/*.c events/*.c formats/*.c segment/*.c isa/*.c binary/*.c machine/*.c result/*.c collect/*.c analysis/*.c
-    analysis/rules/*.c analysis/advice/*.c compare/*.c report/*.c report/html/*.c perfctr/*.c)
+file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS common/*.c model/*.c outside/*.c sources/*.c passes/*.c)
+list(FILTER tool_sources EXCLUDE REGEX "/(sources/[a-z]+/probe|outside/cli|outside/agent)/")
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(
     OUTPUT ${generated}/viewer.html
@@ -81,21 +80,21 @@ add_custom_command(
             -P ${PROJECT_SOURCE_DIR}/cmake/join_viewer.cmake
     DEPENDS ${viewer_sources} ${PROJECT_SOURCE_DIR}/cmake/join_viewer.cmake
     VERBATIM)
-set_source_files_properties(report/html/document.c PROPERTIES OBJECT_DEPENDS ${generated}/viewer.html
+set_source_files_properties(outside/report/html/document.c PROPERTIES OBJECT_DEPENDS ${generated}/viewer.html
     COMPILE_DEFINITIONS VIEWER_FILE="${generated}/viewer.html")
 add_library(tool STATIC ${tool_sources} ${generated}/viewer.html)
 # A roof must not depend on the type of the build.
-set_source_files_properties(machine/kernels.c PROPERTIES
+set_source_files_properties(outside/machine/kernels.c PROPERTIES
     COMPILE_OPTIONS "-O2;-ffp-contract=fast;-fno-sanitize=all;-falign-loops=64")
 target_link_libraries(tool PUBLIC Threads::Threads PkgConfig::libdw PkgConfig::libelf PkgConfig::sqlite
                       PkgConfig::jansson PkgConfig::zlib PkgConfig::yaml PkgConfig::hwloc ${ZYDIS_LIBRARY} ${PFM_LIBRARY} ${demangler} ${CMAKE_DL_LIBS} m)
 
-file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS outside/cli/*.c)
 add_executable(eaves ${cli_sources})
 target_link_libraries(eaves PRIVATE tool ${CMAKE_DL_LIBS})
 install(TARGETS eaves DESTINATION bin)
 
-add_executable(eaves-agent agent/main.c collect/environment.c base/error.c base/installation.c base/memory.c base/text.c base/files.c)
+add_executable(eaves-agent outside/agent/main.c outside/launch/environment.c common/base/error.c common/base/installation.c common/base/memory.c common/base/text.c common/base/files.c)
 set_target_properties(eaves-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS eaves-agent DESTINATION lib)
 

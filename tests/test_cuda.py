@@ -65,7 +65,15 @@ def test_our_constants_are_nvidias(toolkit):
         r"} (CUpti_ActivityKernel\d+);", (toolkit / "include/cupti_activity.h").read_text()
     )
     text = text.replace("KERNEL", newest[-1])
-    command = ["gcc", "-fsyntax-only", f"-I{toolkit}/include", f"-I{ROOT}/src", "-xc", "-"]
+    command = [
+        "gcc",
+        "-fsyntax-only",
+        f"-I{toolkit}/include",
+        f"-I{ROOT}/src",
+        f"-I{ROOT}/src/common",
+        "-xc",
+        "-",
+    ]
     subprocess.run(command, input=text, text=True, check=True)
 
 

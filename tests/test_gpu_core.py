@@ -11,7 +11,7 @@ pytestmark = pytest.mark.untimed
 
 @pytest.fixture
 def scattered(work, build, linked):
-    flags = ["-shared", "-fPIC", f"-I{ROOT}/src", "-Wl,-soname,libcuda.so.1"]
+    flags = ["-shared", "-fPIC", f"-I{ROOT}/src/common", "-Wl,-soname,libcuda.so.1"]
     return linked("gpu/scattered.c", "gcc", as_driver(work, build("gpu/feeder.c", "gcc", *flags)))
 
 

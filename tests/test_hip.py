@@ -42,7 +42,7 @@ def test_rocms_markers_wait_for_the_device(work, user):
 
 @pytest.mark.untimed
 def test_the_real_library_answers_as_without_eaves(work, build):
-    flags = [AMD, f"-I{ROOT}/src/compat/likwid/include", "-lamdhip64"]
+    flags = [AMD, f"-I{ROOT}/src/inside/compat/likwid/include", "-lamdhip64"]
     program = build(USER, "gcc", *flags)
     finished, report = work.profile(program, "once")
     assert finished.stdout == work.run(program, "once").stdout
@@ -50,7 +50,16 @@ def test_the_real_library_answers_as_without_eaves(work, build):
 
 
 def compiled(text, *flags):
-    command = ["gcc", AMD, "-DCL_TARGET_OPENCL_VERSION=300", f"-I{ROOT}/src", *flags, "-xc", "-"]
+    command = [
+        "gcc",
+        AMD,
+        "-DCL_TARGET_OPENCL_VERSION=300",
+        f"-I{ROOT}/src",
+        f"-I{ROOT}/src/common",
+        *flags,
+        "-xc",
+        "-",
+    ]
     return subprocess.run(command, input=text, text=True, check=True, stdout=subprocess.PIPE).stdout
 
 
@@ -75,7 +84,7 @@ def assert_places(name, words, places):
 
 @pytest.mark.untimed
 def test_hips_table_is_the_headers():
-    ours, tables = "runtime/gpu/hip_calls.h", "HIP_TWINNED_COMMANDS(X) HIP_OTHER_COMMANDS(X)"
+    ours, tables = "sources/gpu/probe/hip_calls.h", "HIP_TWINNED_COMMANDS(X) HIP_OTHER_COMMANDS(X)"
     header = "hip/hip_runtime_api.h"
     # Its header is for C++ only.
     tables = f"int hipExtModuleLaunchKernel({'a,' * 8}hipStream_t b);\n{tables}"
@@ -93,7 +102,7 @@ def test_hips_table_is_the_headers():
 
 @pytest.mark.untimed
 def test_opencls_table_is_the_headers():
-    ours, header = "runtime/gpu/opencl.h", "CL/cl_layer.h"
+    ours, header = "sources/gpu/probe/opencl.h", "CL/cl_layer.h"
     for name, (_, _, event, size, region, waits), words in commands_with_words(
         header, ours, "OPENCL_COMMANDS(X)"
     ):

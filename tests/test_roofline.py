@@ -54,7 +54,13 @@ def test_the_machine(work):
 
 
 def test_roof_kernels_do_the_work_that_they_claim(work, build):
-    program = build("roof_kernels.c", "gcc", "-ffp-contract=fast", f"-I{ROOT}/src")
+    program = build(
+        "roof_kernels.c",
+        "gcc",
+        "-ffp-contract=fast",
+        f"-I{ROOT}/src/common",
+        f"-I{ROOT}/src/outside",
+    )
     symbols = dict(
         line.split()[::2] for line in work.run("nm", "--defined-only", program).stdout.splitlines()
     )

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "../../src/machine/kernels.c" // NOLINT: the other instruction sets are private to it
+#include "../../src/outside/machine/kernels.c" // NOLINT: the other instruction sets are private to it
 
 #define ROUNDS 1000
 

@@ -10,7 +10,7 @@ foreach(source IN LISTS tests)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
+set(runtime ${PROJECT_SOURCE_DIR}/src/inside/runtime)
 target_sources(test_objects PRIVATE ${runtime}/objects.c)
 target_sources(test_concurrency PRIVATE ${runtime}/objects.c ${runtime}/modules.c ${runtime}/cfi.c
     ${runtime}/unwind.c ${runtime}/regions/names.c ${runtime}/regions/registry.c)

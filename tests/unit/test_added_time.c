@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "collect/added_time.h"
+#include "sources/work/added_time.h"
 
 #define CYCLE 0.5 /* nanoseconds */
 #define assert_seconds(found, expected) assert_float_equal((double)(found) / SECOND, expected, 1e-3)
@@ -33,7 +33,7 @@ static void add_rank(struct result *result, double useful, double stalled)
     *LIST_ADD(result->process_times) = (struct result_process_time){
         id, .elapsed = elapsed, .threads = 1, .useful = own, .mpi = elapsed - own};
     *LIST_ADD(result->thread_times) = (struct result_thread_time){
-        id, NONE, NONE, {[ACTIVITY_USEFUL] = own, [ACTIVITY_MPI] = elapsed - own}};
+        id, NONE, NONE, {[STATE_USEFUL] = own, [STATE_MPI] = elapsed - own}};
 }
 
 static void add_work(struct result *result, double instructions, double inserted, double traced)
@@ -63,7 +63,7 @@ TEST(waiting_for_the_traced_rank_goes_with_its_windows)
         assert_seconds(time->mpi, 0);
     }
     LIST_EACH (time, result.thread_times)
-        assert_seconds(time->time[ACTIVITY_USEFUL] + 2 * time->time[ACTIVITY_MPI], 10);
+        assert_seconds(time->time[STATE_USEFUL] + 2 * time->time[STATE_MPI], 10);
     result_free(&result);
 }
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "collect/fold.h"
+#include "merge/fold.h"
 #include "segment/totals.h"
 #include "segment/writer.h"
 
@@ -74,7 +74,7 @@ TEST(time_after_the_last_sample_goes_to_that_sample)
     assert_int_equal(result.samples.count, 1);
     assert_int_equal(result.samples.items->cpu, CPU);
     assert_int_equal(result.contexts.count, 59);
-    assert_int_equal(result.thread_times.items->time[ACTIVITY_USEFUL], SECOND);
+    assert_int_equal(result.thread_times.items->time[STATE_USEFUL], SECOND);
     result_free(&result);
 }
 

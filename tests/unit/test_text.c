@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "binary/names.h"
-#include "collect/command_line.h"
+#include "launch/command_line.h"
 #include "report/page.h"
 
 TEST(symbols_read_as_source)

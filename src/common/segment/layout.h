@@ -1,0 +1,403 @@
+/* The segment: one process's measurements, in a file that the process maps.
+ *
+ * It is a row of blocks. The first holds the header; each of the others starts with a struct block
+ * and holds records of one kind. Records refer to each other by their offset in the file, 0 being
+ * none. A record is written before it is counted, and records are never moved or freed, so the
+ * file is a whole profile at every instant, even after SIGKILL.
+ *
+ * Unless a field says otherwise, only the thread that owns a record writes to it. Times named
+ * "tick" are in the units of clock_ticks. Change SEGMENT_VERSION with any change here. */
+#pragma once
+
+#include <stdalign.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "metrics/traces.h"
+#include "model/states.h"
+
+#define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
+#define SEGMENT_VERSION 7
+#define SEGMENT_MAX_SIZE ((size_t)256 << 20)
+#define BLOCK_SIZE ((size_t)1024)
+#define TIME_BUCKETS 128
+#define CPU_MASK_WORDS 32
+#define LANES_OF_A_DOUBT 64
+#define GLOBAL_NAME "Global"
+
+/* How many of the node's cores were busy during a sample. */
+enum utilisation {
+    UTILISATION_IDLE,
+    UTILISATION_POOR,
+    UTILISATION_OK,
+    UTILISATION_IDEAL,
+    UTILISATION_OVER,
+    UTILISATION_COUNT
+};
+
+/* The phases of a process. A set of open regions is one of these, or the offset of a struct
+ * segment_set. A process that never starts MPI stays in the first, which then counts as Global. */
+enum region_set { REGION_SET_STARTUP, REGION_SET_GLOBAL, REGION_SET_SHUTDOWN, REGION_SET_COUNT };
+
+/* The regions that cover the whole process, and those that cover one thread. */
+struct region_sets {
+    uint32_t process, thread;
+};
+
+/* Calls of a GPU's runtime have records of their own, by path. */
+enum site_kind { SITE_MPI, SITE_PARALLEL, SITE_TASK, SITE_GPU, SITE_KIND_COUNT };
+
+enum ending {
+    ENDING_NONE,  /* running, or killed */
+    ENDING_EXIT,  /* exit, or return from main */
+    ENDING_QUICK, /* _exit */
+    ENDING_EXEC,
+    ENDING_COUNT
+};
+
+/* What the runtime could not measure. The merge turns each count into a warning. */
+enum loss {
+#define LOSS(name) LOSS_##name,
+#include "model/ids.def"
+    LOSS_COUNT
+};
+
+/* One instant on all clocks. Two of them give the length of a tick. */
+struct instant {
+    uint64_t tick;
+    int64_t monotonic, real;
+};
+
+/* What a stand-in for another tool tells the rest of the node. */
+struct client_notice {
+    uint64_t published_key; /* not 0: other processes with this key may ask for the times */
+    uint32_t owes_report;
+    uint32_t report_options; /* for whoever writes it instead */
+};
+
+#define LONGEST_COUNTED_REGION 255
+
+struct count_plan {
+    uint8_t is_asked, is_chosen,
+        is_counted; /* the run is a counted one; of this rank; and it works */
+    uint8_t samples_masks, corrects_times;
+    uint16_t cycle;                          /* in picoseconds */
+    uint8_t keeps_totals;                    /* it runs in the cache, for the sake of events */
+    uint8_t tracing;                         /* an enum tracing */
+    char region[LONGEST_COUNTED_REGION + 1]; /* empty: the whole process */
+};
+
+struct trace_summary {
+    uint32_t cache_lines[CACHE_LEVELS]; /* as simulated for one thread */
+    uint32_t windows;
+    uint64_t instructions; /* whose dependences were followed */
+};
+
+/* Bytes in a block of text, with no null. */
+struct segment_text {
+    uint32_t offset, length;
+};
+
+struct segment_header {
+    uint64_t magic; /* written last */
+    uint32_t version;
+    uint32_t uses_counter;
+    struct instant start;
+    int64_t loading_cpu; /* the main thread's CPU clock at the start; it runs on across exec */
+    int32_t pid, parent_pid;
+    int32_t rank, world_size;          /* world_size is 0 without MPI */
+    uint64_t global_begin, global_end; /* ticks, or 0: MPI_Init returned, MPI_Finalize began */
+    uint32_t main_thread;              /* the first thread, or the one that called MPI_Init */
+    uint32_t aborted;                  /* MPI_Abort was called */
+    uint32_t abort_site;               /* where, if it returned, as MPICH 5's does */
+    uint32_t ending, forked;           /* forked: started by fork and not by exec */
+    int32_t exit_code;
+    uint32_t peak_threads; /* most threads in teams at once, with the main one */
+    uint32_t most_threads; /* alive at once */
+    uint64_t end_tick;
+    int64_t process_cpu; /* at the ending, with threads that were never seen */
+    char name[64];
+    struct client_notice notice;
+    struct count_plan count_plan;
+    struct trace_summary traces;
+    struct segment_text event_plan;
+    struct segment_text
+        gpu_metrics;       /* the names of a struct segment_gpu_count's values, with commas */
+    uint32_t event_words;  /* the length of each row of words; see events/plan.h */
+    uint32_t owes_profile; /* TAU's files have yet to be written */
+    uint32_t program;      /* its module */
+    uint32_t region_set;
+    uint64_t losses[LOSS_COUNT];    /* atomic */
+    alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
+};
+
+enum block_kind {
+    BLOCK_UNUSED,
+#define RECORD(name) BLOCK_##name,
+#include "model/ids.def"
+    BLOCK_KIND_COUNT
+};
+
+struct block {
+    uint16_t kind;
+    uint16_t length; /* in blocks */
+    uint32_t count;  /* records that are complete */
+    uint32_t thread; /* the owner of the records, for the kinds that have one */
+    uint32_t reserved;
+};
+
+enum module_role { MODULE_PROGRAM, MODULE_LIBC, MODULE_OPENMP, MODULE_EAVES, MODULE_GPU };
+
+struct segment_module {
+    struct block block;
+    uint32_t role;
+    uint32_t build_id_size;
+    uint8_t build_id[32];
+    int64_t modified; /* of the file, for modules with no build id */
+    char path[];      /* to the end of the block, with a null */
+};
+
+/* A place in the code. Without a module (generated code) the address is absolute. */
+struct code {
+    uint64_t address; /* as in the ELF file; for a caller, inside the call instruction */
+    uint32_t module;
+    uint32_t into_function; /* the distance from the start of its .eh_frame range */
+};
+
+/* A function that a compiler inside the program made. The collector adds these to its copy. */
+struct segment_symbol {
+    uint64_t address, size;
+    char name[152];
+};
+
+/* The links of a digital search tree, which only the writer follows. */
+struct search_links {
+    uint32_t sides[2];
+};
+
+/* A node of a thread's calling-context tree. A root has no parent and no code, and its address is
+ * an enum root_kind. */
+enum root_kind { ROOT_WHOLE, ROOT_INCOMPLETE, ROOT_KIND_COUNT };
+struct segment_frame {
+    struct search_links links;
+    struct code code;
+    uint32_t parent;
+    uint32_t children, tallies; /* for the writer */
+    uint32_t reserved;
+};
+
+/* The samples that ended in one frame, in one state and set of regions. Times in nanoseconds. */
+struct segment_tally {
+    uint32_t next; /* for the writer */
+    uint32_t frame;
+    uint32_t site; /* the MPI or GPU call in progress */
+    struct region_sets sets;
+    uint32_t state;
+    uint32_t samples;
+    uint32_t overflows; /* for the writer */
+    int64_t cpu;
+    int64_t uncounted;     /* of cpu, in a process that is counted: outside the cache */
+    int64_t added;         /* of cpu: what the counter is known to have taken */
+    int64_t added_samples; /* those that fell in its work */
+    int64_t blocked;       /* time asleep just before these samples */
+    int64_t gpu_idle; /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
+    int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
+};
+
+/* What a perf event counted before those of its overflows that fell in a tally. */
+struct segment_overflow {
+    uint32_t next; /* for the writer */
+    uint32_t tally;
+    uint64_t slot, count;
+};
+
+/* One thread's totals for an MPI call site or an OpenMP construct. */
+struct segment_site {
+    struct search_links links;
+    uint64_t calls, ticks, bytes;
+    uint64_t imbalance_ticks, scheduling_ticks; /* summed over the teams that this thread led */
+    struct code code;
+    struct code body; /* of a parallel region, where GCC's entry points tell it */
+    struct region_sets sets;
+    uint16_t kind;
+    uint16_t bytes_unknown;
+    uint32_t call;    /* the writer's number for the name */
+    uint32_t threads; /* the largest team */
+    char name[40];
+};
+
+/* Running totals of a thread. The entry of the current state lacks the interval that is open; a
+ * reader derives it from the others, which all add up to the age of the process. */
+struct thread_totals {
+    uint64_t ticks[STATE_COUNT];
+    uint64_t common_wait; /* waiting shared by all members, over the teams that this thread led */
+    uint64_t calls[SITE_KIND_COUNT];
+    uint64_t cycles, instructions; /* in useful states, up to the last transition or sample */
+};
+
+/* The same, summed over a process. */
+struct process_totals {
+    uint64_t main_mpi, main_gpu, main_otherwise; /* all but the main thread's useful time */
+    uint64_t team_useful, team_mpi, team_gpu, wait, scheduling, common_wait;
+    uint64_t calls[SITE_KIND_COUNT];
+    uint64_t cycles, instructions;
+};
+
+/* A named region, with the visits that covered the whole process. */
+struct segment_region {
+    uint64_t began; /* the tick at which the open visit did, or 0 */
+    uint64_t calls, elapsed;
+    uint32_t threads, resets;
+    uint32_t name; /* an offset, to bytes with no null */
+    uint16_t name_length;
+    uint8_t is_internal : 1, has_stray_end : 1, was_left_open : 1;
+    struct process_totals totals, at_begin;
+};
+
+/* A set of open regions: its parent, with one more. The parent lies before it. A reset of the
+ * region starts a new set, and what the earlier ones key is no longer the region's. To bound the
+ * segment, one that is reset more often than this is in none. */
+#define MOST_KEYED_RESETS 64
+struct segment_set {
+    uint32_t parent, region, resets;
+};
+
+/* One thread's own visits to a region. */
+struct segment_visits {
+    uint32_t thread, region;
+    uint64_t calls, depth;
+    uint32_t words;      /* a row of sums, less the thread's words while `is_metered` */
+    uint32_t is_metered; /* the open visit is not part of one that covers the process */
+    uint64_t ticks[STATE_COUNT], at_begin[STATE_COUNT];
+};
+
+/* One thread's time while a set covered the process. Useful and idle time follow from the rest. */
+#define BANKED_STATES STATE_ABSENT
+static inline bool state_is_banked(enum thread_state state)
+{
+    return state != STATE_USEFUL && state != STATE_IDLE;
+}
+struct segment_bank {
+    uint32_t thread, set;
+    uint64_t ticks[BANKED_STATES];
+    uint32_t words, reserved;
+};
+
+/* One thread's finished visits to a marker, in one group of events. */
+struct segment_marker {
+    uint32_t next; /* for the writer */
+    uint32_t region, group;
+    uint32_t words; /* two rows: the sums, and the thread's words when the open visit began */
+    uint32_t cpu, reserved;
+    uint64_t calls, ticks;
+    uint64_t began;       /* or 0 */
+    uint64_t first_began; /* orders the markers */
+};
+
+enum timer_kind { TIMER_NAMED, TIMER_FUNCTION, TIMER_MPI, TIMER_KIND_COUNT };
+
+/* The innermost few of a thread's open timers. A path of one timer describes it, and has its
+ * inclusive figures however it was reached. While a figure runs, the clock or the thread's words
+ * at its start have been taken off it, and a reader adds the present ones. */
+struct segment_path {
+    uint64_t calls, subroutines;
+    uint64_t exclusive, inclusive; /* run while it is the thread's path, and while it is `active` */
+    uint32_t active;
+    uint32_t words;  /* two rows: exclusive and inclusive */
+    uint32_t timer;  /* the path of only its innermost timer */
+    uint32_t prefix; /* without its innermost timer; both lie before it */
+    uint32_t suffix; /* without its outermost timer */
+    uint16_t length, kind;
+    union {
+        struct code code;
+        struct {
+            struct segment_text name, groups;
+        };
+    };
+};
+
+/* The numbers that a thread has reported under one name. */
+struct segment_statistic {
+    struct segment_text name;
+    uint32_t path, reserved;
+    uint64_t count;
+    double least, most, sum, squares;
+};
+
+/* Something that the program said about itself. Of those with one key, the latest holds. */
+struct segment_note {
+    struct segment_text key, value;
+    uint64_t written;
+    uint64_t room; /* for the writer */
+};
+
+/* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
+ * write it, under the counter's lock. While a thread is inside a function its blocks may be off by
+ * one, even below zero. */
+struct segment_count {
+    struct code code;
+    struct region_sets sets;
+    uint32_t thread, state;
+    uint32_t bytes; /* an offset, to a copy of the instructions */
+    uint16_t length;
+    uint8_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
+    uint8_t is_traced;
+    int64_t count, taken; /* for a sampled mask, the latter is the writer's */
+    int64_t inserted;     /* micro-operations of ours that ran with it */
+    int64_t variance;     /* of a count from a sampled mask, in units of LANES_OF_A_DOUBT */
+};
+
+/* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.
+ * When the rows run out, every other one is dropped and the shift grows. */
+struct time_axis {
+    uint32_t shift, filled;
+};
+
+/* A thread's words as it last read them, as its last sample did, and as far as banks hold them. */
+enum word_row { ROW_NOW, ROW_SAMPLED, ROW_BANKED, THREAD_ROWS };
+
+/* A thread, or several that lived one after another. */
+struct segment_thread {
+    struct block block;
+    uint32_t state;
+    uint32_t site; /* the MPI or GPU call in progress */
+    struct thread_totals totals;
+    uint64_t wait_before_team; /* ticks[STATE_OMP_WAIT] when it joined its team */
+    uint32_t in_team;
+    uint32_t region_set; /* of its own visits */
+    uint32_t words;      /* THREAD_ROWS rows */
+    uint32_t path;       /* of its open timers */
+    uint64_t path_since; /* the tick of their last change */
+
+    /* All that a worker and its leader exchange is on one cache line. The leader writes team_end;
+     * the worker learns only later that its wait became idling. */
+    alignas(64) uint64_t team_end;
+    struct seat {
+        uint64_t team;
+        uint64_t wait_origin; /* the team's end, less this, is the worker's waiting */
+        uint64_t scheduling;
+    } seat;
+
+    alignas(64) int64_t cpu; /* nanoseconds; at exit also written by the exiting thread */
+    int64_t sampled_up_to;   /* the value of cpu at the sample in last_tally */
+    int64_t preempted;
+    uint32_t last_tally;
+    uint32_t lives;
+    int32_t tid;
+    uint32_t is_worker;
+    uint32_t last_cpu; /* only with events */
+    struct code start_routine;
+    uint64_t cpus[CPU_MASK_WORDS];
+
+    /* Written by the thread that calls MPI_Init and MPI_Finalize. */
+    struct thread_totals at_global_begin, at_global_end;
+
+    /* Written by whoever opens or closes a region for the process: the totals at that moment. */
+    struct thread_totals banked;
+
+    struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
+    uint64_t cpu_rows[TIME_BUCKETS];
+    uint64_t state_rows[TIME_BUCKETS][STATE_COUNT];
+};
+
+_Static_assert(sizeof(struct segment_header) <= BLOCK_SIZE, "the header is one block");

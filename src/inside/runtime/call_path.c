@@ -1,0 +1,177 @@
+#include "runtime/call_path.h"
+
+#include <sched.h>
+
+#include "base/hash.h"
+#include "runtime/team.h"
+#include "runtime/trail.h"
+#include "segment/totals.h"
+#include "sources/openmp/probe/runtimes.h"
+
+#define MOST_STEPS 2048
+#define LONGEST_CYCLE 12
+
+static int leader_stack_readers;
+
+struct walk {
+    struct call_path *path;
+    bool past_leaf; /* the innermost frames have been dealt with */
+    struct code_info last_runtime_frame;
+    bool in_runtime;
+    struct trail *trail; /* only for a call of a GPU's runtime, whose frames are the innermost */
+};
+
+static bool repeats(const struct path_frame *newest, unsigned cycle)
+{
+    for (unsigned i = 0; i < cycle; i++)
+        if ((newest - i)->function != (newest - i - cycle)->function)
+            return false;
+    return true;
+}
+
+/* A cycle of calls that repeats is kept once. That keeps every function and every edge, and stops
+ * a recursive program from making a new path with each sample. */
+static bool push(struct call_path *path, const struct code_info *info)
+{
+    if (path->depth == CALL_PATH_DEPTH)
+        return false;
+    struct path_frame *frame = &path->frames[path->depth++];
+    uint64_t start = info->code.address - info->code.into_function;
+    *frame = (struct path_frame){info->code, hash_word(start) + info->code.module, info->role};
+    for (unsigned cycle = 1; cycle <= LONGEST_CYCLE && 2 * cycle <= path->depth; cycle++) {
+        if (repeats(frame, cycle)) {
+            path->depth -= cycle;
+            break;
+        }
+    }
+    return true;
+}
+
+/* The sample fell in the OpenMP runtime, or in libc on its behalf. Unless the program only asked
+ * for the time, it is waiting for a lock or handing out work. */
+static void leave_runtime_leaf(struct walk *walk)
+{
+    struct call_path *path = walk->path;
+    if (state_is_useful(path->state) && openmp_is_clock(&walk->last_runtime_frame.code)) {
+        push(path, &walk->last_runtime_frame);
+    } else {
+        path->depth = 0;
+        if (state_is_useful(path->state))
+            path->state = STATE_OMP_SCHEDULING;
+    }
+    walk->in_runtime = false;
+}
+
+static bool visit(struct walk *walk, const struct code_info *info, uintptr_t pc)
+{
+    struct call_path *path = walk->path;
+    bool useful = state_is_useful(path->state);
+    if (walk->trail && !path->depth && info->role != MODULE_PROGRAM)
+        return true;
+    if (info->role == MODULE_OPENMP || info->role == MODULE_EAVES) {
+        if (walk->past_leaf)
+            return true;
+        if (info->role == MODULE_EAVES && useful && !walk->in_runtime) {
+            /* Our own cost is shown, with that of the libc calls that we make. The program's calls,
+             * which a wrapper passes on through a pointer, are shown without the wrapper. */
+            walk->past_leaf = true;
+            if (path->depth && !returns_from_indirect_call(pc + 1))
+                path->depth = 0;
+            return path->depth || push(path, info);
+        }
+        if (info->role == MODULE_OPENMP || !walk->in_runtime)
+            walk->last_runtime_frame = *info;
+        walk->in_runtime = true;
+        return true;
+    }
+    if (walk->in_runtime) {
+        leave_runtime_leaf(walk);
+        walk->past_leaf = true;
+    }
+    walk->past_leaf |= useful && info->role != MODULE_LIBC;
+    return push(path, info);
+}
+
+/* The entry point, and libc's frames that call main or a thread's routine, say nothing. */
+static void drop_start_up(struct call_path *path)
+{
+    unsigned keep = state_is_useful(path->state) ? 1 : 0;
+    if (path->depth > keep)
+        path->depth--;
+    while (path->depth > keep && path->frames[path->depth - 1].role == MODULE_LIBC)
+        path->depth--;
+}
+
+static bool walk_to_root(struct walk *walk, struct cursor cursor)
+{
+    enum step step = STEP_CALLER;
+    for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
+        struct code_info info = unwind_look_up(cursor.pc);
+        step = visit(walk, &info, cursor.pc) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
+        if (walk->trail && step == STEP_CALLER)
+            trail_add_step(walk->trail, &info.rule, cursor.sp);
+    }
+    if (walk->in_runtime)
+        leave_runtime_leaf(walk);
+    if (step == STEP_ROOT)
+        drop_start_up(walk->path);
+    walk->past_leaf = true;
+    return step == STEP_ROOT;
+}
+
+/* A leader's frames outside its parallel region stay put until the team ends, so they are read
+ * only when a sample needs them. If the team ends meanwhile, the worker was idle after all. */
+static bool walk_leaders(struct walk *walk, const struct thread *thread)
+{
+    bool whole = true;
+    FETCH_ADD(leader_stack_readers, 1);
+    for (const struct team *team = thread->works_for;
+         team && whole && !LOAD(thread->record->team_end); team = team->leader_works_for)
+        whole = walk_to_root(walk, cursor_at_caller(team->opened_by, team->leader_stack));
+    FETCH_ADD(leader_stack_readers, -1);
+    if (!LOAD(thread->record->team_end))
+        return whole;
+    walk->path->depth = 0;
+    walk->path->state = STATE_IDLE;
+    return true;
+}
+
+void call_path_capture(struct call_path *path, const struct thread *thread,
+                       const ucontext_t *context)
+{
+    path->depth = 0;
+    path->state = thread_state_now(thread->record);
+    struct walk walk = {.path = path, .past_leaf = state_is_mpi(path->state)};
+    bool whole = true;
+    if (state_is_mpi(path->state))
+        whole = walk_to_root(&walk, cursor_at_caller(thread->mpi_caller, thread->stack));
+    else if (path->state != STATE_IDLE && !state_is_gpu(path->state))
+        whole = walk_to_root(&walk, cursor_at_signal(context, thread->stack));
+    if (whole && thread->works_for && !state_is_gpu(path->state))
+        whole = walk_leaders(&walk, thread);
+    path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
+}
+
+void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
+                           struct trail *trail)
+{
+    path->depth = 0;
+    path->state = STATE_GPU;
+    struct walk walk = {.path = path, .past_leaf = true, .trail = trail};
+    trail_begin(trail, from, thread->works_for ? (struct address_range){0, 0} : thread->stack);
+    bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack)) &&
+                 (!thread->works_for || walk_leaders(&walk, thread));
+    path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
+}
+
+void call_path_wait_for_readers(void)
+{
+    int64_t deadline = clock_now() + SECOND;
+    while (FETCH_ADD(leader_stack_readers, 0) && clock_now() < deadline)
+        sched_yield();
+}
+
+void call_path_forget_readers(void)
+{
+    leader_stack_readers = 0;
+}

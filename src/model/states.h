@@ -1,0 +1,100 @@
+/* What a thread can be doing. Every second of a thread has one state, and this is the one place
+ * that spells them: the segment, the result's columns, the tables, the timelines and the page are
+ * all made from these lists. Pure and async-signal-safe. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where a state's time goes in the POP efficiencies. */
+enum pop_share { POP_USEFUL, POP_MPI, POP_GPU, POP_TEAM_WAIT, POP_SCHEDULING, POP_IDLE };
+
+/* Time that none of these claims is useful. A state's place is stored in results, so only ever add
+ * to the end. The columns of the later states come last in their tables. */
+/* clang-format off */
+/*        name            key             label                letter  share */
+#define FIRST_STATES(STATE)                                                               \
+    STATE(MPI,            mpi,            "MPI",               'M',    POP_MPI)           \
+    STATE(OMP_WAIT,       omp_wait,       "OpenMP wait",       'w',    POP_TEAM_WAIT)     \
+    STATE(OMP_SCHEDULING, omp_scheduling, "OpenMP scheduling", 's',    POP_SCHEDULING)    \
+    STATE(IDLE,           idle,           "idle",              '.',    POP_IDLE)
+#define LATER_STATES(STATE)                                                               \
+    STATE(GPU,            gpu,            "GPU runtime",       'G',    POP_GPU)
+#define EACH_STATE(STATE) FIRST_STATES(STATE) LATER_STATES(STATE)
+
+/* Outside OpenMP's teams only the main thread counts in the efficiencies. So a state that occurs
+ * both in and outside them has a twin for the inside, which results add to the state itself. */
+#define EACH_TEAM_TWIN(TWIN) TWIN(MPI) TWIN(GPU)
+
+enum thread_state {
+    STATE_USEFUL,      /* outside any team */
+    STATE_TEAM_USEFUL, /* inside one */
+#define STATE(name, ...) STATE_##name,
+    EACH_STATE(STATE)
+#undef STATE
+    STORED_STATE_COUNT,
+    LAST_STORED_STATE = STORED_STATE_COUNT - 1,
+#define TWIN(name) STATE_TEAM_##name,
+    EACH_TEAM_TWIN(TWIN)
+#undef TWIN
+    STATE_ABSENT, /* not yet started, or ended */
+    STATE_COUNT
+};
+/* clang-format on */
+
+#define FIRST_LISTED_STATE (STATE_TEAM_USEFUL + 1)
+
+/* As a result has it. */
+static inline enum thread_state state_stored(enum thread_state state)
+{
+#define TWIN(name) state == STATE_TEAM_##name ? STATE_##name:
+    return EACH_TEAM_TWIN(TWIN) state == STATE_ABSENT ? STATE_IDLE : state;
+#undef TWIN
+}
+
+static inline enum pop_share state_share(enum thread_state state)
+{
+#define STATE(name, key, label, letter, share) state_stored(state) == STATE_##name ? share:
+    return EACH_STATE(STATE) POP_USEFUL;
+#undef STATE
+}
+
+static inline bool state_is_useful(enum thread_state state)
+{
+    return state_share(state) == POP_USEFUL;
+}
+
+static inline bool state_is_mpi(enum thread_state state)
+{
+    return state_stored(state) == STATE_MPI;
+}
+
+static inline bool state_is_gpu(enum thread_state state)
+{
+    return state_stored(state) == STATE_GPU;
+}
+
+/* As it would stand in a sentence. */
+static inline const char *state_label(enum thread_state state)
+{
+#define STATE(name, key, label, ...) state_stored(state) == STATE_##name ? label:
+    return state == STATE_ABSENT ? "ended" : EACH_STATE(STATE) "useful";
+#undef STATE
+}
+
+/* These two sum the states with that share, at no cost for the rest if it is a constant: those that
+ * a result keeps apart, and the twins. */
+static inline uint64_t ticks_with_share(const uint64_t ticks[STATE_COUNT], enum pop_share share)
+{
+#define STATE(name, ...) (state_share(STATE_##name) == share ? ticks[STATE_##name] : 0) +
+    return EACH_STATE(STATE)(share == POP_USEFUL ? ticks[STATE_USEFUL] : 0);
+#undef STATE
+}
+
+static inline uint64_t team_ticks_with_share(const uint64_t ticks[STATE_COUNT],
+                                             enum pop_share share)
+{
+#define TWIN(name) (state_share(STATE_##name) == share ? ticks[STATE_TEAM_##name] : 0) +
+    return EACH_TEAM_TWIN(TWIN)(share == POP_USEFUL ? ticks[STATE_TEAM_USEFUL] : 0);
+#undef TWIN
+}

@@ -1,0 +1,134 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/parts.h"
+#include "base/text.h"
+#include "cli/results.h"
+#include "cli/verb.h"
+#include "node/recover.h"
+#include "report/report.h"
+
+#define DEFAULT_LIMIT 40
+
+enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, METRIC, SORT, TIMER, CALL_PATHS };
+
+static const struct verb_option options[] = {
+    [REGION] = {"region", 0, "NAME",
+                "Only this region; Global leaves out MPI's start-up and shutdown"},
+    [RANK] = {"rank", 0, "N", "Only this MPI rank, or a range such as 4-7"},
+    [FORMAT] = {"format", 0, "FORMAT",
+                "text (the default), json, csv, html, or svg for the roofline"},
+    [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
+    [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
+    [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
+    [METRIC] = {"metric", 0, "NAME",
+                "For timers: TIME (in text the default), or one of the run's events"},
+    [SORT] = {"sort", 0, "KEY",
+              "For timers: inclusive, exclusive, calls, subroutines, or per-call"},
+    [TIMER] = {"timer", 0, "NAME", "For timers: this one, across all ranks and threads"},
+    [CALL_PATHS] = {"call-paths", 0, NULL, "For timers: also each path of them"},
+    {0},
+};
+
+static enum timer_order order_named(const char *name)
+{
+    static const char *const names[TIMER_ORDER_COUNT] = {
+        "inclusive", "exclusive", "calls", "subroutines", "per-call", "exclusive-per-call"};
+    for (enum timer_order order = 0; order < TIMER_ORDER_COUNT; order++)
+        if (!name || !strcasecmp(name, names[order]))
+            return order;
+    usage_error(&report_verb,
+                "cannot sort by \"%s\"; choose inclusive, exclusive, calls, subroutines, per-call "
+                "or exclusive-per-call",
+                name);
+}
+
+static struct timer_query query_of(const struct arguments *arguments, const struct view *view,
+                                   bool is_text)
+{
+    const char *const *values = arguments->values;
+    bool shows_timers = view && view->table == timers_table;
+    for (int option = METRIC; option <= CALL_PATHS; option++)
+        if (values[option] && !shows_timers)
+            usage_error(arguments->verb, "--%s is for the timers view", options[option].name);
+    return (struct timer_query){values[METRIC] ? values[METRIC]
+                                : is_text      ? TIME_METRIC
+                                               : NULL,
+                                values[TIMER], order_named(values[SORT]), values[CALL_PATHS],
+                                .uses_samples = shows_timers};
+}
+
+static const struct view *view_named(const char *name)
+{
+    char *known = text_copy("summary");
+    const struct view *view = views;
+    for (; view->name && strcasecmp(view->name, name) != 0; view++)
+        text_append(&known, ", %s", view->name);
+    if (!view->name && strcasecmp(name, "summary") != 0)
+        usage_error(&report_verb, "unknown view \"%s\"; choose one of %s", name, known);
+    free(known);
+    return view->name ? view : NULL;
+}
+
+static bool has_chart(struct analysis *analysis, struct error *error)
+{
+    struct table table = roofline_table(analysis);
+    return analysis->charts.count ||
+           fail(error, "there is no roofline to draw. %s",
+                table.count ? roofs_table(analysis).when_empty : table.when_empty);
+}
+
+static int run(const struct arguments *arguments)
+{
+    static const struct format formats[] = {{"text", report_text}, {"json", report_json},
+                                            {"csv", report_csv},   {"svg", report_svg},
+                                            {"html", report_html}, {0}};
+    const char *const *values = arguments->values;
+    if (arguments->rest_count < 1 || arguments->rest_count > 2)
+        usage_error(arguments->verb, "name one result, and at most one view");
+    renderer *render = format_named(arguments->verb, formats, values[FORMAT]);
+    struct selection selection = selection_of(arguments, REGION, RANK);
+    struct analysis analysis = {0};
+    struct report report = {
+        .analysis = &analysis,
+        .view = arguments->rest[1] ? view_named(arguments->rest[1]) : NULL,
+        .limit = (size_t)option_number(arguments, LIMIT, 0, INT32_MAX, DEFAULT_LIMIT)};
+    if (render == report_svg && report.view && report.view->table != roofline_table)
+        usage_error(arguments->verb, "only the roofline view has the format svg");
+    struct timer_query query = query_of(arguments, report.view, render == report_text);
+    char *path = find_result(arguments->rest[0]);
+    report.path = path;
+    struct result result;
+    struct error error;
+    bool done = recover_and_read(path, &result, &error) &&
+                analysis_open(&analysis, &result, selection, &error);
+    analysis.shows_loops = values[LOOPS];
+    analysis.timer_query = query;
+    report.withheld = done && values[OUTPUT] ? result_withheld_mode(&result, values[OUTPUT]) : 0;
+    done = done && timers_check_query(&analysis, &error) &&
+           (render != report_svg || has_chart(&analysis, &error)) &&
+           check_output(values[OUTPUT], path, &error) &&
+           write_report(&report, render, values[OUTPUT], &error);
+    if (!done)
+        say("%s", error.message);
+    analysis_free(&analysis);
+    result_free(&result);
+    free(path);
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+const struct verb report_verb = {
+    .name = "report",
+    .usage = "FILE [VIEW] [OPTIONS]",
+    .summary = "Show a result as text, JSON, CSV, HTML or SVG\n\n"
+               "If the run was killed before it wrote FILE, this merges what its nodes left.",
+    .examples = "  eaves report profile.eaves\n"
+                "  eaves report profile.eaves top-down --rank 3 --loops\n"
+                "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
+                "  eaves report profile.eaves timers --metric PAPI_FP_INS --timer solve\n"
+                "  eaves report profile.eaves --format json\n"
+                "  eaves report profile.eaves --format html -o profile.html\n",
+    .options = options,
+    .takes_view = true,
+    .run = run,
+};

@@ -1,0 +1,43 @@
+#include "compare/subject.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "node/recover.h"
+
+/* By its contents, because TALP's files can have any name. */
+static bool looks_like_json(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    char start[8] = "";
+    if (dot && !strcasecmp(dot, ".json"))
+        return true;
+    FILE *file = dot && !strcmp(dot, RESULT_SUFFIX) ? NULL : fopen(path, "re");
+    if (file) {
+        (void)!fread(start, 1, sizeof start - 1, file);
+        fclose(file);
+    }
+    return strchr(start, '{');
+}
+
+bool subject_open(struct subject *subject, const char *path, const char *region,
+                  struct error *error)
+{
+    struct error cause;
+    *subject = (struct subject){.is_talp = looks_like_json(path)};
+    if (subject->is_talp)
+        return subject_read_talp(subject, path, region, error);
+    if (!recover_and_read(path, &subject->result, error))
+        return false;
+    if (!subject->result.processes.count)
+        return fail(error, "%s has no measured process; name the result of a run", path);
+    return analysis_open(&subject->analysis, &subject->result,
+                         (struct selection){region, NONE, NONE}, &cause) ||
+           fail(error, "%s: %s", path, cause.message);
+}
+
+void subject_free(struct subject *subject)
+{
+    analysis_free(&subject->analysis);
+    result_free(&subject->result);
+}

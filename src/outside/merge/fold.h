@@ -1,0 +1,123 @@
+/* Folding one segment into a result: shared by the fold_*.c files. Not thread-safe. */
+#pragma once
+
+#include "segment/reading.h"
+#include "sources/work/blocks.h"
+#include "store/node_file.h"
+
+/* The CPU time that earlier programs used in the same process, before an exec. */
+struct cpu_clocks {
+    int64_t main_thread, process;
+};
+
+struct fold {
+    /* The caller sets these. */
+    struct result *result;
+    struct catalogue *catalogue;
+    struct blocks *blocks; /* NULL leaves out counts and traces */
+    const struct segment_reader *reader;
+    const struct entry_header *entry;
+    int64_t node;
+    struct cpu_clocks inherited; /* replaced by what this program leaves */
+    /* These tell the fate of a process that recorded no ending. */
+    bool has_successor; /* another program followed it in its process */
+    bool ended_well;    /* no measured parent could see its end, but the whole job succeeded */
+
+    int64_t process, first_thread; /* rows; threads are in the reader's order */
+    double tick;                   /* in nanoseconds */
+    uint64_t end_tick;
+    int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
+    struct map set_ids, work_rows;
+    struct plan *plan; /* empty in a run without events */
+    char *plan_text;
+    int64_t group_ids[MOST_GROUPS], event_ids[MOST_EVENTS]; /* in the plan's order */
+};
+
+/* Adds all rows of the process. The run's start and length must be known. */
+void fold_process(struct fold *fold);
+
+/* When the process ended or was last seen, on the monotonic clock. */
+int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry);
+
+void fold_times(struct fold *fold);
+void fold_regions(struct fold *fold);
+void fold_timeline(struct fold *fold);
+void fold_frames(struct fold *fold);
+void fold_samples(struct fold *fold);
+void fold_counts(struct fold *fold);
+void fold_sites(struct fold *fold);
+void fold_plan(struct fold *fold);
+void fold_events(struct fold *fold);
+void fold_timers(struct fold *fold);
+
+/* For the rows of work from that one on, which are this process's. */
+void fold_traces(struct fold *fold, size_t first_row);
+struct traffic_sums;
+void fold_dependences(struct fold *fold);
+void fold_accesses(struct fold *fold, struct traffic_sums *traffic);
+/* In the first cache, of one instruction; NAN if it was never simulated. */
+double traffic_miss_rate(struct traffic_sums *sums, const struct code *code);
+/* NONE if there is no such struct segment_step. */
+int64_t fold_step_context(struct fold *fold, uint32_t offset);
+
+/* These come after fold_frames. */
+int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
+void fold_overflows(struct fold *fold);
+void fold_gpus(struct fold *fold);
+/* Of the call with that record, which may be missing. */
+int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset);
+/* NONE for a root, or if there is no such frame. */
+int64_t fold_frame_context(const struct fold *fold, uint32_t offset);
+
+/* As plan_value, but counted events have none in a process that ran natively. */
+struct event_value fold_event_value(const struct fold *fold, size_t event, const uint64_t *words);
+
+/* NONE if it is not one that the result has. */
+int64_t fold_region_id(const struct fold *fold, const struct segment_region *region);
+
+struct location fold_location(struct fold *fold, const struct code *code);
+int64_t fold_site_id(struct fold *fold, const struct segment_site *site);
+/* The time so far of an MPI or GPU call that never returned; else 0. */
+uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record record);
+int64_t fold_region_set(struct fold *fold, struct region_sets sets);
+struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, int64_t region,
+                                            const struct thread_totals *totals);
+struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
+                                              struct process_times in_ticks);
+/* The row with the key's thread, context and set. Valid until the next call. */
+struct result_work *fold_work(struct fold *fold, struct result_work key);
+
+static inline size_t fold_count(const struct fold *fold, enum block_kind kind)
+{
+    return segment_count(fold->reader, kind);
+}
+
+static inline const void *fold_record(const struct fold *fold, enum block_kind kind, size_t index)
+{
+    return segment_record(fold->reader, kind, index);
+}
+
+static inline const void *fold_at(const struct fold *fold, struct segment_record record)
+{
+    return fold->reader->image + record.offset;
+}
+
+static inline int64_t fold_bucket_width(const struct fold *fold)
+{
+    return fold->result->runs.items->elapsed / TIMELINE_BUCKETS + 1;
+}
+
+static inline int64_t fold_thread_id(const struct fold *fold, uint32_t offset)
+{
+    return fold->first_thread + segment_reader_index(fold->reader, BLOCK_THREAD, offset);
+}
+
+static inline const struct segment_thread *fold_main_thread(const struct fold *fold)
+{
+    return segment_reader_get(fold->reader, BLOCK_THREAD, fold->reader->header->main_thread);
+}
+
+static inline int64_t fold_nanoseconds(const struct fold *fold, uint64_t ticks)
+{
+    return (int64_t)scale_ticks(ticks, fold->tick);
+}

@@ -1,0 +1,48 @@
+/* Copying the files in a node's folder into a node file, for the collector. */
+#pragma once
+
+#include "base/files.h"
+#include "base/map.h"
+#include "store/binaries.h"
+#include "store/node_file.h"
+
+struct gathering {
+    const char *path;
+    int folder;
+    struct board *board;
+    struct node_file file;
+    struct map entry_of_name;
+    LIST(struct watched_file) watched; /* held open, as /dev/shm may be cleaned under a live job */
+    struct map is_watched;
+    struct binaries binaries;
+    struct map silent_entries; /* of processes that recorded no ending, by pid and by -parent */
+    uint64_t reaped_read;
+    text_list folded; /* ended and copied; to be removed once the node file is safe */
+
+    /* As of the last look. */
+    unsigned live_segments, live_tasks, unready;
+    int64_t last_exec;   /* when a process last ended by exec: its successor may yet appear */
+    bool has_outer_task; /* an `eaves run` outside any launcher supervises here */
+    bool lost_a_task;    /* one was killed, and never saw its command end */
+    bool ended_abnormally;
+    struct client_notice debt; /* of a process that ended while it owed a report */
+    bool owes_profiles;        /* one ended without TAU's files */
+};
+
+/* Continues from what an earlier collector of this folder wrote. */
+void gather_resume(struct gathering *gathering, const char *node_file);
+
+/* Copies every file whose owner has ended, and with `live_too` the others as they are now. */
+void gather(struct gathering *gathering, bool live_too);
+
+/* Copies one segment, whose process is waiting for us, as it is now. It needs no board. */
+void gather_own(struct gathering *gathering, const char *name);
+
+/* False once the folder has been removed; its path may then be another collector's. */
+bool gather_owns_path(const struct gathering *gathering);
+
+/* Of the segments that were created, how many were never seen. */
+uint32_t gather_count_vanished(const struct gathering *gathering);
+
+void gather_remove_folded(struct gathering *gathering);
+void gathering_free(struct gathering *gathering);

@@ -1,0 +1,101 @@
+/* What the compiler said of a loop, and what the executed code says of the build. */
+#include "analysis/rules/rules.h"
+#include "passes/advice/rules.h"
+
+#define NOTED_SHARE 0.1 /* of the time in hot loops */
+
+const char *remark_text(struct analysis *analysis, const struct facts *loop)
+{
+    static const char *const causes[CAUSE_VECTORIZED] = {
+        [CAUSE_OTHER] = "it gave a reason that eaves does not know",
+        [CAUSE_NESTED] = "it has other loops inside",
+        [CAUSE_STATEMENT] = "a statement has no vector form for this instruction set",
+        [CAUSE_COST] = "it expects no gain at this level of optimisation",
+        [CAUSE_LAYOUT] = "the elements do not lie side by side",
+        [CAUSE_TRIPS_UNKNOWN] = "it cannot work out the trips beforehand",
+        [CAUSE_BRANCHES] = "the loop has branches",
+        [CAUSE_SCALAR_CYCLE] = "a variable passes from one trip to the next",
+        [CAUSE_CALL] = "the loop calls a function",
+        [CAUSE_FLOAT_ORDER] = "it may not reorder floating-point operations",
+        [CAUSE_ALIASING] = "it cannot rule out that the arrays overlap",
+        [CAUSE_DEPENDENCE] = "it sees, or cannot rule out, a dependence between trips",
+        [CAUSE_DISABLED] = "its vectorizer was off",
+    };
+    const struct result_remark *remark = loop->remark;
+    if (!remark)
+        return NULL;
+    if (remark->cause == CAUSE_VECTORIZED)
+        return analysis_text(analysis,
+                             runs_vectors(loop)
+                                 ? "%s vectorized it."
+                                 : "%s made vector code, but scalar code ran: the trips were too "
+                                   "few, a check for overlap failed, or the build differs.",
+                             remark->compiler);
+    if (runs_vectors(loop))
+        return analysis_text(
+            analysis, "%s says that it did not vectorize the loop, but vector instructions ran.",
+            remark->compiler);
+    return analysis_text(analysis, "%s did not vectorize it, because %s.", remark->compiler,
+                         causes[remark->cause]);
+}
+
+static void note(struct analysis *analysis, const char *kind, double share, const char *text)
+{
+    *LIST_ADD(analysis->build_notes) = (struct build_row){kind, text, share};
+}
+
+void note_build(struct analysis *analysis, const struct facts *loops)
+{
+    const struct result *result = analysis->result;
+    double all = 0, unoptimised = 0, old = 0, unnamed = 0, scalar = 0;
+    for (const struct facts *loop = loops; loop < loops + result->loops.count; loop++) {
+        if (!loop->row || is_in_system_library(analysis, loop))
+            continue;
+        double time = loop->row->self.covered;
+        all += time;
+        unoptimised += loop->traits & TRAIT(UNOPTIMISED) ? time : 0;
+        old += loop->traits & TRAIT(ONLY_SSE) ? time : 0;
+        unnamed += !loop->row->place.file ? time : 0;
+        scalar += !runs_vectors(loop) ? time : 0;
+    }
+    if (unoptimised > NOTED_SHARE * all)
+        note(analysis, "unoptimised", unoptimised / all,
+             analysis_text(analysis,
+                           "%.0f%% of the loops' time is in code that was not optimised. Build "
+                           "with `-O2` before anything else.",
+                           100 * unoptimised / all));
+    if (old > NOTED_SHARE * all && machine_vector_bits(result) > 128)
+        note(analysis, "instruction_set", old / all,
+             analysis_text(analysis,
+                           "%.0f%% of the loops' time is in code built for SSE, and this CPU has "
+                           "%s. Build with `-march=native`.",
+                           100 * old / all, result->machines.items->instruction_set));
+    if (unnamed > NOTED_SHARE * all)
+        note(analysis, "no_lines", unnamed / all,
+             "Loops without debug information are named by function and address. Build with `-g` "
+             "to get their lines; it costs no speed.");
+    if (!result->remarks.count && scalar > NOTED_SHARE * all)
+        note(analysis, "no_remarks", scalar / all,
+             "For the compiler's reasons, build with `-fsave-optimization-record`, and name the "
+             "build's folder with `--remarks DIR`.");
+}
+
+bool is_in_system_library(const struct analysis *analysis, const struct facts *loop)
+{
+    return is_system_library(analysis->result,
+                             analysis->result->loops.items[loop->row->id].function);
+}
+
+struct table build_table(struct analysis *analysis)
+{
+#define ROW struct build_row
+    static const struct column columns[] = {COLUMN(kind, NULL, TEXT, NULL),
+                                            COLUMN(share, NULL, SHARE, SAMPLED),
+                                            COLUMN(text, "Build", TEXT, NULL),
+                                            {0}};
+#undef ROW
+    analyse_advice(analysis);
+    return TABLE_OF("build", analysis->build_notes, columns,
+                    .when_empty = analysis->advice.count ? "Nothing was noticed about the build."
+                                                         : advice_table(analysis).when_empty);
+}

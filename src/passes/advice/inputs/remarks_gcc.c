@@ -1,0 +1,186 @@
+/* GCC's file is an array of three: about the compiler, its passes, and the records. The reason that
+ * it prints for a loop is that of its last try, with the smallest vectors, and mostly misleads. The
+ * real one lies among the children of the record in which it analyses the loop. */
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "passes/advice/inputs/remarks.h"
+
+#define LONGEST_TEXT 200
+#define END_OF_TRY "***** Analysis"
+#define ALIAS_CHECKS "vect_prune_runtime_alias_test_list"
+
+static const struct remark_phrase phrases[] = {
+    {"possible dependence between data-refs", CAUSE_DEPENDENCE},
+    {"bad data dependence", CAUSE_DEPENDENCE},
+    {"run-time tests exceeds", CAUSE_ALIASING},
+    {"would need a runtime alias check", CAUSE_ALIASING},
+    {"runtime alias check not supported", CAUSE_ALIASING},
+    {"versioning for alias not supported", CAUSE_ALIASING},
+    {"possible alias involving", CAUSE_ALIASING},
+    {"unsafe fp math", CAUSE_FLOAT_ORDER},
+    {"in-order", CAUSE_FLOAT_ORDER},
+    {"contains function calls", CAUSE_CALL},
+    {"statement clobbers memory", CAUSE_CALL},
+    {"function is not vectorizable", CAUSE_CALL},
+    {"def-use cycle", CAUSE_SCALAR_CYCLE},
+    {"reduction used in loop", CAUSE_SCALAR_CYCLE},
+    {"unsupported use in stmt", CAUSE_SCALAR_CYCLE},
+    {"control flow in loop", CAUSE_BRANCHES},
+    {"multiple exits", CAUSE_BRANCHES},
+    {"number of iterations cannot be computed", CAUSE_TRIPS_UNKNOWN},
+    {"complicated access pattern", CAUSE_LAYOUT},
+    {"not suitable for", CAUSE_LAYOUT},
+    {"data ref analysis failed", CAUSE_LAYOUT},
+    {"not profitable", CAUSE_COST},
+    {"iteration count too small", CAUSE_COST},
+    {"would need to be peeled", CAUSE_COST},
+    {"not worthwhile", CAUSE_COST},
+    {"relevant stmt not supported", CAUSE_STATEMENT},
+    {"no vectype", CAUSE_STATEMENT},
+    {"nested loops", CAUSE_NESTED},
+    {"inner loops", CAUSE_NESTED},
+    {0},
+};
+
+static bool has_kind(const json_t *record, const char *kind)
+{
+    const char *own = json_string_value(json_object_get(record, "kind"));
+    return own && !strcmp(own, kind);
+}
+
+/* Its words, without the statements and expressions between them. The caller frees. */
+static char *message_of(const json_t *record)
+{
+    char *text = text_copy("");
+    size_t i;
+    json_t *part;
+    json_array_foreach (json_object_get(record, "message"), i, part)
+        text_append(&text, "%s", json_is_string(part) ? json_string_value(part) : "...");
+    return text;
+}
+
+/* The line of a message that has the cause. */
+static char *telling_line(char *message, enum remark_cause cause)
+{
+    char *rest = NULL, *line = strtok_r(message, "\n", &rest);
+    while (line && remark_cause_in(line, phrases) != cause)
+        line = strtok_r(NULL, "\n", &rest);
+    return text_format("%.*s", LONGEST_TEXT, line ? line : "");
+}
+
+static bool starts_about(const json_t *record, const char *words)
+{
+    const char *start = json_string_value(json_array_get(json_object_get(record, "message"), 0));
+    return start && strstr(start, words);
+}
+
+/* A failure to check for overlap at run time is recorded without its words. */
+static bool fails_alias_checks(const json_t *record)
+{
+    size_t i;
+    json_t *child;
+    json_array_foreach (json_object_get(record, "children"), i, child)
+        if (has_kind(child, "failure") && starts_about(record, ALIAS_CHECKS))
+            return true;
+    return false;
+}
+
+static void find_cause(const json_t *record, struct remark *remark)
+{
+    size_t i;
+    json_t *child;
+    json_array_foreach (json_object_get(record, "children"), i, child) {
+        if (remark->cause > CAUSE_STATEMENT && starts_about(child, END_OF_TRY))
+            return;
+        find_cause(child, remark);
+    }
+    if (remark->cause < CAUSE_ALIASING && fails_alias_checks(record)) {
+        free(remark->text);
+        remark->text = text_copy(ALIAS_CHECKS " failed");
+        remark->cause = CAUSE_ALIASING;
+    }
+    if (!has_kind(record, "failure"))
+        return;
+    char *message = message_of(record);
+    enum remark_cause cause = remark_cause_in(message, phrases);
+    if (cause > remark->cause || !remark->text) {
+        free(remark->text);
+        remark->text = telling_line(message, remark->cause = cause);
+    }
+    free(message);
+}
+
+static void add_record(const json_t *record, remark_list *remarks)
+{
+    const char *file = NULL;
+    json_int_t line = 0;
+    if (json_unpack((json_t *)record, "{s:{s:s,s:I}}", "location", "file", &file, "line", &line))
+        return;
+    struct remark remark = {.line = line, .is_at_loop = true};
+    char *message = message_of(record);
+    if (has_kind(record, "success") && strstr(message, "loop vectorized")) {
+        remark.cause = CAUSE_VECTORIZED;
+        remark.text = telling_line(message, CAUSE_OTHER);
+    } else if (has_kind(record, "scope") && strstr(message, "analyze_loop_nest")) {
+        find_cause(record, &remark);
+        remark.text = remark.text ? remark.text : text_copy("");
+    }
+    if (remark.text) {
+        remark.file = text_copy(file);
+        *LIST_ADD(*remarks) = remark;
+    }
+    free(message);
+}
+
+struct cursor {
+    const char *at, *end;
+};
+
+static bool skip(struct cursor *cursor, char mark)
+{
+    cursor->at += strspn(cursor->at, " \t\r\n");
+    bool is_there = *cursor->at == mark;
+    cursor->at += is_there;
+    return is_there;
+}
+
+/* One value at a time, because as a whole the file takes many times its size. */
+static json_t *next_value(struct cursor *cursor)
+{
+    json_error_t error;
+    json_t *value =
+        json_loadb(cursor->at, (size_t)(cursor->end - cursor->at), JSON_DISABLE_EOF_CHECK, &error);
+    cursor->at += value ? error.position : 0;
+    return value;
+}
+
+static bool read_head(struct cursor *cursor)
+{
+    const char *format = NULL;
+    json_t *about = skip(cursor, '[') ? next_value(cursor) : NULL;
+    json_t *passes = about && skip(cursor, ',') ? next_value(cursor) : NULL;
+    bool is_known =
+        passes && !json_unpack(about, "{s:s}", "format", &format) && !strcmp(format, "1");
+    json_decref(about);
+    json_decref(passes);
+    return is_known && skip(cursor, ',') && skip(cursor, '[');
+}
+
+bool remarks_read_gcc(const char *text, size_t size, remark_list *remarks, struct error *error)
+{
+    struct cursor cursor = {text, text + size};
+    if (!read_head(&cursor))
+        return fail(error, "is not in version 1 of GCC's format");
+    while (!skip(&cursor, ']')) {
+        json_t *record = next_value(&cursor);
+        if (!record)
+            return fail(error, "is damaged or cut short");
+        add_record(record, remarks);
+        json_decref(record);
+        skip(&cursor, ',');
+    }
+    return true;
+}

@@ -1,0 +1,116 @@
+/* Whether a loop fetches lines that it, or the loop around it, could have found in the cache. */
+#include "passes/advice/rules.h"
+
+#define MISSING_RATE 0.5 /* of an access that jumps */
+#define LEAST_SHARE 0.08 /* of all accesses, the misses that could be saved */
+#define LEAST_GAIN 1.2
+#define LOW_PART 0.1
+#define SWEEP_SHARE 0.5 /* of the time, what the caches beyond the second take */
+
+struct misses {
+    double accesses;
+    double jumping;  /* of accesses that jump, while the loop around moves them a little */
+    double repeated; /* of those that sweep what the last visit did */
+    const struct result_access *worst;
+    bool would_jump; /* another access, with the loops interchanged */
+};
+
+static struct misses misses_of(const struct facts *loop)
+{
+    struct misses misses = {0};
+    LIST_EACH (each, loop->accesses) {
+        const struct result_access *access = *each;
+        double count = (double)access->count, outer = fabs(access->outer_stride);
+        misses.accesses += count;
+        misses.would_jump |= outer >= CACHE_LINE && access->pattern == PATTERN_UNIT;
+        if (access->pattern == PATTERN_UNIT && outer == 0)
+            misses.repeated += count * fmax(access->miss_rate, 0);
+        if (access->pattern != PATTERN_FIXED || fabs(access->stride) < 2 * CACHE_LINE ||
+            !(outer > 0 && outer < CACHE_LINE) || !(access->miss_rate >= MISSING_RATE))
+            continue;
+        misses.jumping += count * access->miss_rate;
+        if (!misses.worst || access->count > misses.worst->count)
+            misses.worst = access;
+    }
+    return misses;
+}
+
+/* As fast as its instructions can issue, and its data can come from the last cache in whole lines.
+ */
+static double best_speedup(const struct analysis *analysis, const struct facts *loop)
+{
+    const struct work *work = &loop->whole;
+    double issuing =
+        (double)work->of[WORK_INSTRUCTIONS] / thread_roof(analysis, ROOF_INT, loop->threads);
+    return loop->cpu_s / fmax(issuing / 2, (double)work_bytes(work) / 2 /
+                                               thread_roof(analysis, ROOF_L2, loop->threads));
+}
+
+static const char *caution_of(struct analysis *analysis, const struct facts *outer)
+{
+    const struct result_dependence *blocking = blocking_dependence(outer, 0);
+    if (blocking && blocking->kind != DEPENDENCE_SHARED_UPDATE)
+        return analysis_text(analysis, " Keep the order that the outer loop needs: %s",
+                             dependence_judgement(analysis, blocking).evidence);
+    return outer->is_analysed
+               ? ""
+               : " The outer loop was not analysed, so check that its order is free.";
+}
+
+static struct judgement judge_jumps(struct analysis *analysis, const struct facts *loop,
+                                    const struct facts *outer, struct misses misses)
+{
+    const struct result_access *worst = misses.worst;
+    const char *other = outer->row->name, *caution = caution_of(analysis, outer);
+    return (struct judgement){
+        misses.would_jump ? "block it" : "interchange",
+        analysis_text(analysis,
+                      "At %s an access moves by %s in each trip, and misses the simulated L1 cache "
+                      "%.0f%% of the time. The loop around it moves that access by only %s.",
+                      context_text(analysis, worst->context),
+                      bytes_text(analysis, fabs(worst->stride)), 100 * worst->miss_rate,
+                      bytes_text(analysis, fabs(worst->outer_stride))),
+        .action = misses.would_jump
+                      ? analysis_text(analysis,
+                                      "Another access needs the present order, so cut this loop "
+                                      "and the one around it (%s) into tiles of about 32 by 32.%s",
+                                      other, caution)
+                      : analysis_text(analysis,
+                                      "Interchange it with the loop around it (%s), so that the "
+                                      "inner one runs over the %s index.%s",
+                                      other, loop->language == LANGUAGE_FORTRAN ? "first" : "last",
+                                      caution)};
+}
+
+static struct judgement judge_sweeps(struct analysis *analysis, const struct facts *loop,
+                                     const struct facts *outer, struct misses misses)
+{
+    double cache = (double)result_analysed(analysis->result)->cache_bytes[1];
+    enum roof slowest;
+    double waiting = memory_time(analysis, loop, loop->threads, &slowest);
+    if (!misses.repeated || !(loop->touched_bytes > cache) || slowest < ROOF_L3 ||
+        waiting < SWEEP_SHARE * loop->cpu_s || parallel_obstacle(analysis, outer).summary)
+        return (struct judgement){0};
+    return (struct judgement){
+        "block it",
+        analysis_text(analysis, "Each visit sweeps %s again, which the L2 cache of %s cannot keep.",
+                      bytes_text(analysis, loop->touched_bytes), bytes_text(analysis, cache)),
+        .action = analysis_text(analysis,
+                                "Cut it into blocks of at most %s, and run the loop around it (%s) "
+                                "over one block at a time.",
+                                bytes_text(analysis, cache / 2), outer->row->name)};
+}
+
+struct judgement judge_locality(struct analysis *analysis, const struct facts *loop)
+{
+    const struct facts *outer = loop->outer;
+    struct misses misses = misses_of(loop);
+    double best = best_speedup(analysis, loop);
+    if (!outer || loop->traits & TRAIT(INNER_LOOP) || best < LEAST_GAIN)
+        return (struct judgement){0};
+    struct judgement judgement = misses.worst && misses.jumping >= LEAST_SHARE * misses.accesses
+                                     ? judge_jumps(analysis, loop, outer, misses)
+                                     : judge_sweeps(analysis, loop, outer, misses);
+    judgement.speedup = (struct range){1 + LOW_PART * (best - 1), best};
+    return judgement;
+}

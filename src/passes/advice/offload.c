@@ -1,0 +1,172 @@
+/* A model of one visit to a loop on a device, with one device for each process. */
+#include "analysis/rules/rules.h"
+#include "passes/advice/rules.h"
+
+#define MARGIN 2          /* by which it must beat the host's threads */
+#define SLOW_KERNEL 4     /* a first port, against the device's roofs */
+#define SHORTEST_VISIT 20 /* launches */
+
+/* The trips of the loop, and of those inside it that are as free. */
+static double parallelism_of(const struct facts *loop)
+{
+    double trips = 1;
+    for (; loop && loop->is_analysed && !blocking_dependence(loop, 0); loop = loop->inner) {
+        const struct work_figures *work = &loop->row->work;
+        trips *= fmax(loop->row->mean_trips, 1);
+        if (!loop->inner && work->vector_share >= 0.5)
+            trips *= (double)work->vector_bits / (work->dp_flops > work->flops / 2 ? 64 : 32);
+    }
+    return trips;
+}
+
+/* The roofs are those of multiply-adds. Other operations take as long as one of those. */
+static double compute_time(const struct work *work, const struct result_device *device)
+{
+    double flops = (double)work_flops(work),
+           doubles = (double)work_flops_in(work, PRECISION_DOUBLE);
+    double steps = flops ? 2 - (double)work->of[WORK_FUSED_FLOPS] / flops : 0;
+    return fmax(steps * (doubles / device->dp_flops + (flops - doubles) / device->sp_flops),
+                2 * (double)work->of[WORK_INT_OPS] / device->sp_flops);
+}
+
+/* Data that stay on the device must still come back for each message. */
+static void add_messages(const struct analysis *analysis, const struct facts *loop,
+                         const struct result_device *device, struct offload_row *row)
+{
+    double calls = 0, bytes = 0;
+    LIST_EACH (site, analysis->mpi) {
+        calls += site->bytes > 0 ? (double)site->calls : 0;
+        bytes += (double)MAX(site->bytes, 0);
+    }
+    /* All of the program's messages are shared out by time. */
+    double part = facts_visit_time(loop) / analysis->total.useful;
+    row->mpi_calls = calls * part;
+    row->mpi_s =
+        row->mpi_calls * device->launch_seconds + fmax(bytes * part / device->link_bandwidth, 0);
+}
+
+static struct offload_row model(const struct analysis *analysis, const struct facts *loop,
+                                const struct result_device *device)
+{
+    bool is_threaded = loop->threads > loop->processes;
+    double split = (double)loop->threads / (double)MAX(loop->processes, 1);
+    struct offload_row row = {
+        .name = loop->row->name,
+        .device = device->name,
+        .place = loop->row->place,
+        .host_s = facts_visit_time(loop),
+        .parallelism = split * parallelism_of(loop),
+        .bytes = split * (loop->touched_bytes + loop->written_bytes),
+        .launch_s = device->launch_seconds,
+    };
+    double filled = fmin(row.parallelism / device->threads, 1);
+    row.threaded_s =
+        row.host_s / (is_threaded ? 1 : fmax(threading_of(analysis, loop).speedup.high, 1));
+    row.compute_s =
+        split * compute_time(&loop->whole, device) / (double)loop->row->entries / filled;
+    row.memory_s = row.bytes / device->bandwidth / filled;
+    row.copy_s =
+        isnan(device->link_bandwidth) ? 0 : 2 * row.launch_s + row.bytes / device->link_bandwidth;
+    add_messages(analysis, loop, device, &row);
+    double kernel = fmax(row.compute_s, row.memory_s) + row.launch_s;
+    row.copying_speedup = row.host_s / (kernel + row.copy_s);
+    row.resident_speedup = row.host_s / (kernel + fmin(row.mpi_s, row.copy_s));
+    return row;
+}
+
+static const char *objection_to(const struct facts *loop, const struct result_device *device,
+                                const struct offload_row *row)
+{
+    if (row->host_s < SHORTEST_VISIT * row->launch_s)
+        return "short visits";
+    if (loop->traits & TRAIT(ALLOCATION))
+        return "allocates";
+    if (loop->touched_bytes > device->memory)
+        return "does not fit";
+    for (const struct facts *inner = loop; inner; inner = inner->inner)
+        if (inner->verdicts >> VERDICT_LOCALITY & 1)
+            return "locality first";
+    if (row->host_s / row->copying_speedup * MARGIN <= row->threaded_s)
+        return NULL;
+    if (row->host_s / row->resident_speedup * MARGIN <= row->threaded_s)
+        return "only if resident";
+    return row->parallelism < device->threads && row->compute_s + row->memory_s > row->copy_s
+               ? "too few trips"
+               : "threads would do";
+}
+
+static struct judgement advice_of(struct analysis *analysis, const struct facts *loop,
+                                  const struct offload_row *row)
+{
+    double kernel = fmax(row->compute_s, row->memory_s);
+    const char *on_device = duration_text(analysis, kernel);
+    return (struct judgement){
+        row->device,
+        analysis_text(
+            analysis,
+            "%s A visit takes %s and has %s independent trips. Modelled for %s: %s of work, "
+            "%s to launch, and %s to copy %s, which is saved if the data stay there.",
+            independence_text(analysis, loop), duration_text(analysis, row->host_s),
+            number_text(analysis, row->parallelism), row->device, on_device,
+            duration_text(analysis, row->launch_s), duration_text(analysis, row->copy_s),
+            bytes_text(analysis, row->bytes)),
+        analysis_text(
+            analysis,
+            "If that holds for every input, put %s before it, with `map` clauses for its arrays.%s",
+            directive_text(analysis, loop, "target teams distribute parallel for",
+                           "target teams distribute parallel do"),
+            clauses_text(analysis, loop)),
+        {fmax(row->host_s / (SLOW_KERNEL * kernel + row->launch_s + 2 * row->copy_s), 1),
+         row->resident_speedup}};
+}
+
+struct judgement judge_offload(struct analysis *analysis, const struct facts *loop)
+{
+    struct judgement judgement = {0};
+    if (!isfinite(loop->touched_bytes) || loop->row->entries <= 0)
+        return judgement;
+    LIST_EACH (device, analysis->result->devices) {
+        struct offload_row row = model(analysis, loop, device);
+        row.objection = objection_to(loop, device, &row);
+        row.pays = !row.objection;
+        row.answer = row.pays ? "yes" : analysis_text(analysis, "no: %s", row.objection);
+        *LIST_ADD(analysis->offload) = row;
+        if (device == analysis->result->devices.items && row.pays)
+            judgement = advice_of(analysis, loop, &row);
+    }
+    return judgement;
+}
+
+struct table offload_table(struct analysis *analysis)
+{
+#define ROW struct offload_row
+    static const struct column columns[] = {
+        COLUMN(name, NULL, NAME, NULL),
+        PLACE_COLUMNS,
+        COLUMN(device, "Device", TEXT, NULL),
+        COLUMN(host_s, NULL, SECONDS, SAMPLED),
+        COLUMN(threaded_s, NULL, SECONDS, MODELLED),
+        COLUMN(parallelism, NULL, NUMBER, MODELLED),
+        COLUMN(bytes, NULL, NUMBER, MODELLED),
+        COLUMN(compute_s, "Compute", SECONDS, MODELLED),
+        COLUMN(memory_s, "Memory", SECONDS, MODELLED),
+        COLUMN(launch_s, "Launch", SECONDS, MODELLED),
+        COLUMN(copy_s, "Copies", SECONDS, MODELLED),
+        COLUMN(mpi_calls, NULL, NUMBER, MODELLED),
+        COLUMN(mpi_s, "MPI", SECONDS, MODELLED),
+        COLUMN(copying_speedup, "Copying", FACTOR, MODELLED),
+        COLUMN(resident_speedup, "Resident", FACTOR, MODELLED),
+        COLUMN(pays, NULL, FLAG, MODELLED),
+        COLUMN(answer, "Offload?", TEXT, MODELLED),
+        {0},
+    };
+#undef ROW
+    analyse_advice(analysis);
+    return TABLE_OF("offload", analysis->offload, columns,
+                    "Modelled, for one visit; nothing ran on a device. It takes the longer of "
+                    "Compute and Memory, and Launch. "
+                    "Copying adds Copies; with Resident data only the copies for MPI remain. Both "
+                    "are speed-ups over the visit as it ran.",
+                    analysis->advice.count ? "No hot loop has trips that a device could share."
+                                           : advice_table(analysis).when_empty);
+}

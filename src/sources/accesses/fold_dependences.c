@@ -1,0 +1,243 @@
+/* From the edges between traced instructions to each loop's dependences. */
+#include <stdlib.h>
+
+#include "merge/fold.h"
+#include "sources/accesses/values.h"
+
+struct own_edges {
+    LIST(const struct segment_edge *) edges;
+    size_t stamp; /* of the last search that came here */
+};
+
+struct study {
+    struct fold *fold;
+    struct own_edges *loops;    /* in the reader's order */
+    struct dataflow *dataflows; /* of the steps, likewise */
+    struct step_value {
+        size_t stamp, value;
+    } * steps;
+    struct map rows;
+
+    /* Of the loop at hand. */
+    size_t stamp;
+    const struct segment_loop *loop;
+    int64_t part;
+    struct value_graph graph;
+};
+
+static long step_index(const struct study *study, uint32_t offset)
+{
+    return segment_reader_index(study->fold->reader, BLOCK_STEPS, offset);
+}
+
+static size_t value_of(struct study *study, long step)
+{
+    if (study->steps[step].stamp != study->stamp) {
+        study->steps[step] = (struct step_value){study->stamp, study->graph.values.count};
+        LIST_ADD(study->graph.values)->flow = &study->dataflows[step];
+    }
+    return study->steps[step].value;
+}
+
+static void add_flows(struct study *study, long index, bool is_own, id_list *pending)
+{
+    const struct segment_loop *loop = fold_record(study->fold, BLOCK_LOOPS, index);
+    LIST_EACH (each, study->loops[index].edges) {
+        const struct edge_key *key = &(*each)->key;
+        long from = step_index(study, key->source), to = step_index(study, key->sink);
+        long inner = segment_reader_index(study->fold->reader, BLOCK_LOOPS, key->source);
+        if (key->kind == EDGE_NESTING && inner >= 0 && study->loops[inner].stamp != study->stamp)
+            study->loops[*LIST_ADD(*pending) = inner].stamp = study->stamp;
+        if (key->kind != EDGE_FLOW || from < 0 || to < 0)
+            continue;
+        struct value_flow flow = {
+            value_of(study, from), value_of(study, to), *each, key->is_carried && is_own,
+            key->is_carried && !is_own && loop->least_trips != loop->most_trips};
+        *LIST_ADD(study->graph.flows) = flow;
+    }
+}
+
+static void build_graph(struct study *study, long index)
+{
+    id_list pending = {0};
+    study->graph.values.count = study->graph.flows.count = 0;
+    study->loops[*LIST_ADD(pending) = index].stamp = study->stamp;
+    for (size_t i = 0; i < pending.count; i++)
+        add_flows(study, pending.items[i], !i, &pending);
+    free(pending.items);
+    values_classify(&study->graph);
+}
+
+/* Vector code does each statement for all its lanes before the next, and reads before it writes.
+ * The source's order counts, because the compiler is free to change it where it sees no conflict.
+ */
+static bool is_forward(const struct study *study, const struct edge_key *key,
+                       const struct result_dependence *row)
+{
+    if (row->source == NONE || !row->in_memory)
+        return false;
+    const struct result_context *contexts = study->fold->result->contexts.items;
+    const struct result_context *source = &contexts[row->source], *sink = &contexts[row->sink];
+    const struct segment_step *from =
+                                  segment_reader_get(study->fold->reader, BLOCK_STEPS, key->source),
+                              *to = segment_reader_get(study->fold->reader, BLOCK_STEPS, key->sink);
+    if (source->parent != sink->parent || source->function != sink->function ||
+        source->file != sink->file)
+        return false;
+    if (source->line == NONE || sink->line == NONE)
+        return from->code.address < to->code.address;
+    return source->line < sink->line || (source->line == sink->line && key->kind == EDGE_ANTI);
+}
+
+static void add_row(struct study *study, const struct segment_edge *edge, enum dependence_kind kind,
+                    enum effect operation)
+{
+    static const enum reduction reductions[EFFECT_RETURN + 1] = {
+        [EFFECT_ADD] = REDUCTION_SUM,         [EFFECT_MULTIPLY] = REDUCTION_PRODUCT,
+        [EFFECT_EXTREME] = REDUCTION_EXTREME, [EFFECT_AND] = REDUCTION_AND,
+        [EFFECT_OR] = REDUCTION_OR,           [EFFECT_XOR] = REDUCTION_XOR};
+    struct result *result = study->fold->result;
+    struct result_dependence row = {
+        .part = study->part,
+        .kind = kind,
+        .source = fold_step_context(study->fold, edge->key.source),
+        .sink = fold_step_context(study->fold, edge->key.sink),
+        .in_memory = edge->key.via == VIA_MEMORY,
+        .reduction = kind == DEPENDENCE_REDUCTION || kind == DEPENDENCE_SHARED_UPDATE
+                         ? (int64_t)reductions[operation]
+                         : NONE,
+        .least_distance = edge->least_distance ? edge->least_distance : NONE,
+        .most_distance = edge->most_distance ? edge->most_distance : NONE,
+    };
+    if (kind == DEPENDENCE_INDUCTION)
+        row.sink = row.source;
+    if (row.sink == NONE || kind == DEPENDENCE_KIND_COUNT)
+        return;
+    row.is_forward =
+        kind >= DEPENDENCE_FLOW && kind <= DEPENDENCE_OUTPUT && is_forward(study, &edge->key, &row);
+    int64_t *known = map_at(&study->rows, KEY(row.part, kind, row.source, row.sink, row.in_memory));
+    if (*known == NONE) {
+        *known = (int64_t)result->dependences.count;
+        *LIST_ADD(result->dependences) = row;
+    }
+    struct result_dependence *same = &result->dependences.items[*known];
+    same->least_distance = MIN(same->least_distance, row.least_distance);
+    same->most_distance = MAX(same->most_distance, row.most_distance);
+    same->is_forward &= row.is_forward;
+}
+
+/* Where each trip uses the same places, any true conflict shows as a flow too. */
+static enum dependence_kind kind_of_overwriting(const struct segment_edge *edge)
+{
+    bool is_local = !edge->off_stack && !edge->moves;
+    if (is_local || (edge->recurs && !edge->shifts))
+        return edge->key.kind == EDGE_REUSE && !is_local ? DEPENDENCE_PRIVATE
+                                                         : DEPENDENCE_KIND_COUNT;
+    return edge->key.kind == EDGE_REUSE ? DEPENDENCE_OUTPUT : DEPENDENCE_ANTI;
+}
+
+static bool depends_on_data(const struct study *study, const struct segment_edge *exit)
+{
+    long step = step_index(study, exit->key.sink);
+    return step >= 0 && study->steps[step].stamp == study->stamp &&
+           study->graph.values.items[study->steps[step].value].variation > VARIES_WITH_COUNTER;
+}
+
+/* An outer loop's check for errors, which never failed, does not keep it from being threaded. */
+static void add_exits(struct study *study, const struct own_edges *own)
+{
+    bool may_count = false;
+    LIST_EACH (edge, own->edges)
+        may_count |= (*edge)->key.kind == EDGE_EXIT && !depends_on_data(study, *edge);
+    may_count &= !!(study->loop->traits & (TRAIT(INNER_LOOP) | TRAIT(OWN_CALL)));
+    LIST_EACH (edge, own->edges)
+        if ((*edge)->key.kind == EDGE_EXIT && depends_on_data(study, *edge) &&
+            ((*edge)->key.is_carried || !may_count))
+            add_row(study, *edge, DEPENDENCE_EXIT, EFFECT_OTHER);
+}
+
+static bool is_frame_slot(const struct dataflow *flow)
+{
+    return flow->operand_count && flow->operands->base == RBP &&
+           flow->operands->index == NO_REGISTER;
+}
+
+/* Without optimisation every variable has its place in the frame, and few registers are used. */
+static int64_t traits_of_code(const struct study *study)
+{
+    const uint64_t later_registers = 0xfc00;
+    size_t slots = 0, legacy = 0, extended = 0;
+    bool counts_in_memory = false;
+    uint64_t registers = 0;
+    LIST_EACH (value, study->graph.values) {
+        slots += is_frame_slot(value->flow);
+        registers |= value->flow->writes;
+        legacy += value->flow->is_floating && !value->flow->is_extended;
+        extended += value->flow->is_extended;
+    }
+    LIST_EACH (flow, study->graph.flows)
+        counts_in_memory |= flow->is_carried && flow->edge->key.via == VIA_MEMORY &&
+                            is_frame_slot(study->graph.values.items[flow->to].flow) &&
+                            values_kind_of(&study->graph, flow) == DEPENDENCE_INDUCTION;
+    bool is_unoptimised = counts_in_memory && !(registers & later_registers) && slots >= 4;
+    return (is_unoptimised ? TRAIT(UNOPTIMISED) : 0) | (legacy > extended ? TRAIT(ONLY_SSE) : 0);
+}
+
+static void study_loop(struct study *study, long index)
+{
+    const struct segment_loop *loop = study->loop = fold_record(study->fold, BLOCK_LOOPS, index);
+    study->stamp = (size_t)index + 1;
+    study->part = catalogue_part(study->fold->catalogue, fold_location(study->fold, &loop->head));
+    if (study->part == NONE)
+        return;
+    build_graph(study, index);
+    LIST_EACH (flow, study->graph.flows)
+        if (flow->is_carried)
+            add_row(study, flow->edge, values_kind_of(&study->graph, flow),
+                    study->graph.values.items[flow->from].operation);
+    LIST_EACH (edge, study->loops[index].edges)
+        if ((*edge)->key.kind == EDGE_ANTI || (*edge)->key.kind == EDGE_REUSE)
+            add_row(study, *edge, kind_of_overwriting(*edge), EFFECT_OTHER);
+    add_exits(study, &study->loops[index]);
+    *LIST_ADD(study->fold->result->traced_loops) = (struct result_traced_loop){
+        study->part,
+        loop->traits | traits_of_code(study),
+        (int64_t)MIN(loop->trips, INT64_MAX),
+        loop->longest_trips,
+        {loop->first.touched, loop->first.written},
+        {loop->longest.touched, loop->longest.written},
+    };
+}
+
+int64_t fold_step_context(struct fold *fold, uint32_t offset)
+{
+    const struct segment_step *step = segment_reader_get(fold->reader, BLOCK_STEPS, offset);
+    return step ? catalogue_frame(fold->catalogue, NONE, fold_location(fold, &step->code)) : NONE;
+}
+
+void fold_dependences(struct fold *fold)
+{
+    size_t loop_count = fold_count(fold, BLOCK_LOOPS), step_count = fold_count(fold, BLOCK_STEPS);
+    struct study study = {fold, NEW(struct own_edges, loop_count), NEW(struct dataflow, step_count),
+                          .steps = NEW(struct step_value, step_count)};
+    for (size_t i = 0; i < step_count; i++) {
+        const struct segment_step *step = fold_record(fold, BLOCK_STEPS, i);
+        study.dataflows[i] = isa_dataflow(step->bytes, step->length);
+    }
+    for (size_t i = 0; i < fold_count(fold, BLOCK_EDGES); i++) {
+        const struct segment_edge *edge = fold_record(fold, BLOCK_EDGES, i);
+        long loop = segment_reader_index(fold->reader, BLOCK_LOOPS, edge->key.loop);
+        if (loop >= 0)
+            *LIST_ADD(study.loops[loop].edges) = edge;
+    }
+    for (size_t i = 0; i < loop_count; i++)
+        study_loop(&study, (long)i);
+    for (size_t i = 0; i < loop_count; i++)
+        free(study.loops[i].edges.items);
+    free(study.loops);
+    free(study.dataflows);
+    free(study.steps);
+    free(study.graph.values.items);
+    free(study.graph.flows.items);
+    map_free(&study.rows);
+}

@@ -1,0 +1,265 @@
+/* The plan of events, and what they counted in each thread, region and marker. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "merge/fold.h"
+
+static int64_t known_or_none(uint64_t value)
+{
+    return value ? (int64_t)value : NONE;
+}
+
+static void add_group(struct fold *fold, uint64_t index)
+{
+    const struct plan *plan = fold->plan;
+    const struct plan_group *group = &plan->groups.items[index];
+    int64_t *id = map_at(&fold->catalogue->group_ids, TEXT_KEY(group->name, (int64_t)index));
+    if (*id == NONE) {
+        *id = (int64_t)fold->result->groups.count;
+        *LIST_ADD(fold->result->groups) = (struct result_group){
+            text_valid(group->name), text_valid(group->summary),
+            known_or_none(plan->header.clock_hz), known_or_none(plan->header.sockets),
+            known_or_none(plan->header.numa_nodes)};
+        PLAN_EACH (metric, plan->metrics)
+            if (metric->group == index)
+                *LIST_ADD(fold->result->metrics) = (struct result_metric){
+                    text_valid(metric->label), text_valid(metric->formula), *id};
+    }
+    fold->group_ids[index] = *id;
+}
+
+static void add_event(struct fold *fold, size_t index)
+{
+    const struct plan_event *event = &fold->plan->events.items[index];
+    const struct plan_slot *slot = plan_first_slot(fold->plan, event);
+    bool is_counted = slot && slot->kind == SLOT_COUNTED;
+    int64_t group = fold->group_ids[event->group];
+    int64_t *id = map_at(&fold->catalogue->event_ids, TEXT_KEY(event->name, group, (int64_t)index));
+    if (*id == NONE) {
+        *id = (int64_t)fold->result->events.count;
+        *LIST_ADD(fold->result->events) =
+            (struct result_event){text_valid(event->name),
+                                  text_valid(event->counter),
+                                  event->reason[0] ? text_valid(event->reason) : NULL,
+                                  is_counted ? text_copy(measure_name(slot->measure)) : NULL,
+                                  group,
+                                  event->reason[0] ? EVENT_UNAVAILABLE
+                                  : is_counted     ? EVENT_COUNTED
+                                                   : EVENT_MEASURED,
+                                  !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
+    }
+    fold->event_ids[index] = *id;
+}
+
+void fold_plan(struct fold *fold)
+{
+    const struct segment_header *header = fold->reader->header;
+    fold->plan = NEW(struct plan, 1);
+    fold->plan_text = segment_text(fold->reader, header->event_plan);
+    /* The words of a plan that a stand-in may have changed mean nothing but to that stand-in. */
+    if (!plan_read(fold->plan, fold->plan_text) || fold->plan->word_count > header->event_words ||
+        fold->plan->header.flags & PLAN_MAY_CHANGE)
+        memset(fold->plan, 0, sizeof *fold->plan);
+    bool is_first = !fold->result->groups.count;
+    for (size_t i = 0; i < fold->plan->groups.count; i++)
+        add_group(fold, i);
+    for (size_t i = 0; i < fold->plan->events.count; i++)
+        add_event(fold, i);
+    for (size_t i = 0; is_first && i < fold->plan->notes.count; i++)
+        result_warn(fold->result, "%s", fold->plan->notes.items[i]);
+}
+
+struct event_value fold_event_value(const struct fold *fold, size_t index, const uint64_t *words)
+{
+    const struct plan_event *event = &fold->plan->events.items[index];
+    const struct plan_slot *slot = plan_first_slot(fold->plan, event);
+    if (slot && slot->kind == SLOT_COUNTED && !fold->reader->header->count_plan.keeps_totals)
+        return (struct event_value){NAN, 0, DOUBT_NOT_OPEN};
+    return plan_value(fold->plan, event, words);
+}
+
+static bool are_zero(const struct fold *fold, const uint64_t *words)
+{
+    for (size_t i = 0; i < fold->plan->word_count; i++)
+        if (words[i])
+            return false;
+    return true;
+}
+
+/* A socket's events are those of the thread that read them; the others have no row. */
+static void add_meter(struct fold *fold, struct result_meter meter, const uint64_t *words)
+{
+    int64_t id = (int64_t)fold->result->meters.count;
+    *LIST_ADD(fold->result->meters) = meter;
+    for (size_t i = 0; i < fold->plan->events.count; i++) {
+        const struct result_event *event = &fold->result->events.items[fold->event_ids[i]];
+        struct event_value value = fold_event_value(fold, i, words);
+        bool is_idle = value.doubt == DOUBT_NOT_OPEN &&
+                       (event->is_for_socket ||
+                        (meter.kind != METER_MARKER && fold->plan->header.flags & PLAN_SWITCHES));
+        if (value.doubt != DOUBT_UNAVAILABLE && !is_idle &&
+            (meter.group == NONE || meter.group == event->group))
+            *LIST_ADD(fold->result->event_counts) =
+                (struct result_event_count){id, fold->event_ids[i], value.doubt, value.count,
+                                            value.doubt ? NAN : value.running};
+    }
+}
+
+static const struct segment_thread *thread_at(const struct fold *fold, uint32_t offset)
+{
+    return segment_reader_get(fold->reader, BLOCK_THREAD, offset);
+}
+
+static struct result_meter meter_of(const struct fold *fold, uint32_t thread, enum meter_kind kind,
+                                    int64_t region)
+{
+    return (struct result_meter){fold_thread_id(fold, thread),      kind, region, NONE,
+                                 thread_at(fold, thread)->last_cpu, NONE, NONE,   NONE};
+}
+
+/* Rows of words by thread and region. */
+struct covered {
+    struct map positions;
+    LIST(struct result_meter) meters;
+    LIST(uint64_t *) rows;
+};
+
+static void cover(struct fold *fold, struct covered *covered, uint32_t thread, int64_t region,
+                  const uint64_t *words)
+{
+    int64_t *position = map_at(&covered->positions, KEY(thread, region));
+    if (*position == NONE || !covered->rows.items) {
+        *position = (int64_t)covered->rows.count;
+        *LIST_ADD(covered->meters) = meter_of(fold, thread, METER_COVERED, region);
+        *LIST_ADD(covered->rows) = NEW(uint64_t, fold->plan->word_count);
+    }
+    for (size_t i = 0; i < fold->plan->word_count; i++)
+        covered->rows.items[*position][i] += words[i];
+}
+
+static void cover_set(struct fold *fold, struct covered *covered, uint32_t thread, uint32_t set,
+                      const uint64_t *words)
+{
+    if (!thread_at(fold, thread) || are_zero(fold, words))
+        return;
+    for (const struct segment_region *region; (region = segment_set_pop(fold->reader, &set));)
+        cover(fold, covered, thread, fold_region_id(fold, region), words);
+    if (set == REGION_SET_GLOBAL || !fold->reader->header->global_begin)
+        cover(fold, covered, thread, GLOBAL_REGION, words);
+}
+
+static void add_lives_and_covered(struct fold *fold)
+{
+    struct covered covered = {0};
+    for (size_t i = 0; i < fold_count(fold, BLOCK_BANKS); i++) {
+        const struct segment_bank *bank = fold_record(fold, BLOCK_BANKS, i);
+        cover_set(fold, &covered, bank->thread, bank->set,
+                  segment_words(fold->reader, bank->words, 0));
+    }
+    LIST_EACH (record, fold->reader->records[BLOCK_THREAD]) {
+        const struct segment_thread *thread = thread_at(fold, record->offset);
+        const uint64_t *banked = segment_words(fold->reader, thread->words, ROW_BANKED);
+        uint64_t words[MOST_WORDS];
+        segment_thread_words(fold->reader, thread, words);
+        if (!are_zero(fold, words) || thread == fold_main_thread(fold))
+            add_meter(fold, meter_of(fold, record->offset, METER_LIFE, NONE), words);
+        for (size_t i = 0; i < fold->plan->word_count; i++)
+            words[i] = (uint64_t)MAX((int64_t)(words[i] - banked[i]), 0);
+        cover_set(fold, &covered, record->offset, fold->reader->header->region_set, words);
+    }
+    for (size_t i = 0; i < covered.rows.count; i++) {
+        add_meter(fold, covered.meters.items[i], covered.rows.items[i]);
+        free(covered.rows.items[i]);
+    }
+    map_free(&covered.positions);
+    free(covered.meters.items);
+    free(covered.rows.items);
+}
+
+static int64_t region_at(const struct fold *fold, uint32_t offset)
+{
+    return fold_region_id(fold, segment_reader_get(fold->reader, BLOCK_REGIONS, offset));
+}
+
+static void add_own_visits(struct fold *fold, const struct segment_visits *visits)
+{
+    const struct segment_thread *thread = thread_at(fold, visits->thread);
+    const uint64_t *sums = segment_words(fold->reader, visits->words, 0);
+    uint64_t words[MOST_WORDS] = {0};
+    if (!thread || region_at(fold, visits->region) == NONE)
+        return;
+    if (visits->is_metered)
+        segment_thread_words(fold->reader, thread, words);
+    for (size_t i = 0; i < fold->plan->word_count; i++)
+        words[i] += sums[i];
+    if (!are_zero(fold, words))
+        add_meter(fold, meter_of(fold, visits->thread, METER_OWN, region_at(fold, visits->region)),
+                  words);
+}
+
+static void add_marker(struct fold *fold, struct segment_record record)
+{
+    const struct segment_marker *marker = fold_at(fold, record);
+    struct result_meter meter =
+        meter_of(fold, record.thread, METER_MARKER, region_at(fold, marker->region));
+    if (meter.region == NONE || !marker->calls || marker->group >= fold->plan->groups.count)
+        return;
+    meter.group = fold->group_ids[marker->group];
+    meter.cpu = marker->cpu;
+    meter.calls = (int64_t)marker->calls;
+    meter.time = fold_nanoseconds(fold, marker->ticks);
+    meter.began = fold->result->processes.items[fold->process].started +
+                  fold_nanoseconds(
+                      fold, ticks_between(fold->reader->header->start.tick, marker->first_began));
+    add_meter(fold, meter, segment_words(fold->reader, marker->words, 0));
+}
+
+void fold_events(struct fold *fold)
+{
+    if (!fold->plan->groups.count)
+        return;
+    add_lives_and_covered(fold);
+    for (size_t i = 0; i < fold_count(fold, BLOCK_VISITS); i++)
+        add_own_visits(fold, fold_record(fold, BLOCK_VISITS, i));
+    LIST_EACH (record, fold->reader->records[BLOCK_MARKERS])
+        add_marker(fold, *record);
+}
+
+/* A sample is scaled as its thread's whole count of that slot is. */
+static void add_overflow(struct fold *fold, struct map *rows, struct segment_record record)
+{
+    const struct segment_overflow *overflow = fold_at(fold, record);
+    const struct segment_tally *tally =
+        segment_reader_get(fold->reader, BLOCK_TALLIES, overflow->tally);
+    const struct plan *plan = fold->plan;
+    uint64_t words[MOST_WORDS];
+    segment_thread_words(fold->reader, thread_at(fold, record.thread), words);
+    for (size_t index = 0; tally && index < plan->events.count; index++) {
+        const struct plan_event *event = &plan->events.items[index];
+        struct event_value whole = plan_value(plan, event, words);
+        for (uint64_t i = 0; !whole.doubt && i < event->term_count; i++) {
+            const struct plan_term *term = &plan->terms.items[event->first_term + i];
+            if (term->slot != overflow->slot || term->is_duration)
+                continue;
+            struct result_event_sample key = {
+                fold_thread_id(fold, record.thread), fold_tally_context(fold, tally),
+                fold_region_set(fold, tally->sets), fold->event_ids[index], 0};
+            int64_t *row = map_at(rows, KEY(key.thread, key.context, key.region_set, key.event));
+            if (*row == NONE) {
+                *row = (int64_t)fold->result->event_samples.count;
+                *LIST_ADD(fold->result->event_samples) = key;
+            }
+            fold->result->event_samples.items[*row].count +=
+                term->factor * (double)overflow->count / whole.running;
+        }
+    }
+}
+
+void fold_overflows(struct fold *fold)
+{
+    struct map rows = {0};
+    LIST_EACH (record, fold->reader->records[BLOCK_OVERFLOWS])
+        add_overflow(fold, &rows, *record);
+    map_free(&rows);
+}

@@ -1,0 +1,165 @@
+/* Samples, and the CPU time that no sample stands for. Together they are a process's CPU time. */
+#include <stdlib.h>
+
+#include "merge/fold.h"
+#include "segment/totals.h"
+
+_Static_assert((int)BUSY_LEVEL_COUNT == (int)UTILISATION_COUNT, "the levels are copied in order");
+
+static int64_t label(struct fold *fold, int64_t parent, const char *name)
+{
+    return catalogue_label(fold->catalogue, parent, FUNCTION_OTHER, name);
+}
+
+int64_t fold_frame_context(const struct fold *fold, uint32_t offset)
+{
+    long index = segment_reader_index(fold->reader, BLOCK_FRAMES, offset);
+    return index < 0 ? NONE : fold->frame_contexts[index];
+}
+
+void fold_frames(struct fold *fold)
+{
+    fold->frame_contexts = NEW(int64_t, fold_count(fold, BLOCK_FRAMES));
+    for (size_t i = 0; i < fold_count(fold, BLOCK_FRAMES); i++) {
+        const struct segment_frame *frame = fold_record(fold, BLOCK_FRAMES, i);
+        if (frame->parent)
+            fold->frame_contexts[i] =
+                catalogue_frame(fold->catalogue, fold_frame_context(fold, frame->parent),
+                                fold_location(fold, &frame->code));
+        else
+            fold->frame_contexts[i] =
+                frame->code.address == ROOT_WHOLE ? NONE : label(fold, NONE, INCOMPLETE_STACK_NAME);
+    }
+}
+
+int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally)
+{
+    static const char *const openmp_labels[STATE_COUNT] = {
+        [STATE_OMP_WAIT] = "[OpenMP wait]",
+        [STATE_OMP_SCHEDULING] = "[OpenMP runtime]",
+        [STATE_IDLE] = "[OpenMP idle]",
+    };
+    int64_t context = fold_frame_context(fold, tally->frame);
+    if (openmp_labels[tally->state])
+        return catalogue_label(fold->catalogue, context, FUNCTION_OPENMP,
+                               openmp_labels[tally->state]);
+    if (state_is_gpu(tally->state))
+        return fold_gpu_call_context(fold, tally->site);
+    if (state_is_mpi(tally->state)) {
+        const struct segment_site *site =
+            segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
+        return catalogue_label(fold->catalogue, context, FUNCTION_MPI, site ? site->name : "[MPI]");
+    }
+    return context == NONE ? label(fold, NONE, INCOMPLETE_STACK_NAME) : context;
+}
+
+/* Addresses on one line, or in one function that has no lines, share a row. */
+static struct result_sample *add_cpu(struct fold *fold, struct map *rows, struct result_sample key)
+{
+    int64_t *known = map_at(rows, KEY(key.thread, key.context, key.region_set, key.state));
+    fold->result->threads.items[key.thread].cpu += key.cpu;
+    if (*known != NONE) {
+        fold->result->samples.items[*known].cpu += key.cpu;
+    } else {
+        *known = (int64_t)fold->result->samples.count;
+        *LIST_ADD(fold->result->samples) = key;
+    }
+    return &fold->result->samples.items[*known];
+}
+
+/* A thread crosses into the cache in our own code, which is never counted anyway. */
+static void add_uncounted(struct fold *fold, const struct result_sample *sample,
+                          const struct segment_tally *tally)
+{
+    const struct segment_frame *frame =
+        segment_reader_get(fold->reader, BLOCK_FRAMES, tally->frame);
+    const struct segment_module *module =
+        frame ? segment_reader_get(fold->reader, BLOCK_MODULE, frame->code.module) : NULL;
+    if (!frame || !state_is_useful(tally->state) || (module && module->role == MODULE_EAVES))
+        return;
+    int64_t context = catalogue_frame(fold->catalogue, NONE, fold_location(fold, &frame->code));
+    fold_work(fold, (struct result_work){sample->thread, context, .region_set = sample->region_set})
+        ->uncounted += tally->uncounted;
+}
+
+static void add_tally(struct fold *fold, struct map *rows, struct segment_record record)
+{
+    const struct segment_tally *tally = fold_at(fold, record);
+    const struct segment_thread *owner =
+        segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
+    bool is_last = owner->last_tally == record.offset;
+    struct result_sample *sample =
+        add_cpu(fold, rows,
+                (struct result_sample){
+                    .thread = fold_thread_id(fold, record.thread),
+                    .context = fold_tally_context(fold, tally),
+                    .region_set = fold_region_set(fold, tally->sets),
+                    .state = state_stored(tally->state),
+                    .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
+                });
+    if (tally->uncounted)
+        add_uncounted(fold, sample, tally);
+    bool is_corrected = fold->reader->header->count_plan.corrects_times;
+    sample->count += MAX(tally->samples - (is_corrected ? tally->added_samples : 0), 0);
+    sample->stalled += MIN(tally->added, tally->cpu);
+    sample->blocked += tally->blocked;
+    sample->gpu_idle += fold_count(fold, BLOCK_GPU) ? tally->gpu_idle : 0;
+    for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
+        sample->by_level[level] += tally->by_utilisation[level];
+    if (is_last && owner == fold_main_thread(fold))
+        fold->result->processes.items[fold->process].last_context = sample->context;
+}
+
+static void add_unsampled(struct fold *fold, struct map *rows, size_t thread, int64_t parent,
+                          const char *name, int64_t cpu)
+{
+    if (cpu > 0)
+        add_cpu(fold, rows,
+                (struct result_sample){.thread = fold->first_thread + (int64_t)thread,
+                                       .context = label(fold, parent, name),
+                                       .region_set = fold_region_set(
+                                           fold, (struct region_sets){REGION_SET_STARTUP, 0}),
+                                       .cpu = cpu});
+}
+
+/* A thread that ended before its first tick is known only by where it started. */
+static void add_remainders(struct fold *fold, struct map *rows)
+{
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
+        const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
+        int64_t left =
+            thread->cpu - fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
+        bool has_routine = left > 0 && thread->start_routine.module && !thread->is_worker;
+        int64_t parent = has_routine ? catalogue_frame(fold->catalogue, NONE,
+                                                       fold_location(fold, &thread->start_routine))
+                                     : NONE;
+        add_unsampled(fold, rows, i, parent, NOT_SAMPLED_NAME, left);
+    }
+}
+
+/* The first record is the thread that loaded the program. */
+static void add_process_remainders(struct fold *fold, struct map *rows)
+{
+    const struct segment_header *header = fold->reader->header;
+    const struct segment_thread *first = fold_record(fold, BLOCK_THREAD, 0);
+    add_unsampled(fold, rows, 0, NONE, LOADING_NAME,
+                  header->loading_cpu - fold->inherited.main_thread);
+    int64_t unseen = header->process_cpu - fold->inherited.process;
+    for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++)
+        unseen -= fold->result->threads.items[fold->first_thread + (int64_t)i].cpu;
+    add_unsampled(fold, rows, 0, NONE, NOT_SAMPLED_NAME, unseen);
+    fold->inherited =
+        (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu - MIN(unseen, 0)};
+}
+
+void fold_samples(struct fold *fold)
+{
+    struct map rows = {0};
+    LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
+        if (((const struct segment_tally *)fold_at(fold, *record))->samples)
+            add_tally(fold, &rows, *record);
+    add_remainders(fold, &rows);
+    if (fold_count(fold, BLOCK_THREAD))
+        add_process_remainders(fold, &rows);
+    map_free(&rows);
+}

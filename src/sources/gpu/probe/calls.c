@@ -1,0 +1,120 @@
+#include "sources/gpu/probe/calls.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/pages.h"
+#include "runtime/state.h"
+#include "runtime/trail.h"
+#include "segment/totals.h"
+
+THREAD_LOCAL unsigned gpu_own_work;
+static THREAD_LOCAL unsigned depth;
+
+#define PATH_SET_BITS 5
+#define PATH_WAYS 8
+
+/* Calls from one depth of the stack share a set. */
+struct known_paths {
+    uint32_t replaced;
+    struct known_path {
+        struct segment_frame *frame;
+        struct trail trail;
+    } sets[1 << PATH_SET_BITS][PATH_WAYS];
+};
+
+static struct segment_frame *frame_of(struct thread *thread, struct caller from)
+{
+    if (!thread->gpu.known && !(thread->gpu.known = pages_new(sizeof *thread->gpu.known)))
+        return NULL;
+    struct known_path *set = thread->gpu.known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)],
+                      *known = set;
+    for (; known < set + PATH_WAYS && known->frame && known->trail.top; known++)
+        if (!thread->works_for && trail_holds(&known->trail, from, thread->stack))
+            return known->frame;
+    if (known == set + PATH_WAYS)
+        known = &set[thread->gpu.known->replaced++ % PATH_WAYS];
+    struct call_path path;
+    call_path_of_gpu_call(&path, thread, from, &known->trail);
+    return known->frame = call_tree_frame(&thread->gpu.tree, thread->record, &path);
+}
+
+static struct segment_gpu_call *record_at(struct thread *thread, struct segment_frame *frame,
+                                          const char *name)
+{
+    struct region_sets sets = {LOAD(process.region_set), thread->record->region_set};
+    struct segment_gpu_call *call = NULL;
+    for (uint32_t *link = &frame->tallies; *link; link = &call->next) {
+        call = segment_at(&process.segment, *link);
+        if (call->key != (uintptr_t)name || memcmp(&call->sets, &sets, sizeof sets) != 0)
+            continue;
+        /* A path may have been in many regions; the latest stays first. */
+        uint32_t offset = *link;
+        *link = call->next;
+        call->next = frame->tallies;
+        frame->tallies = offset;
+        return call;
+    }
+    call = segment_reserve(&process.segment, &thread->gpu.calls, BLOCK_GPU_CALLS, sizeof *call,
+                           segment_offset(&process.segment, thread->record));
+    if (!call)
+        return NULL;
+    *call = (struct segment_gpu_call){frame->tallies, segment_offset(&process.segment, frame), sets,
+                                      .key = (uintptr_t)name};
+    strncpy(call->name, name, sizeof call->name - 1);
+    frame->tallies = segment_offset(&process.segment, call);
+    block_commit(thread->gpu.calls);
+    return call;
+}
+
+/* What an MPI library does with the GPU is MPI's time. */
+void gpu_enter(const char *name, struct caller from)
+{
+    KEEP_ERRNO;
+    struct thread *thread =
+        depth++ || gpu_own_work || process.ignores_gpus ? NULL : thread_current();
+    if (!thread || !state_is_useful(thread->record->state))
+        return;
+    struct segment_thread *record = thread->record;
+    struct segment_frame *frame = frame_of(thread, from);
+    if (!frame || !(thread->gpu.call = record_at(thread, frame, name)))
+        return;
+    thread->gpu.call->calls++;
+    record->totals.calls[SITE_GPU]++;
+    record->site = segment_offset(&process.segment, thread->gpu.call);
+    thread->gpu.previous = state_switch(thread, record->in_team ? STATE_TEAM_GPU : STATE_GPU);
+    thread->gpu.began = thread->since;
+}
+
+/* A back end may have attached in the middle of a call. */
+void gpu_leave(void)
+{
+    KEEP_ERRNO;
+    struct thread *thread = this_thread;
+    if (!depth || --depth || !thread || !thread->gpu.call)
+        return;
+    state_switch(thread, thread->gpu.previous);
+    thread->gpu.call->ticks += thread->since - thread->gpu.began;
+    thread->gpu.call = NULL;
+}
+
+uint32_t gpu_present_call(void)
+{
+    return this_thread && this_thread->gpu.call
+               ? segment_offset(&process.segment, this_thread->gpu.call)
+               : 0;
+}
+
+/* A part of the number lies above the call's record. */
+static uint64_t numbered_calls[1 << 18];
+
+void gpu_number_call(uint64_t number)
+{
+    STORE(numbered_calls[number % LENGTH(numbered_calls)], number << 32 | gpu_present_call());
+}
+
+uint32_t gpu_numbered_call(uint64_t number)
+{
+    uint64_t known = LOAD(numbered_calls[number % LENGTH(numbered_calls)]);
+    return known >> 32 == (uint32_t)number ? (uint32_t)known : 0;
+}

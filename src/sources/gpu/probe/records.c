@@ -1,0 +1,169 @@
+#include "sources/gpu/probe/records.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/pages.h"
+
+#define TABLE_BITS 17
+#define MOST_RECORDS (1U << (TABLE_BITS - 1))
+#define SPARE_RECORDS 1024
+#define LONGEST_NAME 4000
+#define TEXT_SIZE (16 * BLOCK_SIZE)
+#define MOST_TEXT ((size_t)4 << 20)
+
+/* Of records that start with their key. */
+struct table {
+    enum block_kind kind;
+    size_t key_size, record_size;
+    uint32_t *slots, *in_order;
+    uint32_t count;
+    struct block *open;
+};
+
+#define TABLE(kind, type, first_value)                                 \
+    {                                                                  \
+        kind, offsetof(type, first_value), .record_size = sizeof(type) \
+    }
+static struct table times = TABLE(BLOCK_GPU_TIMES, struct segment_gpu_time, own);
+static struct table operations = TABLE(BLOCK_GPU_OPERATIONS, struct segment_gpu_operation, count);
+static struct table counts = TABLE(BLOCK_GPU_COUNTS, struct segment_gpu_count, calls);
+
+static struct {
+    uint32_t *slots;
+    uint32_t count;
+    struct block *open;
+    size_t used, total;
+    uint32_t recent[256]; /* by the address of the text */
+} names;
+
+bool gpu_records_start(void)
+{
+    uint32_t **tables[] = {&times.slots, &times.in_order, &operations.slots, &counts.slots,
+                           &names.slots};
+    for (size_t i = 0; i < LENGTH(tables); i++)
+        if (!(*tables[i] = pages_new(sizeof(uint32_t) << TABLE_BITS)))
+            return false;
+    return true;
+}
+
+static void *at(uint32_t offset)
+{
+    return segment_at(&process.segment, offset);
+}
+
+static ALWAYS_INLINE void *find(struct table *table, uint64_t first, uint64_t second, uint32_t most)
+{
+    uint64_t key[] = {first, second};
+    size_t place = hash_word(hash_combine(second, hash_word(first))) >> (64 - TABLE_BITS);
+    for (; table->slots[place]; place = (place + 1) % (1U << TABLE_BITS)) {
+        uint64_t own[2];
+        memcpy(own, at(table->slots[place]), sizeof own);
+        if (own[0] == first && (table->key_size == sizeof first || own[1] == second))
+            return at(table->slots[place]);
+    }
+    void *record = table->count < most ? segment_reserve(&process.segment, &table->open,
+                                                         table->kind, table->record_size, 0)
+                                       : NULL;
+    if (!record) {
+        process_count_loss(LOSS_GPU_ROOM);
+        return NULL;
+    }
+    table->slots[place] = segment_offset(&process.segment, memcpy(record, key, table->key_size));
+    if (table->in_order)
+        table->in_order[table->count] = table->slots[place];
+    table->count++;
+    block_commit(table->open);
+    return record;
+}
+
+/* Two fields of a key, as they lie in memory. */
+static uint64_t pair(uint64_t first, uint64_t second)
+{
+    return first | second << 32;
+}
+
+struct segment_gpu_time *gpu_time_record(const struct segment_gpu *gpu, uint32_t set)
+{
+    return find(&times, pair(segment_offset(&process.segment, gpu), set), 0, MOST_RECORDS);
+}
+
+struct segment_gpu_operation *gpu_operation_record(const struct segment_gpu *gpu,
+                                                   const struct gpu_operation *operation)
+{
+    uint64_t first = pair(segment_offset(&process.segment, gpu), operation->kind);
+    void *record = find(&operations, first, pair(operation->name, operation->call),
+                        MOST_RECORDS - SPARE_RECORDS);
+    return record ? record : find(&operations, first, 0, MOST_RECORDS);
+}
+
+struct segment_gpu_count *gpu_count_record(struct segment_gpu_count key)
+{
+    return find(&counts, pair(key.region, key.name), pair(key.interface, key.number),
+                MOST_RECORDS / 8);
+}
+
+static bool set_has(uint32_t set, uint32_t region)
+{
+    while (set >= REGION_SET_COUNT) {
+        const struct segment_set *node = at(set);
+        if (node->region == region)
+            return true;
+        set = node->parent;
+    }
+    return region == REGION_SET_GLOBAL && (set == region || !process.segment.header->global_begin);
+}
+
+struct gpu_use gpu_use_in(const struct segment_gpu *gpu, uint32_t region)
+{
+    struct gpu_use use = {.identity = gpu->identity};
+    for (uint32_t i = 0; i < times.count; i++) {
+        const struct segment_gpu_time *record = at(times.in_order[i]);
+        if (at(record->gpu) != gpu || !set_has(record->set, region))
+            continue;
+        for (int state = 0; state < DEVICE_STATE_COUNT; state++) {
+            use.own[state] += record->own[state];
+            use.first[state] += record->first[state];
+        }
+    }
+    return use;
+}
+
+static uint32_t copy_name(const char *text, size_t length)
+{
+    if (!names.open || names.used + length + 1 > TEXT_SIZE) {
+        bool has_room = (names.total += TEXT_SIZE) <= MOST_TEXT;
+        names.open = has_room ? segment_allocate(&process.segment, BLOCK_TEXT, TEXT_SIZE) : NULL;
+        names.used = sizeof *names.open;
+    }
+    if (!names.open || names.count == MOST_RECORDS) {
+        process_count_loss(LOSS_GPU_ROOM);
+        return 0;
+    }
+    names.count++;
+    names.used += length + 1;
+    return segment_offset(&process.segment,
+                          memcpy((char *)names.open + names.used - length - 1, text, length));
+}
+
+static uint32_t intern(const char *text)
+{
+    size_t length = strnlen(text, LONGEST_NAME);
+    size_t place = hash_word(hash_bytes(0, text, length)) >> (64 - TABLE_BITS);
+    while (names.slots[place] && strncmp(at(names.slots[place]), text, LONGEST_NAME) != 0)
+        place = (place + 1) % (1U << TABLE_BITS);
+    return names.slots[place] ? names.slots[place] : (names.slots[place] = copy_name(text, length));
+}
+
+uint32_t gpu_name(const char *text)
+{
+    if (!text || !gpu_is_started())
+        return 0;
+    gpu_lock();
+    uint32_t *recent = &names.recent[hash_word((uintptr_t)text) >> 56];
+    if (!*recent || strncmp(at(*recent), text, LONGEST_NAME) != 0)
+        *recent = intern(text);
+    uint32_t name = *recent;
+    gpu_unlock();
+    return name;
+}

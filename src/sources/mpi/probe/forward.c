@@ -1,0 +1,154 @@
+/* Times each MPI call and passes it to the next definition of the same symbol. */
+#include <stddef.h>
+
+#include "runtime/counting.h"
+#include "runtime/objects.h"
+#include "runtime/state.h"
+#include "sources/mpi/probe/bytes.h"
+#include "sources/mpi/probe/library.h"
+
+#define MPI_ERR_OTHER 15 /* MPICH's value; with no MPI loaded, all that matters is "not 0" */
+
+static const struct mpi_call calls[] = {
+#include "mpi_calls.inc"
+};
+
+typedef word mpi_function(word, word, word, word, word, word, word, word, word, word, word, word,
+                          word, word);
+
+extern mpi_function *mpi_targets[] __attribute__((visibility("hidden")));
+
+static ALWAYS_INLINE word pass_on(mpi_function *target, const struct mpi_frame *frame)
+{
+#define A(number) mpi_argument(frame, number)
+    return target(A(1), A(2), A(3), A(4), A(5), A(6), A(7), A(8), A(9), A(10), A(11), A(12), A(13),
+                  A(14));
+#undef A
+}
+
+static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entry *entry)
+{
+    KEEP_ERRNO;
+    process_start();
+    mpi_function *target = (mpi_function *)symbol_anywhere(entry->symbol);
+    if (target) {
+        mpi_library_identify();
+        STORE(mpi_targets[entry->slot], target);
+    }
+    return target;
+}
+
+/* There is nothing behind our symbol, and bindings.c could not hide it, as from a gprof build. */
+static word answer_without_mpi(const struct mpi_entry *entry, const struct mpi_frame *frame)
+{
+    if (calls[entry->call].duty != CALL_PROBE) {
+        process_count_loss(LOSS_MISSING_MPI_CALL);
+        return MPI_ERR_OTHER;
+    }
+    *(int *)mpi_argument(frame, 1) = 0;
+    if (entry->is_fortran && mpi_argument(frame, 2))
+        *(int *)mpi_argument(frame, 2) = 0;
+    return 0;
+}
+
+/* Bindings call each other, and only the outermost call counts. An error handler may have left the
+ * outer one by longjmp or by an exception; then its frame is gone from the stack. */
+static bool is_inside_mpi(struct thread *thread, const struct mpi_frame *frame)
+{
+    const struct mpi_frame *outer =
+        (const void *)(thread->mpi_caller.sp - offsetof(struct mpi_frame, on_stack));
+    if (frame < outer && outer->return_address == thread->mpi_caller.return_address)
+        return true;
+    state_switch(thread, thread->record->in_team ? STATE_TEAM_USEFUL : STATE_USEFUL);
+    return false;
+}
+
+/* These run natively in a counted run: their work would be kept apart, and translating it would be
+ * most of the fixed cost. */
+static bool is_setup(enum call_duty duty)
+{
+    return duty == CALL_INIT || duty == CALL_SESSION || duty == CALL_LEAVE || duty == CALL_FINALIZE;
+}
+
+static void before_special_call(struct thread *thread, enum call_duty duty)
+{
+    static int users; /* the world, and each session */
+    thread->is_mpi_setup |= is_setup(duty);
+    int before =
+        is_setup(duty) ? FETCH_ADD(users, duty == CALL_INIT || duty == CALL_SESSION ? 1 : -1) : 0;
+    if (duty == CALL_FINALIZE || (duty == CALL_LEAVE && before == 1))
+        process_end_global();
+    else if (duty == CALL_ABORT)
+        process.segment.header->aborted = true;
+}
+
+/* MPI libraries patch libc's functions, to hear of memory that is given back. */
+static void end_setup(struct thread *thread)
+{
+    thread->is_mpi_setup = false;
+    counting_request(COUNTER_VERIFY);
+}
+
+static void after_special_call(const struct thread *thread, enum call_duty duty)
+{
+    KEEP_ERRNO;
+    if (duty == CALL_ABORT)
+        process.segment.header->abort_site = thread->record->site;
+    int rank = 0, size = 0;
+    if ((duty == CALL_INIT || duty == CALL_SESSION) &&
+        mpi_library_place(duty == CALL_INIT, &rank, &size))
+        process_begin_global(rank, size);
+}
+
+static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
+                                  const struct mpi_entry *entry, const struct mpi_frame *frame)
+{
+    const struct mpi_call *call = &calls[entry->call];
+    struct segment_thread *record = thread->record;
+    if (UNLIKELY(call->duty))
+        before_special_call(thread, call->duty);
+    struct segment_site *site =
+        site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
+                  (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
+    site->calls++;
+    record->totals.calls[SITE_MPI]++;
+    record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
+    thread->mpi_caller =
+        (struct caller){frame->return_address, (word)frame->on_stack, frame->fp, frame->anchor};
+    enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);
+    uint64_t began = thread->since;
+    bool is_timed = UNLIKELY(thread->timers.path);
+    if (is_timed)
+        timer_start_mpi(thread, call->name);
+
+    word result = pass_on(target, frame);
+
+    if (call->arguments && LIKELY(mpi_library.is_known))
+        site->bytes += mpi_bytes(&thread->type_sizes, call, entry, frame, result);
+    else if (call->arguments || call->bytes_unknown)
+        site->bytes_unknown = true;
+    if (UNLIKELY(call->duty) && is_setup(call->duty))
+        end_setup(thread);
+    state_switch(thread, previous);
+    site->ticks += thread->since - began;
+    if (is_timed)
+        timer_stop_mpi(thread, call->name);
+    thread->mpi_caller.sp = 0;
+    if (UNLIKELY(call->duty) && process.active)
+        after_special_call(thread, call->duty);
+    return result;
+}
+
+word mpi_forward(const struct mpi_entry *entry, const struct mpi_frame *frame)
+{
+    mpi_function *target = LOAD(mpi_targets[entry->slot]);
+    if (UNLIKELY(!target))
+        target = find_target(entry);
+    if (UNLIKELY(!target))
+        return answer_without_mpi(entry, frame);
+    struct thread *thread = thread_current();
+    if (UNLIKELY(!thread || !mpi_library.is_real ||
+                 (thread->mpi_caller.sp && is_inside_mpi(thread, frame))))
+        return pass_on(target, frame);
+    return measure(thread, target, entry, frame);
+}

@@ -1,0 +1,223 @@
+#include "sources/openmp/probe/ompt.h"
+
+#include <stdlib.h>
+
+#include <omp-tools.h>
+
+#include "runtime/objects.h"
+#include "runtime/team.h"
+#include "segment/totals.h"
+#include "sources/openmp/probe/runtimes.h"
+#include "sources/openmp/probe/target.h"
+
+/* A task's ompt_data_t: the address that created it, above these flags and the state in which it
+ * resumes. */
+enum { STATE_MASK = 0x1f, IS_NEW = 0x20, IS_UNTIED = 0x40, LEADS_TEAM = 0x80, ADDRESS_SHIFT = 8 };
+_Static_assert(STATE_COUNT <= STATE_MASK + 1, "a state fits below the flags");
+
+/* OpenMP 5.1 tells of `taskwait depend` as a task. Older headers lack these two names. */
+enum { TASK_FOR_DEPENDENCES = 0x10, DEPENDENCES_MET = 8 };
+
+static bool active;
+
+bool ompt_is_active(void)
+{
+    return LOAD(active);
+}
+
+/* The program's frame that called into the runtime. The runtime's own answer, codeptr_ra, may name
+ * one of our wrappers, and comes without a stack pointer. */
+static struct caller program_frame(const struct thread *thread, struct caller callback)
+{
+    KEEP_ERRNO;
+    struct cursor cursor = cursor_at_caller(callback, thread->stack);
+    for (int steps = 0; steps < 16; steps++) {
+        struct code_info info = unwind_look_up(cursor.pc);
+        if ((info.role != MODULE_OPENMP && info.role != MODULE_EAVES) ||
+            cursor_step(&cursor, &info.rule) != STEP_CALLER)
+            break;
+    }
+    return (struct caller){cursor.pc + 1, cursor.sp, cursor.fp, cursor.anchor};
+}
+
+/* The same call at the same depth of the stack has the same frame. */
+static struct caller region_caller(struct thread *thread, const void *code, struct caller callback)
+{
+    if (thread->region_body)
+        return thread->region_caller;
+    struct known_caller *known =
+        &thread->known_callers[(hash_word((uintptr_t)code) >> 32) % LENGTH(thread->known_callers)];
+    if (UNLIKELY(!code || known->code != code || known->callback_sp != callback.sp))
+        *known = (struct known_caller){code, callback.sp, program_frame(thread, callback)};
+    return known->caller;
+}
+
+/* For `target nowait`, LLVM's runtime keeps a team of hidden helpers, which a thread of its own
+ * opens. */
+static bool is_runtimes_own_team(const struct thread *thread, const void *code)
+{
+    return UNLIKELY(thread->made_by_openmp) && !thread->record->in_team && code &&
+           unwind_look_up((uintptr_t)code).role == MODULE_OPENMP;
+}
+
+static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
+                              unsigned requested, int flags, const void *code)
+{
+    (void)task, (void)frame, (void)requested;
+    struct thread *thread = thread_current();
+    parallel->ptr = NULL;
+    /* A team inside a GPU's runtime is the work of a device that is the host. */
+    if (!thread || (unsigned)flags & ompt_parallel_league || state_is_gpu(thread->record->state) ||
+        is_runtimes_own_team(thread, code))
+        return;
+    struct caller caller = region_caller(thread, code, CALLER());
+    struct team *team = team_begin(thread, thread->region_body, caller);
+    thread->region_body = 0;
+    if (team && team->runtime)
+        team->runtime = NULL;
+    parallel->ptr = team;
+}
+
+static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
+{
+    (void)task, (void)flags, (void)code;
+    if (this_thread && parallel->ptr && this_thread->leads == parallel->ptr)
+        team_end(this_thread);
+}
+
+static void begin_implicit_task(struct thread *thread, struct team *team, ompt_data_t *task,
+                                unsigned size, unsigned number)
+{
+    task->value = STATE_TEAM_USEFUL;
+    if (thread->leads == team) {
+        task->value |= LEADS_TEAM;
+        team_enter_as_leader(thread, team, size);
+    } else {
+        team_enter_as_worker(thread, team, number);
+    }
+}
+
+/* The team ends here if it can: by on_parallel_end its workers may have joined another. */
+static void on_implicit_task(ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                             ompt_data_t *task, unsigned size, unsigned number, int flags)
+{
+    struct thread *thread = thread_current();
+    if (!thread || flags & ompt_task_initial)
+        return;
+    if (endpoint == ompt_scope_begin) {
+        if (parallel && parallel->ptr)
+            begin_implicit_task(thread, parallel->ptr, task, size, number);
+    } else if (thread->leads) {
+        if (task && task->value & LEADS_TEAM)
+            team_end(thread);
+    } else {
+        team_leave_if_ended(thread);
+        if (thread->works_for)
+            team_switch(thread, STATE_OMP_WAIT);
+    }
+}
+
+/* LLVM's runtime tells a worker that the closing barrier is over only when it next has work. */
+static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, ompt_data_t *parallel,
+                    ompt_data_t *task, const void *code)
+{
+    (void)kind, (void)parallel, (void)task, (void)code;
+    struct thread *thread = thread_in_team();
+    if (!thread)
+        return;
+    team_leave_if_ended(thread);
+    if (thread->record->in_team)
+        team_switch(thread, endpoint == ompt_scope_begin ? STATE_OMP_WAIT : STATE_TEAM_USEFUL);
+}
+
+static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task,
+                           int flags, int has_dependences, const void *code)
+{
+    (void)parent, (void)frame, (void)has_dependences, (void)code;
+    struct thread *thread = thread_in_team();
+    if (thread && flags & TASK_FOR_DEPENDENCES) {
+        task->value = 0;
+        team_switch(thread, STATE_OMP_WAIT);
+    }
+    if (!thread || !(flags & ompt_task_explicit))
+        return;
+    uintptr_t creator = thread->task_creator;
+    if (!creator)
+        creator = program_frame(thread, CALLER()).return_address - 1;
+    task->value = creator << ADDRESS_SHIFT | IS_NEW | STATE_TEAM_USEFUL |
+                  (flags & ompt_task_untied ? IS_UNTIED : 0);
+}
+
+static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt_data_t *next)
+{
+    struct thread *thread = thread_in_team();
+    if (thread && (int)status == DEPENDENCES_MET)
+        team_switch(thread, STATE_TEAM_USEFUL);
+    if (!thread || !prior || !next || status == ompt_task_early_fulfill ||
+        status == ompt_task_late_fulfill)
+        return;
+    uintptr_t creator = next->value >> ADDRESS_SHIFT;
+    struct segment_site *site = creator ? task_site(thread, creator) : NULL;
+    if (site && next->value & IS_NEW) {
+        site->calls++;
+        thread->record->totals.calls[SITE_TASK]++;
+        next->value &= ~(uint64_t)IS_NEW;
+        thread->task_creator = 0;
+    }
+    enum thread_state resumed = next->value & STATE_MASK;
+    enum thread_state left = task_switch(thread, site, resumed ? resumed : STATE_TEAM_USEFUL);
+    if (prior->value & IS_UNTIED && left == STATE_OMP_SCHEDULING)
+        left = STATE_TEAM_USEFUL; /* see __kmpc_omp_task */
+    prior->value = (prior->value & ~(uint64_t)STATE_MASK) | left;
+    thread->ompt_task = creator ? next : NULL;
+}
+
+static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *data)
+{
+    (void)device, (void)data;
+    KEEP_ERRNO;
+    const struct {
+        ompt_callbacks_t event;
+        ompt_callback_t callback;
+    } callbacks[] = {
+        {ompt_callback_parallel_begin, (ompt_callback_t)on_parallel_begin},
+        {ompt_callback_parallel_end, (ompt_callback_t)on_parallel_end},
+        {ompt_callback_implicit_task, (ompt_callback_t)on_implicit_task},
+        {ompt_callback_sync_region_wait, (ompt_callback_t)on_wait},
+        {ompt_callback_task_create, (ompt_callback_t)on_task_create},
+        {ompt_callback_task_schedule, (ompt_callback_t)on_task_schedule},
+    };
+    ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
+    for (size_t i = 0; i < LENGTH(callbacks); i++)
+        if (!set || set(callbacks[i].event, callbacks[i].callback) <= ompt_set_impossible)
+            return 0;
+    target_register(set);
+    struct object runtime;
+    void *handle = object_find((uintptr_t)look_up, &runtime) ? object_handle(runtime.map) : NULL;
+    if (handle)
+        openmp_note_clock((uintptr_t)symbol_in(handle, "omp_get_wtime"));
+    STORE(active, true);
+    process_tell_client(CLIENT_OPENMP_STARTED);
+    return 1;
+}
+
+static void finalize(ompt_data_t *data)
+{
+    (void)data;
+    target_finish();
+}
+
+/* A runtime takes one tool. If the user brought one, it comes first. */
+EXPORT ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *runtime)
+{
+    static ompt_start_tool_result_t ours = {initialize, finalize, {0}};
+    KEEP_ERRNO;
+    process_start();
+    __typeof__(ompt_start_tool) *next = symbol_in(RTLD_NEXT, "ompt_start_tool");
+    ompt_start_tool_result_t *theirs = next ? next(version, runtime) : NULL;
+    const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+    if (!theirs && !(libraries && libraries[0]))
+        return process.active || process.listeners[0] ? &ours : NULL;
+    process_count_loss(LOSS_OTHER_OMPT_TOOL);
+    return theirs;
+}

@@ -1,0 +1,103 @@
+#include "sources/timers/probe/paths.h"
+
+#include <stdlib.h>
+
+#include "formats/tau.h"
+#include "runtime/regions/registry.h"
+#include "sources/timers/probe/reports.h"
+
+#define LONGEST_PATH 100
+
+static uint32_t offset_of(const void *record)
+{
+    return segment_offset(&process.segment, record);
+}
+
+/* Two timers are kept even if no paths were asked for, because they cost no more. */
+static unsigned longest_path(struct thread *thread)
+{
+    static unsigned longest;
+    if (!LOAD(longest)) {
+        const char *depth = getenv(TAU_DEPTH_VARIABLE);
+        long asked = !tau_is_on(getenv(TAU_PATHS_VARIABLE)) ? 0
+                     : depth                                ? strtol(depth, NULL, 10)
+                                                            : 2;
+        if (asked > 1)
+            report_note(thread, TAU_PATHS_VARIABLE, "on");
+        STORE(longest, (unsigned)CLAMP(asked, 2, LONGEST_PATH));
+    }
+    return longest;
+}
+
+static struct segment_path *add_path(struct thread *thread, struct segment_path path, uintptr_t key,
+                                     uint32_t context)
+{
+    path.words = storage_rows(&thread->storage, PATH_ROWS);
+    struct segment_path *added =
+        storage_add(&thread->storage, BLOCK_PATHS, &path, sizeof path, key, context);
+    if (added && !added->timer)
+        added->timer = offset_of(added);
+    return added;
+}
+
+static struct segment_path *function_timer(struct thread *thread, uintptr_t function)
+{
+    KEEP_ERRNO;
+    struct code code = unwind_look_up(function).code;
+    uint32_t context = code.module ? code.module : CONTEXT_GENERATED_CODE;
+    struct segment_path *timer = table_get(&thread->storage.records, code.address, context);
+    return timer
+               ? timer
+               : add_path(thread,
+                          (struct segment_path){.length = 1, .kind = TIMER_FUNCTION, .code = code},
+                          code.address, context);
+}
+
+static struct segment_path *named_timer(struct thread *thread, enum timer_kind kind, uintptr_t key)
+{
+    const struct eaves_region *region = kind == TIMER_NAMED ? (const void *)key : NULL;
+    const char *name = region ? region->name : key ? (const char *)key : ROOT_TIMER;
+    struct storage *storage = &thread->storage;
+    struct segment_path *timer = table_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
+    if (timer)
+        return timer;
+    const char *groups = !key                   ? "TAU_UTILITY"
+                         : !region              ? "MPI"
+                         : region->timer_groups ? region->timer_groups
+                                                : "TAU_USER";
+    return add_path(thread,
+                    (struct segment_path){.length = 1,
+                                          .kind = kind,
+                                          .name = storage_text(storage, name),
+                                          .groups = storage_text(storage, groups)},
+                    (uintptr_t)name, CONTEXT_TIMER);
+}
+
+/* `prefix` may be 0. */
+static struct segment_path *extended(struct thread *thread, uint32_t prefix,
+                                     struct segment_path *timer)
+{
+    struct segment_path *path =
+        prefix ? table_get(&thread->storage.records, offset_of(timer), prefix) : timer;
+    const struct segment_path *suffix =
+        path ? NULL : extended(thread, path_at(prefix)->suffix, timer);
+    if (!suffix)
+        return path;
+    return add_path(thread,
+                    (struct segment_path){.timer = offset_of(timer),
+                                          .prefix = prefix,
+                                          .suffix = offset_of(suffix),
+                                          .length = (uint16_t)(path_at(prefix)->length + 1)},
+                    offset_of(timer), prefix);
+}
+
+struct segment_path *path_after(struct thread *thread, enum timer_kind kind, uintptr_t key)
+{
+    const struct segment_path *path = thread->timers.path;
+    unsigned longest = longest_path(thread);
+    struct segment_path *timer =
+        kind == TIMER_FUNCTION ? function_timer(thread, key) : named_timer(thread, kind, key);
+    if (!timer || !path)
+        return timer;
+    return extended(thread, path->length < longest ? offset_of(path) : path->suffix, timer);
+}

@@ -1,0 +1,331 @@
+#include "sources/timers/probe/timers.h"
+
+#include "base/pages.h"
+#include "runtime/regions/registry.h"
+#include "runtime/regions/visits.h"
+#include "sources/timers/probe/paths.h"
+
+#define FIRST_CAPACITY 128
+#define DEEPEST_STACK (1U << 20)
+
+static bool are_disabled, were_ever_disabled;
+
+void timers_enable(bool are_enabled)
+{
+    if (!are_enabled)
+        STORE(were_ever_disabled, true);
+    STORE(are_disabled, !are_enabled);
+}
+
+/* A sign of -1 starts a figure, and 1 stops it. */
+static ALWAYS_INLINE void run_exclusive(const struct thread *thread, struct segment_path *path,
+                                        uint64_t now, int sign)
+{
+    path->exclusive += sign > 0 ? now : -now;
+    words_add(path->words, ROW_EXCLUSIVE, thread->events.now, sign);
+}
+
+/* Only the outermost of a recursion's visits counts. */
+static ALWAYS_INLINE void run_inclusive(const struct thread *thread, struct segment_path *path,
+                                        uint64_t now, int sign)
+{
+    if (sign < 0 ? path->active++ : --path->active)
+        return;
+    path->inclusive += sign > 0 ? now : -now;
+    words_add(path->words, ROW_INCLUSIVE, thread->events.now, sign);
+}
+
+static ALWAYS_INLINE void move_to(struct thread *thread, struct segment_path *path, uint64_t now)
+{
+    run_exclusive(thread, thread->timers.path, now, 1);
+    run_exclusive(thread, path, now, -1);
+    thread->timers.path = path;
+    thread->record->path = segment_offset(&process.segment, path);
+    thread->record->path_since = now;
+}
+
+static __attribute__((noinline)) bool grow_stack(struct timers *timers)
+{
+    KEEP_ERRNO;
+    size_t size = timers->capacity * sizeof *timers->stack;
+    void *stack = timers->capacity < DEEPEST_STACK
+                      ? pages_new(size ? 2 * size : FIRST_CAPACITY * sizeof *timers->stack)
+                      : NULL;
+    if (!stack) {
+        process_count_loss(LOSS_TIMER_DEPTH);
+        return false;
+    }
+    if (timers->stack) {
+        memcpy(stack, timers->stack, size);
+        pages_free(timers->stack, size);
+    }
+    timers->stack = stack;
+    timers->capacity = size ? 2 * timers->capacity : FIRST_CAPACITY;
+    return true;
+}
+
+static __attribute__((noinline)) struct segment_path *find_step(struct thread *thread,
+                                                                enum timer_kind kind, uintptr_t key)
+{
+    struct timers *timers = &thread->timers;
+    if (timers->generation != LOAD(process.generation))
+        table_clear(&timers->steps);
+    timers->generation = LOAD(process.generation);
+    struct segment_path *path = path_after(thread, kind, key);
+    if (path)
+        table_put(&timers->steps, key, thread->record->path, path);
+    return path;
+}
+
+/* `calls` is 0 for a timer that only goes on. */
+static ALWAYS_INLINE bool push(struct thread *thread, enum timer_kind kind, struct open_timer timer,
+                               uint64_t now, unsigned calls)
+{
+    struct timers *timers = &thread->timers;
+    timer.path = table_get(&timers->steps, timer.key, thread->record->path);
+    if (UNLIKELY(!timer.path || timers->generation != LOAD(process.generation)))
+        timer.path = find_step(thread, kind, timer.key);
+    if (UNLIKELY(!timer.path || (timers->depth == timers->capacity && !grow_stack(timers))))
+        return false;
+    timers->stack[timers->depth++] = timer;
+    timers->path->subroutines += calls;
+    timer.path->calls += calls;
+    run_inclusive(thread, timer.path, now, -1);
+    run_inclusive(thread, path_at(timer.path->timer), now, -1);
+    move_to(thread, timer.path, now);
+    return true;
+}
+
+/* Never the outermost. */
+static ALWAYS_INLINE void pop(struct thread *thread, uint64_t now)
+{
+    struct timers *timers = &thread->timers;
+    struct segment_path *path = timers->path;
+    run_inclusive(thread, path, now, 1);
+    run_inclusive(thread, path_at(path->timer), now, 1);
+    move_to(thread, timers->stack[--timers->depth - 1].path, now);
+}
+
+static enum timer_kind kind_of(const struct open_timer *timer)
+{
+    return path_at(timer->path->timer)->kind;
+}
+
+/* A function that ends has outlived the functions and MPI calls above it, which were left by
+ * longjmp or an exception. All other timers above the one that stops go on. */
+static __attribute__((noinline)) bool stop_out_of_turn(struct thread *thread, uintptr_t key,
+                                                       uint64_t now)
+{
+    struct timers *timers = &thread->timers;
+    uint32_t top = timers->depth, level = top;
+    while (level > 1 && timers->stack[level - 1].key != key)
+        level--;
+    if (level <= 1)
+        return false;
+    bool is_named = kind_of(&timers->stack[level - 1]) == TIMER_NAMED;
+    while (timers->depth >= level)
+        pop(thread, now);
+    for (; level < top; level++) {
+        struct open_timer above = timers->stack[level];
+        if (is_named && kind_of(&above) == TIMER_NAMED)
+            process_count_loss(LOSS_TIMER_OVERLAP);
+        if (is_named || kind_of(&above) == TIMER_NAMED)
+            push(thread, kind_of(&above), above, now, 0);
+    }
+    return true;
+}
+
+static ALWAYS_INLINE bool stop(struct thread *thread, uintptr_t key, uint64_t now)
+{
+    if (UNLIKELY(thread->timers.stack[thread->timers.depth - 1].key != key))
+        return stop_out_of_turn(thread, key, now);
+    pop(thread, now);
+    return true;
+}
+
+static __attribute__((noinline)) bool start_root(struct thread *thread)
+{
+    struct timers *timers = &thread->timers;
+    struct segment_path *root = path_after(thread, TIMER_NAMED, 0);
+    if (!root || (!timers->stack && !grow_stack(timers)))
+        return false;
+    EVENTS_REFRESH(thread);
+    uint64_t now = process_ticks();
+    timers->stack[timers->depth++] = (struct open_timer){.path = root};
+    root->calls++;
+    run_inclusive(thread, root, now, -1);
+    run_exclusive(thread, root, now, -1);
+    timers->path = root;
+    thread->record->path = segment_offset(&process.segment, root);
+    return true;
+}
+
+/* Between `claim` and `release` no signal handler touches the timers. */
+static ALWAYS_INLINE void release(struct thread *thread)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->timers.is_busy = false;
+}
+
+static ALWAYS_INLINE bool claim(struct thread *thread)
+{
+    if (UNLIKELY(thread->timers.is_busy))
+        return false;
+    thread->timers.is_busy = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (UNLIKELY(!thread->timers.path) && !start_root(thread)) {
+        release(thread);
+        return false;
+    }
+    EVENTS_REFRESH(thread);
+    return true;
+}
+
+void timers_begin(struct thread *thread)
+{
+    if (claim(thread))
+        release(thread);
+}
+
+void timers_pause(struct thread *thread)
+{
+    if (!claim(thread))
+        return;
+    move_to(thread, thread->timers.path, process_ticks());
+    release(thread);
+}
+
+static void run_all(struct thread *thread, uint64_t now, int sign)
+{
+    for (uint32_t level = 0; level < thread->timers.depth; level++) {
+        struct segment_path *path = thread->timers.stack[level].path;
+        run_inclusive(thread, path, now, sign);
+        run_inclusive(thread, path_at(path->timer), now, sign);
+    }
+    run_exclusive(thread, thread->timers.path, now, sign);
+}
+
+void timers_resume(struct thread *thread)
+{
+    if (!claim(thread))
+        return;
+    run_all(thread, thread->record->path_since, 1);
+    thread->record->path_since = process_ticks();
+    run_all(thread, thread->record->path_since, -1);
+    release(thread);
+}
+
+void timers_end_thread(struct thread *thread)
+{
+    struct timers *timers = &thread->timers;
+    uint64_t now = process_ticks();
+    if (!timers->path)
+        return;
+    timers->is_busy = true;
+    while (timers->depth > 1)
+        pop(thread, now);
+    run_inclusive(thread, timers->path, now, 1);
+    run_exclusive(thread, timers->path, now, 1);
+    timers->depth = thread->record->path = 0;
+    timers->path = NULL;
+    release(thread);
+}
+
+void timer_start(struct thread *thread, struct eaves_region *region)
+{
+    if (UNLIKELY(LOAD(are_disabled) || region->is_excluded || !claim(thread)))
+        return;
+    uint64_t now = process_ticks();
+    if (push(thread, TIMER_NAMED, (struct open_timer){.key = (uintptr_t)region}, now, 1) &&
+        region_record(region))
+        region_enter_at(thread, region, now);
+    release(thread);
+}
+
+void timer_stop(struct thread *thread, struct eaves_region *region)
+{
+    if (UNLIKELY(region->is_excluded || !claim(thread)))
+        return;
+    uint64_t now = process_ticks();
+    bool was_running = stop(thread, (uintptr_t)region, now);
+    if (was_running && region_record(region))
+        region_leave_at(thread, region, now);
+    else if (!was_running && !LOAD(were_ever_disabled))
+        process_count_loss(LOSS_TIMER_STRAY_STOP);
+    release(thread);
+}
+
+__attribute__((noinline)) void timer_start_mpi(struct thread *thread, const char *name)
+{
+    if (LOAD(are_disabled) || !claim(thread))
+        return;
+    push(thread, TIMER_MPI, (struct open_timer){.key = (uintptr_t)name}, thread->since, 1);
+    release(thread);
+}
+
+__attribute__((noinline)) void timer_stop_mpi(struct thread *thread, const char *name)
+{
+    if (!claim(thread))
+        return;
+    stop(thread, (uintptr_t)name, thread->since);
+    release(thread);
+}
+
+/* Inlined functions share their caller's frame and return address, but call the hook from other
+ * places. */
+static ALWAYS_INLINE bool was_abandoned(const struct thread *thread, const struct open_timer *next)
+{
+    const struct open_timer *top = &thread->timers.stack[thread->timers.depth - 1];
+    bool needs_own_frame = top->from == next->from || top->caller != next->caller;
+    return UNLIKELY(top->sp < next->sp + needs_own_frame) && range_holds(thread->stack, top->sp) &&
+           range_holds(thread->stack, next->sp);
+}
+
+ALWAYS_INLINE void timer_enter_function(struct thread *thread, struct open_timer function)
+{
+    if (UNLIKELY(LOAD(are_disabled) || !claim(thread)))
+        return;
+    uint64_t now = process_ticks();
+    while (was_abandoned(thread, &function))
+        pop(thread, now);
+    push(thread, TIMER_FUNCTION, function, now, 1);
+    release(thread);
+}
+
+ALWAYS_INLINE void timer_leave_function(struct thread *thread, uintptr_t function)
+{
+    if (UNLIKELY(!claim(thread)))
+        return;
+    stop(thread, function, process_ticks());
+    release(thread);
+}
+
+static void zero_path(struct thread *thread, struct segment_path *path, uint64_t now)
+{
+    path->calls = path->subroutines = path->exclusive = 0;
+    path->inclusive = path->active ? -now : 0;
+    if (path->words)
+        memset(words_at(path->words, 0), 0, PATH_ROWS * process.event_words * sizeof(uint64_t));
+    if (path->active)
+        words_add(path->words, ROW_INCLUSIVE, thread->events.now, -1);
+}
+
+void timers_purge(struct thread *thread)
+{
+    if (!claim(thread))
+        return;
+    const struct table *records = &thread->storage.records;
+    uint64_t now = process_ticks();
+    for (size_t i = 0; i < (size_t)1 << records->bits; i++) {
+        uint32_t offset = records->entries[i].offset;
+        const struct block *block = segment_at(&process.segment, offset - offset % BLOCK_SIZE);
+        if (offset && block->kind == BLOCK_PATHS)
+            zero_path(thread, path_at(offset), now);
+        else if (offset && block->kind == BLOCK_STATISTICS)
+            ((struct segment_statistic *)segment_at(&process.segment, offset))->count = 0;
+    }
+    for (uint32_t level = 0; level < thread->timers.depth; level++)
+        thread->timers.stack[level].path->calls++;
+    run_exclusive(thread, thread->timers.path, now, -1);
+    release(thread);
+}

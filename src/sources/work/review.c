@@ -1,0 +1,106 @@
+/* Says what a counted run did not count. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "merge/review.h"
+#include "sources/work/added_time.h"
+
+#define NOTABLE_LOADING (100 * MILLISECOND)
+
+/* Time outside the cache is expected outside the region that was asked for. */
+static int64_t settle_uncounted_time(struct result *result)
+{
+    int64_t total = 0;
+    id_list scope = result_counted_sets(result);
+    LIST_EACH (row, result->work) {
+        if (result->runs.items->counted_region && !id_list_has(&scope, row->region_set))
+            row->uncounted = 0;
+        total += row->uncounted;
+    }
+    free(scope.items);
+    return total;
+}
+
+static void review_scope(struct result *result, const struct count_census *census)
+{
+    const char *region = result->runs.items->counted_region;
+    struct nearest nearest = {.wanted = region};
+    if (region)
+        LIST_EACH (seen, result->regions)
+            nearest_consider(&nearest, seen->name);
+    if (nearest.found && strcmp(nearest.found, region) != 0)
+        result_warn(result,
+                    "Nothing was counted, because the run has no region \"%.80s\"; did you mean "
+                    "\"%.80s\"?",
+                    region, nearest.found);
+    if (!census->chosen)
+        result_warn(result,
+                    "Nothing was counted, because --count-ranks names no rank of this run.");
+    if (census->counted < census->chosen)
+        result_warn(result, "%ld process%s could not be counted, and ran natively. " COUNTING_NEEDS,
+                    census->chosen - census->counted,
+                    census->chosen - census->counted == 1 ? "" : "es");
+}
+
+static void review_loading(struct result *result)
+{
+    int64_t longest = 0;
+    LIST_EACH (sample, result->samples) {
+        const struct result_context *context = &result->contexts.items[sample->context];
+        if (!strcmp(result->functions.items[context->function].name, LOADING_NAME))
+            longest = MAX(longest, sample->cpu);
+    }
+    if (longest > NOTABLE_LOADING && !result->runs.items->counted_region)
+        result_warn(result,
+                    "Loading the program and its libraries' constructors took %.2f s, and ran "
+                    "before counting began.",
+                    (double)longest / SECOND);
+}
+
+static void review_correction(struct result *result)
+{
+    bool has_replays = false;
+    LIST_EACH (row, result->gpu_operations)
+        has_replays |= row->replays > 0;
+    if (result->runs.items->doubt == NONE)
+        result_warn(result,
+                    "The run has a GPU, timers or markers, so only the times of its functions, "
+                    "loops and kernels could be corrected for counting. --two-runs gives all.");
+    if (has_replays)
+        result_warn(result,
+                    "A kernel that was launched only once was replayed to count it, and has no "
+                    "rate. --two-runs gives one.");
+}
+
+void review_counts(struct result *result, const struct count_census *census)
+{
+    struct result_run *run = result->runs.items;
+    if (!census->asked && !census->with_totals)
+        return;
+    if (census->asked) {
+        run->kind = census->counted ? RUN_COUNTED : RUN_NATIVE;
+        run->counts_complete = run->complete && census->counted == census->chosen;
+        review_scope(result, census);
+        review_loading(result);
+    }
+    run->exact_masks = true;
+    LIST_EACH (row, result->work)
+        run->exact_masks &=
+            !row->work.of[WORK_DOUBTED_OPERATIONS] && !row->work.of[WORK_DOUBTED_BYTES];
+    if (run->kind == RUN_COUNTED)
+        added_time_estimate(result, (double)census->cycle / 1000);
+    if (run->kind == RUN_COUNTED && census->corrected)
+        added_time_take_out(result);
+    if (run->kind == RUN_CORRECTED)
+        review_correction(result);
+    int64_t uncounted = settle_uncounted_time(result);
+    run->complete &= !uncounted;
+    if (uncounted)
+        result_warn(result, "About %.3f s of CPU time ran outside the counter. %s",
+                    (double)uncounted / SECOND,
+                    census->asked ? "The counts of the functions, loops and regions where it fell "
+                                    "are marked as partial."
+                                  : "The events lack its work.");
+}

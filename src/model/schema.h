@@ -1,49 +1,76 @@
-/* The tables of a result file as data, for the reader and the writer. Constant. */
+/* How a table of the result is declared. Reading, writing, freeing, pooling, joining and the live
+ * view all follow from these declarations, which are constant. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
-#include "result/result.h"
+enum field_type {
+    FIELD_NUMBER, /* int64_t, from 0 up */
+    FIELD_TEXT,   /* char * */
+    FIELD_REAL,   /* double */
+    FIELD_BYTES   /* a byte_list */
+};
 
-#define RESULT_APPLICATION_ID 0x45415645 /* "EAVE" */
-
-enum field_type { FIELD_NUMBER, FIELD_TEXT, FIELD_REAL };
+/* What becomes of a field when two rows are made one. */
+enum combine {
+    COMBINE_KEY = 1, /* only rows that agree in it are; at most one key is text */
+    COMBINE_SUM,
+    COMBINE_LEAST,
+    COMBINE_MOST,
+    COMBINE_SAME /* the first row's stands for both */
+};
 
 struct field {
     const char *name; /* NULL ends a table's fields */
     size_t offset;
+    enum combine combine;
     enum field_type type;
-    bool optional;
-    const char *references; /* a table */
-    int64_t limit;          /* of an enumeration, or 0 */
-    int since;              /* the version that added it, if not the first */
+    bool is_optional;
+    const struct stored_table *references;
+    int64_t limit; /* of an enumeration, or 0 */
+    bool is_region_set;
 };
 
-struct schema_table {
+enum table_scope {
+    SCOPE_RUN = 1,   /* it describes the run as a whole */
+    SCOPE_CATALOGUE, /* all processes share its rows, and no two have the same key */
+    SCOPE_PROCESS,   /* each row belongs to one process, and is never pooled */
+    SCOPE_POOLED,    /* to one thread; in a large job, the rows of many are combined */
+    SCOPE_THREAD     /* to one thread, and the user asked for it: its process is not pooled */
+};
+
+struct stored_table {
     const char *name;
     size_t list_offset, row_size;
-    const struct field *fields; /* the table is as old as the first */
+    const struct field *fields;
+    enum table_scope scope;
+    bool is_joined; /* a join brings in the counted run's rows */
 };
 
-/* Any of the lists in a struct result. */
-struct __attribute__((may_alias)) rows {
-    char *items;
-    size_t count;
-};
+#define TABLE(name, row) extern const struct stored_table stored_##name;
+#include "model/ids.def"
 
-extern const struct schema_table schema[];
-extern const size_t schema_length;
-/* The table must exist. */
-const struct schema_table *schema_named(const char *name);
+#define EACH_FIELD(field, table) \
+    for (const struct field *field = (table)->fields; field->name; field++)
 
-static inline struct rows *schema_rows(const struct result *result,
-                                       const struct schema_table *table)
-{
-    return (struct rows *)((char *)result + table->list_offset);
-}
-
-static inline void *schema_cell(const struct result *result, const struct schema_table *table,
-                                size_t row, const struct field *field)
-{
-    return schema_rows(result, table)->items + row * table->row_size + field->offset;
-}
+/* For declaring one. ROW names its struct, and each field has the last word of an enum combine. */
+/* clang-format off */
+#define STORED_TABLE(list, its_scope, its_fields, ...)                                   \
+    const struct stored_table stored_##list = {                                          \
+        #list, offsetof(struct result, list), sizeof(ROW), its_fields, .scope = its_scope, \
+        __VA_ARGS__}
+#define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})
+#define FIELD_AS(label, member, rule, ...) \
+    {.name = (label), .offset = offsetof(ROW, member), .combine = COMBINE_##rule, __VA_ARGS__}
+/* clang-format on */
+#define NUMBER_FIELD(member, rule, ...) FIELD_AS(#member, member, rule, __VA_ARGS__)
+#define TEXT_FIELD(member, rule, ...) NUMBER_FIELD(member, rule, .type = FIELD_TEXT, __VA_ARGS__)
+#define REAL_FIELD(member, rule) NUMBER_FIELD(member, rule, .type = FIELD_REAL, OPTIONAL)
+#define FLAG_FIELD(member, rule) NUMBER_FIELD(member, rule, .limit = 2)
+#define ONE_OF(member, count, rule, ...) NUMBER_FIELD(member, rule, .limit = (count), __VA_ARGS__)
+#define REFERENCE(member, table, rule, ...) \
+    NUMBER_FIELD(member, rule, .references = &stored_##table, __VA_ARGS__)
+#define REGION_SET NUMBER_FIELD(region_set, KEY, .is_region_set = true)
+#define OPTIONAL .is_optional = true

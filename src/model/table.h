@@ -10,6 +10,7 @@ enum column_type {
     COLUMN_TEXT,    /* const char * */
     COLUMN_NAME,    /* likewise; indented by the row's depth, and shortened to fit */
     COLUMN_CODE,    /* likewise; last in its row, and cut at its end to fit */
+    COLUMN_PHRASE,  /* likewise; last in its row, and wrapped to fit */
     COLUMN_WORDS,   /* likewise; in JSON a list */
     COLUMN_PATH,    /* likewise; a terminal shows its last part */
     COLUMN_ID,      /* int64_t */
@@ -58,6 +59,9 @@ struct table {
     size_t pruned;          /* rows that were never made */
     bool leaves_blanks;     /* likewise, where a row has no such figure */
 };
+
+/* What a view that is only for the page gives, where the page needs none. */
+#define NO_TABLE ((struct table){0})
 
 static inline const void *table_cell(const struct table *table, size_t row,
                                      const struct column *column)

@@ -45,8 +45,8 @@ static void merge_and_show(void)
     struct analysis analysis = {0};
     if (merge_spool(SPOOL, NULL, &result, &error) &&
         analysis_open(&analysis, &result, WHOLE_RUN, &error))
-        for (const struct view *view = views; view->name; view++)
-            view->table(&analysis);
+        EACH_VIEW (view)
+            analysis_get(&analysis, view);
     analysis_free(&analysis);
     result_free(&result);
 }

@@ -3,7 +3,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "sources/work/added_time.h"
+#include "passes/correction/added_time.h"
+#include "sources/gpu/tables.h"
 
 #define CYCLE 0.5 /* nanoseconds */
 #define assert_seconds(found, expected) assert_float_equal((double)(found) / SECOND, expected, 1e-3)

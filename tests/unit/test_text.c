@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "binary/names.h"
 #include "launch/command_line.h"
-#include "report/page.h"
+#include "screen/screen.h"
 
 TEST(symbols_read_as_source)
 {

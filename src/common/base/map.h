@@ -28,3 +28,16 @@ int64_t *map_at(struct map *map, struct map_key key);
 int64_t map_get(const struct map *map, struct map_key key);
 
 void map_free(struct map *map);
+
+/* The item of a list that the map has under that key. If there is none, the last argument is added
+ * as one; only then is it evaluated, and it must not use the map or the list. */
+#define LIST_AT(list, map, key, ...)                      \
+    ({                                                    \
+        int64_t *place_ = map_at(map, key);               \
+        if (*place_ == NONE || !(list).items) {           \
+            __typeof__(*(list).items) new_ = __VA_ARGS__; \
+            *place_ = (int64_t)(list).count;              \
+            *LIST_ADD(list) = new_;                       \
+        }                                                 \
+        &(list).items[*place_];                           \
+    })

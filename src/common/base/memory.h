@@ -23,6 +23,7 @@ void *memory_new(size_t count, size_t size) __attribute__((returns_nonnull));
     }
 
 typedef LIST(int64_t) id_list;
+typedef LIST(uint8_t) byte_list;
 
 /* Appends a zeroed item and returns its address. */
 #define LIST_ADD(list)                                                           \

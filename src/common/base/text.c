@@ -340,3 +340,8 @@ const char *text_list_format(text_list *list, const char *format, ...)
     va_end(arguments);
     return *LIST_ADD(*list) = text;
 }
+
+char *text_capitalised(const char *text)
+{
+    return text_format("%c%s", toupper((unsigned char)*text), text + !!*text);
+}

@@ -56,6 +56,9 @@ size_t text_fitting(const char *text, size_t columns);
 /* Cuts the first line off `rest`, whichever way it ends. */
 char *text_next_line(char **rest);
 
+/* With a capital first letter. */
+char *text_capitalised(const char *text);
+
 /* A shell pattern with FNM_EXTMATCH, and `flags` of fnmatch. */
 bool text_matches(const char *text, const char *pattern, int flags);
 

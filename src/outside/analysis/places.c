@@ -1,5 +1,5 @@
-/* Places in the code, and whose code and threads they are. */
-#include "analysis/parts.h"
+#include "analysis/places.h"
+
 #include "base/text.h"
 
 struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line)
@@ -8,7 +8,21 @@ struct place place_at(const struct result *result, int64_t function, int64_t fil
                           file == NONE ? NULL : result->files.items[file].path, line};
 }
 
-const char *place_text(struct analysis *analysis, struct place place)
+struct place function_place(const struct result *result, int64_t function)
+{
+    const struct result_function *stored = &result->functions.items[function];
+    return place_at(result, function, stored->file, stored->line);
+}
+
+struct place context_place(const struct result *result, int64_t context)
+{
+    if (context == NONE)
+        return NOWHERE;
+    const struct result_context *stored = &result->contexts.items[context];
+    return place_at(result, stored->function, stored->file, stored->line);
+}
+
+const char *place_text(const struct analysis *analysis, struct place place)
 {
     return place.file && place.line != NONE ? analysis_text(analysis, "%s (%s:%ld)", place.function,
                                                             path_base(place.file), place.line)

@@ -1,10 +1,13 @@
-/* Each process: its times, how it ended, and where it was then. */
+#include "analysis/processes.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/places.h"
+#include "analysis/threads.h"
+#include "screen/screen.h"
 
-static const char *fate_text(struct analysis *analysis, const struct result_process *process)
+static const char *fate_text(const struct analysis *analysis, const struct result_process *process)
 {
     static const char *const texts[FATE_COUNT] = {
         [FATE_EXITED] = "exited",   [FATE_REPLACED] = "exec", [FATE_KILLED] = "killed",
@@ -15,15 +18,9 @@ static const char *fate_text(struct analysis *analysis, const struct result_proc
                : analysis_text(analysis, "killed by signal %ld", process->signal);
 }
 
-static const char *context_text(struct analysis *analysis, const struct result_context *context)
-{
-    return place_text(analysis,
-                      place_at(analysis->result, context->function, context->file, context->line));
-}
-
 /* The last sample may lie deep in a library, or in its crash handler. So the innermost whole
  * function of the module that holds `main` is named too. */
-static const char *sampled_place(struct analysis *analysis, int64_t leaf)
+static const char *sampled_place(const struct analysis *analysis, int64_t leaf)
 {
     const struct result_context *contexts = analysis->result->contexts.items;
     const struct result_function *functions = analysis->result->functions.items;
@@ -33,14 +30,15 @@ static const char *sampled_place(struct analysis *analysis, int64_t leaf)
     while (own != root && (contexts[own].inlined || functions[contexts[own].function].module !=
                                                         functions[contexts[root].function].module))
         own = contexts[own].parent;
-    const char *text = context_text(analysis, &contexts[leaf]);
+    const char *text = place_text(analysis, context_place(analysis->result, leaf));
     return own == leaf ? text
                        : analysis_text(analysis, "%s, in a call of %s",
-                                       context_text(analysis, &contexts[own]),
+                                       place_text(analysis, context_place(analysis->result, own)),
                                        functions[contexts[leaf].function].name);
 }
 
-static const char *whereabouts(struct analysis *analysis, const struct result_process *process)
+static const char *whereabouts(const struct analysis *analysis,
+                               const struct result_process *process)
 {
     const struct result *result = analysis->result;
     if (process->fate == FATE_EXITED || process->fate == FATE_REPLACED)
@@ -64,12 +62,12 @@ static int compare_processes(const void *left, const void *right)
                               : COMPARE(a->id, b->id);
 }
 
-void analyse_processes(struct analysis *analysis)
+static void list_processes(const struct analysis *analysis, process_list *rows)
 {
     const struct result *result = analysis->result;
     double *cpu = NEW(double, result->processes.count);
     struct counted *done = NEW(struct counted, result->processes.count);
-    LIST_EACH (thread, analysis->threads) {
+    LIST_EACH (thread, *threads_of(analysis)) {
         cpu[result->threads.items[thread->id].process] += thread->cpu_s;
         counted_add(&done[result->threads.items[thread->id].process], &thread->counted);
     }
@@ -77,7 +75,7 @@ void analyse_processes(struct analysis *analysis)
         const struct result_process *process = &result->processes.items[time->process];
         if (time->region != focus_region(analysis) || !selects_process(analysis, time->process))
             continue;
-        *LIST_ADD(analysis->processes) = (struct process_row){
+        *LIST_ADD(*rows) = (struct process_row){
             .name = process->name,
             .node = result->nodes.items[process->node].name,
             .fate = fate_text(analysis, process),
@@ -99,29 +97,13 @@ void analyse_processes(struct analysis *analysis)
                                              (double)MAX(time->threads, 1),
         };
     }
-    LIST_SORT(analysis->processes, compare_processes);
+    LIST_SORT(*rows, compare_processes);
     free(done);
     free(cpu);
 }
+ANALYSIS_LIST(process_list, processes_of, list_processes)
 
-/* Of those that did not exit, which a table of the first few thousand ranks may lack. */
-struct table endings_table(struct analysis *analysis)
-{
-    struct table table = ranks_table(analysis);
-    size_t count = 0;
-    LIST_EACH (process, analysis->processes)
-        count += !!process->where;
-    struct process_row *rows = analysis_new(analysis, count, sizeof *rows);
-    table.name = "endings";
-    table.rows = rows;
-    table.count = 0;
-    LIST_EACH (process, analysis->processes)
-        if (process->where)
-            rows[table.count++] = *process;
-    return table;
-}
-
-struct table ranks_table(struct analysis *analysis)
+static struct table ranks_table(const struct analysis *analysis)
 {
 #define ROW struct process_row
     static const struct column columns[] = {
@@ -147,7 +129,36 @@ struct table ranks_table(struct analysis *analysis)
     };
 #undef ROW
     return TABLE_OF(
-        "ranks", analysis->processes, columns,
+        "ranks", *processes_of(analysis), columns,
         "Useful, MPI and OpenMP (waiting, scheduling and idling) are summed over threads.",
         "No process was measured.");
 }
+
+static struct table endings_table(const struct analysis *analysis)
+{
+    process_list rows = {0};
+    LIST_EACH (process, *processes_of(analysis))
+        if (process->where)
+            *LIST_ADD(rows) = *process;
+    return OWNED_TABLE(analysis, "endings", rows, ranks_table(analysis).columns, .legend = NULL);
+}
+
+/* Long places do not fit in a column. */
+static void show_ranks(struct screen *screen, const struct analysis *analysis,
+                       const struct table *table)
+{
+    screen_whole_table(screen, table);
+    LIST_EACH (process, *processes_of(analysis)) {
+        const char *lead = process->rank == NONE
+                               ? analysis_text(analysis, "pid %ld: ", process->pid)
+                               : analysis_text(analysis, "rank %ld: ", process->rank);
+        if (process->where &&
+            (!screen->limit || (size_t)(process - processes_of(analysis)->items) < screen->limit))
+            screen_paragraph(screen, lead, process->where, SIZE_MAX);
+    }
+}
+
+const struct view ranks_view = {"ranks", "each process: its times, how it ended and where",
+                                .build = ranks_table, .show = show_ranks};
+
+const struct view endings_view = {.build = endings_table, .left_out_of = JSON};

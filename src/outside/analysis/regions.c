@@ -1,8 +1,8 @@
-/* The efficiencies of each region. */
+#include "analysis/regions.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
 #include "result/gpu_uses.h"
 
 struct member {
@@ -27,14 +27,15 @@ static member_list find_members(const struct analysis *analysis, struct region_r
     member_list members = {0};
     LIST_EACH (time, analysis->result->process_times) {
         const struct result_process *process = &analysis->result->processes.items[time->process];
-        if ((process->job == NONE && time->region == GLOBAL_REGION) ||
+        int64_t place = region_place(analysis, time->region);
+        if (place == NONE || (process->job == NONE && time->region == GLOBAL_REGION) ||
             !selects_process(analysis, time->process))
             continue;
-        rows[time->region].calls = add_counts(rows[time->region].calls, time->calls);
+        rows[place].calls = add_counts(rows[place].calls, time->calls);
         if (time->cycles > 0) {
-            rows[time->region].cycles += (double)time->cycles;
-            rows[time->region].instructions += (double)time->instructions;
-            rows[time->region].cycled_s += seconds(time->useful);
+            rows[place].cycles += (double)time->cycles;
+            rows[place].instructions += (double)time->instructions;
+            rows[place].cycled_s += seconds(time->useful);
         }
         *LIST_ADD(members) = (struct member){
             time->region,
@@ -93,9 +94,10 @@ static void add_job(struct region_row *row, const struct member *members, size_t
 static void add_thread_visits(const struct analysis *analysis, struct region_row *rows)
 {
     LIST_EACH (time, analysis->result->thread_times) {
-        if (time->region == NONE || time->calls == NONE || !selects_thread(analysis, time->thread))
+        if (region_place(analysis, time->region) == NONE || time->calls == NONE ||
+            !selects_thread(analysis, time->thread))
             continue;
-        struct region_row *row = &rows[time->region];
+        struct region_row *row = &rows[region_place(analysis, time->region)];
         row->calls = add_counts(row->calls, time->calls);
         if (!row->processes) {
             int64_t threads = result_thread_weight(analysis->result, time->thread);
@@ -111,12 +113,9 @@ static void add_work(const struct analysis *analysis, struct region_row *rows)
         if (!selects_thread(analysis, row->thread) || !is_program_work(analysis->result, row))
             continue;
         struct counted own = counted_of(analysis->result, row);
-        EACH_MEMBER (member, analysis->members, row->region_set)
-            counted_add(&rows[member->region].counted, &own);
-    }
-    for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++) {
-        rows[region].id = region;
-        rows[region].work = work_figures(analysis, &rows[region].counted, region);
+        EACH_MEMBER (member, counts_of(analysis)->members, row->region_set)
+            if (region_place(analysis, member->region) != NONE)
+                counted_add(&rows[region_place(analysis, member->region)].counted, &own);
     }
 }
 
@@ -174,125 +173,58 @@ static int compare_by_loss(const void *left, const void *right)
                                         : strcmp(a->name, b->name);
 }
 
-static void choose_rows(struct analysis *analysis, const struct region_row *rows)
+static void add_jobs(const struct analysis *analysis, struct region_row *rows)
 {
-    int64_t focus = focus_region(analysis);
-    *LIST_ADD(analysis->regions) = rows[focus];
-    for (int64_t region = 0; region < (int64_t)analysis->result->regions.count; region++)
-        if (region != focus && (analysis->region == NONE || region == GLOBAL_REGION))
-            *LIST_ADD(analysis->regions) = rows[region];
-    list_sort(analysis->regions.items + 1, analysis->regions.count - 1, sizeof *rows,
-              compare_by_loss);
-}
-
-void analyse_regions(struct analysis *analysis)
-{
-    const struct result *result = analysis->result;
-    struct region_row *rows = NEW(struct region_row, result->regions.count);
     member_list members = find_members(analysis, rows);
-    struct gpu_index index = gpu_index_of(result);
+    struct gpu_index index = gpu_index_of(analysis->result);
     for (size_t first = 0, end = 0; first < members.count; first = end) {
         const struct member *member = &members.items[first];
         while (end < members.count && members.items[end].job == member->job &&
                members.items[end].region == member->region)
             end++;
-        add_job(&rows[member->region], member, end - first, &index);
+        add_job(&rows[region_place(analysis, member->region)], member, end - first, &index);
     }
     gpu_index_free(&index);
-    add_thread_visits(analysis, rows);
-    add_work(analysis, rows);
+    free(members.items);
+}
+
+static void finish_all(const struct analysis *analysis, struct region_rows *rows)
+{
+    const struct result *result = analysis->result;
     bool has_mpi = false, has_openmp = false;
     LIST_EACH (process, result->processes)
         has_mpi |= process->rank != NONE;
     LIST_EACH (site, result->sites)
         has_openmp |= site->construct == CONSTRUCT_PARALLEL;
-    for (size_t region = 0; region < result->regions.count; region++) {
-        rows[region].name = result->regions.items[region].name;
-        finish(&rows[region], has_mpi, has_openmp, result->gpu_calls.count || result->gpus.count);
-        judge_times(result, &rows[region]);
+    LIST_EACH (row, *rows) {
+        row->id =
+            row == rows->items || analysis->region == NONE ? row - rows->items : analysis->region;
+        row->name = result->regions.items[row->id].name;
+        row->work = work_figures(analysis, &row->counted, row->id);
+        finish(row, has_mpi, has_openmp, result->gpu_calls.count || result->gpus.count);
+        judge_times(result, row);
         if (result->runs.items->unseen)
-            withhold(&rows[region], result->runs.items->unseen);
+            withhold(row, result->runs.items->unseen);
     }
-    if (!rows[GLOBAL_REGION].processes)
-        rows[GLOBAL_REGION].elapsed_s = NAN;
-    choose_rows(analysis, rows);
-    free(members.items);
-    free(rows);
+    if (!rows->items[GLOBAL_REGION].processes)
+        rows->items[GLOBAL_REGION].elapsed_s = NAN;
 }
 
-struct table region_list_table(struct analysis *analysis)
+static void list_regions(const struct analysis *analysis, struct region_rows *rows)
 {
-#define ROW struct region_row
-    static const struct column columns[] = {
-        COLUMN(name, "Region", NAME, NULL),
-        COLUMN(lost_s, "Lost", SECONDS, MEASURED),
-        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
-        COLUMN(calls, "Calls", COUNT, MEASURED),
-        COLUMN(efficiency.parallel, "Parallel", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
-        COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
-        COLUMN(efficiency.device_offload, "Offload", RATIO, MEASURED),
-        COLUMN(efficiency.gpu_parallel, "Device", RATIO, MEASURED),
-        COLUMN(ipc, "IPC", RATIO, MEASURED),
-        WORK_COLUMN(flops, "FLOPs", AMOUNT),
-        WHOLE_COLUMN,
-        {0},
-    };
-#undef ROW
-    return (struct table){"regions",
-                          columns,
-                          analysis->regions.items + 1,
-                          analysis->regions.count - 1,
-                          sizeof(struct region_row),
-                          "Lost = Elapsed x (1 - Parallel), or with GPUs (1 - Device). --region "
-                          "NAME shows one in full.",
-                          .when_empty = NULL};
+    size_t focus = (size_t)region_place(analysis, focus_region(analysis));
+    rows->count = analysis->region == NONE ? analysis->result->regions.count : focus + 1;
+    rows->items = NEW(struct region_row, rows->count);
+    add_jobs(analysis, rows->items);
+    add_thread_visits(analysis, rows->items);
+    add_work(analysis, rows->items);
+    finish_all(analysis, rows);
+    EACH_SOURCE (source)
+        if (source->describe_regions)
+            source->describe_regions(analysis, rows);
+    struct region_row first = rows->items[focus];
+    rows->items[focus] = rows->items[0];
+    rows->items[0] = first;
+    list_sort(rows->items + 1, rows->count - 1, sizeof first, compare_by_loss);
 }
-
-struct table regions_table(struct analysis *analysis)
-{
-#define ROW struct region_row
-    static const struct column columns[] = {
-        COLUMN(name, "Region", NAME, NULL),
-        COLUMN(calls, "Calls", COUNT, MEASURED),
-        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
-        COLUMN(lost_s, NULL, SECONDS, MEASURED),
-        COLUMN(processes, NULL, COUNT, NULL),
-        COLUMN(threads, NULL, COUNT, NULL),
-        MAIN_WORK_COLUMNS(NULL, NULL, NULL),
-        COLUMN(efficiency.parallel, "Parallel efficiency", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_parallel, "  MPI", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_communication, "    Communication", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_load_balance, "    Load balance", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_load_balance_in, "      within nodes", RATIO, MEASURED),
-        COLUMN(efficiency.mpi_load_balance_out, "      between nodes", RATIO, MEASURED),
-        COLUMN(efficiency.omp_parallel, "  OpenMP", RATIO, MEASURED),
-        COLUMN(efficiency.omp_load_balance, "    Load balance", RATIO, MEASURED),
-        COLUMN(efficiency.omp_scheduling, "    Scheduling", RATIO, MEASURED),
-        COLUMN(efficiency.omp_serialization, "    Serialization", RATIO, MEASURED),
-        COLUMN(efficiency.device_offload, "  Device offload", RATIO, MEASURED),
-        DEVICE_EFFICIENCY_COLUMNS,
-        COLUMN_AS("time.total_s", total_s, NULL, SECONDS, MEASURED),
-        COLUMN_AS("time.useful_s", sums.useful, "Useful work", SECONDS, MEASURED),
-        COLUMN_AS("time.mpi_s", sums.mpi, "In MPI", SECONDS, MEASURED),
-        COLUMN_AS("time.idle_during_mpi_s", sums.idle_during_mpi, "Workers idle during MPI",
-                  SECONDS, MEASURED),
-        COLUMN_AS("time.omp_imbalance_s", sums.imbalance, "OpenMP imbalance", SECONDS, MEASURED),
-        COLUMN_AS("time.omp_scheduling_s", sums.scheduling, "OpenMP scheduling", SECONDS, MEASURED),
-        COLUMN_AS("time.omp_serial_s", idle_in_serial_s, "Workers idle in serial code", SECONDS,
-                  MEASURED),
-        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
-        COLUMN(ipc, NULL, RATIO, MEASURED),
-        COLUMN(frequency_hz, NULL, NUMBER, MEASURED),
-        COLUMN(events, NULL, EVENTS, NULL),
-        COLUMN_AS("time.gpu_s", sums.gpu, "In the GPU's runtime", SECONDS, MEASURED),
-        COLUMN(devices, NULL, COUNT, NULL),
-        COLUMN(time_error, NULL, SHARE, MODELLED),
-        COLUMN(times_perturbed, NULL, FLAG, NULL),
-        COUNT_ERROR_COLUMN,
-        {0},
-    };
-#undef ROW
-    return TABLE_OF("regions", analysis->regions, columns, .legend = NULL);
-}
+ANALYSIS_LIST(struct region_rows, regions_of, list_regions)

@@ -1,25 +1,15 @@
-/* The run as a whole. */
+#include "analysis/run.h"
+
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "analysis/parts.h"
-#include "base/clock.h"
+#include "analysis/hotspots.h"
+#include "analysis/regions.h"
 #include "base/text.h"
 
-const char *date_of(struct analysis *analysis, int64_t nanoseconds)
-{
-    char text[32];
-    struct tm parts;
-    time_t moment = nanoseconds / SECOND;
-    strftime(text, sizeof text, "%FT%TZ", gmtime_r(&moment, &parts));
-    return analysis_text(analysis, "%s", text);
-}
-
-static void count_resources(struct analysis *analysis)
+static void count_resources(const struct analysis *analysis, struct run_row *run)
 {
     const struct result *result = analysis->result;
-    struct run_row *run = &analysis->run;
     LIST_EACH (process, result->processes) {
         run->ranks = MAX(run->ranks, process->world_size);
         if (selects_process(analysis, process - result->processes.items)) {
@@ -43,13 +33,13 @@ static void count_resources(struct analysis *analysis)
 
 static double own_time(const struct analysis *analysis)
 {
-    LIST_EACH (function, analysis->functions)
+    LIST_EACH (function, *functions_of(analysis))
         if (!strcmp(function->place.function, OWN_TIME_NAME))
             return function->self.cpu;
     return 0;
 }
 
-static const char *ranks_text(struct analysis *analysis)
+static const char *ranks_text(const struct analysis *analysis)
 {
     if (analysis->rank == NONE)
         return NULL;
@@ -58,7 +48,7 @@ static const char *ranks_text(struct analysis *analysis)
                : analysis_text(analysis, "%ld-%ld", analysis->rank, analysis->last_rank);
 }
 
-static const char *unseen_text(struct analysis *analysis)
+static const char *unseen_text(const struct analysis *analysis)
 {
     static const struct {
         enum unseen what;
@@ -77,16 +67,16 @@ static const char *unseen_text(struct analysis *analysis)
     return analysis_keep(analysis, text);
 }
 
-void analyse_run(struct analysis *analysis)
+static void describe_run(const struct analysis *analysis, struct run_row *run)
 {
     const struct result_run *stored = analysis->result->runs.items;
-    const struct weight *total = &analysis->total;
+    const struct weight *total = &weights_of(analysis)->total;
     double span =
         analysis->region == NONE ? seconds(stored->elapsed) : analysis_region(analysis)->elapsed_s;
     static const char *const kinds[RUN_KIND_COUNT] = {"native", "counted", "joined", "machine",
                                                       "corrected"};
-    bool has_data = analysis->result->processes.count && !analysis->splits_pool;
-    analysis->run = (struct run_row){
+    bool has_data = analysis->result->processes.count && analysis->left_in_pool == NONE;
+    *run = (struct run_row){
         .command = stored->command,
         .region = analysis->region == NONE ? NULL : analysis_region(analysis)->name,
         .rank = analysis->rank == analysis->last_rank ? analysis->rank : NONE,
@@ -113,15 +103,16 @@ void analyse_run(struct analysis *analysis)
         .time_error = analysis_region(analysis)->time_error,
         .added_s = seconds(stored->added),
         .counted_region = stored->counted_region,
-        .exact_masks = analysis->counts ? stored->exact_masks : NONE,
-        .work = work_figures(analysis, &analysis->all_counts, analysis->region),
+        .exact_masks = counts_of(analysis)->of ? stored->exact_masks : NONE,
+        .work = work_figures(analysis, &counts_of(analysis)->all, analysis->region),
         .busy_cores = has_data ? share_of(total->useful, span) : NAN,
     };
-    count_resources(analysis);
-    analysis->run.utilisation = share_of(analysis->run.busy_cores, (double)analysis->run.cores);
+    count_resources(analysis, run);
+    run->utilisation = share_of(run->busy_cores, (double)run->cores);
 }
+ANALYSIS_PART(struct run_row, run_of, describe_run)
 
-struct table run_table(struct analysis *analysis)
+struct table run_table(const struct run_row *run)
 {
 #define ROW struct run_row
     static const struct column columns[] = {
@@ -163,5 +154,26 @@ struct table run_table(struct analysis *analysis)
         {0},
     };
 #undef ROW
-    return (struct table){"run", columns, &analysis->run, 1, .row_size = sizeof analysis->run};
+    return (struct table){"run", columns, run, 1, .row_size = sizeof *run};
 }
+
+static struct table tags_table(const struct analysis *analysis)
+{
+#define ROW struct result_tag
+    static const struct column columns[] = {
+        COLUMN(key, "Tag", TEXT, NULL), COLUMN(value, "Value", NAME, NULL), {0}};
+#undef ROW
+    return TABLE_OF("tags", analysis->result->tags, columns, "`eaves compare` shows them.",
+                    "The run has no tags; give some with `eaves run --tag KEY=VALUE`.");
+}
+
+const char *tags_text(const struct analysis *analysis)
+{
+    char *text = NULL;
+    LIST_EACH (tag, analysis->result->tags)
+        text_append(&text, "%s%s=%s", text ? " " : "", tag->key, tag->value);
+    return analysis_keep(analysis, text);
+}
+
+const struct view tags_view = {"tags", "the labels that `eaves run --tag` gave",
+                               .build = tags_table, .left_out_of = PAGE};

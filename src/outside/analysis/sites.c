@@ -1,7 +1,6 @@
-/* MPI call sites and OpenMP constructs. */
-#include <stdlib.h>
+#include "analysis/sites.h"
 
-#include "analysis/parts.h"
+#include <stdlib.h>
 
 typedef LIST(struct result_site_spread) spread_list;
 
@@ -27,13 +26,9 @@ static spread_list add_up(const struct analysis *analysis, struct site_row *rows
         if (result->threads.items[time->thread].pooled)
             continue;
         int64_t process = result->threads.items[time->thread].process;
-        int64_t *position = map_at(&known, KEY(time->site, process));
-        if (*position == NONE || !by_rank.items) {
-            *position = (int64_t)by_rank.count;
-            *LIST_ADD(by_rank) =
-                (struct result_site_spread){.site = time->site, .ranks = 1, .slowest = process};
-        }
-        struct result_site_spread *own = &by_rank.items[*position];
+        struct result_site_spread *own =
+            LIST_AT(by_rank, &known, KEY(time->site, process),
+                    {.site = time->site, .ranks = 1, .slowest = process});
         own->least = own->most = count_add(own->most, time->time, 1);
     }
     LIST_EACH (spread, result->site_spreads)
@@ -63,7 +58,7 @@ static int compare_sites(const void *left, const void *right)
     return a->time_s != b->time_s ? COMPARE(b->time_s, a->time_s) : COMPARE(a->address, b->address);
 }
 
-void analyse_sites(struct analysis *analysis)
+static void list_sites(const struct analysis *analysis, struct sites *sites)
 {
     const struct result *result = analysis->result;
     struct site_row *rows = NEW(struct site_row, result->sites.count);
@@ -74,64 +69,35 @@ void analyse_sites(struct analysis *analysis)
         struct site_row *row = &rows[site - result->sites.items];
         row->name = site->name;
         row->place = place_at(result, site->function, site->file, site->line);
+        row->role = site->role;
         row->address = site->address;
         row->mean_call_s = share_of(row->time_s, (double)row->calls);
         if (site->construct == CONSTRUCT_TASK) {
             row->imbalance_s = row->scheduling_s = NAN;
             row->threads = NONE;
         }
-        site_list *list = site->construct == CONSTRUCT_MPI ? &analysis->mpi : &analysis->openmp;
+        site_list *list = site->construct == CONSTRUCT_MPI ? &sites->mpi : &sites->openmp;
         if (row->ranks)
             *LIST_ADD(*list) = *row;
     }
-    LIST_SORT(analysis->mpi, compare_sites);
-    LIST_SORT(analysis->openmp, compare_sites);
+    LIST_SORT(sites->mpi, compare_sites);
+    LIST_SORT(sites->openmp, compare_sites);
+    analysis_own(analysis, sites->mpi.items);
+    analysis_own(analysis, sites->openmp.items);
     free(by_rank.items);
     free(rows);
 }
+ANALYSIS_PART(struct sites, sites_of, list_sites)
 
-#define ROW struct site_row
-#define PLACE                                                      \
-    COLUMN_AS("function", place.function, "Function", NAME, NULL), \
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),       \
-        COLUMN_AS("line", place.line, NULL, ID, NULL), COLUMN(address, NULL, ID, NULL)
-
-struct table mpi_table(struct analysis *analysis)
+/* The least that any rank spends at a site is not waiting for a slower rank. */
+const struct site_row *communication_site(const struct analysis *analysis)
 {
-    static const struct column columns[] = {
-        COLUMN(name, "Call", TEXT, NULL),
-        PLACE,
-        COLUMN(calls, "Calls", COUNT, MEASURED),
-        COLUMN(time_s, "Time", SECONDS, MEASURED),
-        COLUMN(bytes, "Bytes", BYTES, MEASURED),
-        COLUMN(ranks, NULL, COUNT, NULL),
-        COLUMN(min_s, "Min", SECONDS, MEASURED),
-        COLUMN(mean_s, NULL, SECONDS, MEASURED),
-        COLUMN(max_s, "Max", SECONDS, MEASURED),
-        COLUMN(max_rank, "On", ID, NULL),
-        {0},
-    };
-    return TABLE_OF("mpi", analysis->mpi, columns,
-                    "Calls, Time and Bytes are sums. Min and Max are over the ranks that made the "
-                    "call; On is the rank with the most.",
-                    "No MPI call was seen.");
-}
-
-struct table openmp_table(struct analysis *analysis)
-{
-    static const struct column columns[] = {
-        COLUMN(name, "Kind", TEXT, NULL),
-        PLACE,
-        COLUMN(calls, "Calls", COUNT, MEASURED),
-        COLUMN(threads, "Team", COUNT, MEASURED),
-        COLUMN(time_s, "Time", SECONDS, MEASURED),
-        COLUMN(mean_call_s, "Each", SECONDS, MEASURED),
-        COLUMN(imbalance_s, "Imbalance", SECONDS, MEASURED),
-        COLUMN(scheduling_s, "Scheduling", SECONDS, MEASURED),
-        {0},
-    };
-    return TABLE_OF("openmp", analysis->openmp, columns,
-                    "Time is a region's elapsed time, or a task's useful time. Imbalance and "
-                    "Scheduling are summed over the team.",
-                    "No OpenMP region was seen.");
+    const struct site_row *costliest = NULL;
+    LIST_EACH (site, sites_of(analysis)->mpi) {
+        if (site->role != SITE_SETS_UP &&
+            (!costliest ||
+             site->min_s * (double)site->ranks > costliest->min_s * (double)costliest->ranks))
+            costliest = site;
+    }
+    return costliest;
 }

@@ -1,10 +1,11 @@
-/* Each thread's time, in all and over the run. */
+#include "analysis/threads.h"
+
 #include <stdlib.h>
+#include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/weights.h"
 
-static struct thread_row describe(const struct result *result,
-                                  const struct result_thread_time *time)
+struct thread_row thread_row_of(const struct result *result, const struct result_thread_time *time)
 {
     static const char *const roles[ROLE_COUNT] = {"main", "worker", "other"};
     const struct result_thread *thread = &result->threads.items[time->thread];
@@ -18,15 +19,12 @@ static struct thread_row describe(const struct result *result,
         .pid = thread->pooled ? NONE : process->pid,
         .tid = thread->pooled ? NONE : thread->tid,
         .lives = thread->lives,
-        .useful_s = seconds(time->time[STATE_USEFUL]) + seconds(time->time[STATE_TEAM_USEFUL]),
-        .mpi_s = seconds(time->time[STATE_MPI]),
-        .omp_wait_s = seconds(time->time[STATE_OMP_WAIT]),
-        .omp_scheduling_s = seconds(time->time[STATE_OMP_SCHEDULING]),
-        .idle_s = seconds(time->time[STATE_IDLE]),
-        .gpu_s = seconds(time->time[STATE_GPU]),
         .preempted_s = time->region == NONE ? seconds(thread->preempted) : NAN,
     };
-    row.waiting_s = row.mpi_s + row.omp_wait_s + row.omp_scheduling_s + row.idle_s + row.gpu_s;
+    for (enum thread_state state = 0; state < STORED_STATE_COUNT; state++) {
+        row.states[state] = seconds(time->time[state]);
+        *(state_is_useful(state) ? &row.useful_s : &row.waiting_s) += row.states[state];
+    }
     row.lifetime_s = row.useful_s + row.waiting_s;
     return row;
 }
@@ -67,7 +65,7 @@ static struct counted *work_by_thread(const struct analysis *analysis)
     return sums;
 }
 
-void analyse_threads(struct analysis *analysis)
+static void list_threads(const struct analysis *analysis, struct thread_rows *rows)
 {
     const struct result *result = analysis->result;
     struct weight *used = NEW(struct weight, result->threads.count);
@@ -84,10 +82,10 @@ void analyse_threads(struct analysis *analysis)
         if (!selects_thread(analysis, id) ||
             (!times[id] && used[id].cpu <= 0 && !done[id].work.of[WORK_INSTRUCTIONS]))
             continue;
-        struct result_thread_time untimed = {
-            id, analysis->region, NONE, {NONE, NONE, NONE, NONE, NONE, NONE, NONE}};
-        struct thread_row *row = LIST_ADD(analysis->threads);
-        *row = describe(result, times[id] ? times[id] : &untimed);
+        struct result_thread_time untimed = {id, analysis->region, .calls = NONE};
+        memset(untimed.time, 0xff, sizeof untimed.time); /* NONE */
+        struct thread_row *row = LIST_ADD(*rows);
+        *row = thread_row_of(result, times[id] ? times[id] : &untimed);
         row->calls = calls[id] ? calls[id] : NONE;
         row->counted = done[id];
         row->work = work_figures(analysis, &done[id], analysis->region);
@@ -95,14 +93,18 @@ void analyse_threads(struct analysis *analysis)
         row->useful_cpu_s = used[id].useful;
         row->off_cpu_s = times[id] ? fmax(row->lifetime_s - row->cpu_s, 0) : NAN;
     }
-    LIST_SORT(analysis->threads, compare_threads);
+    LIST_SORT(*rows, compare_threads);
+    EACH_SOURCE (source)
+        if (source->describe_threads)
+            source->describe_threads(analysis, rows);
     free(done);
     free(times);
     free(calls);
     free(used);
 }
+ANALYSIS_LIST(struct thread_rows, threads_of, list_threads)
 
-struct table threads_table(struct analysis *analysis)
+static struct table threads_table(const struct analysis *analysis)
 {
 #define ROW struct thread_row
     static const struct column columns[] = {
@@ -117,11 +119,7 @@ struct table threads_table(struct analysis *analysis)
         COLUMN(lifetime_s, "Lived", SECONDS, MEASURED),
         COLUMN(useful_s, "Useful", SECONDS, MEASURED),
         COLUMN(waiting_s, "Waiting", SECONDS, MEASURED),
-        COLUMN(mpi_s, NULL, SECONDS, MEASURED),
-        COLUMN(omp_wait_s, NULL, SECONDS, MEASURED),
-        COLUMN(omp_scheduling_s, NULL, SECONDS, MEASURED),
-        COLUMN(idle_s, NULL, SECONDS, MEASURED),
-        COLUMN(cpu_s, "On CPU", SECONDS, MEASURED),
+        FIRST_STATES(STATE_COLUMN) COLUMN(cpu_s, "On CPU", SECONDS, MEASURED),
         COLUMN(useful_cpu_s, NULL, SECONDS, SAMPLED),
         COLUMN(off_cpu_s, "Off CPU", SECONDS, MEASURED),
         COLUMN(preempted_s, "Preempted", SECONDS, SAMPLED),
@@ -130,81 +128,15 @@ struct table threads_table(struct analysis *analysis)
         WORK_COLUMN(instructions, NULL, AMOUNT),
         WHOLE_COLUMN,
         COLUMN(events, NULL, EVENTS, NULL),
-        COLUMN(gpu_s, NULL, SECONDS, MEASURED),
-        {0},
+        LATER_STATES(STATE_COLUMN){0},
     };
 #undef ROW
-    return TABLE_OF("threads", analysis->threads, columns,
+    return TABLE_OF("threads", *threads_of(analysis), columns,
                     "Lived = Useful + Waiting (in MPI, OpenMP or a GPU's runtime) = On CPU + Off "
                     "CPU. Preempted is the "
                     "part of Off CPU spent waiting for a core.",
                     "No thread was measured.");
 }
 
-static int compare_buckets(const void *left, const void *right)
-{
-    const struct timeline_row *a = left, *b = right;
-    if (a->rank != b->rank)
-        return COMPARE((uint64_t)a->rank, (uint64_t)b->rank);
-    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->start_s, b->start_s);
-}
-
-struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket)
-{
-    double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
-    int64_t threads = result_thread_weight(result, bucket->thread);
-    double cpu = seconds(bucket->cpu / threads);
-    struct result_thread_time time = {.thread = bucket->thread};
-    for (int state = 0; state < STORED_STATE_COUNT; state++)
-        time.time[state] = bucket->time[state] / threads;
-    struct thread_row row = describe(result, &time);
-    return (struct timeline_row){.id = row.id,
-                                 .rank = row.rank,
-                                 .tid = row.tid,
-                                 .bucket = bucket->bucket,
-                                 .start_s = (double)bucket->bucket * length,
-                                 .length_s = length,
-                                 .useful_s = row.useful_s,
-                                 .mpi_s = row.mpi_s,
-                                 .omp_wait_s = row.omp_wait_s,
-                                 .omp_scheduling_s = row.omp_scheduling_s,
-                                 .idle_s = row.idle_s,
-                                 .gpu_s = row.gpu_s,
-                                 .cpu_s = cpu,
-                                 .off_cpu_s = fmax(row.lifetime_s - cpu, 0)};
-}
-
-static void analyse_timeline(struct analysis *analysis)
-{
-    LIST_EACH (bucket, analysis->result->timeline)
-        if (selects_thread(analysis, bucket->thread))
-            *LIST_ADD(analysis->timeline) = timeline_row_of(analysis->result, bucket);
-    LIST_SORT(analysis->timeline, compare_buckets);
-}
-
-struct table timeline_table(struct analysis *analysis)
-{
-#define ROW struct timeline_row
-    static const struct column columns[] = {
-        COLUMN_AS("thread", id, NULL, ID, NULL),
-        COLUMN(rank, NULL, ID, NULL),
-        COLUMN(tid, NULL, ID, NULL),
-        COLUMN(bucket, NULL, ID, NULL),
-        COLUMN(start_s, NULL, SECONDS, NULL),
-        COLUMN(length_s, NULL, SECONDS, NULL),
-        COLUMN(useful_s, NULL, SECONDS, MEASURED),
-        COLUMN(mpi_s, NULL, SECONDS, MEASURED),
-        COLUMN(omp_wait_s, NULL, SECONDS, MEASURED),
-        COLUMN(omp_scheduling_s, NULL, SECONDS, MEASURED),
-        COLUMN(idle_s, NULL, SECONDS, MEASURED),
-        COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
-        COLUMN(off_cpu_s, NULL, SECONDS, SAMPLED),
-        COLUMN(gpu_s, NULL, SECONDS, MEASURED),
-        {0},
-    };
-#undef ROW
-    if (!analysis->timeline.count)
-        analyse_timeline(analysis);
-    return TABLE_OF("timeline", analysis->timeline, columns,
-                    .when_empty = "No thread was measured.");
-}
+const struct view threads_view = {"threads", "useful, waiting and off-CPU time of each thread",
+                                  .build = threads_table};

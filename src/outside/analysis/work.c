@@ -1,8 +1,7 @@
-/* Counted work: of each context, and as the figures that tables show. */
+#include "analysis/work.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#include "analysis/parts.h"
 
 void counted_add(struct counted *sum, const struct counted *part)
 {
@@ -28,55 +27,42 @@ bool is_covered(const struct analysis *analysis, int64_t thread, int64_t region_
     const struct result *result = analysis->result;
     return result->processes.items[result->threads.items[thread].process].is_counted &&
            (!result->runs.items->counted_region ||
-            id_list_has(&analysis->counted_sets, region_set));
+            id_list_has(&counts_of(analysis)->sets, region_set));
 }
 
-/* Whether all of a region was to be counted, or with NONE all of the run. */
-static bool counts_cover(const struct analysis *analysis, int64_t region)
+bool counts_cover(const struct analysis *analysis, int64_t region)
 {
     const char *counted = analysis->result->runs.items->counted_region;
-    return !analysis->lacks_ranks &&
+    return !counts_of(analysis)->lacks_ranks &&
            (!counted ||
             (region != NONE && !strcmp(analysis->result->regions.items[region].name, counted)));
 }
 
-static void warn(struct analysis *analysis, const char *text)
-{
-    LIST_ADD(analysis->warnings)->text = text;
-}
-
-void weigh_work(struct analysis *analysis)
+static void weigh_work(const struct analysis *analysis, struct counts *counts)
 {
     const struct result *result = analysis->result;
     if (!result_has_counts(result))
         return;
-    analysis->counted_sets = result_counted_sets(result);
+    counts->sets = result_counted_sets(result);
     LIST_EACH (member, result->region_members)
-        *LIST_ADD(analysis->members) = *member;
-    LIST_SORT(analysis->members, list_compare_keys);
-    analysis->counts = NEW(struct counted, result->contexts.count);
+        *LIST_ADD(counts->members) = *member;
+    LIST_SORT(counts->members, list_compare_keys);
+    analysis_own(analysis, counts->sets.items);
+    analysis_own(analysis, counts->members.items);
+    counts->of = analysis_new(analysis, result->contexts.count, sizeof *counts->of);
     LIST_EACH (process, result->processes)
-        analysis->lacks_ranks |= process->job != NONE && !process->is_counted &&
-                                 selects_process(analysis, process - result->processes.items);
+        counts->lacks_ranks |= process->job != NONE && !process->is_counted &&
+                               selects_process(analysis, process - result->processes.items);
     LIST_EACH (row, result->work) {
         if (!selects(analysis, row->thread, row->region_set))
             continue;
         struct counted own = counted_of(result, row);
-        counted_add(&analysis->counts[row->context], &own);
+        counted_add(&counts->of[row->context], &own);
         if (is_program_work(result, row))
-            counted_add(&analysis->all_counts, &own);
+            counted_add(&counts->all, &own);
     }
-    if (result->runs.items->kind == RUN_COUNTED)
-        warn(analysis, PERTURBED " `eaves roofline` corrects them.");
-    if (analysis->lacks_ranks)
-        warn(analysis,
-             "Only some ranks were counted, so counts are partial; --rank N shows one whole.");
-    else if (!counts_cover(analysis, analysis->region))
-        warn(analysis,
-             analysis_text(analysis,
-                           "Only region \"%.80s\" was counted, so other counts are partial.",
-                           result->runs.items->counted_region));
 }
+ANALYSIS_PART(struct counts, counts_of, weigh_work)
 
 struct work_figures work_figures(const struct analysis *analysis, const struct counted *counted,
                                  int64_t region)
@@ -117,39 +103,4 @@ struct work_figures work_figures(const struct analysis *analysis, const struct c
     if (counted->is_partial)
         figures.is_whole = false;
     return figures;
-}
-
-static int compare_by_instructions(const void *left, const void *right)
-{
-    const struct hotspot_row *a = left, *b = right;
-    return a->work.instructions != b->work.instructions
-               ? COMPARE(b->work.instructions, a->work.instructions)
-               : strcmp(a->place.function, b->place.function);
-}
-
-struct table counts_table(struct analysis *analysis)
-{
-#define ROW struct hotspot_row
-    static const struct column columns[] = {
-        COLUMN_AS("name", place.function, "Function", NAME, NULL),
-        COLUMN(module, NULL, PATH, NULL),
-        COLUMN(calls, "Calls", AMOUNT, COUNTED),
-        MAIN_WORK_COLUMNS("FLOPs", "Int ops", "Bytes"),
-        OTHER_WORK_COLUMNS("Instr.", "Vector", "Bits", "Masked"),
-        COUNT_ERROR_COLUMN,
-        {0},
-    };
-#undef ROW
-    if (!analysis->by_work.count) {
-        LIST_EACH (row, analysis->functions)
-            if (row->work.instructions != NONE)
-                *LIST_ADD(analysis->by_work) = *row;
-        LIST_SORT(analysis->by_work, compare_by_instructions);
-    }
-    return TABLE_OF(
-        "counts", analysis->by_work, columns,
-        "What each function itself executed. Vector and Masked are shares of its FLOPs, "
-        "and Bits is their usual width. [MPI library] and [OpenMP library] include "
-        "spinning, and are in no total.",
-        NOT_COUNTED);
 }

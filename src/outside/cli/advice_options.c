@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "passes/advice/attach_remarks.h"
 #include "passes/advice/inputs/device.h"
+#include "sources/accesses/tables.h"
 
 #define DEVICE_SUFFIX ".txt"
 
@@ -95,5 +96,5 @@ void advice_options_apply(const struct arguments *arguments, int first, struct r
         forget_devices(result);
     if (!add_named_devices(arguments, first + 1, result, &error) ||
         (!result->devices.count && !add_devices(result, NULL, &error)))
-        result_warn(result, "A device is left out: %s.", error.message);
+        result_warn(result, WARNING("skipped_device"), "A device is left out: %s.", error.message);
 }

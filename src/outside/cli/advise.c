@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/advice_options.h"
 #include "cli/rates.h"
+#include "sources/accesses/tables.h"
 
 enum { ANALYSE = RATES_OPTION_COUNT, ADVICE };
 
@@ -20,10 +21,12 @@ static void finish(const struct arguments *arguments, struct result *result)
     const struct result_process *traced =
         trace ? &result->processes.items[result->threads.items[trace->thread].process] : NULL;
     if (!traced)
-        result_warn(result, "There is no advice, because no loop ran long enough to be traced. Use "
-                            "a larger input.");
+        result_warn(result, WARNING("not_traced"),
+                    "There is no advice, because no loop ran long enough to be traced. Use "
+                    "a larger input.");
     else if (strtol(asked, NULL, 10) >= MAX(traced->world_size, 1))
-        result_warn(result, "The run has no rank %s, so rank %ld was analysed.", asked,
+        result_warn(result, WARNING("not_traced"),
+                    "The run has no rank %s, so rank %ld was analysed.", asked,
                     MAX(traced->rank, 0));
     advice_options_apply(arguments, ADVICE, result);
 }

@@ -16,8 +16,8 @@
 #include "launch/launch.h"
 #include "launch/program.h"
 #include "merge/review.h"
-#include "report/page.h"
 #include "report/report.h"
+#include "screen/screen.h"
 #include "store/spool.h"
 
 #define TRIAL_LENGTH (200 * MILLISECOND)
@@ -231,17 +231,17 @@ static int run(const struct arguments *arguments)
         return burn_for_trial();
     if (arguments->rest_count)
         usage_error(arguments->verb, "doctor takes no arguments");
-    struct page page = {.width = REPORT_WIDTH};
+    struct screen screen = {.width = REPORT_WIDTH};
     bool works = true;
     for (size_t i = 0; i < LENGTH(checks); i++) {
         struct error found;
         enum health health = checks[i].run(&found);
         char *lead = text_format("%-5s %-14s ", marks[health], checks[i].name);
-        page_paragraph(&page, lead, found.message, SIZE_MAX);
+        screen_paragraph(&screen, lead, found.message, SIZE_MAX);
         works &= health != BROKEN;
         free(lead);
     }
-    page_print(&page, stdout);
+    screen_print(&screen, stdout);
     return works ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

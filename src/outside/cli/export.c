@@ -10,6 +10,7 @@
 #include "node/recover.h"
 #include "report/export_talp.h"
 #include "report/export_tau.h"
+#include "sources/timers/timer_listing.h"
 
 enum { TO, OUTPUT, METRICS, CALL_PATHS, REGION, RANK, LOOPS, OPTION_COUNT };
 
@@ -79,10 +80,11 @@ static bool write_rendered(const struct result *result, const struct arguments *
 {
     struct analysis analysis;
     struct report report = {.analysis = &analysis};
-    bool is_open = analysis_open(&analysis, result, selection_of(arguments, REGION, RANK), error);
-    analysis.shows_loops = arguments->values[LOOPS];
+    struct query query = selection_of(arguments, REGION, RANK);
+    query.shows_loops = arguments->values[LOOPS];
+    bool is_open = analysis_open(&analysis, result, query, error);
     bool written = is_open && write_report(&report, render, arguments->values[OUTPUT], error);
-    if (written && !analysis.run.complete)
+    if (written && !result->runs.items->complete)
         say("the profile is partial; its warnings view says why");
     analysis_free(&analysis);
     return written;

@@ -7,9 +7,9 @@
 #include "cli/verb.h"
 #include "compat/likwid/helper.h"
 #include "events/planner.h"
-#include "merge/merge.h"
 #include "merge/review.h"
 #include "node/collector.h"
+#include "node/running_process.h"
 #include "perfctr/stand_in.h"
 #include "report/export_talp.h"
 #include "report/export_tau.h"
@@ -82,7 +82,7 @@ static int write_tau_files(const struct arguments *arguments)
     if (!is_merged)
         say("%s", error.message);
     LIST_EACH (warning, result.warnings)
-        if (is_warning_of_loss(warning->text))
+        if (is_warning_of_loss(warning))
             say("%s", warning->text);
     if (is_merged)
         export_tau_as_noted(&result, arguments->rest[1], launched_task().rank == 0);

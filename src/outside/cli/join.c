@@ -6,6 +6,7 @@
 #include "launch/launch.h"
 #include "merge/join.h"
 #include "node/recover.h"
+#include "sources/accesses/tables.h"
 
 enum { OUTPUT, QUIET, ADVICE };
 

@@ -5,6 +5,7 @@
 #include "cli/verb.h"
 #include "launch/launch.h"
 #include "machine/machine.h"
+#include "passes/roofline/roofline.h"
 
 enum { FORMAT, OUTPUT, MEASURE };
 
@@ -28,7 +29,7 @@ static int run(const struct arguments *arguments)
     struct analysis analysis = {0};
     struct publication publication = {0};
     struct error *error = &publication.trouble;
-    struct report report = {.analysis = &analysis, .view = view_of(roofs_table)};
+    struct report report = {.analysis = &analysis, .view = &machine_view};
     bool done = (!output || launch_resolve_output(output, &target, error)) &&
                 machine_obtain(&machine, arguments->values[MEASURE], error) &&
                 (!output || publish_result(&machine, target.output, &publication)) &&

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/analysis.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "cli/verb.h"
+#include "model/view.h"
 
 #define EACH_VERB(verb)                                                   \
     for (const struct verb *const *at = verbs, *verb; (verb = *at); at++) \
@@ -52,8 +53,9 @@ static void print_page(FILE *file, const struct verb *verb)
                    option->help);
     print_item(file, text_copy("-h, --help"), "Show this help");
     fputs(verb->takes_view ? ".SH VIEWS\n" : "", file);
-    for (const struct view *view = views; verb->takes_view && view->name; view++)
-        print_item(file, text_copy(view->name), view->summary);
+    EACH_VIEW (view)
+        if (verb->takes_view && view->name)
+            print_item(file, text_copy(view->name), view->summary);
     fputs(".SH EXAMPLES\n.nf\n", file);
     print_roff(file, verb->examples, strlen(verb->examples) - 1);
     fputs(".fi\n.SH SEE ALSO\n.BR eaves (1)\n", file);
@@ -94,8 +96,9 @@ static void print_completion(FILE *file, const struct verb *unused)
                   ? "'; [[ ${COMP_WORDS[COMP_CWORD-1]} == *.eaves ]] && others='summary"
                   : "",
               file);
-        for (const struct view *view = views; verb->takes_view && view->name; view++)
-            fprintf(file, " %s", view->name);
+        EACH_VIEW (view)
+            if (verb->takes_view && view->name)
+                fprintf(file, " %s", view->name);
     }
     fputs("' ;;\n    esac\n    [[ $word == -* ]] && others=\"$options --help\"\n"
           "    COMPREPLY=($(compgen -W \"$others\" -- \"$word\"))\n}\ncomplete -o default -F "

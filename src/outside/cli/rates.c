@@ -33,14 +33,14 @@ static void add_roofs(struct result *result)
     struct result machine = {0};
     struct error error;
     if (!is_here || was_killed)
-        result_warn(result,
+        result_warn(result, WARNING("no_roofs"),
                     "No roofs were measured, because the program %s. Run `eaves machine -o "
                     "FILE` on its node, and `eaves join` that.",
                     is_here ? "was killed" : "ran on other nodes");
     else if (machine_obtain(&machine, false, &error))
         join_machine(result, &machine);
     else
-        result_warn(result, "No roofs were measured: %s.", error.message);
+        result_warn(result, WARNING("no_roofs"), "No roofs were measured: %s.", error.message);
     result_free(&machine);
 }
 

@@ -1,12 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
 #include "base/text.h"
 #include "cli/results.h"
 #include "cli/verb.h"
 #include "node/recover.h"
+#include "passes/roofline/roofline.h"
 #include "report/report.h"
+#include "sources/timers/timer_rows.h"
+#include "sources/timers/timers.h"
 
 #define DEFAULT_LIMIT 40
 
@@ -47,7 +49,7 @@ static struct timer_query query_of(const struct arguments *arguments, const stru
                                    bool is_text)
 {
     const char *const *values = arguments->values;
-    bool shows_timers = view && view->table == timers_table;
+    bool shows_timers = view == &timers_view;
     for (int option = METRIC; option <= CALL_PATHS; option++)
         if (values[option] && !shows_timers)
             usage_error(arguments->verb, "--%s is for the timers view", options[option].name);
@@ -58,24 +60,24 @@ static struct timer_query query_of(const struct arguments *arguments, const stru
                                 .uses_samples = shows_timers};
 }
 
-static const struct view *view_named(const char *name)
+/* NULL for the summary. */
+static const struct view *view_asked(const char *name)
 {
+    if (view_named(name) || !strcasecmp(name, "summary"))
+        return view_named(name);
     char *known = text_copy("summary");
-    const struct view *view = views;
-    for (; view->name && strcasecmp(view->name, name) != 0; view++)
-        text_append(&known, ", %s", view->name);
-    if (!view->name && strcasecmp(name, "summary") != 0)
-        usage_error(&report_verb, "unknown view \"%s\"; choose one of %s", name, known);
-    free(known);
-    return view->name ? view : NULL;
+    EACH_VIEW (view)
+        if (view->name)
+            text_append(&known, ", %s", view->name);
+    usage_error(&report_verb, "unknown view \"%s\"; choose one of %s", name, known);
 }
 
-static bool has_chart(struct analysis *analysis, struct error *error)
+static bool has_chart(const struct analysis *analysis, struct error *error)
 {
-    struct table table = roofline_table(analysis);
-    return analysis->charts.count ||
+    struct table table = *analysis_get(analysis, &roofline_view);
+    return roofline_of(analysis)->charts.count ||
            fail(error, "there is no roofline to draw. %s",
-                table.count ? roofs_table(analysis).when_empty : table.when_empty);
+                table.count ? analysis_get(analysis, &machine_view)->when_empty : table.when_empty);
 }
 
 static int run(const struct arguments *arguments)
@@ -87,25 +89,26 @@ static int run(const struct arguments *arguments)
     if (arguments->rest_count < 1 || arguments->rest_count > 2)
         usage_error(arguments->verb, "name one result, and at most one view");
     renderer *render = format_named(arguments->verb, formats, values[FORMAT]);
-    struct selection selection = selection_of(arguments, REGION, RANK);
+    struct query selection = selection_of(arguments, REGION, RANK);
     struct analysis analysis = {0};
     struct report report = {
         .analysis = &analysis,
-        .view = arguments->rest[1] ? view_named(arguments->rest[1]) : NULL,
+        .view = arguments->rest[1] ? view_asked(arguments->rest[1]) : NULL,
         .limit = (size_t)option_number(arguments, LIMIT, 0, INT32_MAX, DEFAULT_LIMIT)};
-    if (render == report_svg && report.view && report.view->table != roofline_table)
+    if (render == report_svg && report.view && report.view != &roofline_view)
         usage_error(arguments->verb, "only the roofline view has the format svg");
     struct timer_query query = query_of(arguments, report.view, render == report_text);
+    selection.shows_loops = values[LOOPS];
+    selection.view = report.view;
+    selection.options = &query;
     char *path = find_result(arguments->rest[0]);
     report.path = path;
     struct result result;
     struct error error;
     bool done = recover_and_read(path, &result, &error) &&
                 analysis_open(&analysis, &result, selection, &error);
-    analysis.shows_loops = values[LOOPS];
-    analysis.timer_query = query;
     report.withheld = done && values[OUTPUT] ? result_withheld_mode(&result, values[OUTPUT]) : 0;
-    done = done && timers_check_query(&analysis, &error) &&
+    done = done && timers_check_query(&analysis, &query, &error) &&
            (render != report_svg || has_chart(&analysis, &error)) &&
            check_output(values[OUTPUT], path, &error) &&
            write_report(&report, render, values[OUTPUT], &error);

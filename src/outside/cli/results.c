@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/parts.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "result/result.h"
@@ -53,9 +52,9 @@ renderer *format_named(const struct verb *verb, const struct format *formats, co
     usage_error(verb, "unknown format \"%s\"; choose %s", name, known);
 }
 
-struct selection selection_of(const struct arguments *arguments, int region, int ranks)
+struct query selection_of(const struct arguments *arguments, int region, int ranks)
 {
-    struct selection selection = {arguments->values[region], NONE, NONE};
+    struct query selection = {arguments->values[region], NONE, .last_rank = NONE};
     const char *text = arguments->values[ranks];
     id_list list = {0};
     if (!text)
@@ -109,9 +108,7 @@ void print_summary(struct publication *publication)
     struct report report = {
         stderr, &analysis, NULL, shortened(publication->path), SUMMARY_ROWS, .width = REPORT_WIDTH};
     if (is_read && analysis_open(&analysis, &result, WHOLE_RUN, &error))
-        (advice_table(&analysis).count     ? report_advice_summary
-         : roofline_table(&analysis).count ? report_roofline_summary
-                                           : report_text)(&report);
+        report_outcome(&report);
     else
         say("%s", error.message);
     analysis_free(&analysis);

@@ -23,7 +23,7 @@ struct format {
 renderer *format_named(const struct verb *verb, const struct format *formats, const char *name);
 
 /* From the options at those positions. */
-struct selection selection_of(const struct arguments *arguments, int region, int ranks);
+struct query selection_of(const struct arguments *arguments, int region, int ranks);
 
 /* Whole or not at all; to stdout if `output` is NULL. */
 bool write_report(struct report *report, renderer *render, const char *output, struct error *error);

@@ -7,9 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "analysis/live.h"
 #include "base/clock.h"
 #include "cli/verb.h"
+#include "live/live.h"
 #include "report/report.h"
 
 #define ENTER_SCREEN "\033[?1049h\033[?25l"

@@ -120,7 +120,8 @@ static bool count_and_join(const struct arguments *arguments, const char *output
         return true;
     }
     if (!ran || !join_counts(&native->result, &counted->result, &error)) {
-        result_warn(&native->result, "This is only the native profile: %s.", error.message);
+        result_warn(&native->result, WARNING("only_native"), "This is only the native profile: %s.",
+                    error.message);
         return false;
     }
     return true;
@@ -168,11 +169,13 @@ int two_runs(const struct arguments *arguments, const char *analysed_rank,
     counted.counting =
         analysed_rank ? text_format("--analyse-rank=%s", analysed_rank) : text_copy("--count");
     if (native.status || native.was_interrupted)
-        result_warn(&native.result, "This is only the native profile, because that run %s.",
+        result_warn(&native.result, WARNING("only_native"),
+                    "This is only the native profile, because that run %s.",
                     WIFSIGNALED(native.status) || native.was_interrupted ? "got a signal"
                                                                          : "failed");
     else if (input == INPUT_SILENT && probe_input(0) != INPUT_SILENT)
-        result_warn(&native.result, "This is only the native profile: " PIPED_INPUT ".");
+        result_warn(&native.result, WARNING("only_native"),
+                    "This is only the native profile: " PIPED_INPUT ".");
     else
         is_used = count_and_join(arguments, target.output, &native, &counted);
     if (is_used)

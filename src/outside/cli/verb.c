@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "analysis/analysis.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "model/view.h"
 
 /* What getopt returns for an option that has no letter. */
 #define FIRST_CODE 256
@@ -40,8 +40,9 @@ int64_t option_number(const struct arguments *arguments, int option, int64_t lea
 static void list_views(void)
 {
     printf("\nViews:\n  %-12s %s\n", "summary", "one screen (the default); in JSON, every table");
-    for (const struct view *view = views; view->name; view++)
-        printf("  %-12s %s\n", view->name, view->summary);
+    EACH_VIEW (view)
+        if (view->name)
+            printf("  %-12s %s\n", view->name, view->summary);
 }
 
 void verb_help(const struct verb *verb)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/region_views.h"
 #include "compare/comparison.h"
 
 /* A few samples fall anywhere, which the binomial bound of small counts does not allow for. */
@@ -97,9 +97,7 @@ static void compare_regions(struct comparison *comparison, const struct digest *
 static void compare_efficiencies(struct comparison *comparison, const struct digest *before,
                                  const struct digest *after)
 {
-    struct table earlier = regions_table(&(struct analysis){0}), later = earlier;
-    earlier.rows = before->regions.items;
-    later.rows = after->regions.items;
+    struct table earlier = region_table(&before->regions), later = region_table(&after->regions);
     for (const struct column *column = earlier.columns; column->key; column++) {
         if (strncmp(column->key, "efficiency.", strlen("efficiency.")) != 0 || !column->heading)
             continue;

@@ -3,9 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/cells.h"
-#include "analysis/parts.h"
+#include "analysis/conclusion_views.h"
+#include "analysis/region_views.h"
 #include "base/text.h"
+#include "screen/cells.h"
 
 #define FORMAT(...) text_list_format(&checks->texts, __VA_ARGS__)
 
@@ -70,22 +71,21 @@ static bool can_be_added(const struct column *column)
 static struct figure find_figure(struct checks *checks, struct subject *subject,
                                  const struct threshold *threshold)
 {
-    struct analysis *analysis = &subject->analysis;
-    if (subject->is_talp && threshold->table != run_table && threshold->table != regions_table)
+    if (subject->is_talp && threshold->view != &run_view && threshold->view != &regions_view)
         return lacking("TALP's files have only regions");
-    struct table table = threshold->table(analysis);
+    struct table table = subject_table(subject, threshold->view);
     struct nearest nearest = {.wanted = threshold->row};
     struct figure sum = {0, NULL};
     size_t found = 0;
     for (size_t row = 0; row < table.count && !sum.lack; row++) {
         const char *name = text_at(&table, row, "name"), *region = text_at(&table, row, "region");
-        if (region && (found || strcmp(region, analysis_region(analysis)->name) != 0))
+        if (region && (found || strcmp(region, subject->regions.items->name) != 0))
             continue;
         if (threshold->row && strcmp(name, threshold->row) != 0) {
             nearest_consider(&nearest, name);
             continue;
         }
-        struct figure own = figure_in(&table, row, threshold, &analysis->run);
+        struct figure own = figure_in(&table, row, threshold, &subject->run);
         sum = (struct figure){sum.value + own.value, own.lack};
         if (found++ && !can_be_added(threshold->column))
             sum = lacking("several rows have that name, and this figure cannot be added");
@@ -99,11 +99,11 @@ static struct figure find_figure(struct checks *checks, struct subject *subject,
 /* A run that ended early would meet most upper limits. */
 static void check_ending(struct checks *checks, const struct subject *own, const char *subject)
 {
-    const struct run_row *run = &own->analysis.run;
+    const struct run_row *run = &own->run;
     bool expects_failure = false;
     LIST_EACH (threshold, checks->thresholds)
         expects_failure |=
-            threshold->table == run_table && !strcmp(threshold->column->key, "exit_code");
+            threshold->view == &run_view && !strcmp(threshold->column->key, "exit_code");
     const char *note =
         own->result.is_superseded ? "this is an earlier result; a later run has left none here"
         : run->unseen             ? run->unseen

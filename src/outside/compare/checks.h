@@ -1,6 +1,7 @@
 /* Thresholds held against a run. A figure that was not honestly measured fails. Starts zeroed. */
 #pragma once
 
+#include "base/files.h"
 #include "compare/subject.h"
 #include "compare/threshold.h"
 

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
 #include "base/text.h"
 
 #define FEWEST_SAMPLES 25
@@ -231,7 +230,7 @@ struct table comparison_runs(const struct comparison *comparison)
                     .legend = "A size of 4x2 is 4 ranks of 2 threads.");
 }
 
-#define ROW struct warning_row
+#define ROW struct sentence
 static const struct column sentence_columns[] = {COLUMN(text, "", TEXT, NULL), {0}};
 
 struct table comparison_verdicts(const struct comparison *comparison)

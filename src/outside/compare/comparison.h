@@ -36,13 +36,17 @@ struct laggard_row {
     double first_s, last_s, ideal_s, lost_s;
 };
 
+struct sentence {
+    const char *text;
+};
+
 struct comparison {
     enum scaling_mode mode;
     double tolerance; /* the share by which a measured time varies from run to run */
     bool is_of_folder;
     LIST(struct digest) runs;
 
-    LIST(struct warning_row) verdicts, warnings;
+    LIST(struct sentence) verdicts, warnings;
     change_list regions, efficiencies, functions, loops;
     point_list scaling, history; /* by experiment, region and size */
     LIST(struct laggard_row) laggards;

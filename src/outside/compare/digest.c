@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/hotspots.h"
+#include "analysis/loops.h"
 #include "base/text.h"
 
 #define KEEP(text) text_list_copy(&digest->texts, text)
@@ -87,10 +88,10 @@ static void merge_namesakes(part_list *parts)
     map_free(&places);
 }
 
-static void add_functions(struct digest *digest, struct analysis *analysis)
+static void add_functions(struct digest *digest, const struct analysis *analysis)
 {
     double *busiest = busiest_threads(analysis);
-    LIST_EACH (row, analysis->functions) {
+    LIST_EACH (row, *functions_of(analysis)) {
         if (row->self.cpu <= 0 && row->work.instructions == NONE)
             continue;
         struct part part =
@@ -117,14 +118,13 @@ static const char *squeezed(struct digest *digest, const char *function, const c
 
 /* Lines move between builds. So a loop is known by its first line's text, else by its distance from
  * the start of its function, else as the only one left at its depth. */
-static void add_loops(struct digest *digest, struct analysis *analysis)
+static void add_loops(struct digest *digest, const struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     struct map lines = {0};
     LIST_EACH (line, result->source_lines)
         *map_at(&lines, KEY(line->file, line->line)) = line - result->source_lines.items;
-    analyse_loops(analysis);
-    LIST_EACH (row, analysis->loops) {
+    LIST_EACH (row, loops_of(analysis)->rows) {
         const struct result_loop *loop = &result->loops.items[row->id];
         const struct result_function *function = &result->functions.items[loop->function];
         int64_t line = map_get(&lines, KEY(loop->file, loop->line));
@@ -152,10 +152,11 @@ static const char *size_of(struct digest *digest)
                            : FORMAT("%ldx%ld", ranks, threads / ranks);
 }
 
-static void describe(struct digest *digest, struct analysis *analysis)
+static void describe(struct digest *digest, const struct subject *subject)
 {
+    const struct analysis *analysis = &subject->analysis;
     const struct result *result = analysis->result;
-    const struct run_row *run = &analysis->run;
+    const struct run_row *run = &subject->run;
     int64_t program = main_program(result);
     digest->started = result->runs.items->started;
     digest->tags = KEEP(tags_text(analysis));
@@ -186,8 +187,8 @@ struct digest digest_of(struct subject *subject, const char *path, const char *e
     struct digest own = {.has_samples = !subject->is_talp}, *digest = &own;
     digest->path = *LIST_ADD(digest->texts) = text_valid(path);
     digest->experiment = *LIST_ADD(digest->texts) = text_valid(experiment);
-    describe(digest, &subject->analysis);
-    LIST_EACH (region, subject->analysis.regions) {
+    describe(digest, subject);
+    LIST_EACH (region, subject->regions) {
         struct region_row *row = LIST_ADD(digest->regions);
         *row = *region;
         row->name = KEEP(region->name);

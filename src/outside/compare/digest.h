@@ -2,6 +2,7 @@
  * not measured is NAN or NONE. It owns its text. */
 #pragma once
 
+#include "base/files.h"
 #include "compare/subject.h"
 
 #define MATCH_KEYS 3
@@ -24,7 +25,7 @@ struct digest {
     const char *path, *experiment, *label, *size, *tags, *program, *cpu_model;
     int64_t started;
     struct run_row run;
-    LIST(struct region_row) regions; /* the first is the one in focus */
+    struct region_rows regions; /* the first is the one in focus */
     part_list functions, loops;
     bool has_samples;
     text_list texts;

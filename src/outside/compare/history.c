@@ -1,7 +1,6 @@
 /* The runs of one size, over time. */
 #include <stdlib.h>
 
-#include "analysis/parts.h"
 #include "base/text.h"
 #include "compare/comparison.h"
 

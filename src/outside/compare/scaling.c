@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
 #include "compare/comparison.h"
 
 /* Scaling is strong if the work of a thread falls below this share, as in TALP-Pages. */

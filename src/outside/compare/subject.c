@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/conclusion_views.h"
+#include "analysis/region_views.h"
 #include "node/recover.h"
 
 /* By its contents, because TALP's files can have any name. */
@@ -31,9 +33,20 @@ bool subject_open(struct subject *subject, const char *path, const char *region,
         return false;
     if (!subject->result.processes.count)
         return fail(error, "%s has no measured process; name the result of a run", path);
-    return analysis_open(&subject->analysis, &subject->result,
-                         (struct selection){region, NONE, NONE}, &cause) ||
-           fail(error, "%s: %s", path, cause.message);
+    if (!analysis_open(&subject->analysis, &subject->result,
+                       (struct query){region, NONE, .last_rank = NONE}, &cause))
+        return fail(error, "%s: %s", path, cause.message);
+    subject->run = *run_of(&subject->analysis);
+    subject->regions = *regions_of(&subject->analysis);
+    return true;
+}
+
+struct table subject_table(const struct subject *subject, const struct view *view)
+{
+    if (view == &run_view)
+        return run_table(&subject->run);
+    return view == &regions_view ? region_table(&subject->regions)
+                                 : *analysis_get(&subject->analysis, view);
 }
 
 void subject_free(struct subject *subject)

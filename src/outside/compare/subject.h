@@ -2,11 +2,14 @@
  * thread-safe, and it must not be moved once it is open. */
 #pragma once
 
-#include "analysis/analysis.h"
+#include "analysis/regions.h"
+#include "analysis/run.h"
 
 struct subject {
     struct result result;
     struct analysis analysis;
+    struct run_row run;
+    struct region_rows regions; /* the first is the one in focus; they belong to the analysis */
     bool is_talp;
 };
 
@@ -14,6 +17,9 @@ struct subject {
 bool subject_open(struct subject *subject, const char *path, const char *region,
                   struct error *error);
 void subject_free(struct subject *subject);
+
+/* Of TALP's file, all views but those of the run and the regions have no rows. */
+struct table subject_table(const struct subject *subject, const struct view *view);
 
 /* talp_input.c */
 bool subject_read_talp(struct subject *subject, const char *path, const char *region,

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "analysis/parts.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "compare/subject.h"
@@ -105,11 +104,11 @@ static int64_t whole(double number)
 }
 
 /* The format has 0 for what was not measured, and for the ratios of a region never entered. */
-static struct region_row row_of(struct analysis *analysis, const char *name,
+static struct region_row row_of(const struct subject *subject, const char *name,
                                 const struct talp_region *read)
 {
     struct region_row row = {
-        .name = analysis_keep(analysis, text_copy(name)),
+        .name = analysis_keep(&subject->analysis, text_copy(name)),
         .calls = whole(read->measurements),
         .processes = MAX(whole(read->ranks), 1),
         .threads = whole(read->cpus),
@@ -125,7 +124,7 @@ static struct region_row row_of(struct analysis *analysis, const char *name,
         .instructions = fmax(read->instructions, 0),
         .ipc = share_of(read->instructions, read->cycles),
         .frequency_hz = read->cycles > 0 ? share_of(1e9 * read->cycles, read->sums.useful) : NAN,
-        .work = analysis->run.work};
+        .work = subject->run.work};
     bool was_entered = read->elapsed > 0;
     row.lost_s = region_lost_time(&row);
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
@@ -154,7 +153,7 @@ static int64_t moment_of(const json_t *value)
 static void read_run(struct subject *subject, const json_t *root)
 {
     static const char *const tags[][2] = {{"gitCommit", "commit"}, {"gitBranch", "branch"}};
-    struct analysis *analysis = &subject->analysis;
+    const struct analysis *analysis = &subject->analysis;
     const json_t *metadata = json_object_get(root, "metadata");
     int64_t moment = moment_of(json_object_get(metadata, "gitTimestamp"));
     moment = moment == NONE ? moment_of(json_object_get(root, "timestamp")) : moment;
@@ -165,20 +164,20 @@ static void read_run(struct subject *subject, const json_t *root)
             *LIST_ADD(subject->result.tags) =
                 (struct result_tag){text_copy(tags[i][1]), text_copy(value)};
     }
-    struct table run = run_table(analysis);
-    table_clear_row(&run, &analysis->run);
-    analysis->run.kind = "talp";
-    analysis->run.started = moment == NONE ? NULL : date_of(analysis, moment);
-    analysis->run.complete = !json_is_true(json_object_get(root, "incomplete"));
-    analysis->run.times_perturbed = false;
+    struct table run = run_table(&subject->run);
+    table_clear_row(&run, &subject->run);
+    subject->run.kind = "talp";
+    subject->run.started = moment == NONE ? NULL : date_of(analysis, moment);
+    subject->run.complete = !json_is_true(json_object_get(root, "incomplete"));
+    subject->run.times_perturbed = false;
 }
 
-static bool read_regions(struct analysis *analysis, json_t *regions, const char *path,
+static bool read_regions(struct subject *subject, json_t *regions, const char *path,
                          const char *focus, struct error *error)
 {
     const char *name = NULL;
     json_t *object = NULL;
-    LIST_ADD(analysis->regions)->name = NULL;
+    LIST_ADD(subject->regions)->name = NULL;
     json_object_foreach(regions, name, object)
     {
         struct talp_region read = {0};
@@ -188,18 +187,18 @@ static bool read_regions(struct analysis *analysis, json_t *regions, const char 
                         "%s: Application.\"%.100s\".%s is missing, or is no number from 0 up; "
                         "use the file as TALP wrote it",
                         path, name, key);
-        struct region_row row = row_of(analysis, name, &read);
+        struct region_row row = row_of(subject, name, &read);
         if (strcmp(name, focus) != 0) {
-            *LIST_ADD(analysis->regions) = row;
+            *LIST_ADD(subject->regions) = row;
             continue;
         }
-        analysis->regions.items[0] = row;
-        analysis->run.ranks = MAX(whole(read.ranks), 0);
-        analysis->run.nodes = whole(read.nodes);
-        analysis->run.threads = row.threads;
-        analysis->run.elapsed_s = row.elapsed_s;
+        subject->regions.items[0] = row;
+        subject->run.ranks = MAX(whole(read.ranks), 0);
+        subject->run.nodes = whole(read.nodes);
+        subject->run.threads = row.threads;
+        subject->run.elapsed_s = row.elapsed_s;
     }
-    return analysis->regions.items->name ||
+    return subject->regions.items->name ||
            fail(error,
                 "%s: Application has no region \"%.100s\"; name one that it has with --region",
                 path, focus);
@@ -208,8 +207,8 @@ static bool read_regions(struct analysis *analysis, json_t *regions, const char 
 bool subject_read_talp(struct subject *subject, const char *path, const char *region,
                        struct error *error)
 {
-    result_begin(&subject->result, UNKNOWN_COMMAND);
-    subject->analysis = (struct analysis){&subject->result, NONE, NONE, .last_rank = NONE};
+    result_begin_empty(&subject->result);
+    analysis_open(&subject->analysis, &subject->result, WHOLE_RUN, error);
     json_t *root = load(path, error), *regions = json_object_get(root, "Application");
     if (root && !json_is_object(regions))
         fail(error,
@@ -218,8 +217,9 @@ bool subject_read_talp(struct subject *subject, const char *path, const char *re
              "with --talp-summary=pop-metrics",
              path);
     read_run(subject, root);
-    bool is_read = json_is_object(regions) && read_regions(&subject->analysis, regions, path,
-                                                           region ? region : GLOBAL_NAME, error);
+    bool is_read = json_is_object(regions) &&
+                   read_regions(subject, regions, path, region ? region : GLOBAL_NAME, error);
+    analysis_own(&subject->analysis, subject->regions.items);
     json_decref(root);
     return is_read;
 }

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/conclusion_views.h"
+#include "analysis/region_views.h"
 #include "base/text.h"
 
 #define BLANKS " \t\r\n"
@@ -36,12 +37,15 @@ static char *trimmed(const char *from, const char *to)
 }
 
 /* The columns do not depend on the run. */
-static struct table empty_table(struct table (*table)(struct analysis *analysis))
+static struct table empty_table(const struct view *view)
 {
     struct result result;
-    result_begin(&result, UNKNOWN_COMMAND);
-    struct analysis analysis = {.result = &result};
-    struct table found = table(&analysis);
+    struct analysis analysis;
+    struct error never;
+    result_begin_empty(&result);
+    analysis_open(&analysis, &result, WHOLE_RUN, &never);
+    const struct table *table = analysis_get(&analysis, view);
+    struct table found = {table->name, .columns = table->columns};
     analysis_free(&analysis);
     result_free(&result);
     return found;
@@ -66,7 +70,7 @@ static bool read_key(const struct reading *reading, const char *from, const char
     struct threshold *threshold = reading->threshold;
     char *key = trimmed(from, to), cause[300];
     struct nearest nearest = {.wanted = key};
-    struct table table = empty_table(threshold->table);
+    struct table table = empty_table(threshold->view);
     threshold->column = column_named(&table, key, &nearest);
     if (threshold->column && threshold->column->type == COLUMN_EVENTS)
         threshold->event = text_copy(key + strlen(EVENTS_KEY));
@@ -76,28 +80,34 @@ static bool read_key(const struct reading *reading, const char *from, const char
     return threshold->column || refuse(reading, from, cause);
 }
 
+static bool refuse_table(const struct reading *reading)
+{
+    char *cause = text_copy("the tables are run");
+    EACH_VIEW (view)
+        if (view->is_checked)
+            text_append(&cause, ", %s", view->name);
+    refuse(reading, reading->threshold->text, cause);
+    free(cause);
+    return false;
+}
+
 /* A name may hold any character, so it ends at the last bracket. */
 static bool read_figure(const struct reading *reading, const char *end, const char *region)
 {
-    static struct table (*const tables[])(struct analysis *) = {
-        regions_table, functions_table, loops_table, modules_table, mpi_table, counters_table};
     struct threshold *threshold = reading->threshold;
     const char *text = threshold->text, *open = memchr(text, '[', (size_t)(end - text));
     const char *close = memrchr(text, ']', (size_t)(end - text));
     if (!open) {
         bool is_of_run = !strncasecmp(text, "run.", strlen("run."));
-        threshold->table = is_of_run ? run_table : regions_table;
+        threshold->view = is_of_run ? &run_view : &regions_view;
         threshold->row = is_of_run ? NULL : text_copy(region);
         return read_key(reading, is_of_run ? text + strlen("run.") : text, end);
     }
     char *name = trimmed(text, open);
-    for (size_t i = 0; i < LENGTH(tables); i++)
-        threshold->table =
-            strcasecmp(name, view_of(tables[i])->name) ? threshold->table : tables[i];
+    threshold->view = view_named(name);
     free(name);
-    if (!threshold->table)
-        return refuse(reading, text,
-                      "the tables are run, regions, functions, loops, modules, mpi and counters");
+    if (!threshold->view || !threshold->view->is_checked)
+        return refuse_table(reading);
     if (!close || close < open || *after_blanks(close + 1) != '.')
         return refuse(reading, close ? close : open, "write a row as TABLE[NAME].KEY");
     threshold->row = trimmed(open + 1, close);

@@ -11,7 +11,7 @@ struct threshold {
     char *text;
     char *row;   /* NULL in the table of the run */
     char *event; /* for a column of events */
-    struct table (*table)(struct analysis *analysis);
+    const struct view *view;
     const struct column *column;
     unsigned relations; /* those that pass */
     /* The limit is `amount` plus `factor` times the baseline's figure. */

@@ -87,7 +87,7 @@ static bool measure(struct result *machine, const struct topology *topology, str
     double busy_cpus = (cpu_of_others() - others) * SECOND / (double)run->elapsed;
     if (busy_cpus > MAX(QUIET_CPUS, QUIET_SHARE * (double)sysconf(_SC_NPROCESSORS_ONLN)))
         result_warn(
-            machine,
+            machine, WARNING("doubtful_roofs"),
             "Other programs kept %.1f CPUs busy while the roofs were measured, so these may "
             "be low, and are not kept. Run `eaves machine` on an idle node.",
             busy_cpus);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "result/site_roles.h"
 #include "store/binaries.h"
 
 #define GENERATED_NAME "[generated code]"
@@ -73,7 +74,7 @@ static struct binary *binary_of(struct catalogue *catalogue, struct known_module
                                                module->build_id_size, module->modified},
                       &error);
     if (!module->binary)
-        result_warn(catalogue->result,
+        result_warn(catalogue->result, WARNING("lost_binary"),
                     "%s %s, and no copy could be kept, so its functions are named by address.",
                     module->path, error.message);
     return module->binary;
@@ -336,6 +337,11 @@ int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum functi
     return context_id(catalogue, parent, label_place(catalogue, kind, name), false, NONE);
 }
 
+int64_t catalogue_function_alone(struct catalogue *catalogue, int64_t caller, int64_t function)
+{
+    return context_id(catalogue, caller, (struct place){function, NONE, NONE}, false, NONE);
+}
+
 /* With a line, copies that the compiler made of one call are one site. Without, each address is. */
 static int64_t site_id(struct catalogue *catalogue, enum construct construct, const char *name,
                        struct location location)
@@ -349,8 +355,9 @@ static int64_t site_id(struct catalogue *catalogue, enum construct construct, co
                TEXT_KEY(name, place.function, place.file, place.line,
                         place.line == NONE ? address : 0),
                catalogue->result->sites.count, &id))
-        *LIST_ADD(catalogue->result->sites) = (struct result_site){
-            text_valid(name), construct, place.function, place.file, place.line, address};
+        *LIST_ADD(catalogue->result->sites) =
+            (struct result_site){text_valid(name), construct, place.function,    place.file,
+                                 place.line,       address,   site_role_of(name)};
     return id;
 }
 
@@ -379,14 +386,6 @@ int64_t catalogue_named_region(struct catalogue *catalogue, const char *name)
         LIST_ADD(catalogue->result->regions)->name = valid;
     else
         free(valid);
-    return id;
-}
-
-int64_t catalogue_kernel(struct catalogue *catalogue, const char *name)
-{
-    int64_t id;
-    if (intern(&catalogue->kernel_ids, TEXT_KEY(name, 0), catalogue->result->kernels.count, &id))
-        LIST_ADD(catalogue->result->kernels)->name = text_valid(name);
     return id;
 }
 
@@ -428,7 +427,7 @@ void catalogue_free(struct catalogue *catalogue)
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
         &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
         &catalogue->loop_ids,         &catalogue->part_ids,   &catalogue->group_ids,
-        &catalogue->event_ids,        &catalogue->timer_ids,  &catalogue->kernel_ids};
+        &catalogue->event_ids,        &catalogue->source_ids};
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -13,8 +13,9 @@ struct catalogue {
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
-    struct map region_ids, set_ids, loop_ids, part_ids, kernel_ids;
-    struct map group_ids, event_ids, timer_ids; /* for fold_events.c and fold_timers.c */
+    struct map region_ids, set_ids, loop_ids, part_ids, group_ids, event_ids;
+    struct map
+        source_ids; /* for the sources' own catalogues; a key starts with its table's address */
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */
@@ -46,6 +47,8 @@ int64_t catalogue_whole(struct catalogue *catalogue, struct location location, i
 /* The context of time that has a name but no code, such as "MPI_Send" or "[OpenMP wait]". */
 int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum function_kind kind,
                         const char *name);
+/* The context of a function with no line. */
+int64_t catalogue_function_alone(struct catalogue *catalogue, int64_t caller, int64_t function);
 
 int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, const char *name,
                        struct location location);
@@ -56,7 +59,6 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
 
 /* Any bytes will do for a name. */
 int64_t catalogue_named_region(struct catalogue *catalogue, const char *name);
-int64_t catalogue_kernel(struct catalogue *catalogue, const char *name);
 
 /* The number of the set of these regions, which it sorts. */
 int64_t catalogue_region_set(struct catalogue *catalogue, id_list *regions);

@@ -1,8 +1,10 @@
-/* Folding one segment into a result: shared by the fold_*.c files. Not thread-safe. */
+/* Folding one segment into a result: shared by the core and by each source's fold. Not thread-safe.
+ */
 #pragma once
 
+#include "merge/catalogue.h"
+#include "model/source.h"
 #include "segment/reading.h"
-#include "sources/work/blocks.h"
 #include "store/node_file.h"
 
 /* The CPU time that earlier programs used in the same process, before an exec. */
@@ -14,7 +16,8 @@ struct fold {
     /* The caller sets these. */
     struct result *result;
     struct catalogue *catalogue;
-    struct blocks *blocks; /* NULL leaves out counts and traces */
+    void **sources;        /* from fold_sources_new */
+    bool wants_only_times; /* as a live view does */
     const struct segment_reader *reader;
     const struct entry_header *entry;
     int64_t node;
@@ -24,7 +27,8 @@ struct fold {
     bool ended_well;    /* no measured parent could see its end, but the whole job succeeded */
 
     int64_t process, first_thread; /* rows; threads are in the reader's order */
-    double tick;                   /* in nanoseconds */
+    size_t first_work;
+    double tick; /* in nanoseconds */
     uint64_t end_tick;
     int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
     struct map set_ids, work_rows;
@@ -39,33 +43,20 @@ void fold_process(struct fold *fold);
 /* When the process ended or was last seen, on the monotonic clock. */
 int64_t segment_last_moment(const struct segment_header *header, const struct entry_header *entry);
 
+/* What the sources keep from one process to the next. */
+void **fold_sources_new(void);
+void fold_sources_free(void **own);
+
+/* The core's steps, which come before any source's. */
+void fold_plan(struct fold *fold);
 void fold_times(struct fold *fold);
 void fold_regions(struct fold *fold);
 void fold_timeline(struct fold *fold);
-void fold_frames(struct fold *fold);
-void fold_samples(struct fold *fold);
-void fold_counts(struct fold *fold);
 void fold_sites(struct fold *fold);
-void fold_plan(struct fold *fold);
-void fold_events(struct fold *fold);
-void fold_timers(struct fold *fold);
+void fold_frames(struct fold *fold);
 
-/* For the rows of work from that one on, which are this process's. */
-void fold_traces(struct fold *fold, size_t first_row);
-struct traffic_sums;
-void fold_dependences(struct fold *fold);
-void fold_accesses(struct fold *fold, struct traffic_sums *traffic);
-/* In the first cache, of one instruction; NAN if it was never simulated. */
-double traffic_miss_rate(struct traffic_sums *sums, const struct code *code);
-/* NONE if there is no such struct segment_step. */
-int64_t fold_step_context(struct fold *fold, uint32_t offset);
-
-/* These come after fold_frames. */
+/* Where the samples of a tally fell: at its frame, or in a call that was made there. */
 int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
-void fold_overflows(struct fold *fold);
-void fold_gpus(struct fold *fold);
-/* Of the call with that record, which may be missing. */
-int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset);
 /* NONE for a root, or if there is no such frame. */
 int64_t fold_frame_context(const struct fold *fold, uint32_t offset);
 

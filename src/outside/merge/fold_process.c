@@ -130,7 +130,7 @@ static void add_threads(struct fold *fold)
 
 void fold_process(struct fold *fold)
 {
-    size_t first_work = fold->result->work.count;
+    fold->first_work = fold->result->work.count;
     fold->tick = tick_length(fold->reader->header, fold->entry->seen);
     fold->end_tick = find_end_tick(fold);
     fold->module_ids = NEW(int64_t, fold_count(fold, BLOCK_MODULE));
@@ -144,15 +144,9 @@ void fold_process(struct fold *fold)
     fold_timeline(fold);
     fold_sites(fold);
     fold_frames(fold);
-    fold_samples(fold);
-    fold_overflows(fold);
-    fold_gpus(fold);
-    if (fold->blocks) {
-        fold_counts(fold);
-        fold_traces(fold, first_work);
-    }
-    fold_events(fold);
-    fold_timers(fold);
+    for (size_t i = 0; sources[i]; i++)
+        if (sources[i]->fold)
+            sources[i]->fold(fold, fold->sources[i]);
     free(fold->frame_contexts);
     free(fold->plan);
     free(fold->plan_text);
@@ -162,31 +156,17 @@ void fold_process(struct fold *fold)
     map_free(&fold->set_ids);
 }
 
-/* The collector has sorted them. */
-static const struct segment_symbol *symbol_at(const struct fold *fold, uint64_t address)
+void **fold_sources_new(void)
 {
-    size_t low = 0, high = fold_count(fold, BLOCK_SYMBOLS);
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (((const struct segment_symbol *)fold_record(fold, BLOCK_SYMBOLS, middle))->address <=
-            address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct segment_symbol *symbol = low ? fold_record(fold, BLOCK_SYMBOLS, low - 1) : NULL;
-    return symbol && address - symbol->address < symbol->size ? symbol : NULL;
+    LIST(void *) own = {0};
+    EACH_SOURCE (source)
+        *LIST_ADD(own) = memory_new(1, source->merge_size);
+    return own.items;
 }
 
-struct location fold_location(struct fold *fold, const struct code *code)
+void fold_sources_free(void **own)
 {
-    long index = segment_reader_index(fold->reader, BLOCK_MODULE, code->module);
-    const struct segment_symbol *symbol = code->module ? NULL : symbol_at(fold, code->address);
-    if (symbol)
-        return catalogue_generated(fold->catalogue, symbol->name, code->address - symbol->address);
-    if (index >= 0 && fold->module_ids[index] == NONE)
-        fold->module_ids[index] =
-            catalogue_module(fold->catalogue, fold_record(fold, BLOCK_MODULE, index));
-    return (struct location){index < 0 ? NONE : fold->module_ids[index], code->address,
-                             code->address - code->into_function};
+    for (size_t i = 0; sources[i]; i++)
+        free(own[i]);
+    free(own);
 }

@@ -44,11 +44,7 @@ struct banked {
 
 static struct thread_totals *banked_at(struct banked *banked, int64_t region, int64_t thread)
 {
-    int64_t *position = map_at(&banked->positions, KEY(region, thread));
-    if (*position != NONE && banked->totals.items)
-        return &banked->totals.items[*position];
-    *position = (int64_t)banked->totals.count;
-    return LIST_ADD(banked->totals);
+    return LIST_AT(banked->totals, &banked->positions, KEY(region, thread), {0});
 }
 
 static void add_bank(struct fold *fold, struct banked *banked, uint32_t thread, uint32_t set,

@@ -5,9 +5,10 @@
 
 #include "base/text.h"
 #include "machine/machine.h"
+#include "result/rows.h"
 #include "result/unite.h"
 
-/* Results of version 1 have none, nor do labels and files that could not be read. */
+/* Labels have none, nor do files that could not be read. */
 static void complete_identities(struct result *result)
 {
     LIST_EACH (module, result->modules)
@@ -38,7 +39,6 @@ static bool is_program_of_member(const struct result *result, int64_t module)
 static bool check_modules(const struct result *native, const struct result *counted,
                           struct error *error)
 {
-    bool knows_programs = native->processes.count && native->processes.items->program != NONE;
     LIST_EACH (module, counted->modules) {
         const char *name = path_base(module->path);
         if (module_like(native, module, false) || text_starts_with(name, "libeaves-") ||
@@ -49,7 +49,7 @@ static bool check_modules(const struct result *native, const struct result *coun
                         "the runs used different builds of %s, so its addresses do not match; "
                         "repeat both with one build",
                         module->path);
-        if (knows_programs && is_program_of_member(counted, module - counted->modules.items))
+        if (is_program_of_member(counted, module - counted->modules.items))
             return fail(error,
                         "the counted run is of %s, which the native run did not run; repeat both "
                         "with one program",
@@ -99,7 +99,7 @@ static void match_threads(struct uniting *uniting)
         int64_t twin = map_get(&ids, KEY(process, ++*map_at(&seen[1], KEY(thread->process))));
         if (twin == NONE)
             twin = map_get(&ids, KEY(process, 0));
-        *united_id(uniting, "threads", thread - uniting->from->threads.items) = MAX(twin, 0);
+        *united_id(uniting, &stored_threads, thread - uniting->from->threads.items) = MAX(twin, 0);
     }
     free(processes);
     map_free(&ids);
@@ -108,29 +108,16 @@ static void match_threads(struct uniting *uniting)
 }
 
 /* Sets are only ever asked for their members, so the counted run's get numbers of their own. */
-static void add_work(struct uniting *uniting)
+static int64_t first_free_set(const struct result *result)
 {
-    struct result *into = uniting->into;
-    size_t first_member = into->region_members.count;
-    int64_t first_set = 0;
-    LIST_EACH (member, into->region_members)
-        first_set = MAX(first_set, member->region_set + 1);
-    LIST_EACH (sample, into->samples)
-        first_set = MAX(first_set, sample->region_set + 1);
-    LIST_EACH (sample, into->event_samples)
-        first_set = MAX(first_set, sample->region_set + 1);
-    LIST_EACH (time, into->site_times)
-        first_set = MAX(first_set, time->region_set + 1);
-    LIST_EACH (call, into->gpu_calls)
-        first_set = MAX(first_set, call->region_set + 1);
-    LIST_EACH (operation, into->gpu_operations)
-        first_set = MAX(first_set, operation->region_set + 1);
-    unite_table(uniting, "region_members", NULL);
-    unite_table(uniting, "work", NULL);
-    for (size_t i = first_member; i < into->region_members.count; i++)
-        into->region_members.items[i].region_set += first_set;
-    LIST_EACH (row, into->work)
-        row->region_set += first_set;
+    int64_t first = 0;
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
+        const struct stored_table *table = stored_tables[i];
+        EACH_FIELD (field, table)
+            for (size_t row = 0; field->is_region_set && row < rows_in(result, table)->count; row++)
+                first = MAX(first, count_add(*number_in(row_at(result, table, row), field), 1, 1));
+    }
+    return first;
 }
 
 void join_warnings(struct result *native, const struct result *counted)
@@ -140,25 +127,12 @@ void join_warnings(struct result *native, const struct result *counted)
         LIST_EACH (own, native->warnings)
             is_known |= !strcmp(own->text, warning->text);
         if (!is_known)
-            result_warn(native, "In the counted run: %s", warning->text);
+            result_warn(native, WARNING(warning->code), "In the counted run: %s", warning->text);
     }
 }
 
 bool join_counts(struct result *native, struct result *counted, struct error *error)
 {
-    static const char *const shared[][2] = {
-        {"modules", "identity"},
-        {"files", "path"},
-        {"functions", "name module file"},
-        {"loops", "parent function file line address"},
-        {"loop_parts", "loop kind address has_trips"},
-        {"contexts", "parent function file line inlined part"},
-        {"regions", "name"},
-        {"source_lines", "file line"},
-        {"kernels", "name"},
-    };
-    static const char *const traced[] = {"traces", "traced_loops", "dependences", "accesses",
-                                         "gpu_counts"};
     complete_identities(native);
     complete_identities(counted);
     if (!native->threads.count)
@@ -169,15 +143,13 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
                            " above its number of threads, or use `eaves roofline`");
     if (!check_modules(native, counted, error))
         return false;
-    struct uniting uniting = {native, counted, {0}};
+    struct uniting uniting = {native, counted, .first_set = first_free_set(native)};
     join_warnings(native, counted);
     join_compare_work(native, counted);
-    for (size_t i = 0; i < LENGTH(shared); i++)
-        unite_table(&uniting, shared[i][0], shared[i][1]);
     match_threads(&uniting);
-    add_work(&uniting);
-    for (size_t i = 0; i < LENGTH(traced); i++)
-        unite_table(&uniting, traced[i], NULL);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        if (stored_tables[i]->is_joined)
+            unite_table(&uniting, stored_tables[i]);
     map_free(&uniting.new_ids);
     struct result_run *run = native->runs.items;
     const struct result_run *other = counted->runs.items;
@@ -194,17 +166,14 @@ bool join_counts(struct result *native, struct result *counted, struct error *er
 
 void join_machine(struct result *result, const struct result *machine)
 {
-    struct uniting uniting = {result, machine, {0}};
-    LIST_EACH (old, result->machines) {
-        free(old->cpu_model);
-        free(old->host);
-        free(old->instruction_set);
-    }
-    result->machines.count = result->roofs.count = 0;
-    unite_table(&uniting, "machines", NULL);
-    unite_table(&uniting, "roofs", NULL);
+    struct uniting uniting = {result, .from = machine};
+    rows_drop(result, &stored_machines, 0);
+    rows_drop(result, &stored_roofs, 0);
+    unite_table(&uniting, &stored_machines);
+    unite_table(&uniting, &stored_roofs);
     if (machine->runs.items->kind == RUN_MACHINE)
-        unite_table(&uniting, "warnings", NULL);
+        unite_table(&uniting, &stored_warnings);
+    map_free(&uniting.new_ids);
     text_append(&result->runs.items->id, "+%s", machine->runs.items->id);
 }
 

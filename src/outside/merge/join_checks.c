@@ -113,9 +113,9 @@ void join_compare_work(struct result *native, const struct result *counted)
         text_append(&found, "%sthe number of MPI calls or parallel regions%s%.200s",
                     found ? "; " : "", culprit ? " in " : "", culprit ? culprit : "");
     if (found)
-        result_warn(native, DIFFERENT "%s.", found);
+        result_warn(native, WARNING("different_work"), DIFFERENT "%s.", found);
     else if (in_calls)
-        result_warn(native,
+        result_warn(native, WARNING("different_work"),
                     "The two runs differ in the MPI calls or parallel regions of %.200s. Only the "
                     "parts of the program whose calls match have rates.",
                     culprit);
@@ -140,7 +140,7 @@ void join_find_strangers(struct result *joined)
         if (function->kind == FUNCTION_CODE && !joined->runs.items->counted_region &&
             own >= STRANGER_SAMPLES && (double)own >= STRANGER_SHARE * (double)all) {
             joined->runs.items->work_differs = DIFFERS_ANYWHERE;
-            result_warn(joined,
+            result_warn(joined, WARNING("different_work"),
                         DIFFERENT "%.200s took %.0f%% of the time, and never ran when counted.",
                         function->name, 100 * (double)own / (double)all);
         }

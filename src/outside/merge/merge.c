@@ -13,16 +13,14 @@
 #include "merge/pools.h"
 #include "merge/review.h"
 #include "merge/unpacker.h"
-#include "node/gather.h"
 #include "store/spool.h"
 #include "store/task.h"
 
 struct merge {
     struct result *result;
     struct catalogue catalogue;
-    struct blocks blocks;
     struct pooling pooling;
-    struct count_census census;
+    void **sources;                /* what each keeps through the merge */
     struct map node_ids, measured; /* by host; by host and pid */
     int64_t outer_cpu, tasks_cpu, launchers_cpu;
     uint64_t losses[LOSS_COUNT];
@@ -174,21 +172,6 @@ static bool has_successor(const struct node_file *file, const struct node_entry 
            (header->ending == ENDING_EXEC || next.parent_pid == header->parent_pid);
 }
 
-static void note_count_plan(struct merge *merge, const struct count_plan *plan)
-{
-    struct result_run *run = merge->result->runs.items;
-    merge->census.asked += !!plan->is_asked;
-    merge->census.chosen += !!plan->is_chosen;
-    merge->census.counted += !!plan->is_counted;
-    merge->census.with_totals += !!plan->keeps_totals;
-    merge->census.corrected += !!plan->corrects_times;
-    if (plan->is_counted && plan->cycle &&
-        (!merge->census.cycle || plan->cycle < merge->census.cycle))
-        merge->census.cycle = plan->cycle;
-    if (plan->region[0] && !run->counted_region)
-        run->counted_region = text_valid(plan->region);
-}
-
 /* A name holds the pid and then the time, so this puts the programs of one process in order. */
 static int compare_entries(const void *left, const void *right)
 {
@@ -200,7 +183,7 @@ static int compare_entries(const void *left, const void *right)
 static void fold_file(struct merge *merge, struct node_file *file)
 {
     struct fold fold = {
-        .result = merge->result, .catalogue = &merge->catalogue, .blocks = &merge->blocks};
+        .result = merge->result, .catalogue = &merge->catalogue, .sources = merge->sources};
     struct unpacker unpacker;
     LIST_SORT(file->entries, compare_entries);
     unpacker_start(&unpacker, file);
@@ -224,7 +207,6 @@ static void fold_file(struct merge *merge, struct node_file *file)
             fold_process(&fold);
             note_losses(merge, reader.header);
             pooling_absorb(&merge->pooling, &file->summary, &entry->header);
-            note_count_plan(merge, &reader.header->count_plan);
         }
         segment_reader_free(&reader);
         free(image);
@@ -259,19 +241,36 @@ static void warn_of_lost_data(struct merge *merge)
 {
     const struct {
         int64_t count;
-        const char *what;
+        const char *code, *what;
     } kinds[] = {
-        {merge->damaged, "Damaged node files or segments, which are left out"},
-        {merge->unmeasured, "Processes that found no room in /dev/shm and were not measured"},
-        {merge->vanished, "Processes whose files in /dev/shm were removed as they started"},
-        {merge->unfinished, "Nodes that are known only up to their last checkpoint"},
+        {merge->damaged, "damaged_files", "Damaged node files or segments, which are left out"},
+        {merge->unmeasured, "no_shared_memory",
+         "Processes that found no room in /dev/shm and were not measured"},
+        {merge->vanished, "removed_files",
+         "Processes whose files in /dev/shm were removed as they started"},
+        {merge->unfinished, "only_checkpoint",
+         "Nodes that are known only up to their last checkpoint"},
     };
-    for (size_t i = 0; i < LENGTH(kinds); i++) {
-        if (kinds[i].count) {
-            result_warn(merge->result, "%s: %ld.", kinds[i].what, kinds[i].count);
-            merge->result->runs.items->complete = false;
-        }
-    }
+    for (size_t i = 0; i < LENGTH(kinds); i++)
+        if (kinds[i].count)
+            result_warn(merge->result, MISSING(kinds[i].code), "%s: %ld.", kinds[i].what,
+                        kinds[i].count);
+}
+
+static void review_all(struct merge *merge)
+{
+    struct result *result = merge->result;
+    /* The task that asked to leave the text out may be the one that is lost. */
+    struct review review = {result, merge->has_task && !merge->omits_source};
+    review_jobs(result);
+    review_gaps(result);
+    review_unseen_processes(result, MAX(merge->outer_cpu, merge->tasks_cpu) - merge->launchers_cpu);
+    review_losses(result, merge->losses);
+    warn_of_lost_data(merge);
+    for (size_t i = 0; sources[i]; i++)
+        if (sources[i]->review)
+            sources[i]->review(&review, merge->sources[i]);
+    catalogue_identify_modules(&merge->catalogue);
 }
 
 bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error)
@@ -279,8 +278,8 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     result_begin(result, UNKNOWN_COMMAND);
     struct merge merge = {result,
                           {.result = result, .spool = spool},
-                          {.catalogue = &merge.catalogue},
-                          {.result = result},
+                          {.result = result, .catalogue = &merge.catalogue},
+                          fold_sources_new(),
                           .least_nonce = UINT64_MAX,
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,
@@ -298,48 +297,13 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         run->elapsed = merge.last_moment - merge.first_moment;
         pooling_plan(&merge.pooling);
         visit_files(&merge, spool, claim, &names, fold_file);
-        review_jobs(result);
-        review_gaps(result);
-        review_unseen(result, MAX(merge.outer_cpu, merge.tasks_cpu) - merge.launchers_cpu);
-        review_losses(result, merge.losses);
-        /* The task that asked to leave the text out may be the one that is lost. */
-        if (merge.has_task && !merge.omits_source)
-            review_sources(result);
-        warn_of_lost_data(&merge);
-        review_counts(result, &merge.census);
-        catalogue_identify_modules(&merge.catalogue);
+        review_all(&merge);
     }
     pooling_finish(&merge.pooling);
     text_list_free(&names);
-    blocks_free(&merge.blocks);
+    fold_sources_free(merge.sources);
     catalogue_free(&merge.catalogue);
     map_free(&merge.node_ids);
     map_free(&merge.measured);
     return has_data || fail(error, "%s holds no readable measurements; repeat the run", spool);
-}
-
-bool merge_running_process(const char *segment, struct result *result, struct error *error)
-{
-    char *folder = path_folder(segment), *spool = text_format("%s/own-XXXXXX", folder);
-    bool has_spool = mkdtemp(spool);
-    char *path = text_format("%s/" NODE_FILE_PREFIX "0", spool);
-    struct gathering gathering = {folder, node_open_folder(folder), .board = NULL};
-    gethostname(gathering.file.summary.host, HOST_NAME_MAX);
-    cpu_model_read(gathering.file.summary.cpu_model);
-    gathering.file.summary.is_final = true;
-    gather_own(&gathering, path_base(segment));
-    /* It has waited for this process since its own last change, which is therefore its end. */
-    LIST_EACH (entry, gathering.file.entries)
-        entry->header.last_alive = 0;
-    *result = (struct result){0};
-    bool merged = (has_spool || fail(error, "cannot write in %s; free some space there", folder)) &&
-                  node_file_write(&gathering.file, path, error) &&
-                  merge_spool(spool, NULL, result, error);
-    folder_remove(spool);
-    close(gathering.folder);
-    gathering_free(&gathering);
-    free(path);
-    free(spool);
-    free(folder);
-    return merged;
 }

@@ -5,6 +5,3 @@
 
 /* `claim` is renewed as the work goes on, and may be NULL. Free the result either way. */
 bool merge_spool(const char *spool, const char *claim, struct result *result, struct error *error);
-
-/* Of one process, as it is now. Free the result either way. */
-bool merge_running_process(const char *segment, struct result *result, struct error *error);

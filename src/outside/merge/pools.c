@@ -4,22 +4,15 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "model/schema.h"
+#include "merge/pack_member.h"
 
 #define DEFAULT_MOST_RANKS 2048
 #define THREADS_FOR_EACH_RANK 8 /* more than that many on average count as further ranks */
 #define MOST_EXTREMES 32
 #define RANKS_FOR_EACH_EXTREME 16
-
-/* The tables whose rows can be added up. Their first few columns are the key. */
-static const struct {
-    size_t list_offset;
-    size_t keys;
-} summable[] = {
-    {offsetof(struct result, thread_times), 2}, {offsetof(struct result, timeline), 2},
-    {offsetof(struct result, samples), 4},      {offsetof(struct result, site_times), 3},
-    {offsetof(struct result, gpu_calls), 3},
-};
+/* The members' own rows, of about 15 bytes each, are packed up to this many in all. */
+#define PACKED_ROWS 16000000
+#define FEWEST_PACKED_ROWS 32
 
 void pooling_survey(struct pooling *pooling, const struct node_summary *node,
                     const struct entry_header *entry, const struct segment_header *header)
@@ -41,7 +34,8 @@ static int64_t most_ranks(struct result *result)
     int64_t most = text ? strtol(text, &end, 10) : NONE;
     bool is_number = most >= 0 && end != text && !end[strspn(end, " \t\r\n")];
     if (text && *text && !is_number)
-        result_warn(result, POOL_VARIABLE " was ignored; set it to a number of ranks.");
+        result_warn(result, WARNING("bad_pool_limit"),
+                    POOL_VARIABLE " was ignored; set it to a number of ranks.");
     return is_number ? most : DEFAULT_MOST_RANKS;
 }
 
@@ -63,47 +57,19 @@ void pooling_plan(struct pooling *pooling)
         pooling->heaviest.places_left -=
             pooling->loads.items[ranks - 1 - i] != pooling->heaviest.load;
     }
-    pooling->marks = NEW(size_t, schema_length);
 }
 
 void pooling_mark(struct pooling *pooling)
 {
-    for (size_t i = 0; pooling->is_on && i < schema_length; i++)
-        pooling->marks[i] = schema_rows(pooling->result, &schema[i])->count;
+    for (size_t i = 0; pooling->is_on && i < TABLE_COUNT; i++)
+        pooling->marks[i] = rows_in(pooling->result, stored_tables[i])->count;
 }
 
-static size_t mark_of(const struct pooling *pooling, const char *table)
-{
-    return pooling->marks[schema_named(table) - schema];
-}
-
-/* 0 for a table that cannot be added up. */
-static size_t keys_of(const struct schema_table *table)
-{
-    for (size_t i = 0; i < LENGTH(summable); i++)
-        if (summable[i].list_offset == table->list_offset)
-            return summable[i].keys;
-    return 0;
-}
-
-static const struct field *thread_field(const struct schema_table *table)
-{
-    for (const struct field *field = table->fields; field->name; field++)
-        if (field->references && !strcmp(field->references, "threads"))
-            return field;
-    return NULL;
-}
-
-static bool has_grown(const struct pooling *pooling, size_t table)
-{
-    return schema_rows(pooling->result, &schema[table])->count > pooling->marks[table];
-}
-
-/* Whoever asks for timers, markers or events wants them for each thread. */
 static bool can_be_pooled(const struct pooling *pooling)
 {
-    for (size_t i = 0; i < schema_length; i++)
-        if (has_grown(pooling, i) && !keys_of(&schema[i]) && thread_field(&schema[i]))
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        if (stored_tables[i]->scope == SCOPE_THREAD &&
+            rows_in(pooling->result, stored_tables[i])->count > pooling->marks[i])
             return false;
     return true;
 }
@@ -156,74 +122,58 @@ static int64_t join_pool(struct pooling *pooling, int64_t process)
     return result->processes.items[process].pool = *id;
 }
 
-/* Returns, for each of the process's threads, the pool's thread. */
-static int64_t *pool_threads(struct pooling *pooling, int64_t pool)
+/* Moves the process's rows of a table into those with the same keys. Returns each one's new id. */
+static int64_t *combine_rows(struct pooling *pooling, enum table_id id)
 {
+    const struct stored_table *table = stored_tables[id];
     struct result *result = pooling->result;
-    size_t first = mark_of(pooling, "threads"), kept = first;
-    int64_t *ids = NEW(int64_t, result->threads.count - first);
-    for (size_t i = first; i < result->threads.count; i++) {
-        struct result_thread own = result->threads.items[i];
-        int64_t *id = map_at(&pooling->thread_ids, KEY(pool, own.role));
-        if (*id == NONE)
-            result->threads.items[ *id = (int64_t)kept++] = (struct result_thread){
-                .process = result->pools.items[pool].process, .role = own.role};
-        struct result_thread *sum = &result->threads.items[ids[i - first] = *id];
-        sum->lives += own.lives;
-        sum->cpu = count_add(sum->cpu, own.cpu, 1);
-        sum->preempted = count_add(sum->preempted, own.preempted, 1);
-        sum->pooled++;
-        free(own.cpus);
+    size_t first = pooling->marks[id], kept = first, count = rows_in(result, table)->count;
+    int64_t *ids = NEW(int64_t, count - first);
+    char *spare = NEW(char, table->row_size);
+    for (size_t i = first; i < count; i++) {
+        char *row = row_at(result, table, i);
+        int64_t *known = map_at(&pooling->row_ids[id], row_key(table, row));
+        if (*known == NONE) {
+            /* A swap, so that the rows which are dropped below own their text. */
+            char *place = row_at(result, table, (size_t)(*known = (int64_t)kept++));
+            memcpy(spare, place, table->row_size);
+            memmove(place, row, table->row_size);
+            memcpy(row, spare, table->row_size);
+        } else {
+            row_combine(table, row_at(result, table, (size_t)*known), row);
+        }
+        ids[i - first] = *known;
     }
-    result->threads.count = kept;
+    rows_drop(result, table, kept);
+    free(spare);
     return ids;
 }
 
-/* A row that lacks a figure is never added to one that has it. */
-static struct map_key key_of(const struct schema_table *table, size_t keys, const char *row)
+static void pool_rows(struct pooling *pooling, int64_t pool)
 {
-    struct map_key key = KEY(table - schema);
-    for (size_t i = 0; table->fields[i].name; i++) {
-        int64_t value = *(const int64_t *)(row + table->fields[i].offset);
-        if (i < keys)
-            key.numbers[2 + i] = value;
-        else
-            key.numbers[1] |= (int64_t)(value < 0) << i;
+    struct result *result = pooling->result;
+    size_t first_thread = pooling->marks[TABLE_ID_threads];
+    for (size_t i = first_thread; i < result->threads.count; i++) {
+        struct result_thread *thread = &result->threads.items[i];
+        free(thread->cpus);
+        thread->cpus = NULL;
+        thread->process = result->pools.items[pool].process;
+        thread->tid = 0;
+        thread->pooled = 1;
     }
-    return key;
-}
-
-static void add_row(const struct schema_table *table, size_t keys, char *sums, const char *row)
-{
-    bool has_team_size = table->list_offset == offsetof(struct result, site_times);
-    for (const struct field *field = table->fields + keys; field->name; field++) {
-        int64_t *sum = (int64_t *)(sums + field->offset),
-                value = *(const int64_t *)(row + field->offset);
-        if (has_team_size && field->offset == offsetof(struct result_site_time, threads))
-            *sum = MAX(*sum, value);
-        else if (value > 0 && __builtin_add_overflow(*sum, value, sum))
-            *sum = INT64_MAX;
+    int64_t *threads = combine_rows(pooling, TABLE_ID_threads);
+    for (enum table_id id = 0; id < TABLE_COUNT; id++) {
+        const struct stored_table *table = stored_tables[id];
+        if (table->scope != SCOPE_POOLED)
+            continue;
+        const struct field *field = thread_field(table);
+        for (size_t i = pooling->marks[id]; i < rows_in(result, table)->count; i++) {
+            int64_t *thread = number_in(row_at(result, table, i), field);
+            *thread = threads[(size_t)*thread - first_thread];
+        }
+        free(combine_rows(pooling, id));
     }
-}
-
-static void pool_rows(struct pooling *pooling, const struct schema_table *table,
-                      const int64_t *threads)
-{
-    struct rows *rows = schema_rows(pooling->result, table);
-    size_t keys = keys_of(table), kept = pooling->marks[table - schema];
-    size_t thread_offset = thread_field(table)->offset, first_thread = mark_of(pooling, "threads");
-    for (size_t i = kept; i < rows->count; i++) {
-        char *row = rows->items + i * table->row_size;
-        int64_t *thread = (int64_t *)(row + thread_offset);
-        *thread = threads[(size_t)*thread - first_thread];
-        int64_t *id = map_at(&pooling->row_ids, key_of(table, keys, row));
-        if (*id == NONE)
-            memmove(rows->items + (size_t)(*id = (int64_t)kept++) * table->row_size, row,
-                    table->row_size);
-        else
-            add_row(table, keys, rows->items + (size_t)*id * table->row_size, row);
-    }
-    rows->count = kept;
+    free(threads);
 }
 
 struct site_sum {
@@ -242,7 +192,7 @@ static site_sums list_site_times(const struct pooling *pooling)
 {
     const struct result *result = pooling->result;
     site_sums sums = {0};
-    for (size_t i = mark_of(pooling, "site_times"); i < result->site_times.count; i++) {
+    for (size_t i = pooling->marks[TABLE_ID_site_times]; i < result->site_times.count; i++) {
         const struct result_site_time *time = &result->site_times.items[i];
         *LIST_ADD(sums) = (struct site_sum){time->site, NONE, time->time};
         EACH_MEMBER (member, result->region_members, time->region_set)
@@ -261,13 +211,9 @@ static void spread_sites(struct pooling *pooling, int64_t pool, int64_t process)
             sum[1].time = count_add(sum[1].time, sum->time, 1);
             continue;
         }
-        int64_t *id = map_at(&pooling->spread_ids, KEY(pool, sum->site, sum->region));
-        if (*id == NONE) {
-            *id = (int64_t)result->site_spreads.count;
-            *LIST_ADD(result->site_spreads) = (struct result_site_spread){
-                pool, sum->site, sum->region, 0, sum->time, sum->time, process};
-        }
-        struct result_site_spread *spread = &result->site_spreads.items[*id];
+        struct result_site_spread *spread =
+            LIST_AT(result->site_spreads, &pooling->spread_ids, KEY(pool, sum->site, sum->region),
+                    {pool, sum->site, sum->region, 0, sum->time, sum->time, process});
         spread->ranks++;
         spread->slowest = sum->time > spread->most ? process : spread->slowest;
         spread->least = MIN(spread->least, sum->time);
@@ -281,18 +227,17 @@ void pooling_absorb(struct pooling *pooling, const struct node_summary *node,
 {
     if (!pooling->is_on)
         return;
-    int64_t process = (int64_t)mark_of(pooling, "processes");
+    int64_t process = (int64_t)pooling->marks[TABLE_ID_processes];
     bool is_rank = pooling->result->processes.items[process].rank != NONE;
     if ((is_rank && is_extreme(pooling, entry->outside_mpi)) ||
         !strcmp(node->host, pooling->first_host) || !can_be_pooled(pooling))
         return;
     int64_t pool = join_pool(pooling, process);
     spread_sites(pooling, pool, process);
-    int64_t *threads = pool_threads(pooling, pool);
-    for (size_t i = 0; i < schema_length; i++)
-        if (has_grown(pooling, i) && keys_of(&schema[i]))
-            pool_rows(pooling, &schema[i], threads);
-    free(threads);
+    if (is_rank)
+        pack_member(pooling->catalogue, process, pooling->marks,
+                    MAX(PACKED_ROWS / pooling->loads.count, FEWEST_PACKED_ROWS));
+    pool_rows(pooling, pool);
 }
 
 void pooling_finish(struct pooling *pooling)
@@ -308,17 +253,15 @@ void pooling_finish(struct pooling *pooling)
         pooled += pool->first_rank == NONE ? 0 : pool->members;
     }
     if (pooled)
-        result_warn(
-            result,
-            "The threads, hotspots and sites of %ld of %zu ranks are added up in pools. Every "
-            "rank has its own times and efficiencies. To keep all detail, run with " POOL_VARIABLE
-            "=%zu.",
-            pooled, pooling->loads.count,
-            MAX(pooling->loads.count, (size_t)pooling->threads / THREADS_FOR_EACH_RANK));
+        result_warn(result, WARNING("pooled"),
+                    "The threads, hotspots and sites of %ld of %zu ranks are added up in pools, "
+                    "and --rank N shows one of them. To keep all apart, run with " POOL_VARIABLE
+                    "=%zu.",
+                    pooled, pooling->loads.count,
+                    MAX(pooling->loads.count, (size_t)pooling->threads / THREADS_FOR_EACH_RANK));
     free(pooling->loads.items);
-    free(pooling->marks);
     map_free(&pooling->pool_ids);
-    map_free(&pooling->thread_ids);
-    map_free(&pooling->row_ids);
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        map_free(&pooling->row_ids[i]);
     map_free(&pooling->spread_ids);
 }

@@ -1,13 +1,16 @@
 /* Keeps the result of a large job small. Every process keeps its own times, by region; but the rows
- * of most processes' threads are added up in pools of neighbouring ranks. Not thread-safe. */
+ * of most processes' threads are added up in pools of neighbouring ranks, and packed for a report
+ * of that rank. Not thread-safe. */
 #pragma once
 
-#include "result/result.h"
+#include "merge/catalogue.h"
+#include "result/rows.h"
 #include "store/node_file.h"
 
-/* Start with all but `result` zeroed. */
+/* Start with all but the first two zeroed. */
 struct pooling {
     struct result *result;
+    struct catalogue *catalogue;
 
     /* From the survey. */
     id_list loads; /* of each rank */
@@ -19,8 +22,8 @@ struct pooling {
     struct extreme {
         int64_t load, places_left;
     } lightest, heaviest;
-    size_t *marks; /* each table's length before the process in hand */
-    struct map pool_ids, thread_ids, row_ids, spread_ids;
+    size_t marks[TABLE_COUNT]; /* each table's length before the process in hand */
+    struct map pool_ids, spread_ids, row_ids[TABLE_COUNT];
 };
 
 /* First for every segment, and then pooling_plan. */

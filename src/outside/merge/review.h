@@ -1,40 +1,47 @@
-/* The last steps of a merge, which need all processes. */
+/* The last steps of a merge, which need all processes. Not thread-safe. */
 #pragma once
 
+#include "model/source.h"
 #include "result/result.h"
 #include "segment/layout.h"
+
+/* The codes of the warnings that other code looks for. */
+#define MISSING_RANKS_CODE "missing_ranks"
+#define PLAN_NOTE_CODE "event_plan"
+
+/* What a source's review is given. The core's own has been made. */
+struct review {
+    struct result *result;
+    bool may_copy_source; /* the user did not ask to leave its text out */
+};
 
 /* Decides whose times make the efficiencies, and groups ranks into jobs. */
 void review_jobs(struct result *result);
 
-/* Warns of all that is missing or doubtful, and clears `complete` where data is missing. */
+/* Warns of processes and regions that are missing or doubtful. */
 void review_gaps(struct result *result);
-/* Looks for evidence of work or waiting that was not seen. `user_cpu` is what the kernel charged to
- * the commands. */
-void review_unseen(struct result *result, int64_t user_cpu);
-void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
 
+/* `user_cpu` is what the kernel charged to the commands. */
+void review_unseen_processes(struct result *result, int64_t user_cpu);
+
+extern const struct loss_kind core_losses[];
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
 /* Whether the warning is about something that the runtime could not measure. */
-bool is_warning_of_loss(const char *text);
+bool is_warning_of_loss(const struct result_warning *warning);
+
+/* Of a context, by the outermost function on its path that tells. */
+enum whereabouts { ELSEWHERE, IN_UNTIMED_CALL, IN_CALL, IN_INTERNALS };
+
+/* A library that is linked in statically cannot be interposed, but its symbols give it away. */
+struct watched_library {
+    const char *name, *remedy;
+    enum construct construct;
+    struct warning_kind warning;
+    enum whereabouts (*place)(const struct result *result, const struct result_function *function);
+};
+void review_untimed_samples(struct result *result, const struct watched_library *library);
 
 #define COUNTING_NEEDS                                                                           \
     "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
     "both writable and executable, a hard `ulimit -v` and `ulimit -d` of 32 GB, and a build "    \
     "without the thread and memory sanitizers."
-
-/* Of processes: in a counted run; of the ranks to count; and counted. */
-struct count_census {
-    int64_t asked, chosen, counted;
-    int64_t with_totals; /* counted for the sake of events */
-    int64_t corrected;   /* whose times are to be */
-    int64_t cycle;       /* the shortest that they measured, in picoseconds */
-};
-
-/* After all that can make a result partial. */
-void review_counts(struct result *result, const struct count_census *census);
-
-/* Copies the hot lines, and those around them, from the source files that are still there. */
-void review_sources(struct result *result);
-
-/* How that warning starts. */
-#define MISSING_RANKS "No data came from"

@@ -23,10 +23,11 @@ static void review_fates(struct result *result)
     };
     for (int fate = 0; fate < FATE_COUNT; fate++)
         if (texts[fate] && counts[fate])
-            result_warn(result, "%s: %ld process%s, measured up to that moment.", texts[fate],
-                        counts[fate], counts[fate] == 1 ? "" : "es");
+            result_warn(result, WARNING("did_not_exit"),
+                        "%s: %ld process%s, measured up to that moment.", texts[fate], counts[fate],
+                        counts[fate] == 1 ? "" : "es");
     if (unfinalized)
-        result_warn(result,
+        result_warn(result, WARNING("no_finalize"),
                     "%ld rank%s exited without MPI_Finalize; region Global was closed at exit.",
                     unfinalized, text_plural(unfinalized));
 }
@@ -40,13 +41,11 @@ static void review_missing_ranks(struct result *result)
     for (size_t job = 0; job < result->processes.count; job++)
         if (seen[job])
             missing += MAX(result->processes.items[job].world_size - seen[job], 0);
-    if (missing) {
-        result->runs.items->complete = false;
-        result_warn(result,
-                    MISSING_RANKS " %ld rank%s. Every node must see eaves and the output folder "
-                                  "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
+    if (missing)
+        result_warn(result, MISSING(MISSING_RANKS_CODE),
+                    "No data came from %ld rank%s. Every node must see eaves and the output folder "
+                    "at the same paths; or try `LAUNCHER eaves run -- PROGRAM`.",
                     missing, text_plural(missing));
-    }
     free(seen);
 }
 
@@ -61,10 +60,11 @@ static void review_regions(struct result *result)
             if ((fault ? region->was_left_open : region->has_stray_end) && !count++)
                 first = region->name;
         if (count == 1)
-            result_warn(result, "Region \"%.80s\" was %s.", first, faults[fault]);
-        else if (count)
-            result_warn(result, "Region \"%.80s\" and %ld more were %s.", first, count - 1,
+            result_warn(result, WARNING("region_misuse"), "Region \"%.80s\" was %s.", first,
                         faults[fault]);
+        else if (count)
+            result_warn(result, WARNING("region_misuse"), "Region \"%.80s\" and %ld more were %s.",
+                        first, count - 1, faults[fault]);
     }
 }
 
@@ -73,7 +73,7 @@ static void review_resets(struct result *result)
     LIST_EACH (time, result->process_times) {
         if (time->resets > MOST_KEYED_RESETS) {
             result_warn(
-                result,
+                result, WARNING("region_resets"),
                 "Region \"%.80s\" was reset over %d times, so it has times and efficiencies, "
                 "but no hotspots, sites or work.",
                 result->regions.items[time->region].name, MOST_KEYED_RESETS);
@@ -82,27 +82,14 @@ static void review_resets(struct result *result)
     }
 }
 
-static void review_events(struct result *result)
-{
-    bool is_impossible = false;
-    LIST_EACH (count, result->event_counts)
-        is_impossible |= count->doubt == DOUBT_IMPOSSIBLE &&
-                         result->meters.items[count->meter].kind != METER_COVERED;
-    if (is_impossible)
-        result_warn(result, "Some counters gave values that no CPU can have, as under a faulty "
-                            "hypervisor. Those are n/a.");
-}
-
 void review_gaps(struct result *result)
 {
-    if (!result->processes.count) {
-        result->runs.items->complete = false;
-        result_warn(result, "No process was measured. eaves cannot see into static or setuid "
-                            "programs, or into containers; run it inside them.");
-    }
+    if (!result->processes.count)
+        result_warn(result, MISSING("no_process"),
+                    "No process was measured. eaves cannot see into static or setuid "
+                    "programs, or into containers; run it inside them.");
     review_fates(result);
     review_missing_ranks(result);
     review_regions(result);
     review_resets(result);
-    review_events(result);
 }

@@ -73,7 +73,8 @@ static void note_later_run(struct result *result, const char *spool)
 {
     char *excuse = excuse_of(spool);
     result->is_superseded = true;
-    result_warn(result, "This is an earlier result. A later run has left none here: %s.", excuse);
+    result_warn(result, WARNING("superseded"),
+                "This is an earlier result. A later run has left none here: %s.", excuse);
     say("this is an earlier result; a later run has left none here: %s", excuse);
     free(excuse);
 }

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cuda/probe.h"
 #include "segment/gpu_variables.h"
+#include "sources/gpu/tables.h"
 
 #define LONGEST_METRIC 200
 #define METRIC_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789_."

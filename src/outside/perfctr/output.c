@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "analysis/parts.h"
+#include "analysis/events.h"
 #include "base/text.h"
 #include "events/family.h"
 #include "machine/clock_rate.h"
@@ -150,12 +150,10 @@ static void note_events(const struct perfctr_output *output, const struct plan *
 }
 
 /* The plan's notes came before the program. Under a launcher, each rank measures only itself. */
-static bool is_news(const struct plan *plan, const char *warning)
+static bool is_news(const struct result_warning *warning)
 {
-    PLAN_EACH (note, plan->notes)
-        if (!strcmp(warning, *note))
-            return false;
-    return !(launched_task().size > 1 && text_starts_with(warning, MISSING_RANKS));
+    return strcmp(warning->code, PLAN_NOTE_CODE) != 0 &&
+           (launched_task().size <= 1 || strcmp(warning->code, MISSING_RANKS_CODE) != 0);
 }
 
 void perfctr_output_print(struct perfctr_output *output, const struct plan *plan,
@@ -180,7 +178,7 @@ void perfctr_output_print(struct perfctr_output *output, const struct plan *plan
         note_events(output, plan, sheets);
     fflush(output->stream);
     for (size_t i = 0; result && i < result->warnings.count; i++)
-        if (is_news(plan, result->warnings.items[i].text))
+        if (is_news(&result->warnings.items[i]))
             say("%s", result->warnings.items[i].text);
 }
 

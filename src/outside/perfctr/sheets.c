@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "events/perf.h"
+#include "sources/counters/tables.h"
 
 /* A thread that calls no marker gets a column if it did this much of any event. */
 #define NOTABLE_SHARE 0.01

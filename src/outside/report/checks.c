@@ -5,21 +5,21 @@
 
 #include "base/text.h"
 #include "report/comparison.h"
-#include "report/page.h"
+#include "screen/screen.h"
 
 void report_checks_text(const struct report *report)
 {
-    struct page page = {.width = report->width};
+    struct screen screen = {.width = report->width};
     struct table table = checks_table(report->checks);
-    page_line(&page, "eaves: %s", report->checks->verdict);
-    page_table(&page, &table, 0);
+    screen_line(&screen, "eaves: %s", report->checks->verdict);
+    screen_table(&screen, &table, 0);
     LIST_EACH (row, report->checks->rows) {
         char *text = text_format("%s: %s", row->threshold, row->note ? row->note : "");
         if (row->note)
-            page_paragraph(&page, "- ", text, SIZE_MAX);
+            screen_paragraph(&screen, "- ", text, SIZE_MAX);
         free(text);
     }
-    page_print(&page, report->stream);
+    screen_print(&screen, report->stream);
 }
 
 /* CommonMark lets a backslash make any punctuation plain. */

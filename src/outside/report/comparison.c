@@ -5,21 +5,21 @@
 
 #include "compare/comparison.h"
 #include "report/html/document.h"
-#include "report/page.h"
+#include "screen/screen.h"
 
 #define MOST_PAGE_ROWS 5000
 #define LEGEND_LINES 4
 
-static void show_table(struct page *page, struct table table, size_t limit)
+static void show_table(struct screen *screen, struct table table, size_t limit)
 {
     if (!table.count)
         return;
-    page_line(page, "%s", "");
-    page_table(page, &table, limit);
+    screen_line(screen, "%s", "");
+    screen_table(screen, &table, limit);
     if (limit && table.count > limit)
-        page_line(page, "%zu more rows; --limit 0 shows all.", table.count - limit);
+        screen_line(screen, "%zu more rows; --limit 0 shows all.", table.count - limit);
     if (table.legend)
-        page_paragraph(page, "", table.legend, LEGEND_LINES);
+        screen_paragraph(screen, "", table.legend, LEGEND_LINES);
 }
 
 static struct table rows_of(struct table table, size_t first, size_t end)
@@ -38,12 +38,13 @@ static size_t end_of_series(const point_list *points, size_t first, bool by_size
     return (size_t)(b - points->items);
 }
 
-static bool is_in_focus(const struct comparison *comparison, const struct point_row *row)
+static bool is_of_focus(const struct comparison *comparison, const struct point_row *row)
 {
     return !strcmp(row->region, comparison->runs.items->regions.items->name);
 }
 
-static void show_laggards(struct page *page, const struct report *report, const char *experiment)
+static void show_laggards(struct screen *screen, const struct report *report,
+                          const char *experiment)
 {
     const struct comparison *comparison = report->comparison;
     size_t first = 0, end = 0;
@@ -51,28 +52,28 @@ static void show_laggards(struct page *page, const struct report *report, const 
         first += strcmp(row->experiment, experiment) < 0;
         end += strcmp(row->experiment, experiment) <= 0;
     }
-    show_table(page, rows_of(comparison_laggards(comparison), first, end), report->limit);
+    show_table(screen, rows_of(comparison_laggards(comparison), first, end), report->limit);
 }
 
-static void show_scaling(struct page *page, const struct report *report)
+static void show_scaling(struct screen *screen, const struct report *report)
 {
     const struct comparison *comparison = report->comparison;
     for (size_t first = 0, end = 0; first < comparison->scaling.count; first = end) {
         const struct point_row *row = &comparison->scaling.items[first];
         end = end_of_series(&comparison->scaling, first, false);
-        if (!is_in_focus(comparison, row))
+        if (!is_of_focus(comparison, row))
             continue;
         struct table table = rows_of(comparison_scaling(comparison), first, end);
-        page_line(page, "%s", "");
-        page_line(page, "%s%sRegion %s, %s scaling", row->experiment, *row->experiment ? ": " : "",
-                  row->region, row->mode);
-        page_turned_table(page, &table);
-        page_paragraph(page, "", table.legend, LEGEND_LINES);
-        show_laggards(page, report, row->experiment);
+        screen_line(screen, "%s", "");
+        screen_line(screen, "%s%sRegion %s, %s scaling", row->experiment,
+                    *row->experiment ? ": " : "", row->region, row->mode);
+        screen_turned_table(screen, &table);
+        screen_paragraph(screen, "", table.legend, LEGEND_LINES);
+        show_laggards(screen, report, row->experiment);
     }
 }
 
-static void show_history(struct page *page, const struct report *report)
+static void show_history(struct screen *screen, const struct report *report)
 {
     const struct comparison *comparison = report->comparison;
     for (size_t first = 0, end = 0; first < comparison->history.count; first = end) {
@@ -81,35 +82,35 @@ static void show_history(struct page *page, const struct report *report)
         size_t hidden =
             report->limit && end - first > report->limit ? end - first - report->limit : 0;
         struct table table = rows_of(comparison_history(comparison), first + hidden, end);
-        if (!is_in_focus(comparison, row))
+        if (!is_of_focus(comparison, row))
             continue;
-        page_line(page, "%s", "");
-        page_line(page, "%s%sRegion %s, %s%s", row->experiment, *row->experiment ? ": " : "",
-                  row->region, row->size, hidden ? " (the latest; --limit 0 shows all)" : "");
-        page_table(page, &table, 0);
+        screen_line(screen, "%s", "");
+        screen_line(screen, "%s%sRegion %s, %s%s", row->experiment, *row->experiment ? ": " : "",
+                    row->region, row->size, hidden ? " (the latest; --limit 0 shows all)" : "");
+        screen_table(screen, &table, 0);
     }
     if (comparison->history.count)
-        page_paragraph(page, "", comparison_history(comparison).legend, LEGEND_LINES);
+        screen_paragraph(screen, "", comparison_history(comparison).legend, LEGEND_LINES);
 }
 
 void report_comparison_text(const struct report *report)
 {
     const struct comparison *comparison = report->comparison;
-    struct page page = {.width = report->width};
+    struct screen screen = {.width = report->width};
     LIST_EACH (verdict, comparison->verdicts)
-        page_paragraph(&page, "eaves: ", verdict->text, SIZE_MAX);
+        screen_paragraph(&screen, "eaves: ", verdict->text, SIZE_MAX);
     LIST_EACH (warning, comparison->warnings)
-        page_paragraph(&page, "Warning: ", warning->text, SIZE_MAX);
+        screen_paragraph(&screen, "Warning: ", warning->text, SIZE_MAX);
     if (!comparison->history.count)
-        show_table(&page, comparison_runs(comparison), 0);
-    show_table(&page, comparison_regions(comparison), report->limit);
+        show_table(&screen, comparison_runs(comparison), 0);
+    show_table(&screen, comparison_regions(comparison), report->limit);
     if (!comparison->scaling.count)
-        show_table(&page, comparison_efficiencies(comparison), 0);
-    show_table(&page, comparison_functions(comparison), report->limit);
-    show_table(&page, comparison_loops(comparison), report->limit);
-    show_scaling(&page, report);
-    show_history(&page, report);
-    page_print(&page, report->stream);
+        show_table(&screen, comparison_efficiencies(comparison), 0);
+    show_table(&screen, comparison_functions(comparison), report->limit);
+    show_table(&screen, comparison_loops(comparison), report->limit);
+    show_scaling(&screen, report);
+    show_history(&screen, report);
+    screen_print(&screen, report->stream);
 }
 
 void report_comparison_json(const struct report *report)

@@ -1,9 +1,9 @@
 /* RFC 4180, with an empty field for what was not measured. */
 #include <stdlib.h>
 
-#include "analysis/parts.h"
 #include "base/text.h"
 #include "report/report.h"
+#include "sources/cpu/cpu.h"
 
 static void print_text(FILE *stream, const char *text)
 {
@@ -28,7 +28,8 @@ static void print_cell(FILE *stream, const struct table *table, size_t row,
 
 void report_csv(const struct report *report)
 {
-    struct table table = (report->view ? report->view->table : functions_table)(report->analysis);
+    struct table table =
+        *analysis_get(report->analysis, report->view ? report->view : &functions_view);
     for (const struct column *column = table.columns; column->key; column++) {
         print_text(report->stream, column->key);
         fputc(column[1].key ? ',' : '\n', report->stream);

@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/hotspots.h"
 #include "base/text.h"
 #include "report/report.h"
+#include "sources/cpu/cpu.h"
 
 /* The format has no escapes. */
-static const char *frame_name(struct analysis *analysis, const char *name)
+static const char *frame_name(const struct analysis *analysis, const char *name)
 {
     char *plain = text_for_terminal(name);
     for (char *at = plain; (at = strchr(at, ';'));)
@@ -17,9 +18,11 @@ static const char *frame_name(struct analysis *analysis, const char *name)
 
 void report_folded(const struct report *report)
 {
-    struct analysis *analysis = report->analysis;
-    const char **path = NEW(const char *, top_down_table(analysis).count);
-    LIST_EACH (row, analysis->top_down) {
+    const struct analysis *analysis = report->analysis;
+    const struct table *tree = analysis_get(analysis, &top_down_view);
+    const struct hotspot_row *rows = tree->rows;
+    const char **path = NEW(const char *, tree->count);
+    for (const struct hotspot_row *row = rows; row < rows + tree->count; row++) {
         long microseconds = lround(row->self.cpu * 1e6);
         path[row->depth] = frame_name(analysis, row->place.function);
         for (int64_t depth = 0; microseconds && depth <= row->depth; depth++)

@@ -3,8 +3,7 @@
  * exact. */
 #include <stdlib.h>
 
-#include "analysis/parts.h"
-#include "analysis/states.h"
+#include "passes/timeline/timeline.h"
 #include "report/protobuf.h"
 #include "report/report.h"
 
@@ -17,7 +16,7 @@ enum { SLICE_BEGIN = 1, SLICE_END, COUNTER = 4 };
 
 struct trace {
     FILE *stream;
-    struct analysis *analysis;
+    const struct analysis *analysis;
     int64_t tracks;
 };
 
@@ -80,7 +79,7 @@ static void add_value(const struct trace *trace, int64_t track, double time, dou
 /* Pids repeat across nodes and after exec, so the trace numbers the processes itself. */
 static int64_t add_process(struct trace *trace, int64_t id)
 {
-    struct analysis *analysis = trace->analysis;
+    const struct analysis *analysis = trace->analysis;
     const struct result_process *process = &analysis->result->processes.items[id];
     const char *rank =
         process->rank == NONE ? "" : analysis_text(analysis, "rank %ld: ", process->rank);
@@ -117,20 +116,19 @@ static const char *thread_name(struct trace *trace, const struct timeline_row *r
                   : analysis_text(trace->analysis, "Thread %ld", row->tid);
 }
 
-static void add_counter(struct trace *trace, int64_t parent, enum shown_state state,
+static void add_counter(struct trace *trace, int64_t parent, int state,
                         const struct timeline_row *rows, const struct timeline_row *end)
 {
     bool occurs = false;
     for (const struct timeline_row *row = rows; row < end; row++)
-        occurs |= states_in_step(row).of[state] > 0;
+        occurs |= row->states[state] > 0;
     if (!occurs)
         return;
-    const char *name =
-        analysis_text(trace->analysis, "%s: %s", thread_name(trace, rows), state_names[state]);
+    const char *name = analysis_text(trace->analysis, "%s: %s", thread_name(trace, rows),
+                                     shown_state_name(trace->analysis, state));
     int64_t track = add_child(trace, parent, name, true);
     for (const struct timeline_row *row = rows; row < end; row++) {
-        add_value(trace, track, row->start_s,
-                  100 * fmin(states_in_step(row).of[state] / row->length_s, 1));
+        add_value(trace, track, row->start_s, 100 * fmin(row->states[state] / row->length_s, 1));
         if (row + 1 == end || row[1].bucket != row->bucket + 1)
             add_value(trace, track, end_of(row), 0);
     }
@@ -139,17 +137,18 @@ static void add_counter(struct trace *trace, int64_t parent, enum shown_state st
 static void add_thread(struct trace *trace, int64_t process, const struct timeline_row *rows,
                        const struct timeline_row *end)
 {
-    struct analysis *analysis = trace->analysis;
+    const struct analysis *analysis = trace->analysis;
     int64_t track = add_child(trace, process, thread_name(trace, rows), false);
     for (const struct timeline_row *first = rows, *last; first < end; first = last + 1) {
-        enum shown_state state = commonest_state(first);
+        int state = commonest_state(first);
         for (last = first; last + 1 < end && last[1].bucket == last->bucket + 1 &&
                            commonest_state(last + 1) == state;)
             last++;
-        add_slice(trace, track, analysis_text(analysis, "Mostly: %s", state_names[state]),
+        add_slice(trace, track,
+                  analysis_text(analysis, "Mostly: %s", shown_state_name(trace->analysis, state)),
                   first->start_s, end_of(last));
     }
-    for (enum shown_state state = 0; state < SHOWN_STATE_COUNT; state++)
+    for (int state = 0; state < SHOWN_STATE_COUNT; state++)
         add_counter(trace, process, state, rows, end);
 }
 
@@ -162,7 +161,7 @@ void report_perfetto(const struct report *report)
         if (selects_process(trace.analysis, process) &&
             (result->processes.items[process].pool == NONE || result_pool_of(result, process)))
             tracks[process] = add_process(&trace, process);
-    struct table table = timeline_table(trace.analysis);
+    struct table table = *analysis_get(trace.analysis, &timeline_view);
     const struct timeline_row *rows = table.rows;
     for (size_t first = 0, end = 0; first < table.count && rows->length_s > 0; first = end) {
         while (end < table.count && rows[end].id == rows[first].id)

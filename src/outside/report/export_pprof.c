@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "analysis/parts.h"
+#include "analysis/places.h"
 #include "report/protobuf.h"
 #include "report/report.h"
 

@@ -7,12 +7,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/parts.h"
+#include "analysis/events.h"
 #include "base/clock.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "events/tau_metrics.h"
 #include "formats/tau.h"
+#include "sources/timers/statistics.h"
+#include "sources/timers/timer_rows.h"
 
 /* The format has no escapes, so a name must neither end its line nor its quotes. */
 static void print_quoted(FILE *file, const char *text)
@@ -40,7 +42,8 @@ static size_t first_of(const void *rows, size_t count, size_t size, size_t key, 
     return before ? (size_t)(before - ids) / size + 1 : 0;
 }
 
-static void print_metadata(FILE *file, struct analysis *analysis, const char *metric, int64_t id)
+static void print_metadata(FILE *file, const struct analysis *analysis, const char *metric,
+                           int64_t id)
 {
     const struct result *result = analysis->result;
     const struct result_thread *thread = &result->threads.items[id];
@@ -77,10 +80,17 @@ static void print_metadata(FILE *file, struct analysis *analysis, const char *me
     fputs("</metadata>\n", file);
 }
 
+static void list_statistics(const struct analysis *analysis, statistic_list *rows)
+{
+    *rows = statistic_rows(analysis, true);
+}
+static const statistic_list *statistics_of(const struct analysis *analysis);
+ANALYSIS_PART(statistic_list, statistics_of, list_statistics)
+
 static void print_statistics(FILE *file, const struct analysis *analysis, int64_t thread)
 {
-    const struct statistic_row *rows = analysis->statistics.items;
-    size_t key = offsetof(struct statistic_row, id), all = analysis->statistics.count;
+    const struct statistic_row *rows = statistics_of(analysis)->items;
+    size_t key = offsetof(struct statistic_row, id), all = statistics_of(analysis)->count;
     size_t first = first_of(rows, all, sizeof *rows, key, thread);
     size_t count = first_of(rows, all, sizeof *rows, key, thread + 1) - first;
     if (count)
@@ -104,7 +114,7 @@ static double in_file_units(const struct timer_row *row, double value)
     return row->unit ? round(value * 1e9) / 1e3 : value;
 }
 
-static void print_thread(FILE *file, struct analysis *analysis, const char *metric,
+static void print_thread(FILE *file, const struct analysis *analysis, const char *metric,
                          const struct timer_row *rows, size_t count)
 {
     size_t lines = 0;
@@ -126,7 +136,7 @@ static void print_thread(FILE *file, struct analysis *analysis, const char *metr
     print_statistics(file, analysis, rows->id);
 }
 
-static bool write_thread(struct analysis *analysis, const char *stem, const char *metric,
+static bool write_thread(const struct analysis *analysis, const char *stem, const char *metric,
                          const struct timer_row *rows, size_t count, struct map *written,
                          struct error *error)
 {
@@ -142,7 +152,7 @@ static bool write_thread(struct analysis *analysis, const char *stem, const char
            fail(error, "cannot write %s: %s; choose another folder", path, strerror(errno));
 }
 
-static const char *folder_of(struct analysis *analysis, const struct tau_export *request,
+static const char *folder_of(const struct analysis *analysis, const struct tau_export *request,
                              const char *metric)
 {
     if (request->metrics.count == 1)
@@ -153,17 +163,13 @@ static const char *folder_of(struct analysis *analysis, const struct tau_export 
     return analysis_keep(analysis, folder);
 }
 
-static bool write_metric(struct analysis *analysis, const struct tau_export *request,
+static bool write_metric(const struct analysis *analysis, const struct tau_export *request,
                          const char *asked, struct map *written, struct error *error)
 {
-    analysis->timers.count = 0;
-    analysis->timer_query = (struct timer_query){asked, .shows_paths = request->with_paths,
-                                                 .uses_samples = true, .is_for_files = true};
-    if (!timers_check_query(analysis, error))
-        return false;
-    struct table table = timers_table(analysis);
-    const struct timer_row *rows = table.rows;
-    statistics_table(analysis);
+    timer_list table =
+        timer_rows(analysis, &(struct timer_query){asked, .shows_paths = request->with_paths,
+                                                   .uses_samples = true, .is_for_files = true});
+    const struct timer_row *rows = table.items;
     if (!table.count)
         return fail(error, "this result has no measured process, so there is nothing to export");
     const char *metric =
@@ -215,7 +221,7 @@ static text_list find_left_over(const struct tau_export *request, const struct m
     return found;
 }
 
-static bool move_left_over(struct analysis *analysis, const struct tau_export *request,
+static bool move_left_over(const struct analysis *analysis, const struct tau_export *request,
                            const struct map *written, struct error *error)
 {
     text_list found = find_left_over(request, written);
@@ -244,10 +250,9 @@ bool export_tau(const struct result *result, const struct tau_export *request, s
     struct analysis analysis;
     struct map written = {0};
     bool is_written = analysis_open(&analysis, result, WHOLE_RUN, error);
-    LIST_EACH (metric, request->metrics) {
-        analysis.timer_query.metric = *metric;
-        is_written = is_written && timers_check_query(&analysis, error);
-    }
+    LIST_EACH (metric, request->metrics)
+        is_written = is_written &&
+                     timers_check_query(&analysis, &(struct timer_query){.metric = *metric}, error);
     LIST_EACH (metric, request->metrics)
         is_written = is_written && write_metric(&analysis, request, *metric, &written, error);
     is_written = is_written &&

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/live.h"
+#include "analysis/conclusion_views.h"
 #include "base/text.h"
+#include "live/live.h"
+#include "passes/roofline/roofline.h"
 #include "report/report.h"
 
 #define JSON_FORMAT 1
@@ -117,13 +119,13 @@ static void nest_table(json_t *object, struct table table)
     json_object_set_new(object, dot ? dot + 1 : table.name, rows);
 }
 
-static json_t *machine_of(struct analysis *analysis)
+static json_t *machine_of(const struct analysis *analysis)
 {
-    struct table machine = machine_table(analysis);
+    struct table machine = *analysis_get(analysis, &topology_view);
     if (!machine.count)
         return json_null();
     json_t *object = row_of(&machine, 0);
-    nest_table(object, roofs_table(analysis));
+    nest_table(object, *analysis_get(analysis, &machine_view));
     return object;
 }
 
@@ -136,25 +138,26 @@ void report_machine_json(const struct report *report)
 static bool is_printed(const struct report *report, const struct view *view)
 {
     if (!report->view)
-        return !view->is_repeat;
-    return (view == report->view && view->table != roofs_table) || !strcmp(view->name, "warnings");
+        return !(view->left_out_of & JSON);
+    return (view == report->view && view != &machine_view) || view == &warnings_view ||
+           view == &warning_codes_view;
 }
 
 void report_json(const struct report *report)
 {
     FILE *stream = report->stream;
     json_t *sources = json_object();
-    struct table run = run_table(report->analysis);
+    struct table run = *analysis_get(report->analysis, &run_view);
     fprintf(stream, "{\n\"format\": %d,\n\"run\": ", JSON_FORMAT);
     print(stream, row_of(&run, 0));
     add_sources(sources, &run);
-    for (const struct view *view = views; view->name; view++)
+    EACH_VIEW (view)
         if (is_printed(report, view))
-            print_table(stream, view->table(report->analysis), sources);
-    if (!report->view || report->view->table == roofs_table) {
+            print_table(stream, *analysis_get(report->analysis, view), sources);
+    if (!report->view || report->view == &machine_view) {
         fputs(",\n\"machine\": ", stream);
         print(stream, machine_of(report->analysis));
-        struct table roofs = roofs_table(report->analysis);
+        struct table roofs = *analysis_get(report->analysis, &machine_view);
         add_sources(sources, &roofs);
     }
 

@@ -5,10 +5,11 @@
 #include <stdio.h>
 
 #include "analysis/analysis.h"
+#include "base/files.h"
 
 struct report {
     FILE *stream;
-    struct analysis *analysis;
+    const struct analysis *analysis;
     const struct view *view;             /* NULL: the summary, or in JSON everything */
     const char *path;                    /* of the result, for the summary's last line */
     size_t limit;                        /* rows of text; 0 for all */
@@ -22,10 +23,8 @@ struct report {
 #define SUMMARY_HEIGHT 40
 
 void report_text(const struct report *report);
-/* What `eaves roofline` ends with. */
-void report_roofline_summary(const struct report *report);
-/* What `eaves advise` ends with. */
-void report_advice_summary(const struct report *report);
+/* What a run ends with: its advice or its roofline if it has one, and else the summary. */
+void report_outcome(const struct report *report);
 void report_json(const struct report *report);
 
 /* One table: without a view, the functions. */
@@ -38,7 +37,7 @@ void report_tables_json(FILE *stream, const char *members, const struct table *t
 
 /* Only the `machine` object. */
 void report_machine_json(const struct report *report);
-/* The roofline table must have been asked for, and have a chart. */
+/* The roofline must have a chart. */
 void report_svg(const struct report *report);
 
 /* One page, with the tables of as many other selections as there is room for. */

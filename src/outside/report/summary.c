@@ -1,20 +1,50 @@
-/* One screen: the verdict, the efficiencies, the hotspots, and what to do first. */
+#include "report/summary.h"
+
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/conclusion_views.h"
+#include "analysis/hotspots.h"
+#include "analysis/processes.h"
+#include "analysis/region_views.h"
 #include "base/text.h"
-#include "report/page.h"
 #include "report/report.h"
+#include "screen/screen.h"
+#include "sources/cpu/cpu.h"
+#include "sources/gpu/devices.h"
 
 /* How much of each part there is room for. */
 struct allowance {
     size_t hotspots, findings, warnings, endings;
 };
 
-void page_heading(struct page *page, struct analysis *analysis, const char *verdict)
+static const char *amount_of(const struct analysis *analysis, int64_t count)
 {
-    const struct run_row *run = &analysis->run;
+    return number_text(analysis, (double)count);
+}
+
+static void screen_work(struct screen *screen, const struct analysis *analysis)
+{
+    const struct work_figures *work = &run_of(analysis)->work;
+    if (work->instructions == NONE)
+        return;
+    char *shares = work->flops ? text_format(" (%.0f%% vector", 100 * work->vector_share) : NULL;
+    if (work->masked_share > 0)
+        text_append(&shares, ", %.0f%% masked", 100 * work->masked_share);
+    screen_line(screen, "  Counted%s: %s FLOPs%s%s, %s integer operations, %s bytes",
+                work->is_whole ? "" : " in part", amount_of(analysis, work->flops),
+                shares ? shares : "", shares ? ")" : "", amount_of(analysis, work->int_ops),
+                amount_of(analysis, work->bytes));
+    if (isfinite(run_of(analysis)->time_error))
+        screen_line(screen, "  Times are without the %s that counting added, and are within %.1f%%",
+                    duration_text(analysis, run_of(analysis)->added_s),
+                    100 * run_of(analysis)->time_error);
+    free(shares);
+}
+
+void screen_heading(struct screen *screen, const struct analysis *analysis, const char *verdict)
+{
+    const struct run_row *run = run_of(analysis);
     char *facts = text_duration(run->elapsed_s);
     if (run->ranks)
         text_append(&facts, ", %ld rank%s", run->ranks, text_plural(run->ranks));
@@ -22,9 +52,9 @@ void page_heading(struct page *page, struct analysis *analysis, const char *verd
         text_append(&facts, ", %ld threads", run->threads);
     if (run->nodes)
         text_append(&facts, " on %ld node%s", run->nodes, text_plural(run->nodes));
-    if (analysis->gpus.count)
-        text_append(&facts, ", %zu GPU%s", analysis->gpus.count,
-                    text_plural((int64_t)analysis->gpus.count));
+    if (gpus_of(analysis)->rows.count)
+        text_append(&facts, ", %zu GPU%s", gpus_of(analysis)->rows.count,
+                    text_plural((int64_t)gpus_of(analysis)->rows.count));
     if (isfinite(run->startup_s))
         text_append(&facts, "; start-up %s", duration_text(analysis, run->startup_s));
     if (isfinite(run->utilisation))
@@ -36,14 +66,14 @@ void page_heading(struct page *page, struct analysis *analysis, const char *verd
                     run->selected_ranks);
     if (analysis->result->tags.count)
         text_append(&facts, "; %s", tags_text(analysis));
-    page_paragraph(page, "eaves: ", verdict, 2);
-    page_line(page, "  %s", run->command);
-    page_line(page, "  %s", facts);
-    page_work(page, analysis);
+    screen_paragraph(screen, "eaves: ", verdict, 2);
+    screen_line(screen, "  %s", run->command);
+    screen_line(screen, "  %s", facts);
+    screen_work(screen, analysis);
     if (isfinite(analysis_region(analysis)->ipc))
-        page_line(page, "  Useful time: %.2f instructions a cycle, at %.2f GHz",
-                  analysis_region(analysis)->ipc, analysis_region(analysis)->frequency_hz / 1e9);
-    page_line(page, "%s", "");
+        screen_line(screen, "  Useful time: %.2f instructions a cycle, at %.2f GHz",
+                    analysis_region(analysis)->ipc, analysis_region(analysis)->frequency_hz / 1e9);
+    screen_line(screen, "%s", "");
     free(facts);
 }
 
@@ -54,11 +84,12 @@ static bool ended_alike(const struct process_row *a, const struct process_row *b
 }
 
 /* Ranks that ended in the same way and place share a line. */
-static void add_ending(struct page *page, struct analysis *analysis, size_t first, bool *told)
+static void add_ending(struct screen *screen, const struct analysis *analysis, size_t first,
+                       bool *told)
 {
-    const struct process_row *processes = analysis->processes.items, *model = &processes[first];
+    const struct process_row *processes = processes_of(analysis)->items, *model = &processes[first];
     LIST(int64_t) ranks = {0};
-    for (size_t i = first; i < analysis->processes.count; i++) {
+    for (size_t i = first; i < processes_of(analysis)->count; i++) {
         if (ended_alike(model, &processes[i])) {
             *LIST_ADD(ranks) = processes[i].rank;
             told[i] = true;
@@ -66,143 +97,114 @@ static void add_ending(struct page *page, struct analysis *analysis, size_t firs
     }
     char *list = text_ranges(ranks.items, ranks.count);
     if (ranks.count)
-        page_line(page, "  rank%s %.30s %s: %s", text_plural((int64_t)ranks.count), list,
-                  model->fate, model->where);
+        screen_line(screen, "  rank%s %.30s %s: %s", text_plural((int64_t)ranks.count), list,
+                    model->fate, model->where);
     else
-        page_line(page, "  %s (pid %ld) %s: %s", model->name, model->pid, model->fate,
-                  model->where);
+        screen_line(screen, "  %s (pid %ld) %s: %s", model->name, model->pid, model->fate,
+                    model->where);
     free(list);
     free(ranks.items);
 }
 
-static void add_endings(struct page *page, struct analysis *analysis, size_t most)
+static void add_endings(struct screen *screen, const struct analysis *analysis, size_t most)
 {
-    bool *told = NEW(bool, analysis->processes.count);
+    bool *told = NEW(bool, processes_of(analysis)->count);
     size_t shown = 0;
-    for (size_t i = 0; !analysis->run.complete && i < analysis->processes.count && shown <= most;
-         i++) {
-        if (told[i] || !analysis->processes.items[i].where)
+    for (size_t i = 0;
+         !run_of(analysis)->complete && i < processes_of(analysis)->count && shown <= most; i++) {
+        if (told[i] || !processes_of(analysis)->items[i].where)
             continue;
         if (!shown)
-            page_line(page, "The profile is partial. Where the processes were:");
+            screen_line(screen, "The profile is partial. Where the processes were:");
         if (shown++ < most)
-            add_ending(page, analysis, i, told);
+            add_ending(screen, analysis, i, told);
         else
-            page_line(page, "  The ranks view lists the rest.");
+            screen_line(screen, "  The ranks view lists the rest.");
     }
     if (shown)
-        page_line(page, "%s", "");
+        screen_line(screen, "%s", "");
     free(told);
 }
 
-static void add_regions(struct page *page, struct analysis *analysis, size_t room)
+static void add_regions(struct screen *screen, const struct analysis *analysis, size_t room)
 {
     struct table table = region_list_table(analysis);
     size_t most = MIN(room, 5);
     if (!table.count || analysis->region != NONE)
         return;
-    page_line(page, "%s", "");
-    page_table(page, &table, most);
+    screen_line(screen, "%s", "");
+    screen_table(screen, &table, most);
     if (table.count > most)
-        page_line(page, "More in the regions view: %zu", table.count - most);
+        screen_line(screen, "More in the regions view: %zu", table.count - most);
 }
 
-/* The first region's metrics that have values, or without any its events. */
-static void add_counters(struct page *page, struct analysis *analysis, size_t most)
+static void add_hotspots(struct screen *screen, const struct analysis *analysis, size_t most)
 {
-    struct table table = counters_table(analysis);
-    LIST(struct counter_row) shown = {0};
-    for (int pass = 0; pass < 2 && shown.count < 2; pass++)
-        LIST_EACH (row, analysis->counters)
-            if (row->region == analysis->counters.items->region && isfinite(row->value) &&
-                !!row->counter == pass && !text_starts_with(row->name, "Runtime"))
-                *LIST_ADD(shown) = *row;
-    table.rows = shown.items;
-    table.count = shown.count;
-    if (analysis->counters.count) {
-        page_line(page, "%s", "");
-        page_table(page, &table, most);
-        page_line(page, "The counters view has all events and regions, and says why any is n/a.");
-    }
-    if (analysis->result->timer_paths.count)
-        page_line(page, "The timers view has the program's own timers.");
-    free(shown.items);
-}
-
-static void add_gpus(struct page *page, struct analysis *analysis, size_t most)
-{
-    struct table kernels = kernel_totals_table(analysis);
-    if (!analysis->gpus.count)
-        return;
-    page_line(page, "%s", "");
-    page_gpu_lanes(page, analysis, (most + 1) / 2);
-    page_table(page, &kernels, most);
-}
-
-static void add_hotspots(struct page *page, struct analysis *analysis, size_t most)
-{
-    struct table table = functions_table(analysis);
+    struct table table = *analysis_get(analysis, &functions_view);
     size_t shown = 0;
-    while (shown < MIN(most, table.count) && analysis->functions.items[shown].self.cpu > 0)
+    while (shown < MIN(most, table.count) && functions_of(analysis)->items[shown].self.cpu > 0)
         shown++;
     if (!shown)
         return;
-    const struct run_row *run = &analysis->run;
+    const struct run_row *run = run_of(analysis);
     char *error = run->samples
                       ? text_format(", so shares are within %.1f points", 100 * run->sampling_error)
                       : text_copy("");
-    page_line(page, "%s", "");
-    page_line(page, "Hotspots in %s of CPU time (%ld sample%s%s)",
-              duration_text(analysis, run->cpu_s), run->samples, text_plural(run->samples), error);
-    page_table(page, &table, shown);
+    screen_line(screen, "%s", "");
+    screen_line(screen, "Hotspots in %s of CPU time (%ld sample%s%s)",
+                duration_text(analysis, run->cpu_s), run->samples, text_plural(run->samples),
+                error);
+    screen_table(screen, &table, shown);
     free(error);
 }
 
-static void add_findings(struct page *page, struct analysis *analysis, size_t most)
+static void add_findings(struct screen *screen, const struct analysis *analysis, size_t most)
 {
-    if (analysis->findings.count)
-        page_line(page, "%s", "");
-    for (size_t i = 0; i < MIN(most, analysis->findings.count); i++)
-        page_finding(page, analysis, i, 2);
+    if (conclusions_of(analysis)->findings.count)
+        screen_line(screen, "%s", "");
+    for (size_t i = 0; i < MIN(most, conclusions_of(analysis)->findings.count); i++)
+        screen_finding(screen, analysis, i, 2);
     char *rest = NULL;
-    for (size_t i = most; i < analysis->findings.count; i++) {
-        const char *title = analysis->findings.items[i].title;
-        text_append(&rest, "%s%.*s", rest ? "; " : "", (int)strcspn(title, ":"), title);
-    }
+    for (size_t i = most; i < conclusions_of(analysis)->findings.count; i++)
+        text_append(&rest, "%s%s", rest ? "; " : "",
+                    conclusions_of(analysis)->findings.items[i].kind->name);
     if (rest)
-        page_line(page, "More in the findings view: %s", rest);
+        screen_line(screen, "More in the findings view: %s", rest);
     free(rest);
 }
 
-static void compose(struct page *page, struct analysis *analysis, const char *path,
+static void compose(struct screen *screen, const struct analysis *analysis, const char *path,
                     struct allowance room)
 {
-    page_heading(page, analysis, analysis->run.verdict);
-    add_endings(page, analysis, room.endings);
-    page_efficiencies(page, analysis);
-    add_regions(page, analysis, room.hotspots);
-    add_counters(page, analysis, room.hotspots);
-    add_gpus(page, analysis, room.hotspots);
-    add_hotspots(page, analysis, analysis->gpus.count ? (room.hotspots + 1) / 2 : room.hotspots);
-    add_findings(page, analysis, room.findings);
-    page_line(page, "%s", "");
-    for (size_t i = 0; i < MIN(room.warnings, analysis->warnings.count); i++)
-        page_paragraph(page, "Warning: ", analysis->warnings.items[i].text, 2);
-    if (analysis->warnings.count > room.warnings)
-        page_line(page, "More in the warnings view: %zu", analysis->warnings.count - room.warnings);
+    screen_heading(screen, analysis, conclusions_of(analysis)->verdict);
+    add_endings(screen, analysis, room.endings);
+    screen_efficiencies(screen, analysis);
+    add_regions(screen, analysis, room.hotspots);
+    EACH_SOURCE (source)
+        if (source->summarise)
+            source->summarise(screen, analysis, room.hotspots);
+    add_hotspots(screen, analysis,
+                 gpus_of(analysis)->rows.count ? (room.hotspots + 1) / 2 : room.hotspots);
+    add_findings(screen, analysis, room.findings);
+    screen_line(screen, "%s", "");
+    for (size_t i = 0; i < MIN(room.warnings, conclusions_of(analysis)->warnings.count); i++)
+        screen_paragraph(screen, "Warning: ", conclusions_of(analysis)->warnings.items[i].text, 2);
+    if (conclusions_of(analysis)->warnings.count > room.warnings)
+        screen_line(screen, "More in the warnings view: %zu",
+                    conclusions_of(analysis)->warnings.count - room.warnings);
     char *fitted = text_in_columns(path, MIN(text_width(path), 64));
-    page_line(page, "More: eaves report %s VIEW (see --help)", fitted);
+    screen_line(screen, "More: eaves report %s VIEW (see --help)", fitted);
     free(fitted);
 }
 
-void page_summary(struct page *page, struct analysis *analysis, const char *path)
+void screen_summary(struct screen *screen, const struct analysis *analysis, const char *path)
 {
     static const struct allowance attempts[] = {
         {8, 4, 4, 8}, {6, 3, 4, 8}, {5, 3, 3, 6}, {5, 2, 3, 6},
         {4, 2, 2, 4}, {4, 1, 2, 4}, {3, 1, 1, 3}, {1, 1, 1, 1},
     };
-    for (size_t i = 0; i < LENGTH(attempts) && (!i || page->lines.count > SUMMARY_HEIGHT); i++) {
-        text_list_free(&page->lines);
-        compose(page, analysis, path, attempts[i]);
+    for (size_t i = 0; i < LENGTH(attempts) && (!i || screen->lines.count > SUMMARY_HEIGHT); i++) {
+        text_list_free(&screen->lines);
+        compose(screen, analysis, path, attempts[i]);
     }
 }

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/run.h"
 #include "base/text.h"
-#include "report/chart.h"
-#include "report/page.h"
+#include "passes/roofline/chart.h"
 #include "report/report.h"
+#include "screen/screen.h"
 
 #define MOST_CHARTS 6
 #define MOST_DOTS 200
@@ -27,7 +27,7 @@ static const char style[] =
 
 struct canvas {
     FILE *stream;
-    struct analysis *analysis;
+    const struct analysis *analysis;
     struct axes axes;
 };
 
@@ -67,7 +67,7 @@ static void line(const struct canvas *canvas, const char *class, struct segment_
 static void draw_axes(const struct canvas *canvas, const struct chart *chart)
 {
     const struct axes *axes = &canvas->axes;
-    struct analysis *analysis = canvas->analysis;
+    const struct analysis *analysis = canvas->analysis;
     for (int decade = (int)ceil(axes->left); decade <= axes->right; decade++) {
         line(canvas, "grid", (struct segment_ends){{decade, decade}, {axes->bottom, axes->top}});
         label(canvas, across(canvas, decade), TOP + PLOT_HEIGHT + 16, "text-anchor=\"middle\"",
@@ -111,8 +111,8 @@ static const char *figures_of(const struct canvas *canvas, const struct roofline
 {
     return analysis_text(canvas->analysis, "%s, %.3g %s, %.2gx under %s%s",
                          duration_text(canvas->analysis, row->time_s), row->rate / 1e9,
-                         chart_unit(&canvas->analysis->charts.items[row->chart]), row->headroom,
-                         row->roof, row->is_whole ? "" : " (partial counts)");
+                         chart_unit(&roofline_of(canvas->analysis)->charts.items[row->chart]),
+                         row->headroom, row->roof, row->is_whole ? "" : " (partial counts)");
 }
 
 static void draw_dot(const struct canvas *canvas, const struct roofline_row *row, double x,
@@ -139,9 +139,9 @@ static void draw_legend(const struct canvas *canvas, const struct roofline_row *
  * side. */
 static void draw_rows(const struct canvas *canvas, int64_t chart)
 {
-    const struct roofline_row *rows = canvas->analysis->roofline.items;
+    const struct roofline_row *rows = roofline_of(canvas->analysis)->rows.items;
     int listed = 0;
-    for (size_t i = 0; i < MIN(canvas->analysis->roofline.count, MOST_DOTS); i++) {
+    for (size_t i = 0; i < MIN(roofline_of(canvas->analysis)->rows.count, MOST_DOTS); i++) {
         double x, y, radius = 3 + 9 * sqrt(fmin(rows[i].time_s / rows->time_s, 1));
         if (!chart_dot(&rows[i], chart, &canvas->axes, &x, &y))
             continue;
@@ -157,17 +157,17 @@ static void draw_rows(const struct canvas *canvas, int64_t chart)
 void report_svg(const struct report *report)
 {
     struct canvas canvas = {report->stream, .analysis = report->analysis};
-    size_t count = MIN(report->analysis->charts.count, MOST_CHARTS);
+    size_t count = MIN(roofline_of(report->analysis)->charts.count, MOST_CHARTS);
     fprintf(canvas.stream,
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" role=\"img\">\n"
             "<title>Roofline of ",
             PICTURE_WIDTH, count * CHART_HEIGHT);
-    print_text(canvas.stream, report->analysis->run.command);
+    print_text(canvas.stream, run_of(report->analysis)->command);
     fprintf(canvas.stream,
             "</title>\n<style>%s</style>\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n",
             style);
     for (size_t i = 0; i < count; i++) {
-        const struct chart *chart = &report->analysis->charts.items[i];
+        const struct chart *chart = &roofline_of(report->analysis)->charts.items[i];
         canvas.axes = chart_axes(report->analysis, (int64_t)i, MOST_DOTS);
         fprintf(canvas.stream, "<g transform=\"translate(0 %zu)\">\n", i * CHART_HEIGHT);
         draw_axes(&canvas, chart);

@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "model/schema.h"
+#include "result/migration.h"
+#include "result/rows.h"
 
 #define COPY_AGAIN "copy it again from where it was made, or repeat the run"
 
@@ -41,6 +42,9 @@ static bool check_header(const char *path, const struct sqlite_header *header, s
                     "%s was written by a newer eaves (format %u; this one reads up to %d); "
                     "upgrade eaves to open it",
                     path, be32toh(header->user_version), RESULT_VERSION);
+    if (be32toh(header->user_version) < OLDEST_RESULT_VERSION)
+        return fail(error, "%s has format %u, which no release of eaves wrote; repeat the run",
+                    path, be32toh(header->user_version));
     return true;
 }
 
@@ -76,51 +80,51 @@ static bool open_immutable(const char *path, sqlite3 **database)
            sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK;
 }
 
+static byte_list bytes_of(sqlite3_stmt *select, int column)
+{
+    size_t size = (size_t)sqlite3_column_bytes(select, column);
+    byte_list bytes = {NEW(uint8_t, size), size};
+    if (size)
+        memcpy(bytes.items, sqlite3_column_blob(select, column), size);
+    return bytes;
+}
+
 static bool read_cell(sqlite3_stmt *select, int column, const struct field *field, void *cell)
 {
+    static const int types[] = {[FIELD_NUMBER] = SQLITE_INTEGER,
+                                [FIELD_TEXT] = SQLITE_TEXT,
+                                [FIELD_REAL] = SQLITE_FLOAT,
+                                [FIELD_BYTES] = SQLITE_BLOB};
     int type = sqlite3_column_type(select, column);
     if (field->type == FIELD_TEXT)
         *(char **)cell = text_valid((const char *)sqlite3_column_text(select, column));
+    else if (field->type == FIELD_BYTES)
+        *(byte_list *)cell = bytes_of(select, column);
     else if (field->type == FIELD_REAL)
         *(double *)cell = type == SQLITE_NULL ? NAN : sqlite3_column_double(select, column);
     else
         *(int64_t *)cell = type == SQLITE_NULL ? NONE : sqlite3_column_int64(select, column);
     if (type == SQLITE_NULL)
-        return field->optional;
-    if (field->type != FIELD_NUMBER)
-        return type == (field->type == FIELD_TEXT ? SQLITE_TEXT : SQLITE_FLOAT);
-    int64_t value = *(int64_t *)cell;
-    return type == SQLITE_INTEGER && value >= 0 && (!field->limit || value < field->limit);
+        return field->is_optional;
+    return type == types[field->type] && (field->type != FIELD_NUMBER || *(int64_t *)cell >= 0);
 }
 
-static bool read_row(sqlite3_stmt *select, struct result *result, const struct schema_table *table)
+static bool read_row(sqlite3_stmt *select, struct result *result, const struct stored_table *table)
 {
-    struct rows *rows = schema_rows(result, table);
-    rows->items = list_grow(rows->items, rows->count, table->row_size);
-    size_t row = rows->count++;
-    bool valid = sqlite3_column_int64(select, 0) == (sqlite3_int64)row;
+    bool valid = sqlite3_column_int64(select, 0) == (sqlite3_int64)rows_in(result, table)->count;
+    char *row = rows_add(result, table);
     int column = 1;
-    for (const struct field *field = table->fields; valid && field->name; field++)
-        valid = read_cell(select, column++, field, schema_cell(result, table, row, field));
+    EACH_FIELD (field, table)
+        valid = valid && read_cell(select, column++, field, row + field->offset);
     return valid;
 }
 
-/* An older version lacks some tables, which stay empty, and some columns, which are absent or 0. */
-static bool read_table(sqlite3 *database, int version, struct result *result,
-                       const struct schema_table *table)
+static bool read_table(struct migration *file, struct result *result,
+                       const struct stored_table *table)
 {
-    if (table->fields->since > version)
-        return true;
-    char *sql = text_copy("SELECT id");
-    for (const struct field *field = table->fields; field->name; field++) {
-        if (field->since > version)
-            text_append(&sql, ", %s", field->optional ? "NULL" : "0");
-        else
-            text_append(&sql, ", [%s]", field->name);
-    }
-    text_append(&sql, " FROM %s ORDER BY id", table->name);
+    char *sql = migration_query(file, table);
     sqlite3_stmt *select = NULL;
-    int status = sqlite3_prepare_v2(database, sql, -1, &select, NULL);
+    int status = sql ? sqlite3_prepare_v2(file->database, sql, -1, &select, NULL) : SQLITE_DONE;
     if (status == SQLITE_OK)
         do
             status = sqlite3_step(select);
@@ -130,51 +134,55 @@ static bool read_table(sqlite3 *database, int version, struct result *result,
     return status == SQLITE_DONE;
 }
 
-/* A table that refers to itself is a tree, and each parent comes before its children. */
-static bool references_hold(const struct result *result, const struct schema_table *table,
-                            const struct field *field)
+/* A table with a parent of its own kind is a tree, and each parent comes before its children. */
+static bool numbers_hold(const struct result *result, const struct stored_table *table)
 {
-    const struct schema_table *target = schema_named(field->references);
-    bool is_parent = !strcmp(field->name, "parent");
-    for (size_t row = 0; row < schema_rows(result, table)->count; row++)
-        if (*(int64_t *)schema_cell(result, table, row, field) >=
-            (int64_t)(is_parent ? row : schema_rows(result, target)->count))
-            return false;
+    EACH_FIELD (field, table) {
+        bool is_parent = field->references == table && !strcmp(field->name, "parent");
+        size_t count = field->references || field->limit ? rows_in(result, table)->count : 0;
+        for (size_t row = 0; row < count; row++) {
+            int64_t value = *number_in(row_at(result, table, row), field);
+            if (!field_accepts(result, field, value) || (is_parent && value >= (int64_t)row))
+                return false;
+        }
+    }
     return true;
 }
 
 /* The name of the first table that is not sound, or NULL. */
-static const char *read_tables(sqlite3 *database, int version, struct result *result, size_t count)
+static const char *read_tables(struct migration *file, struct result *result, size_t count)
 {
-    for (const struct schema_table *table = schema; table < schema + count; table++)
-        if (!read_table(database, version, result, table))
-            return table->name;
-    for (const struct schema_table *table = schema; table < schema + count; table++)
-        for (const struct field *field = table->fields; field->name; field++)
-            if (field->references && !references_hold(result, table, field))
-                return table->name;
+    for (size_t i = 0; i < count; i++)
+        if (!read_table(file, result, stored_tables[i]))
+            return stored_tables[i]->name;
+    for (size_t i = 0; i < count; i++)
+        if (!numbers_hold(result, stored_tables[i]))
+            return stored_tables[i]->name;
     if (result->runs.count != 1)
         return "runs";
-    return count == schema_length && !result->regions.count ? "regions" : NULL;
+    if (count < TABLE_COUNT)
+        return NULL;
+    return !result->regions.count           ? "regions"
+           : migration_finish(file, result) ? NULL
+                                            : "sqlite_master";
 }
 
 static bool read_first_tables(struct result *result, const char *path, size_t count,
                               struct error *error)
 {
     *result = (struct result){.origin = text_copy(path)};
-    int version = 0;
-    if (!check_file(path, &version, error))
+    struct migration file = {0};
+    if (!check_file(path, &file.version, error))
         return false;
-    sqlite3 *database = NULL;
     const char *damaged =
-        open_immutable(path, &database) ? read_tables(database, version, result, count) : "runs";
-    sqlite3_close(database);
+        open_immutable(path, &file.database) ? read_tables(&file, result, count) : "runs";
+    sqlite3_close(file.database);
     return !damaged || fail(error, "%s is damaged (table %s); " COPY_AGAIN, path, damaged);
 }
 
 bool result_read(struct result *result, const char *path, struct error *error)
 {
-    return read_first_tables(result, path, schema_length, error);
+    return read_first_tables(result, path, TABLE_COUNT, error);
 }
 
 bool result_read_run(struct result *result, const char *path, struct error *error)

@@ -8,26 +8,28 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "model/schema.h"
+#include "result/rows.h"
+#include "segment/layout.h"
 
-void result_warn(struct result *result, const char *format, ...)
+void result_warn(struct result *result, struct warning_kind kind, const char *format, ...)
 {
     char line[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    LIST_ADD(result->warnings)->text = text_valid(line);
+    *LIST_ADD(result->warnings) = (struct result_warning){text_valid(line), text_copy(kind.code)};
+    if (kind.is_missing_data)
+        result->runs.items->complete = false;
+    if (kind.unseen)
+        result->runs.items->unseen |= kind.unseen;
 }
 
 void result_free(struct result *result)
 {
-    for (const struct schema_table *table = schema; table < schema + schema_length; table++) {
-        struct rows *rows = schema_rows(result, table);
-        for (const struct field *field = table->fields; field->name; field++)
-            for (size_t row = 0; field->type == FIELD_TEXT && row < rows->count; row++)
-                free(*(char **)schema_cell(result, table, row, field));
-        free(rows->items);
+    for (size_t i = 0; i < TABLE_COUNT; i++) {
+        rows_drop(result, stored_tables[i], 0);
+        free(rows_in(result, stored_tables[i])->items);
     }
     free(result->origin);
     *result = (struct result){0};
@@ -91,20 +93,8 @@ bool result_counts_events(const struct result *result)
     return false;
 }
 
-const char *result_note(const struct result *result, const char *key)
+void result_begin_empty(struct result *result)
 {
-    LIST_EACH (note, result->notes)
-        if (!strcmp(note->key, key))
-            return note->value;
-    return NULL;
-}
-
-const struct result_trace *result_analysed(const struct result *result)
-{
-    const struct result_trace *longest = NULL;
-    LIST_EACH (trace, result->traces)
-        if (trace->tracing == TRACING_WINDOWS &&
-            (!longest || trace->instructions > longest->instructions))
-            longest = trace;
-    return longest;
+    result_begin(result, UNKNOWN_COMMAND);
+    LIST_ADD(result->regions)->name = text_copy(GLOBAL_NAME);
 }

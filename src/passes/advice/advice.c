@@ -1,13 +1,20 @@
 /* Runs the rules over the hot loops, and ranks their verdicts by what the whole program gains. */
 #include <string.h>
 
+#include "analysis/conclusions.h"
 #include "base/text.h"
 #include "passes/advice/rules.h"
 
-static const char *const verdict_names[] = {"vectorize", "thread", "offload", "improve_locality",
-                                            "leave"};
+/* One that has no name is never a finding. */
+static const struct finding_kind verdicts[VERDICT_COUNT + 1] = {
+    {"vectorize", "a loop that could be vectorized"},
+    {"thread", "a loop that could use the idle cores"},
+    {"offload", NULL},
+    {"improve_locality", "a loop that misses the cache"},
+    {"leave", NULL},
+};
 
-static const char *short_name_of(struct analysis *analysis, const struct loop_row *row)
+static const char *short_name_of(const struct analysis *analysis, const struct loop_row *row)
 {
     struct place place = row->place;
     return place.file && place.line != NONE
@@ -16,30 +23,31 @@ static const char *short_name_of(struct analysis *analysis, const struct loop_ro
                : analysis_text(analysis, "%s at 0x%lx", place.function, row->address);
 }
 
-static const char *gain_text(struct analysis *analysis, double low, double high)
+static const char *gain_text(const struct analysis *analysis, double low, double high)
 {
     int decimals = high < 9.95;
     return high - low < 0.1 ? analysis_text(analysis, "%.*f%%", decimals, high)
                             : analysis_text(analysis, "%.*f-%.*f%%", decimals, low, decimals, high);
 }
 
-static void add_row(struct analysis *analysis, struct facts *loop, enum verdict verdict,
-                    struct judgement judgement)
+static void add_row(const struct analysis *analysis, struct advice *advice, struct facts *loop,
+                    enum verdict verdict, struct judgement judgement)
 {
-    double elapsed =
-        analysis->region == NONE ? analysis->run.elapsed_s : analysis_region(analysis)->elapsed_s;
+    double elapsed = analysis->region == NONE ? run_of(analysis)->elapsed_s
+                                              : analysis_region(analysis)->elapsed_s;
     double time = fmin(facts_time(loop), elapsed);
     struct range speedup = judgement.action ? judgement.speedup : (struct range){NAN, NAN};
     struct range gain = {time * (1 - 1 / speedup.low), time * (1 - 1 / speedup.high)};
     bool is_of_vectors = verdict == VERDICT_VECTORIZE || verdict == VERDICT_COUNT;
     loop->verdicts |= 1U << verdict;
-    *LIST_ADD(analysis->advice) = (struct advice_row){
+    *LIST_ADD(advice->rows) = (struct advice_row){
         .loop = *loop->row,
         .short_name = short_name_of(analysis, loop->row),
-        .verdict = verdict_names[verdict],
+        .verdict = verdicts[verdict].key,
+        .finding = verdicts[verdict].name ? &verdicts[verdict] : NULL,
         .summary = judgement.summary,
         .label = analysis_text(analysis, "%s: %s",
-                               verdict == VERDICT_LOCALITY ? "locality" : verdict_names[verdict],
+                               verdict == VERDICT_LOCALITY ? "locality" : verdicts[verdict].key,
                                judgement.summary),
         .evidence = judgement.evidence,
         .action = judgement.action,
@@ -68,17 +76,18 @@ static bool has_own_time(const struct analysis *analysis, const struct facts *lo
 }
 
 /* Until its locality is better, vectors would only wait. */
-static void judge_inner(struct analysis *analysis, struct facts *loop)
+static void judge_inner(const struct analysis *analysis, struct advice *advice, struct facts *loop)
 {
     struct judgement locality = judge_locality(analysis, loop),
                      vectors = judge_vectors(analysis, loop);
     if (locality.action)
-        add_row(analysis, loop, VERDICT_LOCALITY, locality);
+        add_row(analysis, advice, loop, VERDICT_LOCALITY, locality);
     else if (vectors.action)
-        add_row(analysis, loop, VERDICT_VECTORIZE, vectors);
+        add_row(analysis, advice, loop, VERDICT_VECTORIZE, vectors);
 }
 
-static const struct facts *free_loop_around(struct analysis *analysis, const struct facts *loop)
+static const struct facts *free_loop_around(const struct analysis *analysis,
+                                            const struct facts *loop)
 {
     const struct facts *outermost = NULL;
     for (const struct facts *outer = loop->outer; outer; outer = outer->outer)
@@ -88,20 +97,20 @@ static const struct facts *free_loop_around(struct analysis *analysis, const str
 }
 
 /* The outermost loop that is free has the most work in a visit. */
-static void judge_outer(struct analysis *analysis, struct facts *loop)
+static void judge_outer(const struct analysis *analysis, struct advice *advice, struct facts *loop)
 {
     if (parallel_obstacle(analysis, loop).summary || free_loop_around(analysis, loop))
         return;
     struct judgement threads = judge_threads(analysis, loop),
-                     offload = judge_offload(analysis, loop);
+                     offload = judge_offload(analysis, advice, loop);
     if (threads.action)
-        add_row(analysis, loop, VERDICT_THREAD, threads);
+        add_row(analysis, advice, loop, VERDICT_THREAD, threads);
     if (offload.action)
-        add_row(analysis, loop, VERDICT_OFFLOAD, offload);
+        add_row(analysis, advice, loop, VERDICT_OFFLOAD, offload);
 }
 
 /* Why threads are no help either, or where they are. */
-static const char *threads_text(struct analysis *analysis, const struct facts *loop,
+static const char *threads_text(const struct analysis *analysis, const struct facts *loop,
                                 const char *said)
 {
     const struct facts *around = free_loop_around(analysis, loop);
@@ -117,7 +126,7 @@ static const char *threads_text(struct analysis *analysis, const struct facts *l
                                threads.evidence);
 }
 
-static void leave(struct analysis *analysis, struct facts *loop)
+static void leave(const struct analysis *analysis, struct advice *advice, struct facts *loop)
 {
     struct judgement why = judge_vectors(analysis, loop);
     const struct facts *around = free_loop_around(analysis, loop);
@@ -130,7 +139,7 @@ static void leave(struct analysis *analysis, struct facts *loop)
     else
         why.evidence = analysis_text(analysis, "%s%s", why.evidence,
                                      threads_text(analysis, loop, why.evidence));
-    add_row(analysis, loop, VERDICT_COUNT, why);
+    add_row(analysis, advice, loop, VERDICT_COUNT, why);
 }
 
 static int compare_advice(const void *left, const void *right)
@@ -145,100 +154,59 @@ static int compare_advice(const void *left, const void *right)
                                     : COMPARE(a->loop.id, b->loop.id);
 }
 
-static const char *headline_of(struct analysis *analysis)
+static const char *headline_of(const struct analysis *analysis, const struct advice *advice)
 {
     size_t count = 0;
-    LIST_EACH (row, analysis->advice)
+    LIST_EACH (row, advice->rows)
         count += !!row->action;
     if (!count)
         return " No change was found for any hot loop.";
-    const char *gain = analysis->advice.items->gain;
+    const char *gain = advice->rows.items->gain;
     return analysis_text(
         analysis, " %zu change%s worth trying%s.", count, count == 1 ? " is" : "s are",
         gain ? analysis_text(analysis, "; the first could save %s of the run", gain) : "");
 }
 
-static void judge(struct analysis *analysis, struct facts *loops)
+static void judge(const struct analysis *analysis, struct advice *advice)
 {
-    LIST_EACH (row, analysis->loops)
+    struct facts *loops = advice->facts;
+    LIST_EACH (row, advice->loops)
         if (has_own_time(analysis, &loops[row->id]) &&
             !is_in_system_library(analysis, &loops[row->id]))
-            judge_inner(analysis, &loops[row->id]);
-    LIST_EACH (row, analysis->loops) {
+            judge_inner(analysis, advice, &loops[row->id]);
+    LIST_EACH (row, advice->loops) {
         struct facts *loop = &loops[row->id];
         if (is_hot(analysis, loop->cpu_s, loop->samples) && !is_in_system_library(analysis, loop))
-            judge_outer(analysis, loop);
+            judge_outer(analysis, advice, loop);
         if (!loop->verdicts && has_own_time(analysis, loop))
-            leave(analysis, loop);
+            leave(analysis, advice, loop);
         char *names = text_copy("");
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             if (loop->verdicts >> verdict & 1)
-                text_append(&names, "%s%s", *names ? " " : "", verdict_names[verdict]);
+                text_append(&names, "%s%s", *names ? " " : "", verdicts[verdict].key);
         row->verdicts = analysis_keep(analysis, names);
     }
-    LIST_SORT(analysis->advice, compare_advice);
-    LIST_EACH (row, analysis->advice)
-        row->number = row->action ? row - analysis->advice.items + 1 : NONE;
-    analysis->advice_headline = verdict_with(analysis, headline_of(analysis));
-    note_build(analysis, loops);
+    LIST_SORT(advice->rows, compare_advice);
+    LIST_EACH (row, advice->rows)
+        row->number = row->action ? row - advice->rows.items + 1 : NONE;
+    advice->headline = verdict_with(analysis, headline_of(analysis, advice));
+    note_build(analysis, advice);
 }
 
-void analyse_advice(struct analysis *analysis)
+static void advise(const struct analysis *analysis, struct advice *advice)
 {
-    if (analysis->facts || !analysis->counts || !result_analysed(analysis->result))
+    LIST_EACH (row, loops_of(analysis)->rows)
+        *LIST_ADD(advice->loops) = *row;
+    analysis_own(analysis, advice->loops.items);
+    if (!counts_of(analysis)->of || !result_analysed(analysis->result))
         return;
-    analysis->facts = facts_gather(analysis);
-    LIST_EACH (row, analysis->loops)
-        row->dependence = dependence_class(&analysis->facts[row->id]);
+    advice->facts = facts_gather(analysis, &advice->loops);
+    LIST_EACH (row, advice->loops)
+        row->dependence = dependence_class(&advice->facts[row->id]);
     if (result_has_rates(analysis->result))
-        judge(analysis, analysis->facts);
+        judge(analysis, advice);
+    analysis_own(analysis, advice->rows.items);
+    analysis_own(analysis, advice->offload.items);
+    analysis_own(analysis, advice->build.items);
 }
-
-struct table advice_table(struct analysis *analysis)
-{
-#define ROW struct advice_row
-    static const struct column columns[] = {
-        COLUMN(number, "", ID, NULL),
-        COLUMN_AS("name", short_name, "Loop", NAME, NULL),
-        COLUMN_AS("loop", loop.name, NULL, TEXT, NULL),
-        COLUMN_AS("function", loop.place.function, NULL, TEXT, NULL),
-        COLUMN_AS("file", loop.place.file, NULL, PATH, NULL),
-        COLUMN_AS("line", loop.place.line, NULL, ID, NULL),
-        COLUMN_AS("end_line", loop.end_line, NULL, ID, NULL),
-        COLUMN(time_s, NULL, SECONDS, SAMPLED),
-        COLUMN(share, "Time", SHARE, SAMPLED),
-        COLUMN_AS("mean_trips", loop.mean_trips, "Trips", NUMBER, COUNTED),
-        COLUMN(visit_s, "Visit", SECONDS, SAMPLED),
-        COLUMN_AS("vector_share", loop.work.vector_share, NULL, SHARE, COUNTED),
-        COLUMN_AS("dependence", loop.dependence, NULL, TEXT, SAMPLED),
-        COLUMN(gain, "Saves", TEXT, MODELLED),
-        COLUMN(label, "Verdict", TEXT, MODELLED),
-        COLUMN(verdict, NULL, TEXT, MODELLED),
-        COLUMN(summary, NULL, TEXT, NULL),
-        COLUMN(speedup_low, NULL, FACTOR, MODELLED),
-        COLUMN(speedup_high, NULL, FACTOR, MODELLED),
-        COLUMN(gain_low_s, NULL, SECONDS, MODELLED),
-        COLUMN(gain_high_s, NULL, SECONDS, MODELLED),
-        COLUMN(needs_hardware, NULL, FLAG, NULL),
-        COLUMN(evidence, NULL, TEXT, NULL),
-        COLUMN(action, NULL, TEXT, NULL),
-        COLUMN(remark, NULL, TEXT, NULL),
-        COLUMN(remark_text, NULL, TEXT, NULL),
-        {0},
-    };
-#undef ROW
-    analyse_advice(analysis);
-    return TABLE_OF("advice", analysis->advice, columns,
-                    "Time and Saves are shares of the run, with inner loops and calls. Saves is "
-                    "modelled, and does "
-                    "not add up over loops that hold each other. Dependences are those seen on "
-                    "this input, in windows of one rank: none seen is no proof.",
-                    !analysis->facts ? NOT_ANALYSED
-                    : result_has_rates(analysis->result)
-                        ? "No loop ran long enough to be judged; use a larger input."
-                    : analysis->result->runs.items->work_differs
-                        ? NO_RATES_OF_DIFFERENT_WORK
-                        : "Verdicts need the times of a native run: `eaves join` one to this, or "
-                          "use `eaves advise`.",
-                    .leaves_blanks = true);
-}
+ANALYSIS_PART(struct advice, advice_of, advise)

@@ -224,7 +224,7 @@ static void read_file(struct attaching *attaching, const char *path,
          fail(&error, "is from another build, whose loops are at other lines")))
         attach_all(attaching, path, format->compiler, &remarks);
     else if (attaching->skipped++ < MOST_WARNINGS)
-        result_warn(attaching->result,
+        result_warn(attaching->result, WARNING("skipped_remarks"),
                     "%s %s, and was skipped. Build again with `-fsave-optimization-record`.", path,
                     error.message);
     remarks_free(&remarks);
@@ -268,14 +268,14 @@ void remarks_attach(struct result *result, const char *path)
     }
     progress(NULL, 0, 0);
     if (attaching.skipped > MOST_WARNINGS)
-        result_warn(result, "%zu more files of remarks were skipped.",
+        result_warn(result, WARNING("skipped_remarks"), "%zu more files of remarks were skipped.",
                     attaching.skipped - MOST_WARNINGS);
     if (!files.count)
-        result_warn(result,
+        result_warn(result, WARNING("skipped_remarks"),
                     "%s has no optimisation records. Build with `-fsave-optimization-record`.",
                     path);
     else if (!result->remarks.count && !attaching.skipped)
-        result_warn(result,
+        result_warn(result, WARNING("skipped_remarks"),
                     "The remarks in %s are about none of this run's loops, and were skipped. Give "
                     "those of this build, made with `-g`.",
                     path);

@@ -1,10 +1,10 @@
 /* What the compiler said of a loop, and what the executed code says of the build. */
-#include "analysis/rules/rules.h"
 #include "passes/advice/rules.h"
+#include "screen/screen.h"
 
 #define NOTED_SHARE 0.1 /* of the time in hot loops */
 
-const char *remark_text(struct analysis *analysis, const struct facts *loop)
+const char *remark_text(const struct analysis *analysis, const struct facts *loop)
 {
     static const char *const causes[CAUSE_VECTORIZED] = {
         [CAUSE_OTHER] = "it gave a reason that eaves does not know",
@@ -39,13 +39,14 @@ const char *remark_text(struct analysis *analysis, const struct facts *loop)
                          causes[remark->cause]);
 }
 
-static void note(struct analysis *analysis, const char *kind, double share, const char *text)
+static void note(struct advice *advice, const char *kind, double share, const char *text)
 {
-    *LIST_ADD(analysis->build_notes) = (struct build_row){kind, text, share};
+    *LIST_ADD(advice->build) = (struct build_row){kind, text, share};
 }
 
-void note_build(struct analysis *analysis, const struct facts *loops)
+void note_build(const struct analysis *analysis, struct advice *advice)
 {
+    const struct facts *loops = advice->facts;
     const struct result *result = analysis->result;
     double all = 0, unoptimised = 0, old = 0, unnamed = 0, scalar = 0;
     for (const struct facts *loop = loops; loop < loops + result->loops.count; loop++) {
@@ -59,23 +60,23 @@ void note_build(struct analysis *analysis, const struct facts *loops)
         scalar += !runs_vectors(loop) ? time : 0;
     }
     if (unoptimised > NOTED_SHARE * all)
-        note(analysis, "unoptimised", unoptimised / all,
+        note(advice, "unoptimised", unoptimised / all,
              analysis_text(analysis,
                            "%.0f%% of the loops' time is in code that was not optimised. Build "
                            "with `-O2` before anything else.",
                            100 * unoptimised / all));
     if (old > NOTED_SHARE * all && machine_vector_bits(result) > 128)
-        note(analysis, "instruction_set", old / all,
+        note(advice, "instruction_set", old / all,
              analysis_text(analysis,
                            "%.0f%% of the loops' time is in code built for SSE, and this CPU has "
                            "%s. Build with `-march=native`.",
                            100 * old / all, result->machines.items->instruction_set));
     if (unnamed > NOTED_SHARE * all)
-        note(analysis, "no_lines", unnamed / all,
+        note(advice, "no_lines", unnamed / all,
              "Loops without debug information are named by function and address. Build with `-g` "
              "to get their lines; it costs no speed.");
     if (!result->remarks.count && scalar > NOTED_SHARE * all)
-        note(analysis, "no_remarks", scalar / all,
+        note(advice, "no_remarks", scalar / all,
              "For the compiler's reasons, build with `-fsave-optimization-record`, and name the "
              "build's folder with `--remarks DIR`.");
 }
@@ -86,7 +87,7 @@ bool is_in_system_library(const struct analysis *analysis, const struct facts *l
                              analysis->result->loops.items[loop->row->id].function);
 }
 
-struct table build_table(struct analysis *analysis)
+static struct table build_table(const struct analysis *analysis)
 {
 #define ROW struct build_row
     static const struct column columns[] = {COLUMN(kind, NULL, TEXT, NULL),
@@ -94,8 +95,19 @@ struct table build_table(struct analysis *analysis)
                                             COLUMN(text, "Build", TEXT, NULL),
                                             {0}};
 #undef ROW
-    analyse_advice(analysis);
-    return TABLE_OF("build", analysis->build_notes, columns,
-                    .when_empty = analysis->advice.count ? "Nothing was noticed about the build."
-                                                         : advice_table(analysis).when_empty);
+    return TABLE_OF("build", advice_of(analysis)->build, columns,
+                    .when_empty = advice_of(analysis)->rows.count
+                                      ? "Nothing was noticed about the build."
+                                      : analysis_get(analysis, &advice_view)->when_empty);
 }
+
+static void show_build(struct screen *screen, const struct analysis *analysis,
+                       const struct table *table)
+{
+    (void)table;
+    LIST_EACH (note, advice_of(analysis)->build)
+        screen_paragraph(screen, "- ", note->text, SIZE_MAX);
+}
+
+const struct view build_view = {"build", "what the executed code says of the compiler's flags",
+                                .build = build_table, .show = show_build};

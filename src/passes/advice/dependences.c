@@ -71,7 +71,7 @@ const char *dependence_class(const struct facts *loop)
                                                             : "none_observed";
 }
 
-const char *context_text(struct analysis *analysis, int64_t id)
+const char *context_text(const struct analysis *analysis, int64_t id)
 {
     const struct result *result = analysis->result;
     if (id == NONE)
@@ -83,7 +83,7 @@ const char *context_text(struct analysis *analysis, int64_t id)
                : "the loop";
 }
 
-static const char *distance_text(struct analysis *analysis,
+static const char *distance_text(const struct analysis *analysis,
                                  const struct result_dependence *dependence)
 {
     int64_t least = dependence->least_distance, most = dependence->most_distance;
@@ -95,7 +95,7 @@ static const char *distance_text(struct analysis *analysis,
                                : analysis_text(analysis, "%ld or more trips before", least);
 }
 
-struct judgement dependence_judgement(struct analysis *analysis,
+struct judgement dependence_judgement(const struct analysis *analysis,
                                       const struct result_dependence *dependence)
 {
     const char *sink = context_text(analysis, dependence->sink);
@@ -111,7 +111,7 @@ struct judgement dependence_judgement(struct analysis *analysis,
             strcmp(source, "the loop") ? source : "another", distance_text(analysis, dependence))};
 }
 
-struct judgement unseen_judgement(struct analysis *analysis, const struct facts *loop)
+struct judgement unseen_judgement(const struct analysis *analysis, const struct facts *loop)
 {
     if (loop->traits & TRAIT(UNFOLLOWED))
         return (struct judgement){
@@ -134,7 +134,7 @@ static bool writes_through_index(const struct facts *loop)
     return false;
 }
 
-const char *independence_text(struct analysis *analysis, const struct facts *loop)
+const char *independence_text(const struct analysis *analysis, const struct facts *loop)
 {
     const struct result_dependence *harmless = blocking_dependence(loop, 0);
     if (harmless)
@@ -149,8 +149,8 @@ const char *independence_text(struct analysis *analysis, const struct facts *loo
                              : "");
 }
 
-const char *directive_text(struct analysis *analysis, const struct facts *loop, const char *in_c,
-                           const char *in_fortran)
+const char *directive_text(const struct analysis *analysis, const struct facts *loop,
+                           const char *in_c, const char *in_fortran)
 {
     static const char *const clauses[REDUCTION_COUNT][2] = {
         {" lastprivate(...)", " lastprivate(...)"},
@@ -168,7 +168,7 @@ const char *directive_text(struct analysis *analysis, const struct facts *loop, 
         total && total->reduction != NONE ? clauses[total->reduction][is_fortran] : "");
 }
 
-const char *clauses_text(struct analysis *analysis, const struct facts *loop)
+const char *clauses_text(const struct analysis *analysis, const struct facts *loop)
 {
     static const struct {
         enum dependence_kind kind;

@@ -10,13 +10,13 @@
 
 bool is_hot(const struct analysis *analysis, double cpu_s, int64_t samples)
 {
-    return samples >= FEWEST_SAMPLES && cpu_s >= HOT_SHARE * analysis->total.covered;
+    return samples >= FEWEST_SAMPLES && cpu_s >= HOT_SHARE * weights_of(analysis)->total.covered;
 }
 
 double thread_roof(const struct analysis *analysis, enum roof roof, int64_t threads)
 {
     threads = MAX(threads, 1);
-    return roof_for(analysis->result, roof, threads, CLAMP(analysis->run.nodes, 1, threads)) /
+    return roof_for(analysis->result, roof, threads, CLAMP(run_of(analysis)->nodes, 1, threads)) /
            (double)threads;
 }
 
@@ -89,8 +89,8 @@ static struct unit *weigh_units(const struct analysis *analysis)
     struct unit *units = NEW(struct unit, result->loops.count + result->functions.count);
     for (int64_t context = 0; context < (int64_t)result->contexts.count; context++) {
         struct unit *unit = &units[unit_of(result, context)];
-        unit->cpu_s += analysis->weights[context].covered;
-        work_add(&unit->work, &analysis->counts[context].work, 1);
+        unit->cpu_s += weights_of(analysis)->of[context].covered;
+        work_add(&unit->work, &counts_of(analysis)->of[context].work, 1);
     }
     return units;
 }
@@ -124,7 +124,7 @@ static void add_paths(const struct analysis *analysis, struct facts *loops)
             selects(analysis, sample->thread, sample->region_set))
             team_times[sample->context] += seconds(sample->cpu);
     for (int64_t leaf = 0; leaf < (int64_t)result->contexts.count; leaf++) {
-        const struct weight *weight = &analysis->weights[leaf];
+        const struct weight *weight = &weights_of(analysis)->of[leaf];
         const struct unit *unit = &units[unit_of(result, leaf)];
         if (!(weight->covered > 0))
             continue;
@@ -188,7 +188,7 @@ static double bytes_in_visit(int64_t first, int64_t longest, int64_t seen_trips,
 static const struct loop_row *main_part(const struct analysis *analysis, const struct facts *loop)
 {
     const struct loop_row *main = NULL;
-    LIST_EACH (part, analysis->loop_parts)
+    LIST_EACH (part, loops_of(analysis)->parts)
         if (part->id == loop->row->id && part->iterations > 0 &&
             (!main || part->work.instructions > main->work.instructions))
             main = part;
@@ -229,12 +229,19 @@ static void add_traces(const struct analysis *analysis, struct facts *loops)
         loops[i].is_analysed &= !(loops[i].traits & TRAIT(UNFOLLOWED));
 }
 
-struct facts *facts_gather(struct analysis *analysis)
+double accesses_seen(const struct facts *loop, bool on_stack)
+{
+    double count = 0;
+    LIST_EACH (each, loop->accesses)
+        count += (double)(on_stack ? (*each)->on_stack : (*each)->count);
+    return count;
+}
+
+struct facts *facts_gather(const struct analysis *analysis, loop_list *rows)
 {
     size_t count = analysis->result->loops.count;
     struct facts *loops = analysis_new(analysis, count, sizeof *loops);
-    analyse_loops(analysis);
-    LIST_EACH (row, analysis->loops)
+    LIST_EACH (row, *rows)
         loops[row->id] = (struct facts){row, language_of(row->place.file), .touched_bytes = NAN,
                                         .written_bytes = NAN};
     add_paths(analysis, loops);
@@ -242,8 +249,14 @@ struct facts *facts_gather(struct analysis *analysis)
     count_threads(analysis, loops);
     add_traces(analysis, loops);
     for (size_t i = 0; i < count; i++) {
-        analysis_keep(analysis, (char *)loops[i].dependences.items);
-        analysis_keep(analysis, (char *)loops[i].accesses.items);
+        analysis_own(analysis, loops[i].dependences.items);
+        analysis_own(analysis, loops[i].accesses.items);
+    }
+    LIST_EACH (row, *rows) {
+        const struct facts *loop = &loops[row->id];
+        row->traced_trips = loop->trips_seen;
+        row->footprint_bytes = loop->touched_bytes;
+        row->stack_share = share_of(accesses_seen(loop, true), accesses_seen(loop, false));
     }
     return loops;
 }

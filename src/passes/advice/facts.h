@@ -2,7 +2,13 @@
  * method. Everything lives as long as the analysis. */
 #pragma once
 
-#include "analysis/parts.h"
+#include "analysis/loops.h"
+#include "analysis/regions.h"
+#include "analysis/roofs.h"
+#include "analysis/run.h"
+#include "passes/advice/tables.h"
+#include "sources/accesses/tables.h"
+#include "sources/accesses/traffic.h"
 
 enum language { LANGUAGE_C, LANGUAGE_FORTRAN };
 
@@ -29,8 +35,11 @@ struct facts {
     unsigned verdicts; /* a bit for each that a rule has given */
 };
 
-/* One for each of the result's loops. */
-struct facts *facts_gather(struct analysis *analysis);
+/* One for each of the result's loops. They point to those rows, and fill in what tracing tells. */
+struct facts *facts_gather(const struct analysis *analysis, loop_list *rows);
+
+/* How many of its accesses were traced: in all, or on the stack. */
+double accesses_seen(const struct facts *loop, bool on_stack);
 
 /* Of each thread that runs it. */
 static inline double facts_time(const struct facts *loop)

@@ -46,7 +46,7 @@ static double best_speedup(const struct analysis *analysis, const struct facts *
                                                thread_roof(analysis, ROOF_L2, loop->threads));
 }
 
-static const char *caution_of(struct analysis *analysis, const struct facts *outer)
+static const char *caution_of(const struct analysis *analysis, const struct facts *outer)
 {
     const struct result_dependence *blocking = blocking_dependence(outer, 0);
     if (blocking && blocking->kind != DEPENDENCE_SHARED_UPDATE)
@@ -57,7 +57,7 @@ static const char *caution_of(struct analysis *analysis, const struct facts *out
                : " The outer loop was not analysed, so check that its order is free.";
 }
 
-static struct judgement judge_jumps(struct analysis *analysis, const struct facts *loop,
+static struct judgement judge_jumps(const struct analysis *analysis, const struct facts *loop,
                                     const struct facts *outer, struct misses misses)
 {
     const struct result_access *worst = misses.worst;
@@ -82,7 +82,7 @@ static struct judgement judge_jumps(struct analysis *analysis, const struct fact
                                       caution)};
 }
 
-static struct judgement judge_sweeps(struct analysis *analysis, const struct facts *loop,
+static struct judgement judge_sweeps(const struct analysis *analysis, const struct facts *loop,
                                      const struct facts *outer, struct misses misses)
 {
     double cache = (double)result_analysed(analysis->result)->cache_bytes[1];
@@ -101,7 +101,7 @@ static struct judgement judge_sweeps(struct analysis *analysis, const struct fac
                                 bytes_text(analysis, cache / 2), outer->row->name)};
 }
 
-struct judgement judge_locality(struct analysis *analysis, const struct facts *loop)
+struct judgement judge_locality(const struct analysis *analysis, const struct facts *loop)
 {
     const struct facts *outer = loop->outer;
     struct misses misses = misses_of(loop);

@@ -1,6 +1,8 @@
 /* A model of one visit to a loop on a device, with one device for each process. */
-#include "analysis/rules/rules.h"
+#include "analysis/sites.h"
+#include "base/text.h"
 #include "passes/advice/rules.h"
+#include "screen/screen.h"
 
 #define MARGIN 2          /* by which it must beat the host's threads */
 #define SLOW_KERNEL 4     /* a first port, against the device's roofs */
@@ -34,12 +36,12 @@ static void add_messages(const struct analysis *analysis, const struct facts *lo
                          const struct result_device *device, struct offload_row *row)
 {
     double calls = 0, bytes = 0;
-    LIST_EACH (site, analysis->mpi) {
+    LIST_EACH (site, sites_of(analysis)->mpi) {
         calls += site->bytes > 0 ? (double)site->calls : 0;
         bytes += (double)MAX(site->bytes, 0);
     }
     /* All of the program's messages are shared out by time. */
-    double part = facts_visit_time(loop) / analysis->total.useful;
+    double part = facts_visit_time(loop) / weights_of(analysis)->total.useful;
     row->mpi_calls = calls * part;
     row->mpi_s =
         row->mpi_calls * device->launch_seconds + fmax(bytes * part / device->link_bandwidth, 0);
@@ -95,8 +97,8 @@ static const char *objection_to(const struct facts *loop, const struct result_de
                : "threads would do";
 }
 
-static struct judgement advice_of(struct analysis *analysis, const struct facts *loop,
-                                  const struct offload_row *row)
+static struct judgement offload_judgement(const struct analysis *analysis, const struct facts *loop,
+                                          const struct offload_row *row)
 {
     double kernel = fmax(row->compute_s, row->memory_s);
     const char *on_device = duration_text(analysis, kernel);
@@ -120,7 +122,8 @@ static struct judgement advice_of(struct analysis *analysis, const struct facts 
          row->resident_speedup}};
 }
 
-struct judgement judge_offload(struct analysis *analysis, const struct facts *loop)
+struct judgement judge_offload(const struct analysis *analysis, struct advice *advice,
+                               const struct facts *loop)
 {
     struct judgement judgement = {0};
     if (!isfinite(loop->touched_bytes) || loop->row->entries <= 0)
@@ -130,14 +133,17 @@ struct judgement judge_offload(struct analysis *analysis, const struct facts *lo
         row.objection = objection_to(loop, device, &row);
         row.pays = !row.objection;
         row.answer = row.pays ? "yes" : analysis_text(analysis, "no: %s", row.objection);
-        *LIST_ADD(analysis->offload) = row;
+        row.title = analysis_text(
+            analysis, "%s: %s a visit, %s trips, %s", row.name, duration_text(analysis, row.host_s),
+            number_text(analysis, row.parallelism), bytes_text(analysis, row.bytes));
+        *LIST_ADD(advice->offload) = row;
         if (device == analysis->result->devices.items && row.pays)
-            judgement = advice_of(analysis, loop, &row);
+            judgement = offload_judgement(analysis, loop, &row);
     }
     return judgement;
 }
 
-struct table offload_table(struct analysis *analysis)
+static struct table offload_table(const struct analysis *analysis)
 {
 #define ROW struct offload_row
     static const struct column columns[] = {
@@ -157,16 +163,31 @@ struct table offload_table(struct analysis *analysis)
         COLUMN(copying_speedup, "Copying", FACTOR, MODELLED),
         COLUMN(resident_speedup, "Resident", FACTOR, MODELLED),
         COLUMN(pays, NULL, FLAG, MODELLED),
-        COLUMN(answer, "Offload?", TEXT, MODELLED),
+        COLUMN(answer, "Offload?", PHRASE, MODELLED),
         {0},
     };
 #undef ROW
-    analyse_advice(analysis);
-    return TABLE_OF("offload", analysis->offload, columns,
+    return TABLE_OF("offload", advice_of(analysis)->offload, columns,
                     "Modelled, for one visit; nothing ran on a device. It takes the longer of "
                     "Compute and Memory, and Launch. "
                     "Copying adds Copies; with Resident data only the copies for MPI remain. Both "
                     "are speed-ups over the visit as it ran.",
-                    analysis->advice.count ? "No hot loop has trips that a device could share."
-                                           : advice_table(analysis).when_empty);
+                    advice_of(analysis)->rows.count
+                        ? "No hot loop has trips that a device could share."
+                        : analysis_get(analysis, &advice_view)->when_empty);
 }
+
+static char *offload_title(const void *row)
+{
+    return text_copy(((const struct offload_row *)row)->title);
+}
+
+static void show_offload(struct screen *screen, const struct analysis *analysis,
+                         const struct table *table)
+{
+    (void)analysis;
+    screen_passages(screen, table, offload_title, 0);
+}
+
+const struct view offload_view = {"offload", "the terms of the model for each device",
+                                  .build = offload_table, .show = show_offload};

@@ -1,5 +1,5 @@
 /* Whether a loop's trips can be shared among threads, and whether that pays. */
-#include "analysis/rules/rules.h"
+#include "analysis/conclusions.h"
 #include "passes/advice/rules.h"
 
 #define SHORTEST_VISIT 10e-6
@@ -17,7 +17,7 @@ static double fork_time(const struct result *result)
     return result->machines.count ? seconds(result->machines.items->fork_time) : NAN;
 }
 
-struct judgement parallel_obstacle(struct analysis *analysis, const struct facts *loop)
+struct judgement parallel_obstacle(const struct analysis *analysis, const struct facts *loop)
 {
     static const struct {
         unsigned trait;
@@ -48,7 +48,8 @@ static int64_t cores_for_each_process(const struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     int64_t cores = result->machines.count ? result->machines.items->cores : 0;
-    return cores * analysis->run.nodes / MAX(MAX(analysis->run.ranks, 1), analysis->run.nodes);
+    return cores * run_of(analysis)->nodes /
+           MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
 }
 
 struct threading threading_of(const struct analysis *analysis, const struct facts *loop)
@@ -74,7 +75,7 @@ static bool is_threaded(const struct facts *loop)
     return loop->team_cpu_s > loop->cpu_s / 2 || loop->threads > loop->processes;
 }
 
-static const char *visit_text(struct analysis *analysis, const struct facts *loop)
+static const char *visit_text(const struct analysis *analysis, const struct facts *loop)
 {
     double fork = fork_time(analysis->result);
     const char *visit = duration_text(analysis, facts_visit_time(loop));
@@ -84,7 +85,7 @@ static const char *visit_text(struct analysis *analysis, const struct facts *loo
                : analysis_text(analysis, "A visit takes %s.", visit);
 }
 
-struct judgement judge_threads(struct analysis *analysis, const struct facts *loop)
+struct judgement judge_threads(const struct analysis *analysis, const struct facts *loop)
 {
     struct judgement against = parallel_obstacle(analysis, loop);
     if (is_threaded(loop))

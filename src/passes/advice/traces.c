@@ -1,27 +1,39 @@
 /* The evidence behind the advice: each loop's dependences and accesses. */
+#include "base/text.h"
 #include "passes/advice/rules.h"
+#include "screen/screen.h"
 
-static struct place place_of(const struct result *result, int64_t id)
-{
-    if (id == NONE)
-        return (struct place){NULL, NULL, NONE};
-    const struct result_context *context = &result->contexts.items[id];
-    return place_at(result, context->function, context->file, context->line);
-}
+struct dependence_row {
+    const char *name, *kind, *through, *operation, *from, *to;
+    struct place place, source, sink;
+    int64_t least_distance, most_distance, ties_trips, is_forward;
+};
+
+typedef LIST(struct dependence_row) dependence_list;
+
+struct access_row {
+    const char *name, *where, *kind, *pattern;
+    struct place place, at;
+    int64_t size, instructions;
+    double share, stack_share, stride, outer_stride, miss_rate;
+};
+
+typedef LIST(struct access_row) access_list;
 
 /* The heaviest comes first. Ends with NULL. */
-static const struct facts **hot_loops(struct analysis *analysis)
+static const struct facts **hot_loops(const struct analysis *analysis)
 {
-    analyse_advice(analysis);
-    const struct facts **loops = analysis_new(analysis, analysis->loops.count + 1, sizeof(void *));
+    const struct advice *advice = advice_of(analysis);
+    const struct facts **loops = analysis_new(analysis, advice->loops.count + 1, sizeof(void *));
     size_t count = 0;
-    LIST_EACH (row, analysis->loops)
-        if (analysis->facts && analysis->facts[row->id].samples)
-            loops[count++] = &analysis->facts[row->id];
+    LIST_EACH (row, advice->loops)
+        if (advice->facts && advice->facts[row->id].samples)
+            loops[count++] = &advice->facts[row->id];
     return loops;
 }
 
-static void add_dependences(struct analysis *analysis, const struct facts *loop)
+static void add_dependences(const struct analysis *analysis, dependence_list *rows,
+                            const struct facts *loop)
 {
     static const char *const reductions[REDUCTION_COUNT] = {"last", "sum", "product", "extreme",
                                                             "and",  "or",  "xor"};
@@ -30,7 +42,7 @@ static void add_dependences(struct analysis *analysis, const struct facts *loop)
             const struct result_dependence *own = *each;
             if (own->kind != kind)
                 continue;
-            *LIST_ADD(analysis->dependences) = (struct dependence_row){
+            *LIST_ADD(*rows) = (struct dependence_row){
                 .name = loop->row->name,
                 .kind = dependence_name(own->kind),
                 .through = own->in_memory ? "memory" : "register",
@@ -38,8 +50,8 @@ static void add_dependences(struct analysis *analysis, const struct facts *loop)
                 .from = own->source == NONE ? NULL : context_text(analysis, own->source),
                 .to = context_text(analysis, own->sink),
                 .place = loop->row->place,
-                .source = place_of(analysis->result, own->source),
-                .sink = place_of(analysis->result, own->sink),
+                .source = context_place(analysis->result, own->source),
+                .sink = context_place(analysis->result, own->sink),
                 .least_distance = own->least_distance,
                 .most_distance = own->most_distance,
                 .ties_trips = kind >= DEPENDENCE_FLOW,
@@ -48,7 +60,7 @@ static void add_dependences(struct analysis *analysis, const struct facts *loop)
         }
 }
 
-struct table dependences_table(struct analysis *analysis)
+static struct table dependences_table(const struct analysis *analysis)
 {
 #define ROW struct dependence_row
     static const struct column columns[] = {
@@ -70,15 +82,15 @@ struct table dependences_table(struct analysis *analysis)
         {0},
     };
 #undef ROW
-    if (!analysis->dependences.count)
-        for (const struct facts **loop = hot_loops(analysis); *loop; loop++)
-            add_dependences(analysis, *loop);
-    return TABLE_OF(
-        "dependences", analysis->dependences, columns,
+    dependence_list rows = {0};
+    for (const struct facts **loop = hot_loops(analysis); *loop; loop++)
+        add_dependences(analysis, &rows, *loop);
+    return OWNED_TABLE(
+        analysis, "dependences", rows, columns,
         "From a line in one trip to a line in a later one, as seen in windows. Least and Most are "
         "the distance in trips of the machine code, up to 256. Inductions, reductions, private "
         "temporaries and kept loads do not tie trips together.",
-        analysis->facts ? "No dependence was observed." : NOT_ANALYSED);
+        advice_of(analysis)->facts ? "No dependence was observed." : NOT_ANALYSED);
 }
 
 static const char *const patterns[PATTERN_COUNT] = {NULL, "constant", "unit", "fixed", "irregular"};
@@ -90,14 +102,13 @@ static bool is_alike(const struct access_row *a, const struct access_row *b)
            (a->stride == b->stride || (isnan(a->stride) && isnan(b->stride)));
 }
 
-static void add_access(struct analysis *analysis, size_t first, struct access_row row)
+static void add_access(access_list *rows, size_t first, struct access_row row)
 {
-    struct access_row *same = analysis->accesses.items + first,
-                      *end = analysis->accesses.items + analysis->accesses.count;
+    struct access_row *same = rows->items + first, *end = rows->items + rows->count;
     while (same < end && !is_alike(same, &row))
         same++;
     if (same == end) {
-        *LIST_ADD(analysis->accesses) = row;
+        *LIST_ADD(*rows) = row;
         return;
     }
     double part = share_of(row.share, same->share + row.share);
@@ -108,29 +119,22 @@ static void add_access(struct analysis *analysis, size_t first, struct access_ro
     same->outer_stride = same->outer_stride == row.outer_stride ? row.outer_stride : NAN;
 }
 
-static double accesses_seen(const struct facts *loop, bool on_stack)
-{
-    double count = 0;
-    LIST_EACH (each, loop->accesses)
-        count += (double)(on_stack ? (*each)->on_stack : (*each)->count);
-    return count;
-}
-
-static void add_accesses(struct analysis *analysis, const struct facts *loop)
+static void add_accesses(const struct analysis *analysis, access_list *rows,
+                         const struct facts *loop)
 {
     static const char *const kinds[] = {NULL, "load", "store", "update"};
-    size_t first = analysis->accesses.count;
+    size_t first = rows->count;
     double all = accesses_seen(loop, false);
     LIST_EACH (each, loop->accesses) {
         const struct result_access *own = *each;
-        add_access(analysis, first,
+        add_access(rows, first,
                    (struct access_row){
                        .name = loop->row->name,
                        .where = context_text(analysis, own->context),
                        .kind = kinds[own->reads + 2 * own->writes],
                        .pattern = patterns[own->pattern],
                        .place = loop->row->place,
-                       .at = place_of(analysis->result, own->context),
+                       .at = context_place(analysis->result, own->context),
                        .size = own->size,
                        .instructions = 1,
                        .share = share_of((double)own->count, all),
@@ -142,7 +146,7 @@ static void add_accesses(struct analysis *analysis, const struct facts *loop)
     }
 }
 
-struct table accesses_table(struct analysis *analysis)
+static struct table accesses_table(const struct analysis *analysis)
 {
 #define ROW struct access_row
     static const struct column columns[] = {
@@ -163,27 +167,32 @@ struct table accesses_table(struct analysis *analysis)
         {0},
     };
 #undef ROW
-    if (!analysis->accesses.count)
-        for (const struct facts **loop = hot_loops(analysis); *loop; loop++)
-            add_accesses(analysis, *loop);
-    return TABLE_OF(
-        "accesses", analysis->accesses, columns,
+    access_list rows = {0};
+    for (const struct facts **loop = hot_loops(analysis); *loop; loop++)
+        add_accesses(analysis, &rows, *loop);
+    return OWNED_TABLE(
+        analysis, "accesses", rows, columns,
         "As seen in windows; alike accesses of a line are one row. Stride is in bytes from one "
         "trip of "
         "the machine code to the next, and Outer from one visit to the next. Misses are simulated.",
-        analysis->facts ? "No access of a hot loop was traced." : NOT_ANALYSED,
+        advice_of(analysis)->facts ? "No access of a hot loop was traced." : NOT_ANALYSED,
         .leaves_blanks = true);
 }
 
-void describe_traces(struct analysis *analysis)
+static char *access_title(const void *row)
 {
-    analyse_advice(analysis);
-    LIST_EACH (row, analysis->loops) {
-        const struct facts *loop = analysis->facts ? &analysis->facts[row->id] : NULL;
-        if (!loop)
-            return;
-        row->traced_trips = loop->trips_seen;
-        row->footprint_bytes = loop->touched_bytes;
-        row->stack_share = share_of(accesses_seen(loop, true), accesses_seen(loop, false));
-    }
+    return text_copy(((const struct access_row *)row)->name);
 }
+
+static void show_accesses(struct screen *screen, const struct analysis *analysis,
+                          const struct table *table)
+{
+    (void)analysis;
+    screen_passages(screen, table, access_title, screen->limit);
+}
+
+const struct view dependences_view = {
+    "dependences", "what passes from trip to trip of each hot loop", .build = dependences_table};
+
+const struct view accesses_view = {"accesses", "the strides and misses of each hot loop's accesses",
+                                   .build = accesses_table, .show = show_accesses};

@@ -78,7 +78,7 @@ static bool calls_rarely(const struct facts *loop)
            loop->row->self.covered >= (1 - RARE_SHARE) * loop->cpu_s;
 }
 
-static struct judgement judge_shape(struct analysis *analysis, const struct facts *loop,
+static struct judgement judge_shape(const struct analysis *analysis, const struct facts *loop,
                                     struct mix mix)
 {
     const struct loop_row *row = loop->row;
@@ -104,8 +104,8 @@ static struct judgement judge_shape(struct analysis *analysis, const struct fact
     return (struct judgement){0};
 }
 
-static const char *evidence_of(struct analysis *analysis, const struct facts *loop, struct mix mix,
-                               double room)
+static const char *evidence_of(const struct analysis *analysis, const struct facts *loop,
+                               struct mix mix, double room)
 {
     int bits = present_bits(loop);
     char *text =
@@ -123,7 +123,7 @@ static const char *evidence_of(struct analysis *analysis, const struct facts *lo
     return analysis_keep(analysis, text);
 }
 
-static const char *action_of(struct analysis *analysis, const struct facts *loop)
+static const char *action_of(const struct analysis *analysis, const struct facts *loop)
 {
     if (present_bits(loop))
         return "Use wider vector types, or build with `-march=native -mprefer-vector-width=256`.";
@@ -146,7 +146,7 @@ static const char *action_of(struct analysis *analysis, const struct facts *loop
             : "");
 }
 
-struct judgement judge_vectors(struct analysis *analysis, const struct facts *loop)
+struct judgement judge_vectors(const struct analysis *analysis, const struct facts *loop)
 {
     struct mix mix = mix_of(loop);
     int own = MAX(present_bits(loop), element_bits(loop, mix));

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "merge/fold.h"
+#include "sources/accesses/fold.h"
 #include "sources/accesses/records.h"
 
 #define ANY (-2)
@@ -110,10 +110,10 @@ double traffic_miss_rate(struct traffic_sums *sums, const struct code *code)
     return seen && seen->lookups ? estimate_of(seen).misses[0] / (double)seen->lookups : NAN;
 }
 
-static void add_to_work(struct fold *fold, struct traffic_sums *sums, size_t first_row)
+static void add_to_work(struct fold *fold, struct traffic_sums *sums)
 {
     struct result *result = fold->result;
-    for (struct result_work *row = result->work.items + first_row;
+    for (struct result_work *row = result->work.items + fold->first_work;
          row < result->work.items + result->work.count; row++) {
         int64_t kind = result->functions.items[result->contexts.items[row->context].function].kind;
         if (function_is_runtime(kind))
@@ -125,13 +125,14 @@ static void add_to_work(struct fold *fold, struct traffic_sums *sums, size_t fir
     }
 }
 
-void fold_traces(struct fold *fold, size_t first_row)
+void fold_traces(struct fold *fold, void *unused)
 {
+    (void)unused;
     const struct segment_header *header = fold->reader->header;
     const uint32_t *lines = header->traces.cache_lines;
     struct traffic_sums sums = {0};
-    if (!lines[0] || !fold_main_thread(fold) || !header->count_plan.tracing ||
-        header->count_plan.tracing >= TRACING_COUNT)
+    if (fold->wants_only_times || !lines[0] || !fold_main_thread(fold) ||
+        !header->count_plan.tracing || header->count_plan.tracing >= TRACING_COUNT)
         return;
     *LIST_ADD(fold->result->traces) = (struct result_trace){
         fold_thread_id(fold, header->main_thread),
@@ -146,7 +147,7 @@ void fold_traces(struct fold *fold, size_t first_row)
         if (segment_reader_get(fold->reader, BLOCK_THREAD, record->thread))
             add_record(fold, &sums, record);
     }
-    add_to_work(fold, &sums, first_row);
+    add_to_work(fold, &sums);
     fold_dependences(fold);
     fold_accesses(fold, &sums);
     map_free(&sums.by_context);

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "merge/fold.h"
+#include "sources/accesses/fold.h"
 #include "sources/accesses/records.h"
 
 #define REGULAR_SHARE 0.9

@@ -1,7 +1,7 @@
 /* From the edges between traced instructions to each loop's dependences. */
 #include <stdlib.h>
 
-#include "merge/fold.h"
+#include "sources/accesses/fold.h"
 #include "sources/accesses/values.h"
 
 struct own_edges {

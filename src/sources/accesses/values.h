@@ -3,8 +3,8 @@
 #pragma once
 
 #include "isa/dataflow.h"
-#include "result/result.h"
 #include "sources/accesses/records.h"
+#include "sources/accesses/tables.h"
 
 /* How much a value changes from trip to trip. */
 enum variation {

@@ -1,83 +1,12 @@
-/* The plan of events, and what they counted in each thread, region and marker. */
+/* What the events counted in each thread, region and marker. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "base/text.h"
 #include "merge/fold.h"
-
-static int64_t known_or_none(uint64_t value)
-{
-    return value ? (int64_t)value : NONE;
-}
-
-static void add_group(struct fold *fold, uint64_t index)
-{
-    const struct plan *plan = fold->plan;
-    const struct plan_group *group = &plan->groups.items[index];
-    int64_t *id = map_at(&fold->catalogue->group_ids, TEXT_KEY(group->name, (int64_t)index));
-    if (*id == NONE) {
-        *id = (int64_t)fold->result->groups.count;
-        *LIST_ADD(fold->result->groups) = (struct result_group){
-            text_valid(group->name), text_valid(group->summary),
-            known_or_none(plan->header.clock_hz), known_or_none(plan->header.sockets),
-            known_or_none(plan->header.numa_nodes)};
-        PLAN_EACH (metric, plan->metrics)
-            if (metric->group == index)
-                *LIST_ADD(fold->result->metrics) = (struct result_metric){
-                    text_valid(metric->label), text_valid(metric->formula), *id};
-    }
-    fold->group_ids[index] = *id;
-}
-
-static void add_event(struct fold *fold, size_t index)
-{
-    const struct plan_event *event = &fold->plan->events.items[index];
-    const struct plan_slot *slot = plan_first_slot(fold->plan, event);
-    bool is_counted = slot && slot->kind == SLOT_COUNTED;
-    int64_t group = fold->group_ids[event->group];
-    int64_t *id = map_at(&fold->catalogue->event_ids, TEXT_KEY(event->name, group, (int64_t)index));
-    if (*id == NONE) {
-        *id = (int64_t)fold->result->events.count;
-        *LIST_ADD(fold->result->events) =
-            (struct result_event){text_valid(event->name),
-                                  text_valid(event->counter),
-                                  event->reason[0] ? text_valid(event->reason) : NULL,
-                                  is_counted ? text_copy(measure_name(slot->measure)) : NULL,
-                                  group,
-                                  event->reason[0] ? EVENT_UNAVAILABLE
-                                  : is_counted     ? EVENT_COUNTED
-                                                   : EVENT_MEASURED,
-                                  !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
-    }
-    fold->event_ids[index] = *id;
-}
-
-void fold_plan(struct fold *fold)
-{
-    const struct segment_header *header = fold->reader->header;
-    fold->plan = NEW(struct plan, 1);
-    fold->plan_text = segment_text(fold->reader, header->event_plan);
-    /* The words of a plan that a stand-in may have changed mean nothing but to that stand-in. */
-    if (!plan_read(fold->plan, fold->plan_text) || fold->plan->word_count > header->event_words ||
-        fold->plan->header.flags & PLAN_MAY_CHANGE)
-        memset(fold->plan, 0, sizeof *fold->plan);
-    bool is_first = !fold->result->groups.count;
-    for (size_t i = 0; i < fold->plan->groups.count; i++)
-        add_group(fold, i);
-    for (size_t i = 0; i < fold->plan->events.count; i++)
-        add_event(fold, i);
-    for (size_t i = 0; is_first && i < fold->plan->notes.count; i++)
-        result_warn(fold->result, "%s", fold->plan->notes.items[i]);
-}
-
-struct event_value fold_event_value(const struct fold *fold, size_t index, const uint64_t *words)
-{
-    const struct plan_event *event = &fold->plan->events.items[index];
-    const struct plan_slot *slot = plan_first_slot(fold->plan, event);
-    if (slot && slot->kind == SLOT_COUNTED && !fold->reader->header->count_plan.keeps_totals)
-        return (struct event_value){NAN, 0, DOUBT_NOT_OPEN};
-    return plan_value(fold->plan, event, words);
-}
+#include "merge/review.h"
+#include "sources/counters/counters.h"
+#include "sources/counters/tables.h"
 
 static bool are_zero(const struct fold *fold, const uint64_t *words)
 {
@@ -215,10 +144,8 @@ static void add_marker(struct fold *fold, struct segment_record record)
     add_meter(fold, meter, segment_words(fold->reader, marker->words, 0));
 }
 
-void fold_events(struct fold *fold)
+static void add_meters(struct fold *fold)
 {
-    if (!fold->plan->groups.count)
-        return;
     add_lives_and_covered(fold);
     for (size_t i = 0; i < fold_count(fold, BLOCK_VISITS); i++)
         add_own_visits(fold, fold_record(fold, BLOCK_VISITS, i));
@@ -245,21 +172,46 @@ static void add_overflow(struct fold *fold, struct map *rows, struct segment_rec
             struct result_event_sample key = {
                 fold_thread_id(fold, record.thread), fold_tally_context(fold, tally),
                 fold_region_set(fold, tally->sets), fold->event_ids[index], 0};
-            int64_t *row = map_at(rows, KEY(key.thread, key.context, key.region_set, key.event));
-            if (*row == NONE) {
-                *row = (int64_t)fold->result->event_samples.count;
-                *LIST_ADD(fold->result->event_samples) = key;
-            }
-            fold->result->event_samples.items[*row].count +=
-                term->factor * (double)overflow->count / whole.running;
+            LIST_AT(fold->result->event_samples, rows,
+                    KEY(key.thread, key.context, key.region_set, key.event), key)
+                ->count += term->factor * (double)overflow->count / whole.running;
         }
     }
 }
 
-void fold_overflows(struct fold *fold)
+/* A group's first process gives its formulas. */
+static void add_metrics(struct fold *fold, int64_t *groups_seen)
+{
+    PLAN_EACH (metric, fold->plan->metrics)
+        if (fold->group_ids[metric->group] >= *groups_seen)
+            *LIST_ADD(fold->result->metrics) =
+                (struct result_metric){text_valid(metric->label), text_valid(metric->formula),
+                                       fold->group_ids[metric->group]};
+    *groups_seen = (int64_t)fold->result->groups.count;
+}
+
+void fold_events(struct fold *fold, void *groups_seen)
 {
     struct map rows = {0};
     LIST_EACH (record, fold->reader->records[BLOCK_OVERFLOWS])
         add_overflow(fold, &rows, *record);
     map_free(&rows);
+    if (fold->plan->groups.count) {
+        add_metrics(fold, groups_seen);
+        add_meters(fold);
+    }
+}
+
+void review_events(const struct review *review, void *unused)
+{
+    (void)unused;
+    struct result *result = review->result;
+    bool is_impossible = false;
+    LIST_EACH (count, result->event_counts)
+        is_impossible |= count->doubt == DOUBT_IMPOSSIBLE &&
+                         result->meters.items[count->meter].kind != METER_COVERED;
+    if (is_impossible)
+        result_warn(result, WARNING("impossible_counts"),
+                    "Some counters gave values that no CPU can have, as under a faulty hypervisor. "
+                    "Those are n/a.");
 }

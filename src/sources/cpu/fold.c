@@ -3,6 +3,7 @@
 
 #include "merge/fold.h"
 #include "segment/totals.h"
+#include "sources/cpu/cpu.h"
 
 _Static_assert((int)BUSY_LEVEL_COUNT == (int)UTILISATION_COUNT, "the levels are copied in order");
 
@@ -11,60 +12,16 @@ static int64_t label(struct fold *fold, int64_t parent, const char *name)
     return catalogue_label(fold->catalogue, parent, FUNCTION_OTHER, name);
 }
 
-int64_t fold_frame_context(const struct fold *fold, uint32_t offset)
-{
-    long index = segment_reader_index(fold->reader, BLOCK_FRAMES, offset);
-    return index < 0 ? NONE : fold->frame_contexts[index];
-}
-
-void fold_frames(struct fold *fold)
-{
-    fold->frame_contexts = NEW(int64_t, fold_count(fold, BLOCK_FRAMES));
-    for (size_t i = 0; i < fold_count(fold, BLOCK_FRAMES); i++) {
-        const struct segment_frame *frame = fold_record(fold, BLOCK_FRAMES, i);
-        if (frame->parent)
-            fold->frame_contexts[i] =
-                catalogue_frame(fold->catalogue, fold_frame_context(fold, frame->parent),
-                                fold_location(fold, &frame->code));
-        else
-            fold->frame_contexts[i] =
-                frame->code.address == ROOT_WHOLE ? NONE : label(fold, NONE, INCOMPLETE_STACK_NAME);
-    }
-}
-
-int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally)
-{
-    static const char *const openmp_labels[STATE_COUNT] = {
-        [STATE_OMP_WAIT] = "[OpenMP wait]",
-        [STATE_OMP_SCHEDULING] = "[OpenMP runtime]",
-        [STATE_IDLE] = "[OpenMP idle]",
-    };
-    int64_t context = fold_frame_context(fold, tally->frame);
-    if (openmp_labels[tally->state])
-        return catalogue_label(fold->catalogue, context, FUNCTION_OPENMP,
-                               openmp_labels[tally->state]);
-    if (state_is_gpu(tally->state))
-        return fold_gpu_call_context(fold, tally->site);
-    if (state_is_mpi(tally->state)) {
-        const struct segment_site *site =
-            segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
-        return catalogue_label(fold->catalogue, context, FUNCTION_MPI, site ? site->name : "[MPI]");
-    }
-    return context == NONE ? label(fold, NONE, INCOMPLETE_STACK_NAME) : context;
-}
-
 /* Addresses on one line, or in one function that has no lines, share a row. */
 static struct result_sample *add_cpu(struct fold *fold, struct map *rows, struct result_sample key)
 {
-    int64_t *known = map_at(rows, KEY(key.thread, key.context, key.region_set, key.state));
-    fold->result->threads.items[key.thread].cpu += key.cpu;
-    if (*known != NONE) {
-        fold->result->samples.items[*known].cpu += key.cpu;
-    } else {
-        *known = (int64_t)fold->result->samples.count;
-        *LIST_ADD(fold->result->samples) = key;
-    }
-    return &fold->result->samples.items[*known];
+    int64_t cpu = key.cpu;
+    key.cpu = 0;
+    struct result_sample *row = LIST_AT(
+        fold->result->samples, rows, KEY(key.thread, key.context, key.region_set, key.state), key);
+    row->cpu += cpu;
+    fold->result->threads.items[key.thread].cpu += cpu;
+    return row;
 }
 
 /* A thread crosses into the cache in our own code, which is never counted anyway. */
@@ -152,8 +109,9 @@ static void add_process_remainders(struct fold *fold, struct map *rows)
         (struct cpu_clocks){header->loading_cpu + first->cpu, header->process_cpu - MIN(unseen, 0)};
 }
 
-void fold_samples(struct fold *fold)
+void fold_samples(struct fold *fold, void *unused)
 {
+    (void)unused;
     struct map rows = {0};
     LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
         if (((const struct segment_tally *)fold_at(fold, *record))->samples)

@@ -6,8 +6,11 @@
 #include "base/text.h"
 #include "binary/names.h"
 #include "merge/fold.h"
+#include "model/schema.h"
 #include "segment/totals.h"
+#include "sources/gpu/gpu.h"
 #include "sources/gpu/records.h"
+#include "sources/gpu/tables.h"
 
 #define DEEPEST_STATIC_RUNTIME 12 /* frames */
 #define UNNAMED_KERNEL "[unnamed kernel]"
@@ -50,13 +53,19 @@ static int64_t program_context(const struct result *result, int64_t context, con
     return context;
 }
 
-int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset)
+/* The context of the call that has that record. A torn segment may lack it. */
+static int64_t fold_gpu_call_context(struct fold *fold, uint32_t offset)
 {
     const struct segment_gpu_call *call = segment_reader_get(fold->reader, BLOCK_GPU_CALLS, offset);
     int64_t caller =
         call ? program_context(fold->result, fold_frame_context(fold, call->frame), call->name)
              : NONE;
     return catalogue_label(fold->catalogue, caller, FUNCTION_GPU, call ? call->name : "[GPU]");
+}
+
+int64_t gpu_call_context(struct fold *fold, const struct segment_tally *tally)
+{
+    return state_is_gpu(tally->state) ? fold_gpu_call_context(fold, tally->site) : NONE;
 }
 
 static void add_calls(struct fold *fold)
@@ -123,12 +132,8 @@ static int64_t gpu_id(struct fold *fold, struct map *ids, uint32_t offset)
 static void add_time(struct fold *fold, struct map *rows, struct result_gpu_time key,
                      const struct segment_gpu_time *time)
 {
-    int64_t *known = map_at(rows, KEY(key.gpu, key.region));
-    if (*known == NONE) {
-        *known = (int64_t)fold->result->gpu_times.count;
-        *LIST_ADD(fold->result->gpu_times) = key;
-    }
-    struct result_gpu_time *row = &fold->result->gpu_times.items[*known];
+    struct result_gpu_time *row =
+        LIST_AT(fold->result->gpu_times, rows, KEY(key.gpu, key.region), key);
     for (int state = 0; state < DEVICE_STATE_COUNT; state++) {
         row->own[state] = count_add(row->own[state], time->own[state], 1);
         row->first[state] = count_add(row->first[state], time->first[state], 1);
@@ -182,9 +187,11 @@ static int64_t kernel_id(struct fold *fold, uint32_t text, uint32_t call)
 {
     const char *symbol = text_at(fold, text);
     char *name = symbol && *symbol ? name_from_symbol(symbol, false) : name_by_place(fold, call);
-    int64_t id = catalogue_kernel(fold->catalogue, name);
+    const struct result_kernel *kernel =
+        LIST_AT(fold->result->kernels, &fold->catalogue->source_ids,
+                TEXT_KEY(name, (int64_t)&stored_kernels), {text_valid(name)});
     free(name);
-    return id;
+    return kernel - fold->result->kernels.items;
 }
 
 static void add_operations(struct fold *fold, struct map *ids)
@@ -241,8 +248,9 @@ static void add_count(struct fold *fold, const struct segment_gpu_count *count)
     free(names);
 }
 
-void fold_gpus(struct fold *fold)
+void fold_gpus(struct fold *fold, void *unused)
 {
+    (void)unused;
     struct map ids = {0};
     add_calls(fold);
     add_operations(fold, &ids);

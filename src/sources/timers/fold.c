@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 #include "merge/fold.h"
+#include "model/schema.h"
+#include "sources/timers/tables.h"
+#include "sources/timers/timers.h"
 
 static char *valid_text(const struct fold *fold, struct segment_text text)
 {
@@ -23,8 +26,8 @@ static int64_t timer_id(struct fold *fold, const struct segment_path *timer)
         row.name = valid_text(fold, timer->name);
         row.groups = valid_text(fold, timer->groups);
     }
-    int64_t *id =
-        map_at(&fold->catalogue->timer_ids, TEXT_KEY(row.name, row.function, timer->kind));
+    int64_t *id = map_at(&fold->catalogue->source_ids,
+                         TEXT_KEY(row.name, (int64_t)&stored_timers, row.function, timer->kind));
     if (*id == NONE) {
         *id = (int64_t)fold->result->timers.count;
         *LIST_ADD(fold->result->timers) = row;
@@ -118,8 +121,9 @@ static void add_notes(struct fold *fold)
     map_free(&latest);
 }
 
-void fold_timers(struct fold *fold)
+void fold_timers(struct fold *fold, void *unused)
 {
+    (void)unused;
     int64_t *ids = NEW(int64_t, fold_count(fold, BLOCK_PATHS));
     for (size_t i = 0; i < fold_count(fold, BLOCK_PATHS); i++) {
         ids[i] = NONE;

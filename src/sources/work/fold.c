@@ -3,18 +3,10 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "merge/fold.h"
 #include "segment/totals.h"
-
-struct result_work *fold_work(struct fold *fold, struct result_work key)
-{
-    int64_t *known = map_at(&fold->work_rows, KEY(key.thread, key.context, key.region_set));
-    if (*known == NONE) {
-        *known = (int64_t)fold->result->work.count;
-        *LIST_ADD(fold->result->work) = key;
-    }
-    return &fold->result->work.items[*known];
-}
+#include "sources/work/work.h"
 
 /* What MPI, OpenMP and GPU runtimes execute depends on how long they wait, so it is kept apart. */
 static int64_t context_apart(struct fold *fold, const struct segment_count *record)
@@ -42,7 +34,7 @@ static void add_costs(struct work *sum, const struct work *unit, const struct se
     work_add(sum, &costs, 1);
 }
 
-static void add_record(struct fold *fold, const struct segment_count *record)
+static void add_record(struct fold *fold, struct blocks *blocks, const struct segment_count *record)
 {
     struct counted_block block = {
         .location = fold_location(fold, &record->code),
@@ -53,7 +45,7 @@ static void add_record(struct fold *fold, const struct segment_count *record)
     };
     struct result_work key = {.thread = fold_thread_id(fold, record->thread),
                               .region_set = fold_region_set(fold, record->sets)};
-    struct term_range terms = block_terms(fold->blocks, &block);
+    struct term_range terms = block_terms(blocks, &block);
     for (const struct term *term = terms.first; term < terms.end; term++) {
         key.context = term->context;
         struct result_work *row = fold_work(fold, key);
@@ -71,12 +63,28 @@ static void add_record(struct fold *fold, const struct segment_count *record)
     }
 }
 
-void fold_counts(struct fold *fold)
+static void note_plan(struct result_run *run, struct count_census *census,
+                      const struct count_plan *plan)
 {
+    census->asked += !!plan->is_asked;
+    census->chosen += !!plan->is_chosen;
+    census->counted += !!plan->is_counted;
+    census->with_totals += !!plan->keeps_totals;
+    if (plan->region[0] && !run->counted_region)
+        run->counted_region = text_valid(plan->region);
+}
+
+void fold_counts(struct fold *fold, void *own)
+{
+    struct work_merge *merge = own;
+    if (fold->wants_only_times)
+        return;
+    merge->blocks.catalogue = fold->catalogue;
+    note_plan(fold->result->runs.items, &merge->census, &fold->reader->header->count_plan);
     for (size_t i = 0; i < fold_count(fold, BLOCK_COUNTS); i++) {
         const struct segment_count *record = fold_record(fold, BLOCK_COUNTS, i);
         if (record->count && (size_t)record->bytes + record->length <= fold->reader->size &&
             segment_reader_get(fold->reader, BLOCK_THREAD, record->thread))
-            add_record(fold, record);
+            add_record(fold, &merge->blocks, record);
     }
 }

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "merge/review.h"
-#include "sources/work/added_time.h"
+#include "sources/work/work.h"
 
 #define NOTABLE_LOADING (100 * MILLISECOND)
 
@@ -31,15 +31,16 @@ static void review_scope(struct result *result, const struct count_census *censu
         LIST_EACH (seen, result->regions)
             nearest_consider(&nearest, seen->name);
     if (nearest.found && strcmp(nearest.found, region) != 0)
-        result_warn(result,
+        result_warn(result, WARNING("nothing_counted"),
                     "Nothing was counted, because the run has no region \"%.80s\"; did you mean "
                     "\"%.80s\"?",
                     region, nearest.found);
     if (!census->chosen)
-        result_warn(result,
+        result_warn(result, WARNING("nothing_counted"),
                     "Nothing was counted, because --count-ranks names no rank of this run.");
     if (census->counted < census->chosen)
-        result_warn(result, "%ld process%s could not be counted, and ran natively. " COUNTING_NEEDS,
+        result_warn(result, WARNING("not_counted"),
+                    "%ld process%s could not be counted, and ran natively. " COUNTING_NEEDS,
                     census->chosen - census->counted,
                     census->chosen - census->counted == 1 ? "" : "es");
 }
@@ -53,30 +54,18 @@ static void review_loading(struct result *result)
             longest = MAX(longest, sample->cpu);
     }
     if (longest > NOTABLE_LOADING && !result->runs.items->counted_region)
-        result_warn(result,
+        result_warn(result, WARNING("uncounted_loading"),
                     "Loading the program and its libraries' constructors took %.2f s, and ran "
                     "before counting began.",
                     (double)longest / SECOND);
 }
 
-static void review_correction(struct result *result)
+void review_counts(const struct review *review, void *own)
 {
-    bool has_replays = false;
-    LIST_EACH (row, result->gpu_operations)
-        has_replays |= row->replays > 0;
-    if (result->runs.items->doubt == NONE)
-        result_warn(result,
-                    "The run has a GPU, timers or markers, so only the times of its functions, "
-                    "loops and kernels could be corrected for counting. --two-runs gives all.");
-    if (has_replays)
-        result_warn(result,
-                    "A kernel that was launched only once was replayed to count it, and has no "
-                    "rate. --two-runs gives one.");
-}
-
-void review_counts(struct result *result, const struct count_census *census)
-{
+    struct result *result = review->result;
     struct result_run *run = result->runs.items;
+    const struct count_census *census = &((struct work_merge *)own)->census;
+    blocks_free(&((struct work_merge *)own)->blocks);
     if (!census->asked && !census->with_totals)
         return;
     if (census->asked) {
@@ -89,16 +78,10 @@ void review_counts(struct result *result, const struct count_census *census)
     LIST_EACH (row, result->work)
         run->exact_masks &=
             !row->work.of[WORK_DOUBTED_OPERATIONS] && !row->work.of[WORK_DOUBTED_BYTES];
-    if (run->kind == RUN_COUNTED)
-        added_time_estimate(result, (double)census->cycle / 1000);
-    if (run->kind == RUN_COUNTED && census->corrected)
-        added_time_take_out(result);
-    if (run->kind == RUN_CORRECTED)
-        review_correction(result);
     int64_t uncounted = settle_uncounted_time(result);
-    run->complete &= !uncounted;
     if (uncounted)
-        result_warn(result, "About %.3f s of CPU time ran outside the counter. %s",
+        result_warn(result, MISSING("uncounted_time"),
+                    "About %.3f s of CPU time ran without being counted. %s",
                     (double)uncounted / SECOND,
                     census->asked ? "The counts of the functions, loops and regions where it fell "
                                     "are marked as partial."

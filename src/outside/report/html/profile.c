@@ -3,8 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/parts.h"
+#include "analysis/processes.h"
+#include "analysis/regions.h"
+#include "analysis/run.h"
 #include "base/text.h"
+#include "passes/roofline/roofline.h"
 #include "report/html/scope.h"
 #include "report/report.h"
 
@@ -22,7 +25,7 @@
 #define EFFORT 60000000
 #define CONTEXT_EFFORT 40
 
-typedef LIST(struct selection) selection_list;
+typedef LIST(struct query) selection_list;
 
 struct plan_of_page {
     struct document document;
@@ -34,7 +37,7 @@ struct plan_of_page {
 
 static void add_ranks(selection_list *ranks, int64_t first, int64_t last)
 {
-    *LIST_ADD(*ranks) = (struct selection){NULL, first, last};
+    *LIST_ADD(*ranks) = (struct query){.rank = first, .last_rank = last};
 }
 
 /* Each rank; or of many, the busiest, the least busy, and blocks of all. */
@@ -43,7 +46,7 @@ static selection_list choose_ranks(const struct analysis *whole)
     selection_list ranks = {0};
     const struct process_row *busiest = NULL, *idlest = NULL;
     int64_t count = 0;
-    LIST_EACH (process, whole->processes) {
+    LIST_EACH (process, *processes_of(whole)) {
         if (process->rank == NONE)
             continue;
         busiest = !busiest || process->outside_mpi_s > busiest->outside_mpi_s ? process : busiest;
@@ -62,18 +65,7 @@ static selection_list choose_ranks(const struct analysis *whole)
     return ranks;
 }
 
-static void write_scope(struct plan_of_page *plan, struct analysis *analysis)
-{
-    const char *region =
-        analysis->region == NONE ? NULL : plan->result->regions.items[analysis->region].name;
-    document_begin_part(&plan->document, analysis_text(analysis, "scope-%zu", plan->written.count));
-    scope_write(&plan->document, analysis, &plan->lanes,
-                plan->written.count ? ROWS_OF_OTHERS : ROWS_OF_FIRST);
-    document_end_part(&plan->document);
-    *LIST_ADD(plan->written) = (struct selection){region, analysis->rank, analysis->last_rank};
-}
-
-static bool is_written(const struct plan_of_page *plan, struct selection wanted)
+static bool is_written(const struct plan_of_page *plan, struct query wanted)
 {
     LIST_EACH (scope, plan->written)
         if (scope->region == wanted.region && scope->rank == wanted.rank &&
@@ -82,28 +74,35 @@ static bool is_written(const struct plan_of_page *plan, struct selection wanted)
     return false;
 }
 
-static void add_scope(struct plan_of_page *plan, const char *region, struct selection selection)
+static void add_scope(struct plan_of_page *plan, const char *region, struct query ranks)
 {
+    size_t rows = plan->written.count ? ROWS_OF_OTHERS : ROWS_OF_FIRST;
+    struct query query = {region, ranks.rank, ranks.last_rank, .most_nodes = rows};
     struct analysis analysis;
     struct error no_such_rank;
-    selection.region = region;
-    if (is_written(plan, selection))
+    if (is_written(plan, query))
         return;
     if (plan->written.count >= plan->most_scopes ||
-        plan->document.size > (region && selection.rank != NONE ? SMALLER_ROOM : ROOM)) {
+        plan->document.size > (region && query.rank != NONE ? SMALLER_ROOM : ROOM)) {
         plan->left_out++;
         return;
     }
-    if (analysis_open(&analysis, plan->result, selection, &no_such_rank))
-        write_scope(plan, &analysis);
+    if (analysis_open(&analysis, plan->result, query, &no_such_rank)) {
+        document_begin_part(&plan->document,
+                            analysis_text(&analysis, "scope-%zu", plan->written.count));
+        scope_write(&plan->document, &analysis, &plan->lanes, rows);
+        document_end_part(&plan->document);
+        query.last_rank = analysis.last_rank;
+        *LIST_ADD(plan->written) = query;
+    }
     analysis_free(&analysis);
     progress("Writing the page", plan->written.count, plan->most_scopes);
 }
 
 static void add_other_scopes(struct plan_of_page *plan, const struct analysis *whole)
 {
-    const struct region_row *regions = whole->regions.items;
-    size_t count = whole->regions.count, first = MIN(count, FIRST_REGIONS);
+    const struct region_row *regions = regions_of(whole)->items;
+    size_t count = regions_of(whole)->count, first = MIN(count, FIRST_REGIONS);
     add_scope(plan, NULL, WHOLE_RUN);
     for (size_t i = 0; i < first; i++)
         add_scope(plan, regions[i].name, WHOLE_RUN);
@@ -134,12 +133,12 @@ static void add_lane(struct document *document, const struct lane *lane)
     document_close(document, '}');
 }
 
-static void add_folds(struct plan_of_page *plan, struct analysis *whole)
+static void add_folds(struct plan_of_page *plan, const struct analysis *whole)
 {
     struct document *document = &plan->document;
     const struct lanes *lanes = &plan->lanes;
     document_open(document, "folds", '[');
-    if (whole->run.ranks > MOST_SINGLE_RANKS)
+    if (run_of(whole)->ranks > MOST_SINGLE_RANKS)
         document_text(document, NULL,
                       "Ranks are selected in blocks, but for the busiest and the least busy.");
     if (plan->left_out)
@@ -156,16 +155,15 @@ static void add_folds(struct plan_of_page *plan, struct analysis *whole)
     document_number(document, "dormant", (double)lanes->dormant);
 }
 
-static void add_index(struct plan_of_page *plan, struct analysis *whole,
+static void add_index(struct plan_of_page *plan, const struct analysis *whole,
                       const struct report *report)
 {
     struct document *document = &plan->document;
-    struct table roofs = roofs_table(whole);
     document_begin_part(document, "profile");
     document_text(document, "path", report->path);
     document_text(document, "view", report->view ? report->view->name : NULL);
     document_text(document, "tags", tags_text(whole));
-    document_text(document, "withoutRoofs", roofs.when_empty);
+    document_text(document, "withoutRoofs", analysis_get(whole, &machine_view)->when_empty);
     document_open(document, "scopes", '[');
     LIST_EACH (scope, plan->written) {
         document_open(document, NULL, '[');
@@ -177,7 +175,7 @@ static void add_index(struct plan_of_page *plan, struct analysis *whole,
     document_close(document, ']');
     document_open(document, "states", '[');
     for (int state = 0; state < SHOWN_STATE_COUNT; state++)
-        document_text(document, NULL, state_names[state]);
+        document_text(document, NULL, shown_state_name(whole, state));
     document_close(document, ']');
     document_open(document, "lanes", '[');
     LIST_EACH (lane, plan->lanes.list)
@@ -191,29 +189,30 @@ static size_t affordable_scopes(const struct result *result)
 {
     size_t effort = result->samples.count + result->event_samples.count + result->timeline.count +
                     result->site_times.count + result->work.count + result->regions.count +
+                    result->process_times.count + result->thread_times.count +
+                    result->region_members.count +
                     CONTEXT_EFFORT * (result->contexts.count + result->timer_paths.count);
     return CLAMP(EFFORT / MAX(effort, 1), 2 + FIRST_REGIONS + 2, MOST_SCOPES);
 }
 
 void report_html(const struct report *report)
 {
-    struct analysis *asked = report->analysis, own = {0}, *whole = asked;
-    struct plan_of_page plan = {.result = asked->result,
-                                .lanes = lanes_of(asked->result),
-                                .most_scopes = affordable_scopes(asked->result)};
+    const struct analysis *asked = report->analysis;
+    const struct result *result = asked->stored;
+    struct plan_of_page plan = {
+        .result = result, .lanes = lanes_of(result), .most_scopes = affordable_scopes(result)};
+    struct analysis whole;
     struct error never;
-    if (asked->region != NONE || asked->rank != NONE)
-        analysis_open(whole = &own, plan.result, WHOLE_RUN, &never);
-    plan.ranks = choose_ranks(whole);
-    asked->timer_query = (struct timer_query){0};
-    asked->timers.count = 0;
+    analysis_open(&whole, result, WHOLE_RUN, &never);
+    plan.ranks = choose_ranks(&whole);
     document_begin(&plan.document, report->stream,
                    analysis_text(asked, "eaves: %s", path_base(report->path)));
-    write_scope(&plan, asked);
-    add_other_scopes(&plan, whole);
-    add_index(&plan, whole, report);
+    add_scope(&plan, asked->region == NONE ? NULL : result->regions.items[asked->region].name,
+              asked->query);
+    add_other_scopes(&plan, &whole);
+    add_index(&plan, &whole, report);
     document_end(&plan.document);
-    analysis_free(&own);
+    analysis_free(&whole);
     lanes_free(&plan.lanes);
     free(plan.ranks.items);
     free(plan.written.items);

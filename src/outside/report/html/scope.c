@@ -2,82 +2,26 @@
 
 #include <stdlib.h>
 
-#include "analysis/parts.h"
-#include "analysis/spread.h"
-#include "report/chart.h"
+#include "passes/roofline/chart.h"
+#include "passes/timeline/spread.h"
 
 #define MOST_DOTS 200
-#define MOST_GPU_LANES 32
 #define MANY_BARS 256
 #define DIGITS_OF_MANY 4
-/* There is more room for functions, which people search by name. */
-#define FUNCTIONS_FACTOR 5
 
-static void add_table(struct document *document, const char *key, struct table table,
-                      const char *weight, size_t rows)
+static void add_tables(struct document *document, const struct analysis *analysis, size_t room)
 {
-    bool *chosen = table_heaviest(&table, weight ? table_column(&table, weight) : NULL, rows);
-    document_table(document, key ? key : table.name, &table, chosen);
-    free(chosen);
-}
-
-static void add_trees(struct document *document, struct analysis *analysis, bool with_loops,
-                      size_t rows)
-{
-    analysis->shows_loops = with_loops;
-    analysis->most_nodes = rows;
-    add_table(document, with_loops ? "top_down_loops" : NULL, top_down_table(analysis), NULL, rows);
-    add_table(document, with_loops ? "bottom_up_loops" : NULL, bottom_up_table(analysis), NULL,
-              rows);
-    free(analysis->top_down.items);
-    free(analysis->bottom_up.items);
-    analysis->top_down = analysis->bottom_up = (hotspot_list){0};
-}
-
-/* The spread has each thread's own. */
-static void add_mean_timers(struct document *document, struct analysis *analysis, size_t rows)
-{
-    struct table table = timers_table(analysis);
-    LIST(struct timer_row) means = {0};
-    LIST_EACH (row, analysis->timers)
-        if (row->id == NONE)
-            *LIST_ADD(means) = *row;
-    table.rows = means.items;
-    table.count = means.count;
-    add_table(document, NULL, table, "share", rows);
-    free(means.items);
-}
-
-static void add_tables(struct document *document, struct analysis *analysis, size_t rows)
-{
-    static const struct {
-        struct table (*table)(struct analysis *analysis);
-        const char *weight;
-    } tables[] = {
-        {run_table, NULL},          {findings_table, NULL},      {warnings_table, NULL},
-        {quality_table, NULL},      {regions_table, NULL},       {functions_table, "total_s"},
-        {modules_table, "total_s"}, {lines_table, NULL},         {loop_listing_table, "total_s"},
-        {ranks_table, NULL},        {threads_table, NULL},       {mpi_table, NULL},
-        {openmp_table, NULL},       {counters_table, NULL},      {events_table, NULL},
-        {statistics_table, NULL},   {roofline_table, NULL},      {source_table, NULL},
-        {advice_table, NULL},       {dependences_table, NULL},   {accesses_table, NULL},
-        {offload_table, NULL},      {build_table, NULL},         {cache_table, NULL},
-        {gpus_table, NULL},         {kernel_totals_table, NULL}, {copies_table, NULL},
-        {launches_table, NULL},     {gpu_calls_table, NULL},     {gpu_counters_table, NULL},
-        {endings_table, NULL},
-    };
     document_open(document, "tables", '{');
-    for (size_t i = 0; i < LENGTH(tables); i++)
-        add_table(document, NULL, tables[i].table(analysis), tables[i].weight,
-                  rows * (tables[i].table == functions_table && rows >= MOST_LANES
-                              ? FUNCTIONS_FACTOR
-                              : 1));
-    add_mean_timers(document, analysis, rows);
-    add_table(document, NULL, gpu_timeline_table(analysis), NULL,
-              MIN(rows / TIMELINE_BUCKETS + 1, MOST_GPU_LANES) * TIMELINE_BUCKETS);
-    add_trees(document, analysis, false, rows);
-    if (analysis->result->loops.count)
-        add_trees(document, analysis, true, rows);
+    EACH_VIEW (view) {
+        const struct table *table = view->left_out_of & PAGE ? NULL : analysis_get(analysis, view);
+        if (!table || !table->name)
+            continue;
+        bool *chosen =
+            table_heaviest(table, view->weight ? table_column(table, view->weight) : NULL,
+                           view->page_rows ? view->page_rows(room) : room);
+        document_table(document, table->name, table, chosen);
+        free(chosen);
+    }
     document_close(document, '}');
 }
 
@@ -99,11 +43,11 @@ static void add_roofs(struct document *document, const struct chart *chart, cons
     document_close(document, ']');
 }
 
-static void add_charts(struct document *document, struct analysis *analysis)
+static void add_charts(struct document *document, const struct analysis *analysis)
 {
     document_open(document, "charts", '[');
-    LIST_EACH (chart, analysis->charts) {
-        int64_t index = chart - analysis->charts.items;
+    LIST_EACH (chart, roofline_of(analysis)->charts) {
+        int64_t index = chart - roofline_of(analysis)->charts.items;
         struct axes axes = chart_axes(analysis, index, MOST_DOTS);
         document_open(document, NULL, '{');
         document_text(document, "title", chart_title(analysis, chart));
@@ -112,9 +56,9 @@ static void add_charts(struct document *document, struct analysis *analysis)
         document_figures(document, "y", (double[]){axes.bottom, axes.top}, 2);
         add_roofs(document, chart, &axes);
         document_open(document, "dots", '[');
-        for (size_t row = 0; row < MIN(analysis->roofline.count, MOST_DOTS); row++) {
+        for (size_t row = 0; row < MIN(roofline_of(analysis)->rows.count, MOST_DOTS); row++) {
             double dot[] = {(double)row, 0, 0};
-            if (chart_dot(&analysis->roofline.items[row], index, &axes, &dot[1], &dot[2]))
+            if (chart_dot(&roofline_of(analysis)->rows.items[row], index, &axes, &dot[1], &dot[2]))
                 document_figures(document, NULL, dot, LENGTH(dot));
         }
         document_close(document, ']');
@@ -153,7 +97,7 @@ static void add_metric(struct document *document, const struct spread_metric *me
     document_close(document, '}');
 }
 
-static void add_lanes(struct document *document, struct analysis *analysis,
+static void add_lanes(struct document *document, const struct analysis *analysis,
                       const struct lanes *lanes)
 {
     struct spread spread = spread_of(analysis, lanes);
@@ -175,8 +119,8 @@ static void add_lanes(struct document *document, struct analysis *analysis,
     free(spread.metrics.items);
 }
 
-void scope_write(struct document *document, struct analysis *analysis, const struct lanes *lanes,
-                 size_t rows)
+void scope_write(struct document *document, const struct analysis *analysis,
+                 const struct lanes *lanes, size_t rows)
 {
     add_tables(document, analysis, rows);
     add_charts(document, analysis);

@@ -1,7 +1,7 @@
 /* What compilers record of the loops that they try to vectorize. Not thread-safe. */
 #pragma once
 
-#include "result/result.h"
+#include "passes/advice/tables.h"
 
 #define LARGEST_RECORDS ((size_t)1 << 30)
 

@@ -1,0 +1,125 @@
+#include "analysis/conclusions.h"
+
+#include <string.h>
+
+#include "base/text.h"
+
+void add_finding(struct conclusions *conclusions, struct finding finding)
+{
+    *LIST_ADD(conclusions->findings) = finding;
+}
+
+void add_warning(struct conclusions *conclusions, const char *code, const char *text)
+{
+    *LIST_ADD(conclusions->warnings) = (struct warning){text, code};
+}
+
+bool has_finding(const struct conclusions *conclusions, const struct finding_kind *kind)
+{
+    LIST_EACH (finding, conclusions->findings)
+        if (finding->kind == kind)
+            return true;
+    return false;
+}
+
+double notable_gain(const struct analysis *analysis, double share)
+{
+    double gain = fmin(share, 1) * analysis_region(analysis)->elapsed_s;
+    return share >= NOTABLE_SHARE && gain >= NOTABLE_SECONDS ? gain : 0;
+}
+
+static const char *efficiency_sentence(const struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct run_row *run = run_of(analysis);
+    double parallel = region->efficiency.parallel;
+    if (run->unseen)
+        return analysis_text(analysis, "Parallel efficiency is unknown, because %s.", run->unseen);
+    if (isnan(parallel))
+        return !run->processes ? "Nothing was measured."
+               : region->calls ? "Single threads visited this region, so it has no efficiencies."
+                               : "This region was never entered.";
+    if (isfinite(region->efficiency.gpu_parallel))
+        return analysis_text(analysis, "The %s kernels for %.0f%% of the time.",
+                             region->devices > 1 ? "GPUs run" : "GPU runs",
+                             100 * region->efficiency.gpu_parallel);
+    if (isfinite(region->efficiency.device_offload))
+        return analysis_text(analysis, "Parallel efficiency is %.0f%%; no device was timed.",
+                             100 * parallel);
+    if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel))
+        return analysis_text(analysis, "Parallel efficiency is %.0f%%.", 100 * parallel);
+    return run->cores == NONE
+               ? "No MPI or OpenMP was used."
+               : analysis_text(analysis, "No MPI or OpenMP; %.1f of %ld core%s busy.",
+                               run->busy_cores, run->cores, text_plural(run->cores));
+}
+
+static const char *loss_sentence(const struct analysis *analysis, const struct finding *first)
+{
+    if (!first || first->gain_s <= 0)
+        return run_of(analysis)->processes && !run_of(analysis)->unseen
+                   ? " No large loss was found."
+                   : "";
+    return analysis_text(
+        analysis, " The main loss, up to %s of %s: %s.", duration_text(analysis, first->gain_s),
+        duration_text(analysis, analysis_region(analysis)->elapsed_s), first->kind->name);
+}
+
+const char *verdict_with(const struct analysis *analysis, const char *ending)
+{
+    return analysis_text(analysis, "%s%s%s%s", run_of(analysis)->complete ? "" : "PARTIAL. ",
+                         run_of(analysis)->times_perturbed ? "Times are perturbed by counting. "
+                                                           : "",
+                         efficiency_sentence(analysis), ending);
+}
+
+static void warn_of_pools(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    const struct result *result = analysis->stored;
+    int64_t id = analysis->left_in_pool != NONE ? analysis->left_in_pool : analysis->abridged;
+    if (id == NONE)
+        return;
+    const struct result_process *process = &result->processes.items[id];
+    const struct result_pool *pool = &result->pools.items[process->pool];
+    add_warning(conclusions, "part_of_pool",
+                analysis_text(
+                    analysis,
+                    id == analysis->left_in_pool
+                        ? "The threads, hotspots and sites of rank %ld are in a pool, and are left "
+                          "out. --rank %ld-%ld shows it."
+                        : "Rank %ld has only its hotspots, and the light ones lack their callers. "
+                          "Its sites and timeline are in a pool; --rank %ld-%ld shows it.",
+                    process->rank, pool->first_rank, pool->last_rank));
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = left, *b = right;
+    return a->gain_s != b->gain_s ? COMPARE(b->gain_s, a->gain_s) : strcmp(b->key, a->key);
+}
+
+static void conclude(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    warn_of_pools(analysis, conclusions);
+    LIST_EACH (warning, analysis->result->warnings)
+        add_warning(conclusions, warning->code, warning->text);
+    EACH_SOURCE (source)
+        if (source->warn)
+            source->warn(analysis, conclusions);
+    EACH_SOURCE (source)
+        for (const struct rule *rule = source->rules; rule && rule->apply; rule++)
+            if (!(analysis->result->runs.items->unseen & ~rule->bears))
+                rule->apply(analysis, conclusions);
+    LIST_EACH (finding, conclusions->findings) {
+        finding->key = finding->kind->key;
+        finding->title = analysis_text(
+            analysis, "%s%s", analysis_keep(analysis, text_capitalised(finding->kind->name)),
+            finding->detail ? finding->detail : "");
+    }
+    LIST_SORT(conclusions->findings, compare_findings);
+    conclusions->verdict =
+        verdict_with(analysis, loss_sentence(analysis, conclusions->findings.items));
+    analysis_own(analysis, conclusions->findings.items);
+    analysis_own(analysis, conclusions->warnings.items);
+}
+ANALYSIS_PART(struct conclusions, conclusions_of, conclude)

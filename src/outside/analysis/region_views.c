@@ -1,0 +1,163 @@
+#include "analysis/region_views.h"
+
+#include <stdlib.h>
+
+#include "analysis/run.h"
+#include "base/text.h"
+
+struct table region_list_table(const struct analysis *analysis)
+{
+#define ROW struct region_row
+    static const struct column columns[] = {
+        COLUMN(name, "Region", NAME, NULL),
+        COLUMN(lost_s, "Lost", SECONDS, MEASURED),
+        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
+        COLUMN(calls, "Calls", COUNT, MEASURED),
+        COLUMN(efficiency.parallel, "Parallel", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance, "MPI balance", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_communication, "MPI comm.", RATIO, MEASURED),
+        COLUMN(efficiency.omp_parallel, "OpenMP", RATIO, MEASURED),
+        COLUMN(efficiency.device_offload, "Offload", RATIO, MEASURED),
+        COLUMN(efficiency.gpu_parallel, "Device", RATIO, MEASURED),
+        COLUMN(ipc, "IPC", RATIO, MEASURED),
+        WORK_COLUMN(flops, "FLOPs", AMOUNT),
+        WHOLE_COLUMN,
+        {0},
+    };
+#undef ROW
+    return (struct table){"regions",
+                          columns,
+                          regions_of(analysis)->items + 1,
+                          regions_of(analysis)->count - 1,
+                          sizeof(struct region_row),
+                          "Lost = Elapsed x (1 - Parallel), or with GPUs (1 - Device). --region "
+                          "NAME shows one in full.",
+                          .when_empty = NULL};
+}
+
+struct table region_table(const struct region_rows *rows)
+{
+#define ROW struct region_row
+    static const struct column columns[] = {
+        COLUMN(name, "Region", NAME, NULL),
+        COLUMN(calls, "Calls", COUNT, MEASURED),
+        COLUMN(elapsed_s, "Elapsed", SECONDS, MEASURED),
+        COLUMN(lost_s, NULL, SECONDS, MEASURED),
+        COLUMN(processes, NULL, COUNT, NULL),
+        COLUMN(threads, NULL, COUNT, NULL),
+        MAIN_WORK_COLUMNS(NULL, NULL, NULL),
+        COLUMN(efficiency.parallel, "Parallel efficiency", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_parallel, "  MPI", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_communication, "    Communication", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance, "    Load balance", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance_in, "      within nodes", RATIO, MEASURED),
+        COLUMN(efficiency.mpi_load_balance_out, "      between nodes", RATIO, MEASURED),
+        COLUMN(efficiency.omp_parallel, "  OpenMP", RATIO, MEASURED),
+        COLUMN(efficiency.omp_load_balance, "    Load balance", RATIO, MEASURED),
+        COLUMN(efficiency.omp_scheduling, "    Scheduling", RATIO, MEASURED),
+        COLUMN(efficiency.omp_serialization, "    Serialization", RATIO, MEASURED),
+        COLUMN(efficiency.device_offload, "  Device offload", RATIO, MEASURED),
+        DEVICE_EFFICIENCY_COLUMNS,
+        COLUMN_AS("time.total_s", total_s, NULL, SECONDS, MEASURED),
+        COLUMN_AS("time.useful_s", sums.useful, "Useful work", SECONDS, MEASURED),
+        COLUMN_AS("time.mpi_s", sums.mpi, "In MPI", SECONDS, MEASURED),
+        COLUMN_AS("time.idle_during_mpi_s", sums.idle_during_mpi, "Workers idle during MPI",
+                  SECONDS, MEASURED),
+        COLUMN_AS("time.omp_imbalance_s", sums.imbalance, "OpenMP imbalance", SECONDS, MEASURED),
+        COLUMN_AS("time.omp_scheduling_s", sums.scheduling, "OpenMP scheduling", SECONDS, MEASURED),
+        COLUMN_AS("time.omp_serial_s", idle_in_serial_s, "Workers idle in serial code", SECONDS,
+                  MEASURED),
+        OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
+        COLUMN(ipc, NULL, RATIO, MEASURED),
+        COLUMN(frequency_hz, NULL, NUMBER, MEASURED),
+        COLUMN(events, NULL, EVENTS, NULL),
+        COLUMN_AS("time.gpu_s", sums.gpu, "In the GPU's runtime", SECONDS, MEASURED),
+        COLUMN(devices, NULL, COUNT, NULL),
+        COLUMN(time_error, NULL, SHARE, MODELLED),
+        COLUMN(times_perturbed, NULL, FLAG, NULL),
+        COUNT_ERROR_COLUMN,
+        {0},
+    };
+#undef ROW
+    return TABLE_OF("regions", *rows, columns, .legend = NULL);
+}
+
+static struct table regions_table(const struct analysis *analysis)
+{
+    return region_table(regions_of(analysis));
+}
+
+#define BAR_LENGTH 16
+#define LEFT_WIDTH 50
+
+static text_list efficiency_lines(const struct analysis *analysis, const struct table *table)
+{
+    text_list lines = {0};
+    for (const struct column *column = table->columns; column->key; column++) {
+        bool is_by_node = text_starts_with(column->key, "efficiency.mpi_load_balance_");
+        if (!text_starts_with(column->key, "efficiency.") || !table_has_value(table, 0, column) ||
+            (is_by_node && run_of(analysis)->nodes < 2))
+            continue;
+        double value = *(const double *)table_cell(table, 0, column);
+        int filled = (int)lround(value * BAR_LENGTH);
+        *LIST_ADD(lines) = text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
+                                       "################", BAR_LENGTH - filled, "................");
+    }
+    return lines;
+}
+
+static text_list time_lines(const struct table *table, double total)
+{
+    text_list lines = {0};
+    for (const struct column *column = table->columns; column->key; column++) {
+        if (!text_starts_with(column->key, "time.") || !column->heading)
+            continue;
+        double time = *(const double *)table_cell(table, 0, column);
+        char *duration = text_duration(time);
+        if (time > 0)
+            *LIST_ADD(lines) =
+                text_format("%-28s %9s %5.1f%%", column->heading, duration, 100 * time / total);
+        free(duration);
+    }
+    return lines;
+}
+
+void screen_efficiencies(struct screen *screen, const struct analysis *analysis)
+{
+    struct table table = regions_table(analysis);
+    const struct region_row *row = analysis_region(analysis);
+    text_list left = efficiency_lines(analysis, &table);
+    text_list right = time_lines(&table, row->total_s);
+    char *elapsed =
+             isfinite(row->elapsed_s) ? text_duration(row->elapsed_s) : text_copy("not measured"),
+         *title = text_format("Region %s, %s", row->name, elapsed);
+    char *heading = text_in_columns(title, LEFT_WIDTH - 2);
+    if (row->processes)
+        screen_line(screen, "%s  Time of its %ld thread%s", heading, row->threads,
+                    text_plural(row->threads));
+    else
+        screen_line(screen, "%s  %ld visit%s by %ld thread%s", heading, row->calls,
+                    text_plural(row->calls), row->threads, text_plural(row->threads));
+    for (size_t i = 0; i < MAX(left.count, right.count); i++)
+        screen_line(screen, "%-*s%s", LEFT_WIDTH, i < left.count ? left.items[i] : "",
+                    i < right.count ? right.items[i] : "");
+    text_list_free(&left);
+    text_list_free(&right);
+    free(heading);
+    free(title);
+    free(elapsed);
+}
+
+static void show_regions(struct screen *screen, const struct analysis *analysis,
+                         const struct table *table)
+{
+    struct table others = region_list_table(analysis);
+    screen_efficiencies(screen, analysis);
+    if (table->count > 1) {
+        screen_line(screen, "%s", "");
+        screen_whole_table(screen, &others);
+    }
+}
+
+const struct view regions_view = {"regions", "the efficiency tree and time split of each region",
+                                  .build = regions_table, .show = show_regions, .is_checked = true};

@@ -1,0 +1,24 @@
+/* What the selected samples add up to, in seconds. */
+#pragma once
+
+#include "analysis/analysis.h"
+
+struct weight {
+    int64_t samples;
+    double cpu, useful, blocked;
+    double doubt; /* of a corrected `useful` */
+    double by_level[BUSY_LEVEL_COUNT];
+    double covered; /* of useful, in the ranks and the region that were counted */
+    int64_t covered_samples;
+};
+
+struct weights {
+    struct weight *of; /* each context itself */
+    struct weight total;
+};
+const struct weights *weights_of(const struct analysis *analysis);
+
+void weight_add(struct weight *sum, const struct weight *part);
+
+/* Of the CPU time; NAN without samples. */
+double sampling_error_of(const struct analysis *analysis, const struct weight *part);

@@ -1,0 +1,112 @@
+#include "result/code_rows.h"
+
+#include "model/schema.h"
+#include "result/lists.h"
+
+/* clang-format off */
+#define QUANTITY(label, quantity) FIELD_AS(label, work.of[quantity], SUM)
+#define FLOPS(label, precision)                                                     \
+    QUANTITY(label "_scalar", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_SCALAR), \
+    QUANTITY(label "_128", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_128),       \
+    QUANTITY(label "_256", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_256),       \
+    QUANTITY(label "_512", WORK_FLOPS + precision * WIDTH_COUNT + WIDTH_512)
+#define BY_LEVEL(label, first) \
+    QUANTITY("l1_" label, first), QUANTITY("l2_" label, first + 1), QUANTITY("l3_" label, first + 2)
+
+#define ROW struct result_module
+STORED_TABLE(modules, SCOPE_CATALOGUE, FIELDS(
+    TEXT_FIELD(path, SAME), TEXT_FIELD(build_id, SAME, OPTIONAL),
+    TEXT_FIELD(identity, KEY, OPTIONAL)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_file
+STORED_TABLE(files, SCOPE_CATALOGUE, FIELDS(
+    TEXT_FIELD(path, KEY)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_function
+STORED_TABLE(functions, SCOPE_CATALOGUE, FIELDS(
+    TEXT_FIELD(name, KEY), ONE_OF(kind, FUNCTION_KIND_COUNT, SAME), REFERENCE(module, modules, KEY),
+    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, SAME, OPTIONAL),
+    NUMBER_FIELD(address, SAME, OPTIONAL), FLAG_FIELD(work_differs, SAME)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_loop
+STORED_TABLE(loops, SCOPE_CATALOGUE, FIELDS(
+    REFERENCE(parent, loops, KEY, OPTIONAL), REFERENCE(function, functions, KEY),
+    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, KEY, OPTIONAL),
+    NUMBER_FIELD(end_line, SAME, OPTIONAL),
+    NUMBER_FIELD(address, KEY, OPTIONAL)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_loop_part
+STORED_TABLE(loop_parts, SCOPE_CATALOGUE, FIELDS(
+    REFERENCE(loop, loops, KEY), ONE_OF(kind, PART_KIND_COUNT, KEY), NUMBER_FIELD(address, KEY),
+    FLAG_FIELD(has_trips, KEY), FLAG_FIELD(has_entries, SAME)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_context
+STORED_TABLE(contexts, SCOPE_CATALOGUE, FIELDS(
+    REFERENCE(parent, contexts, KEY, OPTIONAL), REFERENCE(function, functions, KEY),
+    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, KEY, OPTIONAL),
+    FLAG_FIELD(inlined, KEY), REFERENCE(part, loop_parts, KEY, OPTIONAL)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_sample
+STORED_TABLE(samples, SCOPE_POOLED, FIELDS(
+    REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
+    FIELD_AS("activity", state, KEY, .limit = STORED_STATE_COUNT), NUMBER_FIELD(count, SUM),
+    NUMBER_FIELD(cpu, SUM), NUMBER_FIELD(blocked, SUM), FIELD_AS("idle", by_level[BUSY_IDLE], SUM),
+    FIELD_AS("poor", by_level[BUSY_POOR], SUM), FIELD_AS("ok", by_level[BUSY_OK], SUM),
+    FIELD_AS("ideal", by_level[BUSY_IDEAL], SUM), FIELD_AS("over", by_level[BUSY_OVER], SUM),
+    NUMBER_FIELD(gpu_idle, SUM), NUMBER_FIELD(added, SUM), NUMBER_FIELD(doubt, SUM),
+    NUMBER_FIELD(stalled, SUM)));
+#undef ROW
+
+#define ROW struct result_site
+STORED_TABLE(sites, SCOPE_CATALOGUE, FIELDS(
+    TEXT_FIELD(name, KEY), ONE_OF(construct, CONSTRUCT_COUNT, SAME),
+    REFERENCE(function, functions, KEY), REFERENCE(file, files, KEY, OPTIONAL),
+    NUMBER_FIELD(line, KEY, OPTIONAL), NUMBER_FIELD(address, KEY, OPTIONAL),
+    ONE_OF(role, SITE_ROLE_COUNT, SAME)));
+#undef ROW
+
+#define ROW struct result_site_time
+STORED_TABLE(site_times, SCOPE_POOLED, FIELDS(
+    REFERENCE(site, sites, KEY), REFERENCE(thread, threads, KEY), REGION_SET,
+    NUMBER_FIELD(calls, SUM), NUMBER_FIELD(time, SUM), NUMBER_FIELD(bytes, SUM, OPTIONAL),
+    NUMBER_FIELD(imbalance, SUM), NUMBER_FIELD(scheduling, SUM), NUMBER_FIELD(threads, MOST)));
+#undef ROW
+
+#define ROW struct result_site_spread
+STORED_TABLE(site_spreads, SCOPE_RUN, FIELDS(
+    REFERENCE(pool, pools, KEY), REFERENCE(site, sites, KEY),
+    REFERENCE(region, regions, KEY, OPTIONAL), NUMBER_FIELD(ranks, SUM), NUMBER_FIELD(least, LEAST),
+    NUMBER_FIELD(most, MOST), REFERENCE(slowest, processes, SAME)));
+#undef ROW
+
+#define ROW struct result_work
+STORED_TABLE(work, SCOPE_THREAD, FIELDS(
+    REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
+    NUMBER_FIELD(entries, SUM), NUMBER_FIELD(trips, SUM), NUMBER_FIELD(uncounted, SUM),
+    FLOPS("half", PRECISION_HALF), FLOPS("single", PRECISION_SINGLE),
+    FLOPS("double", PRECISION_DOUBLE), QUANTITY("x87", WORK_X87_FLOPS),
+    QUANTITY("fused", WORK_FUSED_FLOPS), QUANTITY("masked", WORK_MASKED_FLOPS),
+    QUANTITY("int_ops", WORK_INT_OPS), QUANTITY("vector_int_ops", WORK_VECTOR_INT_OPS),
+    QUANTITY("bytes_loaded", WORK_BYTES_LOADED), QUANTITY("bytes_stored", WORK_BYTES_STORED),
+    QUANTITY("local_bytes", WORK_LOCAL_BYTES), QUANTITY("instructions", WORK_INSTRUCTIONS),
+    QUANTITY("loads", WORK_LOADS), QUANTITY("stores", WORK_STORES),
+    QUANTITY("branches", WORK_BRANCHES), QUANTITY("fp_instructions", WORK_FP_INSTRUCTIONS),
+    QUANTITY("traceable", WORK_TRACEABLE), QUANTITY("simulated", WORK_SIMULATED),
+    BY_LEVEL("misses", WORK_MISSES), BY_LEVEL("write_backs", WORK_WRITE_BACKS),
+    BY_LEVEL("doubts", WORK_DOUBTS), QUANTITY("inserted", WORK_INSERTED),
+    QUANTITY("traced", WORK_TRACED), QUANTITY("doubted_operations", WORK_DOUBTED_OPERATIONS),
+    QUANTITY("doubted_bytes", WORK_DOUBTED_BYTES)), .is_joined = true);
+#undef ROW
+
+#define ROW struct result_source_line
+STORED_TABLE(source_lines, SCOPE_CATALOGUE, FIELDS(
+    REFERENCE(file, files, KEY), NUMBER_FIELD(line, KEY),
+    TEXT_FIELD(text, SAME)), .is_joined = true);
+#undef ROW
+/* clang-format on */

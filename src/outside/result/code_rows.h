@@ -1,0 +1,109 @@
+/* The rows that name the program's code, and what several sources find there: samples, calls and
+ * work. The rules of result/result.h hold. */
+#pragma once
+
+#include "metrics/work.h"
+#include "model/states.h"
+#include <stdint.h>
+
+/* The values of enumerations are stored. Only ever add to their ends. */
+
+enum busy_level { BUSY_IDLE, BUSY_POOR, BUSY_OK, BUSY_IDEAL, BUSY_OVER, BUSY_LEVEL_COUNT };
+
+/* All but the first name time that has no code of the program's own. */
+enum function_kind {
+    FUNCTION_CODE,
+    FUNCTION_MPI,
+    FUNCTION_OPENMP,
+    FUNCTION_OTHER,
+    FUNCTION_GPU,
+    FUNCTION_KIND_COUNT
+};
+
+enum construct { CONSTRUCT_MPI, CONSTRUCT_PARALLEL, CONSTRUCT_TASK, CONSTRUCT_COUNT };
+
+/* What the calls of a site are for, where that changes what their time means. */
+enum site_role {
+    SITE_ORDINARY,
+    SITE_SETS_UP, /* starts or ends MPI, and so lies outside Global */
+    SITE_FILE_IO,
+    SITE_SPAWNS,
+    SITE_ROLE_COUNT
+};
+
+struct result_module {
+    char *path, *build_id;
+    char *identity; /* the same for the same file, wherever it lies */
+};
+
+struct result_file {
+    char *path;
+};
+
+struct result_function {
+    char *name;
+    int64_t kind, module, file, line;
+    int64_t address;      /* in the module; NONE if only seen inlined */
+    int64_t work_differs; /* or may, between two runs that were joined */
+};
+
+/* A loop of the source, or of the machine code where there are no lines. */
+struct result_loop {
+    int64_t parent, function, file, line, end_line;
+    int64_t address; /* only without a line */
+};
+
+/* One of the machine loops that a source loop became. */
+struct result_loop_part {
+    int64_t loop, kind, address;
+    int64_t has_trips, has_entries;
+};
+
+/* A node of the calling-context tree: a line of a function. Its parent comes before it. */
+struct result_context {
+    int64_t parent, function, file, line, inlined;
+    int64_t part; /* the innermost loop, of this function or of those that it is inlined in */
+};
+
+struct result_sample {
+    int64_t thread, context, region_set, state;
+    int64_t count, cpu;
+    int64_t blocked; /* time asleep just before these samples */
+    int64_t by_level[BUSY_LEVEL_COUNT];
+    int64_t gpu_idle; /* of cpu: while no device of the process worked */
+    /* What counting added. It is part of `cpu` unless the run is corrected. */
+    int64_t added, doubt;
+    int64_t stalled; /* of that, what was measured: translating and tracing, which come in bursts */
+};
+
+struct result_site {
+    char *name;
+    int64_t construct, function, file, line, address, role;
+};
+
+struct result_site_time {
+    int64_t site, thread, region_set;
+    int64_t calls, time, bytes, imbalance, scheduling, threads;
+};
+
+/* A site's time over the members of a pool that made the call. */
+struct result_site_spread {
+    int64_t pool, site;
+    int64_t region;                      /* NONE for the whole run */
+    int64_t ranks, least, most, slowest; /* the last is a process */
+};
+
+/* What a thread executed at a line. Its context starts at the function that the code is in, with no
+ * callers. Where the context has a loop, `entries` and `trips` are that loop's; else `entries` are
+ * calls of the function. */
+struct result_work {
+    int64_t thread, context, region_set;
+    int64_t entries, trips;
+    int64_t uncounted; /* sampled time outside the counter */
+    struct work work;
+};
+
+struct result_source_line {
+    char *text;
+    int64_t file, line;
+};

@@ -1,0 +1,165 @@
+/* The rows that describe a run: its processes, threads and regions, and their times. The rules of
+ * result/result.h hold. */
+#pragma once
+
+#include "base/memory.h"
+#include "metrics/gpus.h"
+#include "model/states.h"
+#include <stdint.h>
+
+#define TIMELINE_BUCKETS 64
+#define GLOBAL_REGION 0
+
+/* The values of enumerations are stored. Only ever add to their ends. */
+
+enum fate {
+    FATE_EXITED,
+    FATE_REPLACED, /* by exec */
+    FATE_KILLED,
+    FATE_ABORTED, /* called MPI_Abort */
+    FATE_QUIT,    /* a rank that called _exit before MPI_Finalize */
+    FATE_RUNNING,
+    FATE_COUNT
+};
+
+enum thread_role { ROLE_MAIN, ROLE_WORKER, ROLE_OTHER, ROLE_COUNT };
+
+enum run_kind {
+    RUN_NATIVE,
+    RUN_COUNTED,   /* its times are perturbed */
+    RUN_JOINED,    /* a native run's times, and a counted run's work */
+    RUN_MACHINE,   /* only roofs */
+    RUN_CORRECTED, /* a counted run, with what counting added taken out of its times */
+    RUN_KIND_COUNT
+};
+
+/* What a run is known to have missed, so that its efficiencies would be wrong. */
+enum unseen {
+    UNSEEN_MPI = 1,
+    UNSEEN_OPENMP = 2,
+    UNSEEN_GPU = 4,
+    UNSEEN_PROCESSES = 8,
+    UNSEEN_TIES = 16, /* between jobs that ran at once */
+};
+
+/* The work of two runs that were joined. */
+enum difference { DIFFERS_NOWHERE, DIFFERS_IN_PART, DIFFERS_ANYWHERE, DIFFERENCE_COUNT };
+
+struct result_run {
+    char *id, *command, *eaves_version;
+    int64_t exit_code, complete;
+    int64_t started; /* since 1970 */
+    int64_t elapsed, sample_period;
+    int64_t kind, counts_complete, exact_masks;
+    char *counted_region;
+    int64_t unseen;       /* a set of enum unseen */
+    int64_t added, doubt; /* what a corrected run took beyond `elapsed`, and the error of that; NONE
+                             if only its samples could be corrected */
+    int64_t work_differs; /* an enum difference */
+};
+
+struct result_node {
+    char *name;
+    int64_t cores, cpus;    /* that the run's threads were allowed */
+    int64_t available_cpus; /* that they could have been given */
+    char *cpu_model;
+};
+
+struct result_process {
+    char *name;
+    int64_t node, pid, rank, world_size;
+    int64_t job; /* processes of one MPI_COMM_WORLD share it; NONE keeps one out of efficiencies */
+    int64_t started; /* after the run's start */
+    int64_t elapsed, startup, shutdown;
+    int64_t fate, exit_code, signal;
+    int64_t last_site;    /* the MPI call that the main thread was in at the end */
+    int64_t last_context; /* its last sample */
+    int64_t program;      /* its module */
+    int64_t is_counted;
+    int64_t pool;         /* that has its threads, or that it stands for */
+    int64_t most_threads; /* alive at once; 0 if that is not known */
+};
+
+/* In a large job, most processes have no threads of their own. Their rows by thread are added up,
+ * by role, in the threads of one more process, which has no rank, no job and no times. */
+struct result_pool {
+    int64_t process, members;
+    int64_t first_rank, last_rank; /* NONE for processes without MPI, which share a name */
+};
+
+/* The rows that a member had before they were pooled, for a report of that rank. See
+ * result/packing.h. */
+struct result_packed_process {
+    int64_t process;
+    int64_t is_whole; /* else it has only samples, and the light ones lack their callers */
+    byte_list rows;
+};
+
+struct result_thread {
+    char *cpus;
+    int64_t process, tid, role;
+    int64_t lives; /* how many threads, one after another, share this row */
+    int64_t cpu, preempted;
+    int64_t pooled; /* how many rows it is the sum of; 0 outside a pool */
+};
+
+struct result_region {
+    char *name;
+    int64_t has_stray_end, was_left_open;
+};
+
+/* Samples and sites are keyed by the set of regions that were open. */
+struct result_region_member {
+    int64_t region_set, region;
+};
+
+struct result_process_time {
+    int64_t process, region, calls, elapsed, threads;
+    int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
+    int64_t resets, mpi_calls, parallel_regions, tasks;
+    int64_t cycles, instructions; /* of the useful time */
+    int64_t gpu, gpu_calls;
+    int64_t doubt; /* of a corrected `elapsed` */
+};
+
+struct result_thread_time {
+    int64_t thread;
+    int64_t region; /* NONE for the thread's whole life */
+    int64_t
+        calls; /* of the thread's own visits; NONE in a row for those that covered its process */
+    int64_t time[STORED_STATE_COUNT];
+};
+
+struct result_bucket {
+    int64_t thread, bucket, cpu;
+    int64_t time[STORED_STATE_COUNT];
+};
+
+/* A device as one process saw it. Its peaks are per second, from its attributes. */
+struct result_gpu {
+    char *name;
+    int64_t process, interface, number;
+    int64_t identity; /* the same for all processes that shared it */
+    double dp_flops, sp_flops, bandwidth;
+};
+
+/* See struct gpu_use. A device that did nothing in a region has no row. */
+struct result_gpu_time {
+    int64_t gpu, region;
+    int64_t own[DEVICE_STATE_COUNT], first[DEVICE_STATE_COUNT];
+};
+
+struct result_warning {
+    char *text;
+    char *code; /* what programs know it by; NULL in a result of format 3 */
+};
+
+struct result_tag {
+    char *key, *value;
+};
+
+/* Of one set, in a list that is sorted by set. */
+#define EACH_MEMBER(member, members, set)                                                  \
+    for (const struct result_region_member *member = LIST_FLOOR(members, (uint64_t)(set)); \
+         member && member->region_set == (set);                                            \
+         member = member == (members).items ? NULL : member - 1)

@@ -1,0 +1,136 @@
+#include "passes/timeline/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/run.h"
+#include "analysis/threads.h"
+#include "base/text.h"
+#include "sources/gpu/devices.h"
+#include "sources/gpu/gpu.h"
+
+#define SHOWN_STATE(name, key, label, letter, ...) {#key, label, letter},
+const struct shown_state shown_states[SHOWN_STATE_COUNT] = {
+    {"useful", "useful", '#'}, {"blocked", "useful, off the CPU", '_'}, EACH_STATE(SHOWN_STATE)};
+
+const char *shown_state_name(const struct analysis *analysis, int state)
+{
+    return analysis_keep(analysis, text_capitalised(shown_states[state].label));
+}
+
+static int compare_buckets(const void *left, const void *right)
+{
+    const struct timeline_row *a = left, *b = right;
+    if (a->rank != b->rank)
+        return COMPARE((uint64_t)a->rank, (uint64_t)b->rank);
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->start_s, b->start_s);
+}
+
+struct timeline_row timeline_row_of(const struct result *result, const struct result_bucket *bucket)
+{
+    double length = seconds(result->runs.items->elapsed) / TIMELINE_BUCKETS;
+    int64_t threads = result_thread_weight(result, bucket->thread);
+    double cpu = seconds(bucket->cpu / threads);
+    struct result_thread_time time = {.thread = bucket->thread};
+    for (int state = 0; state < STORED_STATE_COUNT; state++)
+        time.time[state] = bucket->time[state] / threads;
+    struct thread_row thread = thread_row_of(result, &time);
+    struct timeline_row row = {thread.id,
+                               thread.rank,
+                               thread.tid,
+                               bucket->bucket,
+                               (double)bucket->bucket * length,
+                               length,
+                               thread.useful_s,
+                               cpu,
+                               .off_cpu_s = fmax(thread.lifetime_s - cpu, 0)};
+    double unlisted = thread.states[STATE_USEFUL] + thread.states[STATE_TEAM_USEFUL];
+    memcpy(row.states, thread.states, sizeof row.states);
+    row.states[SHOWN_OFF_CPU] = fmax(unlisted - cpu, 0);
+    row.states[SHOWN_ON_CPU] = unlisted - row.states[SHOWN_OFF_CPU];
+    return row;
+}
+
+int commonest_state(const struct timeline_row *row)
+{
+    int longest = 0;
+    for (int state = 1; state < SHOWN_STATE_COUNT; state++)
+        longest = row->states[state] > row->states[longest] ? state : longest;
+    return longest;
+}
+
+static struct table timeline_table(const struct analysis *analysis)
+{
+#define ROW struct timeline_row
+    static const struct column columns[] = {
+        COLUMN_AS("thread", id, NULL, ID, NULL),
+        COLUMN(rank, NULL, ID, NULL),
+        COLUMN(tid, NULL, ID, NULL),
+        COLUMN(bucket, NULL, ID, NULL),
+        COLUMN(start_s, NULL, SECONDS, NULL),
+        COLUMN(length_s, NULL, SECONDS, NULL),
+        COLUMN(useful_s, NULL, SECONDS, MEASURED),
+        FIRST_STATES(STATE_COLUMN) COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
+        COLUMN(off_cpu_s, NULL, SECONDS, SAMPLED),
+        LATER_STATES(STATE_COLUMN){0},
+    };
+#undef ROW
+    LIST(struct timeline_row) rows = {0};
+    LIST_EACH (bucket, analysis->result->timeline)
+        if (selects_thread(analysis, bucket->thread))
+            *LIST_ADD(rows) = timeline_row_of(analysis->result, bucket);
+    LIST_SORT(rows, compare_buckets);
+    return OWNED_TABLE(analysis, "timeline", rows, columns,
+                       .when_empty = "No thread was measured.");
+}
+
+/* Of the states that the rows have. */
+static void show_letters(struct screen *screen, const struct table *table)
+{
+    const struct timeline_row *rows = table->rows;
+    char *legend = NULL;
+    for (int state = 0; state < SHOWN_STATE_COUNT; state++) {
+        size_t row = 0;
+        while (row < table->count && commonest_state(&rows[row]) != state)
+            row++;
+        if (row < table->count)
+            text_append(&legend, "%c %s   ", shown_states[state].letter, shown_states[state].label);
+    }
+    screen_paragraph(screen, "", legend, SIZE_MAX);
+    free(legend);
+}
+
+static void show_timeline(struct screen *screen, const struct analysis *analysis,
+                          const struct table *table)
+{
+    size_t limit = screen->limit;
+    const struct timeline_row *row = table->rows, *end = row + table->count;
+    char *elapsed = text_duration(run_of(analysis)->elapsed_s);
+    screen_line(screen, "%6s %8s  %-*s%12s", "Rank", "Thread", TIMELINE_BUCKETS - 10, "0 s",
+                elapsed);
+    free(elapsed);
+    for (size_t lanes = 0; row < end && (!limit || lanes < limit); lanes++) {
+        const struct timeline_row *first = row;
+        char lane[TIMELINE_BUCKETS];
+        memset(lane, ' ', sizeof lane);
+        for (; row < end && row->id == first->id; row++)
+            lane[row->bucket] = shown_states[commonest_state(row)].letter;
+        screen_line(screen, "%6s %8ld  |%.*s|",
+                    first->rank == NONE ? "-" : analysis_text(analysis, "%ld", first->rank),
+                    first->tid, TIMELINE_BUCKETS, lane);
+    }
+    if (row < end)
+        screen_line(screen, "More threads follow; --limit 0 shows all.");
+    screen_line(screen, "%s", "");
+    show_letters(screen, table);
+    if (gpus_of(analysis)->rows.count) {
+        screen_line(screen, "%s", "");
+        screen_gpu_lanes(screen, analysis, limit);
+    }
+}
+
+const struct view timeline_view = {"timeline", "each thread's states over the run",
+                                   .build = timeline_table, .show = show_timeline,
+                                   .left_out_of = PAGE};
+
+const struct source timeline_pass = {.views = VIEWS(&timeline_view)};

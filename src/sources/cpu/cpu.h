@@ -1,0 +1,16 @@
+/* The parts of this source; see model/source.h. */
+#pragma once
+
+#include "model/view.h"
+
+void fold_samples(struct fold *fold, void *unused);
+
+extern const struct view functions_view, modules_view, lines_view, utilisation_view, top_down_view,
+    bottom_up_view, top_down_loops_view, bottom_up_loops_view, quality_view;
+
+void rule_placement(const struct analysis *analysis, struct conclusions *conclusions);
+void rule_off_cpu(const struct analysis *analysis, struct conclusions *conclusions);
+void rule_measurement(const struct analysis *analysis, struct conclusions *conclusions);
+
+/* Also adds each function's part to `by_function`. */
+double useful_time_without_lines(const struct analysis *analysis, double *by_function);

@@ -1,0 +1,13 @@
+/* CPU time, from samples of each thread's stack. */
+#include "segment/layout.h"
+#include "sources/cpu/cpu.h"
+
+const struct source cpu_source = {
+    .losses = LOSSES(
+        LOSS_KIND(TIMER, "Some threads got no sampling timer, so their CPU time is under [not "
+                         "sampled]. Raise `ulimit -i` to 256 more than the threads on a node.")),
+    .fold = fold_samples,
+    .rules = RULES({rule_placement, 0}, {rule_off_cpu, 0}, {rule_measurement, BEARS_ALL}),
+    .views = VIEWS(&functions_view, &modules_view, &lines_view, &top_down_view, &bottom_up_view,
+                   &top_down_loops_view, &bottom_up_loops_view, &utilisation_view, &quality_view),
+};

@@ -1,0 +1,99 @@
+#include "sources/gpu/kernel_work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "cuda/roofline_metrics.h"
+#include "sources/gpu/tables.h"
+
+#define BYTES PRECISION_COUNT
+
+#define FLOPS_OF(letter, precision)                                                       \
+    {FLOP_METRIC(letter "add"), precision, 1}, {FLOP_METRIC(letter "mul"), precision, 1}, \
+    {                                                                                     \
+        FLOP_METRIC(letter "fma"), precision, 2                                           \
+    }
+static const struct {
+    const char *metric;
+    int amount, factor;
+} terms[] = {FLOPS_OF("h", PRECISION_HALF),
+             FLOPS_OF("f", PRECISION_SINGLE),
+             FLOPS_OF("d", PRECISION_DOUBLE),
+             {BYTES_METRIC, BYTES, 1}};
+
+struct tally {
+    double values[LENGTH(terms)], calls[LENGTH(terms)];
+};
+
+struct tallies {
+    struct map places; /* by kernel and device, or NONE for all */
+    LIST(struct tally) list;
+};
+
+static void add_to(struct tallies *tallies, int64_t device, size_t term,
+                   const struct result_gpu_count *count)
+{
+    struct tally *tally = LIST_AT(tallies->list, &tallies->places, KEY(count->kernel, device), {0});
+    tally->values[term] += count->value;
+    tally->calls[term] += (double)count->counted_calls;
+}
+
+static struct tallies add_up(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    struct tallies tallies = {0};
+    struct map rows = {0};
+    LIST_EACH (gpu, result->gpus)
+        *map_at(&rows, KEY(gpu->process, gpu->interface, gpu->number)) =
+            gpus_of(analysis)->row_of[gpu - result->gpus.items];
+    LIST_EACH (count, result->gpu_counts) {
+        int64_t row = map_get(&rows, KEY(result->threads.items[count->thread].process,
+                                         count->interface, count->number));
+        for (size_t term = 0;
+             row != NONE && count->metric && count->value >= 0 && term < LENGTH(terms); term++) {
+            if (count->kernel != NONE && !strcmp(count->metric, terms[term].metric)) {
+                add_to(&tallies, gpus_of(analysis)->rows.items[row].id, term, count);
+                add_to(&tallies, NONE, term, count);
+            }
+        }
+    }
+    map_free(&rows);
+    return tallies;
+}
+
+static int64_t whole_or_none(double amount)
+{
+    return amount >= 0 && amount < 0x1p63 ? llround(amount) : NONE;
+}
+
+/* Launches that were not counted are taken to be like those that were. */
+static void fill(struct operation_row *row, const struct tally *tally)
+{
+    double amounts[BYTES + 1] = {0}, flops = 0;
+    row->is_whole = true;
+    for (size_t term = 0; term < LENGTH(terms); term++) {
+        amounts[terms[term].amount] += terms[term].factor * tally->values[term] *
+                                       share_of((double)row->calls, tally->calls[term]);
+        row->is_whole &= tally->calls[term] == (double)row->calls;
+    }
+    for (int precision = 0; precision < PRECISION_COUNT; precision++) {
+        row->precision_flops[precision] = whole_or_none(amounts[precision]);
+        flops += amounts[precision];
+    }
+    row->flops = whole_or_none(flops);
+    row->bytes = whole_or_none(amounts[BYTES]);
+}
+
+void add_kernel_work(const struct analysis *analysis, operation_list *kernels)
+{
+    struct tallies tallies = add_up(analysis);
+    LIST_EACH (row, *kernels) {
+        int64_t place =
+            map_get(&tallies.places, KEY(row->kernel, row->devices ? NONE : row->device));
+        if (place != NONE && tallies.list.items)
+            fill(row, &tallies.list.items[place]);
+    }
+    map_free(&tallies.places);
+    free(tallies.list.items);
+}

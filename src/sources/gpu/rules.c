@@ -1,0 +1,282 @@
+/* Where the devices' time goes, other than to kernels: to imbalance, to copies, or to idling. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/conclusions.h"
+#include "analysis/culprits.h"
+#include "analysis/sites.h"
+#include "base/text.h"
+#include "sources/gpu/gpu.h"
+#include "sources/gpu/operations.h"
+#include "sources/gpu/tables.h"
+
+#define TINY_KERNEL 20e-6
+#define MANY_TINY_KERNELS 1000
+#define LONGEST_LAUNCH 100e-6 /* of idle time that one launch can explain */
+#define MANY_WAITS 100
+#define LONGEST_WAIT_COST 1e-3 /* likewise */
+
+static const struct finding_kind gpu_imbalance_kind = {"gpu_imbalance", "GPU imbalance"};
+static const struct finding_kind gpu_copies_kind = {"gpu_copies", "copies"};
+static const struct finding_kind gpu_tiny_kernels_kind = {"gpu_tiny_kernels", "tiny kernels"};
+static const struct finding_kind gpu_synchronisation_kind = {"gpu_synchronisation",
+                                                             "needless synchronisation"};
+static const struct finding_kind gpu_idle_kind = {"gpu_idle", "idle GPU"};
+
+static const struct operation_row *longest_launch(const struct analysis *analysis, bool of_kernel)
+{
+    LIST_EACH (launch, operations_of(analysis)->launches)
+        if ((launch->kind == OPERATION_KERNEL) == of_kernel)
+            return launch;
+    return NULL;
+}
+
+static void find_imbalance(const struct analysis *analysis, struct conclusions *conclusions,
+                           const struct pop_sums *sums)
+{
+    double share = share_of(sums->most_computing - sums->device_computing, sums->device_capacity);
+    const struct gpu_row *most = gpus_of(analysis)->rows.items, *least = most;
+    const struct operation_row *worst = NULL;
+    double worst_excess = 0, gain = notable_gain(analysis, share);
+    LIST_EACH (gpu, gpus_of(analysis)->rows) {
+        most = gpu->computing_s > most->computing_s ? gpu : most;
+        least = gpu->computing_s < least->computing_s ? gpu : least;
+    }
+    LIST_EACH (kernel, operations_of(analysis)->kernel_totals) {
+        double excess = kernel->most_s - kernel->time_s / (double)gpus_of(analysis)->rows.count;
+        if (kernel->device == most->id && excess > worst_excess) {
+            worst = kernel;
+            worst_excess = excess;
+        }
+    }
+    if (gain && worst)
+        add_finding(
+            conclusions,
+            (struct finding){
+                &gpu_imbalance_kind,
+                analysis_text(analysis, ": %s has more work than the rest", most->label),
+                analysis_text(
+                    analysis,
+                    "Kernels run for %s there and for %s on %s. The one that differs most is %s.",
+                    duration_text(analysis, most->computing_s),
+                    duration_text(analysis, least->computing_s), least->label, worst->name),
+                "Divide the work evenly among the devices, and give each the same number of ranks.",
+                worst->place, .gain_s = gain});
+}
+
+static void find_copies(const struct analysis *analysis, struct conclusions *conclusions,
+                        const struct pop_sums *sums)
+{
+    double share = share_of(sums->most_active - sums->most_computing, sums->device_capacity),
+           gain = notable_gain(analysis, share);
+    const struct operation_row *copy = longest_launch(analysis, false);
+    if (!gain || !copy)
+        return;
+    const char *size =
+        copy->bytes > 0
+            ? analysis_text(analysis, " of %s each",
+                            analysis_keep(analysis, text_bytes(copy->bytes / MAX(copy->calls, 1))))
+            : "";
+    add_finding(
+        conclusions,
+        (struct finding){
+            &gpu_copies_kind,
+            analysis_text(analysis, ": for %.0f%% of the time the GPU only moves data",
+                          100 * share),
+            analysis_text(
+                analysis, "%s here takes %s, in %ld call%s%s. Kernels take %.0f%% of the time.",
+                copy->name, duration_text(analysis, copy->time_s), copy->calls,
+                text_plural(copy->calls), size, 100 * sums->most_computing / sums->device_capacity),
+            "Keep the data on the device between kernels, or copy from pinned memory on a second "
+            "stream while kernels run.",
+            copy->place, .gain_s = gain});
+}
+
+/* These three explain idle time, and return how much of it. */
+
+static double find_tiny_kernels(const struct analysis *analysis, struct conclusions *conclusions,
+                                double idle)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct operation_row *commonest = NULL;
+    double launches = 0;
+    LIST_EACH (kernel, operations_of(analysis)->kernel_totals) {
+        if (kernel->mean_s >= TINY_KERNEL)
+            continue;
+        launches += (double)kernel->calls / (double)gpus_of(analysis)->rows.count;
+        commonest = !commonest || kernel->calls > commonest->calls ? kernel : commonest;
+    }
+    double cost =
+        fmin(fmin(idle, launches * LONGEST_LAUNCH), region->sums.gpu / (double)region->processes);
+    double gain = notable_gain(analysis, cost / region->elapsed_s);
+    if (!gain || !commonest || launches < MANY_TINY_KERNELS)
+        return 0;
+    add_finding(
+        conclusions,
+        (struct finding){
+            &gpu_tiny_kernels_kind,
+            analysis_text(analysis, ": %.0f launches on each GPU last under 20 us", launches),
+            analysis_text(analysis,
+                          "The device idles for %s. There are %ld launches, of %s each, of %s.",
+                          duration_text(analysis, idle), commonest->calls,
+                          duration_text(analysis, commonest->mean_s), commonest->name),
+            "Fuse these kernels, give each launch more work, or launch them as a graph.",
+            commonest->place, .gain_s = gain});
+    return gain;
+}
+
+static bool is_wait(const char *call)
+{
+    return strstr(call, "Synchronize") || !strcmp(call, "clFinish") ||
+           !strcmp(call, "clWaitForEvents") || !strcmp(call, "acc wait");
+}
+
+/* A host needs to wait only before it reads a result, or hands one to MPI. */
+static double reasons_to_wait(const struct analysis *analysis)
+{
+    double reasons = 0;
+    LIST_EACH (copy, operations_of(analysis)->copies)
+        reasons += copy->kind == OPERATION_TO_HOST || copy->kind == OPERATION_COPY
+                       ? (double)copy->calls
+                       : 0;
+    LIST_EACH (site, sites_of(analysis)->mpi)
+        reasons += (double)site->calls;
+    return reasons;
+}
+
+static double find_needless_waits(const struct analysis *analysis, struct conclusions *conclusions,
+                                  double idle)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct operation_row *commonest = NULL;
+    double waits = 0, waiting = 0, reasons = reasons_to_wait(analysis);
+    LIST_EACH (call, operations_of(analysis)->gpu_calls) {
+        if (!is_wait(call->name))
+            continue;
+        waits += (double)call->calls;
+        waiting += call->time_s;
+        commonest = !commonest || call->calls > commonest->calls ? call : commonest;
+    }
+    double needless = (waits - reasons) / (double)region->processes;
+    double cost =
+        fmin(fmin(idle, needless * LONGEST_WAIT_COST), waiting / (double)region->processes);
+    double gain = notable_gain(analysis, cost / region->elapsed_s);
+    if (!gain || !commonest || needless < MANY_WAITS || waits < 2 * reasons)
+        return 0;
+    add_finding(
+        conclusions,
+        (struct finding){
+            &gpu_synchronisation_kind,
+            analysis_text(analysis, ": the host waits for the GPU %.0f times", waits),
+            analysis_text(analysis,
+                          "%s is called %ld times here, against %.0f copies to the host and MPI "
+                          "calls. The device idles for %s.",
+                          commonest->name, commonest->calls, reasons,
+                          duration_text(analysis, idle)),
+            "Wait only before the host reads a result; work on one stream stays in order without "
+            "that.",
+            commonest->place, .gain_s = gain});
+    return gain;
+}
+
+static double time_beside_idle_device(const struct analysis *analysis,
+                                      const struct result_sample *sample, const void *callers)
+{
+    return is_counted_thread(analysis->result, sample->thread) ||
+                   ((const bool *)callers)[sample->thread]
+               ? seconds(sample->gpu_idle)
+               : 0;
+}
+
+/* A driver's own threads are not the program's code. */
+static struct culprit host_code(const struct analysis *analysis)
+{
+    bool *callers = NEW(bool, analysis->result->threads.count);
+    LIST_EACH (call, analysis->result->gpu_calls)
+        callers[call->thread] = true;
+    struct culprit culprit = find_culprit(analysis, time_beside_idle_device, callers);
+    free(callers);
+    return culprit;
+}
+
+static const struct operation_row *longest_other_call(const struct analysis *analysis)
+{
+    LIST_EACH (call, operations_of(analysis)->gpu_calls) {
+        bool launches = false;
+        LIST_EACH (launch, operations_of(analysis)->launches)
+            launches |= launch->call == call->name;
+        if (!launches && !is_wait(call->name))
+            return call;
+    }
+    return NULL;
+}
+
+/* The largest of three: the host's own code, a call that sets the device up, and MPI. */
+static void explain_idling(const struct analysis *analysis, struct finding *finding,
+                           double *explained)
+{
+    const struct region_row *region = analysis_region(analysis);
+    double processes = (double)region->processes, teams = (double)region->threads / processes;
+    struct culprit culprit = host_code(analysis);
+    const struct operation_row *call = longest_other_call(analysis);
+    double computing = culprit.score / teams, calling = call ? call->time_s : 0,
+           talking = sites_of(analysis)->mpi.count ? region->sums.mpi : 0;
+    double most = fmax(computing, fmax(calling, talking));
+    if (!(most / processes > *explained))
+        return;
+    *explained = most / processes;
+    const char *time = duration_text(analysis, *explained);
+    if (most == computing) {
+        finding->place = culprit.place;
+        finding->evidence = analysis_text(analysis, "The host meanwhile computes for %s in %s.",
+                                          time, culprit.place.function);
+        finding->action =
+            "Offload this code too, or launch the next kernels before it so that both run at once.";
+    } else if (call && most == calling) {
+        finding->place = call->place;
+        finding->evidence =
+            analysis_text(analysis, "The host spends %s in %s, which gives the device no work.",
+                          time, call->name);
+        finding->action = "Make this call once, outside the loop; if it is start-up, measure a "
+                          "longer run or a region.";
+    } else {
+        finding->place =
+            communication_site(analysis) ? communication_site(analysis)->place : finding->place;
+        finding->evidence = analysis_text(analysis, "Each rank spends %s in MPI.", time);
+        finding->action =
+            "Launch the kernels that need no halo before the exchange, so that both run at once.";
+    }
+}
+
+static void find_idling(const struct analysis *analysis, struct conclusions *conclusions,
+                        double idle, double explained_otherwise)
+{
+    double share = idle / analysis_region(analysis)->elapsed_s, explained = idle / 4;
+    const struct operation_row *kernel = longest_launch(analysis, true);
+    struct finding finding = {&gpu_idle_kind,
+                              analysis_text(analysis,
+                                            ": even the busiest has no work for %.0f%% of the time",
+                                            100 * share),
+                              "No one part of the host's work explains it.",
+                              "Look for I/O or sleep in the timeline and gpu-calls views.",
+                              kernel ? kernel->place : (struct place){NULL, NULL, NONE},
+                              .gain_s = notable_gain(analysis, share)};
+    if (!finding.gain_s)
+        return;
+    explain_idling(analysis, &finding, &explained);
+    if (explained > idle / 4 || explained_otherwise < idle / 2)
+        add_finding(conclusions, finding);
+}
+
+void rule_gpu(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    const struct region_row *region = analysis_region(analysis);
+    if (!region->devices || !gpus_of(analysis)->rows.count)
+        return;
+    double idle = (1 - region->efficiency.gpu_orchestration) * region->elapsed_s;
+    find_imbalance(analysis, conclusions, &region->sums);
+    find_copies(analysis, conclusions, &region->sums);
+    double explained = find_tiny_kernels(analysis, conclusions, idle);
+    find_idling(analysis, conclusions, idle,
+                fmax(explained, find_needless_waits(analysis, conclusions, idle)));
+}

@@ -1,0 +1,85 @@
+/* Names the samples that fell in MPI, and looks for waiting that no wrapper saw. */
+#include <fnmatch.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "merge/fold.h"
+#include "merge/review.h"
+#include "sources/mpi/mpi.h"
+
+int64_t mpi_call_context(struct fold *fold, const struct segment_tally *tally)
+{
+    if (!state_is_mpi(tally->state))
+        return NONE;
+    const struct segment_site *site = segment_reader_get(fold->reader, BLOCK_SITES, tally->site);
+    return catalogue_label(fold->catalogue, fold_frame_context(fold, tally->frame), FUNCTION_MPI,
+                           site ? site->name : "[MPI]");
+}
+
+static enum whereabouts place_in_mpi(const struct result *result,
+                                     const struct result_function *function)
+{
+    const char *name = function->name;
+    bool is_library =
+        text_starts_with(path_base(result->modules.items[function->module].path), "libmpi");
+    if (function->kind != FUNCTION_CODE)
+        return ELSEWHERE;
+    if (text_matches(name, is_library ? "?(p|o)mpi_*" : "pmpi_*", FNM_CASEFOLD) &&
+        text_matches(name, "*_@(wti*|pcontrol*|aint_*|t_*|*f2c*|*c2f*)", FNM_CASEFOLD))
+        return IN_UNTIMED_CALL;
+    if (text_matches(name, is_library ? "?(p)mpi_*" : "pmpi_*", FNM_CASEFOLD))
+        return IN_CALL;
+    return text_matches(name, "@(MPIR_|ompi_coll|ompi_request_default)*", 0) ? IN_INTERNALS
+                                                                             : ELSEWHERE;
+}
+
+struct lifetime {
+    int64_t start, end;
+};
+
+/* The clocks of two nodes may differ by a little. */
+static int64_t count_overlapping_jobs(const struct result *result)
+{
+    LIST(struct lifetime) jobs = {0};
+    LIST_EACH (process, result->processes)
+        if (!process->rank)
+            *LIST_ADD(jobs) =
+                (struct lifetime){process->started, process->started + process->elapsed};
+    LIST_SORT(jobs, list_compare_keys);
+    int64_t overlaps = 0, latest_end = 0;
+    LIST_EACH (job, jobs) {
+        overlaps += latest_end - job->start > MIN((job->end - job->start) / 4, SECOND);
+        latest_end = MAX(latest_end, job->end);
+    }
+    free(jobs.items);
+    return overlaps ? overlaps + 1 : 0;
+}
+
+static void review_ties(struct result *result)
+{
+    bool spawns = false;
+    LIST_EACH (site, result->sites)
+        spawns |= site->role == SITE_SPAWNS;
+    int64_t jobs = count_overlapping_jobs(result);
+    if (spawns)
+        result_warn(result, UNSEEN("spawned_ranks", UNSEEN_TIES),
+                    "The job spawned ranks, and eaves does not see how parents and children wait "
+                    "for each other.");
+    else if (jobs)
+        result_warn(result, UNSEEN("several_jobs", UNSEEN_TIES),
+                    "%ld separate MPI jobs ran at once, each with its own rank 0. If they were "
+                    "meant as one, use the launcher of the program's own MPI; else give each an "
+                    "`eaves run`.",
+                    jobs);
+}
+
+void review_mpi(const struct review *review, void *unused)
+{
+    (void)unused;
+    const struct watched_library mpi = {
+        "MPI", "Link MPI dynamically, call it by its MPI_ names, and do not use --no-mpi.",
+        CONSTRUCT_MPI, UNSEEN("untimed_mpi", UNSEEN_MPI), place_in_mpi};
+    review_untimed_samples(review->result, &mpi);
+    review_ties(review->result);
+}

@@ -1,0 +1,43 @@
+/* Inside parallel regions, some threads wait for others. */
+#include "analysis/conclusions.h"
+#include "analysis/sites.h"
+#include "sources/openmp/openmp.h"
+
+static const struct finding_kind thread_imbalance_kind = {"thread_imbalance", "thread imbalance"};
+
+void rule_thread_imbalance(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    const struct pop_sums *sums = &analysis_region(analysis)->sums;
+    double share = share_of(sums->imbalance, sums->capacity), gain = notable_gain(analysis, share);
+    if (!gain || has_finding(conclusions, &fine_tasks_kind))
+        return;
+    const struct site_row *worst = NULL;
+    LIST_EACH (site, sites_of(analysis)->openmp)
+        if (site->threads != NONE && (!worst || site->imbalance_s > worst->imbalance_s))
+            worst = site;
+    if (!worst)
+        return;
+    /* A region that was still open at the end has no figures of its own. */
+    bool has_ended = worst->imbalance_s > 0;
+    add_finding(
+        conclusions,
+        (struct finding){
+            .kind = &thread_imbalance_kind,
+            .detail = analysis_text(
+                analysis, ": waiting for slower threads costs %.0f%% of the threads' time",
+                100 * share),
+            .place = worst->place,
+            .evidence =
+                has_ended
+                    ? analysis_text(
+                          analysis,
+                          "This region runs for %s, in which its %ld threads wait for %s in all.",
+                          duration_text(analysis, worst->mean_s), worst->threads,
+                          duration_text(analysis, worst->imbalance_s / (double)worst->ranks))
+                    : analysis_text(analysis,
+                                    "Threads had waited for %s when the run ended inside a region.",
+                                    duration_text(analysis, sums->imbalance)),
+            .action = "Give the threads equal work, or use schedule(dynamic) or schedule(guided).",
+            .gain_s = gain,
+        });
+}

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -121,6 +122,18 @@ def inputs(work):
         (work / path.name).chmod(0o666)
     work.environment["OMP_NUM_THREADS"] = "1"
     return work
+
+
+def pytest_configure(config):
+    """Programs inherit ignored and blocked signals, as from `nohup` or a script's `&`.
+
+    They do not inherit a handler, so one that does nothing shields only the suite itself.
+    """
+    if not hasattr(config, "workerinput"):
+        for number in signal.valid_signals():
+            if signal.getsignal(number) == signal.SIG_IGN:
+                signal.signal(number, lambda *_: None)
+        signal.pthread_sigmask(signal.SIG_SETMASK, [])
 
 
 def pytest_sessionstart(session):

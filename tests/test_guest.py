@@ -70,10 +70,19 @@ start.restype = c_double; print(start(c_double(1.5)))"""
     assert (finished.stdout, report["mpi"]) == ("3.0\n", [])
 
 
+def blocked_and_ignored(work, *front):
+    """The signals that a program starts with, but for the C library's own."""
+    lines = work.run(*front, "grep", "-E", "SigBlk|SigIgn", "/proc/self/status").stdout.splitlines()
+    masks = [int(line.split()[1], 16) for line in lines]
+    return [{n for n in signal.valid_signals() if mask >> (n - 1) & 1} for mask in masks]
+
+
 def test_inherited_signal_settings(work):
-    script = "trap '' HUP CHLD; exec {} grep -E 'SigBlk|SigIgn' /proc/self/status"
-    plain = work.run("bash", "-c", script.format(""))
-    assert work.run("bash", "-c", script.format("eaves run")).stdout == plain.stdout
+    assert blocked_and_ignored(work) == [set(), set()], "the suite passed its own on"
+    front = ["env", "--block-signal=USR1", "--ignore-signal=HUP,CHLD"]
+    expected = [{signal.SIGUSR1}, {signal.SIGHUP, signal.SIGCHLD}]
+    assert blocked_and_ignored(work, *front) == expected
+    assert blocked_and_ignored(work, *front, "eaves", "run") == expected
 
 
 @pytest.mark.parametrize("send", [os.kill, os.killpg])

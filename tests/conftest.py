@@ -5,6 +5,7 @@ import functools
 import os
 import shutil
 import signal
+import sqlite3
 import subprocess
 import tempfile
 from pathlib import Path
@@ -86,6 +87,19 @@ def hybrid(work, hybrid_run):
     finished, result = hybrid_run
     work.run("cp", result, "profile.eaves")
     return finished, work.report()
+
+
+@pytest.fixture
+def edited_run(work):
+    """edited_run(script) copies in a stored run of `eaves advise`, and changes it with SQL."""
+
+    def edit(script="", name="edited.eaves"):
+        shutil.copy(ROOT / "tests/results/version-3-advice.eaves", work / name)
+        with contextlib.closing(sqlite3.connect(work / name)) as database:
+            database.executescript(script)
+        return name
+
+    return edit
 
 
 @pytest.fixture

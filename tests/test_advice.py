@@ -63,7 +63,7 @@ def rows_of(report, table, loop):
 
 def test_the_corpus(work, build, corpus):
     fortran = build("advice.F90", "gfortran", *SCALAR, "-fno-inline")
-    count, wrong, misread = 0, [], []
+    count, wrong, misread, given = 0, [], [], set()
     for source, command in [("advice.c", [corpus, 1]), ("advice.F90", [fortran])]:
         _, report = advise(work, *command)
         for marker, verdicts, dependence in answers(source):
@@ -74,7 +74,9 @@ def test_the_corpus(work, build, corpus):
             count += 1
             wrong += [(marker, loop["verdicts"])] * (set(loop["verdicts"]) != verdicts)
             misread += [(marker, loop["dependence"])] * (loop["dependence"] != dependence)
+            given |= set(loop["verdicts"]) & verdicts
     assert count >= 50
+    assert given == {"vectorize", "thread", "offload", "improve_locality"}
     assert len(wrong) <= 0.1 * count, wrong
     assert len(misread) <= 0.1 * count, misread
 
@@ -129,6 +131,8 @@ def test_the_evidence(work, corpus):
     assert "`#pragma omp simd safelen(64)`" in advice["action"]
     gains = [row["gain_low_s"] + row["gain_high_s"] for row in report["advice"] if row["action"]]
     assert gains == sorted(gains, reverse=True)
+    assert len(gains) >= 3
+    assert f" {len(gains)} changes are worth trying" in " ".join(finished.stderr.split())
     text = work.run("eaves", "report", "profile", "advice", "--limit", 0).stdout
     assert "observed on this input" in " ".join(text.split())
     assert not re.search(r"\bsafe\b", text + finished.stderr)
@@ -167,11 +171,12 @@ def test_a_parallel_job(work, build, mpi):
         return loop_at(report, "advised_job.c", marker)
 
     assert loop("own rows")["verdicts"] == ["thread"]
-    assert loop("exchanges")["verdicts"] == []
+    assert loop("exchanges")["verdicts"] == rows_of(report, "offload", loop("exchanges")) == []
     assert [x["verdict"] for x in report["advice"] if x["function"] == "share_rows"] == [
         "vectorize"
     ]
     assert loop("only the first")["dependence"] == "not_analysed"
+    assert len(rows_of(report, "offload", loop("own rows"))) == 4
     assert not any(row["pays"] for row in report["offload"])
     assert all(row["mpi_calls"] > 0 for row in report["offload"])
     if mpi == "mpich":

@@ -1,43 +1,26 @@
 """The summary, the views and the three formats."""
 
 import csv
+import functools
 import io
+import json
+import re
 import shutil
 import sqlite3
 import unicodedata
 
 import pytest
-from harness import CPU_FLAGS, kinds, mpirun, named
+from harness import CPU_FLAGS, ROOT, kinds, mpirun, named
 
 # The whole report has their figures in other tables.
 REPEATS = ["counts", "events", "timers"]
-VIEWS = [
-    "regions",
-    "findings",
-    "functions",
-    "modules",
-    "lines",
-    "top-down",
-    "bottom-up",
-    "utilisation",
-    "threads",
-    "timeline",
-    "ranks",
-    "mpi",
-    "openmp",
-    "warnings",
-    "loops",
-    "loop-parts",
-    "counts",
-    "roofline",
-    "source",
-    "counters",
-    "events",
-    "timers",
-    "user-events",
-    "quality",
-    "tags",
-]
+# Each view has rows in one of these runs.
+VIEWS = {
+    "hybrid": """regions findings functions modules lines top-down bottom-up utilisation threads
+        timeline ranks mpi openmp loops loop-parts source quality""",
+    "version-3": "warnings counts counters events timers user-events tags",
+    "version-3-advice": "roofline advice dependences accesses cache offload",
+}
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
 KEYS = {
@@ -55,6 +38,14 @@ EFFICIENCIES = """parallel mpi_parallel mpi_communication mpi_load_balance mpi_l
 
 def columns(line):
     return sum(2 if unicodedata.east_asian_width(letter) == "W" else 1 for letter in line)
+
+
+def figure_after(words, text):
+    """Stands for any time in seconds, or share, that rounds to what follows the words there."""
+    number, unit = re.search(rf"{words} *([\d.]+) ?(%|[mun]?s\b)", text, re.MULTILINE).groups()
+    scale = {"%": 0.01, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}[unit]
+    last_digit = 10 ** -len(number.partition(".")[2])
+    return pytest.approx(float(number) * scale, abs=0.51 * last_digit * scale)
 
 
 def assert_one_screen(summary):
@@ -79,6 +70,24 @@ def test_the_summary(work, hybrid):
         assert all(finding[key] for key in ("title", "file", "line", "evidence", "action"))
 
 
+def test_the_summary_has_the_reports_figures(hybrid):
+    finished, report = hybrid
+    text, prose = finished.stderr, " ".join(finished.stderr.split())
+    region, finding = report["regions"][0], report["findings"][0]
+    parallel = region["efficiency"]["parallel"]
+    figure, bar = re.search(r"^Parallel efficiency +(\S+) +([#.]+)", text, re.MULTILINE).groups()
+    assert (figure, bar.count("#")) == (f"{parallel:.2f}", round(parallel * len(bar)))
+    assert region["time"]["mpi_s"] == figure_after("In MPI", text)
+    share = region["time"]["mpi_s"] / region["time"]["total_s"]
+    assert share == figure_after(r"In MPI +\S+ \S+", text)
+    assert f"within {100 * report['run']['sampling_error']:.1f} points" in text
+    for row in report["functions"][:2]:
+        assert row["self_s"] == figure_after(f"^{re.escape(row['name'])} ", text)
+    assert finding["gain_s"] == figure_after("The main loss, up to", prose)
+    assert f"1. {finding['title']}" in prose
+    assert finding["gain_s"] == figure_after(r"\(gain: up to", prose)
+
+
 def test_the_json_contract(hybrid):
     _, report = hybrid
     assert report["format"] == 1
@@ -94,23 +103,101 @@ def test_the_json_contract(hybrid):
     assert report["sources"]["mpi.time_s"] == "measured"
 
 
-def test_every_view_agrees_in_every_format(work, hybrid):
-    for view in VIEWS:
+def assert_same_row(record, row):
+    """CSV has the keys of JSON's inner objects with a dot, flags as numbers, and no events."""
+    for key, field in record.items():
+        value = functools.reduce(dict.get, key.split("."), row)
+        if isinstance(value, int | float):
+            assert float(field) == pytest.approx(value, rel=1e-14, abs=0), key
+        elif key != "events":
+            text = " ".join(value) if isinstance(value, list) else value or ""
+            assert field.removeprefix("'") == text.replace("\n", "\\x0a"), key
+
+
+@pytest.mark.parametrize("run", VIEWS)
+def test_every_view_agrees_in_every_format(request, work, run):
+    """The hybrid run also shows the views for which it has no rows."""
+    if run == "hybrid":
+        request.getfixturevalue("hybrid")
+    else:
+        shutil.copy(ROOT / f"tests/results/{run}.eaves", work / "profile.eaves")
+    whole = work.report()
+    for view in (" ".join(VIEWS.values()) if run == "hybrid" else VIEWS[run]).split():
         rows = work.report(view)[view.replace("-", "_")]
-        assert view in REPEATS or rows == hybrid[1][view.replace("-", "_")]
+        assert rows or view not in VIEWS[run].split(), view
+        assert view in REPEATS or rows == whole[view.replace("-", "_")]
         text = work.run("eaves", "report", "profile", view).stdout
         assert 0 < max(map(len, text.splitlines())) <= 100
         assert not {"nan", "inf", "-nan"} & set(text.split())
-        work.run("eaves", "report", "profile", view, "--format", "csv", "-o", "view.csv")
-        records = list(csv.DictReader((work / "view.csv").open()))
-        assert len(records) == len(rows)
-        for record, row in zip(records, rows, strict=True):
-            numbers = (
-                {key: row[key] for key in record if key in row and key.endswith("_s")}
-                if view != "warnings"
-                else {}
-            )
-            assert {key: float(record[key]) if record[key] else None for key in numbers} == numbers
+        table = work.run("eaves", "report", "profile", view, "--format", "csv").stdout
+        for record, row in zip(csv.DictReader(io.StringIO(table)), rows, strict=True):
+            assert_same_row(record, {"text": row} if view == "warnings" else row)
+
+
+def test_the_parts_of_the_time_add_up(hybrid):
+    _, report = hybrid
+    region, ranks = report["regions"][0], report["ranks"][:2]
+    parts = dict(region["time"])
+    assert parts.pop("total_s") == pytest.approx(sum(parts.values()))
+    lost = region["elapsed_s"] * (1 - region["efficiency"]["parallel"])
+    assert region["lost_s"] == pytest.approx(lost)
+    workers = [row for row in report["threads"] if row["role"] == "worker"]
+    assert [row["idle_s"] > 0 for row in workers] == [True, True]
+    for row in workers:
+        waits = row["mpi_s"] + row["omp_wait_s"] + row["omp_scheduling_s"] + row["idle_s"]
+        assert row["waiting_s"] == pytest.approx(waits)
+    for rank in ranks:
+        spent = rank["useful_s"] + rank["mpi_s"] + rank["omp_s"]
+        assert spent == pytest.approx(2 * rank["elapsed_s"], rel=1e-3)
+    barrier, team = named(report["mpi"], "MPI_Barrier"), named(report["openmp"], "parallel")
+    assert barrier["mean_s"] == pytest.approx((barrier["min_s"] + barrier["max_s"]) / 2)
+    assert team["mean_call_s"] == pytest.approx(team["time_s"] / 10)
+    main = named(report["functions"], "main")
+    assert main["total_share"] == pytest.approx(main["total_s"] / report["run"]["cpu_s"])
+
+
+def test_the_heaviest_rows_come_first(work, hybrid, edited_run):
+    roofline = [row for row in work.report(result=edited_run())["roofline"] if not row["region"]]
+    for rows in [hybrid[1]["mpi"], roofline]:
+        times = [row["time_s"] for row in rows]
+        assert times == sorted(times, reverse=True) != sorted(times)
+
+
+def test_the_timeline_shows_each_steps_commonest_state(work, hybrid):
+    steps = hybrid[1]["timeline"]
+    text = work.run("eaves", "report", "profile", "timeline").stdout
+    lanes = {int(tid): lane for tid, lane in re.findall(r"(\d+) +\|(.*)\|", text)}
+    for key, letters in {"mpi_s": "M", "idle_s": ".", "useful_s": "#_"}.items():
+        full = [row for row in steps if row[key] > 0.7 * row["length_s"]]
+        assert {lanes[row["tid"]][row["bucket"]] in letters for row in full} == {True}, key
+
+
+def test_a_full_efficiency_has_a_full_bar(work, edited_run):
+    text = work.run("eaves", "report", edited_run(), "regions").stdout
+    assert re.search(r"Parallel efficiency +1\.00 +#+ ", text)
+
+
+def test_a_limit_says_what_it_leaves_out(work, edited_run):
+    name = edited_run()
+    rest = len(work.report(result=name)["functions"]) - 3
+    lines = work.run("eaves", "report", name, "functions", "--limit", 3).stdout.splitlines()
+    assert lines[4].startswith(f"{rest} more rows")
+
+
+def test_a_run_that_ended_badly_says_so(work, edited_run):
+    name = edited_run("UPDATE runs SET complete = 0, exit_code = 3")
+    summary = work.run("eaves", "report", name).stdout
+    assert summary.startswith("eaves: PARTIAL")
+    assert "exit code 3" in summary
+    assert "is partial" in work.run("eaves", "report", name, "functions").stdout.splitlines()[0]
+
+
+def test_the_verdict_of_a_serial_run(work):
+    shutil.copy(ROOT / "tests/results/version-3.eaves", work / "profile.eaves")
+    run = work.report()["run"]
+    assert run["busy_cores"] == pytest.approx(run["useful_cpu_s"] / run["elapsed_s"])
+    for words in ["perturbed", f"{run['busy_cores']:.1f} of 2 cores", "No large loss"]:
+        assert words in run["verdict"]
 
 
 def test_selections_add_up(work, hybrid):
@@ -121,6 +208,7 @@ def test_selections_add_up(work, hybrid):
     inside = work.report("--region", "Global")
     assert "MPI_Init_thread" in {site["name"] for site in whole["mpi"]}
     assert {site["name"] for site in inside["mpi"]} == {"MPI_Comm_rank", "MPI_Barrier"}
+    assert named(whole["functions"], "[program loading]")["self_s"] > 0
     assert "[program loading]" not in {row["name"] for row in inside["functions"]}
 
 
@@ -139,6 +227,27 @@ def test_the_quality_of_a_measurement(work, build):
     assert not report["quality"][0]["passed"]
 
 
+@pytest.mark.parametrize(
+    ("script", "failed"),
+    [
+        ("", {}),
+        ("UPDATE runs SET complete = 0", {"complete": None}),
+        ("UPDATE runs SET kind = 1", {"native_times": None}),
+        ("UPDATE runs SET counts_complete = 0", {"counts_complete": None}),
+        ("UPDATE threads SET preempted = cpu / 4", {"preempted": 0.2}),
+        ("UPDATE functions SET name = '[eaves]', kind = 3 WHERE name = 'dot'", {"own_cost": 0.16}),
+    ],
+    ids=["good", "partial", "counted", "counted in part", "preempted", "costly"],
+)
+def test_each_weakness_fails_its_own_check(work, edited_run, script, failed):
+    name = edited_run(f"UPDATE samples SET count = 10 * count; {script}")
+    rows = work.report("quality", result=name)["quality"]
+    assert len(rows) == 8
+    found = {row["check"]: row["value"] for row in rows if not row["passed"]}
+    assert found == pytest.approx(failed, abs=0.001)
+    assert [row["check"] for row in rows if row["remedy"]] == list(failed)
+
+
 def test_work_that_no_sample_met_is_not_called_blocked(work, build):
     """As when spinning threads take turns on a core, and every tick finds them waiting."""
     work.profile(build("guest.c"), "burn", 0.2)
@@ -149,9 +258,12 @@ def test_work_that_no_sample_met_is_not_called_blocked(work, build):
 
 def test_a_balanced_run_has_no_findings(work, build):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
-    _, report = work.profile(*mpirun("mpich", 2), program, 0, 0.2, 0, 0)
-    # On a busy machine a rank can really be held up, and then a finding is right.
-    assert (kinds(report) == []) or report["regions"][0]["efficiency"]["parallel"] <= 0.9
+    finished, report = work.profile(*mpirun("mpich", 2), program, 0, 0.2, 0, 0)
+    ranks = [json.loads(line) for line in finished.stdout.splitlines()]
+    own = sum(rank["useful"] for rank in ranks) / 2 / max(rank["elapsed"] for rank in ranks)
+    assert report["regions"][0]["efficiency"]["parallel"] == pytest.approx(own, abs=0.02)
+    # On a busy machine a rank can really be held up. Only the program's own clocks can tell.
+    assert set(kinds(report)) <= ({"rank_imbalance", "communication"} if own < 0.92 else set())
 
 
 def test_users_text_stays_text(work, build):

@@ -49,6 +49,34 @@ def test_the_forms_of_a_threshold(work, stored, threshold, limit, passes):
     assert (row["value_text"] == row["limit_text"]) == (row["value"] == row["limit"])
 
 
+def test_each_unit(work, edited_run):
+    times = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "h": 3600}
+    counts = {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12}
+    thresholds = [f"elapsed_s < 1 {unit}" for unit in times] + [f"flops < 1{u}" for u in counts]
+    limits = [row["limit"] for row in check(work, edited_run(), *thresholds)]
+    assert limits == pytest.approx([*times.values(), *counts.values()])
+
+
+def test_rows_of_one_name_are_added_where_that_is_right(work, edited_run):
+    apart = work.report(result=edited_run())["functions"]
+    name = edited_run("UPDATE functions SET name = 'dot' WHERE name = 'bodies'")
+    flops, total = check(work, name, "functions[dot].flops > 0", "functions[dot].total_s > 0")
+    assert flops["value"] == named(apart, "dot")["flops"] + named(apart, "bodies")["flops"]
+    assert (total["passed"], "cannot be added" in total["note"]) == (False, True)
+
+
+def test_partial_counts_fail(work, edited_run):
+    (row,) = check(work, edited_run("UPDATE runs SET counts_complete = 0"), "run.flops < 1T")
+    assert (row["passed"], "partial" in row["note"]) == (False, True)
+
+
+def test_a_baseline_that_ended_badly_fails(work, edited_run):
+    failed = edited_run("UPDATE runs SET exit_code = 3", "failed.eaves")
+    ending, same = check(work, edited_run(), "run.flops <= baseline", "-b", failed)
+    assert (ending["passed"], same["passed"]) == (False, True)
+    assert "baseline" in ending["threshold"]
+
+
 @needs_counting
 def test_counted_work_is_a_gate_without_noise(work, build):
     for name, depth in [("base", 14), ("same", 14), ("more", 15)]:

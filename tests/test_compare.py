@@ -1,6 +1,7 @@
 """`eaves compare`: two runs, several sizes, and a folder."""
 
 import json
+import math
 import shutil
 from xml.etree import ElementTree
 
@@ -30,7 +31,12 @@ def talp_file(work, name, cpus, elapsed, efficiency, stamp="2026-01-01T00:00:00"
     region = {"numCpus": cpus, "numMpiRanks": cpus, "elapsedTime": round(elapsed * 1e9)}
     region |= {"usefulTime": useful, "parallelEfficiency": efficiency, **more.pop("region", {})}
     (work / name).parent.mkdir(parents=True, exist_ok=True)
-    contents = {"dlbVersion": "3.6.0", "timestamp": stamp, "Application": {"Global": region}}
+    others = {
+        key: region | {"elapsedTime": round(seconds * 1e9)}
+        for key, seconds in more.pop("others", {}).items()
+    }
+    contents = {"dlbVersion": "3.6.0", "timestamp": stamp}
+    contents["Application"] = {"Global": region} | others
     (work / name).write_text(json.dumps(contents | more, indent=1))
 
 
@@ -44,6 +50,7 @@ def test_a_planted_slowdown_comes_first_across_a_rebuild(work, build, phases):
     first, *others = found["functions"]
     assert (first["name"], first["verdict"], first["significant"]) == ("solve", "slower", True)
     assert first["change_s"] == pytest.approx(0.2, abs=0.05)
+    assert [row["name"] for row in others if row["before_s"] > 0.5] == ["assemble"]
     assert not any(row["significant"] for row in others)
     loop = found["loops"][0]
     assert (loop["function"], loop["line"] > 500) == ("solve", True)
@@ -65,6 +72,69 @@ def test_fixed_cpu_times_show_no_change(work, phases):
     whole = found["regions"][0]
     assert whole["change_s"] == pytest.approx(own[1] - own[0], abs=0.05)
     assert whole["significant"] == (abs(whole["change"]) > 0.05)
+
+
+@pytest.mark.untimed
+def test_each_verdict_of_a_region(work):
+    before = {"steady": 9, "brief": 0.002, "slowed": 1, "sped": 4, "dropped": 1}
+    after = {"steady": 9.4, "brief": 0.006, "slowed": 1.06, "sped": 2, "added": 1}
+    talp_file(work, "a.json", 2, 10, 0.9, others=before)
+    talp_file(work, "b.json", 2, 12, 0.6, others=after)
+    found = compare(work, "a.json", "b.json")
+    assert [(row["name"], row["verdict"]) for row in found["regions"]] == [
+        ("Global", "slower"),
+        ("sped", "faster"),
+        ("slowed", "slower"),
+        ("steady", "within noise"),
+        ("brief", "within noise"),
+        ("added", "new"),
+        ("dropped", "gone"),
+    ]
+    assert found["verdicts"] == ["Global is slower: from 10.0 s to 12.0 s (+20%)."]
+    assert found["efficiencies"][0]["verdict"] == "worse"
+    assert compare(work, "b.json", "a.json")["efficiencies"][0]["verdict"] == "better"
+
+
+OF_DOT = """WHERE context IN (SELECT contexts.id FROM contexts JOIN functions
+    ON function = functions.id WHERE name = 'dot')"""
+
+
+@pytest.mark.untimed
+def test_a_functions_change_must_pass_both_errors(work, edited_run):
+    """It has 15 samples of 4 ms."""
+    before = edited_run(name="before.eaves")
+    for factor, verdict in [(1.6, "within error"), (3, "slower")]:
+        script = f"UPDATE samples SET count = {round(15 * factor)}, cpu = {round(60e6 * factor)}"
+        after = edited_run(f"{script} {OF_DOT}")
+        row = named(compare(work, before, after)["functions"], "dot")
+        own = [named(work.report(result=name)["functions"], "dot") for name in (before, after)]
+        error = math.hypot(*(function["self_error_s"] for function in own)) + 2 * 0.004
+        assert (row["verdict"], row["error_s"]) == (verdict, pytest.approx(error))
+    assert "dot takes 120 ms more CPU time" in compare(work, before, after)["verdicts"][0]
+    assert "dot takes 120 ms less CPU time" in compare(work, after, before)["verdicts"][0]
+
+
+@pytest.mark.untimed
+def test_more_work_in_the_same_time(work, edited_run):
+    before = edited_run(name="before.eaves")
+    after = edited_run(f"UPDATE work SET instructions = 2 * instructions {OF_DOT}")
+    assert "dot does more work" in compare(work, before, after)["verdicts"][0]
+    assert "dot does less work" in compare(work, after, before)["verdicts"][0]
+
+
+@pytest.mark.untimed
+def test_runs_that_are_no_fair_match(work, edited_run):
+    before = edited_run(name="before.eaves")
+    for script, words in [
+        ("UPDATE runs SET exit_code = 3", "exit code 3"),
+        ("UPDATE nodes SET cpu_model = 'Other'", "different CPU models"),
+    ]:
+        (warning,) = compare(work, before, edited_run(script))["warnings"]
+        assert words in warning
+    talp_file(work, "a.json", 2, 10, 0.9, others={"solve": 1})
+    talp_file(work, "b.json", 2, 10, 0.9, others={"mesh": 1})
+    (warning,) = compare(work, "a.json", "b.json")["warnings"]
+    assert "unrelated" in warning
 
 
 def test_a_serial_fraction_gives_amdahls_curve(work, phases):
@@ -105,7 +175,11 @@ def test_the_function_that_stops_scaling(work, phases):
 def test_the_formulas_on_talps_files(work, elapsed, instructions, mode, scalings):
     talp_file(work, "1.json", 2, 10, 1.0, region={"instructions": 1000, "cycles": 500})
     talp_file(work, "4.json", 8, elapsed, 0.9, region={"instructions": instructions, "cycles": 900})
-    base, row = compare(work, "1.json", "4.json")["scaling"]
+    found = compare(work, "1.json", "4.json")
+    base, row = found["scaling"]
+    ideal = 4 if mode == "strong" else 1
+    assert row["ideal_speedup"] == ideal
+    assert f"speedup is {10 / elapsed:.2f} of an ideal {ideal}," in found["verdicts"][-1]
     assert (base["size"], row["size"], row["mode"]) == ("2x1", "8x1", mode)
     assert (row["computation_scalability"], row["instruction_scaling"]) == pytest.approx(scalings)
     product = row["instruction_scaling"] * row["ipc_scaling"] * row["frequency_scaling"]
@@ -175,6 +249,27 @@ def test_a_folder_over_time(work):
     badge = ElementTree.parse(work / "badge.svg").getroot()
     assert (badge[0].text, badge[1].get("fill")) == ("parallel efficiency: 0.70", "#b45309")
     assert "commit=x" in work.run("eaves", "compare", "runs").stdout
+
+
+@pytest.mark.untimed
+@pytest.mark.parametrize(
+    ("elapsed", "efficiency", "is_killed", "trend", "colour"),
+    [
+        (8, 0.8, False, "20% shorter", "#15803d"),
+        (10.4, 0.59, False, "within noise", "#c0392b"),
+        (8, 0.8, True, "was killed", "#6b7280"),
+    ],
+)
+def test_the_latest_run_of_a_history(work, elapsed, efficiency, is_killed, trend, colour):
+    """The killed run between the two is no measure."""
+    talp_file(work, "runs/a.json", 2, 10, 0.7, "2026-01-01T00:00:00")
+    talp_file(work, "runs/b.json", 2, 1, 0.7, "2026-01-02T00:00:00", incomplete=True)
+    talp_file(
+        work, "runs/c.json", 2, elapsed, efficiency, "2026-01-03T00:00:00", incomplete=is_killed
+    )
+    (verdict,) = compare(work, "runs", "--badge", "badge.svg")["verdicts"]
+    assert trend in verdict
+    assert ElementTree.parse(work / "badge.svg").getroot()[1].get("fill") == colour
 
 
 @pytest.mark.untimed

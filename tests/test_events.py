@@ -9,14 +9,15 @@ from harness import mpirun, named, needs_counting, total
 PAGES = 40000
 
 
-def needs_event(work, name):
-    if "n/a" in work.run("eaves", "perfctr", "-g", name, "-H").stdout:
+def needs_event(work, build, name):
+    """Not by eaves's own word, or a fault in it would skip these tests."""
+    if work.run(build("offers_event.c"), name, check=False).returncode:
         pytest.skip(f"this kernel does not offer {name}")
 
 
 @pytest.fixture
-def program(work, linked):
-    needs_event(work, "page-faults")
+def program(work, build, linked):
+    needs_event(work, build, "page-faults")
     return linked("events.c")
 
 
@@ -45,8 +46,8 @@ def test_software_events_by_region_and_by_function(work, program):
     assert touch["events"]["task-clock"] / 1e9 == pytest.approx(touch["self_s"], rel=0.25)
 
 
-def test_hardware_events_where_there_are_any(work, program):
-    needs_event(work, "cycles")
+def test_hardware_events_where_there_are_any(work, build, program):
+    needs_event(work, build, "cycles")
     work.run("eaves", "run", "-g", "PAPI_TOT_INS,PAPI_BR_INS", program)
     team = named(work.report()["regions"], "team")
     assert 0.05 < team["ipc"] < 8
@@ -87,6 +88,7 @@ def test_impossible_values_are_not_printed(work, program, fake, fault, event):
         row = counter(report, region, event)
         assert (row["value"], bool(row["note"])) == (None, True)
         assert (named(report["regions"], region)["ipc"] is None) == (fault != "never")
+    assert any("no CPU can have" in text for text in report["warnings"]) == (fault != "never")
     text = finished.stderr + work.run("eaves", "report", "profile", "counters").stdout
     assert not re.search(r"\b(nan|inf)\b", text)
 

@@ -3,7 +3,17 @@
 import re
 
 import pytest
-from harness import CPU_FLAGS, MPIS, line_of, loop_at, losses, mpirun, named, needs_counting
+from harness import (
+    CPU_FLAGS,
+    MPIS,
+    PROGRAMS,
+    line_of,
+    loop_at,
+    losses,
+    mpirun,
+    named,
+    needs_counting,
+)
 
 pytestmark = [needs_counting, pytest.mark.untimed]
 
@@ -190,6 +200,17 @@ def test_a_misspelt_region(work, linked):
     report = work.count("--count-region", "solv", linked("counted_regions.c"), "steps")
     assert report["run"]["flops"] is None
     assert 'did you mean "solve"' in losses(report)[0]
+
+
+def test_constructors_that_ran_before_counting_get_a_warning(work, build):
+    source = work / "slow.c"
+    source.write_text(
+        f"""#include "{PROGRAMS}/clocks.h"
+        __attribute__((constructor)) static void start(void) {{ BURN(0.15); }}"""
+    )
+    library = build(str(source), "gcc", "-shared", "-fPIC")
+    report = work.count(build("recursion.c", "gcc", "-Wl,--no-as-needed", library), 5)
+    assert float(re.search(r"constructors took (\S+) s", losses(report)[0])[1]) >= 0.15
 
 
 def test_more_regions_than_banks(work, linked):

@@ -31,6 +31,7 @@ def test_death_by_signal(work, build):
     assert finished.returncode == -signal.SIGSEGV
     assert not report["run"]["complete"]
     assert "killed by signal 11: last sampled in" in finished.stderr
+    assert any(text.startswith("Killed or crashed: 1 process,") for text in report["warnings"])
 
 
 def test_the_program_keeps_its_own_signals(work, build):

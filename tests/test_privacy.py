@@ -30,6 +30,17 @@ def test_no_source(work, build, roofs, verb):
         assert work.report()["lines"][0]["line"] == 1
 
 
+def test_hot_lines_keep_their_text_unless_it_was_edited(work):
+    gap = [f"// {number}" for number in range(9)]
+    lines = ["int main() {", *gap, "for (volatile int i = 0; i < 1e8; i++);", *gap, "}"]
+    work.run("sh", "-c", "cat >app.c; gcc -g app.c -o app", stdin="\n".join(lines))
+    _, report = work.profile("./app")
+    kept = {row["line"]: row["text"] for row in report["source"] if row["file"].endswith("app.c")}
+    assert [kept.get(line) for line in range(7, 16)] == [None, *lines[7:14], None]
+    _, report = work.profile("sh", "-c", "./app; sed -i 1i// app.c")
+    assert (report["lines"][0]["line"], report["lines"][0]["text"]) == (11, None)
+
+
 @needs_root
 def test_another_user_reads_nothing_of_a_running_job(work, root_work):
     shutil.copy("/bin/dash", root_work / "confidential")

@@ -30,6 +30,7 @@ def hot(report):
 def test_planted_imbalances_with_mpi(work, linked, mpi):
     program = linked("regions.c", f"mpicc.{mpi}", "-DWITH_MPI")
     finished, report = work.profile(*mpirun(mpi, 2), program, "planted")
+    assert by_name(finished).keys() == {"ranks", "threads"}
     for name, ranks in by_name(finished).items():
         region = named(report["regions"], name)
         outside = [max(r["elapsed"] for r in ranks) - rank["mpi"] for rank in ranks]
@@ -153,6 +154,7 @@ def test_the_scope_guard_through_cmake_and_pkg_config(work):
 
 def test_recursion_overlap_and_reset(work, linked):
     finished, report = work.profile(linked("regions.c"), "shapes")
+    assert by_name(finished).keys() == {"recursive", "first", "second", "reset"}
     for name, (own,) in by_name(finished).items():
         region = named(report["regions"], name)
         assert region["elapsed_s"] == pytest.approx(own["elapsed"], abs=0.01)
@@ -161,6 +163,20 @@ def test_recursion_overlap_and_reset(work, linked):
     assert hot(in_region(work, "second")) == {"by_ranks", "by_threads"}
     after_reset = named(in_region(work, "reset")["functions"], "set_up")
     assert after_reset["total_s"] == pytest.approx(0.05, abs=0.02)
+
+
+@pytest.mark.untimed
+def test_too_many_resets_get_a_warning(work, linked):
+    source = work / "resets.c"
+    source.write_text(
+        """#include <eaves.h>
+        void visit(const char *name, int resets) {
+            while (resets--) eaves_region_reset(eaves_region_get(name));
+            eaves_region_begin(name), eaves_region_end(name); }
+        int main() { visit("within", 64), visit("beyond", 65); }"""
+    )
+    (warning,) = losses(work.profile(linked(str(source)))[1])
+    assert '"beyond" was reset over 64 times' in warning
 
 
 def test_each_thread_has_its_own_row(work, linked):

@@ -199,6 +199,28 @@ def test_different_work_has_no_rates(work, build):
     assert "first_time took" in warnings
 
 
+def test_each_sign_of_different_work_is_named(work, linked):
+    program = linked("as_told.c")
+    work.run("eaves", "run", "-o", "native", program, STEPS="2", CPU_S="1")
+    work.count(program, STEPS="3", CPU_S="0.02", OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
+    work.run("eaves", "join", "native", "profile", "-o", "both")
+    (warning,) = (text for text in work.report(result="both")["warnings"] if "no rates" in text)
+    for sign in ["workers 1 against 2", "regions 2 against 3", "CPU time", "regions in main"]:
+        assert sign in warning
+
+
+def test_a_join_keeps_what_the_counted_run_lacks(work, build):
+    command = [build("trap_code.c", "gcc"), "uses_gs"]
+    work.run("eaves", "run", "-o", "native", *command)
+    work.count(*command)
+    work.run("eaves", "join", "native", "profile", "-o", "both")
+    assert work.report(result="native")["run"]["complete"]
+    report = work.report(result="both")
+    assert not report["run"]["complete"]
+    assert {row["counts_complete"] for row in report["functions"] if row["instructions"]} == {False}
+    assert any("In the counted run" in text and "GS" in text for text in report["warnings"])
+
+
 def test_a_phase_that_does_the_same_work_keeps_its_rates(work, build):
     work.run(*TWICE, build("two_phases.c", "gcc", "-fopenmp"))
     report = work.report()

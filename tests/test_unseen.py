@@ -91,6 +91,12 @@ def test_raw_system_calls_end_a_program_well(work, build, front, case):
     assert fates == {"exited" if case == "raw_exit" else "exec"}
 
 
+def test_global_is_the_busiest_process_and_not_its_script(work, build):
+    _, report = work.profile("sh", "-c", f"sleep 0.1; {build('guest.c')} burn 0.1; true")
+    script, program = (named(report["ranks"], name)["elapsed_s"] for name in ["sh", "guest"])
+    assert report["regions"][0]["elapsed_s"] == program < script
+
+
 def test_a_raw_exit_after_system(work, build):
     script = f"import os; os.system('exec {build('awkward.c')} raw_exit')"
     assert work.profile("/usr/bin/python3", "-c", script)[1]["run"]["complete"]

@@ -27,7 +27,9 @@ def test_each_option_is_in_its_manual_page(work, prefix):
     for verb in verbs:
         assert f"eaves-{verb}(1)" in page("eaves")
         text = page(f"eaves-{verb}")
-        for option in re.findall(r"--[a-z-]+", work.run("eaves", verb, "--help").stdout):
+        options = re.findall(r"--[a-z-]+", work.run("eaves", verb, "--help").stdout)
+        assert "--help" in options
+        for option in options:
             assert option in text
 
 

@@ -33,6 +33,8 @@ def test_a_deep_stack(work, kind):
     assert report["functions"][0]["name"] == "f0"
     lost = named(report["top_down"], "[incomplete stack]")
     assert lost["total_s"] == pytest.approx(report["functions"][0]["total_s"], rel=0.1)
+    (check,) = (row for row in report["quality"] if row["check"] == "lost_stacks")
+    assert (check["value"], check["passed"]) == (lost["total_share"], False)
     assert max(row["depth"] for row in report["top_down"]) <= 160
 
 
@@ -63,20 +65,19 @@ def test_four_thousand_threads_at_once(work, linked):
 
 
 @pytest.mark.parametrize(
-    ("command", "file", "words"),
+    ("command", "file", "status", "words"),
     [
-        ("report huge.eaves", "huge.eaves", "result"),
-        ("compare huge.json huge.json", "huge.json", "1 GiB"),
-        ("check stored.eaves --rules huge.txt", "huge.txt", "1 MiB"),
-        ("run -g ./huge.txt true", "huge.txt", "256"),
-        ("advise --device ./huge.txt true", "huge.txt", "huge.txt"),
+        ("report huge.eaves", "huge.eaves", 1, "result"),
+        ("compare huge.json huge.json", "huge.json", 1, "1 GiB"),
+        ("check stored.eaves --rules huge.txt", "huge.txt", 2, "1 MiB"),
+        ("run -g ./huge.txt true", "huge.txt", 2, "256"),
+        ("advise --device ./huge.txt true", "huge.txt", 2, "huge.txt"),
     ],
 )
-def test_a_file_of_100_gigabytes(work, command, file, words):
+def test_a_file_of_100_gigabytes(work, command, file, status, words):
     stored = max((ROOT / "tests/results").glob("*.eaves"))
     (work / "stored.eaves").write_bytes(stored.read_bytes())
     (work / file).touch()
     os.truncate(work / file, 100 << 30)
     finished = capped(work, "eaves", *command.split(), check=False, timeout=10)
-    assert finished.returncode in (1, 2)
-    one_line_error(finished, finished.returncode, words)
+    one_line_error(finished, status, words)

@@ -158,6 +158,7 @@ def scarce(work, build, chance):
         (work / "allocations").chmod(0o666)
         work.run(*command, **preload, **{variable: "0"})
         numbers = sorted(set((work / "allocations").read_text().split()))
+        assert numbers, "no allocation was seen"
         for number in chance.sample(numbers, min(len(count), len(numbers))):
             yield preload | {variable: number}
 

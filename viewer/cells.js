@@ -1,21 +1,22 @@
 // One cell of a table.
-import { isText, rowsIn } from "./data.js";
+import { figureIn, isText, textIn } from "./data.js";
 import { html } from "./dom.js";
 import { baseName, FORMATS } from "./format.js";
 import { functionLink, link } from "./selection.js";
 
-/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./rows.js").Cells} Cells */
+/** @typedef {import("./rows.js").Column} Column */
 /** @typedef {import("./data.js").Scope} Scope */
 
-/** @param {Scope | undefined} scope @param {string} file @param {number} line */
+/** @param {Scope | undefined} scope @param {string} file @param {number} [line] */
 function hasSource(scope, file, line) {
-  return !!scope && rowsIn(scope, "source").some((row) => row.line === line && row.file === file);
+  return !!scope && scope.tables.source.rows.some((row) => row.line === line && row.file === file);
 }
 
 /**
  * "file.c:12", which leads to that line if the page has it.
  * @param {Scope | undefined} scope
- * @param {Row} row
+ * @param {import("./rows.js").Place} place
  */
 export function placeOf(scope, { file, line }) {
   if (!file) return "";
@@ -25,21 +26,22 @@ export function placeOf(scope, { file, line }) {
     : html("span", { title: file }, label);
 }
 
-/** @param {import("./data.js").Column} column @param {Row} row @param {string} absent */
+/** @param {Column} column @param {Cells} row @param {string} absent */
 export function figureText(column, row, absent = "n/a") {
-  const value = row[column.key];
+  const value = figureIn(row, column.key);
   if (value == null) return column.type === "whole" ? "" : column.type === "id" ? "–" : absent;
   return FORMATS[column.type](value);
 }
 
 /**
- * @param {import("./data.js").Column} column
+ * @template {Cells} Row
+ * @param {Column} column
  * @param {Row} row
- * @param {import("./table.js").TableOptions} options
+ * @param {import("./table.js").TableOptions<Row>} options
  * @returns {import("./dom.js").Child}
  */
 export function cellContents(column, row, options) {
-  const value = row[column.key];
+  const value = textIn(row, column.key);
   const own = options.cells?.[column.key];
   if (own) return own(row);
   if (!isText(column)) return figureText(column, row, options.absent);

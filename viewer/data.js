@@ -1,10 +1,14 @@
 // Reads the JSON that src/report/html/ writes. All text in it goes by its place in one list.
 
-/** @typedef {Record<string, any>} Row */
-/** @typedef {{key: string, heading: string | null, type: string, source: string | null}} Column */
+/** @typedef {import("./rows.js").Cells} Cells */
+/** @typedef {import("./rows.js").Column} Column */
+/** @template {Cells} Row @typedef {import("./rows.js").Table<Row>} Table */
 /**
- * `count` includes the rows that the page had no room for.
- * @typedef {{count: number, legend: string, whenEmpty: string, columns: Column[], rows: Row[]}} Table
+ * A table as the page holds it: by column, and only those columns that have a value.
+ * @typedef {[key: number, heading: number | null, type: number, source: number | null,
+ *            values: (number | null)[]]} PackedColumn
+ * @typedef {{count: number, legend: number | null, whenEmpty: number | null,
+ *            columns: PackedColumn[]}} PackedTable
  */
 /**
  * Its arrays have a figure for each lane of the scope, and then their mean. `inclusive` is null if
@@ -20,8 +24,8 @@
  */
 /**
  * The figures for one selection of a region and ranks.
- * @typedef {{tables: Record<string, any>, charts: Chart[], firstLane: number, laneCount: number,
- *            metrics: Metric[], threadsInState: number[][]}} Scope
+ * @typedef {{tables: import("./rows.js").ProfileTables, charts: Chart[], firstLane: number,
+ *            laneCount: number, metrics: Metric[], threadsInState: number[][]}} Scope
  */
 /**
  * A lane has, for each state, its percent of each step.
@@ -31,16 +35,18 @@
  *            dormant: number}} Profile
  */
 
-/** @type {Map<string, any>} */
 const parsedParts = new Map();
 
 /**
- * Null if the page has no such part.
+ * Null if the page has no such part. The functions that call this give each part its type.
  * @param {string} id
+ * @param {(part: {tables: Record<string, PackedTable>} & Record<string, PackedTable>) => object} [prepare]
  */
-export function partOfPage(id) {
-  if (!parsedParts.has(id))
-    parsedParts.set(id, JSON.parse(document.getElementById(id)?.textContent ?? "null"));
+function partOfPage(id, prepare) {
+  if (!parsedParts.has(id)) {
+    const part = JSON.parse(document.getElementById(id)?.textContent ?? "null");
+    parsedParts.set(id, part && prepare ? prepare(part) : part);
+  }
   return parsedParts.get(id);
 }
 
@@ -54,52 +60,65 @@ export function profile() {
   return partOfPage("profile");
 }
 
+/** @param {number} place @returns {Scope} */
+export function scopeAt(place) {
+  return partOfPage(`scope-${place}`, (scope) => ({ ...scope, tables: unpackedAll(scope.tables) }));
+}
+
+/** @returns {import("./rows.js").ComparisonTables} */
+export function comparison() {
+  return partOfPage("comparison", unpackedAll);
+}
+
 /** @param {Column} column */
 export function isText(column) {
   return ["text", "name", "path"].includes(column.type);
 }
 
-/** @param {any} packed @returns {Table} */
-function unpacked(packed) {
+/** @param {PackedColumn[]} packed @param {Column[]} columns */
+function unpackedRows(packed, columns) {
   // Rows that have all their keys from the start are filled and sorted much faster.
-  const blank = Object.fromEntries(
-    packed.columns.map((/** @type {number[]} */ [key]) => [textAt(key), null]),
-  );
-  /** @type {Row[]} */
-  const rows = (packed.columns[0]?.[4] ?? []).map(() => ({ ...blank }));
-  const columns = packed.columns.map(
-    (/** @type {any[]} */ [key, heading, type, source, values]) => {
-      const column = {
-        key: textAt(key),
-        heading: heading === null ? null : textAt(heading),
-        type: textAt(type),
-        source: textAt(source) || null,
-      };
-      const holdsText = isText(column);
-      rows.forEach((row, i) => {
-        row[column.key] = holdsText && values[i] !== null ? textAt(values[i]) : values[i];
-      });
-      return column;
-    },
-  );
+  const blank = Object.fromEntries(columns.map(({ key }) => [key, undefined]));
+  /** @type {Cells[]} */
+  const rows = (packed[0]?.[4] ?? []).map(() => ({ ...blank }));
+  columns.forEach((column, place) => {
+    const holdsText = isText(column);
+    packed[place][4].forEach((value, i) => {
+      if (value !== null) rows[i][column.key] = holdsText ? textAt(value) : value;
+    });
+  });
+  return rows;
+}
+
+/**
+ * Its rows are made when they are first read, because a view reads few of the tables.
+ * @param {PackedTable} packed
+ * @returns {Table<Cells>}
+ */
+function unpacked(packed) {
+  const columns = packed.columns.map(([key, heading, type, source]) => ({
+    key: textAt(key),
+    heading: heading === null ? null : textAt(heading),
+    type: textAt(type),
+    source: textAt(source) || null,
+  }));
+  /** @type {Cells[] | undefined} */
+  let rows;
   return {
     count: packed.count,
     legend: textAt(packed.legend),
     whenEmpty: textAt(packed.whenEmpty),
     columns,
-    rows,
+    get rows() {
+      rows ??= unpackedRows(packed.columns, columns);
+      return rows;
+    },
   };
 }
 
-/** @param {Record<string, any>} tables @param {string} name @returns {Table} */
-export function tableIn(tables, name) {
-  if (!tables[name].rows) tables[name] = unpacked(tables[name]);
-  return tables[name];
-}
-
-/** @param {Scope} scope @param {string} name */
-export function rowsIn(scope, name) {
-  return tableIn(scope.tables, name).rows;
+/** @param {Record<string, PackedTable>} tables */
+function unpackedAll(tables) {
+  return Object.fromEntries(Object.entries(tables).map(([name, table]) => [name, unpacked(table)]));
 }
 
 /** The selections that the page holds; "" is all. The first is the one that was asked for. */
@@ -112,13 +131,35 @@ export function scopeNames() {
   }));
 }
 
-/** @param {Table} table @param {(row: Row) => boolean} test @returns {Table} */
+/**
+ * @template {Cells} Row
+ * @param {Table<Row>} table
+ * @param {(row: Row) => boolean} test
+ * @returns {Table<Row>}
+ */
 export function rowsWhere(table, test) {
   const rows = table.rows.filter(test);
   return { ...table, rows, count: rows.length + table.count - table.rows.length };
 }
 
-/** @param {Row[]} rows @param {string} key @returns {string[]} */
+/** @param {Cells} row @param {string} key */
+export function figureIn(row, key) {
+  const value = row[key];
+  return typeof value === "number" ? value : undefined;
+}
+
+/** @param {Cells} row @param {string} key */
+export function textIn(row, key) {
+  const value = row[key];
+  return typeof value === "string" ? value : undefined;
+}
+
+/**
+ * @template Row
+ * @template {keyof Row} Key
+ * @param {Row[]} rows
+ * @param {Key} key
+ */
 export function distinct(rows, key) {
   return [...new Set(rows.map((row) => row[key]))];
 }

@@ -79,7 +79,7 @@ export function nothing(text) {
  * A bar of parts that lie end to end.
  * @param {[share: number, colour: string][]} parts
  */
-export function meter(...parts) {
+export function meter(parts) {
   const spans = parts.map(([share, colour]) =>
     html("span", { style: `width:${100 * Math.min(share || 0, 1)}%;background:${colour}` }),
   );

@@ -1,5 +1,5 @@
 // Draws the whole page anew whenever the fragment changes.
-import { partOfPage } from "./data.js";
+import { comparison } from "./data.js";
 import { html, replaceContents } from "./dom.js";
 import { showTip } from "./figure.js";
 import { askedView, comparisonPage, profilePage } from "./pages.js";
@@ -54,7 +54,7 @@ function drawPage() {
   const [header, main] = document.querySelectorAll("body > header, body > main");
   const focus = document.activeElement?.getAttribute("data-focus");
   const position = scrollY;
-  const page = partOfPage("comparison") ? comparisonPage() : profilePage();
+  const page = comparison() ? comparisonPage() : profilePage();
   showTip("");
   replaceContents(header, pageHeader(page));
   replaceContents(main, page.contents);

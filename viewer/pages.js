@@ -1,13 +1,6 @@
 // The two kinds of page: their views, and the selection that these share.
-import {
-  changesView,
-  comparedNames,
-  comparedTable,
-  historyView,
-  runsView,
-  scalingView,
-} from "./compare/views.js";
-import { partOfPage, profile, scopeNames, textAt } from "./data.js";
+import { changesView, comparedNames, historyView, runsView, scalingView } from "./compare/views.js";
+import { comparison, profile, scopeAt, scopeNames, textAt } from "./data.js";
 import { card, html, prose } from "./dom.js";
 import { baseName } from "./format.js";
 import { chosen, chosenAmong, menu } from "./selection.js";
@@ -150,13 +143,13 @@ export function profilePage() {
     ],
     contents: [
       missing,
-      PROFILE_VIEWS[view][1](partOfPage(`scope-${place}`)),
+      PROFILE_VIEWS[view][1](scopeAt(place)),
       folds.length > 0 && html("footer", {}, `Folded on this page: ${folds.join(" ")}`),
     ],
   };
 }
 
-/** @type {Record<string, [label: string, draw: () => Child, table: string]>} */
+/** @type {Record<string, [label: string, draw: () => Child, table: keyof import("./rows.js").ComparisonTables]>} */
 const COMPARISON_VIEWS = {
   scaling: ["Scaling", scalingView, "scaling"],
   changes: ["Changes", changesView, "regions"],
@@ -182,19 +175,19 @@ function comparedMenu(key, label) {
 export function comparisonPage() {
   const keys = Object.keys(COMPARISON_VIEWS);
   const view = chosenAmong("view", [
-    ...keys.filter((key) => comparedTable(COMPARISON_VIEWS[key][2]).count),
+    ...keys.filter((key) => comparison()[COMPARISON_VIEWS[key][2]].count),
     ...keys,
   ]);
   const experiment = chosenAmong("experiment", comparedNames("experiment"));
-  const verdicts = comparedTable("verdicts").rows.filter(
+  const verdicts = comparison().verdicts.rows.filter(
     ({ text }) => !experiment || text.startsWith(`${experiment}: `),
   );
   const headlines = verdicts.map(({ text }) => html(verdicts.length > 1 ? "h3" : "h1", {}, text));
-  const warnings = comparedTable("warnings").rows.map(({ text }) =>
+  const warnings = comparison().warnings.rows.map(({ text }) =>
     html("p", { class: "notice" }, prose(text)),
   );
   return {
-    title: `${comparedTable("runs").count} runs`,
+    title: `${comparison().runs.count} runs`,
     tabs: tabsOf(COMPARISON_VIEWS),
     view,
     controls: [comparedMenu("experiment", "Experiment"), comparedMenu("region", "Region")],

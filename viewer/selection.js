@@ -1,7 +1,7 @@
 // All that the reader has chosen lives in the URL's fragment, so links and the back button work.
 import { html } from "./dom.js";
 
-/** @typedef {Record<string, string | number | null>} Changes */
+/** @typedef {Record<string, string | number | null | undefined>} Changes */
 
 // These outlast a change of view. The others are one view's own settings.
 const SHARED_KEYS = ["view", "region", "ranks", "function", "experiment", "theme"];
@@ -18,7 +18,7 @@ export function chosenNumber(key, least, most, otherwise) {
 }
 
 /**
- * A change to null removes the key.
+ * A change to no value removes the key.
  * @param {Changes} changes
  */
 export function fragmentWith(changes) {
@@ -26,7 +26,7 @@ export function fragmentWith(changes) {
   if ("view" in changes)
     for (const key of [...state.keys()]) if (!SHARED_KEYS.includes(key)) state.delete(key);
   for (const [key, value] of Object.entries(changes)) {
-    if (value === null) state.delete(key);
+    if (value == null) state.delete(key);
     else state.set(key, String(value));
   }
   return `#${state}`;

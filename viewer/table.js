@@ -1,21 +1,23 @@
 // Any table of the analysis: sortable, searchable, and drawn a page at a time.
 import { cellContents } from "./cells.js";
-import { isText } from "./data.js";
+import { figureIn, isText, textIn } from "./data.js";
 import { html, note, nothing, replaceContents } from "./dom.js";
 import { chosen, fragmentWith, link } from "./selection.js";
 import { branchesOf, visibleBranches, withAncestors } from "./tree.js";
 
-/** @typedef {import("./data.js").Row} Row */
-/** @typedef {import("./data.js").Column} Column */
-/** @typedef {import("./data.js").Table} Table */
+/** @typedef {import("./rows.js").Cells} Cells */
+/** @typedef {import("./rows.js").Column} Column */
+/** @template {Cells} Row @typedef {import("./rows.js").Table<Row>} Table */
 /** @typedef {import("./tree.js").Branch} Branch */
 /**
+ * @template {Cells} Row
  * @typedef {object} TableOptions
  * @property {string} id Names its settings in the fragment.
  * @property {import("./data.js").Scope} [scope] For links to the source.
- * @property {Record<string, string | null>} [headings] Adds or hides columns, by their keys.
- * @property {Record<string, (row: Row) => import("./dom.js").Child>} [cells]
- * @property {(row: Row) => string | null} [functionOf]
+ * @property {{[Key in keyof Row]?: string}} [headings] Adds or renames columns.
+ * @property {(keyof Row)[]} [only] Hides the columns that are neither here nor in `headings`.
+ * @property {{[Key in keyof Row]?: (row: Row) => import("./dom.js").Child}} [cells]
+ * @property {(row: Row) => string | undefined} [functionOf]
  * @property {(row: Row) => boolean} [isPicked] Instead of by its function.
  * @property {(row: Row) => boolean} [startsOpen] Makes it a tree.
  * @property {number} [top] Only so many rows, with no controls.
@@ -27,12 +29,13 @@ import { branchesOf, visibleBranches, withAncestors } from "./tree.js";
 const PAGE_OF_ROWS = 60;
 const DEEPEST_INDENT = 24;
 
-/** @param {Table} table @param {TableOptions} options */
-function shownColumns(table, { headings = {} }) {
+/** @template {Cells} Row @param {Table<Row>} table @param {TableOptions<Row>} options */
+function shownColumns(table, { headings, only }) {
   return table.columns
-    .map((column) =>
-      column.key in headings ? { ...column, heading: headings[column.key] } : column,
-    )
+    .map((column) => {
+      const own = !only || only.includes(column.key) ? column.heading : null;
+      return { ...column, heading: headings?.[column.key] ?? own };
+    })
     .filter(
       ({ key, heading, type }) =>
         heading !== null &&
@@ -40,7 +43,7 @@ function shownColumns(table, { headings = {} }) {
     );
 }
 
-/** @param {string} id @returns {((a: Row, b: Row) => number) | null} */
+/** @param {string} id @returns {((a: Cells, b: Cells) => number) | null} */
 function rowOrder(id) {
   const sort = chosen(`sort.${id}`);
   const [key, sign] = sort.startsWith("-") ? [sort.slice(1), -1] : [sort, 1];
@@ -51,7 +54,7 @@ function rowOrder(id) {
       : sign * (a < b ? -1 : a > b ? 1 : 0);
 }
 
-/** @param {Column} column @param {TableOptions} options */
+/** @param {Column} column @param {{id: string, top?: number}} options */
 function headingCell(column, { id, top }) {
   const sort = chosen(`sort.${id}`);
   const direction =
@@ -73,26 +76,28 @@ function headingCell(column, { id, top }) {
   );
 }
 
-/** @param {TableOptions} options */
+/** @template {Cells} Row @param {TableOptions<Row>} options */
 function pickedTest({ isPicked, functionOf }) {
   const name = chosen("function");
   return isPicked ?? ((/** @type {Row} */ row) => functionOf?.(row) === name);
 }
 
 /**
+ * @template {Cells} Row
  * @param {Row} row
  * @param {Column[]} columns
- * @param {TableOptions} options
+ * @param {TableOptions<Row>} options
  * @param {Node | null} lead
  */
 function tableRow(row, columns, options, lead) {
   const cells = columns.map((column) => {
     const contents = cellContents(column, row, options);
     const isName = column.type === "name";
-    const isShare = column.type === "share" && row[column.key] != null;
+    const share = column.type === "share" ? figureIn(row, column.key) : undefined;
+    const isShare = share != null;
     const attributes = {
       class: isName ? "names" : isShare ? "figure share" : isText(column) ? null : "figure",
-      style: isShare && `--share:${100 * row[column.key]}%`,
+      style: isShare && `--share:${100 * share}%`,
       "data-key": column.key,
     };
     return html("td", attributes, isName ? html("div", {}, lead, contents) : contents);
@@ -104,17 +109,20 @@ function tableRow(row, columns, options, lead) {
 function searchTest(columns, query) {
   const keys = columns.filter(isText).map((column) => column.key);
   const wanted = query.toLowerCase();
-  return (/** @type {Row} */ row) => keys.some((key) => row[key]?.toLowerCase().includes(wanted));
+  return (/** @type {Cells} */ row) =>
+    keys.some((key) => textIn(row, key)?.toLowerCase().includes(wanted));
 }
 
 /**
- * @typedef {{table: Table, columns: Column[], options: TableOptions, query: string, limit: number,
- *   redraw: () => void}} Listing
+ * @template {Cells} Row
+ * @typedef {{table: Table<Row>, columns: Column[], options: TableOptions<Row>, query: string,
+ *   limit: number, redraw: () => void}} Listing
  */
 
 /**
  * Returns one more than the limit if there are more.
- * @param {Listing} listing
+ * @template {Cells} Row
+ * @param {Listing<Row>} listing
  */
 function flatRows({ table, columns, options, query, limit }) {
   const order = rowOrder(options.id);
@@ -125,9 +133,9 @@ function flatRows({ table, columns, options, query, limit }) {
   return rows.slice(0, limit + 1).map((row) => tableRow(row, columns, options, null));
 }
 
-/** @param {Branch} branch @param {boolean} isOpen @param {() => void} redraw */
-function twisty(branch, isOpen, redraw) {
-  const style = `margin-left:${Math.min(branch.row.depth, DEEPEST_INDENT) * 0.75}em`;
+/** @param {Branch} branch @param {Cells} row @param {boolean} isOpen @param {() => void} redraw */
+function twisty(branch, row, isOpen, redraw) {
+  const style = `margin-left:${Math.min(branch.depth, DEEPEST_INDENT) * 0.75}em`;
   if (!branch.children.length) return html("span", { class: "twisty", style });
   const click = () => {
     branch.isOpen = !isOpen;
@@ -146,31 +154,37 @@ function twisty(branch, isOpen, redraw) {
   return html("button", {
     ...attributes,
     type: "button",
-    "aria-label": `Rows beneath ${branch.row.name}`,
+    "aria-label": `Rows beneath ${row.name}`,
   });
 }
 
-/** @param {Listing} listing */
-function treeRows({ table, columns, options, query, limit, redraw }) {
-  const branches = branchesOf(table.rows);
+/** @template {Cells} Row @param {Listing<Row>} listing */
+function treeRows({ table: { rows }, columns, options, query, limit, redraw }) {
+  const branches = branchesOf(rows);
   const order = rowOrder(options.id);
-  const wanted = withAncestors(branches, query ? searchTest(columns, query) : pickedTest(options));
+  const isWanted = query ? searchTest(columns, query) : pickedTest(options);
+  const wanted = withAncestors(branches, ({ index }) => isWanted(rows[index]));
   const isOpen = (/** @type {Branch} */ branch) =>
     branch.isOpen ??
     (branch.children.some((child) => wanted.has(child)) ||
-      (!query && !!options.startsOpen?.(branch.row)));
+      (!query && !!options.startsOpen?.(rows[branch.index])));
   const arrange = (/** @type {Branch[]} */ siblings) => {
     const matches = query && siblings.some((branch) => wanted.has(branch) || !branch.parent);
     const kept = siblings.filter((branch) => !matches || wanted.has(branch));
-    return order ? kept.sort((a, b) => order(a.row, b.row)) : kept;
+    return order ? kept.sort((a, b) => order(rows[a.index], rows[b.index])) : kept;
   };
   const roots = branches.filter((branch) => !branch.parent);
   return visibleBranches(roots, isOpen, arrange, limit + 1).map((branch) =>
-    tableRow(branch.row, columns, options, twisty(branch, isOpen(branch), redraw)),
+    tableRow(
+      rows[branch.index],
+      columns,
+      options,
+      twisty(branch, rows[branch.index], isOpen(branch), redraw),
+    ),
   );
 }
 
-/** @param {Listing} listing */
+/** @param {{query: string, redraw: () => void}} listing */
 function searchBox(listing) {
   const input = (/** @type {any} */ event) => {
     listing.query = event.target.value;
@@ -186,15 +200,16 @@ function searchBox(listing) {
   });
 }
 
-/** @param {Table} table */
+/** @param {Table<Cells>} table */
 export function foldNote(table) {
   const text = `This page keeps ${table.rows.length} of ${table.count} rows. \`eaves report\` has all.`;
   return note(table.rows.length < table.count && text);
 }
 
 /**
- * @param {Table} table
- * @param {TableOptions} options
+ * @template {Cells} Row
+ * @param {Table<Row>} table
+ * @param {TableOptions<Row>} options
  * @param {import("./dom.js").Child[]} controls Go beside the search box.
  */
 export function dataTable(table, options, ...controls) {
@@ -210,7 +225,7 @@ export function dataTable(table, options, ...controls) {
     more.hidden = !!options.top || rows.length <= listing.limit;
   };
   const query = options.canSearch ? chosen("search") : "";
-  /** @type {Listing} */
+  /** @type {Listing<Row>} */
   const listing = { table, columns, options, query, limit: options.top ?? PAGE_OF_ROWS, redraw };
   more.addEventListener("click", () => {
     listing.limit += Math.min(listing.limit, 4 * PAGE_OF_ROWS);

@@ -1,28 +1,29 @@
 // Rows that come in a tree's order with a `depth`, as a tree that can be sorted, searched and folded.
 
-/** @typedef {import("./data.js").Row} Row */
+/** @typedef {import("./rows.js").Cells} Cells */
 /**
- * @typedef {{row: Row, index: number, children: Branch[], parent: Branch | null, isOpen?: boolean}}
- *   Branch
+ * `index` is the place of its row.
+ * @typedef {{index: number, depth: number, children: Branch[], parent: Branch | null,
+ *            isOpen?: boolean}} Branch
  */
 
-/** @type {WeakMap<Row[], Branch[]>} */
+/** @type {WeakMap<Cells[], Branch[]>} */
 const knownTrees = new WeakMap();
 
 /**
  * Each row's branch. It remembers which the reader has opened.
- * @param {Row[]} rows
+ * @param {Cells[]} rows
  */
 export function branchesOf(rows) {
   let branches = knownTrees.get(rows);
   if (!branches) {
     /** @type {Branch[]} */
     const path = [];
-    branches = rows.map((row, index) => {
-      const parent = path[row.depth - 1] ?? null;
-      const branch = { row, index, children: [], parent };
+    branches = rows.map(({ depth = 0 }, index) => {
+      const parent = path[depth - 1] ?? null;
+      const branch = { index, depth, children: [], parent };
       parent?.children.push(branch);
-      path[row.depth] = branch;
+      path[depth] = branch;
       return branch;
     });
     knownTrees.set(rows, branches);
@@ -33,14 +34,14 @@ export function branchesOf(rows) {
 /**
  * Those that pass the test, and all above them.
  * @param {Branch[]} branches
- * @param {(row: Row) => boolean} test
+ * @param {(branch: Branch) => boolean} test
  */
 export function withAncestors(branches, test) {
   /** @type {Set<Branch>} */
   const found = new Set();
   for (const branch of branches) {
     /** @type {Branch | null} */
-    let at = test(branch.row) ? branch : null;
+    let at = test(branch) ? branch : null;
     for (; at && !found.has(at); at = at.parent) found.add(at);
   }
   return found;

@@ -1,4 +1,5 @@
 // Lines over a row of labelled places.
+import { figureIn } from "../data.js";
 import { legend, svg } from "../dom.js";
 import {
   axisLabel,
@@ -13,11 +14,12 @@ import {
   ticksIn,
 } from "../figure.js";
 
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Point} Point */
 /**
  * `places` run from 0 to 1. A line is a key of the rows, its label, and whether it is modelled.
+ * @template {Point} Row
  * @typedef {{name: string, rows: Row[], places: number[], labels: string[], format: (value: number) => string,
- *            lines: [key: string, label: string, isModel?: boolean][]}} Plot
+ *            lines: [key: keyof Row & string, label: string, isModel?: boolean][]}} Plot
  */
 
 const PLOT_HEIGHT = 250;
@@ -26,11 +28,11 @@ const TWO_PLOTS_FROM = 820;
 
 /**
  * Labels that would touch are left out.
- * @param {Plot} plot
+ * @param {string[]} labels
  * @param {(i: number) => number} xOf
  * @param {number} width
  */
-function placeLabels({ labels }, xOf, width) {
+function placeLabels(labels, xOf, width) {
   let taken = Number.NEGATIVE_INFINITY;
   return labels.map((full, i) => {
     const text = fitted(full, 120);
@@ -44,7 +46,8 @@ function placeLabels({ labels }, xOf, width) {
 
 /**
  * It takes half of a wide card.
- * @param {Plot} plot
+ * @template {Point} Row
+ * @param {Plot<Row>} plot
  */
 export function linePlot(plot) {
   const { name, rows, places, labels, format } = plot;
@@ -54,18 +57,21 @@ export function linePlot(plot) {
   const top =
     1.04 *
     Math.max(
-      ...lines.map(([key]) => rows.reduce((most, row) => Math.max(most, row[key] ?? 0), 1e-12)),
+      ...lines.map(([key]) =>
+        rows.reduce((most, row) => Math.max(most, figureIn(row, key) ?? 0), 1e-12),
+      ),
     );
   const xOf = (/** @type {number} */ i) => PLOT_LEFT + 12 + places[i] * (width - PLOT_LEFT - 28);
   const yOf = (/** @type {number} */ value) =>
     PLOT_HEIGHT - 24 - (value / top) * (PLOT_HEIGHT - 52);
   const colours = lines.map(([key], i) => (key.startsWith("ideal") ? GREY : PALETTE[i]));
   const drawn = lines.map(([key, label, isModel], line) => {
-    const known = rows
-      .map((row, i) => ({ row, i, cx: xOf(i), cy: yOf(row[key]) }))
-      .filter(({ row }) => row[key] != null);
-    const dots = known.map(({ row, i, cx, cy }) => {
-      const tip = `${labels[i]}${row.ended_well ? "" : " (failed or killed)"}\n${label}: ${format(row[key])}`;
+    const known = rows.flatMap((row, i) => {
+      const value = figureIn(row, key);
+      return value == null ? [] : [{ row, value, i, cx: xOf(i), cy: yOf(value) }];
+    });
+    const dots = known.map(({ row, value, i, cx, cy }) => {
+      const tip = `${labels[i]}${row.ended_well ? "" : " (failed or killed)"}\n${label}: ${format(value)}`;
       const events = {
         mousemove: (/** @type {MouseEvent} */ event) => showTip(tip, event),
         mouseleave: () => showTip(""),
@@ -102,7 +108,7 @@ export function linePlot(plot) {
     { name, width, height: PLOT_HEIGHT, key },
     title,
     ticks,
-    placeLabels(plot, xOf, width),
+    placeLabels(labels, xOf, width),
     drawn.reverse(),
   ).element;
 }

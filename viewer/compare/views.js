@@ -1,6 +1,6 @@
 // The views of `eaves compare`.
 import { figureText } from "../cells.js";
-import { distinct, partOfPage, rowsWhere, tableIn } from "../data.js";
+import { comparison, distinct, figureIn, rowsWhere } from "../data.js";
 import { card, html, note, nothing } from "../dom.js";
 import { amount, duration, FORMATS } from "../format.js";
 import { chosenAmong } from "../selection.js";
@@ -8,13 +8,8 @@ import { dataTable } from "../table.js";
 import { efficiencyColour, indented } from "../views/efficiency.js";
 import { linePlot } from "./plot.js";
 
-/** @typedef {import("../data.js").Row} Row */
-/** @typedef {import("../data.js").Table} Table */
-
-/** @param {string} name */
-export function comparedTable(name) {
-  return tableIn(partOfPage("comparison"), name);
-}
+/** @template {import("../rows.js").Cells} Row @typedef {import("../rows.js").Table<Row>} Table */
+/** @typedef {import("../rows.js").HistoryPoint} HistoryPoint */
 
 /**
  * The experiments, or the chosen one's regions.
@@ -22,7 +17,7 @@ export function comparedTable(name) {
  * @returns {string[]}
  */
 export function comparedNames(key) {
-  const rows = [...comparedTable("scaling").rows, ...comparedTable("history").rows];
+  const rows = [...comparison().scaling.rows, ...comparison().history.rows];
   const experiments = distinct(rows, "experiment");
   return key === "experiment"
     ? experiments
@@ -32,18 +27,18 @@ export function comparedNames(key) {
       );
 }
 
-/** @param {string} name */
-function chosenPoints(name) {
+/** @template {{experiment: string, region?: string}} Row @param {Table<Row>} table */
+function chosenPoints(table) {
   const experiment = chosenAmong("experiment", comparedNames("experiment"));
   const region = chosenAmong("region", comparedNames("region"));
   return rowsWhere(
-    comparedTable(name),
+    table,
     (row) => row.experiment === experiment && (row.region ?? region) === region,
   );
 }
 
-/** @param {Row} row */
-function verdictTag({ verdict }) {
+/** @param {import("../rows.js").Change} change */
+function verdictTag({ verdict = "" }) {
   const kind = ["slower", "worse", "more work"].includes(verdict)
     ? "bad"
     : ["faster", "better", "less work"].includes(verdict)
@@ -53,19 +48,18 @@ function verdictTag({ verdict }) {
 }
 
 export function changesView() {
-  if (!comparedTable("regions").rows.length)
+  if (!comparison().regions.rows.length)
     return card(
       "Changes",
       nothing("Changes are between two runs. Use `eaves compare BEFORE AFTER`."),
     );
   const cells = { verdict: verdictTag };
-  const name = (/** @type {Row} */ row) => indented(row.name);
   const hint = "Both runs must be results of `eaves run`.";
   return [
-    card("Regions", dataTable(comparedTable("regions"), { id: "regions", cells })),
+    card("Regions", dataTable(comparison().regions, { id: "regions", cells })),
     card(
       "Functions",
-      dataTable(comparedTable("functions"), {
+      dataTable(comparison().functions, {
         id: "functions",
         cells,
         canSearch: true,
@@ -75,7 +69,7 @@ export function changesView() {
     ),
     card(
       "Loops",
-      dataTable(comparedTable("loops"), {
+      dataTable(comparison().loops, {
         id: "loops",
         cells,
         functionOf: (row) => row.function,
@@ -84,9 +78,9 @@ export function changesView() {
     ),
     card(
       "Efficiencies",
-      dataTable(comparedTable("efficiencies"), {
+      dataTable(comparison().efficiencies, {
         id: "efficiencies",
-        cells: { ...cells, name },
+        cells: { ...cells, name: (row) => indented(row.name) },
         top: 20,
       }),
     ),
@@ -95,19 +89,18 @@ export function changesView() {
 
 /**
  * With a line for each figure, and efficiencies coloured.
- * @param {Table} table
+ * @param {Table<import("../rows.js").ScalingPoint>} table
  */
 function scalingTable({ columns, rows }) {
   const shown = columns.filter(
-    ({ key, heading }) => heading && key !== "size" && rows.some((row) => row[key] != null),
+    ({ key, heading }) =>
+      heading && key !== "size" && rows.some((row) => figureIn(row, key) != null),
   );
   const lines = shown.map((column) => {
     const isEfficiency = column.type === "ratio" && !column.key.endsWith("speedup");
     const cells = rows.map((row) => {
-      const style =
-        isEfficiency &&
-        row[column.key] != null &&
-        `background:${efficiencyColour(row[column.key])}40`;
+      const value = figureIn(row, column.key);
+      const style = isEfficiency && value != null && `background:${efficiencyColour(value)}40`;
       return html(
         "td",
         { class: "figure", style, "data-key": column.key },
@@ -140,7 +133,7 @@ function scalingTable({ columns, rows }) {
 }
 
 export function scalingView() {
-  const table = chosenPoints("scaling");
+  const table = chosenPoints(comparison().scaling);
   const { rows } = table;
   if (!rows.length)
     return card("Scaling", nothing(`${table.whenEmpty} Use \`eaves compare SMALL LARGE\`.`));
@@ -180,7 +173,7 @@ export function scalingView() {
     ),
     card(
       `Functions that stop scaling in ${comparedNames("region")[0]}`,
-      dataTable(chosenPoints("stop_scaling"), {
+      dataTable(chosenPoints(comparison().stop_scaling), {
         id: "stop_scaling",
         functionOf: (row) => row.name,
       }),
@@ -188,12 +181,12 @@ export function scalingView() {
   ];
 }
 
-/** @param {Table} table */
+/** @param {Table<HistoryPoint>} table */
 function historyCard(table) {
   const { rows } = table;
   const places = rows.map((_, i) => (rows.length > 1 ? i / (rows.length - 1) : 0.5));
   const shared = { rows, places, labels: rows.map((row) => row.label) };
-  /** @type {[string, string][]} */
+  /** @type {[keyof HistoryPoint, string][]} */
   const efficiencies = [
     ["efficiency.parallel", "Parallel"],
     ["efficiency.mpi_load_balance", "MPI balance"],
@@ -224,7 +217,7 @@ function historyCard(table) {
 }
 
 export function historyView() {
-  const table = chosenPoints("history");
+  const table = chosenPoints(comparison().history);
   if (!table.rows.length)
     return card("History", nothing(`${table.whenEmpty} Use \`eaves compare FOLDER\`.`));
   return distinct(table.rows, "size").map((size) =>
@@ -235,7 +228,7 @@ export function historyView() {
 export function runsView() {
   return card(
     "Runs",
-    dataTable(comparedTable("runs"), {
+    dataTable(comparison().runs, {
       id: "runs",
       canSearch: true,
       headings: { command: "Command" },

@@ -1,20 +1,18 @@
-import { figureText } from "../cells.js";
-import { rowsIn, tableIn } from "../data.js";
 import { card, html, note, nothing, prose } from "../dom.js";
-import { baseName } from "../format.js";
+import { baseName, FORMATS } from "../format.js";
 import { chosen, chosenNumber, link } from "../selection.js";
 import { dataTable } from "../table.js";
 import { passagesOf, passageTable } from "./source.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Advice} Advice */
 
 const LINES_AROUND_LOOP = 2;
 const MOST_LOOP_LINES = 40;
 
 /**
  * The picked verdict, else the picked function's first, else the one that gains the most.
- * @param {Row[]} rows
+ * @param {Advice[]} rows
  */
 function pickedVerdict(rows) {
   const picked = rows[chosenNumber("verdict", -1, rows.length - 1, -1)];
@@ -22,14 +20,15 @@ function pickedVerdict(rows) {
   return rows.find((row) => row.function === chosen("function")) ?? rows[0];
 }
 
-/** @param {Scope} scope @param {Row} row */
-function verdictDetails(scope, row) {
-  const { columns } = tableIn(scope.tables, "advice");
-  const factor = (/** @type {string} */ key) =>
-    columns.filter((column) => column.key === key).map((column) => figureText(column, row));
-  const gain =
-    row.speedup_high != null &&
-    `The loop ${factor("speedup_low")} to ${factor("speedup_high")} as fast, which saves ${row.gain} of the run (modelled).`;
+/** @param {Advice} row */
+function gainSentence({ speedup_low, speedup_high, gain }) {
+  if (speedup_low == null || speedup_high == null) return "";
+  const factors = [...new Set([speedup_low, speedup_high].map(FORMATS.factor))].join(" to ");
+  return `By the model, the loop would run ${factors} as fast${gain ? `, and save ${gain} of the run` : ""}.`;
+}
+
+/** @param {Advice} row */
+function verdictDetails(row) {
   const compiler = row.remark && [
     row.remark,
     row.remark_text && [" Its words: ", html("code", {}, row.remark_text)],
@@ -38,7 +37,7 @@ function verdictDetails(scope, row) {
     ["Why", prose(row.evidence)],
     ["Compiler", compiler],
     ["Do", row.action && prose(row.action)],
-    ["Gain", gain],
+    ["Gain", gainSentence(row)],
   ].filter(([, text]) => text);
   return html(
     "div",
@@ -52,15 +51,13 @@ function verdictDetails(scope, row) {
   );
 }
 
-/** @param {Scope} scope @param {Row} row */
+/** @param {Scope} scope @param {Advice} row */
 function verdictSource(scope, row) {
-  const isNear = (/** @type {Row} */ line) =>
-    line.file === row.file &&
-    line.line >= row.line - LINES_AROUND_LOOP &&
-    line.line <= (row.end_line ?? row.line) + LINES_AROUND_LOOP;
+  const { file, line: first = 0, end_line: last = first } = row;
   const lines = passagesOf(scope)
     .flat()
-    .filter(isNear)
+    .filter((each) => each.file === file)
+    .filter(({ line }) => line >= first - LINES_AROUND_LOOP && line <= last + LINES_AROUND_LOOP)
     .sort((a, b) => a.line - b.line);
   if (!lines.length)
     return nothing(
@@ -76,9 +73,14 @@ function verdictSource(scope, row) {
   );
 }
 
-/** @param {Scope} scope @param {Row} row @param {string} name @param {string} title */
+/**
+ * @param {Scope} scope
+ * @param {Advice} row
+ * @param {"dependences" | "accesses" | "offload"} name
+ * @param {string} title
+ */
 function evidenceCard(scope, row, name, title) {
-  const table = tableIn(scope.tables, name);
+  const table = scope.tables[name];
   const rows = table.rows.filter((each) => each.name === row.loop);
   const columns = table.columns.filter(({ key }) => key !== "name");
   return (
@@ -89,7 +91,7 @@ function evidenceCard(scope, row, name, title) {
 
 /** @param {Scope} scope */
 function cacheCard(scope) {
-  const table = tableIn(scope.tables, "cache");
+  const table = scope.tables.cache;
   return (
     table.rows.length > 0 &&
     card("Simulated caches", dataTable(table, { id: "cache", canSearch: true }))
@@ -98,15 +100,15 @@ function cacheCard(scope) {
 
 /** @param {Scope} scope */
 export function adviceView(scope) {
-  const table = tableIn(scope.tables, "advice");
+  const table = scope.tables.advice;
   if (!table.rows.length) return [card("Advice", nothing(table.whenEmpty)), cacheCard(scope)];
   const picked = pickedVerdict(table.rows);
-  const name = (/** @type {Row} */ row) =>
+  const name = (/** @type {Advice} */ row) =>
     link({ verdict: `${table.rows.indexOf(row)}`, function: row.function }, row.name, {
       class: "name",
       title: row.loop,
     });
-  const isPicked = (/** @type {Row} */ row) => row === picked;
+  const isPicked = (/** @type {Advice} */ row) => row === picked;
   const verdicts = card(
     "Verdicts",
     dataTable(table, { id: "advice", canSearch: true, cells: { name }, isPicked }),
@@ -117,15 +119,10 @@ export function adviceView(scope) {
     evidenceCard(scope, picked, "offload", "On a device"),
   ];
   return [
-    rowsIn(scope, "build").map(({ text }) => html("p", { class: "notice" }, prose(text))),
+    scope.tables.build.rows.map(({ text }) => html("p", { class: "notice" }, prose(text))),
     card(
       picked.loop,
-      html(
-        "div",
-        { class: "advised" },
-        verdictDetails(scope, picked),
-        verdictSource(scope, picked),
-      ),
+      html("div", { class: "advised" }, verdictDetails(picked), verdictSource(scope, picked)),
     ),
     chosen("verdict") ? [evidence, verdicts] : [verdicts, evidence],
     cacheCard(scope),

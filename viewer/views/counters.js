@@ -1,4 +1,4 @@
-import { distinct, rowsWhere, tableIn } from "../data.js";
+import { distinct, rowsWhere } from "../data.js";
 import { card, nothing } from "../dom.js";
 import { chosenAmong, menu } from "../selection.js";
 import { dataTable } from "../table.js";
@@ -7,7 +7,7 @@ import { dataTable } from "../table.js";
 
 /** @param {Scope} scope */
 function groupCards(scope) {
-  const table = tableIn(scope.tables, "counters");
+  const table = scope.tables.counters;
   if (!table.rows.length) return card("Counters", nothing(table.whenEmpty));
   const regions = distinct(table.rows, "region");
   const region = chosenAmong("of", regions);
@@ -33,7 +33,7 @@ function groupCards(scope) {
 
 /** @param {Scope} scope */
 function timersCard(scope) {
-  const table = tableIn(scope.tables, "timers");
+  const table = scope.tables.timers;
   if (!table.rows.length)
     return card(
       "Timers",
@@ -67,8 +67,8 @@ function timersCard(scope) {
 
 /** @param {Scope} scope */
 export function countersView(scope) {
-  const events = tableIn(scope.tables, "events");
-  const userEvents = tableIn(scope.tables, "user_events");
+  const events = scope.tables.events;
+  const userEvents = scope.tables.user_events;
   return [
     groupCards(scope),
     events.rows.length > 0 &&

@@ -1,5 +1,5 @@
 // A region's efficiencies and its time, each beside its formula. docs/metrics.md derives them.
-import { rowsIn, tableIn } from "../data.js";
+import { figureIn } from "../data.js";
 import { card, html, meter, note, nothing, swatch } from "../dom.js";
 import { GREY, PALETTE, STATE_COLOURS } from "../figure.js";
 import { duration, FORMATS, percent, plural } from "../format.js";
@@ -47,7 +47,7 @@ export function indented(heading) {
   return html("span", { style: `padding-left:${heading.search(/\S/) * 0.45}em` }, heading.trim());
 }
 
-/** @param {import("../data.js").Column} column @param {number} value @param {boolean} hasGpu */
+/** @param {import("../rows.js").Column} column @param {number} value @param {boolean} hasGpu */
 function efficiencyRow({ key, heading }, value, hasGpu) {
   const formula = FORMULAS[key.split(".")[1]];
   return html(
@@ -55,7 +55,7 @@ function efficiencyRow({ key, heading }, value, hasGpu) {
     {},
     html("th", { scope: "row" }, indented(heading ?? "")),
     html("td", { class: "figure", "data-key": key }, FORMATS.ratio(value)),
-    html("td", { class: "wide" }, meter([value, efficiencyColour(value)])),
+    html("td", { class: "wide" }, meter([[value, efficiencyColour(value)]])),
     html("td", { class: "formula" }, hasGpu ? formula.replace("U + M", "U + M + G") : formula),
   );
 }
@@ -65,19 +65,19 @@ function efficiencyCard(scope) {
   const {
     columns,
     rows: [region],
-  } = tableIn(scope.tables, "regions");
-  const hasNodes = rowsIn(scope, "run")[0].nodes > 1;
+  } = scope.tables.regions;
+  const hasNodes = (scope.tables.run.rows[0].nodes ?? 0) > 1;
   const shown = columns.filter(
     ({ key }) =>
       key.startsWith("efficiency.") &&
-      region[key] != null &&
+      figureIn(region, key) != null &&
       (hasNodes || !key.includes("load_balance_")),
   );
   const title = `Efficiency of ${region.name}`;
   if (!shown.length)
     return card(title, nothing("No whole process entered this region, so it has no efficiencies."));
   const rows = shown.map((column) =>
-    efficiencyRow(column, region[column.key], region["time.gpu_s"] > 0),
+    efficiencyRow(column, figureIn(region, column.key) ?? 0, !!figureIn(region, "time.gpu_s")),
   );
   const ofMpi = `; m is a rank's (M + W) for each thread${hasNodes ? ", and k a node's" : ""}`;
   return card(
@@ -88,7 +88,7 @@ function efficiencyCard(scope) {
       html("table", { class: "plain", "data-table": "efficiency" }, html("tbody", {}, rows)),
     ),
     note(
-      `E is the elapsed time, and T that of all threads${region["efficiency.mpi_parallel"] == null ? "" : ofMpi}. The other letters are parts of T.${region.devices ? " K is a GPU's time in kernels, and A in kernels or copies." : ""}`,
+      `E is the elapsed time, and T that of all threads${region["efficiency.mpi_communication"] == null ? "" : ofMpi}. The other letters are parts of T.${region["efficiency.gpu_parallel"] != null ? " K is a GPU's time in kernels, and A in kernels or copies." : ""}`,
     ),
   );
 }
@@ -98,28 +98,29 @@ function timeCard(scope) {
   const {
     columns,
     rows: [region],
-  } = tableIn(scope.tables, "regions");
-  const total = region["time.total_s"];
-  const parts = columns.filter(({ key }) => key in TIME_PARTS && region[key] > 0);
+  } = scope.tables.regions;
+  const total = region["time.total_s"] ?? 0;
+  const time = (/** @type {string} */ key) => figureIn(region, key) ?? 0;
+  const parts = columns.filter(({ key }) => key in TIME_PARTS && time(key) > 0);
   const rows = parts.map(({ key, heading }) =>
     html(
       "tr",
       {},
       html("th", { scope: "row", class: "wide" }, swatch(TIME_PARTS[key][1]), heading),
       html("td", { class: "formula" }, TIME_PARTS[key][0]),
-      html("td", { class: "figure", "data-key": key }, duration(region[key])),
-      html("td", { class: "figure" }, percent(region[key] / total)),
+      html("td", { class: "figure", "data-key": key }, duration(time(key))),
+      html("td", { class: "figure" }, percent(time(key) / total)),
     ),
   );
   /** @type {[number, string][]} */
-  const shares = parts.map(({ key }) => [region[key] / total, TIME_PARTS[key][1]]);
+  const shares = parts.map(({ key }) => [time(key) / total, TIME_PARTS[key][1]]);
   return (
     total > 0 &&
     card(
-      `Time of its ${plural(region.threads, "thread")}`,
-      html("div", { class: "split" }, meter(...shares)),
+      `Time of its ${plural(region.threads ?? 0, "thread")}`,
+      html("div", { class: "split" }, meter(shares)),
       html("table", { class: "plain", "data-table": "time" }, html("tbody", {}, rows)),
-      note(`E = ${duration(region.elapsed_s)}, T = ${duration(total)}.`),
+      note(`E = ${duration(region.elapsed_s ?? 0)}, T = ${duration(total)}.`),
     )
   );
 }

@@ -8,6 +8,7 @@ import { branchesOf } from "../tree.js";
 import { functionOfNode } from "./hotspots.js";
 
 /** @typedef {import("../tree.js").Branch} Branch */
+/** @typedef {import("../rows.js").Callee} Callee */
 
 const FRAME_HEIGHT = 24;
 const NARROWEST_FRAME = 1.5;
@@ -23,10 +24,15 @@ const FRAME_KINDS = {
   other: ["Other", "#c4c9d0"],
 };
 
-/** @param {Branch} branch @param {number} x @param {number} width */
-function flameFrame({ row, index }, x, width) {
+/** @param {Callee} row */
+function frameKind(row) {
+  return FRAME_KINDS[row.kind] ?? FRAME_KINDS.other;
+}
+
+/** @param {Callee} row @param {number} index @param {number} x @param {number} width */
+function flameFrame(row, index, x, width) {
   const name = functionOfNode(row);
-  const tip = `${row.name}\nTotal ${duration(row.total_s)} (${percent(row.total_share)}), self ${duration(row.self_s)}`;
+  const tip = `${row.name}\nTotal ${duration(row.total_s)} (${percent(row.total_share ?? 0)}), self ${duration(row.self_s)}`;
   const y = row.depth * FRAME_HEIGHT;
   const attributes = {
     class: name === chosen("function") ? "frame picked" : "frame",
@@ -42,21 +48,21 @@ function flameFrame({ row, index }, x, width) {
       width: width - 1,
       height: FRAME_HEIGHT - 2,
       rx: 2,
-      fill: FRAME_KINDS[row.kind][1],
+      fill: frameKind(row)[1],
     }),
     svg("text", { x: x + 5, y: y + FRAME_HEIGHT - 8 }, fitted(row.name, width - 10)),
   );
 }
 
-/** @param {Branch[]} roots @param {number} width @returns {[Branch, number, number][]} */
-function placeFrames(roots, width) {
-  const scale = width / roots.reduce((sum, root) => sum + root.row.total_s, 0);
+/** @param {Callee[]} rows @param {Branch[]} roots @param {number} width */
+function placeFrames(rows, roots, width) {
+  const scale = width / roots.reduce((sum, root) => sum + rows[root.index].total_s, 0);
   /** @type {[Branch, number, number][]} */
   const placed = [];
   const place = (/** @type {Branch[]} */ siblings, /** @type {number} */ left) => {
     let x = left;
     for (const branch of siblings) {
-      const own = branch.row.total_s * scale;
+      const own = rows[branch.index].total_s * scale;
       if (own >= NARROWEST_FRAME) placed.push([branch, x, own]);
       x += own;
     }
@@ -68,24 +74,26 @@ function placeFrames(roots, width) {
   return placed;
 }
 
-/** @param {import("../data.js").Table} tree @param {import("../dom.js").Child} controls */
+/** @param {import("../rows.js").Table<Callee>} tree @param {import("../dom.js").Child} controls */
 export function flameGraph(tree, controls) {
   if (!tree.rows.length) return [toolbar(controls), nothing(tree.whenEmpty)];
   const branches = branchesOf(tree.rows);
   const root = branches[chosenNumber("root", -1, branches.length - 1, -1)];
   const width = chartWidth();
-  const placed = placeFrames(root ? [root] : branches.filter((branch) => !branch.parent), width);
-  const depth = placed.reduce((most, [branch]) => Math.max(most, branch.row.depth), 0);
-  const kinds = Object.keys(FRAME_KINDS).filter((kind) =>
-    placed.some(([branch]) => branch.row.kind === kind),
+  const placed = placeFrames(
+    tree.rows,
+    root ? [root] : branches.filter((branch) => !branch.parent),
+    width,
   );
-  const key = legend(kinds.map((kind) => FRAME_KINDS[kind]));
+  const depth = placed.reduce((most, [branch]) => Math.max(most, branch.depth), 0);
+  const kinds = new Set(placed.map(([{ index }]) => frameKind(tree.rows[index])));
+  const key = legend(Object.values(FRAME_KINDS).filter((kind) => kinds.has(kind)));
   const about = { name: "Flame graph", width, height: (depth + 1) * FRAME_HEIGHT, key };
   return [
     toolbar(controls, root && link({ root: null }, "Zoom out", { class: "button" })),
     figure(
       about,
-      placed.map((frame) => flameFrame(...frame)),
+      placed.map(([{ index }, x, own]) => flameFrame(tree.rows[index], index, x, own)),
     ).element,
     note(
       "Each function stands above those that it calls, as wide as its CPU time. Picking one zooms to it.",

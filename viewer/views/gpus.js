@@ -1,4 +1,4 @@
-import { distinct, rowsIn, tableIn } from "../data.js";
+import { distinct } from "../data.js";
 import { card, legend, note, nothing, svg } from "../dom.js";
 import {
   axisLabel,
@@ -17,18 +17,18 @@ import { link } from "../selection.js";
 import { dataTable } from "../table.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").GpuStep} GpuStep */
 
 const GPU_LEFT = 64;
 const GPU_TOP = 22;
 const GPU_PITCH = 30;
-/** @type {[key: string, label: string, colour: string][]} */
+/** @type {[key: keyof GpuStep, label: string, colour: string][]} */
 const GPU_STATES = [
   ["computing_s", "Kernels", STATE_COLOURS[0]],
   ["copying_s", "Copies", PALETTE[1]],
 ];
 
-/** @param {Row[]} steps @param {number[]} devices @param {number} stepWidth */
+/** @param {GpuStep[]} steps @param {number[]} devices @param {number} stepWidth */
 function gpuPaths(steps, devices, stepWidth) {
   const paths = GPU_STATES.map(() => "");
   for (const step of steps) {
@@ -44,7 +44,7 @@ function gpuPaths(steps, devices, stepWidth) {
   );
 }
 
-/** @param {Row | undefined} step */
+/** @param {GpuStep | undefined} step */
 function gpuTip(step) {
   if (!step) return "";
   const lines = GPU_STATES.map(([key, label]) => `${label}: ${percent(step[key] / step.length_s)}`);
@@ -56,9 +56,9 @@ function gpuTip(step) {
 
 /** @param {Scope} scope */
 export function gpuLanesCard(scope) {
-  const steps = rowsIn(scope, "gpu_timeline");
+  const steps = scope.tables.gpu_timeline.rows;
   if (!steps.length) return false;
-  const devices = distinct(steps, "device").map(Number);
+  const devices = distinct(steps, "device");
   const [width, height, count] = [
     chartWidth(),
     GPU_TOP + devices.length * GPU_PITCH,
@@ -91,7 +91,7 @@ export function gpuLanesCard(scope) {
       Math.floor((y - GPU_TOP) / GPU_PITCH) * count + Math.floor((x - GPU_LEFT) / stepWidth);
     showTip(gpuTip(x < GPU_LEFT ? undefined : steps[place]), event);
   });
-  const all = tableIn(scope.tables, "gpus").count;
+  const all = scope.tables.gpus.count;
   const rest =
     all > devices.length
       ? ` These are the first ${devices.length} of ${all} GPUs; choose ranks to see others.`
@@ -105,7 +105,7 @@ export function gpuLanesCard(scope) {
 
 /** @param {Scope} scope @param {number} [top] */
 export function kernelsCard(scope, top) {
-  const table = tableIn(scope.tables, "kernel_totals");
+  const table = scope.tables.kernel_totals;
   return (
     table.rows.length > 0 &&
     card(
@@ -115,18 +115,19 @@ export function kernelsCard(scope, top) {
   );
 }
 
-/** @param {Scope} scope @param {string} title @param {string} id */
+/** @param {Scope} scope @param {string} title @param {keyof Scope["tables"]} id */
 function gpuTableCard(scope, title, id) {
-  const table = tableIn(scope.tables, id);
+  /** @type {import("../rows.js").Table<import("../rows.js").Cells> | undefined} */
+  const table = scope.tables[id];
   return (
-    table.rows.length > 0 &&
+    !!table?.count &&
     card(title, dataTable(table, { id, scope, canSearch: table.rows.length > 10 }))
   );
 }
 
 /** @param {Scope} scope */
 export function gpusView(scope) {
-  if (["gpus", "gpu_calls", "gpu_counters"].every((name) => !rowsIn(scope, name).length))
+  if (!scope.tables.gpus.count && !scope.tables.gpu_calls.count && !scope.tables.gpu_counters.count)
     return card(
       "GPUs",
       nothing(

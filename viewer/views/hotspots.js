@@ -1,4 +1,4 @@
-import { tableIn } from "../data.js";
+import { figureIn } from "../data.js";
 import { card, legend, meter } from "../dom.js";
 import { GREY, PALETTE, STATE_COLOURS } from "../figure.js";
 import { chosen, chosenAmong, switcher } from "../selection.js";
@@ -6,10 +6,12 @@ import { dataTable } from "../table.js";
 import { flameGraph } from "./flame.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Cells} Cells */
+/** @typedef {import("../rows.js").Hotspot} Hotspot */
+/** @template {Cells} Row @typedef {import("../rows.js").Table<Row>} Table */
 /** @typedef {import("../dom.js").Child} Child */
 
-/** @type {[key: string, label: string, colour: string][]} */
+/** @type {[key: keyof Hotspot, label: string, colour: string][]} */
 const BUSY_LEVELS = [
   ["utilisation.idle_s", "Idle", GREY],
   ["utilisation.poor_s", "Poor", STATE_COLOURS[3]],
@@ -21,59 +23,54 @@ const OPEN_FROM_SHARE = 0.1;
 
 /**
  * A loop's name starts with that of its function.
- * @param {Row} node
+ * @param {import("../rows.js").Call} node
  */
 export function functionOfNode(node) {
   return node.kind === "loop" ? node.name.slice(0, node.name.lastIndexOf(": loop at ")) : node.name;
 }
 
-/** @param {Scope} scope @param {string} name */
-function chosenTree(scope, name) {
-  const withLoops = `${name}_loops`;
-  return tableIn(
-    scope.tables,
-    chosen("loops") === "on" && withLoops in scope.tables ? withLoops : name,
-  );
+/** @template {Cells} Row @param {Table<Row>} tree @param {Table<Row>} [withLoops] */
+function chosenTree(tree, withLoops) {
+  return (chosen("loops") === "on" && withLoops) || tree;
 }
 
 /** @param {Scope} scope */
 function loopSwitch(scope) {
   return (
-    "top_down_loops" in scope.tables &&
+    scope.tables.top_down_loops &&
     switcher("loops", { off: "Functions only", on: "With loops" }, { root: null })
   );
 }
 
-/** @param {Scope} scope @param {string} name @param {(node: Row) => boolean} startsOpen */
-function callTree(scope, name, startsOpen) {
-  const options = {
-    id: name,
-    scope,
-    canSearch: true,
-    startsOpen,
-    functionOf: functionOfNode,
-    headings: { file: "Source" },
-  };
-  return dataTable(chosenTree(scope, name), options, loopSwitch(scope));
+/**
+ * @template {import("../rows.js").Call} Row
+ * @param {Scope} scope
+ * @param {string} id
+ * @param {Table<Row>} tree
+ * @param {(node: Row) => boolean} startsOpen
+ */
+function callTree(scope, id, tree, startsOpen) {
+  const columns = tree.columns.map((column) =>
+    column.key === "file" ? { ...column, heading: "Source" } : column,
+  );
+  const options = { id, scope, canSearch: true, startsOpen, functionOf: functionOfNode };
+  return dataTable({ ...tree, columns }, options, loopSwitch(scope));
+}
+
+/** @param {Scope} scope */
+function topDownTree({ tables }) {
+  return chosenTree(tables.top_down, tables.top_down_loops);
 }
 
 /** @param {Scope} scope */
 function utilisationTable(scope) {
-  const table = tableIn(scope.tables, "functions");
-  const most = table.rows[0]?.self_s;
-  const headings = Object.fromEntries([
-    ...table.columns
-      .filter(({ key }) => !["name", "self_s"].includes(key))
-      .map(({ key }) => [key, null]),
-    ...BUSY_LEVELS,
-    ["self_share", "Utilisation"],
-  ]);
-  const bar = (/** @type {Row} */ row) =>
-    meter(
-      ...BUSY_LEVELS.map(
-        ([key, , colour]) => /** @type {[number, string]} */ ([row[key] / most, colour]),
-      ),
-    );
+  const table = scope.tables.functions;
+  const most = table.rows[0]?.self_s || 1;
+  /** @type {{[Key in keyof Hotspot]?: string}} */
+  const headings = { self_share: "Utilisation" };
+  for (const [key, label] of BUSY_LEVELS) headings[key] = label;
+  const bar = (/** @type {Hotspot} */ row) =>
+    meter(BUSY_LEVELS.map(([key, , colour]) => [(figureIn(row, key) ?? 0) / most, colour]));
   const columns = table.columns.map((column) =>
     column.key === "self_share" ? { ...column, type: "ratio" } : column,
   );
@@ -85,6 +82,7 @@ function utilisationTable(scope) {
       id: "utilisation",
       canSearch: true,
       headings,
+      only: ["name", "self_s"],
       cells: { self_share: bar },
       functionOf: (row) => row.name,
     },
@@ -93,12 +91,13 @@ function utilisationTable(scope) {
 }
 
 /**
+ * @template {Cells} Row
  * @param {Scope} scope
- * @param {string} id
- * @param {Partial<import("../table.js").TableOptions>} options
+ * @param {Table<Row>} table
+ * @param {import("../table.js").TableOptions<Row>} options
  */
-function flatProfile(scope, id, options) {
-  return dataTable(tableIn(scope.tables, id), { id, scope, canSearch: true, ...options });
+function flatProfile(scope, table, options) {
+  return dataTable(table, { scope, canSearch: true, ...options });
 }
 
 /** @type {Record<string, [label: string, draw: (scope: Scope) => Child]>} */
@@ -106,7 +105,8 @@ const HOTSPOT_FORMS = {
   functions: [
     "Functions",
     (scope) =>
-      flatProfile(scope, "functions", {
+      flatProfile(scope, scope.tables.functions, {
+        id: "functions",
         functionOf: (row) => row.name,
         headings: { calls: "Calls", bytes: "Bytes", vector_share: "Vector", counts_complete: "" },
       }),
@@ -114,25 +114,41 @@ const HOTSPOT_FORMS = {
   loops: [
     "Loops",
     (scope) =>
-      flatProfile(scope, "loops", {
+      flatProfile(scope, scope.tables.loops, {
+        id: "loops",
         absent: "",
         headings: { file: "Source" },
-        startsOpen: (row) => row.total_share >= OPEN_FROM_SHARE,
+        startsOpen: (row) => (row.total_share ?? 0) >= OPEN_FROM_SHARE,
         functionOf: (row) => row.function,
       }),
   ],
-  lines: ["Lines", (scope) => flatProfile(scope, "lines", { functionOf: (row) => row.function })],
-  modules: ["Modules", (scope) => flatProfile(scope, "modules", {})],
+  lines: [
+    "Lines",
+    (scope) =>
+      flatProfile(scope, scope.tables.lines, { id: "lines", functionOf: (row) => row.function }),
+  ],
+  modules: ["Modules", (scope) => flatProfile(scope, scope.tables.modules, { id: "modules" })],
   "top-down": [
     "Top-down",
-    (scope) => callTree(scope, "top_down", (node) => node.total_share >= OPEN_FROM_SHARE),
+    (scope) =>
+      callTree(
+        scope,
+        "top_down",
+        topDownTree(scope),
+        (node) => (node.total_share ?? 0) >= OPEN_FROM_SHARE,
+      ),
   ],
   "bottom-up": [
     "Bottom-up",
     (scope) =>
-      callTree(scope, "bottom_up", (node) => node.share >= OPEN_FROM_SHARE && node.depth < 2),
+      callTree(
+        scope,
+        "bottom_up",
+        chosenTree(scope.tables.bottom_up, scope.tables.bottom_up_loops),
+        (node) => (node.share ?? 0) >= OPEN_FROM_SHARE && node.depth < 2,
+      ),
   ],
-  flame: ["Flame graph", (scope) => flameGraph(chosenTree(scope, "top_down"), loopSwitch(scope))],
+  flame: ["Flame graph", (scope) => flameGraph(topDownTree(scope), loopSwitch(scope))],
   utilisation: ["Utilisation", utilisationTable],
 };
 

@@ -1,4 +1,4 @@
-import { profile, tableIn, textAt } from "../data.js";
+import { profile, textAt } from "../data.js";
 import { card, legend, note, nothing } from "../dom.js";
 import { chartWidth, fitted, GREY, PALETTE, STATE_COLOURS } from "../figure.js";
 import { amount, duration, percent } from "../format.js";
@@ -112,7 +112,7 @@ function pickedCard({ metric, lanes, isInclusive, parts, format }) {
   );
 }
 
-/** @param {Spread} spread @returns {import("../data.js").Table} */
+/** @param {Spread} spread */
 function spreadTable({ metric, lanes, isPercent, parts }) {
   const rows = parts.map(({ name, values }) => {
     let [least, most] = [0, 0];
@@ -179,8 +179,8 @@ export function ranksView(scope) {
     hasCallers && switcher("figures", { exclusive: "Exclusive", inclusive: "Inclusive" }),
     switcher("unit", { value: "Value", percent: "Percent" }),
   );
-  const functionOf = (/** @type {import("../data.js").Row} */ row) =>
-    spread.parts[0].canPick ? row.name : null;
+  const functionOf = (/** @type {import("../rows.js").Named} */ row) =>
+    spread.parts[0].canPick ? row.name : undefined;
   const hasParts = spread.parts.length > 0;
   return [
     card(
@@ -194,9 +194,6 @@ export function ranksView(scope) {
       "Spread over threads",
       dataTable(spreadTable(spread), { id: "spread", functionOf, canSearch: true }),
     ),
-    card(
-      "Processes",
-      dataTable(tableIn(scope.tables, "ranks"), { id: "ranks", headings: { where: "Where" } }),
-    ),
+    card("Processes", dataTable(scope.tables.ranks, { id: "ranks", headings: { where: "Where" } })),
   ];
 }

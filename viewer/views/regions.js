@@ -1,19 +1,18 @@
-import { rowsIn, scopeNames, tableIn } from "../data.js";
+import { scopeNames } from "../data.js";
 import { card, html, note } from "../dom.js";
 import { link } from "../selection.js";
 import { dataTable } from "../table.js";
 import { efficiencyCards } from "./efficiency.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
+/** @typedef {import("../rows.js").Region} Region */
 
 /** @param {Scope} scope @param {number} [top] */
 export function regionList(scope, top) {
-  const table = tableIn(scope.tables, "regions");
+  const table = scope.tables.regions;
   const selectable = new Set(scopeNames().map((names) => names.region));
+  /** @type {{[Key in keyof Region]?: string}} */
   const headings = {
-    ...Object.fromEntries(
-      table.columns.filter(({ key }) => key.includes(".")).map(({ key }) => [key, null]),
-    ),
     lost_s: "Lost",
     flops: "FLOPs",
     ipc: "IPC",
@@ -26,13 +25,14 @@ export function regionList(scope, top) {
     "efficiency.device_offload": "Offload",
     "efficiency.gpu_parallel": "Device",
   };
-  const name = (/** @type {import("../data.js").Row} */ row) =>
+  const name = (/** @type {Region} */ row) =>
     selectable.has(row.name)
       ? link({ region: row.name }, row.name, { class: "name" })
       : html("span", { class: "name" }, row.name);
   return dataTable(table, {
     id: "regions",
     headings,
+    only: ["name", "calls", "elapsed_s"],
     cells: { name },
     top,
     canSearch: !top && table.rows.length > 10,
@@ -41,7 +41,7 @@ export function regionList(scope, top) {
 
 /** @param {Scope} scope */
 export function regionsView(scope) {
-  const isAlone = rowsIn(scope, "regions").length === 1 && !rowsIn(scope, "run")[0].selected_region;
+  const isAlone = new Set(scopeNames().map(({ region }) => region)).size <= 2;
   const hint =
     "To name parts of the program, put `eaves_region_begin` and `eaves_region_end` around them, link with `-leaves`, and repeat `eaves run`.";
   return [

@@ -1,5 +1,5 @@
 import { figureText, placeOf } from "../cells.js";
-import { profile, rowsIn, tableIn, textAt } from "../data.js";
+import { profile, textAt, textIn } from "../data.js";
 import { card, html, legend, note, nothing, svg } from "../dom.js";
 import { axisLabel, chartWidth, figure, gridLine, PALETTE, showTip } from "../figure.js";
 import { amount, duration } from "../format.js";
@@ -8,31 +8,31 @@ import { dataTable } from "../table.js";
 import { passagesOf, passageTable } from "./source.js";
 
 /** @typedef {import("../data.js").Chart} Chart */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Rate} Rate */
 /** @typedef {import("../data.js").Scope} Scope */
 /** @typedef {{x: (power: number) => number, y: (power: number) => number}} Projection */
 
-/** @type {Record<string, [label: string, colour: string]>} */
+/** @type {Record<Rate["kind"], [label: string, colour: string]>} */
 const DOT_KINDS = {
   loop: ["Loop", PALETTE[1]],
   function: ["Function", PALETTE[0]],
   region: ["Region", PALETTE[3]],
   kernel: ["Kernel", PALETTE[2]],
 };
-/** @type {Record<string, string>} */
-const DOT_FIGURES = {
-  time_s: "Time of a thread",
-  threads: "Threads",
-  gflops: "GFLOPS",
-  gintops: "GINTOPS",
-  gbytes_per_s: "GB/s",
-  rate_error: "Error of the rates",
-  intensity: "Operations a byte",
-  roof: "Roof above it",
-  bound: "Bound by",
-  headroom: "Room under that",
-  peak_headroom: "Room under the peak",
-};
+/** @type {[key: keyof Rate, label: string][]} */
+const DOT_FIGURES = [
+  ["time_s", "Time of a thread"],
+  ["threads", "Threads"],
+  ["gflops", "GFLOPS"],
+  ["gintops", "GINTOPS"],
+  ["rate_error", "Error of the rates"],
+  ["gbytes_per_s", "GB/s"],
+  ["intensity", "Operations a byte"],
+  ["roof", "Roof above it"],
+  ["bound", "Bound by"],
+  ["headroom", "Room under that"],
+  ["peak_headroom", "Room under the peak"],
+];
 const DETAILS_WIDTH = 300;
 const MOST_LABELS = 10;
 const LINES_AROUND = 6;
@@ -99,21 +99,21 @@ function roofLines(chart, to) {
     });
 }
 
-/** @param {Row} row @param {number} index */
+/** @param {Rate} row @param {number} index */
 function dotChanges(row, index) {
-  return { dot: index, function: row.function ?? null, chart: null };
+  return { dot: index, function: row.function, chart: null };
 }
 
 /**
  * A dot's area tells its time. A function is a ring, so that its loop shows through.
- * @param {Row[]} rows
+ * @param {Rate[]} rows
  * @param {Chart} chart
  * @param {Projection} to
- * @param {Row} picked
+ * @param {Rate} picked
  */
 function rooflineDots(rows, chart, to, picked) {
   const longest = Math.max(...chart.dots.map(([index]) => rows[index].time_s));
-  const radiusOf = (/** @type {Row} */ row) =>
+  const radiusOf = (/** @type {Rate} */ row) =>
     3.5 + 13 * Math.sqrt(row.time_s / longest) + (row.kind === "loop" ? 0 : 2);
   /** @type {number[][]} */
   const labelled = [];
@@ -121,7 +121,7 @@ function rooflineDots(rows, chart, to, picked) {
   return dots.map(([index, x, y]) => {
     const row = rows[index];
     const [cx, cy, r, colour] = [to.x(x), to.y(y), radiusOf(row), DOT_KINDS[row.kind][1]];
-    const tip = `${row.name}\n${duration(row.time_s)}, ${amount(row.operations === "int" ? row.gintops : row.gflops)} ${textAt(chart.unit)}`;
+    const tip = `${row.name}\n${duration(row.time_s)}, ${amount((row.operations === "int" ? row.gintops : row.gflops) ?? 0)} ${textAt(chart.unit)}`;
     const place = [row.kind === "loop" ? cx + r + 9 : cx - r - 7, cy + 4];
     const hasRoom =
       index < MOST_LABELS &&
@@ -142,18 +142,14 @@ function rooflineDots(rows, chart, to, picked) {
   });
 }
 
-/** @param {Scope} scope @param {Row} row */
+/** @param {Scope} scope @param {Rate} row */
 function dotDetails(scope, row) {
-  const items = tableIn(scope.tables, "roofline")
-    .columns.filter(({ key }) => key in DOT_FIGURES && row[key] != null)
-    .map((column) => [
-      html("dt", {}, DOT_FIGURES[column.key]),
-      html(
-        "dd",
-        { "data-key": column.key },
-        column.type === "text" ? row[column.key] : figureText(column, row),
-      ),
-    ]);
+  const items = DOT_FIGURES.flatMap(([key, label]) => {
+    const column = scope.tables.roofline.columns.find((each) => each.key === key);
+    if (!column || row[key] == null) return [];
+    const text = textIn(row, key) ?? figureText(column, row);
+    return [html("dt", {}, label), html("dd", { "data-key": key }, text)];
+  });
   return html(
     "aside",
     {},
@@ -164,9 +160,10 @@ function dotDetails(scope, row) {
   );
 }
 
-/** @param {Scope} scope @param {Row} row */
+/** @param {Scope} scope @param {Rate} row */
 function dotSource(scope, row) {
   const line = row.hottest_line ?? row.line;
+  if (line == null) return null;
   const lines = passagesOf(scope).find((passage) =>
     passage.some((each) => each.file === row.file && each.line === line),
   );
@@ -183,7 +180,7 @@ function dotSource(scope, row) {
   );
 }
 
-/** @param {Scope} scope @param {Chart} chart @param {Row} picked */
+/** @param {Scope} scope @param {Chart} chart @param {Rate} picked */
 function rooflineFigure(scope, chart, picked) {
   const width =
     chartWidth() > 2.6 * DETAILS_WIDTH ? chartWidth() - DETAILS_WIDTH - 24 : chartWidth();
@@ -199,7 +196,7 @@ function rooflineFigure(scope, chart, picked) {
     height,
     key: legend(
       Object.entries(DOT_KINDS)
-        .filter(([kind]) => rowsIn(scope, "roofline").some((row) => row.kind === kind))
+        .filter(([kind]) => scope.tables.roofline.rows.some((row) => row.kind === kind))
         .map(([, entry]) => entry),
     ),
   };
@@ -207,7 +204,7 @@ function rooflineFigure(scope, chart, picked) {
     about,
     logAxes(chart, to),
     roofLines(chart, to),
-    rooflineDots(rowsIn(scope, "roofline"), chart, to, picked),
+    rooflineDots(scope.tables.roofline.rows, chart, to, picked),
   ).element;
 }
 
@@ -216,7 +213,7 @@ function rooflineFigure(scope, chart, picked) {
  * @param {Scope} scope
  */
 function pickedDot(scope) {
-  const rows = rowsIn(scope, "roofline");
+  const rows = scope.tables.roofline.rows;
   const dot = rows[chosenNumber("dot", -1, rows.length - 1, -1)];
   if (dot && (dot.function ?? "") === chosen("function")) return dot;
   const first = scope.charts[chosenNumber("chart", 0, scope.charts.length - 1, 0)]?.dots[0];
@@ -228,13 +225,13 @@ function pickedDot(scope) {
 
 /** @param {Scope} scope */
 export function rooflineView(scope) {
-  const table = tableIn(scope.tables, "roofline");
+  const table = scope.tables.roofline;
   if (!table.rows.length) return card("Roofline", nothing(table.whenEmpty));
   const picked = pickedDot(scope);
-  const chartOf = (/** @type {Row} */ row) =>
+  const chartOf = (/** @type {Rate} */ row) =>
     scope.charts.findIndex(({ dots }) => dots.some(([index]) => table.rows[index] === row));
   const shown = Math.max(chartOf(picked), 0);
-  const name = (/** @type {Row} */ row) =>
+  const name = (/** @type {Rate} */ row) =>
     link(dotChanges(row, table.rows.indexOf(row)), row.name, { class: "name", title: row.name });
   const choice = menu(
     "Operations",

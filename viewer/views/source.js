@@ -1,12 +1,13 @@
 import { figureText } from "../cells.js";
-import { rowsIn, tableIn } from "../data.js";
+import { figureIn } from "../data.js";
 import { card, html, note, nothing } from "../dom.js";
 import { amount, baseName, duration, percent } from "../format.js";
 import { chosen, functionLink } from "../selection.js";
 import { foldNote } from "../table.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Loop} Loop */
+/** @typedef {import("../rows.js").SourceLine} SourceLine */
 
 const MOST_PASSAGES = 30;
 
@@ -15,9 +16,9 @@ const MOST_PASSAGES = 30;
  * @param {Scope} scope
  */
 export function passagesOf(scope) {
-  /** @type {Row[][]} */
+  /** @type {SourceLine[][]} */
   const passages = [];
-  rowsIn(scope, "source").forEach((row, i, rows) => {
+  scope.tables.source.rows.forEach((row, i, rows) => {
     if (i && rows[i - 1].file === row.file && rows[i - 1].line + 1 === row.line)
       passages[passages.length - 1].push(row);
     else passages.push([row]);
@@ -25,23 +26,21 @@ export function passagesOf(scope) {
   return passages;
 }
 
-/** @param {Row} loop */
-function loopFacts(loop) {
-  const trips = loop.mean_trips != null && `${amount(loop.mean_trips)} trips`;
-  const vectors =
-    loop.flops > 0 &&
-    (loop.vector_share > 0 ? `${percent(loop.vector_share)} in vectors` : "scalar");
-  return [`loop ${duration(loop.total_s)}`, trips, vectors].filter(Boolean).join(", ");
+/** @param {Loop} loop */
+function loopFacts({ total_s = 0, mean_trips, flops, vector_share }) {
+  const trips = mean_trips != null && `${amount(mean_trips)} trips`;
+  const vectors = flops && (vector_share ? `${percent(vector_share)} in vectors` : "scalar");
+  return [`loop ${duration(total_s)}`, trips, vectors].filter(Boolean).join(", ");
 }
 
 /**
  * A bracket for each loop that the line is in.
- * @param {Row[]} loops
+ * @param {Loop[]} loops
  * @param {number} line
  */
 function loopBrackets(loops, line) {
   return loops
-    .filter((loop) => loop.line <= line && line <= loop.end_line)
+    .filter(({ line: first = 0, end_line: last = 0 }) => first <= line && line <= last)
     .map((loop) =>
       html("span", {
         class: `bracket ${loop.line === line ? "first" : ""} ${loop.end_line === line ? "last" : ""}`,
@@ -51,12 +50,12 @@ function loopBrackets(loops, line) {
     );
 }
 
-/** @param {Scope} scope @param {Row[]} lines @param {number} [markedLine] */
+/** @param {Scope} scope @param {SourceLine[]} lines @param {number} [markedLine] */
 export function passageTable(scope, lines, markedLine) {
-  const table = tableIn(scope.tables, "source");
+  const table = scope.tables.source;
   const columns = table.columns.filter(({ key, heading }) => heading && key !== "line");
   const hottest = table.rows.reduce((most, row) => Math.max(most, row.self_s ?? 0), 1e-12);
-  const loops = rowsIn(scope, "loops").filter(
+  const loops = scope.tables.loops.rows.filter(
     (loop) => loop.file === lines[0].file && loop.total_s != null,
   );
   const rows = lines.map((row) => {
@@ -65,7 +64,7 @@ export function passageTable(scope, lines, markedLine) {
       return html(
         "td",
         { class: style ? "figure share" : "figure", style, "data-key": column.key },
-        row[column.key] ? figureText(column, row) : "",
+        figureIn(row, column.key) ? figureText(column, row) : "",
       );
     });
     const starting = loops.filter((loop) => loop.line === row.line);
@@ -104,16 +103,16 @@ export function passageTable(scope, lines, markedLine) {
 
 /** @param {Scope} scope */
 export function sourceView(scope) {
-  const table = tableIn(scope.tables, "source");
+  const table = scope.tables.source;
   if (!table.rows.length)
     return card("Source", nothing(`${table.whenEmpty} Then repeat \`eaves run\`.`));
-  const isTarget = (/** @type {Row} */ row) =>
+  const isTarget = (/** @type {SourceLine} */ row) =>
     row.file === chosen("file") && `${row.line}` === chosen("line");
-  const rankOf = (/** @type {Row[]} */ lines) =>
+  const rankOf = (/** @type {SourceLine[]} */ lines) =>
     lines.some(isTarget) ? 0 : lines.some((row) => row.function === chosen("function")) ? 1 : 2;
   const passages = passagesOf(scope).sort((a, b) => rankOf(a) - rankOf(b));
   const cards = passages.slice(0, MOST_PASSAGES).map((lines) => {
-    const names = [...new Set(lines.map((row) => row.function).filter(Boolean))];
+    const names = [...new Set(lines.flatMap((row) => row.function ?? []))];
     const title = html(
       "span",
       { class: "passage" },

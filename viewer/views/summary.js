@@ -1,5 +1,5 @@
 import { placeOf } from "../cells.js";
-import { profile, rowsIn, tableIn, textAt } from "../data.js";
+import { profile, textAt } from "../data.js";
 import { card, html, note, prose } from "../dom.js";
 import { amount, duration, percent, plural } from "../format.js";
 import { chosen, functionLink, link } from "../selection.js";
@@ -9,7 +9,7 @@ import { kernelsCard } from "./gpus.js";
 import { regionList } from "./regions.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
-/** @typedef {import("../data.js").Row} Row */
+/** @typedef {import("../rows.js").Run} Run */
 
 /** @type {Record<string, [label: string, changes: import("../selection.js").Changes]>} */
 const EVIDENCE = {
@@ -32,20 +32,23 @@ const EVIDENCE = {
   gpu_synchronisation: ["See the calls", { view: "gpus" }],
 };
 
-/** @param {Row} run */
+/** @param {Run} run */
 function runFacts(run) {
   /** @type {[string, string | false][]} */
   const facts = [
     ["Elapsed", duration(run.elapsed_s)],
-    ["Ranks", run.ranks > 0 && `${run.ranks}`],
-    ["Threads", run.threads > 0 && `${run.threads}`],
-    ["Nodes", run.nodes > 0 && `${run.nodes}`],
+    ["Ranks", !!run.ranks && `${run.ranks}`],
+    ["Threads", !!run.threads && `${run.threads}`],
+    ["Nodes", !!run.nodes && `${run.nodes}`],
     ["CPU time", run.cpu_s != null && duration(run.cpu_s)],
-    ["Busy cores", run.utilisation != null && `${run.busy_cores.toFixed(1)} of ${run.cores}`],
+    [
+      "Busy cores",
+      run.busy_cores != null && !!run.cores && `${run.busy_cores.toFixed(1)} of ${run.cores}`,
+    ],
     ["MPI start-up", run.startup_s != null && duration(run.startup_s)],
     [run.counts_complete ? "FLOPs" : "FLOPs, in part", run.flops != null && amount(run.flops)],
     ["In vectors", run.vector_share != null && percent(run.vector_share)],
-    ["Exit code", run.exit_code > 0 && `${run.exit_code}`],
+    ["Exit code", !!run.exit_code && `${run.exit_code}`],
   ];
   const items = facts.map(
     ([name, value]) => value && html("div", {}, html("dt", {}, name), html("dd", {}, value)),
@@ -53,7 +56,7 @@ function runFacts(run) {
   return html("dl", { class: "facts" }, items);
 }
 
-/** @param {Row} run */
+/** @param {Run} run */
 function verdictCard(run) {
   const about = [run.started, textAt(profile().tags), `eaves ${run.eaves_version}`].filter(Boolean);
   return card(
@@ -69,7 +72,7 @@ function verdictCard(run) {
   );
 }
 
-/** @param {Scope} scope @param {Row} finding */
+/** @param {Scope} scope @param {import("../rows.js").Finding} finding */
 function findingItem(scope, finding) {
   const [label, changes] = EVIDENCE[finding.kind] ?? ["See the hotspots", { view: "hotspots" }];
   const place = finding.function && [
@@ -85,7 +88,7 @@ function findingItem(scope, finding) {
       [
         prose(finding.evidence),
         " ",
-        link({ ...changes, function: finding.function ?? null }, `${label} →`, {
+        link({ ...changes, function: finding.function }, `${label} →`, {
           class: "evidence",
         }),
       ],
@@ -99,7 +102,7 @@ function findingItem(scope, finding) {
       "h3",
       {},
       finding.title,
-      finding.gain_s > 0 &&
+      !!finding.gain_s &&
         html("span", { class: "gain" }, `saves up to ${duration(finding.gain_s)}`),
     ),
     html(
@@ -112,7 +115,7 @@ function findingItem(scope, finding) {
 
 /** @param {Scope} scope */
 function findingsCard(scope) {
-  const findings = rowsIn(scope, "findings");
+  const findings = scope.tables.findings.rows;
   const list = html(
     "ol",
     { class: "findings" },
@@ -123,18 +126,22 @@ function findingsCard(scope) {
 
 /** @param {Scope} scope */
 function endingsCard(scope) {
-  const ended = tableIn(scope.tables, "endings");
-  const headings = { where: "Where", threads: null, useful_s: null, mpi_s: null, omp_s: null };
+  const ended = scope.tables.endings;
   return (
     ended.rows.length > 0 &&
     card(
       "Where the processes were when the run ended",
-      dataTable(ended, { id: "endings", headings, top: 8 }),
+      dataTable(ended, {
+        id: "endings",
+        only: ["rank", "name", "node", "elapsed_s", "fate"],
+        headings: { where: "Where" },
+        top: 8,
+      }),
     )
   );
 }
 
-/** @param {Row} check */
+/** @param {import("../rows.js").Check} check */
 function qualityItem(check) {
   const wanted = check.value == null ? "" : ` (wanted: ${check.wanted})`;
   const mark = html(
@@ -162,9 +169,9 @@ function qualityItem(check) {
  * @param {Scope} scope
  */
 function qualityCard(scope) {
-  const checks = rowsIn(scope, "quality");
+  const checks = scope.tables.quality.rows;
   const passed = checks.filter((check) => check.passed);
-  const warnings = rowsIn(scope, "warnings").map(({ text }) =>
+  const warnings = scope.tables.warnings.rows.map(({ text }) =>
     html(
       "li",
       { class: "failed" },
@@ -191,22 +198,22 @@ function qualityCard(scope) {
 
 /** @param {Scope} scope */
 export function summaryView(scope) {
-  const [run] = rowsIn(scope, "run");
-  const hotspots = tableIn(scope.tables, "functions");
-  const top = Math.max(hotspots.rows.slice(0, 8).filter((row) => row.self_s > 0).length, 1);
+  const [run] = scope.tables.run.rows;
+  const hotspots = scope.tables.functions;
+  const top = Math.max(hotspots.rows.slice(0, 8).filter((row) => row.self_s).length, 1);
   return [
     verdictCard(run),
     !run.complete && endingsCard(scope),
     efficiencyCards(scope),
     findingsCard(scope),
-    rowsIn(scope, "regions").length > 1 &&
+    scope.tables.regions.rows.length > 1 &&
       card(link({ view: "regions" }, "Regions"), regionList(scope, 6)),
     kernelsCard(scope, 6),
     card(
       link({ view: "hotspots" }, "Hotspots"),
       dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
       note(
-        run.samples > 0 &&
+        !!run.samples &&
           `CPU time over all threads, from ${plural(run.samples, "sample")}. ± is the 95% sampling error.`,
       ),
     ),

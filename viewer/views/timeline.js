@@ -1,4 +1,4 @@
-import { profile, rowsIn, tableIn, textAt } from "../data.js";
+import { profile, textAt } from "../data.js";
 import { card, legend, note, nothing, svg } from "../dom.js";
 import {
   axisLabel,
@@ -147,7 +147,7 @@ function timelineLayout(scope, width) {
   const pitch = isHeatMap
     ? HEAT_HEIGHT / lanes.length
     : Math.max(Math.min(360 / lanes.length, 40), 14);
-  const stepLength = rowsIn(scope, "run")[0].elapsed_s / stepCount;
+  const stepLength = scope.tables.run.rows[0].elapsed_s / stepCount;
   return {
     left,
     top: TOTAL_TOP + TOTAL_HEIGHT + 28,
@@ -216,6 +216,6 @@ export function timelineView(scope) {
   return [
     timelineCard(scope),
     gpuLanesCard(scope),
-    card("Threads", dataTable(tableIn(scope.tables, "threads"), { id: "threads" })),
+    card("Threads", dataTable(scope.tables.threads, { id: "threads" })),
   ];
 }

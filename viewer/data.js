@@ -28,10 +28,10 @@
  *            laneCount: number, metrics: Metric[], threadsInState: number[][]}} Scope
  */
 /**
- * A lane has, for each state, its percent of each step.
+ * A lane has, for each of THREAD_STATES, its percent of each step.
  * @typedef {{name: number, rank: number | null, states: (number[] | null)[]}} Lane
  * @typedef {{path: number, view: number | null, tags: number | null, withoutRoofs: number,
- *            scopes: (number | null)[][], states: number[], lanes: Lane[], folds: number[],
+ *            scopes: (number | null)[][], lanes: Lane[], folds: number[],
  *            dormant: number}} Profile
  */
 

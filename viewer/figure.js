@@ -2,26 +2,17 @@
 import { html, svg } from "./dom.js";
 
 // Okabe and Ito's colours, which stay apart in all common kinds of colour blindness.
-export const PALETTE = [
-  "#0072b2",
-  "#e69f00",
-  "#009e73",
-  "#cc79a7",
-  "#56b4e9",
-  "#d55e00",
-  "#d9cb2f",
-];
+export const COLOURS = {
+  blue: "#0072b2",
+  orange: "#e69f00",
+  green: "#009e73",
+  pink: "#cc79a7",
+  sky: "#56b4e9",
+  red: "#d55e00",
+  yellow: "#d9cb2f",
+};
+export const PALETTE = Object.values(COLOURS);
 export const GREY = "#8c939d";
-// In the order of the profile's states: useful, off the CPU, MPI, wait, scheduling, idle, GPU.
-export const STATE_COLOURS = [
-  "#009e73",
-  "#d9cb2f",
-  "#56b4e9",
-  "#d55e00",
-  "#cc79a7",
-  GREY,
-  "#7a5fd0",
-];
 
 const SAVED_STYLES = [
   "fill",

@@ -1,8 +1,9 @@
 // A region's efficiencies and its time, each beside its formula. docs/metrics.md derives them.
 import { figureIn } from "../data.js";
 import { card, html, meter, note, nothing, swatch } from "../dom.js";
-import { GREY, PALETTE, STATE_COLOURS } from "../figure.js";
+import { COLOURS } from "../figure.js";
 import { duration, FORMATS, percent, plural } from "../format.js";
+import { THREAD_STATES } from "../states.js";
 
 /** @type {Record<string, string>} */
 const FORMULAS = {
@@ -23,20 +24,9 @@ const FORMULAS = {
   gpu_orchestration: "max A / E",
 };
 
-/** @type {Record<string, [symbol: string, colour: string]>} */
-const TIME_PARTS = {
-  "time.useful_s": ["U", STATE_COLOURS[0]],
-  "time.mpi_s": ["M", STATE_COLOURS[2]],
-  "time.idle_during_mpi_s": ["W", PALETTE[0]],
-  "time.omp_imbalance_s": ["L", STATE_COLOURS[3]],
-  "time.omp_scheduling_s": ["S", STATE_COLOURS[4]],
-  "time.omp_serial_s": ["", GREY],
-  "time.gpu_s": ["G", STATE_COLOURS[6]],
-};
-
 /** @param {number} efficiency */
 export function efficiencyColour(efficiency) {
-  return efficiency >= 0.8 ? STATE_COLOURS[0] : efficiency >= 0.6 ? PALETTE[1] : STATE_COLOURS[3];
+  return efficiency >= 0.8 ? COLOURS.green : efficiency >= 0.6 ? COLOURS.orange : COLOURS.red;
 }
 
 /**
@@ -93,35 +83,50 @@ function efficiencyCard(scope) {
   );
 }
 
+/**
+ * A state's later parts are paler.
+ * @param {import("../data.js").Scope} scope
+ */
+function timeParts({ tables: { regions } }) {
+  return THREAD_STATES.flatMap(({ parts, colour, about }) =>
+    parts.map((key, i) => ({
+      key,
+      about,
+      colour: i ? `${colour}88` : colour,
+      label: regions.columns.find((column) => column.key === key)?.heading,
+      time: figureIn(regions.rows[0], key) ?? 0,
+    })),
+  ).filter(({ time }) => time > 0);
+}
+
 /** @param {import("../data.js").Scope} scope */
 function timeCard(scope) {
-  const {
-    columns,
-    rows: [region],
-  } = scope.tables.regions;
-  const total = region["time.total_s"] ?? 0;
-  const time = (/** @type {string} */ key) => figureIn(region, key) ?? 0;
-  const parts = columns.filter(({ key }) => key in TIME_PARTS && time(key) > 0);
-  const rows = parts.map(({ key, heading }) =>
+  const { "time.total_s": total, threads, elapsed_s } = scope.tables.regions.rows[0];
+  if (!total || !threads || elapsed_s == null) return null;
+  const parts = timeParts(scope);
+  const rows = parts.map(({ key, about, colour, label, time }) =>
     html(
       "tr",
       {},
-      html("th", { scope: "row", class: "wide" }, swatch(TIME_PARTS[key][1]), heading),
-      html("td", { class: "formula" }, TIME_PARTS[key][0]),
-      html("td", { class: "figure", "data-key": key }, duration(time(key))),
-      html("td", { class: "figure" }, percent(time(key) / total)),
+      html(
+        "th",
+        { scope: "row", class: "wide" },
+        swatch(colour),
+        label,
+        html("div", { class: "words" }, about),
+      ),
+      html("td", { class: "figure", "data-key": key }, duration(time)),
+      html("td", { class: "figure" }, percent(time / total)),
     ),
   );
-  /** @type {[number, string][]} */
-  const shares = parts.map(({ key }) => [time(key) / total, TIME_PARTS[key][1]]);
-  return (
-    total > 0 &&
-    card(
-      `Time of its ${plural(region.threads ?? 0, "thread")}`,
-      html("div", { class: "split" }, meter(shares)),
-      html("table", { class: "plain", "data-table": "time" }, html("tbody", {}, rows)),
-      note(`E = ${duration(region.elapsed_s ?? 0)}, T = ${duration(total)}.`),
-    )
+  return card(
+    `Time of its ${plural(threads, "thread")}`,
+    html("div", { class: "split" }, meter(parts.map(({ time, colour }) => [time / total, colour]))),
+    html("table", { class: "plain", "data-table": "time" }, html("tbody", {}, rows)),
+    note(
+      threads > 1 &&
+        `The threads' times add up to ${duration(total)}, in ${duration(elapsed_s)} of elapsed time.`,
+    ),
   );
 }
 

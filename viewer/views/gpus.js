@@ -3,12 +3,11 @@ import { card, legend, note, nothing, svg } from "../dom.js";
 import {
   axisLabel,
   boxPath,
+  COLOURS,
   chartWidth,
   figure,
   gridLine,
-  PALETTE,
   pointerIn,
-  STATE_COLOURS,
   showTip,
   ticksIn,
 } from "../figure.js";
@@ -24,8 +23,8 @@ const GPU_TOP = 22;
 const GPU_PITCH = 30;
 /** @type {[key: keyof GpuStep, label: string, colour: string][]} */
 const GPU_STATES = [
-  ["computing_s", "Kernels", STATE_COLOURS[0]],
-  ["copying_s", "Copies", PALETTE[1]],
+  ["computing_s", "Kernels", COLOURS.green],
+  ["copying_s", "Copies", COLOURS.orange],
 ];
 
 /** @param {GpuStep[]} steps @param {number[]} devices @param {number} stepWidth */

@@ -1,6 +1,6 @@
 import { figureIn } from "../data.js";
 import { card, legend, meter } from "../dom.js";
-import { GREY, PALETTE, STATE_COLOURS } from "../figure.js";
+import { COLOURS, GREY } from "../figure.js";
 import { chosen, chosenAmong, switcher } from "../selection.js";
 import { dataTable } from "../table.js";
 import { flameGraph } from "./flame.js";
@@ -14,10 +14,10 @@ import { flameGraph } from "./flame.js";
 /** @type {[key: keyof Hotspot, label: string, colour: string][]} */
 const BUSY_LEVELS = [
   ["utilisation.idle_s", "Idle", GREY],
-  ["utilisation.poor_s", "Poor", STATE_COLOURS[3]],
-  ["utilisation.ok_s", "Ok", PALETTE[1]],
-  ["utilisation.ideal_s", "Ideal", STATE_COLOURS[0]],
-  ["utilisation.over_s", "Over", STATE_COLOURS[2]],
+  ["utilisation.poor_s", "Poor", COLOURS.red],
+  ["utilisation.ok_s", "Ok", COLOURS.orange],
+  ["utilisation.ideal_s", "Ideal", COLOURS.green],
+  ["utilisation.over_s", "Over", COLOURS.sky],
 ];
 const OPEN_FROM_SHARE = 0.1;
 

@@ -1,8 +1,9 @@
-import { profile, textAt } from "../data.js";
+import { textAt } from "../data.js";
 import { card, legend, note, nothing } from "../dom.js";
-import { chartWidth, fitted, GREY, PALETTE, STATE_COLOURS } from "../figure.js";
+import { COLOURS, chartWidth, fitted, GREY, PALETTE } from "../figure.js";
 import { amount, duration, percent } from "../format.js";
 import { chosen, chosenAmong, functionLink, menu, switcher, toolbar } from "../selection.js";
+import { THREAD_STATES } from "../states.js";
 import { dataTable } from "../table.js";
 import { barChart } from "./bars.js";
 import { dormantNote, lanesIn } from "./lanes.js";
@@ -31,12 +32,14 @@ function inChosenUnit(metric, isPercent, values) {
  * @param {boolean} isPercent
  */
 function partsOf(metric, isInclusive, isPercent) {
-  const states = profile().states;
-  const isOfStates = metric.series.every((series) => states.includes(series.name));
+  const states = metric.series.map(({ name }) =>
+    THREAD_STATES.find(({ label }) => label === textAt(name)),
+  );
+  const isOfStates = states.every(Boolean);
   return metric.series
     .map((series, place) => ({
       name: textAt(series.name),
-      colour: isOfStates ? STATE_COLOURS[states.indexOf(series.name)] : (PALETTE[place] ?? GREY),
+      colour: (isOfStates ? states[place]?.colour : PALETTE[place]) ?? GREY,
       values: inChosenUnit(
         metric,
         isPercent,
@@ -49,7 +52,7 @@ function partsOf(metric, isInclusive, isPercent) {
 
 /** @param {BarPart} part */
 function alone(part) {
-  return [{ ...part, colour: part.colour === GREY ? PALETTE[4] : part.colour }];
+  return [{ ...part, colour: part.colour === GREY ? COLOURS.sky : part.colour }];
 }
 
 /** @param {Spread} spread */

@@ -1,7 +1,7 @@
 import { figureText, placeOf } from "../cells.js";
 import { profile, textAt, textIn } from "../data.js";
 import { card, html, legend, note, nothing, svg } from "../dom.js";
-import { axisLabel, chartWidth, figure, gridLine, PALETTE, showTip } from "../figure.js";
+import { axisLabel, COLOURS, chartWidth, figure, gridLine, showTip } from "../figure.js";
 import { amount, duration } from "../format.js";
 import { chosen, chosenNumber, link, linkAttributes, menu, toolbar } from "../selection.js";
 import { dataTable } from "../table.js";
@@ -14,10 +14,10 @@ import { passagesOf, passageTable } from "./source.js";
 
 /** @type {Record<Rate["kind"], [label: string, colour: string]>} */
 const DOT_KINDS = {
-  loop: ["Loop", PALETTE[1]],
-  function: ["Function", PALETTE[0]],
-  region: ["Region", PALETTE[3]],
-  kernel: ["Kernel", PALETTE[2]],
+  loop: ["Loop", COLOURS.orange],
+  function: ["Function", COLOURS.blue],
+  region: ["Region", COLOURS.pink],
+  kernel: ["Kernel", COLOURS.green],
 };
 /** @type {[key: keyof Rate, label: string][]} */
 const DOT_FIGURES = [

@@ -1,4 +1,4 @@
-import { profile, textAt } from "../data.js";
+import { textAt } from "../data.js";
 import { card, legend, note, nothing, svg } from "../dom.js";
 import {
   axisLabel,
@@ -7,12 +7,12 @@ import {
   figure,
   gridLine,
   pointerIn,
-  STATE_COLOURS,
   showTip,
   ticksIn,
 } from "../figure.js";
 import { amount, duration } from "../format.js";
-import { chosenNumber, menu, toolbar } from "../selection.js";
+import { chosenAmong, menu, toolbar } from "../selection.js";
+import { THREAD_STATES } from "../states.js";
 import { dataTable } from "../table.js";
 import { gpuLanesCard } from "./gpus.js";
 import { dormantNote, labelRoom, laneLabels, lanesIn } from "./lanes.js";
@@ -89,7 +89,7 @@ function heatMap({ left, top, steps, stepWidth, lanes, pitch }, state) {
 /** @param {TimelineLayout} layout @param {number[][]} totals */
 function statePaths(layout, totals) {
   const most = Math.max(...totals.map((step) => step.reduce((a, b) => a + b)), 1);
-  const paths = STATE_COLOURS.map(() => "");
+  const paths = THREAD_STATES.map(() => "");
   const bottom = TOTAL_TOP + TOTAL_HEIGHT;
   stackStates(paths, layout, bottom, (step, state) => (totals[step][state] / most) * TOTAL_HEIGHT);
   layout.lanes.forEach((lane, i) => {
@@ -101,7 +101,7 @@ function statePaths(layout, totals) {
   const ticks = ticksIn(0, most + 0.01, 3).filter(Number.isInteger);
   return [
     paths.map((d, state) =>
-      svg("path", { d, fill: STATE_COLOURS[state], "shape-rendering": "crispEdges" }),
+      svg("path", { d, fill: THREAD_STATES[state].colour, "shape-rendering": "crispEdges" }),
     ),
     ticks.map((tick) =>
       axisLabel(layout.left - 8, bottom - (tick / most) * TOTAL_HEIGHT + 4, amount(tick), "end"),
@@ -127,11 +127,9 @@ function timelineTip({ left, top, steps, stepWidth, stepLength, lanes, pitch }, 
   const step = steps[0] + Math.floor((x - left) / stepWidth);
   const lane = lanes[Math.floor((y - top) / pitch)];
   if (x < left || step >= steps[1]) return "";
-  const lines = profile().states.map((name, state) => {
+  const lines = THREAD_STATES.map(({ label }, state) => {
     const value = lane ? (lane.states[state]?.[step] ?? 0) : totals[step][state];
-    return value >= 0.005
-      ? `\n${textAt(name)}: ${lane ? `${value}%` : `${amount(value)} threads`}`
-      : "";
+    return value >= 0.005 ? `\n${label}: ${lane ? `${value}%` : `${amount(value)} threads`}` : "";
   });
   return `${lane ? textAt(lane.name) : "All"}, ${duration(step * stepLength)} to ${duration((step + 1) * stepLength)}${lines.join("")}`;
 }
@@ -166,11 +164,11 @@ function timelineCard(scope) {
   const width = chartWidth();
   const layout = timelineLayout(scope, width);
   const { left, top, lanes, pitch, isHeatMap } = layout;
-  const names = profile().states.map(textAt);
-  const used = names
-    .map((_, state) => state)
-    .filter((state) => scope.threadsInState.some((step) => step[state] > 0));
-  const shown = chosenNumber("state", 0, names.length - 1, 0);
+  const used = THREAD_STATES.filter((_, i) => scope.threadsInState.some((step) => step[i] > 0));
+  const shown = chosenAmong(
+    "state",
+    used.map(({ key }) => key),
+  );
   /** @type {[string, string][]} */
   const heats = isHeatMap
     ? [0, 0.25, 0.5, 0.75, 1].map((share) => [
@@ -178,15 +176,18 @@ function timelineCard(scope) {
         `rgb(${heatColour(share)})`,
       ])
     : [];
-  const key = legend([
-    ...used.map((state) => /** @type {[string, string]} */ ([names[state], STATE_COLOURS[state]])),
-    ...heats,
-  ]);
+  /** @type {[string, string][]} */
+  const colours = used.map(({ label, colour }) => [label, colour]);
+  const key = legend([...colours, ...heats]);
   const { chart, element } = figure(
     { name: "Timeline", width, height: top + lanes.length * pitch + 2, key },
     timeAxis(layout),
     statePaths(layout, scope.threadsInState),
-    isHeatMap && heatMap(layout, shown),
+    isHeatMap &&
+      heatMap(
+        layout,
+        THREAD_STATES.findIndex(({ key }) => key === shown),
+      ),
     laneLabels(lanes, left, top, pitch),
   );
   chart.addEventListener("mousemove", (event) =>
@@ -201,8 +202,8 @@ function timelineCard(scope) {
       menu(
         "Map of",
         "state",
-        used.map((state) => [`${state}`, names[state]]),
-        `${shown}`,
+        used.map(({ key, label }) => [key, label]),
+        shown,
       ),
   );
   const about = `The run is kept in ${scope.threadsInState.length} steps of ${duration(layout.stepLength)}; a region or a function does not cut it. Drag to zoom. ${dormantNote()}`;

@@ -23,7 +23,7 @@ function pageHeader({ title, tabs, view, controls }) {
     class: "button",
     "data-focus": "theme",
   });
-  const links = tabs.map(([key, label]) =>
+  const links = Object.entries(tabs).map(([key, label]) =>
     link({ view: key }, label, { "aria-current": key === view && "page" }),
   );
   return [

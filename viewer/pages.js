@@ -1,63 +1,100 @@
 // The two kinds of page: their views, and the selection that these share.
-import { changesView, comparedNames, historyView, runsView, scalingView } from "./compare/views.js";
+import {
+  changesView,
+  chosenPoints,
+  comparedNames,
+  historyView,
+  runsView,
+  scalingView,
+} from "./compare/views.js";
 import { comparison, profile, scopeAt, scopeNames, textAt } from "./data.js";
 import { card, html, prose } from "./dom.js";
 import { baseName } from "./format.js";
 import { chosen, chosenAmong, menu } from "./selection.js";
+import { chosenView, lackOf } from "./tabs.js";
 import { adviceView } from "./views/advice.js";
-import { callsView } from "./views/calls.js";
-import { countersView } from "./views/counters.js";
+import { mpiView, openmpView } from "./views/calls.js";
+import { eventsView } from "./views/events.js";
 import { gpusView } from "./views/gpus.js";
 import { hotspotsView } from "./views/hotspots.js";
 import { ranksView } from "./views/ranks.js";
-import { regionsView } from "./views/regions.js";
+import { lackOfRegions, regionsView } from "./views/regions.js";
 import { rooflineView } from "./views/roofline.js";
 import { sourceView } from "./views/source.js";
 import { summaryView } from "./views/summary.js";
 import { timelineView } from "./views/timeline.js";
+import { timersView } from "./views/timers.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /**
- * @typedef {{title: string, tabs: [key: string, label: string][], view: string, controls: Child,
+ * @typedef {{title: string, tabs: Record<string, string>, view: string, controls: Child,
  *   contents: Child}} Page
  */
 
-/** @type {Record<string, [label: string, draw: (scope: import("./data.js").Scope) => Child]>} */
-const PROFILE_VIEWS = {
-  summary: ["Summary", summaryView],
-  hotspots: ["Hotspots", hotspotsView],
-  timeline: ["Timeline", timelineView],
-  ranks: ["Ranks", ranksView],
-  calls: ["MPI & OpenMP", callsView],
-  gpus: ["GPUs", gpusView],
-  regions: ["Regions", regionsView],
-  counters: ["Counters", countersView],
-  roofline: ["Roofline", rooflineView],
-  advice: ["Advice", adviceView],
-  source: ["Source", sourceView],
-};
-
-// Where the views of `eaves report` are, if they go by another name here.
-/** @type {Record<string, string[]>} */
-const VIEW_HOMES = {
-  hotspots: [
-    "functions",
-    "modules",
-    "lines",
-    "top-down",
-    "bottom-up",
-    "utilisation",
-    "loops",
-    "loop-parts",
-    "counts",
-  ],
-  timeline: ["threads"],
-  calls: ["mpi", "openmp"],
-  gpus: ["kernels", "copies", "launches", "gpu-calls", "gpu-timeline", "gpu-counters"],
-  counters: ["events", "timers", "user-events"],
-  roofline: ["machine"],
-  advice: ["dependences", "accesses", "cache", "offload", "build"],
-};
+/**
+ * `holds` names the views of `eaves report` that it has, beside that of its own name.
+ * @param {import("./data.js").Scope} scope
+ * @returns {Record<string, import("./tabs.js").View<import("./data.js").Scope> & {holds?: string}>}
+ */
+function profileViews({ tables, laneCount, metrics }) {
+  const noThread = "No thread was measured.";
+  return {
+    summary: { label: "Summary", draw: summaryView },
+    hotspots: {
+      label: "Hotspots",
+      draw: hotspotsView,
+      lack: lackOf(tables.functions),
+      holds: "functions modules lines top-down bottom-up utilisation loops loop-parts counts",
+    },
+    timeline: {
+      label: "Timeline",
+      draw: timelineView,
+      lack: !laneCount && noThread,
+      holds: "threads",
+    },
+    ranks: {
+      label: tables.run.rows[0].ranks ? "Ranks" : "Threads",
+      draw: ranksView,
+      lack: !(laneCount && metrics.length) && noThread,
+    },
+    mpi: { label: "MPI", draw: mpiView, lack: lackOf(tables.mpi) },
+    openmp: { label: "OpenMP", draw: openmpView, lack: lackOf(tables.openmp) },
+    gpus: {
+      label: "GPUs",
+      draw: gpusView,
+      lack: lackOf(tables.gpus, tables.gpu_calls, tables.gpu_counters),
+      holds: "kernels copies launches gpu-calls gpu-timeline gpu-counters",
+    },
+    regions: { label: "Regions", draw: regionsView, lack: lackOfRegions(tables.regions) },
+    events: {
+      label: "Events",
+      draw: eventsView,
+      lack: lackOf(tables.counters, tables.events),
+      holds: "counters",
+    },
+    timers: {
+      label: "Timers",
+      draw: timersView,
+      lack:
+        lackOf(tables.timers, tables.user_events) &&
+        "The program has no timers. Build it with `-finstrument-functions` or TAU's calls, and repeat `eaves run`.",
+      holds: "user-events",
+    },
+    roofline: {
+      label: "Roofline",
+      draw: rooflineView,
+      lack: lackOf(tables.roofline),
+      holds: "machine",
+    },
+    advice: {
+      label: "Advice",
+      draw: adviceView,
+      lack: lackOf(tables.advice, tables.cache),
+      holds: "dependences accesses cache offload build",
+    },
+    source: { label: "Source", draw: sourceView, lack: lackOf(tables.source) },
+  };
+}
 
 /**
  * The view that the command line named, as a fragment's settings.
@@ -65,13 +102,10 @@ const VIEW_HOMES = {
  */
 export function askedView() {
   const name = textAt(profile()?.view ?? null);
-  const view = Object.keys(VIEW_HOMES).find((key) => VIEW_HOMES[key].includes(name)) ?? name;
-  return view === "hotspots" ? { view, show: name } : view ? { view } : {};
-}
-
-/** @param {Record<string, [string, ...unknown[]]>} views @returns {[string, string][]} */
-function tabsOf(views) {
-  return Object.entries(views).map(([key, [label]]) => [key, label]);
+  if (!name) return {};
+  const views = Object.entries(profileViews(scopeAt(0)));
+  const view = views.find(([, { holds }]) => holds?.split(" ").includes(name))?.[0] ?? name;
+  return view === "hotspots" ? { view, show: name } : { view };
 }
 
 /** The chosen scope, or else the nearest that the page has. */
@@ -122,7 +156,8 @@ function scopeMenu(key, label, all, current) {
 /** @returns {Page} */
 export function profilePage() {
   const { region, ranks, place, command } = chosenScope();
-  const view = chosenAmong("view", Object.keys(PROFILE_VIEWS));
+  const scope = scopeAt(place);
+  const view = chosenView("view", profileViews(scope), scope);
   const folds = profile().folds.map(textAt);
   const missing =
     command &&
@@ -135,27 +170,31 @@ export function profilePage() {
     );
   return {
     title: baseName(textAt(profile().path)),
-    tabs: tabsOf(PROFILE_VIEWS),
-    view,
+    tabs: view.labels,
+    view: view.name,
     controls: [
       scopeMenu("region", "Region", "Whole run", region),
       scopeMenu("ranks", "Ranks", "All", ranks),
     ],
     contents: [
       missing,
-      PROFILE_VIEWS[view][1](scopeAt(place)),
+      view.notice,
+      view.contents,
       folds.length > 0 && html("footer", {}, `Folded on this page: ${folds.join(" ")}`),
     ],
   };
 }
 
-/** @type {Record<string, [label: string, draw: () => Child, table: keyof import("./rows.js").ComparisonTables]>} */
-const COMPARISON_VIEWS = {
-  scaling: ["Scaling", scalingView, "scaling"],
-  changes: ["Changes", changesView, "regions"],
-  history: ["History", historyView, "history"],
-  runs: ["Runs", runsView, "runs"],
-};
+/** @param {import("./rows.js").ComparisonTables} tables */
+function comparisonViews({ scaling, regions, history }) {
+  const twoRuns = "Changes are between two runs. Use `eaves compare BEFORE AFTER`.";
+  return {
+    scaling: { label: "Scaling", draw: scalingView, lack: lackOf(chosenPoints(scaling)) },
+    changes: { label: "Changes", draw: changesView, lack: !regions.count && twoRuns },
+    history: { label: "History", draw: historyView, lack: lackOf(chosenPoints(history)) },
+    runs: { label: "Runs", draw: runsView },
+  };
+}
 
 /** @param {"experiment" | "region"} key @param {string} label */
 function comparedMenu(key, label) {
@@ -173,11 +212,7 @@ function comparedMenu(key, label) {
 
 /** @returns {Page} */
 export function comparisonPage() {
-  const keys = Object.keys(COMPARISON_VIEWS);
-  const view = chosenAmong("view", [
-    ...keys.filter((key) => comparison()[COMPARISON_VIEWS[key][2]].count),
-    ...keys,
-  ]);
+  const view = chosenView("view", comparisonViews(comparison()), comparison());
   const experiment = chosenAmong("experiment", comparedNames("experiment"));
   const verdicts = comparison().verdicts.rows.filter(
     ({ text }) => !experiment || text.startsWith(`${experiment}: `),
@@ -188,9 +223,9 @@ export function comparisonPage() {
   );
   return {
     title: `${comparison().runs.count} runs`,
-    tabs: tabsOf(COMPARISON_VIEWS),
-    view,
+    tabs: view.labels,
+    view: view.name,
     controls: [comparedMenu("experiment", "Experiment"), comparedMenu("region", "Region")],
-    contents: [card(null, headlines), warnings, COMPARISON_VIEWS[view][1]()],
+    contents: [view.notice, headlines.length > 0 && card(null, headlines), warnings, view.contents],
   };
 }

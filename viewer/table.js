@@ -1,7 +1,7 @@
 // Any table of the analysis: sortable, searchable, and drawn a page at a time.
 import { cellContents } from "./cells.js";
 import { figureIn, isText, textIn } from "./data.js";
-import { html, note, nothing, replaceContents } from "./dom.js";
+import { card, html, note, replaceContents } from "./dom.js";
 import { chosen, fragmentWith, link } from "./selection.js";
 import { branchesOf, visibleBranches, withAncestors } from "./tree.js";
 
@@ -23,7 +23,6 @@ import { branchesOf, visibleBranches, withAncestors } from "./tree.js";
  * @property {number} [top] Only so many rows, with no controls.
  * @property {boolean} [canSearch]
  * @property {string} [absent] For a missing figure.
- * @property {string} [hint] How to collect it, if it is empty.
  */
 
 const PAGE_OF_ROWS = 60;
@@ -214,7 +213,6 @@ export function foldNote(table) {
  */
 export function dataTable(table, options, ...controls) {
   const bar = html("div", { class: "toolbar" }, controls);
-  if (!table.rows.length) return [bar, nothing(`${table.whenEmpty} ${options.hint ?? ""}`)];
   const columns = shownColumns({ ...table, rows: table.rows.slice(0, options.top) }, options);
   const body = html("tbody");
   const more = html("button", { type: "button", class: "more" }, "Show more");
@@ -253,4 +251,16 @@ export function dataTable(table, options, ...controls) {
     more,
     !options.top && [note(table.legend.replace("+-", "±")), foldNote(table)],
   ];
+}
+
+/**
+ * An empty table has no card.
+ * @template {Cells} Row
+ * @param {import("./dom.js").Child} title
+ * @param {Table<Row>} table
+ * @param {TableOptions<Row>} options
+ * @param {import("./dom.js").Child[]} controls
+ */
+export function tableCard(title, table, options, ...controls) {
+  return table.rows.length > 0 && card(title, dataTable(table, options, controls));
 }

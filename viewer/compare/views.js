@@ -1,15 +1,16 @@
 // The views of `eaves compare`.
 import { figureText } from "../cells.js";
 import { comparison, distinct, figureIn, rowsWhere } from "../data.js";
-import { card, html, note, nothing } from "../dom.js";
+import { card, html, note } from "../dom.js";
 import { amount, duration, FORMATS } from "../format.js";
 import { chosenAmong } from "../selection.js";
-import { dataTable } from "../table.js";
+import { dataTable, tableCard } from "../table.js";
 import { efficiencyColour, indented } from "../views/efficiency.js";
 import { linePlot } from "./plot.js";
 
 /** @template {import("../rows.js").Cells} Row @typedef {import("../rows.js").Table<Row>} Table */
 /** @typedef {import("../rows.js").HistoryPoint} HistoryPoint */
+/** @typedef {import("../rows.js").ComparisonTables} ComparisonTables */
 
 /**
  * The experiments, or the chosen one's regions.
@@ -28,7 +29,7 @@ export function comparedNames(key) {
 }
 
 /** @template {{experiment: string, region?: string}} Row @param {Table<Row>} table */
-function chosenPoints(table) {
+export function chosenPoints(table) {
   const experiment = chosenAmong("experiment", comparedNames("experiment"));
   const region = chosenAmong("region", comparedNames("region"));
   return rowsWhere(
@@ -47,43 +48,23 @@ function verdictTag({ verdict = "" }) {
   return html("span", { class: `tag ${kind}` }, verdict);
 }
 
-export function changesView() {
-  if (!comparison().regions.rows.length)
-    return card(
-      "Changes",
-      nothing("Changes are between two runs. Use `eaves compare BEFORE AFTER`."),
-    );
+/** @param {ComparisonTables} tables */
+export function changesView({ regions, functions, loops, efficiencies }) {
   const cells = { verdict: verdictTag };
-  const hint = "Both runs must be results of `eaves run`.";
   return [
-    card("Regions", dataTable(comparison().regions, { id: "regions", cells })),
-    card(
-      "Functions",
-      dataTable(comparison().functions, {
-        id: "functions",
-        cells,
-        canSearch: true,
-        functionOf: (row) => row.name,
-        hint,
-      }),
-    ),
-    card(
-      "Loops",
-      dataTable(comparison().loops, {
-        id: "loops",
-        cells,
-        functionOf: (row) => row.function,
-        hint,
-      }),
-    ),
-    card(
-      "Efficiencies",
-      dataTable(comparison().efficiencies, {
-        id: "efficiencies",
-        cells: { ...cells, name: (row) => indented(row.name) },
-        top: 20,
-      }),
-    ),
+    tableCard("Regions", regions, { id: "regions", cells }),
+    tableCard("Functions", functions, {
+      id: "functions",
+      cells,
+      canSearch: true,
+      functionOf: (row) => row.name,
+    }),
+    tableCard("Loops", loops, { id: "loops", cells, functionOf: (row) => row.function }),
+    tableCard("Efficiencies", efficiencies, {
+      id: "efficiencies",
+      cells: { ...cells, name: (row) => indented(row.name) },
+      top: 20,
+    }),
   ];
 }
 
@@ -132,11 +113,10 @@ function scalingTable({ columns, rows }) {
   );
 }
 
-export function scalingView() {
-  const table = chosenPoints(comparison().scaling);
+/** @param {ComparisonTables} tables */
+export function scalingView({ scaling, stop_scaling }) {
+  const table = chosenPoints(scaling);
   const { rows } = table;
-  if (!rows.length)
-    return card("Scaling", nothing(`${table.whenEmpty} Use \`eaves compare SMALL LARGE\`.`));
   const [fewest, most] = [rows[0].threads, rows[rows.length - 1].threads];
   const places = rows.map((row, i) =>
     most > fewest ? (row.threads - fewest) / (most - fewest) : i / Math.max(rows.length - 1, 1),
@@ -171,12 +151,10 @@ export function scalingView() {
       scalingTable(table),
       note(table.legend),
     ),
-    card(
+    tableCard(
       `Functions that stop scaling in ${comparedNames("region")[0]}`,
-      dataTable(chosenPoints(comparison().stop_scaling), {
-        id: "stop_scaling",
-        functionOf: (row) => row.name,
-      }),
+      chosenPoints(stop_scaling),
+      { id: "stop_scaling", functionOf: (row) => row.name },
     ),
   ];
 }
@@ -216,22 +194,15 @@ function historyCard(table) {
   );
 }
 
-export function historyView() {
-  const table = chosenPoints(comparison().history);
-  if (!table.rows.length)
-    return card("History", nothing(`${table.whenEmpty} Use \`eaves compare FOLDER\`.`));
+/** @param {ComparisonTables} tables */
+export function historyView({ history }) {
+  const table = chosenPoints(history);
   return distinct(table.rows, "size").map((size) =>
     historyCard(rowsWhere(table, (row) => row.size === size)),
   );
 }
 
-export function runsView() {
-  return card(
-    "Runs",
-    dataTable(comparison().runs, {
-      id: "runs",
-      canSearch: true,
-      headings: { command: "Command" },
-    }),
-  );
+/** @param {ComparisonTables} tables */
+export function runsView({ runs }) {
+  return tableCard("Runs", runs, { id: "runs", canSearch: true, headings: { command: "Command" } });
 }

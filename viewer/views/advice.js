@@ -1,7 +1,7 @@
 import { card, html, note, nothing, prose } from "../dom.js";
 import { baseName, FORMATS } from "../format.js";
 import { chosen, chosenNumber, link } from "../selection.js";
-import { dataTable } from "../table.js";
+import { tableCard } from "../table.js";
 import { passagesOf, passageTable } from "./source.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
@@ -83,25 +83,12 @@ function evidenceCard(scope, row, name, title) {
   const table = scope.tables[name];
   const rows = table.rows.filter((each) => each.name === row.loop);
   const columns = table.columns.filter(({ key }) => key !== "name");
-  return (
-    rows.length > 0 &&
-    card(title, dataTable({ ...table, rows, columns, count: rows.length }, { id: name }))
-  );
+  return tableCard(title, { ...table, rows, columns, count: rows.length }, { id: name });
 }
 
 /** @param {Scope} scope */
-function cacheCard(scope) {
-  const table = scope.tables.cache;
-  return (
-    table.rows.length > 0 &&
-    card("Simulated caches", dataTable(table, { id: "cache", canSearch: true }))
-  );
-}
-
-/** @param {Scope} scope */
-export function adviceView(scope) {
+function verdictCards(scope) {
   const table = scope.tables.advice;
-  if (!table.rows.length) return [card("Advice", nothing(table.whenEmpty)), cacheCard(scope)];
   const picked = pickedVerdict(table.rows);
   const name = (/** @type {Advice} */ row) =>
     link({ verdict: `${table.rows.indexOf(row)}`, function: row.function }, row.name, {
@@ -109,22 +96,32 @@ export function adviceView(scope) {
       title: row.loop,
     });
   const isPicked = (/** @type {Advice} */ row) => row === picked;
-  const verdicts = card(
-    "Verdicts",
-    dataTable(table, { id: "advice", canSearch: true, cells: { name }, isPicked }),
-  );
+  const verdicts = tableCard("Verdicts", table, {
+    id: "advice",
+    canSearch: true,
+    cells: { name },
+    isPicked,
+  });
   const evidence = [
     evidenceCard(scope, picked, "dependences", "Its dependences"),
     evidenceCard(scope, picked, "accesses", "Its accesses"),
     evidenceCard(scope, picked, "offload", "On a device"),
   ];
   return [
-    scope.tables.build.rows.map(({ text }) => html("p", { class: "notice" }, prose(text))),
     card(
       picked.loop,
       html("div", { class: "advised" }, verdictDetails(picked), verdictSource(scope, picked)),
     ),
     chosen("verdict") ? [evidence, verdicts] : [verdicts, evidence],
-    cacheCard(scope),
+  ];
+}
+
+/** @param {Scope} scope */
+export function adviceView(scope) {
+  const { advice, build, cache } = scope.tables;
+  return [
+    build.rows.map(({ text }) => html("p", { class: "notice" }, prose(text))),
+    advice.count ? verdictCards(scope) : note(advice.whenEmpty),
+    tableCard("Simulated caches", cache, { id: "cache", canSearch: true }),
   ];
 }

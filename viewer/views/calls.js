@@ -1,7 +1,7 @@
-import { card, html } from "../dom.js";
+import { html } from "../dom.js";
 import { duration } from "../format.js";
 import { chosen } from "../selection.js";
-import { dataTable } from "../table.js";
+import { tableCard } from "../table.js";
 
 /** @typedef {import("../rows.js").MpiSite} MpiSite */
 
@@ -26,13 +26,9 @@ function spreadGlyph({ min_s, mean_s, max_s }, longest) {
 }
 
 /** @param {import("../data.js").Scope} scope */
-export function callsView(scope) {
+export function mpiView(scope) {
   const mpi = scope.tables.mpi;
   const longest = mpi.rows.reduce((most, site) => Math.max(most, site.max_s ?? 0), 1e-12);
-  const shared = {
-    scope,
-    functionOf: (/** @type {import("../rows.js").Site} */ site) => site.function,
-  };
   const isFirst = (/** @type {{key: string}} */ { key }) => ["name", "time_s"].includes(key);
   const columns = [
     ...mpi.columns.filter(isFirst),
@@ -40,29 +36,26 @@ export function callsView(scope) {
     { key: "spread", heading: "Spread", type: "seconds", source: null },
   ];
   const rows = mpi.rows.map((site) => ({ ...site, spread: (site.max_s ?? 0) - (site.min_s ?? 0) }));
-  return [
-    card(
-      "MPI call sites",
-      dataTable(
-        { ...mpi, columns, rows },
-        {
-          ...shared,
-          id: "mpi",
-          canSearch: true,
-          headings: { mean_s: "Mean" },
-          cells: { spread: (site) => spreadGlyph(site, longest) },
-          isPicked: (site) => [site.name, site.function].includes(chosen("function")),
-          hint: "Start an MPI job with `eaves run -- mpirun -n 4 ./app`.",
-        },
-      ),
-    ),
-    card(
-      "OpenMP regions and tasks",
-      dataTable(scope.tables.openmp, {
-        ...shared,
-        id: "openmp",
-        hint: "Build with `-fopenmp`, and repeat `eaves run`.",
-      }),
-    ),
-  ];
+  return tableCard(
+    "MPI call sites",
+    { ...mpi, columns, rows },
+    {
+      id: "mpi",
+      scope,
+      canSearch: true,
+      headings: { mean_s: "Mean" },
+      cells: { spread: (site) => spreadGlyph(site, longest) },
+      functionOf: (site) => site.function,
+      isPicked: (site) => [site.name, site.function].includes(chosen("function")),
+    },
+  );
+}
+
+/** @param {import("../data.js").Scope} scope */
+export function openmpView(scope) {
+  return tableCard("OpenMP regions and tasks", scope.tables.openmp, {
+    id: "openmp",
+    scope,
+    functionOf: (site) => site.function,
+  });
 }

@@ -1,5 +1,5 @@
 // The top-down tree, with callers above and widths by CPU time.
-import { legend, note, nothing, svg } from "../dom.js";
+import { legend, note, svg } from "../dom.js";
 import { chartWidth, figure, fitted, showTip } from "../figure.js";
 import { duration, percent } from "../format.js";
 import { chosen, chosenNumber, link, linkAttributes, toolbar } from "../selection.js";
@@ -76,7 +76,6 @@ function placeFrames(rows, roots, width) {
 
 /** @param {import("../rows.js").Table<Callee>} tree @param {import("../dom.js").Child} controls */
 export function flameGraph(tree, controls) {
-  if (!tree.rows.length) return [toolbar(controls), nothing(tree.whenEmpty)];
   const branches = branchesOf(tree.rows);
   const root = branches[chosenNumber("root", -1, branches.length - 1, -1)];
   const width = chartWidth();

@@ -1,5 +1,5 @@
 import { distinct } from "../data.js";
-import { card, legend, note, nothing, svg } from "../dom.js";
+import { card, legend, note, svg } from "../dom.js";
 import {
   axisLabel,
   boxPath,
@@ -13,7 +13,7 @@ import {
 } from "../figure.js";
 import { duration, percent } from "../format.js";
 import { link } from "../selection.js";
-import { dataTable } from "../table.js";
+import { tableCard } from "../table.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
 /** @typedef {import("../rows.js").GpuStep} GpuStep */
@@ -105,41 +105,28 @@ export function gpuLanesCard(scope) {
 /** @param {Scope} scope @param {number} [top] */
 export function kernelsCard(scope, top) {
   const table = scope.tables.kernel_totals;
-  return (
-    table.rows.length > 0 &&
-    card(
-      top ? link({ view: "gpus" }, "Kernels") : "Kernels",
-      dataTable(table, { id: "kernels", scope, top, canSearch: !top && table.rows.length > 10 }),
-    )
-  );
-}
-
-/** @param {Scope} scope @param {string} title @param {keyof Scope["tables"]} id */
-function gpuTableCard(scope, title, id) {
-  /** @type {import("../rows.js").Table<import("../rows.js").Cells> | undefined} */
-  const table = scope.tables[id];
-  return (
-    !!table?.count &&
-    card(title, dataTable(table, { id, scope, canSearch: table.rows.length > 10 }))
-  );
+  const title = top ? link({ view: "gpus" }, "Kernels") : "Kernels";
+  return tableCard(title, table, {
+    id: "kernels",
+    scope,
+    top,
+    canSearch: !top && table.count > 10,
+  });
 }
 
 /** @param {Scope} scope */
 export function gpusView(scope) {
-  if (!scope.tables.gpus.count && !scope.tables.gpu_calls.count && !scope.tables.gpu_counters.count)
-    return card(
-      "GPUs",
-      nothing(
-        "No work on a GPU was seen. `eaves run` finds CUDA, HIP, OpenCL, OpenACC and OpenMP offload by itself.",
-      ),
-    );
+  const { gpus, copies, launches, gpu_calls, gpu_counters } = scope.tables;
+  /** @param {string} title @param {string} id @param {import("../rows.js").Table<import("../rows.js").Cells>} table */
+  const gpuCard = (title, id, table) =>
+    tableCard(title, table, { id, scope, canSearch: table.count > 10 });
   return [
     gpuLanesCard(scope),
-    gpuTableCard(scope, "Devices", "gpus"),
+    gpuCard("Devices", "gpus", gpus),
     kernelsCard(scope),
-    gpuTableCard(scope, "Copies", "copies"),
-    gpuTableCard(scope, "Where they are launched", "launches"),
-    gpuTableCard(scope, "The host's calls", "gpu_calls"),
-    gpuTableCard(scope, "Counters", "gpu_counters"),
+    gpuCard("Copies", "copies", copies),
+    gpuCard("Where they are launched", "launches", launches),
+    gpuCard("The host's calls", "gpu_calls", gpu_calls),
+    gpuCard("Hardware counters", "gpu_counters", gpu_counters),
   ];
 }

@@ -1,15 +1,15 @@
 import { figureIn } from "../data.js";
 import { card, legend, meter } from "../dom.js";
 import { COLOURS, GREY } from "../figure.js";
-import { chosen, chosenAmong, switcher } from "../selection.js";
+import { chosen, switcher } from "../selection.js";
 import { dataTable } from "../table.js";
+import { chosenView, lackOf } from "../tabs.js";
 import { flameGraph } from "./flame.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
 /** @typedef {import("../rows.js").Cells} Cells */
 /** @typedef {import("../rows.js").Hotspot} Hotspot */
 /** @template {Cells} Row @typedef {import("../rows.js").Table<Row>} Table */
-/** @typedef {import("../dom.js").Child} Child */
 
 /** @type {[key: keyof Hotspot, label: string, colour: string][]} */
 const BUSY_LEVELS = [
@@ -20,6 +20,10 @@ const BUSY_LEVELS = [
   ["utilisation.over_s", "Over", COLOURS.sky],
 ];
 const OPEN_FROM_SHARE = 0.1;
+
+function isHeavy(share = 0) {
+  return share >= OPEN_FROM_SHARE;
+}
 
 /**
  * A loop's name starts with that of its function.
@@ -90,75 +94,75 @@ function utilisationTable(scope) {
   );
 }
 
-/**
- * @template {Cells} Row
- * @param {Scope} scope
- * @param {Table<Row>} table
- * @param {import("../table.js").TableOptions<Row>} options
- */
-function flatProfile(scope, table, options) {
-  return dataTable(table, { scope, canSearch: true, ...options });
+/** @param {Scope} scope */
+function hotspotForms(scope) {
+  const { functions, loops, lines, modules, top_down, bottom_up, bottom_up_loops } = scope.tables;
+  const flat = { scope, canSearch: true };
+  return {
+    functions: {
+      label: "Functions",
+      draw: () =>
+        dataTable(functions, {
+          ...flat,
+          id: "functions",
+          functionOf: (row) => row.name,
+          headings: { calls: "Calls", bytes: "Bytes", vector_share: "Vector", counts_complete: "" },
+        }),
+    },
+    loops: {
+      label: "Loops",
+      lack: lackOf(loops),
+      draw: () =>
+        dataTable(loops, {
+          ...flat,
+          id: "loops",
+          absent: "",
+          headings: { file: "Source" },
+          startsOpen: (row) => isHeavy(row.total_share),
+          functionOf: (row) => row.function,
+        }),
+    },
+    lines: {
+      label: "Lines",
+      lack:
+        !lines.columns.some(({ key }) => key === "line") && "No line is known. Build with `-g`.",
+      draw: () => dataTable(lines, { ...flat, id: "lines", functionOf: (row) => row.function }),
+    },
+    modules: {
+      label: "Modules",
+      lack: lackOf(modules),
+      draw: () => dataTable(modules, { ...flat, id: "modules" }),
+    },
+    "top-down": {
+      label: "Top-down",
+      lack: lackOf(top_down),
+      draw: () =>
+        callTree(scope, "top_down", topDownTree(scope), (node) => isHeavy(node.total_share)),
+    },
+    "bottom-up": {
+      label: "Bottom-up",
+      lack: lackOf(bottom_up),
+      draw: () =>
+        callTree(
+          scope,
+          "bottom_up",
+          chosenTree(bottom_up, bottom_up_loops),
+          (node) => isHeavy(node.share) && node.depth < 2,
+        ),
+    },
+    flame: {
+      label: "Flame graph",
+      lack: lackOf(top_down),
+      draw: () => flameGraph(topDownTree(scope), loopSwitch(scope)),
+    },
+    utilisation: { label: "Utilisation", lack: lackOf(top_down), draw: utilisationTable },
+  };
 }
-
-/** @type {Record<string, [label: string, draw: (scope: Scope) => Child]>} */
-const HOTSPOT_FORMS = {
-  functions: [
-    "Functions",
-    (scope) =>
-      flatProfile(scope, scope.tables.functions, {
-        id: "functions",
-        functionOf: (row) => row.name,
-        headings: { calls: "Calls", bytes: "Bytes", vector_share: "Vector", counts_complete: "" },
-      }),
-  ],
-  loops: [
-    "Loops",
-    (scope) =>
-      flatProfile(scope, scope.tables.loops, {
-        id: "loops",
-        absent: "",
-        headings: { file: "Source" },
-        startsOpen: (row) => (row.total_share ?? 0) >= OPEN_FROM_SHARE,
-        functionOf: (row) => row.function,
-      }),
-  ],
-  lines: [
-    "Lines",
-    (scope) =>
-      flatProfile(scope, scope.tables.lines, { id: "lines", functionOf: (row) => row.function }),
-  ],
-  modules: ["Modules", (scope) => flatProfile(scope, scope.tables.modules, { id: "modules" })],
-  "top-down": [
-    "Top-down",
-    (scope) =>
-      callTree(
-        scope,
-        "top_down",
-        topDownTree(scope),
-        (node) => (node.total_share ?? 0) >= OPEN_FROM_SHARE,
-      ),
-  ],
-  "bottom-up": [
-    "Bottom-up",
-    (scope) =>
-      callTree(
-        scope,
-        "bottom_up",
-        chosenTree(scope.tables.bottom_up, scope.tables.bottom_up_loops),
-        (node) => (node.share ?? 0) >= OPEN_FROM_SHARE && node.depth < 2,
-      ),
-  ],
-  flame: ["Flame graph", (scope) => flameGraph(topDownTree(scope), loopSwitch(scope))],
-  utilisation: ["Utilisation", utilisationTable],
-};
 
 /** @param {Scope} scope */
 export function hotspotsView(scope) {
-  const labels = Object.fromEntries(
-    Object.entries(HOTSPOT_FORMS).map(([key, [label]]) => [key, label]),
-  );
-  const [, draw] = HOTSPOT_FORMS[chosenAmong("show", Object.keys(labels))];
-  const section = card(null, draw(scope));
+  const { labels, notice, contents } = chosenView("show", hotspotForms(scope), scope);
+  const section = card(null, contents);
   section.querySelector(".toolbar")?.prepend(switcher("show", labels));
-  return section;
+  return [notice, section];
 }

@@ -4,7 +4,7 @@ import { COLOURS, chartWidth, fitted, GREY, PALETTE } from "../figure.js";
 import { amount, duration, percent } from "../format.js";
 import { chosen, chosenAmong, functionLink, menu, switcher, toolbar } from "../selection.js";
 import { THREAD_STATES } from "../states.js";
-import { dataTable } from "../table.js";
+import { tableCard } from "../table.js";
 import { barChart } from "./bars.js";
 import { dormantNote, lanesIn } from "./lanes.js";
 
@@ -155,8 +155,6 @@ function spreadTable({ metric, lanes, isPercent, parts }) {
 /** @param {import("../data.js").Scope} scope */
 export function ranksView(scope) {
   const names = scope.metrics.map((metric) => textAt(metric.name));
-  if (!names.length)
-    return card("Ranks", nothing("No thread was measured here. Use `eaves run -- COMMAND`."));
   const metric = scope.metrics[names.indexOf(chosenAmong("metric", names))];
   const hasCallers = metric.series.some((series) => series.inclusive !== null);
   const [isInclusive, isPercent] = [
@@ -193,10 +191,11 @@ export function ranksView(scope) {
       note(dormantNote()),
     ),
     hasParts && pickedCard(spread),
-    card(
-      "Spread over threads",
-      dataTable(spreadTable(spread), { id: "spread", functionOf, canSearch: true }),
-    ),
-    card("Processes", dataTable(scope.tables.ranks, { id: "ranks", headings: { where: "Where" } })),
+    tableCard("Spread over threads", spreadTable(spread), {
+      id: "spread",
+      functionOf,
+      canSearch: true,
+    }),
+    tableCard("Processes", scope.tables.ranks, { id: "ranks", headings: { where: "Where" } }),
   ];
 }

@@ -39,21 +39,21 @@ export function regionList(scope, top) {
   });
 }
 
+/**
+ * Every run has Global, which the summary shows. A selection's table has only its own region.
+ * @param {{count: number}} table
+ */
+export function lackOfRegions({ count }) {
+  const names = new Set(scopeNames().flatMap(({ region }) => region || []));
+  return (
+    Math.max(count, names.size) < 2 &&
+    "To name parts of the program, put `eaves_region_begin` and `eaves_region_end` around them, link with `-leaves`, and repeat `eaves run`."
+  );
+}
+
 /** @param {Scope} scope */
 export function regionsView(scope) {
-  const isAlone = new Set(scopeNames().map(({ region }) => region)).size <= 2;
-  const hint =
-    "To name parts of the program, put `eaves_region_begin` and `eaves_region_end` around them, link with `-leaves`, and repeat `eaves run`.";
-  return [
-    efficiencyCards(scope),
-    card(
-      "Regions",
-      regionList(scope),
-      note(
-        isAlone
-          ? hint
-          : "Lost = Elapsed × (1 − Parallel), or with GPUs (1 − Device). Picking a region cuts every view to it.",
-      ),
-    ),
-  ];
+  const about =
+    "Lost is the part of the elapsed time that perfect efficiency would save. Picking a region cuts every view to it.";
+  return [card("Regions", regionList(scope), note(about)), efficiencyCards(scope)];
 }

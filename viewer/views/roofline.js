@@ -226,7 +226,6 @@ function pickedDot(scope) {
 /** @param {Scope} scope */
 export function rooflineView(scope) {
   const table = scope.tables.roofline;
-  if (!table.rows.length) return card("Roofline", nothing(table.whenEmpty));
   const picked = pickedDot(scope);
   const chartOf = (/** @type {Rate} */ row) =>
     scope.charts.findIndex(({ dots }) => dots.some(([index]) => table.rows[index] === row));

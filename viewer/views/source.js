@@ -1,6 +1,6 @@
 import { figureText } from "../cells.js";
 import { figureIn } from "../data.js";
-import { card, html, note, nothing } from "../dom.js";
+import { card, html, note } from "../dom.js";
 import { amount, baseName, duration, percent } from "../format.js";
 import { chosen, functionLink } from "../selection.js";
 import { foldNote } from "../table.js";
@@ -104,8 +104,6 @@ export function passageTable(scope, lines, markedLine) {
 /** @param {Scope} scope */
 export function sourceView(scope) {
   const table = scope.tables.source;
-  if (!table.rows.length)
-    return card("Source", nothing(`${table.whenEmpty} Then repeat \`eaves run\`.`));
   const isTarget = (/** @type {SourceLine} */ row) =>
     row.file === chosen("file") && `${row.line}` === chosen("line");
   const rankOf = (/** @type {SourceLine[]} */ lines) =>

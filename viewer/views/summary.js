@@ -3,7 +3,7 @@ import { profile, textAt } from "../data.js";
 import { card, html, note, prose } from "../dom.js";
 import { amount, duration, percent, plural } from "../format.js";
 import { chosen, functionLink, link } from "../selection.js";
-import { dataTable } from "../table.js";
+import { dataTable, tableCard } from "../table.js";
 import { efficiencyCards } from "./efficiency.js";
 import { kernelsCard } from "./gpus.js";
 import { regionList } from "./regions.js";
@@ -14,11 +14,11 @@ import { regionList } from "./regions.js";
 /** @type {Record<string, [label: string, changes: import("../selection.js").Changes]>} */
 const EVIDENCE = {
   rank_imbalance: ["See it across ranks", { view: "ranks" }],
-  communication: ["See the call sites", { view: "calls" }],
+  communication: ["See the call sites", { view: "mpi" }],
   serial: ["See it by utilisation", { view: "hotspots", show: "utilisation" }],
-  thread_imbalance: ["See the parallel regions", { view: "calls" }],
-  fine_tasks: ["See the tasks", { view: "calls" }],
-  scheduling: ["See the parallel regions", { view: "calls" }],
+  thread_imbalance: ["See the parallel regions", { view: "openmp" }],
+  fine_tasks: ["See the tasks", { view: "openmp" }],
+  scheduling: ["See the parallel regions", { view: "openmp" }],
   pinning: ["See the timeline", { view: "timeline" }],
   oversubscription: ["See the timeline", { view: "timeline" }],
   vectorize: ["See the advice", { view: "advice" }],
@@ -88,6 +88,7 @@ function findingItem(scope, finding) {
       [
         prose(finding.evidence),
         " ",
+
         link({ ...changes, function: finding.function }, `${label} →`, {
           class: "evidence",
         }),
@@ -125,20 +126,13 @@ function findingsCard(scope) {
 }
 
 /** @param {Scope} scope */
-function endingsCard(scope) {
-  const ended = scope.tables.endings;
-  return (
-    ended.rows.length > 0 &&
-    card(
-      "Where the processes were when the run ended",
-      dataTable(ended, {
-        id: "endings",
-        only: ["rank", "name", "node", "elapsed_s", "fate"],
-        headings: { where: "Where" },
-        top: 8,
-      }),
-    )
-  );
+function endingsCard({ tables: { endings } }) {
+  return tableCard("Where the processes were when the run ended", endings, {
+    id: "endings",
+    only: ["rank", "name", "node", "elapsed_s", "fate"],
+    headings: { where: "Where" },
+    top: 8,
+  });
 }
 
 /** @param {import("../rows.js").Check} check */
@@ -179,6 +173,7 @@ function qualityCard(scope) {
       html("span", {}, prose(text)),
     ),
   );
+  if (!checks.length && !warnings.length) return null;
   return card(
     "Quality of the measurement",
     html(
@@ -187,12 +182,13 @@ function qualityCard(scope) {
       checks.filter((check) => !check.passed).map(qualityItem),
       warnings,
     ),
-    html(
-      "details",
-      {},
-      html("summary", {}, `${plural(passed.length, "check")} passed`),
-      html("ul", { class: "checks" }, passed.map(qualityItem)),
-    ),
+    passed.length > 0 &&
+      html(
+        "details",
+        {},
+        html("summary", {}, `${plural(passed.length, "check")} passed`),
+        html("ul", { class: "checks" }, passed.map(qualityItem)),
+      ),
   );
 }
 
@@ -209,14 +205,15 @@ export function summaryView(scope) {
     scope.tables.regions.rows.length > 1 &&
       card(link({ view: "regions" }, "Regions"), regionList(scope, 6)),
     kernelsCard(scope, 6),
-    card(
-      link({ view: "hotspots" }, "Hotspots"),
-      dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
-      note(
-        !!run.samples &&
-          `CPU time over all threads, from ${plural(run.samples, "sample")}. ± is the 95% sampling error.`,
+    hotspots.count > 0 &&
+      card(
+        link({ view: "hotspots" }, "Hotspots"),
+        dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
+        note(
+          !!run.samples &&
+            `CPU time over all threads, from ${plural(run.samples, "sample")}. ± is the 95% sampling error.`,
+        ),
       ),
-    ),
     qualityCard(scope),
   ];
 }

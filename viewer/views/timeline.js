@@ -1,5 +1,5 @@
 import { textAt } from "../data.js";
-import { card, legend, note, nothing, svg } from "../dom.js";
+import { card, legend, note, svg } from "../dom.js";
 import {
   axisLabel,
   boxPath,
@@ -13,7 +13,7 @@ import {
 import { amount, duration } from "../format.js";
 import { chosenAmong, menu, toolbar } from "../selection.js";
 import { THREAD_STATES } from "../states.js";
-import { dataTable } from "../table.js";
+import { tableCard } from "../table.js";
 import { gpuLanesCard } from "./gpus.js";
 import { dormantNote, labelRoom, laneLabels, lanesIn } from "./lanes.js";
 import { chosenRange, enableDragZoom, zoomButtons } from "./zoom.js";
@@ -212,11 +212,9 @@ function timelineCard(scope) {
 
 /** @param {import("../data.js").Scope} scope */
 export function timelineView(scope) {
-  if (!scope.laneCount)
-    return card("Timeline", nothing("No thread was measured. Use `eaves run -- COMMAND`."));
   return [
     timelineCard(scope),
     gpuLanesCard(scope),
-    card("Threads", dataTable(scope.tables.threads, { id: "threads" })),
+    tableCard("Threads", scope.tables.threads, { id: "threads" }),
   ];
 }

@@ -3,6 +3,7 @@ import { figureText } from "../cells.js";
 import { comparison, distinct, figureIn, rowsWhere } from "../data.js";
 import { card, html, note } from "../dom.js";
 import { amount, duration, FORMATS } from "../format.js";
+import { meaningOf } from "../meanings.js";
 import { chosenAmong } from "../selection.js";
 import { dataTable, tableCard } from "../table.js";
 import { efficiencyColour, indented } from "../views/efficiency.js";
@@ -52,7 +53,11 @@ function verdictTag({ verdict = "" }) {
 export function changesView({ regions, functions, loops, efficiencies }) {
   const cells = { verdict: verdictTag };
   return [
-    tableCard("Regions", regions, { id: "regions", cells }),
+    tableCard("Regions", regions, {
+      id: "regions",
+      cells,
+      headings: { parallel_before: "Efficiency before", parallel_after: "Efficiency after" },
+    }),
     tableCard("Functions", functions, {
       id: "functions",
       cells,
@@ -62,7 +67,8 @@ export function changesView({ regions, functions, loops, efficiencies }) {
     tableCard("Loops", loops, { id: "loops", cells, functionOf: (row) => row.function }),
     tableCard("Efficiencies", efficiencies, {
       id: "efficiencies",
-      cells: { ...cells, name: (row) => indented(row.name) },
+      headings: { key: "Meaning" },
+      cells: { ...cells, name: (row) => indented(row.name), key: (row) => meaningOf(row.key) },
       top: 20,
     }),
   ];
@@ -78,10 +84,10 @@ function scalingTable({ columns, rows }) {
       heading && key !== "size" && rows.some((row) => figureIn(row, key) != null),
   );
   const lines = shown.map((column) => {
-    const isEfficiency = column.type === "ratio" && !column.key.endsWith("speedup");
+    const meaning = meaningOf(column.key);
     const cells = rows.map((row) => {
       const value = figureIn(row, column.key);
-      const style = isEfficiency && value != null && `background:${efficiencyColour(value)}40`;
+      const style = meaning && value != null && `background:${efficiencyColour(value)}40`;
       return html(
         "td",
         { class: "figure", style, "data-key": column.key },
@@ -93,6 +99,7 @@ function scalingTable({ columns, rows }) {
       {},
       html("th", { scope: "row", title: column.source }, indented(column.heading ?? "")),
       cells,
+      html("td", {}, meaning),
     );
   });
   const head = html(
@@ -114,7 +121,7 @@ function scalingTable({ columns, rows }) {
 }
 
 /** @param {ComparisonTables} tables */
-export function scalingView({ scaling, stop_scaling }) {
+export function scalingView({ scaling, stop_scaling, runs }) {
   const table = chosenPoints(scaling);
   const { rows } = table;
   const [fewest, most] = [rows[0].threads, rows[rows.length - 1].threads];
@@ -149,7 +156,7 @@ export function scalingView({ scaling, stop_scaling }) {
       `${rows[0].mode === "weak" ? "Weak" : "Strong"} scaling of ${rows[0].region}`,
       html("div", { class: "plots" }, plots),
       scalingTable(table),
-      note(table.legend),
+      note(`${runs.legend} ${table.legend}`),
     ),
     tableCard(
       `Functions that stop scaling in ${comparedNames("region")[0]}`,
@@ -170,8 +177,8 @@ function historyCard(table) {
     ["efficiency.mpi_load_balance", "MPI balance"],
     ["efficiency.mpi_communication", "MPI communication"],
     ["efficiency.omp_load_balance", "OpenMP balance"],
-    ["efficiency.omp_scheduling", "Scheduling"],
-    ["efficiency.omp_serialization", "Serialization"],
+    ["efficiency.omp_scheduling", "OpenMP scheduling"],
+    ["efficiency.omp_serialization", "OpenMP serialization"],
   ];
   const plots = [
     linePlot({ ...shared, name: "Elapsed", format: duration, lines: [["elapsed_s", "Elapsed"]] }),

@@ -96,12 +96,17 @@ function verdictCards(scope) {
       title: row.loop,
     });
   const isPicked = (/** @type {Advice} */ row) => row === picked;
-  const verdicts = tableCard("Verdicts", table, {
-    id: "advice",
-    canSearch: true,
-    cells: { name },
-    isPicked,
-  });
+  const legend = `A trip is one iteration of a loop, and a visit one pass through all of them. ${table.legend}`;
+  const verdicts = tableCard(
+    "Verdicts",
+    { ...table, legend },
+    {
+      id: "advice",
+      canSearch: true,
+      cells: { name },
+      isPicked,
+    },
+  );
   const evidence = [
     evidenceCard(scope, picked, "dependences", "Its dependences"),
     evidenceCard(scope, picked, "accesses", "Its accesses"),

@@ -36,9 +36,10 @@ export function mpiView(scope) {
     { key: "spread", heading: "Spread", type: "seconds", source: null },
   ];
   const rows = mpi.rows.map((site) => ({ ...site, spread: (site.max_s ?? 0) - (site.min_s ?? 0) }));
+  const legend = `${mpi.legend} Spread runs from Min to Max, with a tick at Mean: a long line means that ranks wait for each other.`;
   return tableCard(
     "MPI call sites",
-    { ...mpi, columns, rows },
+    { ...mpi, columns, rows, legend },
     {
       id: "mpi",
       scope,

@@ -1,28 +1,10 @@
-// A region's efficiencies and its time, each beside its formula. docs/metrics.md derives them.
+// A region's efficiencies and its time, each explained in words.
 import { figureIn } from "../data.js";
-import { card, html, meter, note, nothing, swatch } from "../dom.js";
+import { card, html, meter, note, swatch } from "../dom.js";
 import { COLOURS } from "../figure.js";
 import { duration, FORMATS, percent, plural } from "../format.js";
+import { meaningOf } from "../meanings.js";
 import { THREAD_STATES } from "../states.js";
-
-/** @type {Record<string, string>} */
-const FORMULAS = {
-  parallel: "U / T",
-  mpi_parallel: "1 − (M + W) / T",
-  mpi_communication: "1 − min m / E",
-  mpi_load_balance: "MPI / Communication",
-  mpi_load_balance_in: "(E − min k) / (E − min m)",
-  mpi_load_balance_out: "MPI × E / (E − min k)",
-  omp_parallel: "(U + M) / T",
-  omp_load_balance: "(T − S − L) / (T − S)",
-  omp_scheduling: "1 − S / T",
-  omp_serialization: "(U + M) / (T − S − L)",
-  device_offload: "1 − G / (T − M)",
-  gpu_parallel: "mean K / E",
-  gpu_load_balance: "mean K / max K",
-  gpu_communication: "max K / max A",
-  gpu_orchestration: "max A / E",
-};
 
 /** @param {number} efficiency */
 export function efficiencyColour(efficiency) {
@@ -37,48 +19,39 @@ export function indented(heading) {
   return html("span", { style: `padding-left:${heading.search(/\S/) * 0.45}em` }, heading.trim());
 }
 
-/** @param {import("../rows.js").Column} column @param {number} value @param {boolean} hasGpu */
-function efficiencyRow({ key, heading }, value, hasGpu) {
-  const formula = FORMULAS[key.split(".")[1]];
+/** @param {import("../rows.js").Column} column @param {number} value */
+function efficiencyRow({ key, heading }, value) {
   return html(
     "tr",
     {},
     html("th", { scope: "row" }, indented(heading ?? "")),
     html("td", { class: "figure", "data-key": key }, FORMATS.ratio(value)),
-    html("td", { class: "wide" }, meter([[value, efficiencyColour(value)]])),
-    html("td", { class: "formula" }, hasGpu ? formula.replace("U + M", "U + M + G") : formula),
+    html("td", {}, meter([[value, efficiencyColour(value)]])),
+    html("td", { class: "wide" }, meaningOf(key)),
   );
 }
 
 /** @param {import("../data.js").Scope} scope */
-function efficiencyCard(scope) {
-  const {
-    columns,
-    rows: [region],
-  } = scope.tables.regions;
-  const hasNodes = (scope.tables.run.rows[0].nodes ?? 0) > 1;
-  const shown = columns.filter(
-    ({ key }) =>
-      key.startsWith("efficiency.") &&
-      figureIn(region, key) != null &&
-      (hasNodes || !key.includes("load_balance_")),
-  );
-  const title = `Efficiency of ${region.name}`;
-  if (!shown.length)
-    return card(title, nothing("No whole process entered this region, so it has no efficiencies."));
-  const rows = shown.map((column) =>
-    efficiencyRow(column, figureIn(region, column.key) ?? 0, !!figureIn(region, "time.gpu_s")),
-  );
-  const ofMpi = `; m is a rank's (M + W) for each thread${hasNodes ? ", and k a node's" : ""}`;
+function efficiencyCard({ tables: { regions, run } }) {
+  const [region] = regions.rows;
+  const { nodes = 0, ranks } = run.rows[0];
+  const rows = regions.columns.flatMap((column) => {
+    const value = column.key.startsWith("efficiency.") ? figureIn(region, column.key) : undefined;
+    const isOfNodes = column.key.includes("load_balance_");
+    return value == null || (isOfNodes && nodes < 2) ? [] : efficiencyRow(column, value);
+  });
+  // With no MPI, OpenMP or GPU there is only the parallel efficiency, which is then always 1.
+  if (rows.length < 2) return null;
+  const span = ranks ? "the run from `MPI_Init` to `MPI_Finalize`" : "the whole program";
   return card(
-    title,
+    `Efficiency of region ${region.name}`,
     html(
-      "div",
-      { class: "scroller" },
-      html("table", { class: "plain", "data-table": "efficiency" }, html("tbody", {}, rows)),
+      "table",
+      { class: "plain explained", "data-table": "efficiency" },
+      html("tbody", {}, rows),
     ),
     note(
-      `E is the elapsed time, and T that of all threads${region["efficiency.mpi_communication"] == null ? "" : ofMpi}. The other letters are parts of T.${region["efficiency.gpu_parallel"] != null ? " K is a GPU's time in kernels, and A in kernels or copies." : ""}`,
+      `1 is perfect, and under 0.8 is low.${region.name === "Global" ? ` Global is ${span}.` : ""}`,
     ),
   );
 }
@@ -101,7 +74,7 @@ function timeParts({ tables: { regions } }) {
 
 /** @param {import("../data.js").Scope} scope */
 function timeCard(scope) {
-  const { "time.total_s": total, threads, elapsed_s } = scope.tables.regions.rows[0];
+  const { name, "time.total_s": total, threads, elapsed_s } = scope.tables.regions.rows[0];
   if (!total || !threads || elapsed_s == null) return null;
   const parts = timeParts(scope);
   const rows = parts.map(({ key, about, colour, label, time }) =>
@@ -120,7 +93,7 @@ function timeCard(scope) {
     ),
   );
   return card(
-    `Time of its ${plural(threads, "thread")}`,
+    `Time of ${plural(threads, "thread")} in region ${name}`,
     html("div", { class: "split" }, meter(parts.map(({ time, colour }) => [time / total, colour]))),
     html("table", { class: "plain", "data-table": "time" }, html("tbody", {}, rows)),
     note(
@@ -132,5 +105,6 @@ function timeCard(scope) {
 
 /** @param {import("../data.js").Scope} scope */
 export function efficiencyCards(scope) {
-  return html("div", { class: "pair" }, efficiencyCard(scope), timeCard(scope));
+  const cards = [efficiencyCard(scope), timeCard(scope)];
+  return cards.some(Boolean) && html("div", { class: "pair" }, cards);
 }

@@ -20,6 +20,8 @@ const BUSY_LEVELS = [
   ["utilisation.over_s", "Over", COLOURS.sky],
 ];
 const OPEN_FROM_SHARE = 0.1;
+export const SELF_AND_TOTAL =
+  "Self is the CPU time of the function itself, and Total includes what it calls.";
 
 function isHeavy(share = 0) {
   return share >= OPEN_FROM_SHARE;
@@ -102,12 +104,20 @@ function hotspotForms(scope) {
     functions: {
       label: "Functions",
       draw: () =>
-        dataTable(functions, {
-          ...flat,
-          id: "functions",
-          functionOf: (row) => row.name,
-          headings: { calls: "Calls", bytes: "Bytes", vector_share: "Vector", counts_complete: "" },
-        }),
+        dataTable(
+          { ...functions, legend: `${SELF_AND_TOTAL} ${functions.legend}` },
+          {
+            ...flat,
+            id: "functions",
+            functionOf: (row) => row.name,
+            headings: {
+              calls: "Calls",
+              bytes: "Bytes",
+              vector_share: "Vector",
+              counts_complete: "",
+            },
+          },
+        ),
     },
     loops: {
       label: "Loops",

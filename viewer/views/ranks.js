@@ -142,7 +142,7 @@ function spreadTable({ metric, lanes, isPercent, parts }) {
     { key: "most", heading: "Most", type, source },
     { key: "on", heading: "Most on", type: "text", source: null },
   ];
-  const about = `These figures are ${source}. The mean is over all threads that have a bar; Least and Most are of whole bars.`;
+  const about = `These figures are ${source}. The mean is over all threads that have a bar; Least and Most are the lowest and the highest among the bars.`;
   return {
     rows: rows.sort((a, b) => b.mean - a.mean),
     columns,
@@ -188,6 +188,7 @@ export function ranksView(scope) {
       null,
       controls,
       hasParts && (isInclusive ? sideBySide : stackedChart)(spread),
+      note(hasCallers && "Exclusive is a function's own figure, and Inclusive adds what it calls."),
       note(dormantNote()),
     ),
     hasParts && pickedCard(spread),

@@ -27,11 +27,11 @@ const DOT_FIGURES = [
   ["gintops", "GINTOPS"],
   ["rate_error", "Error of the rates"],
   ["gbytes_per_s", "GB/s"],
-  ["intensity", "Operations a byte"],
-  ["roof", "Roof above it"],
+  ["intensity", "Operations for each byte"],
+  ["roof", "Nearest roof"],
   ["bound", "Bound by"],
-  ["headroom", "Room under that"],
-  ["peak_headroom", "Room under the peak"],
+  ["headroom", "Speed-up to that roof"],
+  ["peak_headroom", "Speed-up to the peak"],
 ];
 const DETAILS_WIDTH = 300;
 const MOST_LABELS = 10;
@@ -249,6 +249,9 @@ export function rooflineView(scope) {
             { class: "beside" },
             rooflineFigure(scope, scope.charts[shown], picked),
             dotDetails(scope, picked),
+          ),
+          note(
+            "Each line is a roof: the most that this machine can do. Sloping roofs are those of memory, and flat ones those of arithmetic. A larger dot took longer, so a large dot far below the roofs has the most to gain.",
           ),
         )
       : card("Roofline", nothing(textAt(profile().withoutRoofs))),

@@ -6,6 +6,7 @@ import { chosen, functionLink, link } from "../selection.js";
 import { dataTable, tableCard } from "../table.js";
 import { efficiencyCards } from "./efficiency.js";
 import { kernelsCard } from "./gpus.js";
+import { SELF_AND_TOTAL } from "./hotspots.js";
 import { regionList } from "./regions.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
@@ -211,7 +212,7 @@ export function summaryView(scope) {
         dataTable(hotspots, { id: "functions", scope, top, functionOf: (row) => row.name }),
         note(
           !!run.samples &&
-            `CPU time over all threads, from ${plural(run.samples, "sample")}. ± is the 95% sampling error.`,
+            `${SELF_AND_TOTAL} They come from ${plural(run.samples, "sample")}; ± is the 95% sampling error of Self.`,
         ),
       ),
     qualityCard(scope),

@@ -1,5 +1,5 @@
 import { textAt } from "../data.js";
-import { card, legend, note, svg } from "../dom.js";
+import { card, html, legend, note, svg } from "../dom.js";
 import {
   axisLabel,
   boxPath,
@@ -176,8 +176,11 @@ function timelineCard(scope) {
         `rgb(${heatColour(share)})`,
       ])
     : [];
-  /** @type {[string, string][]} */
-  const colours = used.map(({ label, colour }) => [label, colour]);
+  /** @type {[Element, string][]} */
+  const colours = used.map(({ label, about, colour }) => [
+    html("span", { title: about }, label),
+    colour,
+  ]);
   const key = legend([...colours, ...heats]);
   const { chart, element } = figure(
     { name: "Timeline", width, height: top + lanes.length * pitch + 2, key },
@@ -206,7 +209,7 @@ function timelineCard(scope) {
         shown,
       ),
   );
-  const about = `The run is kept in ${scope.threadsInState.length} steps of ${duration(layout.stepLength)}; a region or a function does not cut it. Drag to zoom. ${dormantNote()}`;
+  const about = `Each column is ${duration(layout.stepLength)} of the run, divided among the states. The chart ignores the chosen region and function. Drag to zoom. ${dormantNote()}`;
   return card(null, controls, element, note(about));
 }
 

@@ -1,5 +1,6 @@
 """Reading eaves's pages in Chromium, as a user would."""
 
+import json
 import re
 from urllib.parse import urlencode
 
@@ -7,6 +8,7 @@ import pytest
 
 UNITS = {"s": 1, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9, "%": 0.01, "×": 1, "B": 1, "": 1}  # noqa: RUF001
 UNITS |= {"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "KiB": 2**10, "MiB": 2**20, "GiB": 2**30}
+PAGE_OF_ROWS = 60
 READ_TABLE = """name => [...document.querySelectorAll(`[data-table="${name}"] tbody tr`)]
     .map(row => [...row.querySelectorAll("[data-key]")])
     .map(cells => Object.fromEntries(cells.map(cell => [cell.dataset.key, cell.textContent])))"""
@@ -33,6 +35,19 @@ def flat(row):
         for i, v in inner.items()
     }
     return row | nested
+
+
+def parts_of(page):
+    """The data of a page, by the id of each part."""
+    found = re.findall(r'<script type="application/json" id="(.*?)">(.*?)</script>', page)
+    return {name: json.loads(text) for name, text in found}
+
+
+def run_unmeasured(work, build, result):
+    """eaves refuses a static program, but cannot know of a script's static interpreter."""
+    (work / "script").write_text(f"#!{build('guest.c', 'gcc', '-static')}\n")
+    (work / "script").chmod(0o755)
+    work.run("eaves", "run", "-o", result, "./script", check=False)
 
 
 class Reader:
@@ -70,17 +85,33 @@ class Reader:
     def text(self, selector="body"):
         return self.page.inner_text(selector)
 
+    def texts(self, selector):
+        return self.page.locator(selector).all_inner_texts()
+
+    def tabs(self):
+        return self.texts("nav a")
+
+    def each_view(self):
+        """Visits every tab, and every form of the hotspots."""
+        for tab in self.tabs():
+            self.page.locator("nav").get_by_role("link", name=tab, exact=True).click()
+            assert self.settle().text("nav [aria-current]") == tab
+            yield tab
+            for form in self.texts('[aria-label="show"] a')[1:]:
+                assert self.click(form).text('[aria-label="show"] [aria-current]') == form
+                yield form
+
     def table(self, name):
         return self.page.evaluate(READ_TABLE, name)
 
     def assert_table(self, name, rows):
         """Each row on the page equals the JSON's at that place. Returns how many figures did."""
         shown, count = self.table(name), 0
-        assert len(shown) <= len(rows)
+        assert min(len(rows), PAGE_OF_ROWS) <= len(shown) <= len(rows), name
         for cells, row in zip(shown, map(flat, rows), strict=False):
-            for key in cells.keys() & row.keys() - {"file", "module", "rate_error"}:
+            for key in cells.keys() & row.keys() - {"file", "module", "rate_error", "key"}:
                 if isinstance(row[key], str):
-                    assert cells[key].strip() == row[key].strip()
+                    assert cells[key].strip() == row[key].strip().replace("\n", "\\x0a")
                 elif not isinstance(row[key], bool):
                     assert_shows(cells[key], row[key])
                     count += 1

@@ -1,38 +1,34 @@
 """The HTML report, in Debian's Chromium."""
 
 import json
+import re
 import shutil
 from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import pytest
-from browsing import Reader, assert_shows, flat
+from browsing import Reader, assert_shows, flat, parts_of, run_unmeasured
 from harness import ROOT, named, needs_counting
 from playwright.sync_api import sync_playwright
 
-VIEWS = [
-    "Summary",
-    "Hotspots",
-    "Timeline",
-    "Ranks",
-    "MPI & OpenMP",
-    "GPUs",
-    "Regions",
-    "Counters",
-    "Roofline",
-    "Advice",
-    "Source",
-]
-FORMS = [
-    "Functions",
-    "Loops",
-    "Lines",
-    "Modules",
-    "Top-down",
-    "Bottom-up",
-    "Flame graph",
-    "Utilisation",
-]
+TABS = {
+    "hybrid": "Summary Hotspots Timeline Ranks MPI OpenMP Source",
+    "killed": "Summary Hotspots Timeline Threads Events Timers Source",
+    "serial": "Summary Hotspots Timeline Threads",
+    "counted": "Summary Hotspots Timeline Threads Source",
+    "instrumented": "Summary Hotspots Timeline Threads Regions Events Timers Source",
+    "advised": "Summary Hotspots Timeline Threads Roofline Advice Source",
+    "unmeasured": "Summary",
+}
+# Names and lines of source may be of any length, and end in an ellipsis.
+CLIPPED = """() => [...document.querySelectorAll("main *")]
+    .filter(each => !each.matches("svg, svg *, .name, .meter, [data-key=text]"))
+    .filter(each => each.scrollWidth > each.clientWidth + 1 && each.clientWidth)
+    .filter(each => getComputedStyle(each).overflowX === "hidden")
+    .map(each => each.textContent)"""
+EMPTY_CARDS = """() => [...document.querySelectorAll(".card")]
+    .filter(card => !card.querySelector("h1, h3, li, figure, tbody [data-key]"))
+    .map(card => card.textContent)"""
 HOSTILE = '=1+1</script><img src=x onerror="alert(1)">\'&amp;\x1b[31m<!--'
 
 
@@ -76,8 +72,36 @@ def counted(work, build):
 
 
 @pytest.fixture
-def joined(work):
-    shutil.copy(ROOT / "tests/results/version-2.eaves", work / "profile.eaves")
+def instrumented(work):
+    shutil.copy(ROOT / "tests/results/version-3.eaves", work / "profile.eaves")
+
+
+@pytest.fixture
+def advised(work):
+    shutil.copy(ROOT / "tests/results/version-3-advice.eaves", work / "profile.eaves")
+
+
+@pytest.fixture
+def unmeasured(work, build):
+    run_unmeasured(work, build, "profile")
+
+
+def assert_nothing_is_cut_or_empty(reader):
+    for width in (380, 1280):
+        reader.page.set_viewport_size({"width": width, "height": 700})
+        for view in reader.each_view():
+            assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+            assert reader.page.evaluate(CLIPPED) == [], view
+            assert reader.page.evaluate(EMPTY_CARDS) == [], view
+
+
+def assert_explained(reader, table):
+    """Returns how many efficiencies it has."""
+    words = reader.texts(f'[data-table="{table}"] .words')
+    assert len(set(words)) == len(words)
+    for text in words:
+        assert re.fullmatch(r"[A-Z][^=/()]{25,}\.\sIf low, [^=/()]{20,}\.", text)
+    return len(words)
 
 
 def assert_figures(reader, report, **selection):
@@ -91,54 +115,141 @@ def assert_figures(reader, report, **selection):
     figures = {
         k: v for row in reader.table("efficiency") + reader.table("time") for k, v in row.items()
     }
-    assert {"efficiency.parallel", "time.useful_s"} <= figures.keys()
+    parts = {key for key in region if key.startswith("time.") and region[key]} - {"time.total_s"}
+    efficiencies = {
+        key
+        for key, value in region.items()
+        if key.startswith("efficiency.") and value is not None and "balance_" not in key
+    }
+    shown = efficiencies if len(efficiencies) > 1 else set()
+    assert figures.keys() == parts | shown
+    assert assert_explained(reader, "efficiency") == len(shown)
     for key, text in figures.items():
         assert_shows(text, region[key])
+    first = [row for row in report["counters"] if row["region"] == report["counters"][0]["region"]]
+    expected = report | {
+        "counters": first,
+        "lines": report["lines"] if any(row["line"] for row in report["lines"]) else [],
+        "regions": report["regions"] if "Regions" in reader.tabs() else [],
+    }
     for state, tables in [
         ({"view": "hotspots"}, ["functions"]),
         ({"view": "hotspots", "show": "lines"}, ["lines"]),
         ({"view": "hotspots", "show": "modules"}, ["modules"]),
-        ({"view": "calls"}, ["mpi", "openmp"]),
+        ({"view": "mpi"}, ["mpi"]),
+        ({"view": "openmp"}, ["openmp"]),
         ({"view": "regions"}, ["regions"]),
         ({"view": "timeline"}, ["threads"]),
         ({"view": "ranks"}, ["ranks"]),
-        ({"view": "counters"}, ["counters"]),
+        ({"view": "events"}, ["counters"]),
+        ({"view": "timers"}, ["user_events"]),
         ({"view": "roofline"}, ["roofline"]),
         ({"view": "advice"}, ["advice", "cache"]),
     ]:
         reader.go(**state, **selection)
         for name in tables:
-            assert bool(reader.assert_table(name, report[name])) == bool(report[name]), name
+            assert bool(reader.assert_table(name, expected[name])) == bool(expected[name]), name
     reader.go(view="source", **selection)
     assert bool(reader.assert_table("source", report["source"])) == bool(report["source"])
     reader.go(view="hotspots", show="top-down", **selection)
     while (closed := reader.page.locator('[aria-expanded="false"]')).count():
         closed.first.dispatch_event("click")
-    assert reader.assert_table("top_down", report["top_down"])
+    assert bool(reader.assert_table("top_down", report["top_down"])) == bool(report["top_down"])
 
 
 @pytest.mark.parametrize(
-    "run", ["hybrid", "killed", "serial", pytest.param("counted", marks=needs_counting), "joined"]
+    "run", [pytest.param(run, marks=[needs_counting] if run == "counted" else []) for run in TABS]
 )
 @pytest.mark.untimed
-def test_every_view_shows_the_jsons_numbers(request, work, read, run):
+def test_a_run_has_only_its_own_views_with_the_jsons_numbers(request, work, read, run):
     request.getfixturevalue(run)
     reader, report = read(), work.report()
-    for view in VIEWS:
-        reader.click(view)
-        assert reader.text("nav [aria-current]") == view
-        for empty in reader.page.locator(".empty").all():
-            assert "eaves " in " ".join(empty.locator("code").all_inner_texts())
-    reader.click("Hotspots")
-    for form in FORMS:
-        reader.click(form)
+    assert reader.tabs() == TABS[run].split()
+    assert ("when the run ended" in reader.text()) == (run == "killed")
+    assert_nothing_is_cut_or_empty(reader)
     reader.go(view="hotspots", show="flame", loops="on", root="x", function="none", region="none")
     assert_figures(reader, report)
-    assert ("when the run ended" in reader.go(view="summary").text()) == (run == "killed")
-    reader.page.set_viewport_size({"width": 380, "height": 700})
-    for view in VIEWS:
-        reader.click(view)
-        assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+
+
+@pytest.mark.untimed
+def test_a_link_to_a_missing_view_says_why(work, serial, read):
+    reader = read("report", "profile", "dependences")
+    assert reader.text("nav [aria-current]") == "Summary"
+    assert re.match(r"There is no Advice view here\. .*eaves advise", reader.text(".notice"))
+    for view in ["MPI", "OpenMP", "GPUs", "Regions", "Events", "Timers", "Roofline", "Source"]:
+        reader.go(view=view.lower())
+        assert re.match(rf"There is no {view} view here\. \w+ \w+", reader.text(".notice"))
+        assert reader.text("h1") == work.report()["run"]["verdict"]
+    for unknown in ["nowhere", "constructor"]:
+        assert reader.go(view=unknown).text("nav [aria-current]") == "Summary"
+        assert reader.texts(".notice") == []
+
+
+@pytest.mark.untimed
+def test_a_selection_has_only_its_own_views(instrumented, read):
+    reader = read("report", "profile", "source")
+    assert reader.text("nav [aria-current]") == "Source"
+    reader.page.get_by_label("Region", exact=True).select_option("step[1]")
+    assert "Source" not in reader.settle().tabs()
+    assert "Regions" in reader.tabs()
+    assert reader.text(".notice").startswith("There is no Source view here.")
+    reader.page.get_by_label("Region", exact=True).select_option("")
+    assert reader.settle().text("nav [aria-current]") == "Source"
+
+
+@pytest.mark.untimed
+def test_only_hardware_is_called_a_counter(instrumented, read):
+    reader = read()
+    assert "PAPI_FP_INS" in reader.click("Events").text()
+    for view in reader.each_view():
+        # The program's own source may say what it likes.
+        reader.page.locator(".code").evaluate_all("all => all.forEach(each => each.remove())")
+        for line in reader.text().lower().splitlines():
+            assert "hardware counter" in line or not re.search(r"\bcounters?\b", line), view
+
+
+@pytest.mark.untimed
+def test_the_menu_of_regions_stands_above_the_first_group(work, linked, read):
+    groups = ["-g", "SYSTEM", "-g", "task-clock"]
+    work.run("eaves", "run", *groups, linked("regions.c"), "shapes")
+    reader = read("report", "profile", "counters")
+    cards = reader.page.locator('.card:has([data-table="counters"])').all()
+    assert [card.get_by_label("Of region").count() for card in cards] == [1, 0]
+
+
+def colours_in(reader, selector):
+    return reader.page.locator(selector).evaluate_all(
+        """all => Object.fromEntries(all.map(each =>
+            [each.innerText.split("\\n")[0], each.querySelector(".swatch").style.background]))"""
+    )
+
+
+@pytest.mark.untimed
+def test_a_state_has_one_name_and_one_colour(work, hybrid, read):
+    reader = read()
+    parts = parts_of((work / "page.html").read_text())
+    written = [parts["texts"]["texts"][place] for place in parts["profile"]["states"]]
+    assert re.findall(r'label: "(.*)"', (ROOT / "viewer/states.js").read_text()) == written
+    split = colours_in(reader, '[data-table="time"] th')
+    lanes = colours_in(reader.go(view="timeline"), ".legend li")
+    bars = colours_in(reader.go(view="ranks", metric="Time by state"), ".legend li")
+    assert {"Useful", "MPI", "OpenMP wait", "Idle"} <= bars.keys()
+    assert bars.items() <= lanes.items()
+    assert (split["Useful work"], split["In MPI"]) == (lanes["Useful"], lanes["MPI"])
+    assert len(set(lanes.values())) == len(lanes)
+    assert len(set(split.values())) == len(split)
+
+
+@pytest.mark.untimed
+def test_a_kind_of_function_that_the_flame_graph_does_not_know(work, browser, advised):
+    page = work.run("eaves", "report", "profile", "--format", "html").stdout
+    start, _, texts = page.partition('id="texts">')
+    assert '"code"' in texts
+    (work / "page.html").write_text(start + 'id="texts">' + texts.replace('"code"', '"new"'))
+    reader = Reader(browser, work / "page.html").go(view="hotspots", show="flame")
+    assert reader.texts(".legend li") == ["Other"]
+    assert "recurrence" in reader.page.text_content("figure")
+    reader.page.close()
 
 
 @needs_counting
@@ -152,12 +263,15 @@ def test_advice_stands_beside_its_source(work, build, read, roofs):
     for row in report["advice"]:
         reader.go(view="advice", verdict=report["advice"].index(row), function=row["function"])
         assert row["evidence"] in reader.text(".verdict")
+        gain = re.search(r"would run (\S+)(?: to (\S+))? as fast", reader.text(".verdict"))
+        assert bool(gain) == (row["speedup_high"] is not None)
+        if gain:
+            assert_shows(gain[1], row["speedup_low"])
+            assert_shows(gain[2] or gain[1], row["speedup_high"])
         assert "for (" in reader.text(".advised .target")
         for name in ["dependences", "accesses", "offload"]:
             own = [each for each in report[name] if each["name"] == row["loop"]]
             assert bool(reader.assert_table(name, own)) == bool(own)
-    reader.page.set_viewport_size({"width": 380, "height": 700})
-    assert reader.settle().page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def fragment_of(reader):
@@ -171,7 +285,8 @@ def test_one_selection_drives_every_view(work, hybrid, read):
     reader.settle().page.get_by_label("Ranks", exact=True).select_option("1")
     assert fragment_of(reader.settle()) == {"region": "Global", "ranks": "1"}
     assert_figures(reader, work.report("--region", "Global", "--rank", 1), region="Global", ranks=1)
-    assert "Rank 0" not in reader.click("Timeline").page.text_content("figure")
+    lanes = reader.click("Timeline").page.text_content("figure")
+    assert re.findall(r"Rank \d", lanes) == ["Rank 1", "Rank 1"]
 
     report = work.report()
     name = next(row["name"] for row in report["functions"] if row["kind"] == "code" and row["file"])
@@ -201,7 +316,7 @@ def test_one_selection_drives_every_view(work, hybrid, read):
     assert report["findings"]
     for place, finding in enumerate(report["findings"]):
         reader.go(view="summary").page.locator(".evidence").nth(place).click()
-        assert fragment_of(reader.settle())["view"] != "summary"
+        assert reader.settle().text("nav [aria-current]") != "Summary"
         assert fragment_of(reader).get("function") == finding["function"]
 
 
@@ -215,6 +330,9 @@ def test_sorting_searching_and_the_keyboard(work, hybrid, read):
     )
     reader.page.keyboard.press("Enter")
     assert reader.settle().text('[aria-sort="ascending"]').startswith("Total")
+    assert reader.assert_table(
+        "functions", sorted(functions, key=lambda row: round(row["total_s"], 9))
+    )
     reader.page.get_by_label("Search").press_sequentially("mpi_b")
     assert [row["name"] for row in reader.table("functions")] == ["MPI_Barrier"]
     assert [row["name"] for row in reader.click("Top-down").table("top_down")][-1] == "MPI_Barrier"
@@ -237,11 +355,15 @@ def test_the_timeline_zooms(work, hybrid, read):
         "p => p.parentNode.querySelector('.grid').getAttribute('x1')"
     )
     step = (box["width"] - float(left)) / 64
+    steps = [row for row in report["timeline"] if row["thread"] == report["timeline"][0]["thread"]]
+    for row in (max(steps, key=lambda row: row["mpi_s"]), min(steps, key=lambda row: row["mpi_s"])):
+        reader.page.mouse.move(
+            box["x"] + float(left) + (row["bucket"] + 0.5) * step, box["y"] + 155
+        )
+        tip = dict(line.split(": ") for line in reader.text("#tip").splitlines()[1:])
+        assert reader.text("#tip").startswith("Rank 1, thread 0")
+        assert_shows(tip.get("MPI", "0%"), row["mpi_s"] / row["length_s"])
     reader.page.mouse.move(box["x"] + float(left) + 40.5 * step, box["y"] + 155)
-    first = next(row for row in report["timeline"] if row["bucket"] == 40)
-    tip = dict(line.split(": ") for line in reader.text("#tip").splitlines()[1:])
-    assert reader.text("#tip").startswith("Rank 1, thread 0")
-    assert_shows(tip.get("MPI", "0%"), first["mpi_s"] / first["length_s"])
     reader.page.mouse.down()
     reader.page.mouse.move(box["x"] + float(left) + 47.5 * step, box["y"] + 155)
     reader.page.mouse.up()
@@ -256,9 +378,9 @@ def saved_chart(reader):
 
 
 @pytest.mark.untimed
-def test_a_dot_shows_its_figures_and_source(work, joined, read):
+def test_a_dot_shows_its_figures_and_source(work, advised, read):
     reader, rows = read("report", "profile", "roofline"), work.report()["roofline"]
-    row = next(row for row in rows if row["kind"] == "loop" and row["function"] == "multiply")
+    row = next(row for row in rows if row["kind"] == "loop" and row["function"] == "dot")
     reader.page.locator(f'a.dot[aria-label^="{row["name"]}"]').focus()
     reader.page.keyboard.press("Enter")
     assert row["name"] in reader.settle().text("aside h3")
@@ -278,9 +400,9 @@ def test_names_stay_text(work, build, read):
     shown = HOSTILE.replace("\x1b", "\\x1b")
     reader = read()
     assert shown in reader.text(".command")
-    for view in VIEWS:
-        reader.click(view)
-    reader.go(view="hotspots").click(shown).click("Ranks")
+    for view in reader.each_view():
+        assert reader.page.locator("img").count() == 0, view
+    reader.go(view="hotspots").click(shown).click("Threads")
     assert (reader.text(".chip span"), fragment_of(reader)["function"]) == (shown, shown)
     assert shown[-20:] in " ".join(saved_chart(reader).itertext())
     reader.go(view="summary", region=HOSTILE, function=HOSTILE)
@@ -322,7 +444,11 @@ def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
     assert reader.go(view="hotspots", ranks=block).assert_table("functions", report["functions"])
     assert (f"keeps 400 of {len(report['functions'])} rows" in reader.text()) == (threads == 1)
     assert "--rank 17" in reader.go(view="timeline", ranks=17).text(".notice")
-    assert reader.page.locator("svg image").count() == 1
+    maps = [
+        reader.go(view="timeline", state=state).page.locator("svg image").get_attribute("href")
+        for state in ("gpu", "useful", "mpi")
+    ]
+    assert maps[0] == maps[1] != maps[2], "the run has no GPU, so that map falls back"
     assert (
         reader.click("Lanes: zoom in").click("Lanes: zoom in").page.locator("svg image").count()
         == 0
@@ -356,16 +482,23 @@ def test_comparisons(work, build, read):
     assert {"speedup", "global_efficiency"} <= {key for key, *_ in cells}
     for key, column, text in cells:
         assert_shows(text, flat(found["scaling"][column - 1])[key])
+    efficiencies = {key for key, *_ in cells if "efficiency" in key or "_scal" in key}
+    assert assert_explained(reader, "scaling") == len(efficiencies)
     assert "Ideal" in " ".join(saved_chart(reader).itertext())
     history = sorted(found["history"], key=lambda row: (row["threads"], -int(row["label"][-1])))
     assert reader.click("History").assert_table("history", history)
     assert reader.click("Runs").assert_table("runs", found["runs"])
-    assert "eaves compare BEFORE AFTER" in reader.click("Changes").text(".empty")
+    assert reader.tabs() == ["Scaling", "History", "Runs"]
+    assert "eaves compare BEFORE AFTER" in reader.go(view="changes").text(".notice")
+    assert_nothing_is_cut_or_empty(reader)
     two = ["compare", "runs/heat/2.eaves", "runs/heat/3.eaves"]
     found = json.loads(work.run("eaves", *two, "--format", "json").stdout)
     reader = read(*two)
     for name in ("regions", "functions", "loops", "efficiencies"):
         assert reader.assert_table(name, found[name])
+    assert assert_explained(reader, "efficiencies") == len(found["efficiencies"])
+    assert reader.tabs() == ["Changes", "Runs"]
+    assert_nothing_is_cut_or_empty(reader)
 
 
 @pytest.mark.untimed

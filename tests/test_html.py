@@ -435,6 +435,8 @@ def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
         600 if threads == 1 else 60,
     )
     reader = read()
+    assert ("between nodes" in reader.text('[data-table="efficiency"]')) == (ranks > 128)
+    assert assert_explained(reader, "efficiency") == len(reader.table("efficiency"))
     assert "in blocks" in reader.text("footer")
     assert ("4200 threads share 70 lanes" in reader.text("footer")) == (threads > 1)
     options = reader.page.get_by_label("Ranks", exact=True).locator("option").all_inner_texts()

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from common import EAVES, ROOT, Bench, Figure
 from measure import estimate
+
+from common import EAVES, ROOT, Bench, Figure
 
 
 def gpus(bench: Bench) -> Iterator[Figure]:

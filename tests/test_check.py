@@ -19,24 +19,24 @@ def check(work, *words):
 
 @pytest.fixture
 def stored(work):
-    """Its Global took 0.490 s, and `multiply` did 2653020000 FLOPs in 80 calls."""
-    return shutil.copy(ROOT / "tests/results/version-2.eaves", work / "old.eaves")
+    """Its Global took 0.373 s, and `recurrence` did 69930000 FLOPs in 35000 calls."""
+    return shutil.copy(ROOT / "tests/results/version-3-advice.eaves", work / "old.eaves")
 
 
 @pytest.mark.parametrize(
     ("threshold", "limit", "passes"),
     [
         ("elapsed_s < 500 ms", 0.5, True),
-        ("ELAPSED_S<0.49s", 0.49, False),
+        ("ELAPSED_S<0.372s", 0.372, False),
         ("run.elapsed_s >= 0.01 min", 0.6, False),
         ("regions[Global].efficiency.parallel > 5 %", 0.05, True),
-        ("functions[multiply].flops == 2653020000", 2653020000, True),
-        (" Functions [ multiply ] . flops != 2653020000 ", 2653020000, False),
-        ("functions[multiply].flops <= 2.653G", 2653000000, False),
-        ("functions[multiply].calls = baseline", 80, True),
-        ("functions[multiply].calls < Baseline", 80, False),
-        ("functions[multiply].calls <= baseline + 5%", 84, True),
-        ("functions[multiply].calls <= baseline-1", 79, False),
+        ("functions[recurrence].flops == 69930000", 69930000, True),
+        (" Functions [ recurrence ] . flops != 69930000 ", 69930000, False),
+        ("functions[recurrence].flops <= 69.9M", 69900000, False),
+        ("functions[recurrence].calls = baseline", 35000, True),
+        ("functions[recurrence].calls < Baseline", 35000, False),
+        ("functions[recurrence].calls <= baseline + 5%", 36750, True),
+        ("functions[recurrence].calls <= baseline-1", 34999, False),
     ],
 )
 def test_the_forms_of_a_threshold(work, stored, threshold, limit, passes):

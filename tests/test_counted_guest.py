@@ -64,7 +64,7 @@ def test_an_escape_is_reported(work, build, case, cause):
     assert not report["run"]["complete"]
     assert not any(row["counts_complete"] for row in report["functions"] + report["regions"])
     assert "Counted in part" in finished.stderr
-    assert case != "uses_gs" or any("outside the counter" in text for text in report["warnings"])
+    assert case != "uses_gs" or any("without being counted" in text for text in report["warnings"])
 
 
 def test_data_out_of_reach(work, build):

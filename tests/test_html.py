@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import pytest
-from browsing import Reader, assert_shows, flat, parts_of, run_unmeasured
+from browsing import Reader, assert_shows, flat, run_unmeasured
 from harness import ROOT, named, needs_counting
 from playwright.sync_api import sync_playwright
 
@@ -227,9 +227,6 @@ def colours_in(reader, selector):
 @pytest.mark.untimed
 def test_a_state_has_one_name_and_one_colour(work, hybrid, read):
     reader = read()
-    parts = parts_of((work / "page.html").read_text())
-    written = [parts["texts"]["texts"][place] for place in parts["profile"]["states"]]
-    assert re.findall(r'label: "(.*)"', (ROOT / "viewer/states.js").read_text()) == written
     split = colours_in(reader, '[data-table="time"] th')
     lanes = colours_in(reader.go(view="timeline"), ".legend li")
     bars = colours_in(reader.go(view="ranks", metric="Time by state"), ".legend li")

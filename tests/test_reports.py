@@ -246,6 +246,19 @@ def test_each_weakness_fails_its_own_check(work, edited_run, script, failed):
     found = {row["check"]: row["value"] for row in rows if not row["passed"]}
     assert found == pytest.approx(failed, abs=0.001)
     assert [row["check"] for row in rows if row["remedy"]] == list(failed)
+    text = work.run("eaves", "report", name, "quality").stdout
+    assert ("has failed" in text) == bool(failed)
+    assert all(word in text for row in rows for word in (row["remedy"] or "").split())
+
+
+def test_a_verdict_is_wrapped_and_never_cut(work, edited_run):
+    name = edited_run(f"UPDATE functions SET name = name || '{'_of_a_long_name' * 8}'")
+    labels = [row["label"] for row in work.report(result=name)["advice"]]
+    text = work.run("eaves", "report", name, "advice").stdout
+    heading, *lines = text.split("\n\n")[1].splitlines()
+    start = heading.index("Verdict")
+    assert len(lines) > len(labels)
+    assert " ".join(line[start:] for line in lines) == " ".join(labels)
 
 
 def test_work_that_no_sample_met_is_not_called_blocked(work, build):

@@ -251,8 +251,8 @@ def test_different_binaries_do_not_join(work, build):
     assert "different work" in work.run("eaves", "report", "out", "roofline").stdout
 
 
-def test_a_result_of_version_1_joins(work):
-    shutil.copy(ROOT / "tests/results/version-1.eaves", work / "old.eaves")
+def test_a_result_of_an_earlier_release_joins(work):
+    shutil.copy(ROOT / "tests/results/version-3-hybrid.eaves", work / "old.eaves")
     work.run("eaves", "machine", "-o", "node")
     work.run("eaves", "join", "old", "node", "-o", "profile")
     assert work.report()["functions"] == work.report(result="old")["functions"]

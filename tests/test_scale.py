@@ -57,10 +57,7 @@ def figures(rows, *keys):
 def test_pools_keep_every_sum_and_each_ranks_times(work, merged):
     whole, pooled = merged("whole", RANKS), merged("pooled", RANKS - 1)
     assert len(pooled["threads"]) < len(whole["threads"]) / 3
-    assert [any("pools" in text for text in r["warnings"]) for r in (whole, pooled)] == [
-        False,
-        True,
-    ]
+    assert ["pooled" in r["warning_codes"] for r in (whole, pooled)] == [False, True]
     assert pooled["regions"] == whole["regions"]
     for key in ("ranks", "nodes", "processes", "samples", "cpu_s", "complete"):
         assert pooled["run"][key] == pytest.approx(whole["run"][key]), key
@@ -74,18 +71,25 @@ def test_pools_keep_every_sum_and_each_ranks_times(work, merged):
     assert pooled["findings"][0]["title"] == whole["findings"][0]["title"]
 
 
-def test_a_pooled_rank_names_its_pool(work, merged):
+def test_a_pooled_rank_is_shown_as_if_it_were_not(work, merged):
+    merged("whole", RANKS)
     report = merged("large", 100)
+    assert "pooled" in report["warning_codes"]
     inside = next(row["rank"] for row in report["ranks"] if row["cpu_s"] is None)
-    alone = work.report("--rank", inside, result="large")
-    assert alone["functions"] == []
-    assert "too_short" not in [finding["kind"] for finding in alone["findings"]]
-    (pool,) = (
-        text.split("--rank ")[1].split()[0] for text in alone["warnings"] if "--rank" in text
-    )
-    assert named(work.report("--rank", pool, result="large")["functions"], "solve")["samples"] > 0
-    for detailed in (0, RANKS_OF_NODE - 1, SLOW_RANK):
-        assert work.report("--rank", detailed, result="large")["functions"]
+    # The range cuts two pools, and holds others whole.
+    for ranks in (inside, SLOW_RANK, f"{inside + 1}-{inside + 50}"):
+        ours, theirs = (work.report("--rank", ranks, result=name) for name in ("large", "whole"))
+        assert named(ours["functions"], "solve")["samples"] > 0
+        for table, keys in [("functions", ["self_s", "total_s"]), ("mpi", ["calls", "max_s"])]:
+            assert figures(ours[table], *keys) == pytest.approx(figures(theirs[table], *keys))
+        assert "part_of_pool" not in ours["warning_codes"]
+    for view in ("top-down", "timeline"):
+        ours, theirs = (
+            work.run("eaves", "report", name, view, "--rank", inside) for name in ("large", "whole")
+        )
+        assert ours.stdout == theirs.stdout
+    work.run("eaves", "report", "large", "--rank", inside, "--format", "html", "-o", "one.html")
+    work.run("eaves", "export", "large", "--rank", inside, "--to", "perfetto", "-o", "one.trace")
     work.run("eaves", "report", "large", "--format", "html", "-o", "large.html")
     for form in ("folded", "pprof", "perfetto", "talp"):
         work.run("eaves", "export", "large", "--to", form, "-o", f"{form}.json")

@@ -1,4 +1,4 @@
-// Reads the JSON that src/report/html/ writes. All text in it goes by its place in one list.
+// Reads the JSON that src/outside/report/html/ writes. All text in it goes by its place in one list.
 
 /** @typedef {import("./rows.js").Cells} Cells */
 /** @typedef {import("./rows.js").Column} Column */
@@ -12,8 +12,8 @@
  */
 /**
  * Its arrays have a figure for each lane of the scope, and then their mean. `inclusive` is null if
- * it is not known, and absent if it equals `exclusive`.
- * @typedef {{name: number, exclusive: number[], inclusive?: number[] | null}} Series
+ * it is not known, and absent if it equals `exclusive`. `state` is a place in threadStates().
+ * @typedef {{name: number, state?: number, exclusive: number[], inclusive?: number[] | null}} Series
  * @typedef {{name: number, source: number, isTime: number, folded: number,
  *            total: number[], series: Series[]}} Metric
  */
@@ -28,11 +28,12 @@
  *            laneCount: number, metrics: Metric[], threadsInState: number[][]}} Scope
  */
 /**
- * A lane has, for each of THREAD_STATES, its percent of each step.
+ * A lane has, for each of threadStates(), its percent of each step.
  * @typedef {{name: number, rank: number | null, states: (number[] | null)[]}} Lane
+ * @typedef {{key: number, label: number, colour: number, about: number, columns: number}} PackedState
  * @typedef {{path: number, view: number | null, tags: number | null, withoutRoofs: number,
  *            scopes: (number | null)[][], lanes: Lane[], folds: number[],
- *            dormant: number}} Profile
+ *            dormant: number, states: PackedState[]}} Profile
  */
 
 const parsedParts = new Map();
@@ -58,6 +59,17 @@ export function textAt(place) {
 /** @returns {Profile} */
 export function profile() {
   return partOfPage("profile");
+}
+
+/** What a thread can be doing. `parts` are the columns of the regions table that hold its time. */
+export function threadStates() {
+  return profile().states.map(({ key, label, colour, about, columns }) => ({
+    key: textAt(key),
+    label: textAt(label),
+    colour: textAt(colour),
+    about: textAt(about),
+    parts: textAt(columns).split(" ").filter(Boolean),
+  }));
 }
 
 /** @param {number} place @returns {Scope} */

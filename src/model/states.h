@@ -10,16 +10,24 @@
 enum pop_share { POP_USEFUL, POP_MPI, POP_GPU, POP_TEAM_WAIT, POP_SCHEDULING, POP_IDLE };
 
 /* Time that none of these claims is useful. A state's place is stored in results, so only ever add
- * to the end. The columns of the later states come last in their tables. */
+ * to the end. The columns of the later states come last in their tables.
+ *
+ * Each has its name, key and label; its letter and colour in timelines; its share; the columns of
+ * the regions table that hold its time; and what it means. */
 /* clang-format off */
-/*        name            key             label                letter  share */
-#define FIRST_STATES(STATE)                                                               \
-    STATE(MPI,            mpi,            "MPI",               'M',    POP_MPI)           \
-    STATE(OMP_WAIT,       omp_wait,       "OpenMP wait",       'w',    POP_TEAM_WAIT)     \
-    STATE(OMP_SCHEDULING, omp_scheduling, "OpenMP scheduling", 's',    POP_SCHEDULING)    \
-    STATE(IDLE,           idle,           "idle",              '.',    POP_IDLE)
-#define LATER_STATES(STATE)                                                               \
-    STATE(GPU,            gpu,            "GPU runtime",       'G',    POP_GPU)
+#define FIRST_STATES(STATE)                                                                        \
+    STATE(MPI, mpi, "MPI", 'M', "#56b4e9", POP_MPI,                                                \
+          "time.mpi_s", "Passing messages, or waiting for other ranks.")                           \
+    STATE(OMP_WAIT, omp_wait, "OpenMP wait", 'w', "#d55e00", POP_TEAM_WAIT,                        \
+          "time.omp_imbalance_s", "Waiting for the slower threads of a parallel region.")          \
+    STATE(OMP_SCHEDULING, omp_scheduling, "OpenMP scheduling", 's', "#cc79a7", POP_SCHEDULING,     \
+          "time.omp_scheduling_s", "Starting parallel regions and handing out their work.")        \
+    STATE(IDLE, idle, "idle", '.', "#8c939d", POP_IDLE,                                            \
+          "time.omp_serial_s time.idle_during_mpi_s",                                              \
+          "OpenMP threads with no parallel region to work in.")
+#define LATER_STATES(STATE)                                                                        \
+    STATE(GPU, gpu, "GPU runtime", 'G', "#7a5fd0", POP_GPU,                                        \
+          "time.gpu_s", "Launching work on a GPU, copying, or waiting for it.")
 #define EACH_STATE(STATE) FIRST_STATES(STATE) LATER_STATES(STATE)
 
 /* Outside OpenMP's teams only the main thread counts in the efficiencies. So a state that occurs
@@ -54,7 +62,8 @@ static inline enum thread_state state_stored(enum thread_state state)
 
 static inline enum pop_share state_share(enum thread_state state)
 {
-#define STATE(name, key, label, letter, share) state_stored(state) == STATE_##name ? share:
+#define STATE(name, key, label, letter, colour, share, ...) \
+    state_stored(state) == STATE_##name ? share:
     return EACH_STATE(STATE) POP_USEFUL;
 #undef STATE
 }

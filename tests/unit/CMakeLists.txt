@@ -15,3 +15,4 @@ target_sources(test_objects PRIVATE ${runtime}/objects.c)
 target_sources(test_concurrency PRIVATE ${runtime}/objects.c ${runtime}/modules.c ${runtime}/cfi.c
     ${runtime}/unwind.c ${runtime}/regions/names.c ${runtime}/regions/registry.c)
 target_compile_definitions(test_talp PRIVATE INPUTS="${PROJECT_SOURCE_DIR}/tests/inputs")
+target_compile_definitions(test_registry PRIVATE RESULTS="${PROJECT_SOURCE_DIR}/tests/results")

@@ -54,9 +54,15 @@ static void fold_image(unsigned char *image, size_t size, struct result *result)
     *result = (struct result){0};
     LIST_ADD(result->runs)->elapsed = SECOND;
     catalogue_named_region(&catalogue, GLOBAL_NAME);
+    void **own = fold_sources_new();
     if (segment_reader_open(&reader, image, size))
-        fold_process(&(struct fold){
-            .result = result, .catalogue = &catalogue, .reader = &reader, .entry = &entry});
+        fold_process(&(struct fold){.result = result,
+                                    .catalogue = &catalogue,
+                                    .sources = own,
+                                    .wants_only_times = true,
+                                    .reader = &reader,
+                                    .entry = &entry});
+    fold_sources_free(own);
     segment_reader_free(&reader);
     catalogue_free(&catalogue);
     free(image);

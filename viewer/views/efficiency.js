@@ -1,10 +1,9 @@
 // A region's efficiencies and its time, each explained in words.
-import { figureIn } from "../data.js";
+import { figureIn, threadStates } from "../data.js";
 import { card, html, meter, note, swatch } from "../dom.js";
 import { COLOURS } from "../figure.js";
 import { duration, FORMATS, percent, plural } from "../format.js";
 import { meaningOf } from "../meanings.js";
-import { THREAD_STATES } from "../states.js";
 
 /** @param {number} efficiency */
 export function efficiencyColour(efficiency) {
@@ -61,15 +60,17 @@ function efficiencyCard({ tables: { regions, run } }) {
  * @param {import("../data.js").Scope} scope
  */
 function timeParts({ tables: { regions } }) {
-  return THREAD_STATES.flatMap(({ parts, colour, about }) =>
-    parts.map((key, i) => ({
-      key,
-      about,
-      colour: i ? `${colour}88` : colour,
-      label: regions.columns.find((column) => column.key === key)?.heading,
-      time: figureIn(regions.rows[0], key) ?? 0,
-    })),
-  ).filter(({ time }) => time > 0);
+  return threadStates()
+    .flatMap(({ parts, colour, about }) =>
+      parts.map((key, i) => ({
+        key,
+        about,
+        colour: i ? `${colour}88` : colour,
+        label: regions.columns.find((column) => column.key === key)?.heading,
+        time: figureIn(regions.rows[0], key) ?? 0,
+      })),
+    )
+    .filter(({ time }) => time > 0);
 }
 
 /** @param {import("../data.js").Scope} scope */

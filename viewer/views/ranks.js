@@ -1,9 +1,8 @@
-import { textAt } from "../data.js";
+import { textAt, threadStates } from "../data.js";
 import { card, legend, note, nothing } from "../dom.js";
 import { COLOURS, chartWidth, fitted, GREY, PALETTE } from "../figure.js";
 import { amount, duration, percent } from "../format.js";
 import { chosen, chosenAmong, functionLink, menu, switcher, toolbar } from "../selection.js";
-import { THREAD_STATES } from "../states.js";
 import { tableCard } from "../table.js";
 import { barChart } from "./bars.js";
 import { dormantNote, lanesIn } from "./lanes.js";
@@ -32,20 +31,17 @@ function inChosenUnit(metric, isPercent, values) {
  * @param {boolean} isPercent
  */
 function partsOf(metric, isInclusive, isPercent) {
-  const states = metric.series.map(({ name }) =>
-    THREAD_STATES.find(({ label }) => label === textAt(name)),
-  );
-  const isOfStates = states.every(Boolean);
   return metric.series
     .map((series, place) => ({
       name: textAt(series.name),
-      colour: (isOfStates ? states[place]?.colour : PALETTE[place]) ?? GREY,
+      colour:
+        series.state === undefined ? (PALETTE[place] ?? GREY) : threadStates()[series.state].colour,
       values: inChosenUnit(
         metric,
         isPercent,
         (isInclusive && series.inclusive) || series.exclusive,
       ),
-      canPick: !isOfStates,
+      canPick: series.state === undefined,
     }))
     .filter((part) => part.values[part.values.length - 1] > 0);
 }

@@ -1,4 +1,4 @@
-import { textAt } from "../data.js";
+import { textAt, threadStates } from "../data.js";
 import { card, html, legend, note, svg } from "../dom.js";
 import {
   axisLabel,
@@ -12,7 +12,6 @@ import {
 } from "../figure.js";
 import { amount, duration } from "../format.js";
 import { chosenAmong, menu, toolbar } from "../selection.js";
-import { THREAD_STATES } from "../states.js";
 import { tableCard } from "../table.js";
 import { gpuLanesCard } from "./gpus.js";
 import { dormantNote, labelRoom, laneLabels, lanesIn } from "./lanes.js";
@@ -89,7 +88,7 @@ function heatMap({ left, top, steps, stepWidth, lanes, pitch }, state) {
 /** @param {TimelineLayout} layout @param {number[][]} totals */
 function statePaths(layout, totals) {
   const most = Math.max(...totals.map((step) => step.reduce((a, b) => a + b)), 1);
-  const paths = THREAD_STATES.map(() => "");
+  const paths = threadStates().map(() => "");
   const bottom = TOTAL_TOP + TOTAL_HEIGHT;
   stackStates(paths, layout, bottom, (step, state) => (totals[step][state] / most) * TOTAL_HEIGHT);
   layout.lanes.forEach((lane, i) => {
@@ -101,7 +100,7 @@ function statePaths(layout, totals) {
   const ticks = ticksIn(0, most + 0.01, 3).filter(Number.isInteger);
   return [
     paths.map((d, state) =>
-      svg("path", { d, fill: THREAD_STATES[state].colour, "shape-rendering": "crispEdges" }),
+      svg("path", { d, fill: threadStates()[state].colour, "shape-rendering": "crispEdges" }),
     ),
     ticks.map((tick) =>
       axisLabel(layout.left - 8, bottom - (tick / most) * TOTAL_HEIGHT + 4, amount(tick), "end"),
@@ -127,7 +126,7 @@ function timelineTip({ left, top, steps, stepWidth, stepLength, lanes, pitch }, 
   const step = steps[0] + Math.floor((x - left) / stepWidth);
   const lane = lanes[Math.floor((y - top) / pitch)];
   if (x < left || step >= steps[1]) return "";
-  const lines = THREAD_STATES.map(({ label }, state) => {
+  const lines = threadStates().map(({ label }, state) => {
     const value = lane ? (lane.states[state]?.[step] ?? 0) : totals[step][state];
     return value >= 0.005 ? `\n${label}: ${lane ? `${value}%` : `${amount(value)} threads`}` : "";
   });
@@ -164,7 +163,7 @@ function timelineCard(scope) {
   const width = chartWidth();
   const layout = timelineLayout(scope, width);
   const { left, top, lanes, pitch, isHeatMap } = layout;
-  const used = THREAD_STATES.filter((_, i) => scope.threadsInState.some((step) => step[i] > 0));
+  const used = threadStates().filter((_, i) => scope.threadsInState.some((step) => step[i] > 0));
   const shown = chosenAmong(
     "state",
     used.map(({ key }) => key),
@@ -189,7 +188,7 @@ function timelineCard(scope) {
     isHeatMap &&
       heatMap(
         layout,
-        THREAD_STATES.findIndex(({ key }) => key === shown),
+        threadStates().findIndex(({ key }) => key === shown),
       ),
     laneLabels(lanes, left, top, pitch),
   );

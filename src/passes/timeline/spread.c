@@ -69,7 +69,7 @@ static void begin(struct spreading *work, struct spread_metric metric, size_t id
     metric.total = new_figures(work);
     work->series_of = NEW(int64_t, ids);
     for (size_t i = 0; i < metric.count; i++) {
-        metric.series[i] = (struct series){candidates[i].name, new_figures(work),
+        metric.series[i] = (struct series){candidates[i].name, candidates[i].id, new_figures(work),
                                            has_callers ? new_figures(work) : NULL};
         work->series_of[candidates[i].id] = (int64_t)i + 1;
     }
@@ -152,7 +152,8 @@ static void spread_states(struct spreading *work)
             *LIST_ADD(work->candidates) =
                 (struct candidate){state, shown_state_name(work->analysis, state), 0, 0};
     }
-    begin(work, (struct spread_metric){"Time by state", MEASURED, .is_time = true},
+    begin(work,
+          (struct spread_metric){"Time by state", MEASURED, .is_time = true, .is_of_states = true},
           SHOWN_STATE_COUNT, false, true);
     LIST_EACH (thread, *threads)
         for (int state = 0; state < STORED_STATE_COUNT; state++)

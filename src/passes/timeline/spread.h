@@ -7,13 +7,14 @@
 /* Its arrays have a figure for each bar, and then the mean of all threads. */
 struct series {
     const char *name;
+    int64_t id; /* of its function, state or timer */
     double *exclusive;
     double *inclusive; /* NULL where callers are not known */
 };
 
 struct spread_metric {
     const char *name, *source;
-    bool is_time;
+    bool is_time, is_of_states;
     struct series *series;
     size_t count;
     size_t folded; /* how many lighter ones have no series */

@@ -9,9 +9,14 @@
 #include "sources/gpu/devices.h"
 #include "sources/gpu/gpu.h"
 
-#define SHOWN_STATE(name, key, label, letter, ...) {#key, label, letter},
+#define SHOWN_STATE(name, key, label, letter, colour, share, columns, about) \
+    {#key, label, letter, colour, columns, about},
 const struct shown_state shown_states[SHOWN_STATE_COUNT] = {
-    {"useful", "useful", '#'}, {"blocked", "useful, off the CPU", '_'}, EACH_STATE(SHOWN_STATE)};
+    {"useful", "useful", '#', "#009e73", "time.useful_s",
+     "The program's own time, with its I/O, sleep and locks."},
+    {"off_cpu", "useful, off the CPU", '_', "#d9cb2f", "",
+     "Blocked on I/O, sleep or a lock, or waiting for a core."},
+    EACH_STATE(SHOWN_STATE)};
 
 const char *shown_state_name(const struct analysis *analysis, int state)
 {

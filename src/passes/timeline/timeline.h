@@ -12,6 +12,7 @@ struct shown_state {
     const char *key;
     const char *label; /* as it would stand in a sentence */
     char letter;
+    const char *colour, *columns, *about;
 };
 extern const struct shown_state shown_states[SHOWN_STATE_COUNT];
 

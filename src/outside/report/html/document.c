@@ -103,6 +103,7 @@ static void add_column(struct document *document, const struct table *table, con
     static const char *const types[] = {[COLUMN_TEXT] = "text",
                                         [COLUMN_NAME] = "name",
                                         [COLUMN_CODE] = "text",
+                                        [COLUMN_PHRASE] = "text",
                                         [COLUMN_WORDS] = "text",
                                         [COLUMN_PATH] = "path",
                                         [COLUMN_ID] = "id",

@@ -133,6 +133,21 @@ static void add_lane(struct document *document, const struct lane *lane)
     document_close(document, '}');
 }
 
+static void add_states(struct document *document, const struct analysis *analysis)
+{
+    document_open(document, "states", '[');
+    for (int state = 0; state < SHOWN_STATE_COUNT; state++) {
+        document_open(document, NULL, '{');
+        document_text(document, "key", shown_states[state].key);
+        document_text(document, "label", shown_state_name(analysis, state));
+        document_text(document, "colour", shown_states[state].colour);
+        document_text(document, "about", shown_states[state].about);
+        document_text(document, "columns", shown_states[state].columns);
+        document_close(document, '}');
+    }
+    document_close(document, ']');
+}
+
 static void add_folds(struct plan_of_page *plan, const struct analysis *whole)
 {
     struct document *document = &plan->document;
@@ -173,10 +188,7 @@ static void add_index(struct plan_of_page *plan, const struct analysis *whole,
         document_close(document, ']');
     }
     document_close(document, ']');
-    document_open(document, "states", '[');
-    for (int state = 0; state < SHOWN_STATE_COUNT; state++)
-        document_text(document, NULL, shown_state_name(whole, state));
-    document_close(document, ']');
+    add_states(document, whole);
     document_open(document, "lanes", '[');
     LIST_EACH (lane, plan->lanes.list)
         add_lane(document, lane);

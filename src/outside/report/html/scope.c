@@ -88,6 +88,8 @@ static void add_metric(struct document *document, const struct spread_metric *me
          series++) {
         document_open(document, NULL, '{');
         document_text(document, "name", series->name);
+        if (metric->is_of_states)
+            document_number(document, "state", (double)series->id);
         document_figures(document, "exclusive", series->exclusive, count);
         if (!series->inclusive || !is_same(series->inclusive, series->exclusive, count))
             document_figures(document, "inclusive", series->inclusive, count);

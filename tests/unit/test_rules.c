@@ -1,0 +1,246 @@
+/* The rules, on made-up runs of 10 s: each on both sides of its threshold. */
+#include "unit.h"
+
+#include <string.h>
+
+#include "analysis/conclusions.h"
+#include "made_up.h"
+#include "sources/gpu/tables.h"
+
+#define ELAPSED 10.0
+
+/* `kinds` are those of all findings, in order. The first has that gain, place and text. */
+struct expected {
+    const char *kinds;
+    double gain;
+    const char *function, *words;
+};
+
+static void assert_finding(const struct finding *first, const struct expected *expected)
+{
+    char *text = text_format("%s %s %s", first->title, first->evidence, first->action);
+    assert_float_equal(first->gain_s, expected->gain, 1e-3);
+    assert_string_equal(first->place.function, expected->function);
+    if (!strstr(text, expected->words))
+        assert_string_equal(text, expected->words);
+    free(text);
+}
+
+static void assert_conclusions(struct result result, struct expected expected)
+{
+    struct analysis analysis;
+    struct error error;
+    assert_true(analysis_open(&analysis, &result, WHOLE_RUN, &error));
+    const struct conclusions *conclusions = conclusions_of(&analysis);
+    char *kinds = text_copy("");
+    LIST_EACH (finding, conclusions->findings)
+        text_append(&kinds, "%s%s", *kinds ? " " : "", finding->key);
+    assert_and_free(kinds, expected.kinds);
+    if (*expected.kinds)
+        assert_finding(conclusions->findings.items, &expected);
+    assert_int_equal(!!strstr(conclusions->verdict, "The main loss"), expected.gain > 0);
+    analysis_free(&analysis);
+    result_free(&result);
+}
+#define EXPECT(result, ...) assert_conclusions(result, (struct expected){.kinds = __VA_ARGS__})
+
+/* Each rank spends `common` at the site, and then waits for the last one's extra work. */
+static struct result mpi_job(int64_t ranks, double extra, double common, enum site_role role)
+{
+    struct result result = made_up_run(ELAPSED, ranks);
+    int64_t site = add_site(&result, "MPI_Call", CONSTRUCT_MPI, role);
+    for (int64_t rank = 0; rank < ranks; rank++) {
+        double own = rank == ranks - 1 ? extra : 0, useful = ELAPSED - common - extra + own;
+        struct result_process_time *time = add_process(&result, rank, ranks, 1);
+        time->useful = nanoseconds(useful);
+        time->mpi = time->elapsed - time->useful;
+        int64_t thread = add_thread(&result, ROLE_MAIN, useful, STATE_MPI);
+        add_samples(&result, thread, SOLVE, useful - own);
+        add_samples(&result, thread, OTHER_WORK, own);
+        add_calls(&result, site, thread, 100, ELAPSED - useful);
+    }
+    return result;
+}
+
+TEST(a_rank_with_more_work)
+{
+    EXPECT(mpi_job(2, 1.9, 0, SITE_ORDINARY), "");
+    EXPECT(mpi_job(2, 2.2, 0, SITE_ORDINARY), "rank_imbalance", 1.1, "other_work", "rank 1 has");
+    EXPECT(mpi_job(20000, 2, 0, SITE_ORDINARY), "rank_imbalance", 2, "other_work",
+           "rank 19999 has");
+}
+
+TEST(time_that_every_rank_spends_in_mpi)
+{
+    EXPECT(mpi_job(4, 0, 0.9, SITE_ORDINARY), "");
+    EXPECT(mpi_job(4, 0, 1.1, SITE_ORDINARY), "communication", 1.1, "main", "take turns");
+    EXPECT(mpi_job(4, 0, 3, SITE_FILE_IO), "communication", 3, "main", "striping");
+    EXPECT(mpi_job(4, 0, 3, SITE_SETS_UP), "");
+    EXPECT(mpi_job(4, 4, 2, SITE_ORDINARY), "rank_imbalance communication", 3, "other_work", "");
+}
+
+TEST(a_rule_is_silent_about_what_was_not_seen)
+{
+    for (int unseen = UNSEEN_MPI; unseen <= UNSEEN_TIES; unseen *= 2) {
+        struct result result = mpi_job(2, 4, 0, SITE_ORDINARY);
+        result_warn(&result, UNSEEN("made_up", unseen), "Something was not seen.");
+        if (unseen == UNSEEN_OPENMP)
+            EXPECT(result, "rank_imbalance", 2, "other_work", "");
+        else
+            EXPECT(result, "");
+    }
+}
+
+/* A team of two. The losses are the worker's, but for scheduling, which both share. */
+static struct result team(double serial, double imbalance, double scheduling)
+{
+    struct result result = made_up_run(ELAPSED, 2);
+    struct result_process_time *time = add_process(&result, 0, 0, 2);
+    double inside = ELAPSED - serial - scheduling / 2;
+    time->serial = nanoseconds(serial);
+    time->imbalance = nanoseconds(imbalance);
+    time->scheduling = nanoseconds(scheduling);
+    time->useful = 2 * time->elapsed - time->serial - time->imbalance - time->scheduling;
+    int64_t leader = add_thread(&result, ROLE_MAIN, serial + inside, STATE_OMP_SCHEDULING);
+    int64_t worker = add_thread(&result, ROLE_WORKER, inside - imbalance, STATE_IDLE);
+    add_samples(&result, leader, OTHER_WORK, serial);
+    add_samples(&result, leader, SOLVE, inside)->state = STATE_TEAM_USEFUL;
+    add_samples(&result, worker, SOLVE, inside - imbalance)->state = STATE_TEAM_USEFUL;
+    struct result_site_time *region =
+        add_calls(&result, add_site(&result, "parallel", CONSTRUCT_PARALLEL, SITE_ORDINARY), leader,
+                  1000, ELAPSED - serial);
+    region->threads = 2;
+    region->imbalance = nanoseconds(imbalance);
+    region->scheduling = nanoseconds(scheduling);
+    return result;
+}
+
+TEST(the_losses_of_a_team)
+{
+    EXPECT(team(1.9, 1.9, 1.9), "");
+    EXPECT(team(2.2, 0, 0), "serial", 1.1, "other_work", "one thread for 2.20 s");
+    EXPECT(team(0, 2.2, 0), "thread_imbalance", 1.1, "main", "its 2 threads wait");
+    EXPECT(team(0, 0, 2.2), "scheduling", 1.1, "main", "larger chunks");
+    EXPECT(team(2.2, 3, 2.6), "thread_imbalance scheduling serial", 1.5, "main", "");
+}
+
+TEST(waiting_for_tiny_tasks_is_no_imbalance)
+{
+    for (int is_tiny = 0; is_tiny < 2; is_tiny++) {
+        struct result result = team(0, 4, 0);
+        add_calls(&result, add_site(&result, "task", CONSTRUCT_TASK, SITE_ORDINARY), 0,
+                  is_tiny ? 1000000 : 1000, 2);
+        EXPECT(result, is_tiny ? "fine_tasks" : "thread_imbalance", 2, "main", "");
+    }
+}
+
+static struct result serial_run(double cpu)
+{
+    struct result result = made_up_run(ELAPSED, 1);
+    add_process(&result, 0, 0, 1)->useful = nanoseconds(ELAPSED);
+    int64_t thread = add_thread(&result, ROLE_MAIN, ELAPSED, STATE_USEFUL);
+    add_samples(&result, thread, SOLVE, cpu * 0.9);
+    add_samples(&result, thread, OTHER_WORK, cpu * 0.1)->blocked = nanoseconds(ELAPSED - cpu);
+    return result;
+}
+
+TEST(sleeping_and_weak_profiles)
+{
+    EXPECT(serial_run(5.1), "");
+    EXPECT(serial_run(4.9), "off_cpu", 5.1, "other_work", "where they ran next");
+    EXPECT(serial_run(0.3), "off_cpu too_short", 9.7, "other_work", "");
+    struct result without_lines = serial_run(ELAPSED);
+    LIST_EACH (context, without_lines.contexts)
+        context->line = NONE;
+    EXPECT(without_lines, "no_debug_info", 0, "solve", "No debug information in app");
+}
+
+/* Two ranks that share CPU 0, on a node that offers that many. */
+static struct result crowded(int64_t available)
+{
+    struct result result = made_up_run(ELAPSED, available);
+    for (int64_t rank = 0; rank < 2; rank++) {
+        add_process(&result, rank, 2, 1)->useful = nanoseconds(ELAPSED);
+        int64_t thread = add_thread(&result, ROLE_MAIN, ELAPSED, STATE_USEFUL);
+        add_samples(&result, thread, SOLVE, ELAPSED / 2);
+        result.threads.items[thread].cpus = text_copy("0");
+        result.threads.items[thread].preempted = nanoseconds(ELAPSED / 2);
+    }
+    return result;
+}
+
+TEST(threads_that_share_a_core)
+{
+    EXPECT(crowded(1), "oversubscription", 5, "solve", "2 busy threads on a node with 1 CPUs");
+    EXPECT(crowded(2), "pinning", 5, "solve", "share CPU 0");
+    struct result disturbed = crowded(2);
+    *disturbed.threads.items[1].cpus = '1';
+    EXPECT(disturbed, "");
+}
+
+static void add_device(struct result *result, double kernels, int64_t launches, double copies)
+{
+    int64_t id = (int64_t)result->gpus.count;
+    int64_t computing = nanoseconds(kernels), active = nanoseconds(kernels + copies);
+    *LIST_ADD(result->gpus) =
+        (struct result_gpu){text_copy("gpu"), 0, GPU_CUDA, id, id, NAN, NAN, NAN};
+    *LIST_ADD(result->gpu_times) =
+        (struct result_gpu_time){id,
+                                 GLOBAL_REGION,
+                                 {[DEVICE_COMPUTING] = computing, [DEVICE_ACTIVE] = active},
+                                 {[DEVICE_COMPUTING] = computing, [DEVICE_ACTIVE] = active}};
+    *LIST_ADD(result->gpu_operations) = (struct result_gpu_operation){
+        id, OPERATION_KERNEL, 0, SOLVE, 0, launches, computing, .bytes = NONE};
+    *LIST_ADD(result->gpu_operations) = (struct result_gpu_operation){
+        id, OPERATION_TO_DEVICE, NONE, OTHER_WORK, 0, 1, active - computing, .bytes = 1000};
+}
+
+static struct result offloaded(double kernels, int64_t launches, double copies)
+{
+    struct result result = serial_run(ELAPSED);
+    LIST_ADD(result.kernels)->name = text_copy("kernel");
+    add_device(&result, kernels, launches, copies);
+    return result;
+}
+
+static struct result with_calls(struct result result, const char *name, int64_t calls, double time)
+{
+    int64_t context = add_function(&result, name, MAIN);
+    result.functions.items[result.functions.count - 1].kind = FUNCTION_GPU;
+    *LIST_ADD(result.gpu_calls) = (struct result_gpu_call){0, context, 0, calls, nanoseconds(time)};
+    result.process_times.items->gpu = nanoseconds(time);
+    result.process_times.items->useful -= nanoseconds(time);
+    return result;
+}
+
+TEST(where_a_device_s_time_goes)
+{
+    EXPECT(offloaded(8.2, 10, 0.9), "");
+    EXPECT(offloaded(8, 10, 2), "gpu_copies", 2, "other_work", "only moves data");
+    struct result idle = offloaded(7, 10, 0);
+    idle.samples.items[1].gpu_idle = nanoseconds(1);
+    EXPECT(idle, "gpu_idle", 3, "other_work", "computes for 1.00 s");
+    struct result uneven = offloaded(10, 10, 0);
+    add_device(&uneven, 4, 10, 0);
+    EXPECT(uneven, "gpu_imbalance", 3, "solve", "GPU 0 has more work");
+    EXPECT(with_calls(offloaded(8, 10, 0), "cudaDeviceSynchronize", 5000, 9), "gpu_synchronisation",
+           2, "main", "5000 times");
+    struct result tiny = offloaded(8, 1000000, 0);
+    tiny.process_times.items->gpu = nanoseconds(3);
+    EXPECT(tiny, "gpu_tiny_kernels", 2, "solve", "1000000 launches");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rank_with_more_work),
+        cmocka_unit_test(time_that_every_rank_spends_in_mpi),
+        cmocka_unit_test(a_rule_is_silent_about_what_was_not_seen),
+        cmocka_unit_test(the_losses_of_a_team),
+        cmocka_unit_test(waiting_for_tiny_tasks_is_no_imbalance),
+        cmocka_unit_test(sleeping_and_weak_profiles),
+        cmocka_unit_test(threads_that_share_a_core),
+        cmocka_unit_test(where_a_device_s_time_goes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

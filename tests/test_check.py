@@ -152,7 +152,7 @@ def test_a_file_of_rules_and_the_summary(work, stored, line_end):
     )
     title, _, _, _, first, second, _ = (work / "summary.md").read_text().splitlines()
     assert title == "### eaves: 1 of 2 checks failed"
-    assert first == r"| pass | elapsed\_s \< 1 | 490 ms | 1.00 s |  |  |"
+    assert first == r"| pass | elapsed\_s \< 1 | 373 ms | 1.00 s |  |  |"
     assert second.startswith(
         r"| **FAIL** | functions\[a\#\|\<b\>\*\].flops \> 1 |  | 1 |  | not measured"
     )

@@ -6,7 +6,8 @@
  * file is a whole profile at every instant, even after SIGKILL.
  *
  * Unless a field says otherwise, only the thread that owns a record writes to it. Times named
- * "tick" are in the units of clock_ticks. Change SEGMENT_VERSION with any change here. */
+ * "tick" are in the units of clock_ticks. Here are the core's records; a source's are in
+ * its records.h. Change SEGMENT_VERSION with any change to either. */
 #pragma once
 
 #include <stdalign.h>
@@ -22,7 +23,6 @@
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
 #define CPU_MASK_WORDS 32
-#define LANES_OF_A_DOUBT 64
 #define GLOBAL_NAME "Global"
 
 /* How many of the node's cores were busy during a sample. */
@@ -204,13 +204,6 @@ struct segment_tally {
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 
-/* What a perf event counted before those of its overflows that fell in a tally. */
-struct segment_overflow {
-    uint32_t next; /* for the writer */
-    uint32_t tally;
-    uint64_t slot, count;
-};
-
 /* One thread's totals for an MPI call site or an OpenMP construct. */
 struct segment_site {
     struct search_links links;
@@ -281,70 +274,6 @@ struct segment_bank {
     uint32_t thread, set;
     uint64_t ticks[BANKED_STATES];
     uint32_t words, reserved;
-};
-
-/* One thread's finished visits to a marker, in one group of events. */
-struct segment_marker {
-    uint32_t next; /* for the writer */
-    uint32_t region, group;
-    uint32_t words; /* two rows: the sums, and the thread's words when the open visit began */
-    uint32_t cpu, reserved;
-    uint64_t calls, ticks;
-    uint64_t began;       /* or 0 */
-    uint64_t first_began; /* orders the markers */
-};
-
-enum timer_kind { TIMER_NAMED, TIMER_FUNCTION, TIMER_MPI, TIMER_KIND_COUNT };
-
-/* The innermost few of a thread's open timers. A path of one timer describes it, and has its
- * inclusive figures however it was reached. While a figure runs, the clock or the thread's words
- * at its start have been taken off it, and a reader adds the present ones. */
-struct segment_path {
-    uint64_t calls, subroutines;
-    uint64_t exclusive, inclusive; /* run while it is the thread's path, and while it is `active` */
-    uint32_t active;
-    uint32_t words;  /* two rows: exclusive and inclusive */
-    uint32_t timer;  /* the path of only its innermost timer */
-    uint32_t prefix; /* without its innermost timer; both lie before it */
-    uint32_t suffix; /* without its outermost timer */
-    uint16_t length, kind;
-    union {
-        struct code code;
-        struct {
-            struct segment_text name, groups;
-        };
-    };
-};
-
-/* The numbers that a thread has reported under one name. */
-struct segment_statistic {
-    struct segment_text name;
-    uint32_t path, reserved;
-    uint64_t count;
-    double least, most, sum, squares;
-};
-
-/* Something that the program said about itself. Of those with one key, the latest holds. */
-struct segment_note {
-    struct segment_text key, value;
-    uint64_t written;
-    uint64_t room; /* for the writer */
-};
-
-/* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
- * write it, under the counter's lock. While a thread is inside a function its blocks may be off by
- * one, even below zero. */
-struct segment_count {
-    struct code code;
-    struct region_sets sets;
-    uint32_t thread, state;
-    uint32_t bytes; /* an offset, to a copy of the instructions */
-    uint16_t length;
-    uint8_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
-    uint8_t is_traced;
-    int64_t count, taken; /* for a sampled mask, the latter is the writer's */
-    int64_t inserted;     /* micro-operations of ours that ran with it */
-    int64_t variance;     /* of a count from a sampled mask, in units of LANES_OF_A_DOUBT */
 };
 
 /* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.

@@ -10,6 +10,7 @@
 #include "count/guest.h"
 #include "count/marks.h"
 #include "count/piece.h"
+#include "sources/work/records.h"
 
 /* `amount` is the block of the instruction alone. */
 void masks_write_site(struct arena *arena, uint32_t amount, const struct step *step,

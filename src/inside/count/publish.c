@@ -9,6 +9,7 @@
 #include "count/masks.h"
 #include "count/records.h"
 #include "count/store.h"
+#include "sources/work/records.h"
 
 /* What the known edges leave over, and the edges that are not yet known. */
 struct junction {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "merge/fold.h"
+#include "sources/counters/records.h"
 
 static int64_t known_or_none(uint64_t value)
 {

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "merge/fold.h"
+#include "sources/timers/records.h"
 
 static char *valid_text(const struct fold *fold, struct segment_text text)
 {

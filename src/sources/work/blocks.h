@@ -3,6 +3,7 @@
 #pragma once
 
 #include "merge/catalogue.h"
+#include "sources/work/records.h"
 
 struct counted_block {
     struct location location;

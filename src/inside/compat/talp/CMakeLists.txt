@@ -1,10 +1,10 @@
 # TALP's stand-in.
 
-file(GLOB formats CONFIGURE_DEPENDS ${source}/formats/talp_*.c)
+file(GLOB formats CONFIGURE_DEPENDS ${source}/formats/talp_*.c ${PROJECT_SOURCE_DIR}/src/sources/*/records.c)
 add_library(eaves-talp SHARED collectives.c external.c metrics.c monitors.c options.c output.c session.c ${formats}
     ${source}/base/clock.c ${source}/base/files.c ${source}/base/map.c ${source}/base/memory.c
     ${source}/base/output.c ${source}/base/spawn.c ${source}/base/text.c ${source}/metrics/gpus.c ${source}/metrics/pop.c ${source}/segment/live.c ${source}/segment/node.c
-    ${source}/segment/reader.c ${source}/segment/reading.c)
+    ${source}/segment/reader.c ${source}/segment/reading.c ${source}/segment/record_kind.c)
 # Its one symbol from the runtime is found through the fronts. As a dependency, the runtime would be
 # seen by the linker of every program that uses them.
 target_link_libraries(eaves-talp PRIVATE ${CMAKE_DL_LIBS})

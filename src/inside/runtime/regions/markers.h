@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/thread.h"
+#include "sources/counters/records.h"
 
 int marker_register(struct thread *thread, const char *tag);
 int marker_start(struct thread *thread, const char *tag);

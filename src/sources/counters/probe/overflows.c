@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "runtime/signals.h"
+#include "sources/counters/records.h"
 
 /* Any signal can have that code, and the program may ask for ours for a descriptor of its own. One
  * that is closed by now was a counter of a plan or a thread that has ended. */

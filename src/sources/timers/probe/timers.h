@@ -5,6 +5,7 @@
 #pragma once
 
 #include "runtime/storage.h"
+#include "sources/timers/records.h"
 
 struct thread;
 struct eaves_region;

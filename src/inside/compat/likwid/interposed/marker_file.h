@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/thread.h"
+#include "sources/counters/records.h"
 
 /* Those of its group's events, NAN where they are n/a. Returns how many. */
 size_t marker_values(const struct segment_marker *marker, double values[MOST_EVENTS]);

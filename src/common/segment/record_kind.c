@@ -1,0 +1,72 @@
+/* The core's kinds of record. */
+#include "segment/record_kind.h"
+
+static bool check_module(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_module *module = record;
+    ((char *)record)[module->block.length * BLOCK_SIZE - 1] = '\0';
+    return module->build_id_size <= sizeof module->build_id;
+}
+
+static bool is_axis(const struct time_axis *axis)
+{
+    return axis->shift < 56 && axis->filled <= TIME_BUCKETS;
+}
+
+static bool check_thread(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_thread *thread = record;
+    return thread->state < STATE_COUNT && is_axis(&thread->cpu_axis) &&
+           is_axis(&thread->state_axis) && is_duration(thread->cpu) &&
+           is_duration(thread->preempted) && is_duration(thread->sampled_up_to);
+}
+
+static bool check_frame(void *record, uint32_t offset)
+{
+    return ((const struct segment_frame *)record)->parent < offset;
+}
+
+static bool check_tally(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_tally *tally = record;
+    return are_durations(tally->by_utilisation, UTILISATION_COUNT) && tally->state < STATE_COUNT &&
+           is_duration(tally->cpu) && is_duration(tally->uncounted) && is_duration(tally->added) &&
+           is_duration(tally->added_samples) && is_duration(tally->blocked) &&
+           is_duration(tally->gpu_idle);
+}
+
+static bool check_site(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_site *site = record;
+    site->name[sizeof site->name - 1] = '\0';
+    return site->kind < SITE_GPU && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
+}
+
+static bool check_set(void *record, uint32_t offset)
+{
+    return ((const struct segment_set *)record)->parent < offset;
+}
+
+static bool check_symbol(void *record, uint32_t offset)
+{
+    (void)offset;
+    struct segment_symbol *symbol = record;
+    symbol->name[sizeof symbol->name - 1] = '\0';
+    return symbol->size <= UINT32_MAX;
+}
+
+DEFINE_RECORD(MODULE, struct segment_module, .is_whole_block = true, .check = check_module);
+DEFINE_RECORD(THREAD, struct segment_thread, .is_whole_block = true, .check = check_thread);
+DEFINE_RECORD(FRAMES, struct segment_frame, .has_owner = true, .check = check_frame);
+DEFINE_RECORD(TALLIES, struct segment_tally, .has_owner = true, .check = check_tally);
+DEFINE_RECORD(SITES, struct segment_site, .has_owner = true, .check = check_site);
+DEFINE_RECORD(TEXT, char[SEGMENT_MAX_SIZE]); /* bytes only: no record fits */
+DEFINE_RECORD(REGIONS, struct segment_region);
+DEFINE_RECORD(SETS, struct segment_set, .check = check_set);
+DEFINE_RECORD(VISITS, struct segment_visits);
+DEFINE_RECORD(BANKS, struct segment_bank);
+DEFINE_RECORD(SYMBOLS, struct segment_symbol, .check = check_symbol);

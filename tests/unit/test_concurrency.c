@@ -65,7 +65,7 @@ static int set_up(void **state __attribute__((unused)))
 static uintptr_t take_block(unsigned item)
 {
     struct block *block =
-        segment_allocate(&process.segment, BLOCK_TEXT, BLOCK_SIZE * (1 + item % 3));
+        segment_allocate(&process.segment, SHARE_core, BLOCK_TEXT, BLOCK_SIZE * (1 + item % 3));
     block->thread++;
     return (uintptr_t)block;
 }

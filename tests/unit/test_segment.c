@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -14,27 +15,31 @@
 
 static struct segment segment;
 
-static int write_segment(void **state __attribute__((unused)))
+static void create(struct segment *created)
 {
     char path[] = "/tmp/eaves-unit-XXXXXX";
     int folder = open(mkdtemp(path), O_DIRECTORY);
-    assert_true(segment_create(&segment, folder, "segment"));
+    assert_true(segment_create(created, folder, "segment"));
     close(folder);
     folder_remove(path);
+}
 
+static int write_segment(void **state __attribute__((unused)))
+{
+    create(&segment);
     struct segment_thread *thread =
-        (void *)segment_allocate(&segment, BLOCK_THREAD, sizeof *thread);
+        (void *)segment_allocate(&segment, SHARE_core, BLOCK_THREAD, sizeof *thread);
     uint32_t owner = segment_offset(&segment, thread), parent = 0;
     struct block *frames = NULL, *tallies = NULL;
     for (uint64_t depth = 0; depth < 60; depth++) {
         struct segment_frame *frame =
-            segment_reserve(&segment, &frames, BLOCK_FRAMES, sizeof *frame, owner);
+            segment_reserve(&segment, SHARE_core, &frames, BLOCK_FRAMES, sizeof *frame, owner);
         *frame = (struct segment_frame){.code.address = depth, .parent = parent};
         parent = segment_offset(&segment, frame);
         block_commit(frames);
     }
     struct segment_tally *tally =
-        segment_reserve(&segment, &tallies, BLOCK_TALLIES, sizeof *tally, owner);
+        segment_reserve(&segment, SHARE_core, &tallies, BLOCK_TALLIES, sizeof *tally, owner);
     *tally = (struct segment_tally){.frame = parent, .samples = 1, .cpu = 4 * MILLISECOND};
     block_commit(tallies);
     thread->cpu = CPU;
@@ -128,6 +133,39 @@ TEST(a_wait_becomes_idling_when_the_team_ends)
     assert_int_equal(totals.ticks[STATE_IDLE], 50);
 }
 
+static size_t flood(struct segment *small, enum share share)
+{
+    size_t taken = 0;
+    while (segment_allocate(small, share, BLOCK_TEXT, BLOCK_SIZE))
+        taken += BLOCK_SIZE;
+    return taken;
+}
+
+TEST(a_share_that_runs_out_stops_alone)
+{
+    struct segment small;
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, usual.rlim_max});
+    create(&small);
+    setrlimit(RLIMIT_FSIZE, &usual);
+
+    assert_in_range(flood(&small, SHARE_mpi), small.size / 8 * 7, small.size);
+    assert_int_equal(small.header->full_shares, 1 << SHARE_mpi);
+    assert_int_equal(small.header->losses[LOSS_SEGMENT_FULL], 1);
+
+    struct block *open_block = NULL;
+    assert_non_null(segment_reserve(&small, SHARE_openmp, &open_block, BLOCK_SITES, 8, 0));
+    assert_null(segment_reserve(&small, SHARE_mpi, &open_block, BLOCK_SITES, 8, 0));
+
+    size_t reserve = small.size / 8 / SHARE_COUNT;
+    for (int share = 0; share < SHARE_COUNT; share++)
+        if (share != SHARE_mpi)
+            assert_in_range(flood(&small, share), reserve - 2 * BLOCK_SIZE, reserve);
+    assert_int_equal(small.header->full_shares, (1 << SHARE_COUNT) - 1);
+    assert_true(small.header->allocated <= small.size);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -135,6 +173,7 @@ int main(void)
         cmocka_unit_test(any_truncation_or_damage_gives_a_sound_result),
         cmocka_unit_test(a_full_timeline_halves_and_keeps_its_totals),
         cmocka_unit_test(a_wait_becomes_idling_when_the_team_ends),
+        cmocka_unit_test(a_share_that_runs_out_stops_alone),
     };
     return cmocka_run_group_tests(tests, write_segment, NULL);
 }

@@ -18,7 +18,7 @@
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 7
+#define SEGMENT_VERSION 8
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -60,6 +60,15 @@ enum loss {
 #define LOSS(name) LOSS_##name,
 #include "model/ids.def"
     LOSS_COUNT
+};
+
+/* Whose measurements a block holds. A share that runs out of room stops alone; see writer.h. The
+ * core's has threads and modules, which every source needs, so regions have one of their own. */
+enum share {
+#define SOURCE(name) SHARE_##name,
+#include "model/ids.def"
+    SHARE_regions,
+    SHARE_COUNT
 };
 
 /* One instant on all clocks. Two of them give the length of a tick. */
@@ -127,8 +136,9 @@ struct segment_header {
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
     uint32_t region_set;
+    uint64_t full_shares;           /* atomic; a bit for each enum share that ran out of room */
     uint64_t losses[LOSS_COUNT];    /* atomic */
-    alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
+    alignas(64) uint64_t allocated; /* atomic */
 };
 
 enum block_kind {

@@ -6,8 +6,10 @@
 #include <sys/file.h>
 #include <sys/resource.h>
 
-#include "base/macros.h"
 #include "base/pages.h"
+
+/* All reserves together are the segment's size over this. */
+#define RESERVED_PART 8
 
 static size_t round_to_page(size_t size)
 {
@@ -42,7 +44,7 @@ bool segment_create(struct segment *segment, int folder, const char *name)
     int file = openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (file < 0)
         return false;
-    struct segment created = {MAP_FAILED, allowed_size()};
+    struct segment created = {MAP_FAILED, allowed_size(), .common_taken = BLOCK_SIZE};
     if (!flock(file, LOCK_SH | LOCK_NB) && !ftruncate(file, (off_t)created.size))
         created.header = mmap(NULL, created.size, PROT_NONE, MAP_SHARED, file, 0);
     close(file);
@@ -67,30 +69,42 @@ void segment_abandon(struct segment *segment)
     segment->size = 0;
 }
 
-struct block *segment_allocate(struct segment *segment, enum block_kind kind, size_t size)
+static bool take_room(struct segment *segment, enum share share, size_t size)
+{
+    size_t reserved = segment->size / RESERVED_PART;
+    return FETCH_ADD(segment->common_taken, size) + size <= segment->size - reserved ||
+           FETCH_ADD(segment->reserve_taken[share], size) + size <= reserved / SHARE_COUNT;
+}
+
+struct block *segment_allocate(struct segment *segment, enum share share, enum block_kind kind,
+                               size_t size)
 {
     struct segment_header *header = segment->header;
     size = roundup(size, BLOCK_SIZE);
     /* After one failure stay full: retrying would cost system calls in every wrapper. */
-    if (!LOAD(header->losses[LOSS_SEGMENT_FULL])) {
-        size_t offset = FETCH_ADD(header->allocated, size);
-        if (offset + size <= segment->size && back_with_memory(segment, offset, size)) {
-            struct block *block = segment_at(segment, (uint32_t)offset);
-            block->length = (uint16_t)(size / BLOCK_SIZE);
-            STORE(block->kind, kind);
-            return block;
-        }
+    if (segment_is_full(segment, share))
+        return NULL;
+    size_t offset = take_room(segment, share, size) ? FETCH_ADD(header->allocated, size) : 0;
+    if (!offset || !back_with_memory(segment, offset, size)) {
+        FETCH_OR(header->full_shares, UINT64_C(1) << share);
+        FETCH_ADD(header->losses[LOSS_SEGMENT_FULL], 1);
+        return NULL;
     }
-    FETCH_ADD(header->losses[LOSS_SEGMENT_FULL], 1);
-    return NULL;
+    struct block *block = segment_at(segment, (uint32_t)offset);
+    block->length = (uint16_t)(size / BLOCK_SIZE);
+    STORE(block->kind, kind);
+    return block;
 }
 
-void *segment_reserve(struct segment *segment, struct block **open_block, enum block_kind kind,
-                      size_t record_size, uint32_t thread)
+void *segment_reserve(struct segment *segment, enum share share, struct block **open_block,
+                      enum block_kind kind, size_t record_size, uint32_t thread)
 {
     struct block *block = *open_block;
+    /* Two shares may fill one block, and a full one must not use up the other's reserve. */
+    if (segment_is_full(segment, share))
+        return NULL;
     if (!block || sizeof *block + (block->count + 1) * record_size > BLOCK_SIZE) {
-        block = segment_allocate(segment, kind, BLOCK_SIZE);
+        block = segment_allocate(segment, share, kind, BLOCK_SIZE);
         if (!block)
             return NULL;
         block->thread = thread;

@@ -1,15 +1,20 @@
 /* Creating a segment and adding records to it. Async-signal-safe, lock-free, and usable from any
- * thread. No descriptor stays open. Functions may change errno. */
+ * thread. No descriptor stays open. Functions may change errno.
+ *
+ * Most of a segment is for whoever comes first. When that is gone, each share has a reserve that no
+ * other can take, and stops for good when that is gone too. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/macros.h"
 #include "segment/layout.h"
 
 struct segment {
     struct segment_header *header;
     size_t size;
+    size_t common_taken, reserve_taken[SHARE_COUNT]; /* atomic; with refused requests */
 };
 
 /* Creates and maps the file. The mapping holds a lock on it, which exec and death release: that
@@ -20,13 +25,19 @@ bool segment_create(struct segment *segment, int folder, const char *name);
  * for the pointers that interrupted wrappers still hold. */
 void segment_abandon(struct segment *segment);
 
-/* Zeroed blocks of at least `size` bytes, or NULL (and a counted loss) when there is no room. */
-struct block *segment_allocate(struct segment *segment, enum block_kind kind, size_t size);
+/* Zeroed blocks of at least `size` bytes, or NULL (and a recorded loss) if the share is full. */
+struct block *segment_allocate(struct segment *segment, enum share share, enum block_kind kind,
+                               size_t size);
 
 /* The next free record in `*open_block`, which is replaced when full; or NULL. Fill the record,
  * then call block_commit. One writer for each open block. */
-void *segment_reserve(struct segment *segment, struct block **open_block, enum block_kind kind,
-                      size_t record_size, uint32_t thread);
+void *segment_reserve(struct segment *segment, enum share share, struct block **open_block,
+                      enum block_kind kind, size_t record_size, uint32_t thread);
+
+static inline bool segment_is_full(const struct segment *segment, enum share share)
+{
+    return LOAD(segment->header->full_shares) >> share & 1;
+}
 
 static inline void block_commit(struct block *block)
 {

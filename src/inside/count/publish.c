@@ -116,7 +116,7 @@ static void solve_from(struct junction *leaf)
 static uint32_t copy_bytes(const struct basic_block *block)
 {
     if (!written.text || written.text_used + block->length > RECORDS_SIZE) {
-        written.text = host->allocate(host->segment, BLOCK_TEXT, RECORDS_SIZE);
+        written.text = host->allocate(host->segment, SHARE_work, BLOCK_TEXT, RECORDS_SIZE);
         written.text_used = sizeof *written.text;
     }
     if (!written.text)

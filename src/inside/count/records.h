@@ -13,7 +13,8 @@
 static inline void *records_add(struct block **open, enum block_kind kind, size_t size)
 {
     if (!*open || (*open)->count == (RECORDS_SIZE - sizeof **open) / size)
-        *open = host->allocate(host->segment, kind, RECORDS_SIZE);
+        *open = host->allocate(host->segment, kind == BLOCK_COUNTS ? SHARE_work : SHARE_accesses,
+                               kind, RECORDS_SIZE);
     if (!*open)
         return NULL;
     block_commit(*open);

@@ -6,8 +6,8 @@
 static struct segment_frame *add_frame(struct call_tree *tree, uint32_t owner, struct code code,
                                        uint32_t parent)
 {
-    struct segment_frame *frame =
-        segment_reserve(&process.segment, &tree->frames, BLOCK_FRAMES, sizeof *frame, owner);
+    struct segment_frame *frame = segment_reserve(&process.segment, tree->share, &tree->frames,
+                                                  BLOCK_FRAMES, sizeof *frame, owner);
     if (frame) {
         *frame = (struct segment_frame){.code = code, .parent = parent};
         block_commit(tree->frames);
@@ -43,8 +43,8 @@ static struct segment_tally *tally_of(struct call_tree *tree, uint32_t owner,
             return tally;
         offset = tally->next;
     }
-    struct segment_tally *tally =
-        segment_reserve(&process.segment, &tree->tallies, BLOCK_TALLIES, sizeof *tally, owner);
+    struct segment_tally *tally = segment_reserve(&process.segment, tree->share, &tree->tallies,
+                                                  BLOCK_TALLIES, sizeof *tally, owner);
     if (tally) {
         *tally = key;
         tally->frame = segment_offset(&process.segment, frame);

@@ -5,6 +5,7 @@
 #include "runtime/call_path.h"
 
 struct call_tree {
+    enum share share;               /* set by its owner */
     struct block *frames, *tallies; /* being filled */
     struct segment_frame *roots[ROOT_KIND_COUNT];
 };

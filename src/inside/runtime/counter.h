@@ -40,7 +40,8 @@ struct counter_host {
     bool (*is_measured)(void);
     bool (*find_code)(uintptr_t address, struct loaded_code *code);
     struct address_range (*find_function)(const uint8_t *frame_table, uintptr_t address);
-    struct block *(*allocate)(struct segment *segment, enum block_kind kind, size_t size);
+    struct block *(*allocate)(struct segment *segment, enum share share, enum block_kind kind,
+                              size_t size);
     void *(*new_pages)(uintptr_t address, size_t size, int protection);
     void (*free_pages)(void *pages, size_t size);
     void (*count_loss)(enum loss loss);

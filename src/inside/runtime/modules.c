@@ -123,7 +123,7 @@ static struct segment_module *add_module(const struct object *object, struct bui
     const char *name = object->map->l_name;
     size_t room = strlen(name) + 1 + (name[0] == '/' ? 0 : PATH_MAX);
     struct segment_module *module = (struct segment_module *)segment_allocate(
-        &process.segment, BLOCK_MODULE, sizeof *module + room);
+        &process.segment, SHARE_core, BLOCK_MODULE, sizeof *module + room);
     if (!module)
         return NULL;
     module->role = module_role_of(object);

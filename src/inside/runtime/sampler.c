@@ -62,6 +62,7 @@ void sampler_start(struct thread *thread, bool count_earlier_cpu)
     sampler->sampled_cpu = record->cpu;
     sampler->sampled_at = clock_now();
     sampler->samples = 0;
+    sampler->tree.share = SHARE_cpu;
     sampler->voluntary_switches = sampler->forced_switches = 0;
     STORE(record->last_tally, 0);
     utilisation_read_affinity(record);

@@ -19,9 +19,9 @@ static struct segment_site *find_or_add(struct sites *sites, const struct segmen
             return site;
         link = search_next(&site->links, &hash);
     }
-    struct segment_site *site =
-        segment_reserve(&process.segment, &sites->block, BLOCK_SITES, sizeof *site,
-                        segment_offset(&process.segment, owner));
+    struct segment_site *site = segment_reserve(
+        &process.segment, type.kind == SITE_MPI ? SHARE_mpi : SHARE_openmp, &sites->block,
+        BLOCK_SITES, sizeof *site, segment_offset(&process.segment, owner));
     if (!site)
         return &sites->overflow;
     *site = (struct segment_site){.code = code, .sets = sets, .kind = type.kind, .call = type.call};

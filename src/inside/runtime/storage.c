@@ -41,12 +41,12 @@ void table_clear(struct table *table)
     *table = (struct table){0};
 }
 
-void *storage_add(struct storage *storage, enum block_kind kind, const void *record, size_t size,
-                  uintptr_t key, uint32_t context)
+void *storage_add(struct storage *storage, enum share share, enum block_kind kind,
+                  const void *record, size_t size, uintptr_t key, uint32_t context)
 {
     KEEP_ERRNO;
     struct block **block = &storage->open_blocks[kind];
-    void *copy = segment_reserve(&process.segment, block, kind, size, storage->owner);
+    void *copy = segment_reserve(&process.segment, share, block, kind, size, storage->owner);
     if (!copy || !table_put(&storage->records, key, context, copy))
         return NULL;
     memcpy(copy, record, size);
@@ -54,12 +54,15 @@ void *storage_add(struct storage *storage, enum block_kind kind, const void *rec
     return copy;
 }
 
-static uint32_t take_bytes(struct storage *storage, size_t size)
+static uint32_t take_bytes(struct storage *storage, enum share share, size_t size)
 {
     KEEP_ERRNO;
     size = roundup(size, sizeof(uint64_t));
+    if (segment_is_full(&process.segment, share))
+        return 0;
     if (storage->bytes_left < size) {
-        struct block *block = segment_allocate(&process.segment, BLOCK_TEXT, sizeof *block + size);
+        struct block *block =
+            segment_allocate(&process.segment, share, BLOCK_TEXT, sizeof *block + size);
         if (!block)
             return 0;
         storage->bytes = (char *)(block + 1);
@@ -70,16 +73,16 @@ static uint32_t take_bytes(struct storage *storage, size_t size)
     return segment_offset(&process.segment, storage->bytes - size);
 }
 
-uint32_t storage_rows(struct storage *storage, size_t rows)
+uint32_t storage_rows(struct storage *storage, enum share share, size_t rows)
 {
     size_t size = rows * process.segment.header->event_words * sizeof(uint64_t);
-    return size ? take_bytes(storage, size) : 0;
+    return size ? take_bytes(storage, share, size) : 0;
 }
 
-struct segment_text storage_text(struct storage *storage, const char *text)
+struct segment_text storage_text(struct storage *storage, enum share share, const char *text)
 {
     uint32_t length = (uint32_t)strnlen(text, UINT16_MAX);
-    uint32_t offset = length ? take_bytes(storage, length) : 0;
+    uint32_t offset = length ? take_bytes(storage, share, length) : 0;
     if (!offset)
         return (struct segment_text){0, 0};
     memcpy(segment_at(&process.segment, offset), text, length);

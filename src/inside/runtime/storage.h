@@ -57,10 +57,10 @@ bool table_put(struct table *table, uintptr_t key, uint32_t context, const void 
 void table_clear(struct table *table);
 
 /* Copies a record into the segment, and enters it in `records`. */
-void *storage_add(struct storage *storage, enum block_kind kind, const void *record, size_t size,
-                  uintptr_t key, uint32_t context);
+void *storage_add(struct storage *storage, enum share share, enum block_kind kind,
+                  const void *record, size_t size, uintptr_t key, uint32_t context);
 
 /* Zeroed rows of words; 0 in a run without events. */
-uint32_t storage_rows(struct storage *storage, size_t rows);
+uint32_t storage_rows(struct storage *storage, enum share share, size_t rows);
 
-struct segment_text storage_text(struct storage *storage, const char *text);
+struct segment_text storage_text(struct storage *storage, enum share share, const char *text);

@@ -72,8 +72,8 @@ static struct thread *new_thread(bool made_by_openmp)
     if (!memory)
         return NULL;
     struct thread *thread = (struct thread *)(memory + guard + SIGNAL_STACK_SIZE);
-    thread->record = (struct segment_thread *)segment_allocate(&process.segment, BLOCK_THREAD,
-                                                               sizeof *thread->record);
+    thread->record = (struct segment_thread *)segment_allocate(
+        &process.segment, SHARE_core, BLOCK_THREAD, sizeof *thread->record);
     if (!thread->record) {
         pages_free(memory, size);
         return NULL;

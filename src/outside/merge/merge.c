@@ -25,7 +25,7 @@ struct merge {
     struct count_census census;
     struct map node_ids, measured; /* by host; by host and pid */
     int64_t outer_cpu, tasks_cpu, launchers_cpu;
-    uint64_t losses[LOSS_COUNT];
+    uint64_t losses[LOSS_COUNT], full_shares;
     uint64_t least_nonce;
     int64_t first_moment, last_moment; /* since 1970 */
     int64_t command_rank, failed_rank;
@@ -159,6 +159,7 @@ static void note_losses(struct merge *merge, const struct segment_header *header
 {
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
+    merge->full_shares |= header->full_shares;
 }
 
 /* The next entry of a sorted file is the next program of the same process, if it had one. */
@@ -301,7 +302,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         review_jobs(result);
         review_gaps(result);
         review_unseen(result, MAX(merge.outer_cpu, merge.tasks_cpu) - merge.launchers_cpu);
-        review_losses(result, merge.losses);
+        review_losses(result, merge.losses, merge.full_shares);
         /* The task that asked to leave the text out may be the one that is lost. */
         if (merge.has_task && !merge.omits_source)
             review_sources(result);

@@ -12,7 +12,7 @@ void review_gaps(struct result *result);
 /* Looks for evidence of work or waiting that was not seen. `user_cpu` is what the kernel charged to
  * the commands. */
 void review_unseen(struct result *result, int64_t user_cpu);
-void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT], uint64_t full_shares);
 
 /* Whether the warning is about something that the runtime could not measure. */
 bool is_warning_of_loss(const char *text);

@@ -1,4 +1,6 @@
 /* What the runtime could not measure, in words. */
+#include <string.h>
+
 #include "base/text.h"
 #include "cuda/cupti.h"
 #include "merge/review.h"
@@ -13,9 +15,8 @@ static const struct {
     enum unseen unseen;
 } loss_texts[LOSS_COUNT] = {
     [LOSS_SEGMENT_FULL] =
-        {true, .warning = "A process ran out of room for its measurements, so later call paths "
-                          "and sites are missing. Free space in /dev/shm, or raise `ulimit -f` and "
-                          "`ulimit -v`."},
+        {true, .warning = "A process ran out of room, so the later of some measurements are "
+                          "missing. Free space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."},
     [LOSS_THREAD] = {true,
                      .warning =
                          "Some threads were not followed, for lack of memory or because a team had "
@@ -174,12 +175,28 @@ bool is_warning_of_loss(const char *text)
     return false;
 }
 
-void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT])
+static void warn_of_full_shares(struct result *result, uint64_t full_shares)
+{
+    static const char *const names[SHARE_COUNT] = {
+#define SOURCE(name) #name,
+#include "model/ids.def"
+        "regions"};
+    char list[16 * SHARE_COUNT] = "", *end = list;
+    for (int share = 0; share < SHARE_COUNT; share++)
+        if (full_shares >> share & 1)
+            end = stpcpy(stpcpy(end, end == list ? "" : ", "),
+                         share == SHARE_core ? "threads" : names[share]);
+    result_warn(result, "%s Cut short: %s.", loss_texts[LOSS_SEGMENT_FULL].warning, list);
+}
+
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT], uint64_t full_shares)
 {
     for (int loss = 0; loss < LOSS_COUNT; loss++) {
         if (!losses[loss])
             continue;
-        if (loss_texts[loss].is_counted)
+        if (loss == LOSS_SEGMENT_FULL)
+            warn_of_full_shares(result, full_shares);
+        else if (loss_texts[loss].is_counted)
             result_warn(result, "%s In all: %lu.", loss_texts[loss].warning, losses[loss]);
         else
             result_warn(result, "%s", loss_texts[loss].warning);

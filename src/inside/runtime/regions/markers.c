@@ -14,7 +14,7 @@ static __attribute__((noinline)) struct segment_marker *add_marker(struct thread
                                                                    struct eaves_region *region)
 {
     struct segment_marker *marker = storage_add(
-        &thread->storage, BLOCK_MARKERS,
+        &thread->storage, SHARE_counters, BLOCK_MARKERS,
         &(struct segment_marker){.region = segment_offset(&process.segment, region->record),
                                  .group = events_group()},
         sizeof *marker, (uintptr_t)region, CONTEXT_FIRST_GROUP + events_group());
@@ -63,7 +63,7 @@ static __attribute__((noinline)) void note_place(struct thread *thread,
     if (!marker->first_began)
         marker->first_began = process_ticks();
     if (!marker->words)
-        marker->words = storage_rows(&thread->storage, MARKER_ROWS);
+        marker->words = storage_rows(&thread->storage, SHARE_counters, MARKER_ROWS);
 }
 
 ALWAYS_INLINE int marker_start(struct thread *thread, const char *tag)

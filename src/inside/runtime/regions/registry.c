@@ -48,7 +48,8 @@ void regions_forget(void)
 
 static void *reserve(enum block_kind kind, size_t size)
 {
-    return segment_reserve(&process.segment, &records.open_blocks[kind], kind, size, 0);
+    return segment_reserve(&process.segment, SHARE_regions, &records.open_blocks[kind], kind, size,
+                           0);
 }
 
 static uint32_t commit(enum block_kind kind, const void *record)
@@ -61,7 +62,7 @@ static uint32_t store_text(const char *text, size_t length)
 {
     if (records.text_left < length) {
         struct block *block =
-            segment_allocate(&process.segment, BLOCK_TEXT, sizeof *block + length);
+            segment_allocate(&process.segment, SHARE_regions, BLOCK_TEXT, sizeof *block + length);
         if (!block)
             return 0;
         records.text = (char *)(block + 1);

@@ -145,7 +145,7 @@ static void start_meter(struct thread *thread, struct segment_visits *visits,
                         const struct eaves_region *region)
 {
     if (!visits->words)
-        visits->words = storage_rows(&thread->storage, 1);
+        visits->words = storage_rows(&thread->storage, SHARE_regions, 1);
     visits->is_metered = !region->record->began || !(is_main(thread) || thread->made_by_openmp);
     if (visits->is_metered)
         words_add(visits->words, 0, thread->events.now, -1);

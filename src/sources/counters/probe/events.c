@@ -19,7 +19,8 @@ static bool store_plan(void)
 {
     struct segment_header *header = process.segment.header;
     uint32_t length = (uint32_t)strlen(plan_text);
-    struct block *block = segment_allocate(&process.segment, BLOCK_TEXT, sizeof *block + length);
+    struct block *block =
+        segment_allocate(&process.segment, SHARE_counters, BLOCK_TEXT, sizeof *block + length);
     if (!block)
         return false;
     header->event_words = process.event_words =
@@ -231,7 +232,7 @@ static __attribute__((noinline)) void join(struct thread *thread)
     struct segment_thread *record = thread->record;
     events->epoch = process.events_epoch;
     if (!record->words)
-        record->words = storage_rows(&thread->storage, THREAD_ROWS);
+        record->words = storage_rows(&thread->storage, SHARE_counters, THREAD_ROWS);
     if (!record->words || thread->is_mpi_setup)
         return;
     counting_note_state(thread, STATE_ABSENT);

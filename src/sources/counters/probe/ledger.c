@@ -14,7 +14,7 @@ find_bank(struct thread *caller, struct thread *thread, uint32_t set, const uint
         return NULL;
     struct segment_bank *bank = region_bank(thread, set);
     if (bank && !bank->words)
-        bank->words = storage_rows(&caller->storage, 1);
+        bank->words = storage_rows(&caller->storage, SHARE_regions, 1);
     return bank && bank->words ? bank : NULL;
 }
 

@@ -36,8 +36,9 @@ static struct segment_overflow *record_of(struct thread *thread, struct segment_
         offset = record->next;
     }
     struct block **block = &thread->sampler.overflows;
-    struct segment_overflow *record = segment_reserve(&process.segment, block, BLOCK_OVERFLOWS,
-                                                      sizeof *record, thread->storage.owner);
+    struct segment_overflow *record =
+        segment_reserve(&process.segment, SHARE_counters, block, BLOCK_OVERFLOWS, sizeof *record,
+                        thread->storage.owner);
     if (record) {
         *record = (struct segment_overflow){tally->overflows,
                                             segment_offset(&process.segment, tally), slot, 0};

@@ -35,6 +35,7 @@ static struct segment_frame *frame_of(struct thread *thread, struct caller from)
     if (known == set + PATH_WAYS)
         known = &set[thread->gpu.known->replaced++ % PATH_WAYS];
     struct call_path path;
+    thread->gpu.tree.share = SHARE_gpu;
     call_path_of_gpu_call(&path, thread, from, &known->trail);
     return known->frame = call_tree_frame(&thread->gpu.tree, thread->record, &path);
 }
@@ -55,8 +56,8 @@ static struct segment_gpu_call *record_at(struct thread *thread, struct segment_
         frame->tallies = offset;
         return call;
     }
-    call = segment_reserve(&process.segment, &thread->gpu.calls, BLOCK_GPU_CALLS, sizeof *call,
-                           segment_offset(&process.segment, thread->record));
+    call = segment_reserve(&process.segment, SHARE_gpu, &thread->gpu.calls, BLOCK_GPU_CALLS,
+                           sizeof *call, segment_offset(&process.segment, thread->record));
     if (!call)
         return NULL;
     *call = (struct segment_gpu_call){frame->tallies, segment_offset(&process.segment, frame), sets,

@@ -89,9 +89,9 @@ static struct gpu *add_gpu(const struct gpu_description *description)
 {
     struct coverage *own =
         core.count < MOST_GPUS ? pages_new(DEVICE_STATE_COUNT * sizeof *own) : NULL;
-    struct segment_gpu *record =
-        own ? (struct segment_gpu *)segment_allocate(&process.segment, BLOCK_GPU, sizeof *record)
-            : NULL;
+    struct segment_gpu *record = own ? (struct segment_gpu *)segment_allocate(
+                                           &process.segment, SHARE_gpu, BLOCK_GPU, sizeof *record)
+                                     : NULL;
     if (!record) {
         process_count_loss(LOSS_GPU_ROOM);
         return NULL;

@@ -62,7 +62,7 @@ static ALWAYS_INLINE void *find(struct table *table, uint64_t first, uint64_t se
         if (own[0] == first && (table->key_size == sizeof first || own[1] == second))
             return at(table->slots[place]);
     }
-    void *record = table->count < most ? segment_reserve(&process.segment, &table->open,
+    void *record = table->count < most ? segment_reserve(&process.segment, SHARE_gpu, &table->open,
                                                          table->kind, table->record_size, 0)
                                        : NULL;
     if (!record) {
@@ -133,7 +133,8 @@ static uint32_t copy_name(const char *text, size_t length)
 {
     if (!names.open || names.used + length + 1 > TEXT_SIZE) {
         bool has_room = (names.total += TEXT_SIZE) <= MOST_TEXT;
-        names.open = has_room ? segment_allocate(&process.segment, BLOCK_TEXT, TEXT_SIZE) : NULL;
+        names.open =
+            has_room ? segment_allocate(&process.segment, SHARE_gpu, BLOCK_TEXT, TEXT_SIZE) : NULL;
         names.used = sizeof *names.open;
     }
     if (!names.open || names.count == MOST_RECORDS) {

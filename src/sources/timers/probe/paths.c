@@ -32,9 +32,9 @@ static unsigned longest_path(struct thread *thread)
 static struct segment_path *add_path(struct thread *thread, struct segment_path path, uintptr_t key,
                                      uint32_t context)
 {
-    path.words = storage_rows(&thread->storage, PATH_ROWS);
+    path.words = storage_rows(&thread->storage, SHARE_timers, PATH_ROWS);
     struct segment_path *added =
-        storage_add(&thread->storage, BLOCK_PATHS, &path, sizeof path, key, context);
+        storage_add(&thread->storage, SHARE_timers, BLOCK_PATHS, &path, sizeof path, key, context);
     if (added && !added->timer)
         added->timer = offset_of(added);
     return added;
@@ -68,8 +68,8 @@ static struct segment_path *named_timer(struct thread *thread, enum timer_kind k
     return add_path(thread,
                     (struct segment_path){.length = 1,
                                           .kind = kind,
-                                          .name = storage_text(storage, name),
-                                          .groups = storage_text(storage, groups)},
+                                          .name = storage_text(storage, SHARE_timers, name),
+                                          .groups = storage_text(storage, SHARE_timers, groups)},
                     (uintptr_t)name, CONTEXT_TIMER);
 }
 

@@ -9,10 +9,10 @@ static void add_number(struct thread *thread, const struct eaves_region *name, u
     uint32_t context = path ? path : CONTEXT_STATISTIC;
     struct segment_statistic *sums = table_get(&storage->records, (uintptr_t)name, context);
     if (!sums)
-        sums = storage_add(
-            storage, BLOCK_STATISTICS,
-            &(struct segment_statistic){storage_text(storage, name->name), .path = path},
-            sizeof *sums, (uintptr_t)name, context);
+        sums = storage_add(storage, SHARE_timers, BLOCK_STATISTICS,
+                           &(struct segment_statistic){
+                               storage_text(storage, SHARE_timers, name->name), .path = path},
+                           sizeof *sums, (uintptr_t)name, context);
     if (!sums)
         return;
     if (!sums->count)
@@ -40,9 +40,9 @@ void report_note(struct thread *thread, const char *key, const char *value)
     struct segment_note *note =
         name ? table_get(&storage->records, (uintptr_t)name, CONTEXT_NOTE) : NULL;
     if (name && !note)
-        note = storage_add(storage, BLOCK_NOTES,
-                           &(struct segment_note){.key = storage_text(storage, key)}, sizeof *note,
-                           (uintptr_t)name, CONTEXT_NOTE);
+        note = storage_add(storage, SHARE_timers, BLOCK_NOTES,
+                           &(struct segment_note){.key = storage_text(storage, SHARE_timers, key)},
+                           sizeof *note, (uintptr_t)name, CONTEXT_NOTE);
     if (!note)
         return;
     /* A value that is set in a loop must not fill the segment. */
@@ -51,7 +51,7 @@ void report_note(struct thread *thread, const char *key, const char *value)
         memcpy(segment_at(&process.segment, note->value.offset), value, length);
         note->value.length = length;
     } else {
-        note->value = storage_text(storage, value);
+        note->value = storage_text(storage, SHARE_timers, value);
         note->room = note->value.length;
     }
     note->written = process_ticks();

@@ -12,13 +12,15 @@ add_custom_command(
 
 add_library(shared_with_runtime OBJECT common/base/clock.c common/base/pages.c common/base/spawn.c common/cuda/configuration.c common/cuda/cupti.c common/metrics/coverage.c common/metrics/pop.c common/segment/node.c common/segment/writer.c)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS inside/runtime/*.c inside/runtime/regions/*.c sources/openmp/probe/*.[cS]
-    sources/counters/probe/*.c sources/gpu/probe/*.c sources/timers/probe/*.c common/events/plan.c common/events/perf.c inside/compat/likwid/interposed/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS inside/runtime/*.c inside/runtime/regions/*.c sources/*/probe/*.[cS]
+    common/events/plan.c common/events/perf.c inside/compat/services.c inside/compat/likwid/interposed/*.c)
+file(GLOB mpi_sources CONFIGURE_DEPENDS sources/mpi/probe/*.[cS])
+list(FILTER mpi_sources EXCLUDE REGEX "/probe\\.c$")
+list(REMOVE_ITEM runtime_sources ${mpi_sources})
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 include(${PROJECT_SOURCE_DIR}/cmake/gpus.cmake)
 
-file(GLOB mpi_sources CONFIGURE_DEPENDS sources/mpi/probe/*.[cS])
 add_library(runtime_mpi OBJECT ${mpi_sources} ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc)
 target_include_directories(runtime_mpi PRIVATE ${generated})
 set_source_files_properties(sources/mpi/probe/entries.S PROPERTIES
@@ -72,7 +74,7 @@ add_subdirectory(inside/compat)
 # Outside it
 
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS common/*.c model/*.c outside/*.c sources/*.c passes/*.c)
-list(FILTER tool_sources EXCLUDE REGEX "/(sources/[a-z]+/probe|outside/cli|outside/agent)/")
+list(FILTER tool_sources EXCLUDE REGEX "/(sources/[^/]+/probe|outside/cli|outside/agent)/")
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(
     OUTPUT ${generated}/viewer.html

@@ -2,8 +2,10 @@
 #include "api/metrics.h"
 #include "base/pages.h"
 #include "metrics/pop.h"
+#include "runtime/process_life.h"
 #include "runtime/regions/visits.h"
 #include "runtime/team.h"
+#include "runtime/thread_life.h"
 
 EXPORT const int eaves_has_runtime = 1;
 

@@ -6,12 +6,12 @@
 #include "runtime/team.h"
 #include "runtime/trail.h"
 #include "segment/totals.h"
-#include "sources/openmp/probe/runtimes.h"
 
 #define MOST_STEPS 2048
 #define LONGEST_CYCLE 12
 
 static int leader_stack_readers;
+static uintptr_t clocks[8];
 
 struct walk {
     struct call_path *path;
@@ -47,12 +47,29 @@ static bool push(struct call_path *path, const struct code_info *info)
     return true;
 }
 
+void call_path_note_clock(uintptr_t function)
+{
+    for (size_t i = 0; function && i < LENGTH(clocks); i++)
+        if (COMPARE_EXCHANGE(clocks[i], 0, function) || LOAD(clocks[i]) == function)
+            return;
+}
+
+static bool is_clock(const struct code *code)
+{
+    for (size_t i = 0; i < LENGTH(clocks) && LOAD(clocks[i]); i++) {
+        struct code clock = unwind_look_up(clocks[i]).code;
+        if (clock.module == code->module && clock.address == code->address - code->into_function)
+            return true;
+    }
+    return false;
+}
+
 /* The sample fell in the OpenMP runtime, or in libc on its behalf. Unless the program only asked
  * for the time, it is waiting for a lock or handing out work. */
 static void leave_runtime_leaf(struct walk *walk)
 {
     struct call_path *path = walk->path;
-    if (state_is_useful(path->state) && openmp_is_clock(&walk->last_runtime_frame.code)) {
+    if (state_is_useful(path->state) && is_clock(&walk->last_runtime_frame.code)) {
         push(path, &walk->last_runtime_frame);
     } else {
         path->depth = 0;

@@ -6,24 +6,9 @@
 #include <stdbool.h>
 #include <ucontext.h>
 
-#include "runtime/arch/arch.h"
-#include "segment/layout.h"
+#include "runtime/thread.h"
 
-#define CALL_PATH_DEPTH 160
-
-struct thread;
 struct trail;
-
-struct call_path {
-    unsigned depth;
-    enum root_kind root;
-    enum thread_state state; /* useful time inside the OpenMP runtime reads as scheduling */
-    struct path_frame {
-        struct code code;
-        uint64_t function;
-        enum module_role role;
-    } frames[CALL_PATH_DEPTH]; /* innermost first */
-};
 
 /* From the thread's own signal handler. In a GPU's runtime it is empty, for the call has one. */
 void call_path_capture(struct call_path *path, const struct thread *thread,
@@ -32,6 +17,9 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
 /* From the thread itself. It starts at the program's first frame outside GPU libraries. */
 void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
                            struct trail *trail);
+
+/* Tells where an OpenMP runtime's omp_get_wtime is, whose time is useful. From any thread. */
+void call_path_note_clock(uintptr_t function);
 
 /* Workers read their leader's stack, so a leader calls this before that stack goes away. */
 void call_path_wait_for_readers(void);

@@ -2,7 +2,21 @@
  * alone, or never for it. */
 #pragma once
 
-#include "runtime/call_path.h"
+#include "segment/layout.h"
+
+#define CALL_PATH_DEPTH 160
+
+/* See runtime/call_path.h. */
+struct call_path {
+    unsigned depth;
+    enum root_kind root;
+    enum thread_state state; /* useful time inside the OpenMP runtime reads as scheduling */
+    struct path_frame {
+        struct code code;
+        uint64_t function;
+        enum module_role role;
+    } frames[CALL_PATH_DEPTH]; /* innermost first */
+};
 
 struct call_tree {
     enum share share;               /* set by its owner */

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "runtime/limits.h"
-#include "runtime/signals.h"
-#include "runtime/thread.h"
+#include "runtime/process_life.h"
+#include "runtime/sampler.h"
 
 DECLARE_NEXT(execve)
 DECLARE_NEXT(execvpe)
@@ -83,7 +83,7 @@ static void put_back(const struct need *need, char **environment, char *room)
 
 static int launch_with_needs(const struct launch *launch, char *const *environment)
 {
-    const struct need preload = {"LD_PRELOAD=", process_library_path(), "libeaves-runtime"},
+    const struct need preload = {"LD_PRELOAD=", process.library_path, "libeaves-runtime"},
                       sanitizer = {ASAN_VARIABLE "=", ASAN_OPTION, ASAN_OPTION};
     size_t count = 0;
     while (environment[count])

@@ -4,11 +4,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/signals.h"
-#include "runtime/thread.h"
+#include "runtime/call_path.h"
 #include "segment/totals.h"
-#include "sources/counters/probe/overflows.h"
-#include "sources/gpu/probe/core.h"
 
 #define SAMPLES_BETWEEN_AFFINITY_CHECKS 64
 #define TYPICAL_TIME_SLICE (4 * MILLISECOND)
@@ -16,10 +13,17 @@
 
 static const char our_timer;
 
+static const struct probe *sender_of(const siginfo_t *info)
+{
+    for (int id = 0; id < PROBE_COUNT; id++)
+        if (probe_at(id)->sent_signal && probe_at(id)->sent_signal(info))
+            return probe_at(id);
+    return NULL;
+}
+
 bool sampler_sent(const siginfo_t *info)
 {
-    return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) ||
-           overflow_sent(info);
+    return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) || sender_of(info);
 }
 
 /* The first sample comes at the first tick, so that threads too short for a whole period are still
@@ -82,7 +86,7 @@ void sampler_use_signal(struct thread *thread, int signal)
     sampler->signal = signal;
     sampler->has_timer = create_timer(sampler, thread->record->tid);
     sampler_pause(thread, false);
-    overflows_use_signal(thread, signal);
+    PROBES_RUN(use_signal, thread, signal);
 }
 
 void sampler_record_cpu(struct thread *thread, int64_t clock)
@@ -123,6 +127,18 @@ static void extend_cpu_timeline(struct segment_thread *record, int64_t total, in
     }
 }
 
+static void add_to_tally(struct segment_tally *tally, int64_t cpu, struct absence absence,
+                         struct counted_sample counted)
+{
+    tally->samples++;
+    tally->cpu += cpu;
+    if (process.counter && !counted.is_counted)
+        tally->uncounted += cpu;
+    tally->added += MIN(counted.added, cpu);
+    tally->added_samples += counted.added > cpu - cpu / 8;
+    tally->blocked += absence.blocked;
+}
+
 static void take_timed_sample(struct thread *thread, const ucontext_t *context,
                               struct counted_sample counted)
 {
@@ -147,30 +163,22 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context,
         utilisation_mark_busy(record->tid, now - runnable, now);
     struct segment_tally *tally = call_tree_tally(&sampler->tree, record, &sampler->path);
     STORE(record->last_tally, tally ? segment_offset(&process.segment, tally) : 0);
-    if (!tally)
-        return;
-    tally->samples++;
-    tally->cpu += cpu;
-    if (process.counter && !counted.is_counted)
-        tally->uncounted += cpu;
-    tally->added += MIN(counted.added, cpu);
-    tally->added_samples += counted.added > cpu - cpu / 8;
-    tally->blocked += absence.blocked;
-    if (state_is_useful(sampler->path.state))
-        gpu_note_sample(tally, cpu);
-    record->sampled_up_to = total;
-    utilisation_add(&sampler->utilisation, tally, cpu, now);
+    if (tally) {
+        add_to_tally(tally, cpu, absence, counted);
+        record->sampled_up_to = total;
+        utilisation_add(&sampler->utilisation, tally, cpu, now);
+    }
+    PROBES_RUN(sample, thread, context, tally, cpu);
 }
 
 void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
                          struct counted_sample counted)
 {
-    if (overflow_sent(info)) {
-        overflow_take_sample(thread, info, context);
+    const struct probe *sender = sender_of(info);
+    if (sender) {
+        sender->take_signal(thread, info, context);
     } else {
         take_timed_sample(thread, context, counted);
-        overflow_charge_clocks(thread, context);
-        events_sample(thread);
         sampler_use_signal(thread, signal_for_samples());
     }
 }

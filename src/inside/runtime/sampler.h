@@ -6,22 +6,23 @@
 #include <signal.h>
 #include <stdbool.h>
 
-#include "runtime/call_tree.h"
-#include "runtime/counter.h"
-#include "runtime/utilisation.h"
+#include "runtime/thread.h"
 
-struct sampler {
-    int timer, signal;
-    bool has_timer;
-    unsigned samples;
-    int64_t cpu_offset; /* the record's CPU time, less this thread's clock */
-    int64_t sampled_cpu, sampled_at;
-    long voluntary_switches, forced_switches;
-    struct call_tree tree;
-    struct block *overflows; /* being filled */
-    struct utilisation_queue utilisation;
-    struct call_path path; /* here, because the program may have chosen a small signal stack */
-};
+/* See runtime/signals.h. */
+#define SAMPLING_SIGNAL SIGURG
+/* libc keeps it for cancelling threads, so no program blocks or handles it. */
+#define SPARE_SIGNAL __SIGRTMIN
+
+static inline bool is_sampling_signal(int number)
+{
+    return number == SAMPLING_SIGNAL || number == SPARE_SIGNAL;
+}
+
+/* Which of the two each thread should use from its next sample on. Async-signal-safe. */
+static inline int signal_for_samples(void)
+{
+    return LOAD(process.has_spare_signal) ? SPARE_SIGNAL : SAMPLING_SIGNAL;
+}
 
 /* `count_earlier_cpu` is false for a main thread, whose clock also holds the program's loading. */
 void sampler_start(struct thread *thread, bool count_earlier_cpu);

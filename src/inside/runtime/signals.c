@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "runtime/counting.h"
+#include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
+#include "runtime/spare_signal.h"
 
 #define KERNEL_MASK_SIZE 8
 #define BIT(number) (UINT64_C(1) << ((number)-1))

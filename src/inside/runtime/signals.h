@@ -9,21 +9,6 @@
 #include <signal.h>
 #include <stdbool.h>
 
-#define SAMPLING_SIGNAL SIGURG
-/* libc keeps it for cancelling threads, so no program blocks or handles it. */
-#define SPARE_SIGNAL __SIGRTMIN
-
-static inline bool is_sampling_signal(int number)
-{
-    return number == SAMPLING_SIGNAL || number == SPARE_SIGNAL;
-}
-
-/* Which of the two each thread should use from its next sample on. Async-signal-safe. */
-int signal_for_samples(void);
-
-/* `sampling_handler` is ours for SAMPLING_SIGNAL. Does nothing if a sanitizer has wrapped it. */
-void spare_signal_take(void (*sampling_handler)(int, siginfo_t *, void *));
-
 void signals_take_over(void);
 
 /* Lends the calling thread a signal stack and unblocks the signal. `blocked` is what the program

@@ -1,12 +1,11 @@
-/* While a sample is pending, the kernel drops any other signal of the same number for that thread.
- * A program that sends its threads SIGURG, as Go does to preempt them, would then wait for ever.
- * Real-time signals queue, so such a program is sampled with the one that libc hides from it. */
+#include "runtime/spare_signal.h"
+
 #include <pthread.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/counting.h"
-#include "runtime/signals.h"
+#include "runtime/sampler.h"
 
 #define SPARE_BIT (UINT64_C(1) << (SPARE_SIGNAL - 1))
 
@@ -19,7 +18,6 @@ struct kernel_action {
 };
 
 static struct kernel_action our_action, libc_action;
-static bool is_taken;
 
 DECLARE_NEXT(pthread_cancel)
 
@@ -59,12 +57,7 @@ void spare_signal_take(void (*sampling_handler)(int, siginfo_t *, void *))
     exchange(SAMPLING_SIGNAL, &action, NULL);
     our_action = (struct kernel_action){on_spare_signal, action.flags | SA_RESTART, action.restorer,
                                         UINT64_MAX};
-    STORE(is_taken, install());
-}
-
-int signal_for_samples(void)
-{
-    return LOAD(is_taken) ? SPARE_SIGNAL : SAMPLING_SIGNAL;
+    STORE(process.has_spare_signal, install());
 }
 
 /* libc installs its handler here, which the counter must see. */
@@ -72,7 +65,7 @@ EXPORT int pthread_cancel(pthread_t thread)
 {
     KEEP_COUNTING;
     int failure = next_pthread_cancel()(thread);
-    if (LOAD(is_taken))
+    if (LOAD(process.has_spare_signal))
         install();
     return failure;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/counting.h"
+#include "runtime/words.h"
 
 /* A tick is between a third of a nanosecond and 40 ns, so the first buckets are at most 3 ms. */
 #define FIRST_STATE_SHIFT 16
@@ -31,6 +31,26 @@ static void extend_timeline(struct thread *thread, uint64_t now)
     }
 }
 
+static int class_of(enum thread_state state)
+{
+    return state == STATE_ABSENT
+               ? -1
+               : state_is_useful(state) + 2 * state_is_mpi(state) + 3 * state_is_gpu(state);
+}
+
+void state_tell_code_cache(const struct thread *thread, enum thread_state previous)
+{
+    enum thread_state state = thread->record->state;
+    if (!process.counter || class_of(state) == class_of(previous))
+        return;
+    bool is_alive = state != STATE_ABSENT;
+    bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;
+    process.counter->follow(is_alive ? thread->record : NULL, !is_alive              ? FOLLOW_ALWAYS
+                                                              : thread->is_mpi_setup ? FOLLOW_NOT
+                                                              : is_steered ? FOLLOW_IN_REGION
+                                                                           : FOLLOW_ALWAYS);
+}
+
 __attribute__((noinline)) enum thread_state
 state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now)
 {
@@ -39,8 +59,8 @@ state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now
     thread->next_boundary = thread->next_row;
     if (process.counter || process.events_epoch) {
         thread->next_boundary = 0;
-        counting_note_state(thread, previous);
-        events_note_state(thread);
+        state_tell_code_cache(thread, previous);
+        words_note_state(thread);
     }
     return previous;
 }

@@ -6,6 +6,9 @@
 #include "runtime/thread.h"
 
 void state_start(struct thread *thread);
+/* For a run with the code cache. STATE_ABSENT on either side means that the thread's life changed.
+ */
+void state_tell_code_cache(const struct thread *thread, enum thread_state previous);
 /* When the timeline is due a row, and at every transition of a run that counts or has events. */
 enum thread_state state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now);
 

@@ -19,14 +19,8 @@ struct table {
     uint32_t bits, count;
 };
 
-/* Contexts that are no record's offset. */
-enum {
-    CONTEXT_GENERATED_CODE = 1,
-    CONTEXT_TIMER,
-    CONTEXT_STATISTIC,
-    CONTEXT_NOTE,
-    CONTEXT_FIRST_GROUP
-};
+/* A context that is no record's offset, and belongs to one kind of record. */
+#define CONTEXT_OF(kind, number) ((uint32_t)SEGMENT_MAX_SIZE + ((kind) << 16) + (number))
 
 struct storage {
     uint32_t owner; /* the thread's record */

@@ -6,15 +6,25 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "runtime/call_tree.h"
+#include "runtime/probe.h"
 #include "runtime/process.h"
-#include "runtime/sampler.h"
 #include "runtime/sites.h"
 #include "runtime/storage.h"
 #include "runtime/unwind.h"
-#include "sources/counters/probe/events.h"
-#include "sources/gpu/probe/calls.h"
-#include "sources/mpi/probe/bytes.h"
-#include "sources/timers/probe/timers.h"
+#include "runtime/utilisation.h"
+
+struct sampler {
+    int timer, signal;
+    bool has_timer;
+    unsigned samples;
+    int64_t cpu_offset; /* the record's CPU time, less this thread's clock */
+    int64_t sampled_cpu, sampled_at;
+    long voluntary_switches, forced_switches;
+    struct call_tree tree;
+    struct utilisation_queue utilisation;
+    struct call_path path; /* here, because the program may have chosen a small signal stack */
+};
 
 struct thread {
     struct segment_thread *record;
@@ -22,7 +32,7 @@ struct thread {
     uint64_t next_row;      /* the tick at which the timeline is due a row */
     uint64_t next_boundary; /* the same, or 0 if every transition must take the slow way */
 
-    struct timers timers;
+    uint64_t *words; /* its ROW_NOW; NULL until it reads events. See runtime/words.h */
 
     struct caller mpi_caller; /* of the MPI call in progress; its sp is 0 if there is none */
 
@@ -31,18 +41,8 @@ struct thread {
     struct team *first_team;   /* storage for the teams that it leads */
     struct segment_site *task; /* of the explicit task that it runs */
     uint64_t useful_before_task, scheduling_before_team;
-    uintptr_t task_creator; /* a wrapper's hint to the OMPT callback that follows */
-    uintptr_t region_body;  /* likewise, with region_caller */
-    struct caller region_caller;
-    struct known_caller {
-        const void *code;
-        uintptr_t callback_sp;
-        struct caller caller;
-    } known_callers[16]; /* of OMPT's regions, to save unwinding */
-    struct type_sizes type_sizes;
     struct eaves_region *recent_names[64];
     struct segment_visits *recent_visits[64];
-    const void *ompt_task; /* identifies the explicit task that OMPT last switched to */
 
     struct address_range stack;
     struct storage storage;
@@ -59,28 +59,21 @@ struct thread {
     size_t stack_size;
     int cpu; /* to bind it to */
 
-    struct thread_events events;
-    struct thread_gpu gpu;
+    alignas(64) char of_probes[];
 };
 
 extern THREAD_LOCAL struct thread *this_thread __attribute__((visibility("hidden")));
 
-/* For a thread that did not come through pthread_create. Not async-signal-safe. */
-struct thread *thread_adopt(void);
-
-/* The calling thread, or NULL if it is not measured. Keeps errno. */
-static inline struct thread *thread_current(void)
-{
-    return LIKELY(this_thread) ? this_thread : thread_adopt();
-}
-
-bool threads_start(void);
-
-/* In the child of a fork, where none of the parent's threads exist. */
-void threads_forget(void);
+extern struct thread *newest_thread __attribute__((visibility("hidden"))); /* atomic */
 
 /* Every struct thread, linked by `next`. Safe from any thread. */
-struct thread *threads_first(void);
+static inline struct thread *threads_first(void)
+{
+    return LOAD(newest_thread);
+}
 
-/* Brings the CPU time of all living threads up to date. Async-signal-safe. */
-void threads_record_cpu(void);
+/* A probe's `thread_size` bytes. They start zeroed, and pass to the next thread as they are. */
+static ALWAYS_INLINE void *probe_data(const struct thread *thread, enum probe_id probe)
+{
+    return (char *)thread->of_probes + probe_offset(probe);
+}

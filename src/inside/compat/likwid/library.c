@@ -10,8 +10,8 @@
 
 #include "base/spawn.h"
 #include "compat/likwid/marker_functions.h"
+#include "compat/services.h"
 #include "runtime/guest.h"
-#include "runtime/services.h"
 
 #define LONGEST_ANSWER ((size_t)4 << 20)
 

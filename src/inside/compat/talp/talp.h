@@ -2,12 +2,12 @@
  * Starting and finishing are for one thread at a time, as MPI's own are. */
 #pragma once
 
+#include "compat/services.h"
 #include "compat/talp/include/dlb.h"
 #include "compat/talp/include/dlb_talp.h"
 #include "compat/talp/options.h"
 #include "formats/talp.h"
 #include "runtime/guest.h"
-#include "runtime/services.h"
 
 /* Never freed: programs read `public` at any time. */
 struct monitor {

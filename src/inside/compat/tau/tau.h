@@ -1,8 +1,8 @@
 /* What the files of libTAU.so share. */
 #pragma once
 
+#include "compat/services.h"
 #include "runtime/guest.h"
-#include "runtime/services.h"
 
 #pragma GCC visibility push(default)
 #include "compat/tau/include/TAU.h"

@@ -5,8 +5,7 @@
 #include "eaves.h"
 #include "runtime/counting.h"
 #include "runtime/team.h"
-#include "sources/counters/probe/ledger.h"
-#include "sources/gpu/probe/history.h"
+#include "runtime/words.h"
 
 /* The process's totals as of the last begin or end, and what shows that they still hold. */
 static struct {
@@ -78,7 +77,7 @@ static ALWAYS_INLINE void catch_up(uint64_t now)
     bool is_stale = LOAD(process.main_thread->since) != latest.main_since ||
                     LOAD(team_census.others_begun) != latest.census.others_begun;
     if (UNLIKELY(process.events_epoch) && this_thread) {
-        ledger_settle(this_thread, is_stale);
+        words_settle(this_thread, is_stale);
         is_stale |= event_plan.header.cycles != MOST_SLOTS;
     }
     if (UNLIKELY(is_stale))
@@ -88,7 +87,7 @@ static ALWAYS_INLINE void catch_up(uint64_t now)
 static ALWAYS_INLINE uint64_t read_clock_and_events(struct thread *thread)
 {
     if (UNLIKELY(process.events_epoch) && thread)
-        events_read(thread);
+        words_read(thread);
     return process_ticks();
 }
 
@@ -103,8 +102,8 @@ static inline void set_process_set(uint32_t set)
 {
     STORE(process.region_set, set);
     process.segment.header->region_set = set;
-    if (UNLIKELY(LOAD(process.has_gpus)))
-        history_note(set);
+    if (UNLIKELY(LOAD(process.regions_are_watched)))
+        PROBES_RUN(change_regions, set);
     tell_counter();
 }
 
@@ -148,7 +147,7 @@ static void start_meter(struct thread *thread, struct segment_visits *visits,
         visits->words = storage_rows(&thread->storage, SHARE_regions, 1);
     visits->is_metered = !region->record->began || !(is_main(thread) || thread->made_by_openmp);
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, -1);
+        words_add(visits->words, 0, thread->words, -1);
 }
 
 static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
@@ -174,7 +173,7 @@ static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
 static void close_for_thread(struct thread *thread, struct segment_visits *visits, uint64_t now)
 {
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, 1);
+        words_add(visits->words, 0, thread->words, 1);
     visits->is_metered = false;
     state_pass_time(thread, now);
     STORE(visits->depth, 0);
@@ -299,7 +298,7 @@ static void reset_own_visits(struct thread *thread, struct eaves_region *region,
     if (visits->words)
         words_add(visits->words, 0, segment_at(&process.segment, visits->words), -1);
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, -1);
+        words_add(visits->words, 0, thread->words, -1);
     if (visits->depth && thread == this_thread)
         set_thread_set(thread, set_with(set_without(thread->record->region_set, region), region));
 }
@@ -388,7 +387,7 @@ void regions_change_phase(enum region_set phase)
     regions_lock();
     uint64_t now = read_clock_and_events(this_thread);
     if (process.events_epoch)
-        ledger_settle(this_thread, true);
+        words_settle(this_thread, true);
     update_totals(now);
     set_process_set(set_rerooted(process.region_set, phase));
     regions_unlock();

@@ -7,7 +7,7 @@
 
 #include "base/pages.h"
 #include "runtime/process.h"
-#include "runtime/signals.h"
+#include "runtime/sampler.h"
 
 /* A higher number would make the table large, and every fork slow. */
 #define HIGHEST_START 4096

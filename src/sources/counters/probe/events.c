@@ -4,13 +4,15 @@
 #include <stdlib.h>
 
 #include "runtime/counting.h"
+#include "runtime/counting_setup.h"
 #include "runtime/regions/registry.h"
+#include "runtime/state.h"
+#include "runtime/thread_life.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
 #include "sources/counters/probe/ledger.h"
 #include "sources/counters/probe/overflows.h"
 
-struct plan event_plan;
 static char plan_text[LONGEST_PLAN + 1], plan_pieces[LONGEST_PLAN + 1];
 static unsigned active_group;
 static bool is_for_this_cpu;
@@ -81,7 +83,7 @@ static __attribute__((noinline)) size_t read_slot(struct thread *thread,
                                                   const struct plan_slot *slot, uint64_t *raw)
 {
     KEEP_ERRNO;
-    struct thread_events *events = &thread->events;
+    struct thread_events *events = events_of(thread);
     if (slot->kind == SLOT_SOCKET)
         return read_socket(events, slot, raw) ? PERF_WORDS : 0;
     if (slot->kind == SLOT_THREAD)
@@ -97,7 +99,7 @@ static __attribute__((noinline)) size_t read_slot(struct thread *thread,
 
 static ALWAYS_INLINE void read_live_slots(struct thread *thread, uint64_t *words)
 {
-    const struct thread_events *events = &thread->events;
+    const struct thread_events *events = events_of(thread);
     for (uint64_t left = LOAD(events->live); left; left &= left - 1) {
         const struct plan_slot *slot = &event_plan.slots.items[__builtin_ctzll(left)];
         if (LIKELY(slot->kind == SLOT_COUNTED)) {
@@ -113,13 +115,13 @@ static ALWAYS_INLINE void read_live_slots(struct thread *thread, uint64_t *words
 void events_peek(struct thread *thread, uint64_t *words)
 {
     for (size_t i = 0; i < event_plan.word_count; i++)
-        words[i] = LOAD(thread->events.now[i]);
+        words[i] = LOAD(thread->words[i]);
     read_live_slots(thread, words);
 }
 
 static void add_useful(struct thread *thread, const uint64_t *words)
 {
-    struct thread_events *events = &thread->events;
+    struct thread_events *events = events_of(thread);
     uint64_t cycles = words[event_plan.slots.items[event_plan.header.cycles].word],
              instructions = words[event_plan.slots.items[event_plan.header.instructions].word];
     if (events->is_useful) {
@@ -133,14 +135,14 @@ static void add_useful(struct thread *thread, const uint64_t *words)
 static ALWAYS_INLINE void read_own(struct thread *thread)
 {
     if (LIKELY(event_plan.header.cycles == MOST_SLOTS)) {
-        read_live_slots(thread, thread->events.now);
+        read_live_slots(thread, thread->words);
         return;
     }
-    STORE(thread->events.is_busy, true);
+    STORE(events_of(thread)->is_busy, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    read_live_slots(thread, thread->events.now);
-    add_useful(thread, thread->events.now);
-    STORE(thread->events.is_busy, false);
+    read_live_slots(thread, thread->words);
+    add_useful(thread, thread->words);
+    STORE(events_of(thread)->is_busy, false);
 }
 
 /* Starting and stopping */
@@ -164,12 +166,12 @@ static uint64_t slots_due(const struct thread_events *events)
 /* `now` must be up to date for the slots that stop. */
 static void make_live(struct thread *thread, uint64_t slots)
 {
-    struct thread_events *events = &thread->events;
+    struct thread_events *events = events_of(thread);
     for (uint64_t left = slots & ~events->live; left; left &= left - 1) {
         const struct plan_slot *slot = &event_plan.slots.items[__builtin_ctzll(left)];
         uint64_t raw[PERF_WORDS];
         for (size_t word = read_slot(thread, slot, raw); word--;)
-            events->offsets[slot->word + word] = events->now[slot->word + word] - raw[word];
+            events->offsets[slot->word + word] = thread->words[slot->word + word] - raw[word];
     }
     STORE(events->live, slots);
 }
@@ -193,7 +195,7 @@ static void open_slot(struct thread *thread, const struct plan_slot *slot)
     bool is_sampled = event_plan.header.flags & PLAN_SAMPLES && process.run.sample_period;
     for (uint64_t i = slot->first_source; i < slot->first_source + slot->source_count; i++) {
         const struct plan_source *source = &event_plan.sources.items[i];
-        struct descriptor *descriptor = &thread->events.descriptors[i];
+        struct descriptor *descriptor = &events_of(thread)->descriptors[i];
         /* The signal for an event of the kernel's could break a system call. */
         bool signals = is_sampled && !source->in_kernel && !overflow_is_clock(source);
         uint64_t rate = signals ? SECOND / process.run.sample_period : 0;
@@ -204,7 +206,7 @@ static void open_slot(struct thread *thread, const struct plan_slot *slot)
         else if (reads_sockets(thread))
             descriptor_open(descriptor, source, (struct perf_target){-1, (int)source->cpu, 0});
     }
-    thread->events.at_overflow[slot - event_plan.slots.items] = 0;
+    events_of(thread)->at_overflow[slot - event_plan.slots.items] = 0;
 }
 
 static void close_all(struct thread_events *events)
@@ -218,9 +220,9 @@ static void close_all(struct thread_events *events)
 static void classify(struct thread *thread)
 {
     enum thread_state state = thread->record->state;
-    thread->events.is_waiting =
+    events_of(thread)->is_waiting =
         !state_is_useful(state) && !state_is_mpi(state) && !state_is_gpu(state);
-    thread->events.is_useful =
+    events_of(thread)->is_useful =
         state == STATE_TEAM_USEFUL || (state == STATE_USEFUL && thread->record->tid == process.pid);
 }
 
@@ -228,19 +230,19 @@ static void classify(struct thread *thread)
 static __attribute__((noinline)) void join(struct thread *thread)
 {
     KEEP_ERRNO;
-    struct thread_events *events = &thread->events;
+    struct thread_events *events = events_of(thread);
     struct segment_thread *record = thread->record;
     events->epoch = process.events_epoch;
     if (!record->words)
         record->words = storage_rows(&thread->storage, SHARE_counters, THREAD_ROWS);
     if (!record->words || thread->is_mpi_setup)
         return;
-    counting_note_state(thread, STATE_ABSENT);
+    state_tell_code_cache(thread, STATE_ABSENT);
     events->totals = counting_totals();
     thread->next_boundary = 0;
     record->last_cpu = (uint32_t)sched_getcpu();
     regions_lock();
-    events->now = words_at(record->words, ROW_NOW);
+    thread->words = words_at(record->words, ROW_NOW);
     PLAN_EACH (slot, event_plan.slots)
         open_slot(thread, slot);
     enable_active_group(events);
@@ -250,43 +252,44 @@ static __attribute__((noinline)) void join(struct thread *thread)
     regions_unlock();
 }
 
-ALWAYS_INLINE void events_read(struct thread *thread)
+ALWAYS_INLINE void words_read(struct thread *thread)
 {
-    if (UNLIKELY(thread->events.epoch != process.events_epoch))
+    if (UNLIKELY(events_of(thread)->epoch != process.events_epoch))
         join(thread);
     if (UNLIKELY(process.simulates_caches))
         counting_request(COUNTER_UPDATE);
-    if (LIKELY(thread->events.now))
+    if (LIKELY(thread->words))
         read_own(thread);
 }
 
 void events_begin_thread(struct thread *thread)
 {
-    EVENTS_REFRESH(thread);
+    WORDS_REFRESH(thread);
 }
 
 void events_end_thread(struct thread *thread)
 {
-    if (!thread->events.now)
+    if (!thread->words)
         return;
-    events_read(thread);
+    words_read(thread);
     events_sample(thread);
     regions_lock();
-    close_all(&thread->events);
+    close_all(events_of(thread));
     ledger_remove_thread(thread);
     regions_unlock();
 }
 
-void events_forget_thread(struct thread *thread)
+void events_forget(void)
 {
-    PLAN_EACH (source, event_plan.sources)
-        descriptor_forget(&thread->events.descriptors[source - event_plan.sources.items]);
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        PLAN_EACH (source, event_plan.sources)
+            descriptor_forget(&events_of(thread)->descriptors[source - event_plan.sources.items]);
 }
 
-void events_note_state(struct thread *thread)
+void words_note_state(struct thread *thread)
 {
-    struct thread_events *events = &thread->events;
-    if (!events->now || events->epoch != process.events_epoch || thread != this_thread)
+    struct thread_events *events = events_of(thread);
+    if (!thread->words || events->epoch != process.events_epoch || thread != this_thread)
         return;
     bool was_waiting = events->is_waiting, was_useful = events->is_useful;
     classify(thread);
@@ -303,12 +306,12 @@ void events_note_state(struct thread *thread)
 /* What runs after the process's end, as libc's last flush does, is in no region's time either. */
 void events_sample(struct thread *thread)
 {
-    if (!thread->events.now || LOAD(process.segment.header->ending) != ENDING_NONE)
+    if (!thread->words || LOAD(process.segment.header->ending) != ENDING_NONE)
         return;
     uint64_t *sampled = words_at(thread->record->words, ROW_SAMPLED);
     events_peek(thread, sampled);
     thread->record->last_cpu = (uint32_t)sched_getcpu();
-    if (event_plan.header.cycles != MOST_SLOTS && !thread->events.is_busy)
+    if (event_plan.header.cycles != MOST_SLOTS && !events_of(thread)->is_busy)
         add_useful(thread, sampled);
 }
 
@@ -317,7 +320,7 @@ void events_publish(void)
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         if (thread == this_thread)
             events_sample(thread);
-        else if (LOAD(thread->events.now))
+        else if (LOAD(thread->words))
             events_peek(thread, words_at(thread->record->words, ROW_SAMPLED));
     }
 }
@@ -329,13 +332,13 @@ bool events_use_plan(const char *text)
         return false;
     regions_lock();
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        close_all(&thread->events);
+        close_all(events_of(thread));
     bool is_sound = take_plan(text);
     process.events_epoch = is_sound ? process.events_epoch + 1 : 0;
     regions_unlock();
     counting_keep_totals();
     if (thread_current())
-        EVENTS_REFRESH(this_thread);
+        WORDS_REFRESH(this_thread);
     return is_sound;
 }
 
@@ -353,11 +356,11 @@ void events_next_group(void)
     regions_lock();
     active_group = (active_group + 1) % event_plan.groups.count;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        if (!thread->events.now || thread->events.epoch != process.events_epoch)
+        if (!thread->words || events_of(thread)->epoch != process.events_epoch)
             continue;
-        read_live_slots(thread, thread->events.now);
-        enable_active_group(&thread->events);
-        make_live(thread, slots_due(&thread->events));
+        read_live_slots(thread, thread->words);
+        enable_active_group(events_of(thread));
+        make_live(thread, slots_due(events_of(thread)));
     }
     regions_unlock();
 }

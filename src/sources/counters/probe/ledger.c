@@ -1,6 +1,7 @@
 #include "sources/counters/probe/ledger.h"
 
 #include "runtime/regions/registry.h"
+#include "sources/counters/probe/events.h"
 
 /* Threads that tell us nothing as they work, such as a BLAS library's. The caller reads theirs. */
 static unsigned free_threads;
@@ -23,7 +24,7 @@ static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread,
 {
     uint32_t set = LOAD(process.region_set);
     struct segment_bank **recent =
-        &thread->events.banks[(hash_word(set) >> 32) % LENGTH(thread->events.banks)];
+        &events_of(thread)->banks[(hash_word(set) >> 32) % LENGTH(events_of(thread)->banks)];
     struct segment_bank *bank = *recent;
     if (UNLIKELY(!bank || bank->set != set) &&
         !(bank = *recent = find_bank(caller, thread, set, words)))
@@ -43,20 +44,20 @@ static __attribute__((noinline)) void credit_others(struct thread *caller)
     regions_lock();
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         uint64_t words[MOST_WORDS];
-        if (thread == caller || !thread->events.now || thread->events.epoch != process.events_epoch)
+        if (thread == caller || !thread->words || events_of(thread)->epoch != process.events_epoch)
             continue;
-        bool is_current = thread->made_by_openmp && thread->events.is_waiting;
+        bool is_current = thread->made_by_openmp && events_of(thread)->is_waiting;
         if (!is_current)
             events_peek(thread, words);
-        credit(caller, thread, is_current ? thread->events.now : words);
+        credit(caller, thread, is_current ? thread->words : words);
     }
     regions_unlock();
 }
 
-ALWAYS_INLINE void ledger_settle(struct thread *caller, bool teams_ran)
+ALWAYS_INLINE void words_settle(struct thread *caller, bool teams_ran)
 {
-    if (LIKELY(caller->events.now))
-        credit(caller, caller, caller->events.now);
+    if (LIKELY(caller->words))
+        credit(caller, caller, caller->words);
     if (UNLIKELY(teams_ran || LOAD(free_threads) || caller->record->tid != process.pid))
         credit_others(caller);
 }
@@ -64,15 +65,15 @@ ALWAYS_INLINE void ledger_settle(struct thread *caller, bool teams_ran)
 void ledger_add_thread(struct thread *thread)
 {
     bool is_free = !thread->made_by_openmp && thread->record->tid != process.pid;
-    free_threads += is_free - thread->events.is_free;
-    thread->events.is_free = is_free;
+    free_threads += is_free - events_of(thread)->is_free;
+    events_of(thread)->is_free = is_free;
 }
 
 void ledger_remove_thread(struct thread *thread)
 {
-    credit(thread, thread, thread->events.now);
-    free_threads -= thread->events.is_free;
-    thread->events.is_free = false;
+    credit(thread, thread, thread->words);
+    free_threads -= events_of(thread)->is_free;
+    events_of(thread)->is_free = false;
 }
 
 void ledger_forget(void)

@@ -1,12 +1,8 @@
-/* Credits each thread's events to the set of regions that covered the process meanwhile. Not for
- * signal handlers. Keeps errno. */
+/* words_settle credits each thread's events to the set of regions that covered the process
+ * meanwhile. Not for signal handlers. Keeps errno. */
 #pragma once
 
 #include "runtime/thread.h"
-
-/* Just before that set changes. The caller's words are up to date. `teams_ran` says that OpenMP's
- * workers may have worked since the last call. */
-void ledger_settle(struct thread *caller, bool teams_ran);
 
 /* With the lock held, as a thread starts and stops reading events. */
 void ledger_add_thread(struct thread *thread);

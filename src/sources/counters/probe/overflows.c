@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 
-#include "runtime/signals.h"
+#include "runtime/call_path.h"
+#include "runtime/sampler.h"
+#include "sources/counters/probe/thread_events.h"
 #include "sources/counters/records.h"
 
 /* Any signal can have that code, and the program may ask for ours for a descriptor of its own. One
@@ -14,16 +16,16 @@ bool overflow_sent(const siginfo_t *info)
         !(event_plan.header.flags & PLAN_SAMPLES))
         return false;
     for (uint64_t i = 0; this_thread && i < event_plan.sources.count; i++)
-        if (this_thread->events.descriptors[i].is_open &&
-            this_thread->events.descriptors[i].number == info->si_fd)
+        if (events_of(this_thread)->descriptors[i].is_open &&
+            events_of(this_thread)->descriptors[i].number == info->si_fd)
             return true;
     return fcntl(info->si_fd, F_GETFD) < 0;
 }
 
-void overflows_use_signal(const struct thread *thread, int signal)
+void overflows_use_signal(struct thread *thread, int signal)
 {
     for (uint64_t i = 0; i < event_plan.sources.count; i++)
-        descriptor_use_signal(&thread->events.descriptors[i], signal);
+        descriptor_use_signal(&events_of(thread)->descriptors[i], signal);
 }
 
 static struct segment_overflow *record_of(struct thread *thread, struct segment_tally *tally,
@@ -35,7 +37,7 @@ static struct segment_overflow *record_of(struct thread *thread, struct segment_
             return record;
         offset = record->next;
     }
-    struct block **block = &thread->sampler.overflows;
+    struct block **block = &events_of(thread)->overflows;
     struct segment_overflow *record =
         segment_reserve(&process.segment, SHARE_counters, block, BLOCK_OVERFLOWS, sizeof *record,
                         thread->storage.owner);
@@ -52,8 +54,8 @@ static void charge(struct thread *thread, uint64_t slot, const ucontext_t *conte
 {
     struct sampler *sampler = &thread->sampler;
     uint64_t source = event_plan.slots.items[slot].first_source;
-    uint64_t words[PERF_WORDS], *before = &thread->events.at_overflow[slot];
-    if (!descriptor_read(&thread->events.descriptors[source], true, words))
+    uint64_t words[PERF_WORDS], *before = &events_of(thread)->at_overflow[slot];
+    if (!descriptor_read(&events_of(thread)->descriptors[source], true, words))
         return;
     call_path_capture(&sampler->path, thread, context);
     struct segment_tally *tally = call_tree_tally(&sampler->tree, thread->record, &sampler->path);
@@ -68,7 +70,7 @@ void overflow_take_sample(struct thread *thread, const siginfo_t *info, const uc
     for (uint64_t slot = 0; slot < event_plan.slots.count; slot++) {
         const struct plan_slot *planned = &event_plan.slots.items[slot];
         if (planned->kind == SLOT_THREAD &&
-            thread->events.descriptors[planned->first_source].number == info->si_fd)
+            events_of(thread)->descriptors[planned->first_source].number == info->si_fd)
             charge(thread, slot, context);
     }
 }

@@ -7,7 +7,7 @@
 #include "runtime/thread.h"
 
 bool overflow_sent(const siginfo_t *info);
-void overflows_use_signal(const struct thread *thread, int signal);
+void overflows_use_signal(struct thread *thread, int signal);
 
 /* May change errno. */
 void overflow_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context);

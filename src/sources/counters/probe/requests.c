@@ -2,13 +2,14 @@
 
 #include "base/spawn.h"
 #include "runtime/counting.h"
+#include "sources/counters/probe/events.h"
 
 void events_ask_for(const char *const *words)
 {
     static char text[LONGEST_PLAN + 1];
     KEEP_ERRNO;
     KEEP_COUNTING;
-    const char *arguments[8] = {process_eaves_command(), PLAN_VERB};
+    const char *arguments[8] = {process.eaves_command, PLAN_VERB};
     for (size_t i = 0; words[i] && i + 3 < LENGTH(arguments); i++)
         arguments[i + 2] = words[i];
     if (!process.active || (process.events_epoch && !(event_plan.header.flags & PLAN_MAY_CHANGE)))

@@ -4,10 +4,13 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/call_path.h"
 #include "runtime/state.h"
+#include "runtime/thread_life.h"
 #include "runtime/trail.h"
 #include "segment/totals.h"
 
+bool gpus_are_ignored;
 THREAD_LOCAL unsigned gpu_own_work;
 static THREAD_LOCAL unsigned depth;
 
@@ -25,19 +28,21 @@ struct known_paths {
 
 static struct segment_frame *frame_of(struct thread *thread, struct caller from)
 {
-    if (!thread->gpu.known && !(thread->gpu.known = pages_new(sizeof *thread->gpu.known)))
+    if (!gpu_of(thread)->known &&
+        !(gpu_of(thread)->known = pages_new(sizeof *gpu_of(thread)->known)))
         return NULL;
-    struct known_path *set = thread->gpu.known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)],
+    struct known_path *set =
+                          gpu_of(thread)->known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)],
                       *known = set;
     for (; known < set + PATH_WAYS && known->frame && known->trail.top; known++)
         if (!thread->works_for && trail_holds(&known->trail, from, thread->stack))
             return known->frame;
     if (known == set + PATH_WAYS)
-        known = &set[thread->gpu.known->replaced++ % PATH_WAYS];
+        known = &set[gpu_of(thread)->known->replaced++ % PATH_WAYS];
     struct call_path path;
-    thread->gpu.tree.share = SHARE_gpu;
+    gpu_of(thread)->tree.share = SHARE_gpu;
     call_path_of_gpu_call(&path, thread, from, &known->trail);
-    return known->frame = call_tree_frame(&thread->gpu.tree, thread->record, &path);
+    return known->frame = call_tree_frame(&gpu_of(thread)->tree, thread->record, &path);
 }
 
 static struct segment_gpu_call *record_at(struct thread *thread, struct segment_frame *frame,
@@ -56,7 +61,7 @@ static struct segment_gpu_call *record_at(struct thread *thread, struct segment_
         frame->tallies = offset;
         return call;
     }
-    call = segment_reserve(&process.segment, SHARE_gpu, &thread->gpu.calls, BLOCK_GPU_CALLS,
+    call = segment_reserve(&process.segment, SHARE_gpu, &gpu_of(thread)->calls, BLOCK_GPU_CALLS,
                            sizeof *call, segment_offset(&process.segment, thread->record));
     if (!call)
         return NULL;
@@ -64,7 +69,7 @@ static struct segment_gpu_call *record_at(struct thread *thread, struct segment_
                                       .key = (uintptr_t)name};
     strncpy(call->name, name, sizeof call->name - 1);
     frame->tallies = segment_offset(&process.segment, call);
-    block_commit(thread->gpu.calls);
+    block_commit(gpu_of(thread)->calls);
     return call;
 }
 
@@ -72,19 +77,18 @@ static struct segment_gpu_call *record_at(struct thread *thread, struct segment_
 void gpu_enter(const char *name, struct caller from)
 {
     KEEP_ERRNO;
-    struct thread *thread =
-        depth++ || gpu_own_work || process.ignores_gpus ? NULL : thread_current();
+    struct thread *thread = depth++ || gpu_own_work || gpus_are_ignored ? NULL : thread_current();
     if (!thread || !state_is_useful(thread->record->state))
         return;
     struct segment_thread *record = thread->record;
     struct segment_frame *frame = frame_of(thread, from);
-    if (!frame || !(thread->gpu.call = record_at(thread, frame, name)))
+    if (!frame || !(gpu_of(thread)->call = record_at(thread, frame, name)))
         return;
-    thread->gpu.call->calls++;
+    gpu_of(thread)->call->calls++;
     record->totals.calls[SITE_GPU]++;
-    record->site = segment_offset(&process.segment, thread->gpu.call);
-    thread->gpu.previous = state_switch(thread, record->in_team ? STATE_TEAM_GPU : STATE_GPU);
-    thread->gpu.began = thread->since;
+    record->site = segment_offset(&process.segment, gpu_of(thread)->call);
+    gpu_of(thread)->previous = state_switch(thread, record->in_team ? STATE_TEAM_GPU : STATE_GPU);
+    gpu_of(thread)->began = thread->since;
 }
 
 /* A back end may have attached in the middle of a call. */
@@ -92,17 +96,17 @@ void gpu_leave(void)
 {
     KEEP_ERRNO;
     struct thread *thread = this_thread;
-    if (!depth || --depth || !thread || !thread->gpu.call)
+    if (!depth || --depth || !thread || !gpu_of(thread)->call)
         return;
-    state_switch(thread, thread->gpu.previous);
-    thread->gpu.call->ticks += thread->since - thread->gpu.began;
-    thread->gpu.call = NULL;
+    state_switch(thread, gpu_of(thread)->previous);
+    gpu_of(thread)->call->ticks += thread->since - gpu_of(thread)->began;
+    gpu_of(thread)->call = NULL;
 }
 
 uint32_t gpu_present_call(void)
 {
-    return this_thread && this_thread->gpu.call
-               ? segment_offset(&process.segment, this_thread->gpu.call)
+    return this_thread && gpu_of(this_thread)->call
+               ? segment_offset(&process.segment, gpu_of(this_thread)->call)
                : 0;
 }
 

@@ -3,9 +3,7 @@
  */
 #pragma once
 
-#include "runtime/call_tree.h"
-#include "runtime/guest.h"
-#include "runtime/unwind.h"
+#include "runtime/thread.h"
 #include "sources/gpu/records.h"
 
 struct thread_gpu {
@@ -17,6 +15,14 @@ struct thread_gpu {
     struct known_paths *known;
     struct pushed *ranges; /* NVTX's */
 };
+
+static ALWAYS_INLINE struct thread_gpu *gpu_of(const struct thread *thread)
+{
+    return probe_data(thread, PROBE_gpu);
+}
+
+/* The user asked that no GPU be measured. Set as the process starts. */
+extern bool gpus_are_ignored __attribute__((visibility("hidden")));
 
 /* The name must last as long as the process. Frames of GPU libraries above `from` are left out. */
 void gpu_enter(const char *name, struct caller from);

@@ -5,6 +5,8 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/process_life.h"
+#include "sources/gpu/probe/calls.h"
 #include "sources/gpu/probe/history.h"
 #include "sources/gpu/probe/records.h"
 #include "sources/gpu/probe/sharing.h"
@@ -56,13 +58,13 @@ bool gpu_is_started(void)
 bool gpu_start(void)
 {
     process_start();
-    if (LOAD(core.life) || !process_is_measured() || process.ignores_gpus)
+    if (LOAD(core.life) || !process_is_measured() || gpus_are_ignored)
         return gpu_is_started();
     gpu_lock();
     if (!core.life && gpu_records_start() && history_start() &&
         (samples.ring = pages_new(SAMPLE_ROOM * sizeof *samples.ring))) {
         STORE(core.life, process.life);
-        STORE(process.has_gpus, true);
+        STORE(process.regions_are_watched, true);
     }
     gpu_unlock();
     return gpu_is_started();
@@ -202,10 +204,10 @@ void gpu_judge_samples(bool is_final)
 
 void gpu_note_sample(struct segment_tally *tally, int64_t cpu)
 {
-    if (!LOAD(process.has_gpus))
+    if (!gpu_is_started())
         tally->gpu_idle += cpu;
     /* The margin is for threads that get here at once. */
-    if (!LOAD(process.has_gpus) || LOAD(samples.added) - LOAD(samples.judged) > SAMPLE_ROOM / 2)
+    if (!gpu_is_started() || LOAD(samples.added) - LOAD(samples.judged) > SAMPLE_ROOM / 2)
         return;
     struct waiting_sample *sample = &samples.ring[FETCH_ADD(samples.added, 1) % SAMPLE_ROOM];
     sample->time = clock_now();

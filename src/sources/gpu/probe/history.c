@@ -21,6 +21,8 @@ bool history_start(void)
 
 void history_note(uint32_t set)
 {
+    if (!ring)
+        return;
     ring[count % ROOM] = (struct change){clock_now(), set};
     STORE(count, count + 1);
 }

@@ -7,7 +7,7 @@
 
 bool history_start(void);
 
-/* From whoever changes the process's set, after the start. */
+/* From whoever changes the process's set. Does nothing before the start. */
 void history_note(uint32_t set);
 
 /* The set at that time, and when it next changed. For a time that has been forgotten, a loss is

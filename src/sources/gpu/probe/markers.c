@@ -4,6 +4,7 @@
 
 #include "eaves.h"
 #include "runtime/regions/registry.h"
+#include "runtime/thread_life.h"
 #include "segment/gpu_variables.h"
 #include "sources/gpu/probe/cuda_counters.h"
 #include "sources/gpu/probe/hip.h"

@@ -4,7 +4,10 @@
 #include <wchar.h>
 
 #include "eaves.h"
+#include "runtime/process_life.h"
 #include "runtime/regions/visits.h"
+#include "runtime/thread_life.h"
+#include "sources/gpu/probe/calls.h"
 
 #define DEEPEST_RANGE 64
 #define CALLBACK_TABLE 1
@@ -27,9 +30,9 @@ struct pushed {
 
 static struct pushed *stack_of(struct thread *thread)
 {
-    if (!thread->gpu.ranges)
-        thread->gpu.ranges = pages_new(DEEPEST_RANGE * sizeof(struct pushed));
-    return thread->gpu.ranges;
+    if (!gpu_of(thread)->ranges)
+        gpu_of(thread)->ranges = pages_new(DEEPEST_RANGE * sizeof(struct pushed));
+    return gpu_of(thread)->ranges;
 }
 static THREAD_LOCAL int depth;
 

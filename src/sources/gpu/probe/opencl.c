@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/objects.h"
+#include "runtime/process_life.h"
 #include "sources/gpu/probe/calls.h"
 #include "sources/gpu/probe/pending.h"
 #include "sources/gpu/probe/polling.h"
@@ -272,7 +273,7 @@ EXPORT int clInitLayer(uint32_t count, word_function *const *below, uint32_t *ow
     static int is_taken;
     struct object loader;
     process_start();
-    if (!process.active || process.ignores_gpus || count <= SLOT_clGetEventProfilingInfo ||
+    if (!process.active || gpus_are_ignored || count <= SLOT_clGetEventProfilingInfo ||
         !COMPARE_EXCHANGE(is_taken, 0, 1))
         return CL_INVALID_VALUE;
     *own_count = MIN(count, MOST_SLOTS_OF_LOADER);

@@ -3,7 +3,9 @@
 
 #include "runtime/counting.h"
 #include "runtime/objects.h"
+#include "runtime/process_life.h"
 #include "runtime/state.h"
+#include "runtime/thread_life.h"
 #include "sources/mpi/probe/bytes.h"
 #include "sources/mpi/probe/library.h"
 
@@ -104,12 +106,12 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
                                   const struct mpi_entry *entry, const struct mpi_frame *frame)
 {
     const struct mpi_call *call = &calls[entry->call];
-    struct segment_thread *record = thread->record;
     if (UNLIKELY(call->duty))
         before_special_call(thread, call->duty);
     struct segment_site *site =
-        site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
+        site_find(&thread->sites, thread->record, plain_return_address(frame->return_address) - 1,
                   (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
+    struct segment_thread *record = thread->record;
     site->calls++;
     record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
@@ -117,14 +119,14 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         (struct caller){frame->return_address, (word)frame->on_stack, frame->fp, frame->anchor};
     enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);
     uint64_t began = thread->since;
-    bool is_timed = UNLIKELY(thread->timers.path);
+    bool is_timed = UNLIKELY(thread->record->path);
     if (is_timed)
-        timer_start_mpi(thread, call->name);
+        PROBES_RUN(begin_mpi_call, thread, call->name);
 
     word result = pass_on(target, frame);
 
     if (call->arguments && LIKELY(mpi_library.is_known))
-        site->bytes += mpi_bytes(&thread->type_sizes, call, entry, frame, result);
+        site->bytes += mpi_bytes(probe_data(thread, PROBE_mpi), call, entry, frame, result);
     else if (call->arguments || call->bytes_unknown)
         site->bytes_unknown = true;
     if (UNLIKELY(call->duty) && is_setup(call->duty))
@@ -132,7 +134,7 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     state_switch(thread, previous);
     site->ticks += thread->since - began;
     if (is_timed)
-        timer_stop_mpi(thread, call->name);
+        PROBES_RUN(end_mpi_call, thread, call->name);
     thread->mpi_caller.sp = 0;
     if (UNLIKELY(call->duty) && process.active)
         after_special_call(thread, call->duty);

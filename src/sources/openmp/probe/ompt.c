@@ -1,14 +1,15 @@
-#include "sources/openmp/probe/ompt.h"
-
+/* The tool that OpenMP runtimes with OMPT (LLVM's, Intel's, Cray's) find by ompt_start_tool. */
 #include <stdlib.h>
 
 #include <omp-tools.h>
 
+#include "runtime/call_path.h"
 #include "runtime/objects.h"
+#include "runtime/process_life.h"
 #include "runtime/team.h"
+#include "runtime/thread_life.h"
 #include "segment/totals.h"
-#include "sources/openmp/probe/runtimes.h"
-#include "sources/openmp/probe/target.h"
+#include "sources/openmp/probe/hints.h"
 
 /* A task's ompt_data_t: the address that created it, above these flags and the state in which it
  * resumes. */
@@ -17,13 +18,6 @@ _Static_assert(STATE_COUNT <= STATE_MASK + 1, "a state fits below the flags");
 
 /* OpenMP 5.1 tells of `taskwait depend` as a task. Older headers lack these two names. */
 enum { TASK_FOR_DEPENDENCES = 0x10, DEPENDENCES_MET = 8 };
-
-static bool active;
-
-bool ompt_is_active(void)
-{
-    return LOAD(active);
-}
 
 /* The program's frame that called into the runtime. The runtime's own answer, codeptr_ra, may name
  * one of our wrappers, and comes without a stack pointer. */
@@ -43,10 +37,11 @@ static struct caller program_frame(const struct thread *thread, struct caller ca
 /* The same call at the same depth of the stack has the same frame. */
 static struct caller region_caller(struct thread *thread, const void *code, struct caller callback)
 {
-    if (thread->region_body)
-        return thread->region_caller;
+    if (hints_of(thread)->region_body)
+        return hints_of(thread)->region_caller;
     struct known_caller *known =
-        &thread->known_callers[(hash_word((uintptr_t)code) >> 32) % LENGTH(thread->known_callers)];
+        &hints_of(thread)->known_callers[(hash_word((uintptr_t)code) >> 32) %
+                                         LENGTH(hints_of(thread)->known_callers)];
     if (UNLIKELY(!code || known->code != code || known->callback_sp != callback.sp))
         *known = (struct known_caller){code, callback.sp, program_frame(thread, callback)};
     return known->caller;
@@ -71,8 +66,8 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
         is_runtimes_own_team(thread, code))
         return;
     struct caller caller = region_caller(thread, code, CALLER());
-    struct team *team = team_begin(thread, thread->region_body, caller);
-    thread->region_body = 0;
+    struct team *team = team_begin(thread, hints_of(thread)->region_body, caller);
+    hints_of(thread)->region_body = 0;
     if (team && team->runtime)
         team->runtime = NULL;
     parallel->ptr = team;
@@ -141,7 +136,7 @@ static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_
     }
     if (!thread || !(flags & ompt_task_explicit))
         return;
-    uintptr_t creator = thread->task_creator;
+    uintptr_t creator = hints_of(thread)->task_creator;
     if (!creator)
         creator = program_frame(thread, CALLER()).return_address - 1;
     task->value = creator << ADDRESS_SHIFT | IS_NEW | STATE_TEAM_USEFUL |
@@ -162,14 +157,14 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
         site->calls++;
         thread->record->totals.calls[SITE_TASK]++;
         next->value &= ~(uint64_t)IS_NEW;
-        thread->task_creator = 0;
+        hints_of(thread)->task_creator = 0;
     }
     enum thread_state resumed = next->value & STATE_MASK;
     enum thread_state left = task_switch(thread, site, resumed ? resumed : STATE_TEAM_USEFUL);
     if (prior->value & IS_UNTIED && left == STATE_OMP_SCHEDULING)
         left = STATE_TEAM_USEFUL; /* see __kmpc_omp_task */
     prior->value = (prior->value & ~(uint64_t)STATE_MASK) | left;
-    thread->ompt_task = creator ? next : NULL;
+    hints_of(thread)->ompt_task = creator ? next : NULL;
 }
 
 static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *data)
@@ -191,12 +186,12 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *d
     for (size_t i = 0; i < LENGTH(callbacks); i++)
         if (!set || set(callbacks[i].event, callbacks[i].callback) <= ompt_set_impossible)
             return 0;
-    target_register(set);
+    PROBES_RUN(use_ompt, (void *)set);
     struct object runtime;
     void *handle = object_find((uintptr_t)look_up, &runtime) ? object_handle(runtime.map) : NULL;
     if (handle)
-        openmp_note_clock((uintptr_t)symbol_in(handle, "omp_get_wtime"));
-    STORE(active, true);
+        call_path_note_clock((uintptr_t)symbol_in(handle, "omp_get_wtime"));
+    STORE(process.has_ompt, true);
     process_tell_client(CLIENT_OPENMP_STARTED);
     return 1;
 }
@@ -204,7 +199,7 @@ static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *d
 static void finalize(ompt_data_t *data)
 {
     (void)data;
-    target_finish();
+    PROBES_RUN(use_ompt, NULL);
 }
 
 /* A runtime takes one tool. If the user brought one, it comes first. */

@@ -4,11 +4,11 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/call_path.h"
 #include "runtime/dynamic.h"
 #include "runtime/modules.h"
-#include "runtime/process.h"
+#include "runtime/process_life.h"
 #include "runtime/unwind.h"
-#include "sources/openmp/probe/ompt.h"
 
 #define MOST_RUNTIMES 255
 #define CACHE_BITS 9
@@ -19,7 +19,6 @@ THREAD_LOCAL struct openmp_runtime *openmp_current_runtime;
 static bool loaded_with_program;
 static struct openmp_runtime runtimes[MOST_RUNTIMES];
 static unsigned runtimes_used;
-static uintptr_t clocks[8];
 
 /* One word each, so that they need no lock: an address, some bits of the generation, and 1 + the
  * number of the runtime. */
@@ -32,23 +31,6 @@ void openmp_runtimes_start(void)
 {
     loaded_with_program =
         symbol_in(RTLD_NEXT, "omp_get_num_threads") && symbol_in(RTLD_NEXT, "GOMP_barrier");
-}
-
-void openmp_note_clock(uintptr_t function)
-{
-    for (size_t i = 0; function && i < LENGTH(clocks); i++)
-        if (COMPARE_EXCHANGE(clocks[i], 0, function) || LOAD(clocks[i]) == function)
-            return;
-}
-
-bool openmp_is_clock(const struct code *code)
-{
-    for (size_t i = 0; i < LENGTH(clocks) && LOAD(clocks[i]); i++) {
-        struct code clock = unwind_look_up(clocks[i]).code;
-        if (clock.module == code->module && clock.address == code->address - code->into_function)
-            return true;
-    }
-    return false;
 }
 
 static const struct link_map *map_of(const void *symbol)
@@ -64,7 +46,7 @@ static bool starts_ompt(void *scope, const struct link_map *map)
     if (!start || map_of(symbol_in(scope, "__kmpc_fork_call")) != map)
         return false;
     start();
-    return ompt_is_active();
+    return LOAD(process.has_ompt);
 }
 
 static struct openmp_runtime *known_runtime(const struct link_map *map)
@@ -93,7 +75,7 @@ static struct openmp_runtime *runtime_in(void *scope)
     runtime->thread_number = (int (*)(void))symbol_in(scope, "omp_get_thread_num");
     runtime->team_size = (int (*)(void))symbol_in(scope, "omp_get_num_threads");
     runtime->reports_by_ompt = starts_ompt(scope, map);
-    openmp_note_clock((uintptr_t)symbol_in(scope, "omp_get_wtime"));
+    call_path_note_clock((uintptr_t)symbol_in(scope, "omp_get_wtime"));
     STORE(runtime->map, map);
     return runtime;
 }

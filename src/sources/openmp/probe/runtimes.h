@@ -45,9 +45,3 @@ static inline struct openmp_runtime *openmp_runtime_with(enum openmp_entry entry
     struct openmp_runtime *runtime = openmp_runtime_for(caller);
     return LIKELY(runtime->functions[entry]) ? runtime : openmp_llvm_runtime();
 }
-
-/* Tells samples where a runtime's omp_get_wtime is. */
-void openmp_note_clock(uintptr_t function);
-
-/* Async-signal-safe. */
-bool openmp_is_clock(const struct code *code);

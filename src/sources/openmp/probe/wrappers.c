@@ -2,6 +2,8 @@
  * take, which is harmless, so that one definition serves a whole group. */
 #include "runtime/arch/stubs.h"
 #include "runtime/team.h"
+#include "runtime/thread_life.h"
+#include "sources/openmp/probe/hints.h"
 #include "sources/openmp/probe/runtimes.h"
 
 #define SIX_WORDS word a, word b, word c, word d, word e, word f
@@ -46,8 +48,8 @@ static ALWAYS_INLINE struct team *open_region(struct openmp_runtime *runtime, wo
 {
     struct thread *thread = thread_current();
     if (thread && runtime->reports_by_ompt) {
-        thread->region_body = body;
-        thread->region_caller = caller;
+        hints_of(thread)->region_body = body;
+        hints_of(thread)->region_caller = caller;
         return NULL;
     }
     struct team *team = thread ? team_begin(thread, body, caller) : NULL;
@@ -176,11 +178,11 @@ static ALWAYS_INLINE word thunk_for(word body)
         struct thread *thread = thread_in_team();                        \
         if (!thread)                                                     \
             return real(a, b, AFTER_TWO);                                \
-        thread->task_creator = a;                                        \
+        hints_of(thread)->task_creator = a;                              \
         enum thread_state previous = team_switch(thread, state);         \
         real(runtime->reports_by_ompt ? a : thunk_for(a), b, AFTER_TWO); \
         team_switch(thread, previous);                                   \
-        thread->task_creator = 0;                                        \
+        hints_of(thread)->task_creator = 0;                              \
         return 0;                                                        \
     }
 #define WRAP_TASK_LOOP(name) WRAP_TASKS(name, STATE_OMP_WAIT)
@@ -197,12 +199,12 @@ EXPORT word __kmpc_omp_task(SIX_WORDS)
     struct thread *thread = thread_in_team();
     if (!thread || thread->record->state != STATE_TEAM_USEFUL)
         return real(a, b, c, d, e, f);
-    const void *creating_task = thread->ompt_task;
-    thread->task_creator = caller - 1;
+    const void *creating_task = hints_of(thread)->ompt_task;
+    hints_of(thread)->task_creator = caller - 1;
     team_switch(thread, STATE_OMP_SCHEDULING);
     word result = real(a, b, c, d, e, f);
-    if (thread->ompt_task == creating_task)
+    if (hints_of(thread)->ompt_task == creating_task)
         team_switch(thread, STATE_TEAM_USEFUL);
-    thread->task_creator = 0;
+    hints_of(thread)->task_creator = 0;
     return result;
 }

@@ -2,7 +2,8 @@
 #include <dlfcn.h>
 
 #include "runtime/modules.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
+#include "sources/timers/probe/timers.h"
 
 typedef void hook(void *function, void *caller);
 static hook *other_enter, *other_exit;
@@ -32,7 +33,7 @@ static __attribute__((noinline)) struct thread *begin_hooking(void)
 EXPORT void __cyg_profile_func_enter(void *function, void *caller)
 {
     struct thread *thread = this_thread;
-    if (UNLIKELY(!thread || !thread->timers.path))
+    if (UNLIKELY(!thread || !timers_of(thread)->path))
         thread = begin_hooking();
     if (LIKELY(thread))
         timer_enter_function(

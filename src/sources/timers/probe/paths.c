@@ -7,6 +7,8 @@
 #include "sources/timers/probe/reports.h"
 
 #define LONGEST_PATH 100
+#define CONTEXT_TIMER CONTEXT_OF(BLOCK_PATHS, 0)
+#define CONTEXT_GENERATED_CODE CONTEXT_OF(BLOCK_PATHS, 1)
 
 static uint32_t offset_of(const void *record)
 {
@@ -93,7 +95,7 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
 
 struct segment_path *path_after(struct thread *thread, enum timer_kind kind, uintptr_t key)
 {
-    const struct segment_path *path = thread->timers.path;
+    const struct segment_path *path = thread->record->path ? path_at(thread->record->path) : NULL;
     unsigned longest = longest_path(thread);
     struct segment_path *timer =
         kind == TIMER_FUNCTION ? function_timer(thread, key) : named_timer(thread, kind, key);

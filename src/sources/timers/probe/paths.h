@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/thread.h"
+#include "sources/timers/records.h"
 
 enum { ROW_EXCLUSIVE, ROW_INCLUSIVE, PATH_ROWS };
 

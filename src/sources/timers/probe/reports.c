@@ -1,12 +1,13 @@
 #include "sources/timers/probe/reports.h"
 
 #include "runtime/regions/registry.h"
+#include "sources/timers/records.h"
 
 static void add_number(struct thread *thread, const struct eaves_region *name, uint32_t path,
                        double number)
 {
     struct storage *storage = &thread->storage;
-    uint32_t context = path ? path : CONTEXT_STATISTIC;
+    uint32_t context = path ? path : CONTEXT_OF(BLOCK_STATISTICS, 0);
     struct segment_statistic *sums = table_get(&storage->records, (uintptr_t)name, context);
     if (!sums)
         sums = storage_add(storage, SHARE_timers, BLOCK_STATISTICS,
@@ -38,11 +39,11 @@ void report_note(struct thread *thread, const char *key, const char *value)
     struct storage *storage = &thread->storage;
     const struct eaves_region *name = region_named(key, &ignored);
     struct segment_note *note =
-        name ? table_get(&storage->records, (uintptr_t)name, CONTEXT_NOTE) : NULL;
+        name ? table_get(&storage->records, (uintptr_t)name, CONTEXT_OF(BLOCK_NOTES, 0)) : NULL;
     if (name && !note)
         note = storage_add(storage, SHARE_timers, BLOCK_NOTES,
                            &(struct segment_note){.key = storage_text(storage, SHARE_timers, key)},
-                           sizeof *note, (uintptr_t)name, CONTEXT_NOTE);
+                           sizeof *note, (uintptr_t)name, CONTEXT_OF(BLOCK_NOTES, 0));
     if (!note)
         return;
     /* A value that is set in a loop must not fill the segment. */

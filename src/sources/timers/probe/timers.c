@@ -22,7 +22,7 @@ static ALWAYS_INLINE void run_exclusive(const struct thread *thread, struct segm
                                         uint64_t now, int sign)
 {
     path->exclusive += sign > 0 ? now : -now;
-    words_add(path->words, ROW_EXCLUSIVE, thread->events.now, sign);
+    words_add(path->words, ROW_EXCLUSIVE, thread->words, sign);
 }
 
 /* Only the outermost of a recursion's visits counts. */
@@ -32,14 +32,14 @@ static ALWAYS_INLINE void run_inclusive(const struct thread *thread, struct segm
     if (sign < 0 ? path->active++ : --path->active)
         return;
     path->inclusive += sign > 0 ? now : -now;
-    words_add(path->words, ROW_INCLUSIVE, thread->events.now, sign);
+    words_add(path->words, ROW_INCLUSIVE, thread->words, sign);
 }
 
 static ALWAYS_INLINE void move_to(struct thread *thread, struct segment_path *path, uint64_t now)
 {
-    run_exclusive(thread, thread->timers.path, now, 1);
+    run_exclusive(thread, timers_of(thread)->path, now, 1);
     run_exclusive(thread, path, now, -1);
-    thread->timers.path = path;
+    timers_of(thread)->path = path;
     thread->record->path = segment_offset(&process.segment, path);
     thread->record->path_since = now;
 }
@@ -67,7 +67,7 @@ static __attribute__((noinline)) bool grow_stack(struct timers *timers)
 static __attribute__((noinline)) struct segment_path *find_step(struct thread *thread,
                                                                 enum timer_kind kind, uintptr_t key)
 {
-    struct timers *timers = &thread->timers;
+    struct timers *timers = timers_of(thread);
     if (timers->generation != LOAD(process.generation))
         table_clear(&timers->steps);
     timers->generation = LOAD(process.generation);
@@ -81,7 +81,7 @@ static __attribute__((noinline)) struct segment_path *find_step(struct thread *t
 static ALWAYS_INLINE bool push(struct thread *thread, enum timer_kind kind, struct open_timer timer,
                                uint64_t now, unsigned calls)
 {
-    struct timers *timers = &thread->timers;
+    struct timers *timers = timers_of(thread);
     timer.path = table_get(&timers->steps, timer.key, thread->record->path);
     if (UNLIKELY(!timer.path || timers->generation != LOAD(process.generation)))
         timer.path = find_step(thread, kind, timer.key);
@@ -99,7 +99,7 @@ static ALWAYS_INLINE bool push(struct thread *thread, enum timer_kind kind, stru
 /* Never the outermost. */
 static ALWAYS_INLINE void pop(struct thread *thread, uint64_t now)
 {
-    struct timers *timers = &thread->timers;
+    struct timers *timers = timers_of(thread);
     struct segment_path *path = timers->path;
     run_inclusive(thread, path, now, 1);
     run_inclusive(thread, path_at(path->timer), now, 1);
@@ -116,7 +116,7 @@ static enum timer_kind kind_of(const struct open_timer *timer)
 static __attribute__((noinline)) bool stop_out_of_turn(struct thread *thread, uintptr_t key,
                                                        uint64_t now)
 {
-    struct timers *timers = &thread->timers;
+    struct timers *timers = timers_of(thread);
     uint32_t top = timers->depth, level = top;
     while (level > 1 && timers->stack[level - 1].key != key)
         level--;
@@ -137,7 +137,7 @@ static __attribute__((noinline)) bool stop_out_of_turn(struct thread *thread, ui
 
 static ALWAYS_INLINE bool stop(struct thread *thread, uintptr_t key, uint64_t now)
 {
-    if (UNLIKELY(thread->timers.stack[thread->timers.depth - 1].key != key))
+    if (UNLIKELY(timers_of(thread)->stack[timers_of(thread)->depth - 1].key != key))
         return stop_out_of_turn(thread, key, now);
     pop(thread, now);
     return true;
@@ -145,11 +145,11 @@ static ALWAYS_INLINE bool stop(struct thread *thread, uintptr_t key, uint64_t no
 
 static __attribute__((noinline)) bool start_root(struct thread *thread)
 {
-    struct timers *timers = &thread->timers;
+    struct timers *timers = timers_of(thread);
     struct segment_path *root = path_after(thread, TIMER_NAMED, 0);
     if (!root || (!timers->stack && !grow_stack(timers)))
         return false;
-    EVENTS_REFRESH(thread);
+    WORDS_REFRESH(thread);
     uint64_t now = process_ticks();
     timers->stack[timers->depth++] = (struct open_timer){.path = root};
     root->calls++;
@@ -164,20 +164,20 @@ static __attribute__((noinline)) bool start_root(struct thread *thread)
 static ALWAYS_INLINE void release(struct thread *thread)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    thread->timers.is_busy = false;
+    timers_of(thread)->is_busy = false;
 }
 
 static ALWAYS_INLINE bool claim(struct thread *thread)
 {
-    if (UNLIKELY(thread->timers.is_busy))
+    if (UNLIKELY(timers_of(thread)->is_busy))
         return false;
-    thread->timers.is_busy = true;
+    timers_of(thread)->is_busy = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    if (UNLIKELY(!thread->timers.path) && !start_root(thread)) {
+    if (UNLIKELY(!timers_of(thread)->path) && !start_root(thread)) {
         release(thread);
         return false;
     }
-    EVENTS_REFRESH(thread);
+    WORDS_REFRESH(thread);
     return true;
 }
 
@@ -191,18 +191,18 @@ void timers_pause(struct thread *thread)
 {
     if (!claim(thread))
         return;
-    move_to(thread, thread->timers.path, process_ticks());
+    move_to(thread, timers_of(thread)->path, process_ticks());
     release(thread);
 }
 
 static void run_all(struct thread *thread, uint64_t now, int sign)
 {
-    for (uint32_t level = 0; level < thread->timers.depth; level++) {
-        struct segment_path *path = thread->timers.stack[level].path;
+    for (uint32_t level = 0; level < timers_of(thread)->depth; level++) {
+        struct segment_path *path = timers_of(thread)->stack[level].path;
         run_inclusive(thread, path, now, sign);
         run_inclusive(thread, path_at(path->timer), now, sign);
     }
-    run_exclusive(thread, thread->timers.path, now, sign);
+    run_exclusive(thread, timers_of(thread)->path, now, sign);
 }
 
 void timers_resume(struct thread *thread)
@@ -217,10 +217,11 @@ void timers_resume(struct thread *thread)
 
 void timers_end_thread(struct thread *thread)
 {
-    struct timers *timers = &thread->timers;
-    uint64_t now = process_ticks();
+    struct timers *timers = timers_of(thread);
     if (!timers->path)
         return;
+    WORDS_REFRESH(thread);
+    uint64_t now = process_ticks();
     timers->is_busy = true;
     while (timers->depth > 1)
         pop(thread, now);
@@ -275,7 +276,7 @@ __attribute__((noinline)) void timer_stop_mpi(struct thread *thread, const char 
  * places. */
 static ALWAYS_INLINE bool was_abandoned(const struct thread *thread, const struct open_timer *next)
 {
-    const struct open_timer *top = &thread->timers.stack[thread->timers.depth - 1];
+    const struct open_timer *top = &timers_of(thread)->stack[timers_of(thread)->depth - 1];
     bool needs_own_frame = top->from == next->from || top->caller != next->caller;
     return UNLIKELY(top->sp < next->sp + needs_own_frame) && range_holds(thread->stack, top->sp) &&
            range_holds(thread->stack, next->sp);
@@ -307,7 +308,7 @@ static void zero_path(struct thread *thread, struct segment_path *path, uint64_t
     if (path->words)
         memset(words_at(path->words, 0), 0, PATH_ROWS * process.event_words * sizeof(uint64_t));
     if (path->active)
-        words_add(path->words, ROW_INCLUSIVE, thread->events.now, -1);
+        words_add(path->words, ROW_INCLUSIVE, thread->words, -1);
 }
 
 void timers_purge(struct thread *thread)
@@ -324,8 +325,8 @@ void timers_purge(struct thread *thread)
         else if (offset && block->kind == BLOCK_STATISTICS)
             ((struct segment_statistic *)segment_at(&process.segment, offset))->count = 0;
     }
-    for (uint32_t level = 0; level < thread->timers.depth; level++)
-        thread->timers.stack[level].path->calls++;
-    run_exclusive(thread, thread->timers.path, now, -1);
+    for (uint32_t level = 0; level < timers_of(thread)->depth; level++)
+        timers_of(thread)->stack[level].path->calls++;
+    run_exclusive(thread, timers_of(thread)->path, now, -1);
     release(thread);
 }

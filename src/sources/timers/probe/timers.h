@@ -4,10 +4,9 @@
  * these is not timed. They keep errno. */
 #pragma once
 
-#include "runtime/storage.h"
+#include "runtime/words.h"
 #include "sources/timers/records.h"
 
-struct thread;
 struct eaves_region;
 
 struct timers {
@@ -23,6 +22,11 @@ struct timers {
     bool is_busy;
     struct table steps; /* from a key and a path, to the next path */
 };
+
+static ALWAYS_INLINE struct timers *timers_of(const struct thread *thread)
+{
+    return probe_data(thread, PROBE_timers);
+}
 
 /* For all threads. Timers that are running can still be stopped. */
 void timers_enable(bool are_enabled);

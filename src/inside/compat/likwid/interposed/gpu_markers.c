@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "compat/likwid/marker_functions.h"
-#include "runtime/thread.h"
+#include "runtime/thread_life.h"
 #include "sources/gpu/probe/cuda_counters.h"
 #include "sources/gpu/probe/markers.h"
 

@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "base/pages.h"
-#include "runtime/regions/markers.h"
 #include "segment/times.h"
+#include "sources/counters/probe/events.h"
+#include "sources/counters/probe/markers.h"
 
 size_t marker_values(const struct segment_marker *marker, double values[MOST_EVENTS])
 {

@@ -1,11 +1,14 @@
 /* LIKWID's markers, as part of the runtime. */
-#include "runtime/regions/markers.h"
+#include "sources/counters/probe/markers.h"
 
 #include <string.h>
 #include <unistd.h>
 
 #include "compat/likwid/interposed/marker_file.h"
 #include "compat/likwid/marker_functions.h"
+#include "runtime/process_life.h"
+#include "runtime/thread_life.h"
+#include "sources/counters/probe/events.h"
 #include "sources/counters/probe/requests.h"
 
 static bool is_open;
@@ -29,7 +32,7 @@ EXPORT void likwid_markerInit(void)
 EXPORT void likwid_markerThreadInit(void)
 {
     if (thread_current())
-        EVENTS_REFRESH(this_thread);
+        WORDS_REFRESH(this_thread);
 }
 
 EXPORT void likwid_markerNextGroup(void)

@@ -1,7 +1,8 @@
 /* On a GPU the callbacks may span only a launch, so there they give the host's side, and the
  * vendor's back end the device's. A device that is the host itself works inside them. */
-#include "sources/openmp/probe/target.h"
+#include "sources/gpu/probe/omp_target.h"
 
+#include <omp-tools.h>
 #include <string.h>
 
 #include "runtime/objects.h"
@@ -89,19 +90,21 @@ static void on_submit(ompt_scope_endpoint_t endpoint, ompt_data_t *target, ompt_
     time_operation(endpoint, id, present_device, OPERATION_KERNEL, -1);
 }
 
-void target_register(ompt_set_callback_t set)
+static void register_callbacks(ompt_set_callback_t set)
 {
-    if (process.ignores_gpus)
-        return;
     set(ompt_callback_device_initialize, (ompt_callback_t)on_device);
     set(ompt_callback_target_emi, (ompt_callback_t)on_target);
     set(ompt_callback_target_data_op_emi, (ompt_callback_t)on_data);
     set(ompt_callback_target_submit_emi, (ompt_callback_t)on_submit);
 }
 
-void target_finish(void)
+void omp_target_use_ompt(void *set_callback)
 {
     KEEP_ERRNO;
-    if (!was_told && !process.ignores_gpus && symbol_in(RTLD_DEFAULT, "__tgt_register_lib"))
+    if (gpus_are_ignored)
+        return;
+    if (set_callback)
+        register_callbacks((ompt_set_callback_t)set_callback);
+    else if (!was_told && symbol_in(RTLD_DEFAULT, "__tgt_register_lib"))
         process_count_loss(LOSS_OMPT_TARGET);
 }

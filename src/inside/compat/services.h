@@ -4,25 +4,10 @@
 
 #include <stdbool.h>
 
-#include "segment/times.h"
+#include "runtime/clients.h"
 
 struct eaves_region;
 struct plan;
-
-struct region_reading {
-    struct process_times times; /* nanoseconds; no threads if no visit covered the process */
-    uint64_t calls;
-    uint64_t finished_elapsed; /* without a visit that is open */
-};
-
-/* Called outside signal handlers, with errno kept, and only in a process that is measured. */
-enum client_event {
-    CLIENT_MPI_STARTED,
-    CLIENT_MPI_ENDING, /* before MPI_Finalize is passed on */
-    CLIENT_OPENMP_STARTED,
-    CLIENT_EXIT
-};
-typedef void client_listener(enum client_event event);
 
 struct runtime_services {
     void (*listen)(client_listener *listener);

@@ -1,11 +1,13 @@
-#include "runtime/counting.h"
+#include "runtime/counting_setup.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/counting.h"
 #include "runtime/limits.h"
 #include "runtime/modules.h"
+#include "runtime/sampler.h"
 #include "runtime/traced_rank.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
@@ -98,7 +100,7 @@ static counter_entry *load_counter(void)
     static char path[PATH_MAX];
     if (has_watchful_sanitizer() || !limits_allow(LEAST_LIMIT))
         return NULL;
-    const char *runtime = process_library_path();
+    const char *runtime = process.library_path;
     snprintf(path, sizeof path, "%.*s" COUNTER_LIBRARY, (int)(basename(runtime) - runtime),
              runtime);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
@@ -195,24 +197,4 @@ void counting_pause(void)
 {
     STORE(is_paused, !plan.is_asked);
     counting_request(COUNTER_ALERT);
-}
-
-static int class_of(enum thread_state state)
-{
-    return state == STATE_ABSENT
-               ? -1
-               : state_is_useful(state) + 2 * state_is_mpi(state) + 3 * state_is_gpu(state);
-}
-
-void counting_note_state(const struct thread *thread, enum thread_state previous)
-{
-    enum thread_state state = thread->record->state;
-    if (!process.counter || class_of(state) == class_of(previous))
-        return;
-    bool is_alive = state != STATE_ABSENT;
-    bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;
-    process.counter->follow(is_alive ? thread->record : NULL, !is_alive              ? FOLLOW_ALWAYS
-                                                              : thread->is_mpi_setup ? FOLLOW_NOT
-                                                              : is_steered ? FOLLOW_IN_REGION
-                                                                           : FOLLOW_ALWAYS);
 }

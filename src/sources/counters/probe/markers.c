@@ -1,10 +1,11 @@
-#include "runtime/regions/markers.h"
+#include "sources/counters/probe/markers.h"
 
 #include <sched.h>
 
 #include "runtime/regions/registry.h"
 #include "runtime/regions/visits.h"
 #include "segment/totals.h"
+#include "sources/counters/probe/events.h"
 
 enum { ROW_SUMS, ROW_AT_START, MARKER_ROWS };
 
@@ -17,7 +18,7 @@ static __attribute__((noinline)) struct segment_marker *add_marker(struct thread
         &thread->storage, SHARE_counters, BLOCK_MARKERS,
         &(struct segment_marker){.region = segment_offset(&process.segment, region->record),
                                  .group = events_group()},
-        sizeof *marker, (uintptr_t)region, CONTEXT_FIRST_GROUP + events_group());
+        sizeof *marker, (uintptr_t)region, CONTEXT_OF(BLOCK_MARKERS, events_group()));
     if (marker)
         do
             marker->next = LOAD(newest);
@@ -38,7 +39,7 @@ static ALWAYS_INLINE struct found find(struct thread *thread, const char *tag)
     if (UNLIKELY(!region || !region_record(region)))
         return (struct found){.status = region && region->is_excluded ? 0 : -EINVAL};
     struct segment_marker *marker = table_get(&thread->storage.records, (uintptr_t)region,
-                                              CONTEXT_FIRST_GROUP + events_group());
+                                              CONTEXT_OF(BLOCK_MARKERS, events_group()));
     if (UNLIKELY(!marker))
         marker = add_marker(thread, region);
     return (struct found){region, marker, marker ? 0 : -ENOMEM};
@@ -74,11 +75,11 @@ ALWAYS_INLINE int marker_start(struct thread *thread, const char *tag)
         return found.status;
     if (UNLIKELY(!(marker->calls & (marker->calls - 1))))
         note_place(thread, marker);
-    EVENTS_REFRESH(thread);
-    if (marker->words && thread->events.now) {
+    WORDS_REFRESH(thread);
+    if (marker->words && thread->words) {
         uint64_t *at_start = words_at(marker->words, ROW_AT_START);
         for (size_t i = 0, count = event_plan.word_count; i < count; i++)
-            at_start[i] = LOAD(thread->events.now[i]);
+            at_start[i] = LOAD(thread->words[i]);
     }
     uint64_t now = process_ticks();
     if (UNLIKELY(marker->began))
@@ -92,7 +93,7 @@ ALWAYS_INLINE int marker_start(struct thread *thread, const char *tag)
 ALWAYS_INLINE int marker_stop(struct thread *thread, const char *tag)
 {
     uint64_t now = process_ticks();
-    EVENTS_REFRESH(thread);
+    WORDS_REFRESH(thread);
     struct found found = find(thread, tag);
     struct segment_marker *marker = found.marker;
     if (UNLIKELY(!marker))
@@ -101,11 +102,11 @@ ALWAYS_INLINE int marker_stop(struct thread *thread, const char *tag)
         found.region->record->has_stray_end = true;
         return -EFAULT;
     }
-    if (marker->words && thread->events.now) {
+    if (marker->words && thread->words) {
         uint64_t *sums = words_at(marker->words, ROW_SUMS);
         const uint64_t *at_start = words_at(marker->words, ROW_AT_START);
         for (size_t i = 0, count = event_plan.word_count; i < count; i++)
-            sums[i] += thread->events.now[i] - at_start[i];
+            sums[i] += thread->words[i] - at_start[i];
     }
     marker->ticks += ticks_between(marker->began, now);
     marker->calls++;

@@ -1,14 +1,18 @@
-#include "runtime/services.h"
+#include "compat/services.h"
 
 #include "base/spawn.h"
 #include "runtime/counting.h"
 #include "runtime/objects.h"
+#include "runtime/process_life.h"
 #include "runtime/regions/visits.h"
+#include "runtime/thread_life.h"
 #include "segment/gpu_variables.h"
+#include "sources/counters/probe/events.h"
 #include "sources/counters/probe/requests.h"
 #include "sources/gpu/probe/core.h"
 #include "sources/gpu/probe/polling.h"
 #include "sources/timers/probe/reports.h"
+#include "sources/timers/probe/timers.h"
 
 static void listen_to_process(client_listener *listener)
 {
@@ -165,9 +169,9 @@ static void write_profile(const char *prefix)
     events_publish();
     if (this_thread)
         timers_pause(this_thread);
-    spawn_and_read((const char *[]){process_eaves_command(), TAU_VERB, "--", process_segment_path(),
-                                    prefix, NULL},
-                   nothing, sizeof nothing);
+    spawn_and_read(
+        (const char *[]){process.eaves_command, TAU_VERB, "--", process.segment_path, prefix, NULL},
+        nothing, sizeof nothing);
     if (this_thread)
         timers_resume(this_thread);
 }

@@ -1,0 +1,24 @@
+/* What the counters' probe keeps in each thread. Other threads use it under the lock of regions. */
+#pragma once
+
+#include "runtime/words.h"
+#include "sources/counters/probe/descriptors.h"
+
+struct thread_events {
+    uint64_t live;  /* one bit for each slot that runs. Other words stand still */
+    uint32_t epoch; /* of the plan that it has joined */
+    struct counted_totals *const *totals;
+    bool is_waiting, is_useful, is_free; /* a free thread makes no transitions */
+    bool is_busy;                        /* a sample must leave the two below alone */
+    uint64_t cycles_seen, instructions_seen;
+    struct segment_bank *banks[16];
+    uint64_t offsets[MOST_WORDS]; /* a word, less what its slot reads */
+    struct descriptor descriptors[MOST_PLAN_ROWS];
+    uint64_t at_overflow[MOST_SLOTS];
+    struct block *overflows; /* being filled */
+};
+
+static ALWAYS_INLINE struct thread_events *events_of(const struct thread *thread)
+{
+    return probe_data(thread, PROBE_counters);
+}

@@ -48,13 +48,14 @@ set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi
     INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    file(GLOB count_sources CONFIGURE_DEPENDS inside/count/*.[cS] inside/count/trace/*.c common/isa/*.c)
+    file(GLOB_RECURSE count_sources CONFIGURE_DEPENDS inside/count/*.[cS] common/isa/*.c)
+    list(FILTER count_sources EXCLUDE REGEX "/isa/(flow_graph|nesting)")
     # See inside/count/trace/scratch.h.
-    add_library(count_loops OBJECT common/base/memory.c outside/binary/flow_graph.c outside/binary/nesting.c)
+    add_library(count_loops OBJECT common/base/memory.c common/isa/flow_graph.c common/isa/nesting.c)
     target_compile_definitions(count_loops PRIVATE calloc=scratch_calloc
         reallocarray=scratch_reallocarray free=scratch_free)
     target_compile_options(count_loops PRIVATE -fno-sanitize=all)
-    add_library(eaves-count MODULE ${count_sources} outside/machine/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
+    add_library(eaves-count MODULE ${count_sources} common/metrics/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
     # The dispatcher saves the program's vector registers only before it calls other code. It also
     # runs before a new thread has storage, and on stacks that no sanitizer knows.
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)

@@ -4,7 +4,7 @@
 
 #include "analysis/parts.h"
 #include "base/text.h"
-#include "events/tau_metrics.h"
+#include "formats/tau_metrics.h"
 
 const char *timer_suffix(struct analysis *analysis, const struct result_timer *timer)
 {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "binary/loop_sources.h"
-#include "binary/nesting.h"
+#include "isa/nesting.h"
 
 static void add_edge_effect(struct function_loops *function, const struct flow_graph *graph,
                             const struct flow_edge *edge, struct loop_effect effect)
@@ -61,7 +61,11 @@ struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t
     if (!binary_is_x86_64(binary))
         return function;
     struct flow_graph graph = flow_graph_of((struct code_reader){read_binary, binary}, start, end);
-    nesting_find(&graph, &function);
+    nesting_find(&graph);
+    LIST_EACH (loop, graph.loops)
+        *LIST_ADD(function.loops) =
+            (struct binary_loop){graph.blocks.items[loop->head_block].start, loop->parent,
+                                 loop->head_block, .kind = PART_BODY};
     bool *tests_at_end = NEW(bool, function.loops.count);
     for (size_t i = 0; function.loops.items && i < graph.edges.count; i++)
         count_entries(&function, &graph, &graph.edges.items[i], tests_at_end);

@@ -1,7 +1,8 @@
 /* The loops of one function, as the machine code has them. Not thread-safe. */
 #pragma once
 
-#include "binary/flow_graph.h"
+#include "binary/binary.h"
+#include "isa/flow_graph.h"
 #include "metrics/work.h"
 
 struct binary_loop {

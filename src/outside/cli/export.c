@@ -5,8 +5,8 @@
 
 #include "base/text.h"
 #include "cli/results.h"
-#include "events/tau_metrics.h"
 #include "formats/tau.h"
+#include "formats/tau_metrics.h"
 #include "node/recover.h"
 #include "report/export_talp.h"
 #include "report/export_tau.h"

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/run_options.h"
-#include "events/planner.h"
+#include "planner/planner.h"
 
 enum { COUNT = RUN_OPTION_COUNT, ANALYSE, GROUP };
 

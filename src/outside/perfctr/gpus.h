@@ -2,8 +2,8 @@
  * process with one thread. */
 #pragma once
 
-#include "events/group.h"
 #include "perfctr/sheets.h"
+#include "planner/group.h"
 
 struct gpu_request {
     enum gpu_interface interface;

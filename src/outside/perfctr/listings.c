@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "compat/likwid/helper.h"
+#include "formats/likwid_helper.h"
 #include "perfctr/grids.h"
 
 #define NAME_HEADING "Group name"

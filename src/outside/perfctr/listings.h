@@ -1,8 +1,8 @@
 /* What `eaves perfctr` prints without running anything, on stdout. */
 #pragma once
 
-#include "events/planner.h"
 #include "perfctr/gpus.h"
+#include "planner/planner.h"
 
 void list_groups(void);
 

@@ -9,10 +9,10 @@
 
 #include "analysis/parts.h"
 #include "base/text.h"
-#include "events/family.h"
 #include "machine/clock_rate.h"
 #include "machine/cpu_model.h"
 #include "merge/review.h"
+#include "planner/family.h"
 #include "segment/launchers.h"
 
 static char *expand(const char *pattern)

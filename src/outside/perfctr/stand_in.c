@@ -5,12 +5,12 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "compat/likwid/helper.h"
 #include "cuda/cupti.h"
-#include "events/family.h"
+#include "formats/likwid_helper.h"
 #include "machine/clock_rate.h"
 #include "machine/topology.h"
 #include "perfctr/listings.h"
+#include "planner/family.h"
 
 static unsigned number_above(hwloc_topology_t hwloc, hwloc_obj_type_t type, hwloc_obj_t cpu)
 {

@@ -1,4 +1,4 @@
-/* What LIKWID's stand-in asks `eaves` for: see compat/likwid/helper.h. Not thread-safe. */
+/* What LIKWID's stand-in asks `eaves` for: see formats/likwid_helper.h. Not thread-safe. */
 #pragma once
 
 /* Prints the answer, and returns an exit status. */

@@ -11,8 +11,8 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "events/tau_metrics.h"
 #include "formats/tau.h"
+#include "formats/tau_metrics.h"
 
 /* The format has no escapes, so a name must neither end its line nor its quotes. */
 static void print_quoted(FILE *file, const char *text)

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "compat/likwid/library.h"
-#include "events/group.h"
 
 static GpuTopology topology;
 static int chosen_count;

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "compat/likwid/helper.h"
 #include "events/plan.h"
+#include "formats/likwid_helper.h"
 
 #pragma GCC visibility push(default)
 #include "compat/likwid/include/likwid.h"

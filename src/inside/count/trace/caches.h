@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "machine/cache_shapes.h"
+#include "metrics/cache_shapes.h"
 #include "sources/accesses/records.h"
 
 struct cache {

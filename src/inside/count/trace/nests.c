@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/pages.h"
-#include "binary/nesting.h"
 #include "count/guest.h"
 #include "count/store.h"
 #include "count/trace/scratch.h"
+#include "isa/nesting.h"
 
 #define KEPT_SIZE ((size_t)64 << 20)
 #define LARGEST_FUNCTION ((uintptr_t)1 << 20)
@@ -54,30 +54,30 @@ static const uint8_t *read_memory(void *context, uint64_t address, size_t *size)
     return (const uint8_t *)address;
 }
 
-static bool leaves_loop(const struct flow_graph *graph, const struct function_loops *function,
-                        const struct flow_block *block)
+static bool leaves_loop(const struct flow_graph *graph, const struct flow_block *block)
 {
     size_t inside = 0;
     EACH_EDGE (edge, graph, block)
-        inside += loop_holds(function, block->loop, graph->blocks.items[edge->to].loop);
+        inside += nesting_holds(graph, block->loop, graph->blocks.items[edge->to].loop);
     return block->loop >= 0 && flow_is_conditional(block->flow) && inside < 2;
 }
 
-static void keep_loops(struct nest *nest, const struct area *area, const struct flow_graph *graph,
-                       const struct function_loops *function)
+static void keep_loops(struct nest *nest, const struct area *area, const struct flow_graph *graph)
 {
-    struct traced_loop *loops = keep(function->loops.count * sizeof *loops);
-    LIST_EACH (loop, function->loops)
-        loops[loop - function->loops.items] =
+    struct traced_loop *loops = keep(graph->loops.count * sizeof *loops);
+    LIST_EACH (loop, graph->loops) {
+        uint64_t head = graph->blocks.items[loop->head_block].start;
+        loops[loop - graph->loops.items] =
             (struct traced_loop){.parent = loop->parent < 0 ? NULL : &loops[loop->parent],
-                                 .code = {loop->head - area->code.bias, area->code.module,
-                                          (uint32_t)(loop->head - nest->function.low)},
-                                 .head = loop->head};
+                                 .code = {head - area->code.bias, area->code.module,
+                                          (uint32_t)(head - nest->function.low)},
+                                 .head = head};
+    }
     nest->spans.items = keep(graph->blocks.count * sizeof *nest->spans.items);
     LIST_EACH (block, graph->blocks)
         nest->spans.items[nest->spans.count++] =
             (struct span){block->start, block->last, block->loop < 0 ? NULL : &loops[block->loop],
-                          leaves_loop(graph, function, block)};
+                          leaves_loop(graph, block)};
 }
 
 struct request {
@@ -92,15 +92,14 @@ static void add_nest(void *argument)
     struct address_range range = request->function;
     struct flow_graph graph =
         flow_graph_of((struct code_reader){read_memory, &range}, range.low, range.high);
-    struct function_loops function = {0};
-    nesting_find(&graph, &function);
-    size_t size = sizeof(struct nest) + function.loops.count * sizeof(struct traced_loop) +
+    nesting_find(&graph);
+    size_t size = sizeof(struct nest) + graph.loops.count * sizeof(struct traced_loop) +
                   graph.blocks.count * sizeof(struct span);
-    if (!function.loops.count || kept.used + size > KEPT_SIZE)
+    if (!graph.loops.count || kept.used + size > KEPT_SIZE)
         return;
     struct nest *nest = keep(sizeof *nest);
     nest->function = range;
-    keep_loops(nest, request->area, &graph, &function);
+    keep_loops(nest, request->area, &graph);
     request->nest = (uint32_t)((char *)nest - kept.start);
 }
 

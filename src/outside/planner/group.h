@@ -31,7 +31,6 @@ void group_free(struct group *group);
 
 /* The files that this machine's groups are in, by name. A user's hides one of ours. */
 text_list group_files(bool has_counters);
-#define GPU_FAMILY "nvidia_gpu_cc_ge_7"
 text_list gpu_group_files(void);
 
 /* From the name of one of those files, a path, or a list of events. Free the group either way. */

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/memory.h"
-#include "binary/binary.h"
 #include "isa/instruction.h"
 
 enum way { WAY_NEXT, WAY_TAKEN, WAY_INDIRECT };
@@ -17,12 +16,17 @@ struct flow_block {
     enum flow flow;
     size_t first_edge, end_edge;
     bool is_padding;
-    int loop; /* for loops.c: the innermost one, or -1 */
+    int loop; /* from nesting_find: the innermost one, or -1 */
+};
+
+struct flow_loop {
+    int parent, head_block; /* -1 if there is none */
 };
 
 struct flow_graph {
     LIST(struct flow_block) blocks; /* by address */
     LIST(struct flow_edge) edges;   /* by the block that they leave */
+    LIST(struct flow_loop) loops;   /* from nesting_find; a parent comes before its children */
 };
 
 /* Gives the bytes at an address, and how many of them there are. */

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "events/recipe.h"
+#include "planner/recipe.h"
 
 #define LONGEST_LINE 256
 

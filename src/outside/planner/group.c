@@ -1,4 +1,4 @@
-#include "events/group.h"
+#include "planner/group.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -12,8 +12,9 @@
 #include "base/installation.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "events/family.h"
 #include "events/plan.h"
+#include "formats/likwid_helper.h"
+#include "planner/family.h"
 
 #define LARGEST_FILE (256 << 10)
 #define NO_BREAK_SPACE "\xc2\xa0"

@@ -1,4 +1,4 @@
-#include "events/tau_metrics.h"
+#include "formats/tau_metrics.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

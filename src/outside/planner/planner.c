@@ -1,4 +1,4 @@
-#include "events/planner.h"
+#include "planner/planner.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -8,12 +8,12 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "events/family.h"
 #include "events/perf.h"
-#include "events/tau_metrics.h"
-#include "machine/cache_shapes.h"
+#include "formats/tau_metrics.h"
 #include "machine/clock_rate.h"
 #include "machine/topology.h"
+#include "metrics/cache_shapes.h"
+#include "planner/family.h"
 
 #define SUGGESTIONS 3
 #define PARANOID "kernel.perf_event_paranoid"

@@ -1,8 +1,10 @@
 /* Compilers put no data among x86-64 code, so the function is decoded from front to back. */
-#include "binary/flow_graph.h"
+#include "isa/flow_graph.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#include "base/macros.h"
 
 #define MOST_CASES 4096
 #define TABLES_TRIED 4
@@ -178,4 +180,5 @@ void flow_graph_free(struct flow_graph *graph)
 {
     free(graph->blocks.items);
     free(graph->edges.items);
+    free(graph->loops.items);
 }

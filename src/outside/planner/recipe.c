@@ -1,4 +1,4 @@
-#include "events/recipe.h"
+#include "planner/recipe.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -9,8 +9,8 @@
 
 #include "base/installation.h"
 #include "base/text.h"
-#include "events/family.h"
 #include "machine/clock_rate.h"
+#include "planner/family.h"
 
 #define DEEPEST_DEFINITION 4
 #define TAU_NATIVE_PREFIX "PAPI_NATIVE_"

@@ -1,16 +1,17 @@
 /* A loop is a strongly connected set of blocks, and its inner loops are those that remain without
  * the edges to its head. That also finds loops with several ways in. */
-#include "binary/nesting.h"
+#include "isa/nesting.h"
 
 #include <stdlib.h>
+
+#include "base/macros.h"
 
 #define MOST_LOOPS 4096
 
 /* Tarjan's algorithm among the blocks of one loop. base/components.h would allocate for each loop,
- * and the counting engine runs this on memory that is never freed. */
+ * and the code cache runs this on memory that is never freed. */
 struct search {
     struct flow_graph *graph;
-    struct function_loops *function;
     int outer, clock;
     struct visit {
         int order, lowest; /* 0 before the visit */
@@ -32,18 +33,17 @@ static void begin_visit(struct search *search, int block)
 /* The block that the search came to first is a way in, and serves as the head. */
 static void close_component(struct search *search, int root)
 {
-    struct function_loops *function = search->function;
+    struct flow_graph *graph = search->graph;
     bool is_loop =
         (search->open[search->open_count - 1] != root || search->visits[root].has_own_edge) &&
-        function->loops.count < MOST_LOOPS;
+        graph->loops.count < MOST_LOOPS;
     if (is_loop)
-        *LIST_ADD(function->loops) = (struct binary_loop){search->graph->blocks.items[root].start,
-                                                          search->outer, root, .kind = PART_BODY};
+        *LIST_ADD(graph->loops) = (struct flow_loop){search->outer, root};
     for (int member = -1; member != root;) {
         member = search->open[--search->open_count];
         search->visits[member].order = INT32_MAX;
         if (is_loop)
-            search->graph->blocks.items[member].loop = (int)function->loops.count - 1;
+            graph->blocks.items[member].loop = (int)graph->loops.count - 1;
     }
 }
 
@@ -51,7 +51,7 @@ static void follow_edge(struct search *search, const struct flow_edge *edge)
 {
     struct visit *from = &search->visits[edge->from];
     if (search->graph->blocks.items[edge->to].loop != search->outer ||
-        (search->outer >= 0 && edge->to == search->function->loops.items[search->outer].head_block))
+        (search->outer >= 0 && edge->to == search->graph->loops.items[search->outer].head_block))
         return;
     from->has_own_edge |= edge->to == edge->from;
     if (search->visits[edge->to].order)
@@ -80,16 +80,16 @@ static void search_from(struct search *search, int start)
     }
 }
 
-void nesting_find(struct flow_graph *graph, struct function_loops *function)
+void nesting_find(struct flow_graph *graph)
 {
     int count = (int)graph->blocks.count;
-    struct search search = {graph, function, .visits = NEW(struct visit, count),
-                            .path = NEW(int, count), .open = NEW(int, count)};
-    for (search.outer = -1; search.outer < (int)function->loops.count; search.outer++) {
+    struct search search = {graph, .visits = NEW(struct visit, count), .path = NEW(int, count),
+                            .open = NEW(int, count)};
+    for (search.outer = -1; search.outer < (int)graph->loops.count; search.outer++) {
         for (int block = 0; block < count; block++)
             search.visits[block].order = 0;
         if (search.outer >= 0)
-            search_from(&search, function->loops.items[search.outer].head_block);
+            search_from(&search, graph->loops.items[search.outer].head_block);
         for (int block = 0; search.outer < 0 && block < count; block++)
             search_from(&search, block);
     }

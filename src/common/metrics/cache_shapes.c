@@ -1,4 +1,4 @@
-#include "machine/cache_shapes.h"
+#include "metrics/cache_shapes.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * on counting. Not thread-safe. */
 #pragma once
 
-#include "events/group.h"
-#include "events/recipe.h"
+#include "planner/group.h"
+#include "planner/recipe.h"
 
 #if defined(__x86_64__)
 #define CAN_COUNT true

@@ -8,6 +8,9 @@
 #define LIKWID_GROUPS "groups"
 #define LIKWID_GPU_GROUPS "gpu-groups"
 
+/* The folder of the groups for GPUs, and the short name of each device. */
+#define GPU_FAMILY "nvidia_gpu_cc_ge_7"
+
 /* The number of NVIDIA's GPUs; then for each its name, its memory, and the rest of a GpuDevice. */
 #define LIKWID_GPUS "gpus"
 

@@ -1,4 +1,4 @@
-#include "events/family.h"
+#include "planner/family.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -103,15 +103,15 @@ static void after_special_call(const struct thread *thread, enum call_duty duty)
 }
 
 static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
-                                  const struct mpi_entry *entry, const struct mpi_frame *frame)
+                                  const struct mpi_entry *entry, const struct mpi_frame *frame,
+                                  enum call_duty duty)
 {
     const struct mpi_call *call = &calls[entry->call];
-    if (UNLIKELY(call->duty))
-        before_special_call(thread, call->duty);
-    struct segment_site *site =
-        site_find(&thread->sites, thread->record, plain_return_address(frame->return_address) - 1,
-                  (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
     struct segment_thread *record = thread->record;
+
+    struct segment_site *site =
+        site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
+                  (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
     site->calls++;
     record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
@@ -129,15 +129,26 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         site->bytes += mpi_bytes(probe_data(thread, PROBE_mpi), call, entry, frame, result);
     else if (call->arguments || call->bytes_unknown)
         site->bytes_unknown = true;
-    if (UNLIKELY(call->duty) && is_setup(call->duty))
+    if (is_setup(duty))
         end_setup(thread);
     state_switch(thread, previous);
     site->ticks += thread->since - began;
     if (is_timed)
         PROBES_RUN(end_mpi_call, thread, call->name);
     thread->mpi_caller.sp = 0;
-    if (UNLIKELY(call->duty) && process.active)
-        after_special_call(thread, call->duty);
+    return result;
+}
+
+/* Apart, so that a plain call keeps its values in registers. */
+static __attribute__((noinline)) word measure_special(struct thread *thread, mpi_function *target,
+                                                      const struct mpi_entry *entry,
+                                                      const struct mpi_frame *frame)
+{
+    enum call_duty duty = calls[entry->call].duty;
+    before_special_call(thread, duty);
+    word result = measure(thread, target, entry, frame, duty);
+    if (process.active)
+        after_special_call(thread, duty);
     return result;
 }
 
@@ -152,5 +163,6 @@ word mpi_forward(const struct mpi_entry *entry, const struct mpi_frame *frame)
     if (UNLIKELY(!thread || !mpi_library.is_real ||
                  (thread->mpi_caller.sp && is_inside_mpi(thread, frame))))
         return pass_on(target, frame);
-    return measure(thread, target, entry, frame);
+    return UNLIKELY(calls[entry->call].duty) ? measure_special(thread, target, entry, frame)
+                                             : measure(thread, target, entry, frame, CALL_PLAIN);
 }

@@ -41,12 +41,8 @@ struct survey {
 static const ElfW(Phdr) *
     header_at(const struct dl_phdr_info *info, uint32_t type, uintptr_t address)
 {
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
-         header++)
-        if (header->p_type == type &&
-            (!address || address - info->dlpi_addr - header->p_vaddr < header->p_memsz))
-            return header;
-    return NULL;
+    struct link_map map = {.l_addr = info->dlpi_addr};
+    return object_header(&(struct object){&map, info->dlpi_phdr, info->dlpi_phnum}, type, address);
 }
 
 static struct dynamic dynamic_in(const struct dl_phdr_info *info)

@@ -58,15 +58,20 @@ static bool describe(const struct link_map *map, uintptr_t start, struct object 
     return true;
 }
 
-const ElfW(Phdr) * object_part(const struct object *object, uintptr_t address)
+const ElfW(Phdr) * object_header(const struct object *object, uint32_t type, uintptr_t address)
 {
     for (size_t i = 0; i < object->header_count; i++) {
         const ElfW(Phdr) *header = &object->headers[i];
-        if (header->p_type == PT_LOAD &&
-            address - object->map->l_addr - header->p_vaddr < header->p_memsz)
+        if (header->p_type == type &&
+            (!address || address - object->map->l_addr - header->p_vaddr < header->p_memsz))
             return header;
     }
     return NULL;
+}
+
+const ElfW(Phdr) * object_part(const struct object *object, uintptr_t address)
+{
+    return address ? object_header(object, PT_LOAD, address) : NULL;
 }
 
 bool object_find_by_walking(uintptr_t address, struct object *object)
@@ -107,10 +112,8 @@ void objects_note_ours(uintptr_t address)
 
 const void *object_segment(const struct object *object, uint32_t type)
 {
-    for (size_t i = 0; i < object->header_count; i++)
-        if (object->headers[i].p_type == type)
-            return (const void *)(object->map->l_addr + object->headers[i].p_vaddr);
-    return NULL;
+    const ElfW(Phdr) *header = object_header(object, type, 0);
+    return header ? (const void *)(object->map->l_addr + header->p_vaddr) : NULL;
 }
 
 static void *open_loaded(const char *name)

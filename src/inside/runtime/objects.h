@@ -19,6 +19,9 @@ bool object_find(uintptr_t address, struct object *object);
 /* As object_find, by walking the loader's list: for glibc before 2.35. */
 bool object_find_by_walking(uintptr_t address, struct object *object);
 
+/* The first program header of that type that holds an address, or any with 0; or NULL. */
+const ElfW(Phdr) * object_header(const struct object *object, uint32_t type, uintptr_t address);
+
 /* The address of the first program header of that type, or NULL. */
 const void *object_segment(const struct object *object, uint32_t type);
 

@@ -4,7 +4,7 @@
 #include <Zydis/Zydis.h>
 #include <stdbool.h>
 
-#include "isa/shape.h"
+#include "isa/operands.h"
 
 struct decoded {
     ZydisDecodedInstruction instruction;

@@ -6,10 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LONGEST_INSTRUCTION 15
+#include "isa/operands.h"
 
-/* As instructions encode them. */
-enum general_register { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, NO_REGISTER = 16 };
+#define LONGEST_INSTRUCTION 15
 
 /* Carry, parity, adjust, zero, sign and overflow, one bit each. */
 #define ALL_FLAGS 0x3f
@@ -45,15 +44,6 @@ static inline bool flow_is_call(enum flow flow)
 {
     return flow == FLOW_CALL || flow == FLOW_INDIRECT_CALL;
 }
-
-struct mask {
-    uint8_t lanes; /* 0 if there is no mask */
-    uint8_t reg;
-    uint8_t lane_bytes; /* of a mask in a vector register; 0 for AVX-512's mask registers */
-    bool is_wide;       /* that register has 256 bits */
-};
-
-enum repeat { REPEAT_NONE, REPEAT_ALL, REPEAT_WHILE };
 
 /* It does not depend on displacements or immediates. Positions are in bytes, 0 if absent. */
 struct shape {

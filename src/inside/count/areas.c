@@ -6,8 +6,10 @@
 
 #include "base/pages.h"
 #include "count/graph.h"
-#include "count/guest.h"
+#include "count/host.h"
+#include "count/lookup.h"
 #include "count/store.h"
+#include "count/system.h"
 
 #define MOST_AREAS (1U << 20)
 #define MOST_LIVE_AREAS 8192
@@ -175,7 +177,7 @@ static void drop(uint32_t slot)
 {
     for (const struct area *area = live[slot].area; area; area = area->twin)
         for (uint32_t id = area->first_routine; id; id = graph.routines[id].sibling)
-            graph_retire(id);
+            lookup_retire(id);
     live[slot].range = (struct address_range){0, 0};
 }
 

@@ -4,7 +4,8 @@
 
 #include "base/macros.h"
 #include "base/pages.h"
-#include "count/piece.h"
+#include "count/graph.h"
+#include "count/host.h"
 #include "count/store.h"
 
 #define MEGABYTES(count) ((size_t)(count) << 20)

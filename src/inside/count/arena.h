@@ -8,14 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "count/marks.h"
-
-/* Code that is written front to back, with its marks. */
-struct lane {
-    uint8_t *start, *at, *end;
-    struct mark *marks;
-    uint32_t mark_count;
-};
+#include "count/lane.h"
 
 struct arena {
     struct lane hot, cold;

@@ -1,10 +1,11 @@
 /* The counter's entry points. They run as the program does: natively, or in the cache. */
 #include "count/areas.h"
-#include "count/gate.h"
 #include "count/handlers.h"
+#include "count/lookup.h"
 #include "count/publish.h"
 #include "count/totals.h"
-#include "count/translate.h"
+#include "count/x86/gate.h"
+#include "count/x86/translate.h"
 
 const struct counter_host *host;
 static THREAD_LOCAL bool was_refused;

@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "base/pages.h"
-#include "count/gate.h"
+#include "count/areas.h"
 #include "count/guest.h"
 #include "count/piece.h"
+#include "count/x86/gate.h"
 
 #define LONGEST_BLOCK 512 /* instructions */
 #define STARTS_BLOCK 1

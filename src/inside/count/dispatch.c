@@ -1,13 +1,17 @@
 /* Where a thread goes when the cache cannot take it further. */
 #include "count/dispatch.h"
 
-#include "count/gate.h"
+#include "count/areas.h"
+#include "count/lookup.h"
+#include "count/marks.h"
 #include "count/publish.h"
-#include "count/sequences.h"
+#include "count/settle.h"
 #include "count/totals.h"
 #include "count/trace/scripts.h"
 #include "count/trace/tracing.h"
-#include "count/translate.h"
+#include "count/x86/gate.h"
+#include "count/x86/sequences.h"
+#include "count/x86/translate.h"
 
 void dispatch_resume(struct guest *guest)
 {
@@ -113,7 +117,7 @@ static void on_unfit(struct guest *guest, const struct exit *exit)
     if (exit->kind == EXIT_NEEDS_CARE)
         area_take_care(area_of(block));
     else if (graph_block_at(area_of(block), block->address) == exit->block)
-        graph_retire(block->routine);
+        lookup_retire(block->routine);
     enter(guest, ENTRY_DOOR, area_of(block)->is_traced);
 }
 

@@ -1,8 +1,6 @@
 #include "count/graph.h"
 
-#include "count/areas.h"
-#include "count/guest.h"
-#include "count/piece.h"
+#include "count/area.h"
 #include "count/store.h"
 
 #define MOST_BYTES (1U << 26)
@@ -101,15 +99,12 @@ void graph_offer(uint32_t id)
     set(&blocks_by_address, area_key(graph.routines[block->routine].area, block->address), id);
 }
 
-void graph_retire(uint32_t routine)
+void graph_withdraw(uint32_t routine)
 {
     const struct area *area = graph.routines[routine].area;
     EACH_BLOCK_OF (id, &graph.routines[routine]) {
         const struct basic_block *block = &graph.blocks[id];
         if (graph_block_at(area, block->address) == id)
             set(&blocks_by_address, area_key(area, block->address), 0);
-        for (int table = 0; table < TABLE_COUNT; table++)
-            if (block->entries[table])
-                lookup_remove(area->is_traced, table, block->address);
     }
 }

@@ -8,10 +8,11 @@
  * translated code or a mark has named. */
 #pragma once
 
-#include "count/lookup.h"
+#include "count/bank.h"
 #include "isa/shape.h"
 
 #define MOST_BLOCKS (1U << 21)
+#define MOST_STEPS 16384 /* instructions that are translated at once */
 
 enum edge {
     EDGE_DOOR,
@@ -51,7 +52,7 @@ struct routine {
     struct area *area;
     uintptr_t start;
     uint32_t first_block, sibling;
-    struct sampled_mask *masks; /* see count/masks.h */
+    struct sampled_mask *masks; /* see count/x86/masks.h */
     uint32_t mask_samples;
     int64_t masks_due;
 };
@@ -102,8 +103,8 @@ uint32_t graph_routine_at(const struct area *area, uintptr_t start);
 uint32_t graph_block_at(const struct area *area, uintptr_t address);
 /* Lets graph_block_at find a block that has been translated. */
 void graph_offer(uint32_t block);
-/* No thread will enter these again, though some may still be in them. */
-void graph_retire(uint32_t routine);
+/* graph_block_at no longer finds its blocks. */
+void graph_withdraw(uint32_t routine);
 
 static inline uint8_t *block_entry(const struct basic_block *block, int entry)
 {

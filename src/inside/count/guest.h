@@ -6,47 +6,13 @@
 #include <ucontext.h>
 
 #include "base/macros.h"
-#include "count/lookup.h"
+#include "count/bank.h"
+#include "count/host.h"
 #include "count/system.h"
-#include "runtime/counter.h"
 #include "runtime/guest.h"
 
-#define FIRST_COUNTER 512 /* The bank's own fields have the first page. */
-#define MOST_COUNTERS (1U << 21)
 #define MOST_BANKS 64
 #define DISPATCHER_STACK_SIZE ((size_t)128 << 10)
-
-/* Whose work a bank counts. */
-struct label {
-    uint32_t thread; /* a record in the segment, or 0 */
-    struct region_sets sets;
-    uint32_t state; /* STATE_USEFUL, STATE_MPI, STATE_OMP_WAIT or STATE_GPU */
-};
-
-/* What inserted code keeps, and a signal handler must not lose. */
-struct slots {
-    uint64_t saved, saved_rax, loop_start;
-    uint32_t exit; /* A load wider than its store would stall. */
-};
-
-/* A thread changes its label by pointing GS at another of these, which costs the same however many
- * counters there are. The counters follow, and then their values when they were last published.
- * The buffer comes last. */
-struct bank {
-    struct slots slots;
-    uint64_t scratch;
-    const void *gate;
-    struct guest *guest;
-    uint64_t room; /* bytes of the buffer of traced code that are still free */
-    alignas(64) uint64_t tables[TABLE_COUNT]; /* other threads write these */
-    alignas(64) struct label label;
-    bool is_wanted; /* false outside the region that was asked for */
-    bool is_dirty;
-    bool is_traced;    /* its tables lead to traced code */
-    bool is_recording; /* its buffer holds whole records */
-    uint64_t last_use;
-    alignas(64) struct counted_totals totals;
-};
 
 struct guest {
     greg_t registers[REG_EFL + 1];
@@ -75,17 +41,6 @@ struct guest {
 };
 
 extern THREAD_LOCAL struct guest *this_guest __attribute__((visibility("hidden")));
-extern const struct counter_host *host __attribute__((visibility("hidden")));
-
-static inline uint64_t *bank_counters(struct bank *bank)
-{
-    return (uint64_t *)bank;
-}
-
-static inline uint64_t *bank_published(struct bank *bank)
-{
-    return (uint64_t *)bank + MOST_COUNTERS;
-}
 
 /* The dispatcher starts with only the general registers saved. It takes the lock this way before it
  * calls anything outside this folder, or touches shared data. Both may be called twice. */
@@ -106,14 +61,14 @@ static inline bool guest_is_main(const struct guest *guest)
     return guest->tid == host->segment->header->pid;
 }
 
-/* Switches to the bank for the thread's present label, and decides whether it is inside. */
-void guest_settle(struct guest *guest);
-void guest_use_label(struct guest *guest, struct label label);
-/* Makes it settle at its next indirect branch, return, system call or pause. */
+/* Makes it settle (see count/settle.h) at its next indirect branch, return, system call or pause.
+ */
 void guest_alert(struct guest *guest);
 void guests_alert_others(const struct guest *self);
 /* Gives GS back to the program. */
 void guest_give_up(struct guest *guest);
 
+/* NULL if there is no memory. */
+struct bank *bank_new(struct guest *guest);
 /* Drops what the bank has not published. Hold the lock. */
 void bank_clear(struct bank *bank);

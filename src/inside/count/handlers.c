@@ -6,12 +6,14 @@
 #include "base/pages.h"
 #include "count/changeover.h"
 #include "count/dispatch.h"
-#include "count/gate.h"
+#include "count/lookup.h"
 #include "count/marks.h"
-#include "count/masks.h"
 #include "count/publish.h"
+#include "count/settle.h"
 #include "count/trace/tracing.h"
 #include "count/trace/windows.h"
+#include "count/x86/gate.h"
+#include "count/x86/masks.h"
 
 #define LAST_SIGNAL 64
 
@@ -173,7 +175,7 @@ static void resume(struct guest *guest, struct interruption *interruption, greg_
     guest_unlock(guest);
     if (guest->bank != of_handler)
         guest_alert(guest);
-    tracing_spoil(guest->bank);
+    bank_spoil_trace(guest->bank);
     count_leaving(guest, interruption, -1);
     mark_redo(interruption->mark, &interruption->slots, interruption->registers, registers);
     guest->bank->slots = interruption->slots;
@@ -249,7 +251,13 @@ static void sample_masks(struct guest *guest, const struct mark *mark)
     if (!mark->block || !masks_are_due(&graph.routines[routine]))
         return;
     system_lock();
-    masks_start_burst(guest->bank, routine);
+    enum mask_phase phase = masks_note_sample(&graph.routines[routine]);
+    if (phase == MASKS_FIRST_BURST)
+        publish_all();
+    else if (phase == MASKS_LATER_BURST)
+        publish_one_routine(guest->bank, routine);
+    if (phase != MASKS_EXACT)
+        masks_start_burst(&graph.routines[routine]);
     system_unlock();
 }
 

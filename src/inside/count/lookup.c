@@ -2,10 +2,12 @@
 
 #include "base/clock.h"
 #include "base/pages.h"
-#include "count/gate.h"
-#include "count/guest.h"
-#include "count/sequences.h"
+#include "count/area.h"
+#include "count/host.h"
 #include "count/store.h"
+#include "count/system.h"
+#include "count/x86/gate.h"
+#include "count/x86/sequences.h"
 
 #define SLOTS 65536
 #define THINNING_PERIOD (100 * MILLISECOND)
@@ -110,11 +112,22 @@ void lookup_insert(const struct area *area, enum table table, uintptr_t address,
     STORE(tables->full[table][slot], entry);
 }
 
-void lookup_remove(bool is_traced, enum table table, uintptr_t address)
+/* The other entries return to the chain as they miss. */
+static void empty_chain_of(bool is_traced, enum table table, uintptr_t address)
 {
     struct tables *tables = sets[is_traced];
     tables->epochs[table][(uint16_t)address]++;
     STORE(tables->full[table][(uint16_t)address], misses[table]);
+}
+
+void lookup_retire(uint32_t routine)
+{
+    graph_withdraw(routine);
+    EACH_BLOCK_OF (id, &graph.routines[routine])
+        for (int table = 0; table < TABLE_COUNT; table++)
+            if (graph.blocks[id].entries[table])
+                empty_chain_of(graph.routines[routine].area->is_traced, table,
+                               graph.blocks[id].address);
 }
 
 void lookup_thin_if_due(void)
@@ -123,9 +136,9 @@ void lookup_thin_if_due(void)
         return;
     system_lock();
     for (; crowded.count; crowded.count--)
-        lookup_remove(crowded.chains[crowded.count - 1].is_traced,
-                      crowded.chains[crowded.count - 1].table,
-                      crowded.chains[crowded.count - 1].slot);
+        empty_chain_of(crowded.chains[crowded.count - 1].is_traced,
+                       crowded.chains[crowded.count - 1].table,
+                       crowded.chains[crowded.count - 1].slot);
     crowded.due = clock_now() + THINNING_PERIOD;
     system_unlock();
 }

@@ -6,14 +6,11 @@
  * Hold the lock to change a table. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <ucontext.h>
 
-enum table { TABLE_JUMP, TABLE_CALL, TABLE_RETURN, TABLE_COUNT };
+#include "count/bank.h"
 
 struct area;
-struct bank;
 
 /* Traced code has tables of its own. */
 bool lookup_start(bool is_traced);
@@ -25,8 +22,8 @@ bool lookup_uses_empty_table(const struct bank *bank, enum table table);
 
 /* Puts an entry of the area in its chain, unless it is there. */
 void lookup_insert(const struct area *area, enum table table, uintptr_t address, uint8_t *entry);
-/* Empties the address's chain. The other entries return to it as they miss. */
-void lookup_remove(bool is_traced, enum table table, uintptr_t address);
+/* No thread will enter the routine's blocks again, though some may still be in them. */
+void lookup_retire(uint32_t routine);
 
 /* Now and then empties the chains that have grown, so that entries which were used once do not stay
  * in front of busy ones. From a signal handler, without the lock. */

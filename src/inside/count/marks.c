@@ -1,8 +1,8 @@
 #include "count/marks.h"
 
 #include "count/arena.h"
+#include "count/bank.h"
 #include "count/graph.h"
-#include "count/guest.h"
 
 int context_index(unsigned general_register)
 {

@@ -3,10 +3,9 @@
  * it. Hold the lock. */
 #pragma once
 
-#include "count/areas.h"
+#include "count/area.h"
 #include "count/graph.h"
 
-#define MOST_STEPS 16384
 #define COST_CLASSES 192
 #define WINDOW_SIZE (1U << 20)
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
-#include "count/costs.h"
 #include "count/guest.h"
 #include "count/piece.h"
+#include "count/x86/costs.h"
 
 #define FIRST_WEIGHT 4096
 #define HEAVIEST ((uint64_t)1 << 36)

@@ -6,9 +6,9 @@
 #include "base/clock.h"
 #include "count/areas.h"
 #include "count/graph.h"
-#include "count/masks.h"
 #include "count/records.h"
 #include "count/store.h"
+#include "count/x86/masks.h"
 #include "sources/work/records.h"
 
 /* What the known edges leave over, and the edges that are not yet known. */

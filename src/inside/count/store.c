@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "base/macros.h"
 #include "base/pages.h"
-#include "count/guest.h"
+#include "count/host.h"
 
 #define FIRST_BITS 12
 #define SMALL_PAGES_UP_TO (8 * HUGE_PAGE)

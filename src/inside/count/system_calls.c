@@ -6,10 +6,11 @@
 #include "base/pages.h"
 #include "count/areas.h"
 #include "count/dispatch.h"
-#include "count/gate.h"
 #include "count/handlers.h"
 #include "count/publish.h"
+#include "count/settle.h"
 #include "count/trace/tracing.h"
+#include "count/x86/gate.h"
 
 /* Older headers lack these. */
 #define CALL_RSEQ 334

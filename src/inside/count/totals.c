@@ -1,5 +1,6 @@
 #include "count/totals.h"
 
+#include "count/host.h"
 #include "count/store.h"
 #include "isa/instruction.h"
 #include "isa/operations.h"

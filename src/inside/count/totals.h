@@ -6,7 +6,7 @@
  * runtime's. Hold the lock to plan; the rest only reads. */
 #pragma once
 
-#include "count/guest.h"
+#include "count/bank.h"
 #include "count/piece.h"
 
 /* An amount for each measure. */

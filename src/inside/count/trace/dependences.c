@@ -4,6 +4,7 @@
 
 #include "count/records.h"
 #include "count/store.h"
+#include "count/trace/levels.h"
 #include "count/trace/shadow.h"
 #include "count/trace/strides.h"
 

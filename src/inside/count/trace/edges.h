@@ -2,7 +2,7 @@
  * the window open. */
 #pragma once
 
-#include "count/trace/levels.h"
+#include "count/trace/level.h"
 
 /* An instruction, as its record, and when it ran. A time of 0 is before the window. */
 struct origin {

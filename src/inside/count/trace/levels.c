@@ -139,15 +139,3 @@ void levels_unwind(uintptr_t stack_pointer)
         levels.frame_count--;
     }
 }
-
-unsigned level_distance(const struct level *level, uint32_t time)
-{
-    unsigned low = 1, high = MIN(level->trips - 1, FAR_DISTANCE);
-    for (unsigned middle = low; low < high; middle = (low + high) / 2) {
-        if (level->trip_starts[(level->trips - 1 - middle) % FAR_DISTANCE] <= time)
-            high = middle;
-        else
-            low = middle + 1;
-    }
-    return low;
-}

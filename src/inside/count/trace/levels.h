@@ -2,24 +2,10 @@
  * window opened. Only for the thread that has the window open. */
 #pragma once
 
-#include "count/trace/nests.h"
+#include "count/trace/level.h"
 
 #define MOST_LEVELS 32
 #define MOST_FRAMES 1024
-
-/* One visit to a loop. */
-struct level {
-    struct traced_loop *loop;
-    uint32_t record; /* the loop's */
-    uint32_t frame;  /* how many calls were open when it began */
-    uint32_t visit_start, trip_start;
-    uint32_t trips; /* that have begun */
-    uint32_t traits;
-    uint64_t visit;               /* differs from all others, in any window */
-    bool is_whole, trip_is_whole; /* they did not begin before we looked */
-    struct footprint footprint, after_first_trip;
-    uint32_t trip_starts[FAR_DISTANCE]; /* a ring */
-};
 
 struct levels {
     uint32_t now, depth, frame_count;
@@ -62,6 +48,3 @@ static inline void levels_note(uint32_t traits)
     if (levels.depth)
         levels_innermost()->traits |= traits;
 }
-
-/* How many trips ago that time was, up to FAR_DISTANCE. It lies in an earlier trip of the visit. */
-unsigned level_distance(const struct level *level, uint32_t time);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pages.h"
+#include "count/areas.h"
 #include "count/guest.h"
 #include "count/store.h"
 #include "count/trace/scratch.h"

@@ -1,7 +1,9 @@
 #include "count/trace/tracing.h"
 
-#include "count/gate.h"
+#include "count/areas.h"
+#include "count/lookup.h"
 #include "count/trace/windows.h"
+#include "count/x86/gate.h"
 
 static enum { UNTRIED, READY, FAILED } readiness;
 
@@ -58,7 +60,7 @@ static void close_window(struct guest *guest)
     guest_save_vectors(guest);
     window_close();
     guest->has_window = false;
-    tracing_spoil(guest->bank);
+    bank_spoil_trace(guest->bank);
     guest_alert(guest);
 }
 
@@ -138,12 +140,5 @@ void tracing_interrupt(struct guest *guest)
     if (guest->has_window)
         window_close();
     guest->has_window = false;
-    tracing_spoil(guest->bank);
-}
-
-/* Code that was about to take room may still take it, so the room alone cannot say this. */
-void tracing_spoil(struct bank *bank)
-{
-    bank->is_recording = false;
-    bank->room = 0;
+    bank_spoil_trace(guest->bank);
 }

@@ -21,5 +21,3 @@ bool tracing_opens_window(struct guest *guest, struct area *area, uintptr_t addr
 
 /* From the handler of any other signal, before and after the program's own. */
 void tracing_interrupt(struct guest *guest);
-/* Traced code may go on in the middle of a block. What it records is dropped, until it settles. */
-void tracing_spoil(struct bank *bank);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "count/areas.h"
 #include "count/trace/dependences.h"
 #include "count/trace/levels.h"
 

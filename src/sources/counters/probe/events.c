@@ -57,68 +57,6 @@ void events_start(void)
 
 /* Reading */
 
-static bool read_socket(struct thread_events *events, const struct plan_slot *slot, uint64_t *raw)
-{
-    memset(raw, 0, PERF_WORDS * sizeof *raw);
-    for (uint64_t i = 0; i < slot->source_count; i++) {
-        uint64_t part[PERF_WORDS];
-        if (!descriptor_read(&events->descriptors[slot->first_source + i], false, part))
-            return false;
-        for (int word = 0; word < PERF_WORDS; word++)
-            raw[word] += part[word];
-    }
-    return true;
-}
-
-static ALWAYS_INLINE uint64_t read_counted(const struct thread_events *events,
-                                           const struct plan_slot *slot)
-{
-    const uint64_t *copies = LOAD(*events->totals)->of[slot->measure];
-    _Static_assert(TOTAL_COPIES == 4, "GCC does not unroll a loop of atomic loads");
-    return LOAD(copies[0]) + LOAD(copies[1]) + LOAD(copies[2]) + LOAD(copies[3]);
-}
-
-/* Returns how many words it read. */
-static __attribute__((noinline)) size_t read_slot(struct thread *thread,
-                                                  const struct plan_slot *slot, uint64_t *raw)
-{
-    KEEP_ERRNO;
-    struct thread_events *events = events_of(thread);
-    if (slot->kind == SLOT_SOCKET)
-        return read_socket(events, slot, raw) ? PERF_WORDS : 0;
-    if (slot->kind == SLOT_THREAD)
-        return descriptor_read(&events->descriptors[slot->first_source], thread == this_thread, raw)
-                   ? PERF_WORDS
-                   : 0;
-    clockid_t clock = LOAD(thread->cpu_clock);
-    raw[0] = slot->kind == SLOT_COUNTED ? read_counted(events, slot)
-             : clock                    ? (uint64_t)clock_read(clock)
-                                        : 0;
-    return slot->kind == SLOT_COUNTED || raw[0];
-}
-
-static ALWAYS_INLINE void read_live_slots(struct thread *thread, uint64_t *words)
-{
-    const struct thread_events *events = events_of(thread);
-    for (uint64_t left = LOAD(events->live); left; left &= left - 1) {
-        const struct plan_slot *slot = &event_plan.slots.items[__builtin_ctzll(left)];
-        if (LIKELY(slot->kind == SLOT_COUNTED)) {
-            words[slot->word] = read_counted(events, slot) + events->offsets[slot->word];
-            continue;
-        }
-        uint64_t raw[PERF_WORDS];
-        for (size_t word = read_slot(thread, slot, raw); word--;)
-            words[slot->word + word] = raw[word] + events->offsets[slot->word + word];
-    }
-}
-
-void events_peek(struct thread *thread, uint64_t *words)
-{
-    for (size_t i = 0; i < event_plan.word_count; i++)
-        words[i] = LOAD(thread->words[i]);
-    read_live_slots(thread, words);
-}
-
 static void add_useful(struct thread *thread, const uint64_t *words)
 {
     struct thread_events *events = events_of(thread);
@@ -135,12 +73,12 @@ static void add_useful(struct thread *thread, const uint64_t *words)
 static ALWAYS_INLINE void read_own(struct thread *thread)
 {
     if (LIKELY(event_plan.header.cycles == MOST_SLOTS)) {
-        read_live_slots(thread, thread->words);
+        events_read_live(thread, thread->words);
         return;
     }
     STORE(events_of(thread)->is_busy, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    read_live_slots(thread, thread->words);
+    events_read_live(thread, thread->words);
     add_useful(thread, thread->words);
     STORE(events_of(thread)->is_busy, false);
 }
@@ -170,7 +108,7 @@ static void make_live(struct thread *thread, uint64_t slots)
     for (uint64_t left = slots & ~events->live; left; left &= left - 1) {
         const struct plan_slot *slot = &event_plan.slots.items[__builtin_ctzll(left)];
         uint64_t raw[PERF_WORDS];
-        for (size_t word = read_slot(thread, slot, raw); word--;)
+        for (size_t word = events_read_slot(thread, slot, raw); word--;)
             events->offsets[slot->word + word] = thread->words[slot->word + word] - raw[word];
     }
     STORE(events->live, slots);
@@ -358,7 +296,7 @@ void events_next_group(void)
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         if (!thread->words || events_of(thread)->epoch != process.events_epoch)
             continue;
-        read_live_slots(thread, thread->words);
+        events_read_live(thread, thread->words);
         enable_active_group(events_of(thread));
         make_live(thread, slots_due(events_of(thread)));
     }

@@ -31,6 +31,3 @@ void events_sample(struct thread *thread);
 
 /* Reads all threads' words for a reader of the segment. From any thread; async-signal-safe. */
 void events_publish(void);
-
-/* A thread's words now, as any thread sees them. It must have joined. May change errno. */
-void events_peek(struct thread *thread, uint64_t *words);

@@ -1,7 +1,7 @@
 #include "sources/counters/probe/ledger.h"
 
 #include "runtime/regions/registry.h"
-#include "sources/counters/probe/events.h"
+#include "sources/counters/probe/thread_events.h"
 
 /* Threads that tell us nothing as they work, such as a BLAS library's. The caller reads theirs. */
 static unsigned free_threads;

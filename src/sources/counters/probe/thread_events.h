@@ -1,4 +1,5 @@
-/* What the counters' probe keeps in each thread. Other threads use it under the lock of regions. */
+/* A thread's open events, and reading them. Async-signal-safe. Other threads change them only under
+ * the lock of regions. */
 #pragma once
 
 #include "runtime/words.h"
@@ -22,3 +23,11 @@ static ALWAYS_INLINE struct thread_events *events_of(const struct thread *thread
 {
     return probe_data(thread, PROBE_counters);
 }
+
+/* Returns how many words it read. Keeps errno. */
+size_t events_read_slot(struct thread *thread, const struct plan_slot *slot, uint64_t *raw);
+/* Brings the words of the slots that run up to date. */
+void events_read_live(struct thread *thread, uint64_t *words);
+
+/* A thread's words now, as any thread sees them. It must have joined. May change errno. */
+void events_peek(struct thread *thread, uint64_t *words);

@@ -122,6 +122,16 @@ struct gpu *gpu_open(const struct gpu_description *description)
     return gpu;
 }
 
+uint32_t gpu_name(const char *text)
+{
+    if (!text || !gpu_is_started())
+        return 0;
+    gpu_lock();
+    uint32_t name = gpu_name_record(text);
+    gpu_unlock();
+    return name;
+}
+
 /* Where the new pieces of one interval go. */
 struct account {
     struct gpu *gpu;
@@ -248,7 +258,9 @@ void gpu_add(const struct gpu_operation *operation, struct interval interval)
         return;
     gpu_lock();
     struct segment_gpu_operation *record =
-        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, operation) : NULL;
+        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, operation->kind,
+                                                      operation->name, operation->call)
+                               : NULL;
     if (record) {
         record->count++;
         record->time += interval.end - interval.start;

@@ -9,6 +9,7 @@
 #include "runtime/objects.h"
 #include "segment/gpu_variables.h"
 #include "sources/gpu/probe/calls.h"
+#include "sources/gpu/probe/core.h"
 #include "sources/gpu/probe/records.h"
 
 #define MOST_CONTEXTS 64

@@ -6,6 +6,7 @@
 #include "runtime/regions/registry.h"
 #include "runtime/thread_life.h"
 #include "segment/gpu_variables.h"
+#include "sources/gpu/probe/core.h"
 #include "sources/gpu/probe/cuda_counters.h"
 #include "sources/gpu/probe/hip.h"
 #include "sources/gpu/probe/records.h"

@@ -89,11 +89,11 @@ struct segment_gpu_time *gpu_time_record(const struct segment_gpu *gpu, uint32_t
 }
 
 struct segment_gpu_operation *gpu_operation_record(const struct segment_gpu *gpu,
-                                                   const struct gpu_operation *operation)
+                                                   enum operation_kind kind, uint32_t name,
+                                                   uint32_t call)
 {
-    uint64_t first = pair(segment_offset(&process.segment, gpu), operation->kind);
-    void *record = find(&operations, first, pair(operation->name, operation->call),
-                        MOST_RECORDS - SPARE_RECORDS);
+    uint64_t first = pair(segment_offset(&process.segment, gpu), kind);
+    void *record = find(&operations, first, pair(name, call), MOST_RECORDS - SPARE_RECORDS);
     return record ? record : find(&operations, first, 0, MOST_RECORDS);
 }
 
@@ -156,15 +156,10 @@ static uint32_t intern(const char *text)
     return names.slots[place] ? names.slots[place] : (names.slots[place] = copy_name(text, length));
 }
 
-uint32_t gpu_name(const char *text)
+uint32_t gpu_name_record(const char *text)
 {
-    if (!text || !gpu_is_started())
-        return 0;
-    gpu_lock();
     uint32_t *recent = &names.recent[hash_word((uintptr_t)text) >> 56];
     if (!*recent || strncmp(at(*recent), text, LONGEST_NAME) != 0)
         *recent = intern(text);
-    uint32_t name = *recent;
-    gpu_unlock();
-    return name;
+    return *recent;
 }

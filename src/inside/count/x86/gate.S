@@ -1,7 +1,7 @@
 /* No instruction here changes the flags while they are the program's. */
 #include <asm/unistd.h>
 
-#include "count/gate.h"
+#include "count/x86/gate.h"
 
 #define AT_RDI 64
 #define AT_RSI 72

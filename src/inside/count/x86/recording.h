@@ -2,8 +2,8 @@
  * flags alone, and are used as those of sequences.h are. Hold the lock. */
 #pragma once
 
-#include "count/emit.h"
 #include "count/trace/scripts.h"
+#include "count/x86/emit.h"
 
 /* Takes room for the block's record, or leaves for the dispatcher through the cold lane. */
 void emit_record_start(struct arena *arena, uint32_t block, struct mark mark);

@@ -1,11 +1,12 @@
-#include "count/sequences.h"
+#include "count/x86/sequences.h"
 
 #include <stdlib.h>
 
 #include "count/totals.h"
 
-#include "count/costs.h"
-#include "count/gate.h"
+#include "count/host.h"
+#include "count/x86/costs.h"
+#include "count/x86/gate.h"
 
 static uint32_t slot_of(uint32_t counter)
 {

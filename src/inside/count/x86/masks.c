@@ -1,9 +1,8 @@
-#include "count/masks.h"
+#include "count/x86/masks.h"
 
 #include "base/clock.h"
-#include "count/costs.h"
-#include "count/publish.h"
-#include "count/sequences.h"
+#include "count/x86/costs.h"
+#include "count/x86/sequences.h"
 
 #define EXACT_SAMPLES 8
 #define BURST 1024 /* passes; a power of two */
@@ -78,16 +77,16 @@ bool masks_are_due(const struct routine *routine)
     return routine->masks && clock_now() >= LOAD(routine->masks_due);
 }
 
-void masks_start_burst(struct bank *bank, uint32_t id)
+enum mask_phase masks_note_sample(struct routine *routine)
 {
-    struct routine *routine = &graph.routines[id];
     STORE(routine->masks_due, clock_now() + BETWEEN_BURSTS);
     if (++routine->mask_samples < EXACT_SAMPLES)
-        return;
-    if (routine->mask_samples == EXACT_SAMPLES)
-        publish_all();
-    else
-        publish_one_routine(bank, id);
+        return MASKS_EXACT;
+    return routine->mask_samples == EXACT_SAMPLES ? MASKS_FIRST_BURST : MASKS_LATER_BURST;
+}
+
+void masks_start_burst(const struct routine *routine)
+{
     for (struct sampled_mask *mask = routine->masks; mask; mask = mask->next) {
         STORE(mask->period_bits, BURST - 1);
         if (*(site_word *)mask->site != first_word(mask->site, SITE_ON))

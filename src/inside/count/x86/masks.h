@@ -7,8 +7,7 @@
  * the lanes of the first. Hold the lock. */
 #pragma once
 
-#include "count/guest.h"
-#include "count/marks.h"
+#include "count/arena.h"
 #include "count/piece.h"
 #include "sources/work/records.h"
 
@@ -16,9 +15,12 @@
 void masks_write_site(struct arena *arena, uint32_t amount, const struct step *step,
                       struct mark mark);
 
-/* After a sample in that routine. The first needs no lock. */
+enum mask_phase { MASKS_EXACT, MASKS_FIRST_BURST, MASKS_LATER_BURST };
+
+/* After a sample in that routine. The first needs no lock. Publish its counts before a burst. */
 bool masks_are_due(const struct routine *routine);
-void masks_start_burst(struct bank *bank, uint32_t routine);
+enum mask_phase masks_note_sample(struct routine *routine);
+void masks_start_burst(const struct routine *routine);
 
 static inline bool mask_is_sampled(const struct basic_block *amount)
 {

@@ -1,8 +1,8 @@
-#include "count/trace/recording.h"
+#include "count/x86/recording.h"
 
-#include "count/gate.h"
 #include "count/guest.h"
-#include "count/sequences.h"
+#include "count/x86/gate.h"
+#include "count/x86/sequences.h"
 
 /* Ends an instruction whose memory operand is a word of the record, to which rcx leads. */
 static void emit_word(struct lane *lane, unsigned reg, unsigned word)

@@ -3,8 +3,8 @@
  * flags alone unless they are told that none is live. Hold the lock. */
 #pragma once
 
-#include "count/emit.h"
 #include "count/piece.h"
+#include "count/x86/emit.h"
 
 /* Frees a register, and returns the new mark; or frees both rax and rcx. */
 struct mark emit_save(struct lane *lane, unsigned reg, struct mark mark);

@@ -1,16 +1,16 @@
 /* The program's stack holds only its own return addresses, so exceptions, longjmp and backtraces
  * need no help, and a thread can go native at any instruction. A call pushes that address and then
  * makes a real call, whose own address the callee drops: it only primes the CPU's prediction. */
-#include "count/translate.h"
+#include "count/x86/translate.h"
 
-#include "count/costs.h"
-#include "count/gate.h"
 #include "count/guest.h"
-#include "count/masks.h"
-#include "count/sequences.h"
 #include "count/store.h"
 #include "count/totals.h"
-#include "count/trace/recording.h"
+#include "count/x86/costs.h"
+#include "count/x86/gate.h"
+#include "count/x86/masks.h"
+#include "count/x86/recording.h"
+#include "count/x86/sequences.h"
 
 #define LOOP_START_SIZE 9
 #define LANDING_CHECK_SIZE 17

@@ -101,7 +101,7 @@ lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME) $(BUILD)/cuda-13.
 	$(TOOLS)/mypy
 	$(BIOME) ci --error-on-warnings
 	tsc --project .
-	scripts/check-layers
+	scripts/check-layers $(BUILD)
 	scripts/tidy $(BUILD)
 
 format: packages-lint $(BUILD)/lint-tools/installed $(BIOME)

@@ -7,8 +7,8 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 
-/* Hypervisors often hide the CPUID bit although the kernel has checked the counter itself. */
-static bool kernel_trusts_counter(void)
+/* Hypervisors often hide the CPUID bit although the kernel has checked the clock itself. */
+static bool kernel_trusts_cpu_ticks(void)
 {
     char source[4] = "";
     int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource", O_CLOEXEC);
@@ -22,7 +22,7 @@ static bool kernel_trusts_counter(void)
 bool clock_counter_is_invariant(void)
 {
     unsigned eax, ebx, ecx, edx;
-    return kernel_trusts_counter() ||
+    return kernel_trusts_cpu_ticks() ||
            (__get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & (1U << 8)));
 }
 #else

@@ -26,7 +26,7 @@ static inline int64_t clock_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* The CPU's cycle counter, or nanoseconds. Only readers of a segment convert ticks to time. */
+/* The CPU's own ticks, or nanoseconds. Only readers of a segment convert ticks to time. */
 static inline uint64_t clock_ticks(bool use_counter)
 {
     if (__builtin_expect(!use_counter, 0))
@@ -42,7 +42,7 @@ static inline uint64_t clock_ticks(bool use_counter)
 #endif
 }
 
-/* Whether the counter runs at one rate on all cores, in every power state. */
+/* Whether the CPU's ticks run at one rate on all cores, in every power state. */
 bool clock_counter_is_invariant(void);
 
 /* May return early when a signal arrives. */

@@ -32,7 +32,7 @@ enum quantity {
     WORK_STORES,
     WORK_BRANCHES,
     WORK_FP_INSTRUCTIONS,
-    WORK_INSERTED,           /* micro-operations of the counter's */
+    WORK_INSERTED,           /* micro-operations of the code cache's */
     WORK_TRACED,             /* of the instructions, those that ran in traced code */
     WORK_DOUBTED_OPERATIONS, /* the 95% errors that come from sampled masks */
     WORK_DOUBTED_BYTES,

@@ -207,10 +207,11 @@ struct segment_tally {
     uint32_t overflows; /* for the writer */
     int64_t cpu;
     int64_t uncounted;     /* of cpu, in a process that is counted: outside the cache */
-    int64_t added;         /* of cpu: what the counter is known to have taken */
+    int64_t added;         /* of cpu: what the code cache is known to have taken */
     int64_t added_samples; /* those that fell in its work */
     int64_t blocked;       /* time asleep just before these samples */
-    int64_t gpu_idle; /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
+    int64_t
+        gpu_idle; /* of cpu: while no device of the process worked. See sources/gpu/probe/core.h */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 

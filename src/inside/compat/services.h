@@ -36,14 +36,14 @@ struct runtime_services {
     /* What the devices have finished in a region, whatever resets it had. */
     void (*read_gpus)(struct eaves_region *region, struct gpu_uses *uses);
 
-    /* As in runtime/counters/. */
+    /* As in sources/counters/probe/. */
     void (*ask_for_events)(const char *const *words);
     bool (*measure_ipc)(void);
     const struct plan *(*plan)(void);
     unsigned (*active_group)(void);
 
-    /* As in runtime/timers/, for the calling thread. They do nothing if it is not measured, or for
-     * a region that is NULL. */
+    /* As in sources/timers/probe/, for the calling thread. They do nothing if it is not measured,
+     * or for a region that is NULL. */
     void (*begin_timers)(void), (*purge_timers)(void), (*enable_timers)(bool are_enabled);
     struct eaves_region *(*timer)(const char *name, const char *groups);
     void (*start_timer)(struct eaves_region *timer), (*stop_timer)(struct eaves_region *timer);

@@ -1,7 +1,7 @@
 /* One range of the program's code: see count/areas.h. */
 #pragma once
 
-#include "runtime/counter.h"
+#include "runtime/code_cache.h"
 
 struct area {
     struct loaded_code code;

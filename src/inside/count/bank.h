@@ -2,10 +2,10 @@
  * unless a field says otherwise. */
 #pragma once
 
-#include "runtime/counter.h"
+#include "runtime/code_cache.h"
 
-#define FIRST_COUNTER 512 /* The bank's own fields have the first page. */
-#define MOST_COUNTERS (1U << 21)
+#define FIRST_COUNT_WORD 512 /* The bank's own fields have the first page. */
+#define MOST_COUNT_WORDS (1U << 21)
 
 /* See count/lookup.h. */
 enum table { TABLE_JUMP, TABLE_CALL, TABLE_RETURN, TABLE_COUNT };
@@ -24,8 +24,8 @@ struct slots {
 };
 
 /* A thread changes its label by pointing GS at another of these, which costs the same however many
- * counters there are. The counters follow, and then their values when they were last published.
- * The buffer comes last. */
+ * count words there are. The count words follow, and then their values when they were last
+ * published. The buffer comes last. */
 struct bank {
     struct slots slots;
     uint64_t scratch;
@@ -42,14 +42,14 @@ struct bank {
     alignas(64) struct counted_totals totals;
 };
 
-static inline uint64_t *bank_counters(struct bank *bank)
+static inline uint64_t *bank_count_words(struct bank *bank)
 {
     return (uint64_t *)bank;
 }
 
 static inline uint64_t *bank_published(struct bank *bank)
 {
-    return (uint64_t *)bank + MOST_COUNTERS;
+    return (uint64_t *)bank + MOST_COUNT_WORDS;
 }
 
 /* Traced code may go on in the middle of a block. What it records is dropped, until it settles.

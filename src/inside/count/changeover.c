@@ -9,18 +9,18 @@ void changeover_leak(struct bank *bank, struct departure departure, int times)
 {
     const struct mark *mark = departure.mark;
     struct basic_block *block = &graph.blocks[mark->block];
-    uint64_t *counters = bank_counters(bank);
+    uint64_t *count_words = bank_count_words(bank);
     enum edge leak = mark->node == NODE_IN ? EDGE_LEAK_IN : EDGE_LEAK_OUT;
-    counters[graph_leak(block, leak)] += times;
+    count_words[graph_leak(block, leak)] += times;
     totals_add(bank, mark->block, leak, times);
     if (mark->in_loop) {
-        counters[block->counters[EDGE_BODY]] += departure.travel * times;
+        count_words[block->count_words[EDGE_BODY]] += departure.travel * times;
         totals_add(bank, mark->block, EDGE_BODY,
                    (int64_t)departure.travel / abs(block->stride) * times);
     }
 }
 
-/* A mask or a repetition has a counter of its own, which may or may not have been passed. */
+/* A mask or a repetition has a count word of its own, which may or may not have been passed. */
 static bool is_near_amount(const struct basic_block *block, size_t offset)
 {
     struct shape shape;
@@ -45,16 +45,16 @@ void changeover_split(struct bank *bank, struct departure departure)
 {
     const struct mark *mark = departure.mark;
     struct basic_block *block = &graph.blocks[mark->block];
-    uint64_t *counters = bank_counters(bank);
-    counters[graph_leak(block, EDGE_LEAK_IN)]++;
+    uint64_t *count_words = bank_count_words(bank);
+    count_words[graph_leak(block, EDGE_LEAK_IN)]++;
     if (mark->in_loop)
-        counters[block->counters[EDGE_BODY]] += departure.travel;
-    if (mark->node == NODE_OUT && block->counters[EDGE_BODY] > EDGE_DERIVED)
-        counters[block->counters[EDGE_BODY]] -= mark->in_loop ? abs(block->stride) : 1;
+        count_words[block->count_words[EDGE_BODY]] += departure.travel;
+    if (mark->node == NODE_OUT && block->count_words[EDGE_BODY] > EDGE_DERIVED)
+        count_words[block->count_words[EDGE_BODY]] -= mark->in_loop ? abs(block->stride) : 1;
     if (departure.address == block->address)
         return;
     struct basic_block *start = &graph.blocks[graph_add_block(block->routine, block->address)];
     start->bytes = block->bytes;
     start->length = (uint16_t)(departure.address - block->address);
-    counters[start->counters[EDGE_BODY] = graph_add_counter(block->routine)]++;
+    count_words[start->count_words[EDGE_BODY] = graph_add_count_word(block->routine)]++;
 }

@@ -4,7 +4,8 @@
 #include "count/guest.h"
 #include "count/marks.h"
 
-/* The thread is at `address`, by that mark, and has made `travel` in a loop without a counter. */
+/* The thread is at `address`, by that mark, and has made `travel` in a loop without a count word.
+ */
 struct departure {
     const struct mark *mark;
     uintptr_t address;

@@ -94,7 +94,7 @@ static void on_unlinked(struct guest *guest, const struct exit *exit)
 static void turn_back(struct guest *guest, const struct exit *exit)
 {
     guest_lock(guest);
-    bank_counters(guest->bank)[graph_leak(&graph.blocks[exit->block], EDGE_LEAK_IN)]++;
+    bank_count_words(guest->bank)[graph_leak(&graph.blocks[exit->block], EDGE_LEAK_IN)]++;
     totals_add(guest->bank, exit->block, EDGE_LEAK_IN, 1);
     guest->registers[REG_RIP] = (greg_t)exit->address;
 }
@@ -128,18 +128,18 @@ static void on_check_in(struct guest *guest, const struct exit *exit)
     guest->registers[REG_RIP] = (greg_t)gate_checked_in;
     if (request == REQUEST_LEAVE)
         return;
-    guest->pins += (request == COUNTER_PIN) - (request == COUNTER_UNPIN);
+    guest->pins += (request == COUNTING_PIN) - (request == COUNTING_UNPIN);
     if (publish_is_of_another_life()) {
         guest_lock(guest);
         publish_begin_life();
     }
-    if (request == COUNTER_VERIFY) {
+    if (request == COUNTING_VERIFY) {
         guest_lock(guest);
         areas_verify();
     }
-    if (request == COUNTER_ALERT)
+    if (request == COUNTING_ALERT)
         guests_alert_others(guest);
-    if (request == COUNTER_PUBLISH) {
+    if (request == COUNTING_PUBLISH) {
         guest_lock(guest);
         publish_all();
     }

@@ -4,7 +4,7 @@
 #include "count/graph.h"
 #include "count/guest.h"
 
-/* A request of our own, beside enum counter_request: go on natively, though the thread is inside.
+/* A request of our own, beside enum counting_request: go on natively, though the thread is inside.
  */
 #define REQUEST_LEAVE 0xff
 

@@ -14,13 +14,14 @@ bool graph_start(void)
         .blocks = store_reserve(MOST_BLOCKS * sizeof *graph.blocks),
         .routines = store_reserve(MOST_BLOCKS * sizeof *graph.routines),
         .exits = store_reserve(MOST_BLOCKS * sizeof *graph.exits),
-        .routine_of_counter = store_reserve(MOST_COUNTERS * sizeof *graph.routine_of_counter),
+        .routine_of_count_word =
+            store_reserve(MOST_COUNT_WORDS * sizeof *graph.routine_of_count_word),
         .bytes = store_reserve(MOST_BYTES),
         .block_count = 1,
         .routine_count = 1,
-        .counter_count = FIRST_COUNTER,
+        .count_word_count = FIRST_COUNT_WORD,
     };
-    if (!graph.blocks || !graph.routines || !graph.exits || !graph.routine_of_counter ||
+    if (!graph.blocks || !graph.routines || !graph.exits || !graph.routine_of_count_word ||
         !graph.bytes)
         return false;
     graph_add_exit((struct exit){.kind = EXIT_CHECK_IN});
@@ -31,8 +32,8 @@ bool graph_start(void)
 
 bool graph_has_room(void)
 {
-    uint32_t most = MAX(graph.block_count, MAX(graph.exit_count, graph.counter_count));
-    return most + 7 * MOST_STEPS < MIN(MOST_BLOCKS, MOST_COUNTERS) &&
+    uint32_t most = MAX(graph.block_count, MAX(graph.exit_count, graph.count_word_count));
+    return most + 7 * MOST_STEPS < MIN(MOST_BLOCKS, MOST_COUNT_WORDS) &&
            graph.byte_count + (MOST_STEPS + 1) * LONGEST_INSTRUCTION < MOST_BYTES;
 }
 
@@ -61,10 +62,10 @@ uint32_t graph_add_block(uint32_t routine, uintptr_t address)
     return graph.routines[routine].first_block = graph.block_count++;
 }
 
-uint32_t graph_add_counter(uint32_t routine)
+uint32_t graph_add_count_word(uint32_t routine)
 {
-    graph.routine_of_counter[graph.counter_count] = routine;
-    return graph.counter_count++;
+    graph.routine_of_count_word[graph.count_word_count] = routine;
+    return graph.count_word_count++;
 }
 
 uint32_t graph_add_exit(struct exit exit)
@@ -75,10 +76,10 @@ uint32_t graph_add_exit(struct exit exit)
 
 uint32_t graph_leak(struct basic_block *block, enum edge leak)
 {
-    if (!block->counters[leak] && graph.counter_count < MOST_COUNTERS - 1)
-        block->counters[leak] = graph_add_counter(block->routine);
+    if (!block->count_words[leak] && graph.count_word_count < MOST_COUNT_WORDS - 1)
+        block->count_words[leak] = graph_add_count_word(block->routine);
     /* The last one belongs to nobody. */
-    return block->counters[leak] ? block->counters[leak] : MOST_COUNTERS - 1;
+    return block->count_words[leak] ? block->count_words[leak] : MOST_COUNT_WORDS - 1;
 }
 
 uint32_t graph_routine_at(const struct area *area, uintptr_t start)

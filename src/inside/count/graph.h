@@ -1,8 +1,8 @@
-/* The control-flow graph of all translated code, and which of its edges have counters.
+/* The control-flow graph of all translated code, and which of its edges have count words.
  *
  * A block is itself an edge, its body, from its way in to its way out. Calls, returns and indirect
  * branches lead to one node that stands for everywhere else, and doors lead from it. As much flows
- * into each node as out of it, so the edges of a spanning tree need no counters.
+ * into each node as out of it, so the edges of a spanning tree need no count words.
  *
  * Items are numbered from 1, and never move or go. Hold the lock, except to read an item that
  * translated code or a mark has named. */
@@ -24,7 +24,7 @@ enum edge {
     EDGE_COUNT
 };
 
-/* In place of a counter's number, as 0 is for an absent edge. */
+/* In place of a count word's number, as 0 is for an absent edge. */
 #define EDGE_DERIVED 1
 
 /* The ways into a block from outside its routine. The first are those of the tables. */
@@ -35,15 +35,15 @@ struct basic_block {
     uint8_t *code;
     int32_t entries[ENTRY_COUNT]; /* 1 + twice the distance from `code`; 0 if absent */
     int32_t distance;             /* from its end to where its branch leads */
-    uint32_t counters[EDGE_COUNT];
+    uint32_t count_words[EDGE_COUNT];
     uint32_t next, taken; /* blocks; 0 is everywhere else */
     uint32_t routine, sibling, bytes;
-    int32_t stride; /* if not 0, the body's counter adds up the travel of `step_register` */
+    int32_t stride; /* if not 0, the body's count word adds up the travel of `step_register` */
     uint16_t costs[EDGE_LEAK_IN]; /* micro-operations of ours in each pass of an edge */
     uint16_t length;
     uint8_t live_flags, step_register;
     bool step_is_wide;
-    bool is_amount; /* one instruction, whose counter adds up its lanes or repetitions */
+    bool is_amount; /* one instruction, whose count word adds up its lanes or repetitions */
 };
 
 /* Blocks that may lead straight to each other: those of one function, or of one piece of code that
@@ -80,9 +80,9 @@ struct graph {
     struct basic_block *blocks;
     struct routine *routines;
     struct exit *exits;
-    uint32_t *routine_of_counter;
+    uint32_t *routine_of_count_word;
     uint8_t *bytes; /* the blocks' own */
-    uint32_t block_count, routine_count, exit_count, counter_count, byte_count;
+    uint32_t block_count, routine_count, exit_count, count_word_count, byte_count;
 };
 
 extern struct graph graph __attribute__((visibility("hidden")));
@@ -93,9 +93,9 @@ bool graph_has_room(void);
 
 uint32_t graph_add_routine(struct area *area, uintptr_t start, bool may_change);
 uint32_t graph_add_block(uint32_t routine, uintptr_t address);
-uint32_t graph_add_counter(uint32_t routine);
+uint32_t graph_add_count_word(uint32_t routine);
 uint32_t graph_add_exit(struct exit exit);
-/* The counter of a leak, added on first use. */
+/* The count word of a leak, added on first use. */
 uint32_t graph_leak(struct basic_block *block, enum edge leak);
 
 /* The routine and the block that start at an address now, or 0. */

@@ -6,9 +6,9 @@
 #include "count/lookup.h"
 #include "count/x86/gate.h"
 
-#define COUNTERS_SIZE (2 * sizeof(uint64_t) * MOST_COUNTERS)
+#define COUNT_WORDS_SIZE (2 * sizeof(uint64_t) * MOST_COUNT_WORDS)
 #define BANK_SIZE (BANK_TRACE + TRACE_SIZE)
-_Static_assert(BANK_TRACE == COUNTERS_SIZE + TRACE_SIZE, "the buffer follows the counters");
+_Static_assert(BANK_TRACE == COUNT_WORDS_SIZE + TRACE_SIZE, "the buffer follows the count words");
 
 #define IS_AT(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #offset)
 IS_AT(struct bank, slots.saved, BANK_SAVED);
@@ -80,10 +80,10 @@ struct bank *bank_new(struct guest *guest)
 
 void bank_clear(struct bank *bank)
 {
-    size_t first = FIRST_COUNTER * sizeof(uint64_t);
+    size_t first = FIRST_COUNT_WORD * sizeof(uint64_t);
     /* Locked pages cannot be dropped. */
-    if (madvise((char *)bank + first, COUNTERS_SIZE - first, MADV_DONTNEED))
-        memcpy(bank_published(bank), bank_counters(bank), COUNTERS_SIZE / 2);
+    if (madvise((char *)bank + first, COUNT_WORDS_SIZE - first, MADV_DONTNEED))
+        memcpy(bank_published(bank), bank_count_words(bank), COUNT_WORDS_SIZE / 2);
     bank->label.state = STATE_ABSENT;
     bank_spoil_trace(bank);
 }

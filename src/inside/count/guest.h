@@ -1,4 +1,4 @@
-/* The cache's view of each thread, and its banks of counters. Nothing is ever unmapped: a guest
+/* The cache's view of each thread, and its banks of count words. Nothing is ever unmapped: a guest
  * whose thread has ended passes to a new one. Call from the thread's own dispatcher unless noted.
  */
 #pragma once

@@ -121,7 +121,7 @@ static bool postpone(struct guest *guest, const siginfo_t *info, ucontext_t *con
     return true;
 }
 
-/* In a loop without a counter, what its end would have added to one by now. */
+/* In a loop without a count word, what its end would have added to one by now. */
 static uint64_t travel_of(const struct mark *mark, const struct slots *slots,
                           const greg_t *registers)
 {
@@ -150,7 +150,8 @@ static struct departure departure_of(const struct interruption *interruption)
     return (struct departure){interruption->mark, interruption->shown_rip, interruption->travel};
 }
 
-/* The counters are told that the thread has left for good, and if it comes back, that it had not.
+/* The count words are told that the thread has left for good, and if it comes back, that it had
+ * not.
  */
 static void count_leaving(struct guest *guest, const struct interruption *interruption, int times)
 {
@@ -205,7 +206,7 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
         guest->on_signal_stack = true;
     }
     if (guest->is_inside)
-        gate_check_in(COUNTER_UPDATE);
+        gate_check_in(COUNTING_UPDATE);
     run_handler(number, info, context, action);
     /* The handler may have forked. */
     guest = this_guest;

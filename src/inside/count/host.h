@@ -1,6 +1,6 @@
 /* The runtime, as the code cache sees it. Set once, before any code is translated. */
 #pragma once
 
-#include "runtime/counter.h"
+#include "runtime/code_cache.h"
 
-extern const struct counter_host *host __attribute__((visibility("hidden")));
+extern const struct code_cache_host *host __attribute__((visibility("hidden")));

@@ -12,7 +12,7 @@ enum place {
     PLACE_IN_RAX
 };
 
-/* Where the counters think that it is. */
+/* Where the count words think that it is. */
 enum node { NODE_ELSEWHERE, NODE_IN, NODE_OUT };
 
 /* It holds from its position in a lane up to the next mark. */
@@ -23,7 +23,7 @@ struct mark {
     uint16_t saves_register : 1, saved_register : 4; /* the program's value is in slots.saved */
     uint16_t saves_rax : 1;
     uint16_t pushed : 1;  /* a word of ours is on top of the stack */
-    uint16_t in_loop : 1; /* the block's travel has yet to be added to its counter */
+    uint16_t in_loop : 1; /* the block's travel has yet to be added to its count word */
 };
 
 /* Code that is written front to back, with its marks. */

@@ -28,7 +28,7 @@ const struct mark *mark_at(uintptr_t address)
     return low ? &lane->marks[low - 1] : NULL;
 }
 
-static uintptr_t program_counter(const struct mark *mark, const greg_t *registers)
+static uintptr_t program_address(const struct mark *mark, const greg_t *registers)
 {
     const struct basic_block *block = &graph.blocks[mark->block];
     uintptr_t at = registers[REG_RIP];
@@ -49,7 +49,7 @@ static uintptr_t program_counter(const struct mark *mark, const greg_t *register
 void mark_undo(const struct mark *mark, const struct slots *slots, greg_t *registers)
 {
     registers[REG_RSP] += mark->pushed * (greg_t)sizeof(void *);
-    registers[REG_RIP] = (greg_t)program_counter(mark, registers);
+    registers[REG_RIP] = (greg_t)program_address(mark, registers);
     if (mark->place == PLACE_ON_STACK)
         registers[REG_RSP] += sizeof(void *);
     if (mark->saves_register)

@@ -1,5 +1,5 @@
 /* The code that is being translated: all of one function that an address leads to without a call,
- * in its original order. discover.c finds it, plan.c places its counters, and translate.c writes
+ * in its original order. discover.c finds it, plan.c places its count words, and translate.c writes
  * it. Hold the lock. */
 #pragma once
 
@@ -20,7 +20,7 @@ struct step {
 /* What is known of a block only while it is translated. */
 struct draft {
     struct step *first, *last;
-    struct step *counted; /* the body's counter goes before it; in a loop, this is the step */
+    struct step *counted; /* the body's count word goes before it; in a loop, this is the step */
     uint64_t weight;      /* a guess at how often it runs */
     uint32_t landing;     /* the block to which its call returns */
     uint8_t live_after;

@@ -1,4 +1,4 @@
-/* Decides which edges of a piece get counters, so that as few as possible run, and where. */
+/* Decides which edges of a piece get count words, so that as few as possible run, and where. */
 #include <stdlib.h>
 
 #include "base/macros.h"
@@ -71,7 +71,7 @@ static bool measures_trips(const struct draft *draft, const struct step *step)
              (test == step ? step->shape.flags_killed : test->shape.compared >> reg & 1)));
 }
 
-/* A loop of one block needs no counter inside if a register moves by a constant in each trip. */
+/* A loop of one block needs no count word inside if a register moves by a constant in each trip. */
 static void find_induction(struct draft *draft, struct basic_block *block, uint32_t id)
 {
     if (draft->last->shape.flow != FLOW_BRANCH || block->taken != id || live_at(block->next))
@@ -145,7 +145,7 @@ static uint32_t root_of(struct piece *piece, uint32_t block, bool way_out)
     return node;
 }
 
-/* The edge joins the tree, or closes a cycle and gets a counter. */
+/* The edge joins the tree, or closes a cycle and gets a count word. */
 static void settle(struct piece *piece, uint32_t id, enum edge edge)
 {
     struct basic_block *block = &graph.blocks[id];
@@ -156,7 +156,7 @@ static void settle(struct piece *piece, uint32_t id, enum edge edge)
                              : edge == EDGE_NEXT ? block->next
                                                  : block->taken,
                              false);
-    block->counters[edge] = own == other ? graph_add_counter(piece->routine) : EDGE_DERIVED;
+    block->count_words[edge] = own == other ? graph_add_count_word(piece->routine) : EDGE_DERIVED;
     piece->parents[own] = other;
 }
 
@@ -177,33 +177,33 @@ static void list_edges(struct piece *piece, uint32_t id)
     const struct draft *draft = piece_draft(piece, id);
     enum flow flow = draft->last->shape.flow;
     uint64_t taken = taken_weight(draft, block);
-    list_edge(piece, id, EDGE_BODY, draft->weight * cost_of_counter(draft->counted->live_flags));
-    if (block->counters[EDGE_DOOR])
+    list_edge(piece, id, EDGE_BODY, draft->weight * cost_of_count_word(draft->counted->live_flags));
+    if (block->count_words[EDGE_DOOR])
         list_edge(piece, id, EDGE_DOOR,
                   draft->weight / (draft->is_loop_head ? TRIPS : 1) *
-                      cost_of_counter(block->live_flags));
+                      cost_of_count_word(block->live_flags));
     if (!flow_is_conditional(flow)) {
         settle(piece, id, flow_falls_through(flow) ? EDGE_NEXT : EDGE_TAKEN);
         return;
     }
     list_edge(piece, id, EDGE_NEXT,
-              (draft->weight - taken) * cost_of_counter(live_at(block->next)));
+              (draft->weight - taken) * cost_of_count_word(live_at(block->next)));
     if (block->taken == id)
         settle(piece, id, EDGE_TAKEN);
     else
         list_edge(piece, id, EDGE_TAKEN,
-                  taken * (cost_of_counter(live_at(block->taken)) + COST_OF_DETOUR));
+                  taken * (cost_of_count_word(live_at(block->taken)) + COST_OF_DETOUR));
 }
 
 /* Kruskal's algorithm: the edges that would cost most join the tree first. */
-static void place_counters(struct piece *piece)
+static void place_count_words(struct piece *piece)
 {
     for (uint32_t node = 0; node <= 2 * piece->block_count; node++)
         piece->parents[node] = node;
-    graph.blocks[piece->entry].counters[EDGE_DOOR] = EDGE_DERIVED;
+    graph.blocks[piece->entry].count_words[EDGE_DOOR] = EDGE_DERIVED;
     EACH_BLOCK (id, piece)
         if (piece_has(piece, piece_draft(piece, id)->landing))
-            graph.blocks[piece_draft(piece, id)->landing].counters[EDGE_DOOR] = EDGE_DERIVED;
+            graph.blocks[piece_draft(piece, id)->landing].count_words[EDGE_DOOR] = EDGE_DERIVED;
     EACH_BLOCK (id, piece)
         list_edges(piece, id);
     for (uint32_t *name = piece->first_edge + COST_CLASSES; name-- != piece->first_edge;)
@@ -216,5 +216,5 @@ void piece_plan(struct piece *piece)
     find_live_flags(piece);
     find_loops(piece);
     guess_weights(piece);
-    place_counters(piece);
+    place_count_words(piece);
 }

@@ -80,11 +80,12 @@ static void change_unknown(uint32_t id, enum edge edge, int change)
     }
 }
 
-static int64_t take_news(struct bank *bank, uint32_t counter)
+static int64_t take_news(struct bank *bank, uint32_t count_word)
 {
-    uint64_t value = LOAD(bank_counters(bank)[counter]), before = bank_published(bank)[counter];
+    uint64_t value = LOAD(bank_count_words(bank)[count_word]),
+             before = bank_published(bank)[count_word];
     if (value != before)
-        bank_published(bank)[counter] = value;
+        bank_published(bank)[count_word] = value;
     return (int64_t)(value - before);
 }
 
@@ -93,10 +94,10 @@ static void read_edges(struct bank *bank, uint32_t id)
     const struct basic_block *block = &graph.blocks[id];
     for (int edge = 0; edge < EDGE_COUNT; edge++) {
         int64_t stride = edge == EDGE_BODY && block->stride ? abs(block->stride) : 1;
-        if (block->counters[edge] == EDGE_DERIVED)
+        if (block->count_words[edge] == EDGE_DERIVED)
             change_unknown(id, edge, 1);
-        else if (block->counters[edge])
-            set_flow(id, edge, take_news(bank, block->counters[edge]) / stride);
+        else if (block->count_words[edge])
+            set_flow(id, edge, take_news(bank, block->count_words[edge]) / stride);
     }
 }
 
@@ -221,11 +222,11 @@ void publish_bank(struct bank *bank)
     if (!can_publish(bank))
         return;
     uint64_t number = number_of(&bank->label);
-    const uint64_t *counters = bank_counters(bank), *published = bank_published(bank);
+    const uint64_t *count_words = bank_count_words(bank), *published = bank_published(bank);
     STORE(bank->is_dirty, false);
-    for (uint32_t counter = FIRST_COUNTER; counter < graph.counter_count; counter++)
-        if (counters[counter] != published[counter])
-            publish_routine(bank, number, &graph.routines[graph.routine_of_counter[counter]]);
+    for (uint32_t count_word = FIRST_COUNT_WORD; count_word < graph.count_word_count; count_word++)
+        if (count_words[count_word] != published[count_word])
+            publish_routine(bank, number, &graph.routines[graph.routine_of_count_word[count_word]]);
 }
 
 void publish_all(void)

@@ -1,6 +1,6 @@
-/* Turns counters into how often each block ran, and adds that to the segment. Only what has changed
- * since the last time is added, and no counter is written, so any thread may do it for any bank.
- * Hold the lock unless noted. */
+/* Turns count words into how often each block ran, and adds that to the segment. Only what has
+ * changed since the last time is added, and no count word is written, so any thread may do it for
+ * any bank. Hold the lock unless noted. */
 #pragma once
 
 #include "count/guest.h"

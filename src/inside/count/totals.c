@@ -107,7 +107,7 @@ void totals_plan(struct piece *piece)
         for (uint32_t i = 0, count = EDGE_LEAK_IN * piece->block_count; i < count; i++) {
             uint32_t name = backwards ? count - 1 - i : i;
             uint32_t id = piece->first_block + name / EDGE_LEAK_IN;
-            if (graph.blocks[id].counters[name % EDGE_LEAK_IN] == EDGE_DERIVED)
+            if (graph.blocks[id].count_words[name % EDGE_LEAK_IN] == EDGE_DERIVED)
                 changed |= pass_level(piece, id, name % EDGE_LEAK_IN);
         }
     }

@@ -1,6 +1,6 @@
 /* Running totals of a thread's work, which the runtime can read at any call.
  *
- * Only the edges that have counters add to them. Each node has a level, which is the work on the
+ * Only the edges that have count words add to them. Each node has a level, which is the work on the
  * tree's path to it from everywhere else, and an edge adds its own work less the rise in level. So
  * the totals are exact wherever the level is 0. Nothing is added for our own code or an OpenMP
  * runtime's. Hold the lock to plan; the rest only reads. */
@@ -16,7 +16,7 @@ struct amounts {
 
 bool totals_start(void);
 
-/* Once the piece's counters are placed. */
+/* Once the piece's count words are placed. */
 void totals_plan(struct piece *piece);
 
 struct amounts totals_of_edge(uint32_t block, enum edge edge);
@@ -27,9 +27,10 @@ struct amounts totals_of_unit(const struct step *step, const struct area *area);
 /* Adds what that many passes of an edge would have added. */
 void totals_add(struct bank *bank, uint32_t block, enum edge edge, int64_t times);
 
-/* Neighbouring counters use different copies, so that one addition need not wait for the last. */
-static inline uint32_t totals_slot(enum measure measure, uint32_t counter)
+/* Neighbouring count words use different copies, so that one addition need not wait for the last.
+ */
+static inline uint32_t totals_slot(enum measure measure, uint32_t count_word)
 {
     return offsetof(struct bank, totals) +
-           (measure * TOTAL_COPIES + counter % TOTAL_COPIES) * sizeof(uint64_t);
+           (measure * TOTAL_COPIES + count_word % TOTAL_COPIES) * sizeof(uint64_t);
 }

@@ -1,6 +1,7 @@
 /* Makes the loader's bindings what they would be if the runtime were part of MPI and libc.
  *
- * - Our MPI symbols are visible only while a library has the real ones, so a probe finds the truth.
+ * - Our MPI symbols are visible only while a library has the real ones, so a look-up finds the
+ * truth.
  * - References that passed us by, as under RTLD_DEEPBIND, are pointed at our wrappers.
  * - So are the PMPI calls of a profiling layer that is linked into the program.
  *

@@ -24,7 +24,7 @@ struct call_tree {
     struct segment_frame *roots[ROOT_KIND_COUNT];
 };
 
-/* The frame or the tally for a path, added if need be; NULL if the segment is full. */
+/* The frame or the tally for a path, added if need be; NULL if its share is full. */
 struct segment_frame *call_tree_frame(struct call_tree *tree, const struct segment_thread *owner,
                                       const struct call_path *path);
 struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,

@@ -6,26 +6,26 @@
 
 #include "runtime/process.h"
 
-static inline void counting_request(enum counter_request request)
+static inline void counting_request(enum counting_request request)
 {
-    if (UNLIKELY(process.counter))
-        process.counter->request(request);
+    if (UNLIKELY(process.code_cache))
+        process.code_cache->request(request);
 }
 
 /* The child of a vfork shares its parent's guest, and must leave it alone. */
 static inline bool counting_pin(void)
 {
-    bool pins = UNLIKELY(process.counter) && getpid() == process.pid;
+    bool pins = UNLIKELY(process.code_cache) && getpid() == process.pid;
     if (pins)
-        counting_request(COUNTER_PIN);
+        counting_request(COUNTING_PIN);
     return pins;
 }
 
 static inline void counting_unpin(const bool *pinned)
 {
     if (*pinned)
-        counting_request(COUNTER_UNPIN);
+        counting_request(COUNTING_UNPIN);
 }
 
-/* Until the enclosing block ends, the counter sees the thread's system calls. */
+/* Until the enclosing block ends, the code cache sees the thread's system calls. */
 #define KEEP_COUNTING __attribute__((cleanup(counting_unpin), unused)) bool pinned = counting_pin()

@@ -12,7 +12,7 @@
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
-/* The counter maps 2 or 3 GB, which must be a small part of a limit that cannot be raised. */
+/* The code cache maps 2 or 3 GB, which must be a small part of a limit that cannot be raised. */
 #define LEAST_LIMIT (32UL << 30)
 
 static bool is_maths_library(const char *path)
@@ -45,7 +45,7 @@ static bool is_paused;
 
 static bool shares_tracing;
 static void sample(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted);
-static struct counter_host host = {
+static struct code_cache_host host = {
     .segment = &process.segment,
     .region_set = &process.region_set,
     .life = &process.life,
@@ -89,39 +89,40 @@ static uint16_t measure_cycle(void)
     return (uint16_t)MIN(best * 1000 / (3 * (int64_t)STEPS), UINT16_MAX);
 }
 
-/* These sanitizers watch the counter's own calls of libc, and find races and unset bytes there. */
+/* These sanitizers watch the code cache's own calls of libc, and find races and unset bytes there.
+ */
 static bool has_watchful_sanitizer(void)
 {
     return symbol_in(RTLD_DEFAULT, "__tsan_init") || symbol_in(RTLD_DEFAULT, "__msan_init");
 }
 
-static counter_entry *load_counter(void)
+static code_cache_entry *load_code_cache(void)
 {
     static char path[PATH_MAX];
     if (has_watchful_sanitizer() || !limits_allow(LEAST_LIMIT))
         return NULL;
     const char *runtime = process.library_path;
-    snprintf(path, sizeof path, "%.*s" COUNTER_LIBRARY, (int)(basename(runtime) - runtime),
+    snprintf(path, sizeof path, "%.*s" CODE_CACHE_LIBRARY, (int)(basename(runtime) - runtime),
              runtime);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
         dlerror();
         return NULL;
     }
-    void *entry = symbol_in(library, COUNTER_ENTRY);
+    void *entry = symbol_in(library, CODE_CACHE_ENTRY);
     objects_note_ours((uintptr_t)entry);
     objects_note_ours((uintptr_t)symbol_in(library, "ZydisGetVersion"));
-    return (counter_entry *)entry;
+    return (code_cache_entry *)entry;
 }
 
 static void pin_for_fork(void)
 {
-    counting_request(COUNTER_PIN);
+    counting_request(COUNTING_PIN);
 }
 
 static void unpin_after_fork(void)
 {
-    counting_request(COUNTER_UNPIN);
+    counting_request(COUNTING_UNPIN);
 }
 
 static void simulate_for(uint32_t measures)
@@ -134,18 +135,18 @@ static void simulate_for(uint32_t measures)
     process.simulates_caches = host.tracing == TRACING_ALL;
 }
 
-static void start_counter(void)
+static void start_code_cache(void)
 {
     host.measures = plan_measures(&event_plan);
     simulate_for(host.measures);
     host.cpu_count = (uint32_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     host.counts_blocks = plan.is_asked;
     plan.cycle = plan.is_asked ? measure_cycle() : 0;
-    counter_entry *entry = load_counter();
-    process.counter = entry ? entry(&host) : NULL;
-    plan.is_counted = process.counter && plan.is_asked;
-    plan.keeps_totals = process.counter && host.measures;
-    if (process.counter)
+    code_cache_entry *entry = load_code_cache();
+    process.code_cache = entry ? entry(&host) : NULL;
+    plan.is_counted = process.code_cache && plan.is_asked;
+    plan.keeps_totals = process.code_cache && host.measures;
+    if (process.code_cache)
         pthread_atfork(pin_for_fork, unpin_after_fork, unpin_after_fork);
     else if (host.measures)
         process_count_loss(LOSS_EVENT_NOT_COUNTED);
@@ -168,7 +169,7 @@ void counting_start(void)
         if (candidacy == ALWAYS_TRACED)
             plan.tracing = host.tracing = TRACING_WINDOWS;
         if (is_chosen)
-            start_counter();
+            start_code_cache();
     }
     process.segment.header->count_plan = plan;
 }
@@ -178,23 +179,23 @@ void counting_keep_totals(void)
 {
     uint32_t measures = plan_measures(&event_plan);
     simulate_for(measures);
-    if (measures && !process.counter && !plan.is_asked)
-        start_counter();
+    if (measures && !process.code_cache && !plan.is_asked)
+        start_code_cache();
     else if (measures & ~host.measures)
         process_count_loss(LOSS_EVENT_NOT_COUNTED);
     STORE(is_paused, is_paused && !measures);
     if (plan.tracing == TRACING_ALL)
-        counting_request(COUNTER_ALERT);
+        counting_request(COUNTING_ALERT);
     process.segment.header->count_plan = plan;
 }
 
 struct counted_totals *const *counting_totals(void)
 {
-    return plan.keeps_totals ? process.counter->totals() : NULL;
+    return plan.keeps_totals ? process.code_cache->totals() : NULL;
 }
 
 void counting_pause(void)
 {
     STORE(is_paused, !plan.is_asked);
-    counting_request(COUNTER_ALERT);
+    counting_request(COUNTING_ALERT);
 }

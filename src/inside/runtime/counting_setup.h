@@ -2,7 +2,7 @@
  * measure. In any other run these do nothing. Async-signal-safe unless noted; they keep errno. */
 #pragma once
 
-#include "runtime/counter.h"
+#include "runtime/code_cache.h"
 
 /* Once there is a segment, and the sampling signal has its handler. Not async-signal-safe. */
 void counting_start(void);

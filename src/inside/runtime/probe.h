@@ -33,8 +33,7 @@ struct probe {
     void (*end_mpi_call)(struct thread *thread, const char *name);
     /* Only once a probe has set process.regions_are_watched. From whoever changes the set. */
     void (*change_regions)(uint32_t set);
-    /* As an OpenMP runtime starts our tool, with its ompt_set_callback; and with NULL at its end.
-     */
+    /* With an OpenMP runtime's ompt_set_callback as it starts our tool, and NULL at the end. */
     void (*use_ompt)(void *set_callback);
 
     /* The rest are async-signal-safe. A sample stands for `cpu`; without room it has no tally. */
@@ -73,9 +72,12 @@ static ALWAYS_INLINE size_t probe_offset(enum probe_id id)
 }
 
 /* Calls one member of each probe that has it. */
-#define PROBES_RUN(member, ...)                                                       \
-    do {                                                                              \
-        _Pragma("GCC unroll 32") for (int id_ = 0; id_ < PROBE_COUNT;                 \
-                                      id_++) if (probe_at(id_)->member) probe_at(id_) \
-            ->member(__VA_ARGS__);                                                    \
+/* clang-format off */
+#define PROBES_RUN(member, ...)                      \
+    do {                                             \
+        _Pragma("GCC unroll 32")                     \
+        for (int id_ = 0; id_ < PROBE_COUNT; id_++)  \
+            if (probe_at(id_)->member)               \
+                probe_at(id_)->member(__VA_ARGS__);  \
     } while (0)
+/* clang-format on */

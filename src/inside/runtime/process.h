@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "events/plan.h"
 #include "runtime/clients.h"
-#include "runtime/counter.h"
+#include "runtime/code_cache.h"
 #include "runtime/guest.h"
 #include "segment/node.h"
 #include "segment/writer.h"
@@ -24,11 +24,11 @@ struct process {
     uint32_t generation;      /* atomic; changes whenever an address may come to mean other code */
     uint32_t life;            /* 1, and one more in each child of a fork */
     uint32_t events_epoch, event_words; /* 0 without a plan of events */
-    bool simulates_caches;              /* totals lag until the counter has read its buffer */
+    bool simulates_caches;              /* totals lag until the code cache has read its buffer */
     uint64_t start_tick;
     struct thread *main_thread;
-    client_listener *listeners[2]; /* TALP's and TAU's */
-    const struct counter *counter; /* in a counted run */
+    client_listener *listeners[2];       /* TALP's and TAU's */
+    const struct code_cache *code_cache; /* in a counted run */
     pid_t pid;
     struct segment segment;
     struct node node;

@@ -236,7 +236,7 @@ void process_end(enum ending ending, int exit_code)
     struct segment_header *header = process.segment.header;
     if (header->ending == ENDING_EXIT || header->ending == ENDING_QUICK)
         return;
-    counting_request(COUNTER_PUBLISH);
+    counting_request(COUNTING_PUBLISH);
     threads_record_cpu();
     PROBES_RUN(end, ending);
     header->process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);

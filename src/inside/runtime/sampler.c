@@ -132,7 +132,7 @@ static void add_to_tally(struct segment_tally *tally, int64_t cpu, struct absenc
 {
     tally->samples++;
     tally->cpu += cpu;
-    if (process.counter && !counted.is_counted)
+    if (process.code_cache && !counted.is_counted)
         tally->uncounted += cpu;
     tally->added += MIN(counted.added, cpu);
     tally->added_samples += counted.added > cpu - cpu / 8;

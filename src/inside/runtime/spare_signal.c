@@ -60,7 +60,7 @@ void spare_signal_take(void (*sampling_handler)(int, siginfo_t *, void *))
     STORE(process.has_spare_signal, install());
 }
 
-/* libc installs its handler here, which the counter must see. */
+/* libc installs its handler here, which the code cache must see. */
 EXPORT int pthread_cancel(pthread_t thread)
 {
     KEEP_COUNTING;

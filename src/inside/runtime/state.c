@@ -41,14 +41,14 @@ static int class_of(enum thread_state state)
 void state_tell_code_cache(const struct thread *thread, enum thread_state previous)
 {
     enum thread_state state = thread->record->state;
-    if (!process.counter || class_of(state) == class_of(previous))
+    if (!process.code_cache || class_of(state) == class_of(previous))
         return;
     bool is_alive = state != STATE_ABSENT;
     bool is_steered = thread->made_by_openmp || thread->record->tid == process.pid;
-    process.counter->follow(is_alive ? thread->record : NULL, !is_alive              ? FOLLOW_ALWAYS
-                                                              : thread->is_mpi_setup ? FOLLOW_NOT
-                                                              : is_steered ? FOLLOW_IN_REGION
-                                                                           : FOLLOW_ALWAYS);
+    process.code_cache->follow(is_alive ? thread->record : NULL, !is_alive ? FOLLOW_ALWAYS
+                                                                 : thread->is_mpi_setup ? FOLLOW_NOT
+                                                                 : is_steered ? FOLLOW_IN_REGION
+                                                                              : FOLLOW_ALWAYS);
 }
 
 __attribute__((noinline)) enum thread_state
@@ -57,7 +57,7 @@ state_switch_slowly(struct thread *thread, enum thread_state state, uint64_t now
     extend_timeline(thread, now);
     enum thread_state previous = state_store(thread, state, now);
     thread->next_boundary = thread->next_row;
-    if (process.counter || process.events_epoch) {
+    if (process.code_cache || process.events_epoch) {
         thread->next_boundary = 0;
         state_tell_code_cache(thread, previous);
         words_note_state(thread);

@@ -7,38 +7,38 @@
 
 #define FIRST_BITS 8
 
-static bool grow(struct table *table)
+static bool grow(struct record_map *map)
 {
     KEEP_ERRNO;
-    uint32_t bits = table->entries ? table->bits + 1 : FIRST_BITS;
-    struct table larger = {pages_new(sizeof *table->entries << bits), bits, table->count};
+    uint32_t bits = map->entries ? map->bits + 1 : FIRST_BITS;
+    struct record_map larger = {pages_new(sizeof *map->entries << bits), bits, map->count};
     if (!larger.entries)
         return false;
-    for (size_t i = 0; table->entries && i < (size_t)1 << table->bits; i++) {
-        const struct table_entry *entry = &table->entries[i];
+    for (size_t i = 0; map->entries && i < (size_t)1 << map->bits; i++) {
+        const struct record_map_entry *entry = &map->entries[i];
         if (entry->key)
-            *table_probe(&larger, entry->key, entry->context) = *entry;
+            *record_map_place(&larger, entry->key, entry->context) = *entry;
     }
-    table_clear(table);
-    *table = larger;
+    record_map_clear(map);
+    *map = larger;
     return true;
 }
 
-bool table_put(struct table *table, uintptr_t key, uint32_t context, const void *record)
+bool record_map_put(struct record_map *map, uintptr_t key, uint32_t context, const void *record)
 {
-    if ((!table->entries || table->count >= 1U << (table->bits - 2)) && !grow(table))
+    if ((!map->entries || map->count >= 1U << (map->bits - 2)) && !grow(map))
         return false;
-    struct table_entry *entry = table_probe(table, key, context);
-    table->count += !entry->key;
-    *entry = (struct table_entry){key, context, segment_offset(&process.segment, record)};
+    struct record_map_entry *entry = record_map_place(map, key, context);
+    map->count += !entry->key;
+    *entry = (struct record_map_entry){key, context, segment_offset(&process.segment, record)};
     return true;
 }
 
-void table_clear(struct table *table)
+void record_map_clear(struct record_map *map)
 {
-    if (table->entries)
-        pages_free(table->entries, sizeof *table->entries << table->bits);
-    *table = (struct table){0};
+    if (map->entries)
+        pages_free(map->entries, sizeof *map->entries << map->bits);
+    *map = (struct record_map){0};
 }
 
 void *storage_add(struct storage *storage, enum share share, enum block_kind kind,
@@ -47,7 +47,7 @@ void *storage_add(struct storage *storage, enum share share, enum block_kind kin
     KEEP_ERRNO;
     struct block **block = &storage->open_blocks[kind];
     void *copy = segment_reserve(&process.segment, share, block, kind, size, storage->owner);
-    if (!copy || !table_put(&storage->records, key, context, copy))
+    if (!copy || !record_map_put(&storage->records, key, context, copy))
         return NULL;
     memcpy(copy, record, size);
     block_commit(*block);

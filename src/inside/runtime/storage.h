@@ -1,4 +1,4 @@
-/* A thread's own records in the segment, and tables that find them again. No lock and no malloc.
+/* A thread's own records in the segment, and maps that find them again. No lock and no malloc.
  * For that thread only, and not for a signal handler that has interrupted one of these. Keeps
  * errno. An offset of 0, or NULL, means that there is no room. */
 #pragma once
@@ -11,8 +11,8 @@
 #include "runtime/process.h"
 
 /* From a key that is not 0, and a context, to an offset. Starts zeroed. */
-struct table {
-    struct table_entry {
+struct record_map {
+    struct record_map_entry {
         uintptr_t key;
         uint32_t context, offset;
     } * entries;
@@ -24,31 +24,31 @@ struct table {
 
 struct storage {
     uint32_t owner; /* the thread's record */
-    struct table records;
+    struct record_map records;
     struct block *open_blocks[BLOCK_KIND_COUNT];
     char *bytes;
     size_t bytes_left;
 };
 
-static inline struct table_entry *table_probe(const struct table *table, uintptr_t key,
-                                              uint32_t context)
+static inline struct record_map_entry *record_map_place(const struct record_map *map, uintptr_t key,
+                                                        uint32_t context)
 {
-    for (uint32_t i = (uint32_t)(hash_word(key ^ (uint64_t)context << 24) >> (64 - table->bits));;
+    for (uint32_t i = (uint32_t)(hash_word(key ^ (uint64_t)context << 24) >> (64 - map->bits));;
          i++) {
-        struct table_entry *entry = &table->entries[i & ((1U << table->bits) - 1)];
+        struct record_map_entry *entry = &map->entries[i & ((1U << map->bits) - 1)];
         if ((entry->key == key && entry->context == context) || !entry->key)
             return entry;
     }
 }
 
-static inline void *table_get(const struct table *table, uintptr_t key, uint32_t context)
+static inline void *record_map_get(const struct record_map *map, uintptr_t key, uint32_t context)
 {
-    uint32_t offset = LIKELY(table->entries) ? table_probe(table, key, context)->offset : 0;
+    uint32_t offset = LIKELY(map->entries) ? record_map_place(map, key, context)->offset : 0;
     return LIKELY(offset) ? segment_at(&process.segment, offset) : NULL;
 }
 
-bool table_put(struct table *table, uintptr_t key, uint32_t context, const void *record);
-void table_clear(struct table *table);
+bool record_map_put(struct record_map *map, uintptr_t key, uint32_t context, const void *record);
+void record_map_clear(struct record_map *map);
 
 /* Copies a record into the segment, and enters it in `records`. */
 void *storage_add(struct storage *storage, enum share share, enum block_kind kind,

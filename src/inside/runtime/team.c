@@ -20,27 +20,27 @@ void teams_forget(void)
     occupied.in_other_teams = 0;
 }
 
-static unsigned seats_added_by(const struct team *team)
+static unsigned threads_added_by(const struct team *team)
 {
     return team->is_outermost ? team->size : team->size - 1;
 }
 
-static void occupy_seats(const struct team *team)
+static void count_in(const struct team *team)
 {
     if (team->is_main)
         STORE(occupied.in_main_team, team->size);
-    else if (seats_added_by(team))
-        FETCH_ADD(occupied.in_other_teams, seats_added_by(team));
+    else if (threads_added_by(team))
+        FETCH_ADD(occupied.in_other_teams, threads_added_by(team));
     unsigned threads = LOAD(occupied.in_main_team) + LOAD(occupied.in_other_teams);
     RAISE_TO(process.segment.header->peak_threads, threads);
 }
 
-static void free_seats(const struct team *team)
+static void count_out(const struct team *team)
 {
     if (team->is_main)
         STORE(occupied.in_main_team, 1);
-    else if (seats_added_by(team))
-        FETCH_ADD(occupied.in_other_teams, -seats_added_by(team));
+    else if (threads_added_by(team))
+        FETCH_ADD(occupied.in_other_teams, -threads_added_by(team));
 }
 
 static void join(struct thread *thread)
@@ -123,7 +123,7 @@ void team_enter_as_leader(struct thread *leader, struct team *team, unsigned siz
 {
     team->size = size;
     team->site->threads = MAX(team->site->threads, size);
-    occupy_seats(team);
+    count_in(team);
     state_switch(leader, STATE_TEAM_USEFUL);
 }
 
@@ -133,13 +133,13 @@ void team_enter_as_worker(struct thread *worker, struct team *team, unsigned num
     team_leave_if_ended(worker);
     if (UNLIKELY(!worker->record->is_worker))
         worker->record->is_worker = true;
-    if (UNLIKELY(number >= TEAM_SEATS)) {
+    if (UNLIKELY(number >= MOST_TEAM_MEMBERS)) {
         process_count_loss(LOSS_THREAD);
         return;
     }
     join(worker);
-    if (UNLIKELY(team->seats[number] != worker->record))
-        team->seats[number] = worker->record;
+    if (UNLIKELY(team->members[number] != worker->record))
+        team->members[number] = worker->record;
     worker->works_for = team;
     state_switch(worker, STATE_TEAM_USEFUL);
 }
@@ -163,9 +163,9 @@ static struct waiting dismiss_members(struct thread *leader, const struct team *
     if (team->is_outermost)
         add_member(&waiting, record->totals.ticks[STATE_OMP_WAIT] - record->wait_before_team,
                    record->totals.ticks[STATE_OMP_SCHEDULING] - leader->scheduling_before_team);
-    for (unsigned number = 1; number < MIN(team->size, TEAM_SEATS); number++) {
-        struct segment_thread *worker = team->seats[number];
-        /* A worker that is not measured leaves its seat as an earlier team had it. */
+    for (unsigned number = 1; number < MIN(team->size, MOST_TEAM_MEMBERS); number++) {
+        struct segment_thread *worker = team->members[number];
+        /* A worker that is not measured leaves its place as an earlier team had it. */
         if (!worker || worker->seat.team != (uintptr_t)team ||
             worker->seat.wait_origin < team->began)
             continue;
@@ -178,8 +178,9 @@ static struct waiting dismiss_members(struct thread *leader, const struct team *
 void team_end(struct thread *leader)
 {
     struct team *team = leader->leads;
-    for (unsigned number = 1; number < MIN(team->size, TEAM_SEATS) && team->seats[number]; number++)
-        prefetch_for_writing(&team->seats[number]->team_end);
+    for (unsigned number = 1; number < MIN(team->size, MOST_TEAM_MEMBERS) && team->members[number];
+         number++)
+        prefetch_for_writing(&team->members[number]->team_end);
     state_switch(leader, team->previous_state);
     struct waiting waiting = dismiss_members(leader, team, leader->since);
     uint64_t common = waiting.members * waiting.least;
@@ -188,7 +189,7 @@ void team_end(struct thread *leader)
     team->site->imbalance_ticks += waiting.total - common;
     team->site->scheduling_ticks += waiting.scheduling + common;
     if (team->size)
-        free_seats(team);
+        count_out(team);
     if (team->is_outermost)
         leader->record->in_team = false;
     if (team->is_outermost && !team->is_main)

@@ -7,7 +7,7 @@
 
 #include "runtime/state.h"
 
-#define TEAM_SEATS 4096
+#define MOST_TEAM_MEMBERS 4096
 
 /* Owned by its leader, which reuses it for each region at that depth of nesting. */
 struct team {
@@ -30,7 +30,8 @@ struct team {
     enum thread_state previous_state;
     bool is_outermost, is_main;
 
-    alignas(64) struct segment_thread *seats[TEAM_SEATS]; /* written by workers, when they change */
+    alignas(64) struct segment_thread
+        *members[MOST_TEAM_MEMBERS]; /* written by workers, when they change */
 };
 
 /* For regions, which must know when the workers' totals may have changed. Only outermost teams

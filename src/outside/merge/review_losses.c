@@ -15,7 +15,7 @@ static const struct {
     enum unseen unseen;
 } loss_texts[LOSS_COUNT] = {
     [LOSS_SEGMENT_FULL] =
-        {true, .warning = "A process ran out of room, so the later of some measurements are "
+        {true, .warning = "A process ran out of room for its measurements, so later ones are "
                           "missing. Free space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."},
     [LOSS_THREAD] = {true,
                      .warning =

@@ -279,7 +279,7 @@ static bool add_group(struct planner *planner, const struct group *group, bool c
 }
 
 /* Once one event needs counting, all that can be are counted, because the hardware would see the
- * counter's own instructions too. */
+ * code cache's own instructions too. */
 static bool needs_counting(struct planner *planner)
 {
     LIST_EACH (group, planner->groups) {

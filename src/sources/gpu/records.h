@@ -1,5 +1,5 @@
 /* The segment's records of GPUs: part of segment/layout.h, whose rules hold here. But for the
- * calls, any thread may write them, under the lock of runtime/gpu/. Times are nanoseconds. */
+ * calls, any thread may write them, under the lock of sources/gpu/probe/. Times are nanoseconds. */
 #pragma once
 
 #include "metrics/gpus.h"

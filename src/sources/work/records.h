@@ -6,8 +6,8 @@
 #define LANES_OF_A_DOUBT 64
 
 /* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
- * write it, under the counter's lock. While a thread is inside a function its blocks may be off by
- * one, even below zero. */
+ * write it, under the code cache's lock. While a thread is inside a function its blocks may be off
+ * by one, even below zero. */
 struct segment_count {
     struct code code;
     struct region_sets sets;

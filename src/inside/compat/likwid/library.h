@@ -19,5 +19,5 @@ int current_group(void);
 const struct plan_event *event_of_group(int group, int index);
 const struct plan_metric *metric_of_group(int group, int index);
 
-/* What `eaves` answers: see helper.h. NULL if it does not. The caller frees. */
+/* What `eaves` answers: see formats/likwid_helper.h. NULL if it does not. The caller frees. */
 char *ask_eaves(const char *question);

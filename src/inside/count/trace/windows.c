@@ -50,7 +50,7 @@ static int64_t thread_time(void)
     return clock_read(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static int64_t credit(void)
+static int64_t budget(void)
 {
     return ADVANCE + (schedule.elapsed - schedule.spent) / TIME_PARTS - schedule.spent;
 }
@@ -81,7 +81,7 @@ static uint64_t allowance_at(const struct area *area, uintptr_t address)
     if (!samples || !due || ++*samples < MAX(*due, FIRST_SAMPLES) || LOAD(schedule.is_open))
         return 0;
     note_elapsed();
-    int64_t left = credit();
+    int64_t left = budget();
     bool has_paid = loop && !loop_is_known(loop) && *samples >= PAYING_SAMPLES;
     if (left < -overdraft_for(loop) && !has_paid)
         return 0;
@@ -156,9 +156,9 @@ bool window_review(void)
         stop_following_values();
     if (window.follows_values)
         return window.instructions < FIRST_SAMPLES * INSTRUCTIONS_PER_SAMPLE ||
-               credit() > -OVERDRAFT;
+               budget() > -OVERDRAFT;
     return window.instructions < MOST_INSTRUCTIONS && caches_are_filling() &&
-           credit() > -OVERDRAFT / 2;
+           budget() > -OVERDRAFT / 2;
 }
 
 void window_pause(uint32_t traits)

@@ -19,7 +19,7 @@ enum cost {
     COST_OF_CHECKED_WORD = 4,
 };
 
-static inline enum cost cost_of_counter(uint8_t live_flags)
+static inline enum cost cost_of_count_word(uint8_t live_flags)
 {
     return live_flags ? COST_WITH_LIVE_FLAGS : COST_OF_ADD;
 }

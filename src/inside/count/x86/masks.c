@@ -6,7 +6,7 @@
 
 #define EXACT_SAMPLES 8
 #define BURST 1024 /* passes; a power of two */
-#define ONE 65536  /* The counter does without floating point. */
+#define ONE 65536  /* The code cache does without floating point. */
 #define FEWEST_PASSES 64
 #define BETWEEN_BURSTS (3 * MILLISECOND)
 
@@ -34,8 +34,8 @@ static void write_stub(struct lane *cold, const struct basic_block *amount, cons
                        struct mark mark)
 {
     const struct sampled_mask *mask = (const struct sampled_mask *)amount->code;
-    uint32_t passes = amount->counters[EDGE_TAKEN] * sizeof(uint64_t);
-    emit_amount_start(cold, amount->counters[EDGE_BODY], step, OPCODE_ADD_TO, step->live_flags,
+    uint32_t passes = amount->count_words[EDGE_TAKEN] * sizeof(uint64_t);
+    emit_amount_start(cold, amount->count_words[EDGE_BODY], step, OPCODE_ADD_TO, step->live_flags,
                       mark);
     emit_with_slot(cold, 0xff, 0, passes); /* inc */
     emit_with_slot(cold, OPCODE_LOAD, RCX, passes);
@@ -64,7 +64,7 @@ void masks_write_site(struct arena *arena, uint32_t id, const struct step *step,
     routine->masks = mask;
     amount->code = (uint8_t *)mask;
     amount->next = mark.block;
-    amount->counters[EDGE_TAKEN] = graph_add_counter(amount->routine);
+    amount->count_words[EDGE_TAKEN] = graph_add_count_word(amount->routine);
     emit_bytes(hot, &(uint32_t){SITE_ON}, 3);
     emit_distance(hot, arena->cold.at);
     write_stub(&arena->cold, amount, step, mark);

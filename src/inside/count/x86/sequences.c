@@ -8,9 +8,9 @@
 #include "count/x86/costs.h"
 #include "count/x86/gate.h"
 
-static uint32_t slot_of(uint32_t counter)
+static uint32_t slot_of(uint32_t count_word)
 {
-    return counter * sizeof(uint64_t);
+    return count_word * sizeof(uint64_t);
 }
 
 static struct mark saving(struct mark mark, unsigned reg)
@@ -66,23 +66,23 @@ static void add_to_slot(struct lane *lane, uint32_t slot, int32_t amount, bool k
         emit_with_slot(lane, OPCODE_STORE, RCX, slot);
 }
 
-void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
-                  struct mark before, struct mark after)
+void emit_count_word(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
+                     struct mark before, struct mark after)
 {
-    uint32_t counter = graph.blocks[block].counters[edge];
+    uint32_t count_word = graph.blocks[block].count_words[edge];
     struct amounts amounts = totals_of_edge(block, edge);
     emit_mark(lane, before);
     if (area_is_ours(graph.routines[graph.blocks[block].routine].area) ||
         (!host->counts_blocks && !memcmp(&amounts, &(struct amounts){0}, sizeof amounts)))
         return;
-    cost_add(block, edge, cost_of_counter(live_flags));
+    cost_add(block, edge, cost_of_count_word(live_flags));
     if (live_flags)
         emit_save(lane, RCX, before);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         if (amounts.of[measure])
-            add_to_slot(lane, totals_slot(measure, counter), amounts.of[measure], live_flags);
+            add_to_slot(lane, totals_slot(measure, count_word), amounts.of[measure], live_flags);
     if (host->counts_blocks)
-        add_to_slot(lane, slot_of(counter), 1, live_flags);
+        add_to_slot(lane, slot_of(count_word), 1, live_flags);
     if (live_flags) {
         emit_mark(lane, saving(after, RCX));
         emit_restore(lane, RCX);
@@ -111,7 +111,8 @@ static void add_trips_to_totals(struct lane *lane, struct mark mark)
             continue;
         emit_constant(lane, RAX, (uint64_t)amounts.of[measure] * inverse_of(stride >> shift));
         EMIT(lane, 0x48, 0x0f, 0xaf, 0xc1); /* imul %rcx, %rax */
-        emit_with_slot(lane, OPCODE_ADD_TO, RAX, totals_slot(measure, block->counters[EDGE_BODY]));
+        emit_with_slot(lane, OPCODE_ADD_TO, RAX,
+                       totals_slot(measure, block->count_words[EDGE_BODY]));
     }
     emit_with_slot(lane, OPCODE_LOAD, RAX, BANK_SAVED_RAX);
 }
@@ -134,7 +135,7 @@ void emit_loop_end(struct lane *lane, struct mark mark)
     /* It made at least one trip, so no difference means once around. */
     if (!block->step_is_wide)
         EMIT(lane, 0xff, 0xc9, 0x48, 0xff, 0xc1); /* dec %ecx; inc %rcx */
-    emit_with_slot(lane, OPCODE_ADD_TO, RCX, slot_of(block->counters[EDGE_BODY]));
+    emit_with_slot(lane, OPCODE_ADD_TO, RCX, slot_of(block->count_words[EDGE_BODY]));
     mark.in_loop = false;
     emit_mark(lane, mark);
     if (host->measures)
@@ -161,8 +162,8 @@ static void count_lanes_in_rcx(struct lane *lane, const struct mask *mask)
     EMIT(lane, 0xf3, 0x48, 0x0f, 0xb8, 0xc9); /* popcnt %rcx, %rcx */
 }
 
-void emit_amount_start(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
-                       bool flags_are_live, struct mark mark)
+void emit_amount_start(struct lane *lane, uint32_t count_word, const struct step *step,
+                       uint8_t opcode, bool flags_are_live, struct mark mark)
 {
     const struct mask *mask = &step->shape.mask;
     struct amounts amounts =
@@ -176,10 +177,10 @@ void emit_amount_start(struct lane *lane, uint32_t counter, const struct step *s
         emit_save(lane, RCX, mark);
         count_lanes_in_rcx(lane, mask);
     }
-    emit_with_slot(lane, opcode, RCX, slot_of(counter));
+    emit_with_slot(lane, opcode, RCX, slot_of(count_word));
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         for (int32_t times = amounts.of[measure]; times > 0; times--)
-            emit_with_slot(lane, opcode, RCX, totals_slot(measure, counter));
+            emit_with_slot(lane, opcode, RCX, totals_slot(measure, count_word));
 }
 
 void emit_amount_end(struct lane *lane, const struct step *step, bool flags_are_live)

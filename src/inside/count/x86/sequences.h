@@ -12,17 +12,18 @@ void emit_restore(struct lane *lane, unsigned reg);
 void emit_save_both(struct lane *lane, struct mark mark);
 void emit_restore_both(struct lane *lane);
 
-/* Counts one pass of an edge. Once that is done the counters think that the program is at `after`.
+/* Counts one pass of an edge. Once that is done the count words think that the program is at
+ * `after`.
  */
-void emit_counter(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
-                  struct mark before, struct mark after);
+void emit_count_word(struct lane *lane, uint32_t block, enum edge edge, uint8_t live_flags,
+                     struct mark before, struct mark after);
 /* Around a loop whose trips a register tells. The flags are dead at its end. */
 void emit_loop_start(struct lane *lane, const struct basic_block *block);
 void emit_loop_end(struct lane *lane, struct mark mark);
-/* Adds the active lanes of an instruction, or rcx, to a counter; or takes rcx from it. Between the
- * two the flags are free, and for lanes so is rcx. */
-void emit_amount_start(struct lane *lane, uint32_t counter, const struct step *step, uint8_t opcode,
-                       bool flags_are_live, struct mark mark);
+/* Adds the active lanes of an instruction, or rcx, to a count word; or takes rcx from it. Between
+ * the two the flags are free, and for lanes so is rcx. */
+void emit_amount_start(struct lane *lane, uint32_t count_word, const struct step *step,
+                       uint8_t opcode, bool flags_are_live, struct mark mark);
 void emit_amount_end(struct lane *lane, const struct step *step, bool flags_are_live);
 
 /* Goes to `stale` unless the block's bytes are what they were. */

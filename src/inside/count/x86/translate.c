@@ -43,7 +43,7 @@ static struct mark mark_of(uint32_t block, unsigned offset, enum node node)
 
 static bool is_counted(const struct basic_block *block, enum edge edge)
 {
-    return block->counters[edge] > EDGE_DERIVED;
+    return block->count_words[edge] > EDGE_DERIVED;
 }
 
 static void refer(uint8_t *at, uint32_t block, int entry)
@@ -96,11 +96,11 @@ static void pass_door(uint32_t id, bool block_follows)
     if (piece_has(&work->piece, id))
         work->doors[id - work->piece.first_block] = lane->at;
     refer(lane->at, id, ENTRY_DOOR);
-    if (!block->counters[EDGE_DOOR])
-        block->counters[EDGE_DOOR] = graph_add_counter(block->routine);
+    if (!block->count_words[EDGE_DOOR])
+        block->count_words[EDGE_DOOR] = graph_add_count_word(block->routine);
     if (is_counted(block, EDGE_DOOR))
-        emit_counter(lane, id, EDGE_DOOR, block->live_flags, mark_of(id, 0, NODE_ELSEWHERE),
-                     mark_of(id, 0, NODE_IN));
+        emit_count_word(lane, id, EDGE_DOOR, block->live_flags, mark_of(id, 0, NODE_ELSEWHERE),
+                        mark_of(id, 0, NODE_IN));
     emit_mark(lane, mark_of(id, 0, NODE_IN));
     if (!block_follows)
         refer(jump(lane, NULL), id, NO_ENTRY);
@@ -122,7 +122,7 @@ static void write_entry(uint32_t id, int entry, bool block_follows)
     pass_door(id, block_follows);
 }
 
-/* Where the program is after a block's way out, and the counters are after that edge. */
+/* Where the program is after a block's way out, and the count words are after that edge. */
 static struct mark mark_beyond(uint32_t id, enum edge edge, enum node node)
 {
     struct mark mark = mark_of(id, graph.blocks[id].length, node);
@@ -152,7 +152,7 @@ static uint32_t successor_of(uint32_t id, enum edge edge)
     return edge == EDGE_TAKEN ? graph.blocks[id].taken : graph.blocks[id].next;
 }
 
-/* An unconditional jump, or a branch, along an edge that has no counter left to pass. */
+/* An unconditional jump, or a branch, along an edge that has no count word left to pass. */
 static void write_transfer(struct lane *lane, uint32_t id, enum edge edge, int condition)
 {
     uint32_t successor = successor_of(id, edge);
@@ -182,8 +182,8 @@ static void write_edge(struct lane *lane, uint32_t id, enum edge edge, bool may_
     struct mark after =
         successor ? mark_of(successor, 0, NODE_IN) : mark_beyond(id, edge, NODE_ELSEWHERE);
     if (is_counted(block, edge))
-        emit_counter(lane, id, edge, successor ? graph.blocks[successor].live_flags : ALL_FLAGS,
-                     mark_beyond(id, edge, NODE_OUT), after);
+        emit_count_word(lane, id, edge, successor ? graph.blocks[successor].live_flags : ALL_FLAGS,
+                        mark_beyond(id, edge, NODE_OUT), after);
     emit_mark(lane, after);
     if (!may_fall_through || successor != id + 1 || !piece_has(&work->piece, successor))
         write_transfer(lane, id, edge, -1);
@@ -350,7 +350,7 @@ static uint32_t add_amount(const struct step *step, struct mark mark)
     amount->is_amount = true;
     amount->bytes = block->bytes + mark.offset;
     amount->length = step->shape.length;
-    amount->counters[EDGE_BODY] = graph_add_counter(block->routine);
+    amount->count_words[EDGE_BODY] = graph_add_count_word(block->routine);
     return (uint32_t)(amount - graph.blocks);
 }
 
@@ -358,8 +358,8 @@ static void write_amount(uint32_t amount, const struct step *step, uint8_t opcod
                          bool flags_are_live, struct mark mark)
 {
     struct lane *lane = &work->arena->hot;
-    emit_amount_start(lane, graph.blocks[amount].counters[EDGE_BODY], step, opcode, flags_are_live,
-                      mark);
+    emit_amount_start(lane, graph.blocks[amount].count_words[EDGE_BODY], step, opcode,
+                      flags_are_live, mark);
     emit_amount_end(lane, step, flags_are_live);
     cost_add(mark.block, EDGE_BODY, COST_OF_AMOUNT);
 }
@@ -409,7 +409,7 @@ static void write_body(uint32_t id)
             struct mark before = mark;
             mark.node = NODE_OUT;
             if (!mark.in_loop)
-                emit_counter(lane, id, EDGE_BODY, step->live_flags, before, mark);
+                emit_count_word(lane, id, EDGE_BODY, step->live_flags, before, mark);
             is_marked = false;
         }
         if (work->piece.area->is_traced && emit_addresses(lane, mark))

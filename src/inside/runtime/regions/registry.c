@@ -103,7 +103,7 @@ struct segment_region *region_record_slowly(struct eaves_region *region)
     return region->record;
 }
 
-static struct link *probe(struct link *links, unsigned bits, uint64_t key)
+static struct link *place_of(struct link *links, unsigned bits, uint64_t key)
 {
     for (size_t i = hash_word(key) >> (64 - bits);; i++) {
         struct link *link = &links[i & (((size_t)1 << bits) - 1)];
@@ -121,7 +121,7 @@ static bool grow_links(void)
         return false;
     for (size_t i = 0; records.links && i < (size_t)1 << records.link_bits; i++)
         if (records.links[i].key)
-            *probe(links, bits, records.links[i].key) = records.links[i];
+            *place_of(links, bits, records.links[i].key) = records.links[i];
     if (records.links)
         pages_free(records.links, sizeof *links << records.link_bits);
     records.links = links;
@@ -129,14 +129,14 @@ static bool grow_links(void)
     return true;
 }
 
-/* With the lock held. Offsets are unique across kinds of record, so one table serves all pairs. */
+/* With the lock held. Offsets are unique across kinds of record, so one map serves all pairs. */
 static uint32_t *link_between(uint32_t first, uint32_t second)
 {
     if ((!records.links || 4 * records.link_count >= (size_t)3 << records.link_bits) &&
         !grow_links())
         return NULL;
     uint64_t key = (uint64_t)first << 32 | second;
-    struct link *link = probe(records.links, records.link_bits, key);
+    struct link *link = place_of(records.links, records.link_bits, key);
     records.link_count += !link->key;
     link->key = key;
     return &link->value;
@@ -180,7 +180,7 @@ struct segment_visits *region_visits_if_any(struct thread *thread,
     uint64_t key = (uint64_t)segment_offset(&process.segment, thread->record) << 32 |
                    segment_offset(&process.segment, region);
     regions_lock();
-    uint32_t offset = records.links ? probe(records.links, records.link_bits, key)->value : 0;
+    uint32_t offset = records.links ? place_of(records.links, records.link_bits, key)->value : 0;
     regions_unlock();
     return offset ? segment_at(&process.segment, offset) : NULL;
 }

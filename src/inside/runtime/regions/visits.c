@@ -92,10 +92,10 @@ static ALWAYS_INLINE uint64_t read_clock_and_events(struct thread *thread)
 }
 
 /* Totals alone do not depend on the regions. */
-static inline void tell_counter(void)
+static inline void tell_code_cache(void)
 {
-    if (UNLIKELY(process.counter) && process.segment.header->count_plan.is_counted)
-        counting_request(COUNTER_UPDATE);
+    if (UNLIKELY(process.code_cache) && process.segment.header->count_plan.is_counted)
+        counting_request(COUNTING_UPDATE);
 }
 
 static inline void set_process_set(uint32_t set)
@@ -104,7 +104,7 @@ static inline void set_process_set(uint32_t set)
     process.segment.header->region_set = set;
     if (UNLIKELY(LOAD(process.regions_are_watched)))
         PROBES_RUN(change_regions, set);
-    tell_counter();
+    tell_code_cache();
 }
 
 static ALWAYS_INLINE void open_for_process(struct eaves_region *region, uint64_t now)
@@ -136,7 +136,7 @@ static ALWAYS_INLINE void close_for_process(struct eaves_region *region, uint64_
 static void set_thread_set(struct thread *thread, uint32_t set)
 {
     STORE(thread->record->region_set, set);
-    tell_counter();
+    tell_code_cache();
 }
 
 /* The ledger has what a team does inside a visit that covers the process. */

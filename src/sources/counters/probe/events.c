@@ -195,7 +195,7 @@ ALWAYS_INLINE void words_read(struct thread *thread)
     if (UNLIKELY(events_of(thread)->epoch != process.events_epoch))
         join(thread);
     if (UNLIKELY(process.simulates_caches))
-        counting_request(COUNTER_UPDATE);
+        counting_request(COUNTING_UPDATE);
     if (LIKELY(thread->words))
         read_own(thread);
 }

@@ -19,8 +19,8 @@ find_bank(struct thread *caller, struct thread *thread, uint32_t set, const uint
     return bank && bank->words ? bank : NULL;
 }
 
-static ALWAYS_INLINE void credit(struct thread *caller, struct thread *thread,
-                                 const uint64_t *words)
+static ALWAYS_INLINE void credit_thread(struct thread *caller, struct thread *thread,
+                                        const uint64_t *words)
 {
     uint32_t set = LOAD(process.region_set);
     struct segment_bank **recent =
@@ -49,7 +49,7 @@ static __attribute__((noinline)) void credit_others(struct thread *caller)
         bool is_current = thread->made_by_openmp && events_of(thread)->is_waiting;
         if (!is_current)
             events_peek(thread, words);
-        credit(caller, thread, is_current ? thread->words : words);
+        credit_thread(caller, thread, is_current ? thread->words : words);
     }
     regions_unlock();
 }
@@ -57,7 +57,7 @@ static __attribute__((noinline)) void credit_others(struct thread *caller)
 ALWAYS_INLINE void words_settle(struct thread *caller, bool teams_ran)
 {
     if (LIKELY(caller->words))
-        credit(caller, caller, caller->words);
+        credit_thread(caller, caller, caller->words);
     if (UNLIKELY(teams_ran || LOAD(free_threads) || caller->record->tid != process.pid))
         credit_others(caller);
 }
@@ -71,7 +71,7 @@ void ledger_add_thread(struct thread *thread)
 
 void ledger_remove_thread(struct thread *thread)
 {
-    credit(thread, thread, thread->words);
+    credit_thread(thread, thread, thread->words);
     free_threads -= events_of(thread)->is_free;
     events_of(thread)->is_free = false;
 }

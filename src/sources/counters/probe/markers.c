@@ -38,8 +38,8 @@ static ALWAYS_INLINE struct found find(struct thread *thread, const char *tag)
     struct eaves_region *region = region_recently_named(thread, tag, &ignored);
     if (UNLIKELY(!region || !region_record(region)))
         return (struct found){.status = region && region->is_excluded ? 0 : -EINVAL};
-    struct segment_marker *marker = table_get(&thread->storage.records, (uintptr_t)region,
-                                              CONTEXT_OF(BLOCK_MARKERS, events_group()));
+    struct segment_marker *marker = record_map_get(&thread->storage.records, (uintptr_t)region,
+                                                   CONTEXT_OF(BLOCK_MARKERS, events_group()));
     if (UNLIKELY(!marker))
         marker = add_marker(thread, region);
     return (struct found){region, marker, marker ? 0 : -ENOMEM};

@@ -11,5 +11,5 @@ bool history_start(void);
 void history_note(uint32_t set);
 
 /* The set at that time, and when it next changed. For a time that has been forgotten, a loss is
- * counted and the set is `otherwise`. Hold the lock of runtime/gpu/core.h. */
+ * counted and the set is `otherwise`. Hold the lock of sources/gpu/probe/core.h. */
 uint32_t history_set_at(int64_t time, uint32_t otherwise, int64_t *until);

@@ -5,15 +5,15 @@
 #include "base/hash.h"
 #include "base/pages.h"
 
-#define TABLE_BITS 17
-#define MOST_RECORDS (1U << (TABLE_BITS - 1))
+#define SLOT_BITS 17
+#define MOST_RECORDS (1U << (SLOT_BITS - 1))
 #define SPARE_RECORDS 1024
 #define LONGEST_NAME 4000
 #define TEXT_SIZE (16 * BLOCK_SIZE)
 #define MOST_TEXT ((size_t)4 << 20)
 
 /* Of records that start with their key. */
-struct table {
+struct keyed_records {
     enum block_kind kind;
     size_t key_size, record_size;
     uint32_t *slots, *in_order;
@@ -21,13 +21,15 @@ struct table {
     struct block *open;
 };
 
-#define TABLE(kind, type, first_value)                                 \
+#define KEYED_RECORDS(kind, type, first_value)                         \
     {                                                                  \
         kind, offsetof(type, first_value), .record_size = sizeof(type) \
     }
-static struct table times = TABLE(BLOCK_GPU_TIMES, struct segment_gpu_time, own);
-static struct table operations = TABLE(BLOCK_GPU_OPERATIONS, struct segment_gpu_operation, count);
-static struct table counts = TABLE(BLOCK_GPU_COUNTS, struct segment_gpu_count, calls);
+static struct keyed_records times = KEYED_RECORDS(BLOCK_GPU_TIMES, struct segment_gpu_time, own);
+static struct keyed_records operations =
+    KEYED_RECORDS(BLOCK_GPU_OPERATIONS, struct segment_gpu_operation, count);
+static struct keyed_records counts =
+    KEYED_RECORDS(BLOCK_GPU_COUNTS, struct segment_gpu_count, calls);
 
 static struct {
     uint32_t *slots;
@@ -39,10 +41,10 @@ static struct {
 
 bool gpu_records_start(void)
 {
-    uint32_t **tables[] = {&times.slots, &times.in_order, &operations.slots, &counts.slots,
+    uint32_t **arrays[] = {&times.slots, &times.in_order, &operations.slots, &counts.slots,
                            &names.slots};
-    for (size_t i = 0; i < LENGTH(tables); i++)
-        if (!(*tables[i] = pages_new(sizeof(uint32_t) << TABLE_BITS)))
+    for (size_t i = 0; i < LENGTH(arrays); i++)
+        if (!(*arrays[i] = pages_new(sizeof(uint32_t) << SLOT_BITS)))
             return false;
     return true;
 }
@@ -52,28 +54,31 @@ static void *at(uint32_t offset)
     return segment_at(&process.segment, offset);
 }
 
-static ALWAYS_INLINE void *find(struct table *table, uint64_t first, uint64_t second, uint32_t most)
+static ALWAYS_INLINE void *find(struct keyed_records *records, uint64_t first, uint64_t second,
+                                uint32_t most)
 {
     uint64_t key[] = {first, second};
-    size_t place = hash_word(hash_combine(second, hash_word(first))) >> (64 - TABLE_BITS);
-    for (; table->slots[place]; place = (place + 1) % (1U << TABLE_BITS)) {
+    size_t place = hash_word(hash_combine(second, hash_word(first))) >> (64 - SLOT_BITS);
+    for (; records->slots[place]; place = (place + 1) % (1U << SLOT_BITS)) {
         uint64_t own[2];
-        memcpy(own, at(table->slots[place]), sizeof own);
-        if (own[0] == first && (table->key_size == sizeof first || own[1] == second))
-            return at(table->slots[place]);
+        memcpy(own, at(records->slots[place]), sizeof own);
+        if (own[0] == first && (records->key_size == sizeof first || own[1] == second))
+            return at(records->slots[place]);
     }
-    void *record = table->count < most ? segment_reserve(&process.segment, SHARE_gpu, &table->open,
-                                                         table->kind, table->record_size, 0)
-                                       : NULL;
+    void *record = records->count < most
+                       ? segment_reserve(&process.segment, SHARE_gpu, &records->open, records->kind,
+                                         records->record_size, 0)
+                       : NULL;
     if (!record) {
         process_count_loss(LOSS_GPU_ROOM);
         return NULL;
     }
-    table->slots[place] = segment_offset(&process.segment, memcpy(record, key, table->key_size));
-    if (table->in_order)
-        table->in_order[table->count] = table->slots[place];
-    table->count++;
-    block_commit(table->open);
+    records->slots[place] =
+        segment_offset(&process.segment, memcpy(record, key, records->key_size));
+    if (records->in_order)
+        records->in_order[records->count] = records->slots[place];
+    records->count++;
+    block_commit(records->open);
     return record;
 }
 
@@ -150,9 +155,9 @@ static uint32_t copy_name(const char *text, size_t length)
 static uint32_t intern(const char *text)
 {
     size_t length = strnlen(text, LONGEST_NAME);
-    size_t place = hash_word(hash_bytes(0, text, length)) >> (64 - TABLE_BITS);
+    size_t place = hash_word(hash_bytes(0, text, length)) >> (64 - SLOT_BITS);
     while (names.slots[place] && strncmp(at(names.slots[place]), text, LONGEST_NAME) != 0)
-        place = (place + 1) % (1U << TABLE_BITS);
+        place = (place + 1) % (1U << SLOT_BITS);
     return names.slots[place] ? names.slots[place] : (names.slots[place] = copy_name(text, length));
 }
 

@@ -1,5 +1,5 @@
 /* Finds the segment's records of devices by their keys, and adds them on first use. Their number is
- * bounded. Hold the lock of runtime/gpu/core.h. */
+ * bounded. Hold the lock of sources/gpu/probe/core.h. */
 #pragma once
 
 #include "runtime/process.h"

@@ -88,7 +88,7 @@ static void before_special_call(struct thread *thread, enum call_duty duty)
 static void end_setup(struct thread *thread)
 {
     thread->is_mpi_setup = false;
-    counting_request(COUNTER_VERIFY);
+    counting_request(COUNTING_VERIFY);
 }
 
 static void after_special_call(const struct thread *thread, enum call_duty duty)

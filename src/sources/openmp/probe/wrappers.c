@@ -159,8 +159,8 @@ void task_run(void *data, unsigned number)
 static ALWAYS_INLINE word thunk_for(word body)
 {
     size_t first = hash_word(body) >> 40;
-    for (size_t probe = 0; probe < 64; probe++) {
-        size_t number = (first + probe) % TASK_THUNKS;
+    for (size_t step = 0; step < 64; step++) {
+        size_t number = (first + step) % TASK_THUNKS;
         if (UNLIKELY(!LOAD(task_bodies[number])))
             COMPARE_EXCHANGE(task_bodies[number], 0, body);
         if (LOAD(task_bodies[number]) == body)

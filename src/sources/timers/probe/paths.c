@@ -47,7 +47,7 @@ static struct segment_path *function_timer(struct thread *thread, uintptr_t func
     KEEP_ERRNO;
     struct code code = unwind_look_up(function).code;
     uint32_t context = code.module ? code.module : CONTEXT_GENERATED_CODE;
-    struct segment_path *timer = table_get(&thread->storage.records, code.address, context);
+    struct segment_path *timer = record_map_get(&thread->storage.records, code.address, context);
     return timer
                ? timer
                : add_path(thread,
@@ -60,7 +60,7 @@ static struct segment_path *named_timer(struct thread *thread, enum timer_kind k
     const struct eaves_region *region = kind == TIMER_NAMED ? (const void *)key : NULL;
     const char *name = region ? region->name : key ? (const char *)key : ROOT_TIMER;
     struct storage *storage = &thread->storage;
-    struct segment_path *timer = table_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
+    struct segment_path *timer = record_map_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
     if (timer)
         return timer;
     const char *groups = !key                   ? "TAU_UTILITY"
@@ -80,7 +80,7 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
                                      struct segment_path *timer)
 {
     struct segment_path *path =
-        prefix ? table_get(&thread->storage.records, offset_of(timer), prefix) : timer;
+        prefix ? record_map_get(&thread->storage.records, offset_of(timer), prefix) : timer;
     const struct segment_path *suffix =
         path ? NULL : extended(thread, path_at(prefix)->suffix, timer);
     if (!suffix)

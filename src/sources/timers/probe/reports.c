@@ -8,7 +8,7 @@ static void add_number(struct thread *thread, const struct eaves_region *name, u
 {
     struct storage *storage = &thread->storage;
     uint32_t context = path ? path : CONTEXT_OF(BLOCK_STATISTICS, 0);
-    struct segment_statistic *sums = table_get(&storage->records, (uintptr_t)name, context);
+    struct segment_statistic *sums = record_map_get(&storage->records, (uintptr_t)name, context);
     if (!sums)
         sums = storage_add(storage, SHARE_timers, BLOCK_STATISTICS,
                            &(struct segment_statistic){
@@ -39,7 +39,8 @@ void report_note(struct thread *thread, const char *key, const char *value)
     struct storage *storage = &thread->storage;
     const struct eaves_region *name = region_named(key, &ignored);
     struct segment_note *note =
-        name ? table_get(&storage->records, (uintptr_t)name, CONTEXT_OF(BLOCK_NOTES, 0)) : NULL;
+        name ? record_map_get(&storage->records, (uintptr_t)name, CONTEXT_OF(BLOCK_NOTES, 0))
+             : NULL;
     if (name && !note)
         note = storage_add(storage, SHARE_timers, BLOCK_NOTES,
                            &(struct segment_note){.key = storage_text(storage, SHARE_timers, key)},

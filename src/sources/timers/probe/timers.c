@@ -69,11 +69,11 @@ static __attribute__((noinline)) struct segment_path *find_step(struct thread *t
 {
     struct timers *timers = timers_of(thread);
     if (timers->generation != LOAD(process.generation))
-        table_clear(&timers->steps);
+        record_map_clear(&timers->steps);
     timers->generation = LOAD(process.generation);
     struct segment_path *path = path_after(thread, kind, key);
     if (path)
-        table_put(&timers->steps, key, thread->record->path, path);
+        record_map_put(&timers->steps, key, thread->record->path, path);
     return path;
 }
 
@@ -82,7 +82,7 @@ static ALWAYS_INLINE bool push(struct thread *thread, enum timer_kind kind, stru
                                uint64_t now, unsigned calls)
 {
     struct timers *timers = timers_of(thread);
-    timer.path = table_get(&timers->steps, timer.key, thread->record->path);
+    timer.path = record_map_get(&timers->steps, timer.key, thread->record->path);
     if (UNLIKELY(!timer.path || timers->generation != LOAD(process.generation)))
         timer.path = find_step(thread, kind, timer.key);
     if (UNLIKELY(!timer.path || (timers->depth == timers->capacity && !grow_stack(timers))))
@@ -315,7 +315,7 @@ void timers_purge(struct thread *thread)
 {
     if (!claim(thread))
         return;
-    const struct table *records = &thread->storage.records;
+    const struct record_map *records = &thread->storage.records;
     uint64_t now = process_ticks();
     for (size_t i = 0; i < (size_t)1 << records->bits; i++) {
         uint32_t offset = records->entries[i].offset;

@@ -20,7 +20,7 @@ struct timers {
     uint32_t depth, capacity;
     uint32_t generation; /* of the code that `steps` knows */
     bool is_busy;
-    struct table steps; /* from a key and a path, to the next path */
+    struct record_map steps; /* from a key and a path, to the next path */
 };
 
 static ALWAYS_INLINE struct timers *timers_of(const struct thread *thread)

@@ -1,4 +1,4 @@
-/* The counter's entry points. They run as the program does: natively, or in the cache. */
+/* The code cache's entry points. They run as the program does: natively, or in the cache. */
 #include "count/areas.h"
 #include "count/handlers.h"
 #include "count/lookup.h"
@@ -7,7 +7,7 @@
 #include "count/x86/gate.h"
 #include "count/x86/translate.h"
 
-const struct counter_host *host;
+const struct code_cache_host *host;
 static THREAD_LOCAL bool was_refused;
 
 /* A thread that was started natively has inherited its creator's. */
@@ -48,11 +48,11 @@ static struct guest *own_guest(void)
     return this_guest && !this_guest->is_gone ? this_guest : NULL;
 }
 
-static void request(enum counter_request request)
+static void request(enum counting_request request)
 {
     if (own_guest()) {
         gate_check_in(request);
-    } else if (request == COUNTER_PUBLISH) {
+    } else if (request == COUNTING_PUBLISH) {
         KEEP_ERRNO;
         uint64_t mask = system_set_mask(ALL_SIGNALS);
         system_lock();
@@ -68,7 +68,7 @@ static void follow(const struct segment_thread *record, enum following following
     if (guest) {
         guest->record = record;
         guest->following = following;
-        gate_check_in(COUNTER_UPDATE);
+        gate_check_in(COUNTING_UPDATE);
     }
 }
 
@@ -77,16 +77,16 @@ static struct counted_totals *const *totals(void)
     return own_guest() ? &this_guest->totals : NULL;
 }
 
-EXPORT counter_entry eaves_private_counter;
+EXPORT code_cache_entry eaves_private_code_cache;
 
-const struct counter *eaves_private_counter(const struct counter_host *runtime)
+const struct code_cache *eaves_private_code_cache(const struct code_cache_host *runtime)
 {
-    static const struct counter counter = {follow, request, totals};
+    static const struct code_cache code_cache = {follow, request, totals};
     host = runtime;
     if (!system_start() || !graph_start() || !areas_start() || !lookup_start(false) ||
         !translate_start() || !publish_start() || !totals_start() ||
         !arena_near((uintptr_t)runtime))
         return NULL;
     follow(NULL, FOLLOW_ALWAYS);
-    return &counter;
+    return &code_cache;
 }

@@ -1,5 +1,5 @@
-/* The contract between the runtime and the counter, libeaves-count.so, which it loads for a counted
- * run. It is private to one build of eaves. */
+/* The contract between the runtime and the code cache, libeaves-count.so, which it loads for a
+ * counted run. It is private to one build of eaves. */
 #pragma once
 
 #include <signal.h>
@@ -20,14 +20,14 @@ struct loaded_code {
     bool is_maths; /* the C library's functions, which have vector forms */
 };
 
-/* What the counter knows of a sample. */
+/* What the code cache knows of a sample. */
 struct counted_sample {
     bool is_counted; /* the thread was in the cache */
-    int64_t added;   /* by the counter since the last sample; INT64_MAX if it fell in that work */
+    int64_t added; /* by the code cache since the last sample; INT64_MAX if it fell in that work */
 };
 
 /* The functions take no lock and are async-signal-safe. */
-struct counter_host {
+struct code_cache_host {
     struct segment *segment;
     const uint32_t *region_set, *life;
     const char *only_region; /* or NULL */
@@ -49,13 +49,13 @@ struct counter_host {
     void (*sample)(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted);
 };
 
-enum counter_request {
-    COUNTER_UPDATE, /* the thread's state, or a set of regions, has changed */
-    COUNTER_PIN, /* stay in the cache outside `only_region`, because a system call must be seen */
-    COUNTER_UNPIN,
-    COUNTER_VERIFY, /* libraries may have been patched while the thread ran natively */
-    COUNTER_ALERT,  /* all threads must look at `is_paused` */
-    COUNTER_PUBLISH /* write all threads' counts to the segment */
+enum counting_request {
+    COUNTING_UPDATE, /* the thread's state, or a set of regions, has changed */
+    COUNTING_PIN, /* stay in the cache outside `only_region`, because a system call must be seen */
+    COUNTING_UNPIN,
+    COUNTING_VERIFY, /* libraries may have been patched while the thread ran natively */
+    COUNTING_ALERT,  /* all threads must look at `is_paused` */
+    COUNTING_PUBLISH /* write all threads' counts to the segment */
 };
 
 enum following {
@@ -74,15 +74,15 @@ struct counted_totals {
 
 /* Each call may move the calling thread into the cache or out of it. They keep errno, and must not
  * be made from the child of a vfork. */
-struct counter {
+struct code_cache {
     /* `record` is NULL once the thread has ended for the runtime. */
     void (*follow)(const struct segment_thread *record, enum following following);
-    void (*request)(enum counter_request request);
+    void (*request)(enum counting_request request);
     /* Where the calling thread keeps the address of its totals; NULL if it is not counted. */
     struct counted_totals *const *(*totals)(void);
 };
 
-#define COUNTER_LIBRARY "libeaves-count.so"
-#define COUNTER_ENTRY "eaves_private_counter"
+#define CODE_CACHE_LIBRARY "libeaves-count.so"
+#define CODE_CACHE_ENTRY "eaves_private_code_cache"
 /* Returns with the caller in the cache, or NULL if this process cannot be counted. */
-typedef const struct counter *counter_entry(const struct counter_host *host);
+typedef const struct code_cache *code_cache_entry(const struct code_cache_host *host);

@@ -19,14 +19,14 @@ static bool kernel_trusts_cpu_ticks(void)
     return length == sizeof source && !memcmp(source, "tsc\n", sizeof source);
 }
 
-bool clock_counter_is_invariant(void)
+bool clock_cpu_ticks_are_steady(void)
 {
     unsigned eax, ebx, ecx, edx;
     return kernel_trusts_cpu_ticks() ||
            (__get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & (1U << 8)));
 }
 #else
-bool clock_counter_is_invariant(void)
+bool clock_cpu_ticks_are_steady(void)
 {
     return true; /* The architecture requires it. */
 }

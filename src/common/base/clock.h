@@ -1,4 +1,4 @@
-/* Clocks. Everything but clock_counter_is_invariant is async-signal-safe. */
+/* Clocks. Everything but clock_cpu_ticks_are_steady is async-signal-safe. */
 #pragma once
 
 #include <stdbool.h>
@@ -27,9 +27,9 @@ static inline int64_t clock_now(void)
 }
 
 /* The CPU's own ticks, or nanoseconds. Only readers of a segment convert ticks to time. */
-static inline uint64_t clock_ticks(bool use_counter)
+static inline uint64_t clock_ticks(bool uses_cpu_ticks)
 {
-    if (__builtin_expect(!use_counter, 0))
+    if (__builtin_expect(!uses_cpu_ticks, 0))
         return (uint64_t)clock_now();
 #if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
@@ -43,7 +43,7 @@ static inline uint64_t clock_ticks(bool use_counter)
 }
 
 /* Whether the CPU's ticks run at one rate on all cores, in every power state. */
-bool clock_counter_is_invariant(void);
+bool clock_cpu_ticks_are_steady(void);
 
 /* May return early when a signal arrives. */
 void clock_sleep(int64_t nanoseconds);

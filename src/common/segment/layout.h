@@ -110,7 +110,7 @@ struct segment_text {
 struct segment_header {
     uint64_t magic; /* written last */
     uint32_t version;
-    uint32_t uses_counter;
+    uint32_t uses_cpu_ticks;
     struct instant start;
     int64_t loading_cpu; /* the main thread's CPU clock at the start; it runs on across exec */
     int32_t pid, parent_pid;
@@ -276,14 +276,14 @@ struct segment_visits {
 };
 
 /* One thread's time while a set covered the process. Useful and idle time follow from the rest. */
-#define BANKED_STATES STATE_ABSENT
-static inline bool state_is_banked(enum thread_state state)
+#define CREDITED_STATES STATE_ABSENT
+static inline bool state_is_credited(enum thread_state state)
 {
     return state != STATE_USEFUL && state != STATE_IDLE;
 }
-struct segment_bank {
+struct segment_credit {
     uint32_t thread, set;
-    uint64_t ticks[BANKED_STATES];
+    uint64_t ticks[CREDITED_STATES];
     uint32_t words, reserved;
 };
 
@@ -293,8 +293,9 @@ struct time_axis {
     uint32_t shift, filled;
 };
 
-/* A thread's words as it last read them, as its last sample did, and as far as banks hold them. */
-enum word_row { ROW_NOW, ROW_SAMPLED, ROW_BANKED, THREAD_ROWS };
+/* A thread's words as it last read them, as its last sample did, and as far as credits hold them.
+ */
+enum word_row { ROW_NOW, ROW_SAMPLED, ROW_CREDITED, THREAD_ROWS };
 
 /* A thread, or several that lived one after another. */
 struct segment_thread {
@@ -333,7 +334,7 @@ struct segment_thread {
     struct thread_totals at_global_begin, at_global_end;
 
     /* Written by whoever opens or closes a region for the process: the totals at that moment. */
-    struct thread_totals banked;
+    struct thread_totals credited;
 
     struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
     uint64_t cpu_rows[TIME_BUCKETS];

@@ -25,7 +25,7 @@ static void visit_file(const char *folder, int file, visitor *visit, void *argum
         return;
     size_t size = MIN(header.allocated, SEGMENT_MAX_SIZE);
     unsigned char *image = segment_image_new(size);
-    struct instant seen = instant_now(header.uses_counter);
+    struct instant seen = instant_now(header.uses_cpu_ticks);
     ssize_t copied = pread(file, image, size, 0);
     struct segment_reader reader;
     if (segment_reader_open(&reader, image, (size_t)MAX(copied, 0)))

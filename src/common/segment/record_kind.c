@@ -68,5 +68,5 @@ DEFINE_RECORD(TEXT, char[SEGMENT_MAX_SIZE]); /* bytes only: no record fits */
 DEFINE_RECORD(REGIONS, struct segment_region);
 DEFINE_RECORD(SETS, struct segment_set, .check = check_set);
 DEFINE_RECORD(VISITS, struct segment_visits);
-DEFINE_RECORD(BANKS, struct segment_bank);
+DEFINE_RECORD(CREDITS, struct segment_credit);
 DEFINE_RECORD(SYMBOLS, struct segment_symbol, .check = check_symbol);

@@ -121,7 +121,7 @@ static inline double tick_length(const struct segment_header *header, struct ins
 {
     uint64_t ticks = ticks_between(header->start.tick, later.tick);
     int64_t time = later.monotonic - header->start.monotonic;
-    return header->uses_counter && ticks && time > 0 ? (double)time / (double)ticks : 1;
+    return header->uses_cpu_ticks && ticks && time > 0 ? (double)time / (double)ticks : 1;
 }
 
 static inline uint64_t scale_ticks(uint64_t ticks, double tick)

@@ -13,9 +13,9 @@ static inline uint64_t ticks_between(uint64_t earlier, uint64_t later)
     return later > earlier ? later - earlier : 0;
 }
 
-static inline struct instant instant_now(bool use_counter)
+static inline struct instant instant_now(bool uses_cpu_ticks)
 {
-    return (struct instant){clock_ticks(use_counter), clock_now(), clock_read(CLOCK_REALTIME)};
+    return (struct instant){clock_ticks(uses_cpu_ticks), clock_now(), clock_read(CLOCK_REALTIME)};
 }
 
 /* The state, with a wait whose team has ended read as idling. */

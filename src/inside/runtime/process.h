@@ -16,7 +16,7 @@
 /* Set at the start, and again in the child of a fork; read from anywhere. */
 struct process {
     bool active; /* false in launchers, outside `eaves run`, and after a failure to start */
-    bool uses_counter;
+    bool uses_cpu_ticks;
     bool regions_are_watched; /* atomic; by a probe's change_regions */
     bool has_ompt;            /* atomic; an OpenMP runtime has accepted our callbacks */
     bool has_spare_signal;    /* atomic; see signal_for_samples */
@@ -48,7 +48,7 @@ bool process_is_measured(void);
 
 static inline uint64_t process_ticks(void)
 {
-    return clock_ticks(process.uses_counter);
+    return clock_ticks(process.uses_cpu_ticks);
 }
 
 static inline void process_count_losses(enum loss loss, uint64_t count)

@@ -28,8 +28,8 @@
 
 static void fill_header(struct segment_header *header, bool forked)
 {
-    header->uses_counter = process.uses_counter;
-    header->start = instant_now(process.uses_counter);
+    header->uses_cpu_ticks = process.uses_cpu_ticks;
+    header->start = instant_now(process.uses_cpu_ticks);
     header->loading_cpu = clock_read(CLOCK_THREAD_CPUTIME_ID);
     header->pid = process.pid;
     header->parent_pid = getppid();
@@ -183,7 +183,7 @@ static void start_run(void)
     }
     if (!threads_start())
         return;
-    process.uses_counter = clock_counter_is_invariant();
+    process.uses_cpu_ticks = clock_cpu_ticks_are_steady();
     pthread_atfork(NULL, NULL, restart_in_child);
     /* Registered before the loader's own handler, so it runs after every destructor. */
     on_exit(record_exit, NULL);

@@ -126,7 +126,7 @@ static enum health check_profiling(struct error *found)
 
 static enum health check_clock(struct error *found)
 {
-    return clock_counter_is_invariant()
+    return clock_cpu_ticks_are_steady()
                ? TELL(HEALTHY, "Calls are timed with the CPU's cycle counter.")
                : TELL(LIMITED,
                       "The cycle counter is not invariant, so each MPI or OpenMP call costs more. "

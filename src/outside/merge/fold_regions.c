@@ -37,63 +37,63 @@ static void note_misuse(struct fold *fold, int64_t region, bool stray_end, bool 
 }
 
 /* Each thread's time outside STATE_USEFUL, by region and thread. */
-struct banked {
+struct credited {
     struct map positions;
     LIST(struct thread_totals) totals;
 };
 
-static struct thread_totals *banked_at(struct banked *banked, int64_t region, int64_t thread)
+static struct thread_totals *credited_at(struct credited *credited, int64_t region, int64_t thread)
 {
-    int64_t *position = map_at(&banked->positions, KEY(region, thread));
-    if (*position != NONE && banked->totals.items)
-        return &banked->totals.items[*position];
-    *position = (int64_t)banked->totals.count;
-    return LIST_ADD(banked->totals);
+    int64_t *position = map_at(&credited->positions, KEY(region, thread));
+    if (*position != NONE && credited->totals.items)
+        return &credited->totals.items[*position];
+    *position = (int64_t)credited->totals.count;
+    return LIST_ADD(credited->totals);
 }
 
-static void add_bank(struct fold *fold, struct banked *banked, uint32_t thread, uint32_t set,
-                     const uint64_t *ticks)
+static void add_credit(struct fold *fold, struct credited *credited, uint32_t thread, uint32_t set,
+                       const uint64_t *ticks)
 {
     for (const struct segment_region *region; (region = segment_set_pop(fold->reader, &set));) {
         struct thread_totals *sum =
-            banked_at(banked, fold_region_id(fold, region), fold_thread_id(fold, thread));
-        for (int state = 0; state < BANKED_STATES; state++)
-            sum->ticks[state] += state_is_banked(state) ? ticks[state] : 0;
+            credited_at(credited, fold_region_id(fold, region), fold_thread_id(fold, thread));
+        for (int state = 0; state < CREDITED_STATES; state++)
+            sum->ticks[state] += state_is_credited(state) ? ticks[state] : 0;
     }
 }
 
-static struct banked add_up_banks(struct fold *fold)
+static struct credited add_up_credits(struct fold *fold)
 {
     const struct segment_header *header = fold->reader->header;
-    struct banked banked = {0};
-    for (size_t i = 0; i < fold_count(fold, BLOCK_BANKS); i++) {
-        const struct segment_bank *bank = fold_record(fold, BLOCK_BANKS, i);
-        if (segment_reader_get(fold->reader, BLOCK_THREAD, bank->thread))
-            add_bank(fold, &banked, bank->thread, bank->set, bank->ticks);
+    struct credited credited = {0};
+    for (size_t i = 0; i < fold_count(fold, BLOCK_CREDITS); i++) {
+        const struct segment_credit *credit = fold_record(fold, BLOCK_CREDITS, i);
+        if (segment_reader_get(fold->reader, BLOCK_THREAD, credit->thread))
+            add_credit(fold, &credited, credit->thread, credit->set, credit->ticks);
     }
     LIST_EACH (record, fold->reader->records[BLOCK_THREAD]) {
         const struct segment_thread *thread =
             segment_reader_get(fold->reader, BLOCK_THREAD, record->offset);
         struct thread_totals end = thread_totals_at(thread, header->start.tick, fold->end_tick),
                              rest = {0};
-        ADD_BETWEEN(rest, thread->banked, end);
-        add_bank(fold, &banked, record->offset, header->region_set, rest.ticks);
+        ADD_BETWEEN(rest, thread->credited, end);
+        add_credit(fold, &credited, record->offset, header->region_set, rest.ticks);
     }
-    return banked;
+    return credited;
 }
 
-/* What the banks do not hold of the elapsed time, a worker spent idle and any other thread useful.
- * Threads that neither work in teams nor call MPI get rows from their samples alone. */
-static void add_thread_rows(struct fold *fold, struct banked *banked, int64_t region,
+/* What the credits do not hold of the elapsed time, a worker spent idle and any other thread
+ * useful. Threads that neither work in teams nor call MPI get rows from their samples alone. */
+static void add_thread_rows(struct fold *fold, struct credited *credited, int64_t region,
                             uint64_t elapsed)
 {
     for (size_t i = 0; i < fold_count(fold, BLOCK_THREAD); i++) {
         const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, i);
         int64_t id = fold->first_thread + (int64_t)i;
         bool is_main = thread == fold_main_thread(fold);
-        if (!is_main && map_get(&banked->positions, KEY(region, id)) == NONE)
+        if (!is_main && map_get(&credited->positions, KEY(region, id)) == NONE)
             continue;
-        struct thread_totals totals = *banked_at(banked, region, id);
+        struct thread_totals totals = *credited_at(credited, region, id);
         uint64_t sum = thread_totals_sum(&totals);
         if (!is_main && !sum)
             continue;
@@ -106,7 +106,7 @@ static void add_thread_rows(struct fold *fold, struct banked *banked, int64_t re
 static void fold_process_visits(struct fold *fold)
 {
     struct process_totals at_end = segment_totals(fold->reader, fold->end_tick);
-    struct banked banked = add_up_banks(fold);
+    struct credited credited = add_up_credits(fold);
     for (size_t i = 0; i < fold_count(fold, BLOCK_REGIONS); i++) {
         const struct segment_region *region = fold_record(fold, BLOCK_REGIONS, i);
         if (region->is_internal)
@@ -121,10 +121,10 @@ static void fold_process_visits(struct fold *fold)
         row->calls = (int64_t)region->calls;
         row->resets = region->resets;
         if (region->resets <= MOST_KEYED_RESETS)
-            add_thread_rows(fold, &banked, fold->region_ids[i], times.elapsed);
+            add_thread_rows(fold, &credited, fold->region_ids[i], times.elapsed);
     }
-    map_free(&banked.positions);
-    free(banked.totals.items);
+    map_free(&credited.positions);
+    free(credited.totals.items);
 }
 
 static void fold_thread_visits(struct fold *fold)

@@ -54,12 +54,12 @@ static void keep_modules(struct gathering *gathering, unsigned char *image, size
 
 /* Not through a mapping: a hole in a full file system would raise SIGBUS. */
 static void copy(struct gathering *gathering, const char *name, int file, size_t size,
-                 bool is_alive, bool uses_counter)
+                 bool is_alive, bool uses_cpu_ticks)
 {
     unsigned char *image = segment_image_new(size);
     ssize_t copied = pread(file, image, size, 0);
     struct node_entry *entry = entry_named(gathering, name);
-    struct instant now = instant_now(uses_counter);
+    struct instant now = instant_now(uses_cpu_ticks);
     int64_t last_look = gathering->board ? gathering->board->heartbeat.monotonic : now.monotonic;
     entry->header.seen = now;
     entry->header.is_alive = is_alive;
@@ -141,7 +141,7 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
         keep_libraries(gathering, watched, &header);
     if (!is_alive || live_too)
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
-             header.uses_counter);
+             header.uses_cpu_ticks);
     if (!is_alive && header.ending != ENDING_EXEC)
         await_status(gathering, name, &header);
     if (!is_alive && !said_goodbye)
@@ -255,7 +255,7 @@ void gather_own(struct gathering *gathering, const char *name)
     int file = openat(gathering->folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     if (file >= 0 && pread(file, &header, sizeof header, 0) == sizeof header)
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), true,
-             header.uses_counter);
+             header.uses_cpu_ticks);
     if (file >= 0)
         close(file);
 }

@@ -153,20 +153,20 @@ static void cover_set(struct fold *fold, struct covered *covered, uint32_t threa
 static void add_lives_and_covered(struct fold *fold)
 {
     struct covered covered = {0};
-    for (size_t i = 0; i < fold_count(fold, BLOCK_BANKS); i++) {
-        const struct segment_bank *bank = fold_record(fold, BLOCK_BANKS, i);
-        cover_set(fold, &covered, bank->thread, bank->set,
-                  segment_words(fold->reader, bank->words, 0));
+    for (size_t i = 0; i < fold_count(fold, BLOCK_CREDITS); i++) {
+        const struct segment_credit *credit = fold_record(fold, BLOCK_CREDITS, i);
+        cover_set(fold, &covered, credit->thread, credit->set,
+                  segment_words(fold->reader, credit->words, 0));
     }
     LIST_EACH (record, fold->reader->records[BLOCK_THREAD]) {
         const struct segment_thread *thread = thread_at(fold, record->offset);
-        const uint64_t *banked = segment_words(fold->reader, thread->words, ROW_BANKED);
+        const uint64_t *credited = segment_words(fold->reader, thread->words, ROW_CREDITED);
         uint64_t words[MOST_WORDS];
         segment_thread_words(fold->reader, thread, words);
         if (!are_zero(fold, words) || thread == fold_main_thread(fold))
             add_meter(fold, meter_of(fold, record->offset, METER_LIFE, NONE), words);
         for (size_t i = 0; i < fold->plan->word_count; i++)
-            words[i] = (uint64_t)MAX((int64_t)(words[i] - banked[i]), 0);
+            words[i] = (uint64_t)MAX((int64_t)(words[i] - credited[i]), 0);
         cover_set(fold, &covered, record->offset, fold->reader->header->region_set, words);
     }
     for (size_t i = 0; i < covered.rows.count; i++) {

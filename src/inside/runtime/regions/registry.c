@@ -185,9 +185,9 @@ struct segment_visits *region_visits_if_any(struct thread *thread,
     return offset ? segment_at(&process.segment, offset) : NULL;
 }
 
-struct segment_bank *region_bank(struct thread *thread, uint32_t set)
+struct segment_credit *region_credit(struct thread *thread, uint32_t set)
 {
-    uint32_t offset = record_of_pair(BLOCK_BANKS, sizeof(struct segment_bank),
+    uint32_t offset = record_of_pair(BLOCK_CREDITS, sizeof(struct segment_credit),
                                      segment_offset(&process.segment, thread->record), set);
     return offset ? segment_at(&process.segment, offset) : NULL;
 }

@@ -72,7 +72,7 @@ static inline struct segment_region *region_record(struct eaves_region *region)
 struct segment_visits *region_visits(struct thread *thread, struct eaves_region *region);
 struct segment_visits *region_visits_if_any(struct thread *thread,
                                             const struct segment_region *region);
-struct segment_bank *region_bank(struct thread *thread, uint32_t set);
+struct segment_credit *region_credit(struct thread *thread, uint32_t set);
 
 /* Each step from set to set is remembered. If there is no room, the region is left out of the set.
  */

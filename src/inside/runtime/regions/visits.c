@@ -34,20 +34,21 @@ static bool is_main(const struct thread *thread)
 }
 
 /* The set has not changed since the last call, so it is the one in which this time was spent. */
-static void bank_thread(struct thread *thread, uint64_t now)
+static void credit_thread(struct thread *thread, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     struct thread_totals current = thread_totals_at(record, process.start_tick, now), added = {0};
-    ADD_BETWEEN(added, record->banked, current);
-    ADD_BETWEEN(record->banked, (struct thread_totals){0}, added);
+    ADD_BETWEEN(added, record->credited, current);
+    ADD_BETWEEN(record->credited, (struct thread_totals){0}, added);
     process_totals_add(&latest.totals, &added, is_main(thread));
     uint32_t set = LOAD(process.region_set);
-    uint64_t times[BANKED_STATES], any = 0;
-    for (int state = 0; state < BANKED_STATES; state++)
-        any |= times[state] = state_is_banked(state) ? added.ticks[state] : 0;
-    struct segment_bank *bank = any && set >= REGION_SET_COUNT ? region_bank(thread, set) : NULL;
-    for (int state = 0; bank && state < BANKED_STATES; state++)
-        bank->ticks[state] += times[state];
+    uint64_t times[CREDITED_STATES], any = 0;
+    for (int state = 0; state < CREDITED_STATES; state++)
+        any |= times[state] = state_is_credited(state) ? added.ticks[state] : 0;
+    struct segment_credit *credit =
+        any && set >= REGION_SET_COUNT ? region_credit(thread, set) : NULL;
+    for (int state = 0; credit && state < CREDITED_STATES; state++)
+        credit->ticks[state] += times[state];
 }
 
 static __attribute__((noinline)) void update_totals(uint64_t now)
@@ -64,9 +65,9 @@ static __attribute__((noinline)) void update_totals(uint64_t now)
     latest.was_quiet = is_quiet;
     latest.census = census;
     if (only_main)
-        bank_thread(main, now);
+        credit_thread(main, now);
     for (struct thread *thread = threads_first(); thread && !only_main; thread = thread->next)
-        bank_thread(thread, now);
+        credit_thread(thread, now);
     latest.version++;
     regions_unlock();
 }
@@ -356,7 +357,7 @@ static double current_tick_length(uint64_t now)
     static uint64_t measured_at_age;
     if (now - process.start_tick >= 2 * measured_at_age) {
         measured_at_age = now - process.start_tick;
-        length = tick_length(process.segment.header, instant_now(process.uses_counter));
+        length = tick_length(process.segment.header, instant_now(process.uses_cpu_ticks));
     }
     return length;
 }

@@ -6,34 +6,34 @@
 /* Threads that tell us nothing as they work, such as a BLAS library's. The caller reads theirs. */
 static unsigned free_threads;
 
-/* Another thread that did nothing in a set needs no bank for it. */
-static __attribute__((noinline)) struct segment_bank *
-find_bank(struct thread *caller, struct thread *thread, uint32_t set, const uint64_t *words)
+/* Another thread that did nothing in a set needs no credit for it. */
+static __attribute__((noinline)) struct segment_credit *
+find_credit(struct thread *caller, struct thread *thread, uint32_t set, const uint64_t *words)
 {
-    if (thread != caller && !memcmp(words, words_at(thread->record->words, ROW_BANKED),
+    if (thread != caller && !memcmp(words, words_at(thread->record->words, ROW_CREDITED),
                                     event_plan.word_count * sizeof *words))
         return NULL;
-    struct segment_bank *bank = region_bank(thread, set);
-    if (bank && !bank->words)
-        bank->words = storage_rows(&caller->storage, SHARE_regions, 1);
-    return bank && bank->words ? bank : NULL;
+    struct segment_credit *credit = region_credit(thread, set);
+    if (credit && !credit->words)
+        credit->words = storage_rows(&caller->storage, SHARE_regions, 1);
+    return credit && credit->words ? credit : NULL;
 }
 
 static ALWAYS_INLINE void credit_thread(struct thread *caller, struct thread *thread,
                                         const uint64_t *words)
 {
     uint32_t set = LOAD(process.region_set);
-    struct segment_bank **recent =
-        &events_of(thread)->banks[(hash_word(set) >> 32) % LENGTH(events_of(thread)->banks)];
-    struct segment_bank *bank = *recent;
-    if (UNLIKELY(!bank || bank->set != set) &&
-        !(bank = *recent = find_bank(caller, thread, set, words)))
+    struct segment_credit **recent =
+        &events_of(thread)->credits[(hash_word(set) >> 32) % LENGTH(events_of(thread)->credits)];
+    struct segment_credit *credit = *recent;
+    if (UNLIKELY(!credit || credit->set != set) &&
+        !(credit = *recent = find_credit(caller, thread, set, words)))
         return;
-    uint64_t *sums = words_at(bank->words, 0),
-             *banked = words_at(thread->record->words, ROW_BANKED);
+    uint64_t *sums = words_at(credit->words, 0),
+             *credited = words_at(thread->record->words, ROW_CREDITED);
     for (size_t i = 0, count = event_plan.word_count; i < count; i++) {
-        sums[i] += words[i] - banked[i];
-        banked[i] = words[i];
+        sums[i] += words[i] - credited[i];
+        credited[i] = words[i];
     }
 }
 

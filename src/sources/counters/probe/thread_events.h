@@ -12,7 +12,7 @@ struct thread_events {
     bool is_waiting, is_useful, is_free; /* a free thread makes no transitions */
     bool is_busy;                        /* a sample must leave the two below alone */
     uint64_t cycles_seen, instructions_seen;
-    struct segment_bank *banks[16];
+    struct segment_credit *credits[16];
     uint64_t offsets[MOST_WORDS]; /* a word, less what its slot reads */
     struct descriptor descriptors[MOST_PLAN_ROWS];
     uint64_t at_overflow[MOST_SLOTS];

@@ -32,7 +32,7 @@ size_t marker_values(const struct segment_marker *marker, double values[MOST_EVE
 double marker_seconds(const struct segment_marker *marker)
 {
     return (double)marker->ticks *
-           tick_length(process.segment.header, instant_now(process.uses_counter)) / SECOND;
+           tick_length(process.segment.header, instant_now(process.uses_cpu_ticks)) / SECOND;
 }
 
 static uint64_t key_of(const struct segment_marker *marker)

@@ -50,7 +50,7 @@ static bool has_wanted_region(uint32_t set)
 /* A new bank if there is room for one, and else the one that was used longest ago. */
 static struct bank *spare_bank(struct guest *guest)
 {
-    struct bank *oldest = guest->banks[0];
+    struct bank *oldest = guest->bank;
     for (struct bank **bank = guest->banks; bank < guest->banks + MOST_BANKS; bank++) {
         if (!*bank && !(*bank = bank_new(guest)))
             break;

@@ -12,13 +12,15 @@ add_custom_command(
 
 add_library(shared_with_runtime OBJECT common/base/clock.c common/base/pages.c common/base/spawn.c common/cuda/configuration.c common/cuda/cupti.c common/metrics/coverage.c common/metrics/pop.c common/segment/node.c common/segment/writer.c)
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS inside/runtime/*.c inside/runtime/regions/*.c sources/openmp/probe/*.[cS]
-    sources/counters/probe/*.c sources/gpu/probe/*.c sources/timers/probe/*.c common/events/plan.c common/events/perf.c inside/compat/likwid/interposed/*.c)
+file(GLOB runtime_sources CONFIGURE_DEPENDS inside/runtime/*.c inside/runtime/regions/*.c sources/*/probe/*.[cS]
+    common/events/plan.c common/events/perf.c inside/compat/services.c inside/compat/likwid/interposed/*.c)
+file(GLOB mpi_sources CONFIGURE_DEPENDS sources/mpi/probe/*.[cS])
+list(FILTER mpi_sources EXCLUDE REGEX "/probe\\.c$")
+list(REMOVE_ITEM runtime_sources ${mpi_sources})
 add_library(runtime_core OBJECT ${runtime_sources})
 target_include_directories(runtime_core SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/third_party)
 include(${PROJECT_SOURCE_DIR}/cmake/gpus.cmake)
 
-file(GLOB mpi_sources CONFIGURE_DEPENDS sources/mpi/probe/*.[cS])
 add_library(runtime_mpi OBJECT ${mpi_sources} ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc)
 target_include_directories(runtime_mpi PRIVATE ${generated})
 set_source_files_properties(sources/mpi/probe/entries.S PROPERTIES
@@ -46,13 +48,14 @@ set_target_properties(runtime_core runtime_mpi eaves-runtime eaves-runtime-nompi
     INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files})
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-    file(GLOB count_sources CONFIGURE_DEPENDS inside/count/*.[cS] inside/count/trace/*.c common/isa/*.c)
+    file(GLOB_RECURSE count_sources CONFIGURE_DEPENDS inside/count/*.[cS] common/isa/*.c)
+    list(FILTER count_sources EXCLUDE REGEX "/isa/(flow_graph|nesting)")
     # See inside/count/trace/scratch.h.
-    add_library(count_loops OBJECT common/base/memory.c outside/binary/flow_graph.c outside/binary/nesting.c)
+    add_library(count_loops OBJECT common/base/memory.c common/isa/flow_graph.c common/isa/nesting.c)
     target_compile_definitions(count_loops PRIVATE calloc=scratch_calloc
         reallocarray=scratch_reallocarray free=scratch_free)
     target_compile_options(count_loops PRIVATE -fno-sanitize=all)
-    add_library(eaves-count MODULE ${count_sources} outside/machine/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
+    add_library(eaves-count MODULE ${count_sources} common/metrics/cache_shapes.c $<TARGET_OBJECTS:count_loops>)
     # The dispatcher saves the program's vector registers only before it calls other code. It also
     # runs before a new thread has storage, and on stacks that no sanitizer knows.
     target_compile_options(eaves-count PRIVATE -mgeneral-regs-only -fno-sanitize=all)
@@ -72,7 +75,7 @@ add_subdirectory(inside/compat)
 # Outside it
 
 file(GLOB_RECURSE tool_sources CONFIGURE_DEPENDS common/*.c model/*.c outside/*.c sources/*.c passes/*.c)
-list(FILTER tool_sources EXCLUDE REGEX "/(sources/[a-z]+/probe|outside/cli|outside/agent)/")
+list(FILTER tool_sources EXCLUDE REGEX "/(sources/[^/]+/probe|outside/cli|outside/agent)/")
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/viewer/*)
 add_custom_command(
     OUTPUT ${generated}/viewer.html

@@ -6,7 +6,8 @@
  * file is a whole profile at every instant, even after SIGKILL.
  *
  * Unless a field says otherwise, only the thread that owns a record writes to it. Times named
- * "tick" are in the units of clock_ticks. Change SEGMENT_VERSION with any change here. */
+ * "tick" are in the units of clock_ticks. Here are the core's records; a source's are in
+ * its records.h. Change SEGMENT_VERSION with any change to either. */
 #pragma once
 
 #include <stdalign.h>
@@ -17,12 +18,11 @@
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 7
+#define SEGMENT_VERSION 8
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
 #define CPU_MASK_WORDS 32
-#define LANES_OF_A_DOUBT 64
 #define GLOBAL_NAME "Global"
 
 /* How many of the node's cores were busy during a sample. */
@@ -60,6 +60,15 @@ enum loss {
 #define LOSS(name) LOSS_##name,
 #include "model/ids.def"
     LOSS_COUNT
+};
+
+/* Whose measurements a block holds. A share that runs out of room stops alone; see writer.h. The
+ * core's has threads and modules, which every source needs, so regions have one of their own. */
+enum share {
+#define SOURCE(name) SHARE_##name,
+#include "model/ids.def"
+    SHARE_regions,
+    SHARE_COUNT
 };
 
 /* One instant on all clocks. Two of them give the length of a tick. */
@@ -101,7 +110,7 @@ struct segment_text {
 struct segment_header {
     uint64_t magic; /* written last */
     uint32_t version;
-    uint32_t uses_counter;
+    uint32_t uses_cpu_ticks;
     struct instant start;
     int64_t loading_cpu; /* the main thread's CPU clock at the start; it runs on across exec */
     int32_t pid, parent_pid;
@@ -127,8 +136,9 @@ struct segment_header {
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
     uint32_t region_set;
+    uint64_t full_shares;           /* atomic; a bit for each enum share that ran out of room */
     uint64_t losses[LOSS_COUNT];    /* atomic */
-    alignas(64) uint64_t allocated; /* atomic; may exceed the file's size */
+    alignas(64) uint64_t allocated; /* atomic */
 };
 
 enum block_kind {
@@ -197,18 +207,12 @@ struct segment_tally {
     uint32_t overflows; /* for the writer */
     int64_t cpu;
     int64_t uncounted;     /* of cpu, in a process that is counted: outside the cache */
-    int64_t added;         /* of cpu: what the counter is known to have taken */
+    int64_t added;         /* of cpu: what the code cache is known to have taken */
     int64_t added_samples; /* those that fell in its work */
     int64_t blocked;       /* time asleep just before these samples */
-    int64_t gpu_idle; /* of cpu: while no device of the process worked. See runtime/gpu/core.h */
+    int64_t
+        gpu_idle; /* of cpu: while no device of the process worked. See sources/gpu/probe/core.h */
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
-};
-
-/* What a perf event counted before those of its overflows that fell in a tally. */
-struct segment_overflow {
-    uint32_t next; /* for the writer */
-    uint32_t tally;
-    uint64_t slot, count;
 };
 
 /* One thread's totals for an MPI call site or an OpenMP construct. */
@@ -272,79 +276,15 @@ struct segment_visits {
 };
 
 /* One thread's time while a set covered the process. Useful and idle time follow from the rest. */
-#define BANKED_STATES STATE_ABSENT
-static inline bool state_is_banked(enum thread_state state)
+#define CREDITED_STATES STATE_ABSENT
+static inline bool state_is_credited(enum thread_state state)
 {
     return state != STATE_USEFUL && state != STATE_IDLE;
 }
-struct segment_bank {
+struct segment_credit {
     uint32_t thread, set;
-    uint64_t ticks[BANKED_STATES];
+    uint64_t ticks[CREDITED_STATES];
     uint32_t words, reserved;
-};
-
-/* One thread's finished visits to a marker, in one group of events. */
-struct segment_marker {
-    uint32_t next; /* for the writer */
-    uint32_t region, group;
-    uint32_t words; /* two rows: the sums, and the thread's words when the open visit began */
-    uint32_t cpu, reserved;
-    uint64_t calls, ticks;
-    uint64_t began;       /* or 0 */
-    uint64_t first_began; /* orders the markers */
-};
-
-enum timer_kind { TIMER_NAMED, TIMER_FUNCTION, TIMER_MPI, TIMER_KIND_COUNT };
-
-/* The innermost few of a thread's open timers. A path of one timer describes it, and has its
- * inclusive figures however it was reached. While a figure runs, the clock or the thread's words
- * at its start have been taken off it, and a reader adds the present ones. */
-struct segment_path {
-    uint64_t calls, subroutines;
-    uint64_t exclusive, inclusive; /* run while it is the thread's path, and while it is `active` */
-    uint32_t active;
-    uint32_t words;  /* two rows: exclusive and inclusive */
-    uint32_t timer;  /* the path of only its innermost timer */
-    uint32_t prefix; /* without its innermost timer; both lie before it */
-    uint32_t suffix; /* without its outermost timer */
-    uint16_t length, kind;
-    union {
-        struct code code;
-        struct {
-            struct segment_text name, groups;
-        };
-    };
-};
-
-/* The numbers that a thread has reported under one name. */
-struct segment_statistic {
-    struct segment_text name;
-    uint32_t path, reserved;
-    uint64_t count;
-    double least, most, sum, squares;
-};
-
-/* Something that the program said about itself. Of those with one key, the latest holds. */
-struct segment_note {
-    struct segment_text key, value;
-    uint64_t written;
-    uint64_t room; /* for the writer */
-};
-
-/* How often one thread ran a block of instructions, in one state and set of regions. Any thread may
- * write it, under the counter's lock. While a thread is inside a function its blocks may be off by
- * one, even below zero. */
-struct segment_count {
-    struct code code;
-    struct region_sets sets;
-    uint32_t thread, state;
-    uint32_t bytes; /* an offset, to a copy of the instructions */
-    uint16_t length;
-    uint8_t is_amount; /* one instruction; the count is of its active lanes or repetitions */
-    uint8_t is_traced;
-    int64_t count, taken; /* for a sampled mask, the latter is the writer's */
-    int64_t inserted;     /* micro-operations of ours that ran with it */
-    int64_t variance;     /* of a count from a sampled mask, in units of LANES_OF_A_DOUBT */
 };
 
 /* Row k of a timeline holds running totals at (k + 1) << shift after the start of the process.
@@ -353,8 +293,9 @@ struct time_axis {
     uint32_t shift, filled;
 };
 
-/* A thread's words as it last read them, as its last sample did, and as far as banks hold them. */
-enum word_row { ROW_NOW, ROW_SAMPLED, ROW_BANKED, THREAD_ROWS };
+/* A thread's words as it last read them, as its last sample did, and as far as credits hold them.
+ */
+enum word_row { ROW_NOW, ROW_SAMPLED, ROW_CREDITED, THREAD_ROWS };
 
 /* A thread, or several that lived one after another. */
 struct segment_thread {
@@ -393,7 +334,7 @@ struct segment_thread {
     struct thread_totals at_global_begin, at_global_end;
 
     /* Written by whoever opens or closes a region for the process: the totals at that moment. */
-    struct thread_totals banked;
+    struct thread_totals credited;
 
     struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
     uint64_t cpu_rows[TIME_BUCKETS];

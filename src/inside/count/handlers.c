@@ -6,12 +6,14 @@
 #include "base/pages.h"
 #include "count/changeover.h"
 #include "count/dispatch.h"
-#include "count/gate.h"
+#include "count/lookup.h"
 #include "count/marks.h"
-#include "count/masks.h"
 #include "count/publish.h"
+#include "count/settle.h"
 #include "count/trace/tracing.h"
 #include "count/trace/windows.h"
+#include "count/x86/gate.h"
+#include "count/x86/masks.h"
 
 #define LAST_SIGNAL 64
 
@@ -119,7 +121,7 @@ static bool postpone(struct guest *guest, const siginfo_t *info, ucontext_t *con
     return true;
 }
 
-/* In a loop without a counter, what its end would have added to one by now. */
+/* In a loop without a count word, what its end would have added to one by now. */
 static uint64_t travel_of(const struct mark *mark, const struct slots *slots,
                           const greg_t *registers)
 {
@@ -148,7 +150,8 @@ static struct departure departure_of(const struct interruption *interruption)
     return (struct departure){interruption->mark, interruption->shown_rip, interruption->travel};
 }
 
-/* The counters are told that the thread has left for good, and if it comes back, that it had not.
+/* The count words are told that the thread has left for good, and if it comes back, that it had
+ * not.
  */
 static void count_leaving(struct guest *guest, const struct interruption *interruption, int times)
 {
@@ -173,7 +176,7 @@ static void resume(struct guest *guest, struct interruption *interruption, greg_
     guest_unlock(guest);
     if (guest->bank != of_handler)
         guest_alert(guest);
-    tracing_spoil(guest->bank);
+    bank_spoil_trace(guest->bank);
     count_leaving(guest, interruption, -1);
     mark_redo(interruption->mark, &interruption->slots, interruption->registers, registers);
     guest->bank->slots = interruption->slots;
@@ -203,7 +206,7 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
         guest->on_signal_stack = true;
     }
     if (guest->is_inside)
-        gate_check_in(COUNTER_UPDATE);
+        gate_check_in(COUNTING_UPDATE);
     run_handler(number, info, context, action);
     /* The handler may have forked. */
     guest = this_guest;
@@ -249,7 +252,13 @@ static void sample_masks(struct guest *guest, const struct mark *mark)
     if (!mark->block || !masks_are_due(&graph.routines[routine]))
         return;
     system_lock();
-    masks_start_burst(guest->bank, routine);
+    enum mask_phase phase = masks_note_sample(&graph.routines[routine]);
+    if (phase == MASKS_FIRST_BURST)
+        publish_all();
+    else if (phase == MASKS_LATER_BURST)
+        publish_one_routine(guest->bank, routine);
+    if (phase != MASKS_EXACT)
+        masks_start_burst(&graph.routines[routine]);
     system_unlock();
 }
 

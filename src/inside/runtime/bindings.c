@@ -1,6 +1,7 @@
 /* Makes the loader's bindings what they would be if the runtime were part of MPI and libc.
  *
- * - Our MPI symbols are visible only while a library has the real ones, so a probe finds the truth.
+ * - Our MPI symbols are visible only while a library has the real ones, so a look-up finds the
+ * truth.
  * - References that passed us by, as under RTLD_DEEPBIND, are pointed at our wrappers.
  * - So are the PMPI calls of a profiling layer that is linked into the program.
  *
@@ -41,12 +42,8 @@ struct survey {
 static const ElfW(Phdr) *
     header_at(const struct dl_phdr_info *info, uint32_t type, uintptr_t address)
 {
-    for (const ElfW(Phdr) *header = info->dlpi_phdr; header < info->dlpi_phdr + info->dlpi_phnum;
-         header++)
-        if (header->p_type == type &&
-            (!address || address - info->dlpi_addr - header->p_vaddr < header->p_memsz))
-            return header;
-    return NULL;
+    struct link_map map = {.l_addr = info->dlpi_addr};
+    return object_header(&(struct object){&map, info->dlpi_phdr, info->dlpi_phnum}, type, address);
 }
 
 static struct dynamic dynamic_in(const struct dl_phdr_info *info)

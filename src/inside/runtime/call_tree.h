@@ -2,14 +2,29 @@
  * alone, or never for it. */
 #pragma once
 
-#include "runtime/call_path.h"
+#include "segment/layout.h"
+
+#define CALL_PATH_DEPTH 160
+
+/* See runtime/call_path.h. */
+struct call_path {
+    unsigned depth;
+    enum root_kind root;
+    enum thread_state state; /* useful time inside the OpenMP runtime reads as scheduling */
+    struct path_frame {
+        struct code code;
+        uint64_t function;
+        enum module_role role;
+    } frames[CALL_PATH_DEPTH]; /* innermost first */
+};
 
 struct call_tree {
+    enum share share;               /* set by its owner */
     struct block *frames, *tallies; /* being filled */
     struct segment_frame *roots[ROOT_KIND_COUNT];
 };
 
-/* The frame or the tally for a path, added if need be; NULL if the segment is full. */
+/* The frame or the tally for a path, added if need be; NULL if its share is full. */
 struct segment_frame *call_tree_frame(struct call_tree *tree, const struct segment_thread *owner,
                                       const struct call_path *path);
 struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,

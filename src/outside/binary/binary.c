@@ -13,16 +13,13 @@
 #include <zlib.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "binary/debug_info.h"
 #include "binary/image.h"
-#include "binary/loops.h"
 #include "binary/names.h"
-
-/* Without symbols or unwinding ranges, a whole library would be one function. */
-#define LARGEST_FUNCTION (4 << 20)
 
 struct symbol {
     uint64_t start, end;
@@ -40,8 +37,6 @@ struct binary {
     bool is_fortran, knows_parents;
     LIST(struct symbol) symbols;
     struct image image;
-    LIST(struct function_loops *) functions;
-    struct map function_at;
 };
 
 /* The vDSO has no file. This process's own is the same if the kernel is, as the build id shows. */
@@ -160,12 +155,6 @@ void binary_close(struct binary *binary)
         debug_info_close(binary->debug_info);
     LIST_EACH (symbol, binary->symbols)
         free(symbol->name);
-    LIST_EACH (function, binary->functions) {
-        loops_free(*function);
-        free(*function);
-    }
-    free(binary->functions.items);
-    map_free(&binary->function_at);
     image_free(&binary->image);
     free(binary->symbols.items);
     dwfl_end(binary->session);
@@ -293,24 +282,17 @@ uint32_t binary_checksum(const struct binary *binary)
     return (uint32_t)crc32_z(0, binary->image.file, binary->image.size);
 }
 
-const struct function_loops *binary_loops(struct binary *binary, uint64_t address,
-                                          uint64_t range_start)
+struct code_range binary_function(const struct binary *binary, uint64_t address,
+                                  uint64_t range_start)
 {
     uint64_t end;
+    size_t size = 0;
     const struct symbol *symbol = symbol_at(binary, address, &end);
     const struct symbol *before = LIST_FLOOR(binary->symbols, address);
     uint64_t start = MAX(MIN(range_start, address), symbol   ? symbol->start
                                                     : before ? before->end
                                                              : 0);
-    int64_t *known = map_at(&binary->function_at, KEY((int64_t)start));
-    if (*known == NONE) {
-        *known = (int64_t)binary->functions.count;
-        size_t size = 0;
-        binary_bytes(binary, start, &size);
-        end = MIN(MIN(end, start + size), image_next_range(&binary->image, address));
-        struct function_loops *function = *LIST_ADD(binary->functions) =
-            NEW(struct function_loops, 1);
-        *function = loops_find(binary, start, end - start > LARGEST_FUNCTION ? start : end);
-    }
-    return binary->functions.items[*known];
+    binary_bytes(binary, start, &size);
+    return (struct code_range){
+        start, MIN(MIN(end, start + size), image_next_range(&binary->image, address))};
 }

@@ -7,8 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-
-#define MOST_INLINED_FRAMES 48
+#include "binary/source_stack.h"
 
 /* What the run saw. A file that has changed since is refused: its names would be wrong. */
 struct binary_identity {
@@ -16,22 +15,6 @@ struct binary_identity {
     const uint8_t *build_id;
     size_t build_id_size;
     int64_t modified; /* compared only where there is no build id */
-};
-
-/* Text belongs to the binary. Unknown text is NULL, and unknown lines are 0. */
-struct source_frame {
-    const char *function;
-    const char *function_file;
-    int function_line;
-    const char *file; /* the address's own place, or where the next frame was inlined */
-    int line;
-};
-
-struct source_stack {
-    size_t depth; /* 0 if nothing is known */
-    uint64_t function_address;
-    uint64_t until; /* the addresses up to here have the same stack */
-    struct source_frame frames[MOST_INLINED_FRAMES]; /* outermost first */
 };
 
 struct binary *binary_open(const struct binary_identity *identity, struct error *error);
@@ -52,7 +35,9 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_
 /* What tells a file without a build id from others. */
 uint32_t binary_checksum(const struct binary *binary);
 
-/* Of the function around an address, whose unwinding range or gap begins at `range_start`. They
- * belong to the binary. */
-const struct function_loops *binary_loops(struct binary *binary, uint64_t address,
-                                          uint64_t range_start);
+/* The function around an address, whose unwinding range or gap begins at `range_start`. */
+struct code_range {
+    uint64_t start, end;
+};
+struct code_range binary_function(const struct binary *binary, uint64_t address,
+                                  uint64_t range_start);

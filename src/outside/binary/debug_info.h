@@ -3,8 +3,9 @@
 #pragma once
 
 #include <elfutils/libdw.h>
+#include <stdbool.h>
 
-#include "binary/binary.h"
+#include "binary/source_stack.h"
 
 struct debug_info *debug_info_open(Dwarf *dwarf);
 void debug_info_close(struct debug_info *info);

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 
 #include "binary/loop_sources.h"
-#include "binary/nesting.h"
+#include "isa/nesting.h"
+
+/* Without symbols or unwinding ranges, a whole library would be one function. */
+#define LARGEST_FUNCTION (4 << 20)
 
 static void add_edge_effect(struct function_loops *function, const struct flow_graph *graph,
                             const struct flow_edge *edge, struct loop_effect effect)
@@ -53,7 +56,7 @@ static const uint8_t *read_binary(void *binary, uint64_t address, size_t *size)
     return binary_bytes(binary, address, size);
 }
 
-struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t end)
+static struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t end)
 {
     struct function_loops function = {start, .is_called = binary_is_entry(binary, start)};
     if (function.is_called)
@@ -61,7 +64,11 @@ struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t
     if (!binary_is_x86_64(binary))
         return function;
     struct flow_graph graph = flow_graph_of((struct code_reader){read_binary, binary}, start, end);
-    nesting_find(&graph, &function);
+    nesting_find(&graph);
+    LIST_EACH (loop, graph.loops)
+        *LIST_ADD(function.loops) =
+            (struct binary_loop){graph.blocks.items[loop->head_block].start, loop->parent,
+                                 loop->head_block, .kind = PART_BODY};
     bool *tests_at_end = NEW(bool, function.loops.count);
     for (size_t i = 0; function.loops.items && i < graph.edges.count; i++)
         count_entries(&function, &graph, &graph.edges.items[i], tests_at_end);
@@ -75,11 +82,31 @@ struct function_loops loops_find(struct binary *binary, uint64_t start, uint64_t
     return function;
 }
 
-void loops_free(struct function_loops *function)
+const struct function_loops *loops_at(struct known_loops *known, struct binary *binary,
+                                      uint64_t address, uint64_t range_start)
 {
-    free(function->loops.items);
-    free(function->spans.items);
-    free(function->effects.items);
+    struct code_range range = binary_function(binary, address, range_start);
+    struct function_loops **function =
+        LIST_AT(known->functions, &known->places, KEY((int64_t)range.start), NULL);
+    if (!*function) {
+        *function = NEW(struct function_loops, 1);
+        **function =
+            loops_find(binary, range.start,
+                       range.end - range.start > LARGEST_FUNCTION ? range.start : range.end);
+    }
+    return *function;
+}
+
+void loops_free(struct known_loops *known)
+{
+    LIST_EACH (function, known->functions) {
+        free((*function)->loops.items);
+        free((*function)->spans.items);
+        free((*function)->effects.items);
+        free(*function);
+    }
+    free(known->functions.items);
+    map_free(&known->places);
 }
 
 int loop_at(const struct function_loops *function, uint64_t address, uint64_t *until)

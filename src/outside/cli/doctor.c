@@ -11,11 +11,11 @@
 #include "base/text.h"
 #include "cli/verb.h"
 #include "cuda/probe.h"
-#include "events/family.h"
-#include "events/planner.h"
 #include "launch/launch.h"
 #include "launch/program.h"
 #include "merge/review.h"
+#include "planner/family.h"
+#include "planner/planner.h"
 #include "report/report.h"
 #include "screen/screen.h"
 #include "store/spool.h"
@@ -126,7 +126,7 @@ static enum health check_profiling(struct error *found)
 
 static enum health check_clock(struct error *found)
 {
-    return clock_counter_is_invariant()
+    return clock_cpu_ticks_are_steady()
                ? TELL(HEALTHY, "Calls are timed with the CPU's cycle counter.")
                : TELL(LIMITED,
                       "The cycle counter is not invariant, so each MPI or OpenMP call costs more. "

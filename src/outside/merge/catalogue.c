@@ -16,6 +16,7 @@ struct known_module {
     int64_t modified;
     bool is_ours, is_generated, was_opened;
     struct binary *binary;
+    struct known_loops loops;
 };
 
 /* A struct source_frame as rows. */
@@ -190,7 +191,7 @@ const struct function_loops *catalogue_loops(struct catalogue *catalogue, struct
     struct known_module *module =
         location.module == NONE ? NULL : &catalogue->modules.items[location.module];
     return module && !module->is_ours && binary_of(catalogue, module)
-               ? binary_loops(module->binary, location.address, location.function_start)
+               ? loops_at(&module->loops, module->binary, location.address, location.function_start)
                : NULL;
 }
 
@@ -418,6 +419,7 @@ void catalogue_identify_modules(struct catalogue *catalogue)
 void catalogue_free(struct catalogue *catalogue)
 {
     LIST_EACH (module, catalogue->modules) {
+        loops_free(&module->loops);
         binary_close(module->binary);
         free(module->path);
     }

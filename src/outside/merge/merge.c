@@ -23,7 +23,7 @@ struct merge {
     void **sources;                /* what each keeps through the merge */
     struct map node_ids, measured; /* by host; by host and pid */
     int64_t outer_cpu, tasks_cpu, launchers_cpu;
-    uint64_t losses[LOSS_COUNT];
+    uint64_t losses[LOSS_COUNT], full_shares;
     uint64_t least_nonce;
     int64_t first_moment, last_moment; /* since 1970 */
     int64_t command_rank, failed_rank;
@@ -157,6 +157,7 @@ static void note_losses(struct merge *merge, const struct segment_header *header
 {
     for (int loss = 0; loss < LOSS_COUNT; loss++)
         merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
+    merge->full_shares |= header->full_shares;
 }
 
 /* The next entry of a sorted file is the next program of the same process, if it had one. */
@@ -265,7 +266,7 @@ static void review_all(struct merge *merge)
     review_jobs(result);
     review_gaps(result);
     review_unseen_processes(result, MAX(merge->outer_cpu, merge->tasks_cpu) - merge->launchers_cpu);
-    review_losses(result, merge->losses);
+    review_losses(result, merge->losses, merge->full_shares);
     warn_of_lost_data(merge);
     for (size_t i = 0; sources[i]; i++)
         if (sources[i]->review)

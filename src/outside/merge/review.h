@@ -25,7 +25,7 @@ void review_gaps(struct result *result);
 void review_unseen_processes(struct result *result, int64_t user_cpu);
 
 extern const struct loss_kind core_losses[];
-void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT]);
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT], uint64_t full_shares);
 /* Whether the warning is about something that the runtime could not measure. */
 bool is_warning_of_loss(const struct result_warning *warning);
 

@@ -7,8 +7,8 @@
 
 const struct loss_kind core_losses[] = {
     LOSS_KIND(SEGMENT_FULL,
-              "A process ran out of room for its measurements, so later call paths and sites are "
-              "missing. Free space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."),
+              "A process ran out of room for its measurements, so later ones are missing. Free "
+              "space in /dev/shm, or raise `ulimit -f` and `ulimit -v`."),
     LOSS_KIND(THREAD, "Some threads were not followed, for lack of memory or because a team had "
                       "over 4096. Their CPU time is under [not sampled]."),
     LOSS_KIND(CLEARED_ENVIRONMENT,
@@ -37,23 +37,42 @@ bool is_warning_of_loss(const struct result_warning *warning)
     return warning->code && text_starts_with(warning->code, LOSS_PREFIX);
 }
 
-static void warn_of_loss(struct result *result, const struct loss_kind *kind, uint64_t count)
+/* The caller frees. */
+static char *names_of_shares(uint64_t shares)
 {
-    char *code = text_format(LOSS_PREFIX "%s", kind->code);
+    static const char *const names[SHARE_COUNT] = {
+#define SOURCE(name) #name,
+#include "model/ids.def"
+        "regions"};
+    char *list = text_copy("");
+    for (int share = 0; share < SHARE_COUNT; share++)
+        if (shares >> share & 1)
+            text_append(&list, "%s%s", *list ? ", " : "",
+                        share == SHARE_core ? "threads" : names[share]);
+    return list;
+}
+
+static void warn_of_loss(struct result *result, const struct loss_kind *kind, uint64_t count,
+                         uint64_t full_shares)
+{
+    char *code = text_format(LOSS_PREFIX "%s", kind->code), *shares = names_of_shares(full_shares);
     for (char *letter = code; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     struct warning_kind warning = {code, !kind->is_harmless, kind->unseen};
-    if (kind->tells_count)
+    if (kind->loss == LOSS_SEGMENT_FULL)
+        result_warn(result, warning, "%s Cut short: %s.", kind->text, shares);
+    else if (kind->tells_count)
         result_warn(result, warning, "%s In all: %lu.", kind->text, count);
     else
         result_warn(result, warning, "%s", kind->text);
+    free(shares);
     free(code);
 }
 
-void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT])
+void review_losses(struct result *result, const uint64_t losses[LOSS_COUNT], uint64_t full_shares)
 {
     EACH_SOURCE (source)
         for (const struct loss_kind *kind = source->losses; kind && kind->code; kind++)
             if (losses[kind->loss])
-                warn_of_loss(result, kind, losses[kind->loss]);
+                warn_of_loss(result, kind, losses[kind->loss], full_shares);
 }

@@ -11,8 +11,8 @@
 #include "base/clock.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "events/tau_metrics.h"
 #include "formats/tau.h"
+#include "formats/tau_metrics.h"
 #include "sources/timers/statistics.h"
 #include "sources/timers/timer_rows.h"
 

@@ -3,6 +3,7 @@
 
 #include "analysis/conclusions.h"
 #include "base/text.h"
+#include "passes/advice/advice.h"
 #include "passes/advice/rules.h"
 
 /* One that has no name is never a finding. */

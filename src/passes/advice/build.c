@@ -1,4 +1,5 @@
 /* What the compiler said of a loop, and what the executed code says of the build. */
+#include "passes/advice/advice.h"
 #include "passes/advice/rules.h"
 #include "screen/screen.h"
 

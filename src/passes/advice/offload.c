@@ -1,6 +1,7 @@
 /* A model of one visit to a loop on a device, with one device for each process. */
 #include "analysis/sites.h"
 #include "base/text.h"
+#include "passes/advice/advice.h"
 #include "passes/advice/rules.h"
 #include "screen/screen.h"
 

@@ -1,7 +1,7 @@
 /* The rules that judge a loop, and what they share. Text lives as long as the analysis. */
 #pragma once
 
-#include "passes/advice/advice.h"
+#include "passes/advice/advice_rows.h"
 #include "passes/advice/facts.h"
 
 enum verdict {

@@ -1,5 +1,6 @@
 /* The evidence behind the advice: each loop's dependences and accesses. */
 #include "base/text.h"
+#include "passes/advice/advice.h"
 #include "passes/advice/rules.h"
 #include "screen/screen.h"
 

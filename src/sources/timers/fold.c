@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "merge/fold.h"
 #include "model/schema.h"
+#include "sources/timers/records.h"
 #include "sources/timers/tables.h"
 #include "sources/timers/timers.h"
 

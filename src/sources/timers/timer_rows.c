@@ -6,7 +6,7 @@
 #include "analysis/events.h"
 #include "analysis/places.h"
 #include "base/text.h"
-#include "events/tau_metrics.h"
+#include "formats/tau_metrics.h"
 
 struct figures {
     double exclusive, inclusive;

@@ -1,6 +1,6 @@
 /* The view of timers. */
 #include "base/text.h"
-#include "events/tau_metrics.h"
+#include "formats/tau_metrics.h"
 #include "screen/screen.h"
 #include "sources/timers/timer_rows.h"
 #include "sources/timers/timers.h"

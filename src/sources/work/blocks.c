@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "isa/instruction.h"
 
 static struct term *term_for(struct blocks *blocks, size_t first, int64_t context,
                              enum trigger trigger)

@@ -5,8 +5,7 @@
 #include "eaves.h"
 #include "runtime/counting.h"
 #include "runtime/team.h"
-#include "sources/counters/probe/ledger.h"
-#include "sources/gpu/probe/history.h"
+#include "runtime/words.h"
 
 /* The process's totals as of the last begin or end, and what shows that they still hold. */
 static struct {
@@ -35,20 +34,21 @@ static bool is_main(const struct thread *thread)
 }
 
 /* The set has not changed since the last call, so it is the one in which this time was spent. */
-static void bank_thread(struct thread *thread, uint64_t now)
+static void credit_thread(struct thread *thread, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     struct thread_totals current = thread_totals_at(record, process.start_tick, now), added = {0};
-    ADD_BETWEEN(added, record->banked, current);
-    ADD_BETWEEN(record->banked, (struct thread_totals){0}, added);
+    ADD_BETWEEN(added, record->credited, current);
+    ADD_BETWEEN(record->credited, (struct thread_totals){0}, added);
     process_totals_add(&latest.totals, &added, is_main(thread));
     uint32_t set = LOAD(process.region_set);
-    uint64_t times[BANKED_STATES], any = 0;
-    for (int state = 0; state < BANKED_STATES; state++)
-        any |= times[state] = state_is_banked(state) ? added.ticks[state] : 0;
-    struct segment_bank *bank = any && set >= REGION_SET_COUNT ? region_bank(thread, set) : NULL;
-    for (int state = 0; bank && state < BANKED_STATES; state++)
-        bank->ticks[state] += times[state];
+    uint64_t times[CREDITED_STATES], any = 0;
+    for (int state = 0; state < CREDITED_STATES; state++)
+        any |= times[state] = state_is_credited(state) ? added.ticks[state] : 0;
+    struct segment_credit *credit =
+        any && set >= REGION_SET_COUNT ? region_credit(thread, set) : NULL;
+    for (int state = 0; credit && state < CREDITED_STATES; state++)
+        credit->ticks[state] += times[state];
 }
 
 static __attribute__((noinline)) void update_totals(uint64_t now)
@@ -65,9 +65,9 @@ static __attribute__((noinline)) void update_totals(uint64_t now)
     latest.was_quiet = is_quiet;
     latest.census = census;
     if (only_main)
-        bank_thread(main, now);
+        credit_thread(main, now);
     for (struct thread *thread = threads_first(); thread && !only_main; thread = thread->next)
-        bank_thread(thread, now);
+        credit_thread(thread, now);
     latest.version++;
     regions_unlock();
 }
@@ -78,7 +78,7 @@ static ALWAYS_INLINE void catch_up(uint64_t now)
     bool is_stale = LOAD(process.main_thread->since) != latest.main_since ||
                     LOAD(team_census.others_begun) != latest.census.others_begun;
     if (UNLIKELY(process.events_epoch) && this_thread) {
-        ledger_settle(this_thread, is_stale);
+        words_settle(this_thread, is_stale);
         is_stale |= event_plan.header.cycles != MOST_SLOTS;
     }
     if (UNLIKELY(is_stale))
@@ -88,24 +88,24 @@ static ALWAYS_INLINE void catch_up(uint64_t now)
 static ALWAYS_INLINE uint64_t read_clock_and_events(struct thread *thread)
 {
     if (UNLIKELY(process.events_epoch) && thread)
-        events_read(thread);
+        words_read(thread);
     return process_ticks();
 }
 
 /* Totals alone do not depend on the regions. */
-static inline void tell_counter(void)
+static inline void tell_code_cache(void)
 {
-    if (UNLIKELY(process.counter) && process.segment.header->count_plan.is_counted)
-        counting_request(COUNTER_UPDATE);
+    if (UNLIKELY(process.code_cache) && process.segment.header->count_plan.is_counted)
+        counting_request(COUNTING_UPDATE);
 }
 
 static inline void set_process_set(uint32_t set)
 {
     STORE(process.region_set, set);
     process.segment.header->region_set = set;
-    if (UNLIKELY(LOAD(process.has_gpus)))
-        history_note(set);
-    tell_counter();
+    if (UNLIKELY(LOAD(process.regions_are_watched)))
+        PROBES_RUN(change_regions, set);
+    tell_code_cache();
 }
 
 static ALWAYS_INLINE void open_for_process(struct eaves_region *region, uint64_t now)
@@ -137,7 +137,7 @@ static ALWAYS_INLINE void close_for_process(struct eaves_region *region, uint64_
 static void set_thread_set(struct thread *thread, uint32_t set)
 {
     STORE(thread->record->region_set, set);
-    tell_counter();
+    tell_code_cache();
 }
 
 /* The ledger has what a team does inside a visit that covers the process. */
@@ -145,10 +145,10 @@ static void start_meter(struct thread *thread, struct segment_visits *visits,
                         const struct eaves_region *region)
 {
     if (!visits->words)
-        visits->words = storage_rows(&thread->storage, 1);
+        visits->words = storage_rows(&thread->storage, SHARE_regions, 1);
     visits->is_metered = !region->record->began || !(is_main(thread) || thread->made_by_openmp);
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, -1);
+        words_add(visits->words, 0, thread->words, -1);
 }
 
 static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
@@ -174,7 +174,7 @@ static __attribute__((noinline)) int enter_for_thread(struct thread *thread,
 static void close_for_thread(struct thread *thread, struct segment_visits *visits, uint64_t now)
 {
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, 1);
+        words_add(visits->words, 0, thread->words, 1);
     visits->is_metered = false;
     state_pass_time(thread, now);
     STORE(visits->depth, 0);
@@ -299,7 +299,7 @@ static void reset_own_visits(struct thread *thread, struct eaves_region *region,
     if (visits->words)
         words_add(visits->words, 0, segment_at(&process.segment, visits->words), -1);
     if (visits->is_metered)
-        words_add(visits->words, 0, thread->events.now, -1);
+        words_add(visits->words, 0, thread->words, -1);
     if (visits->depth && thread == this_thread)
         set_thread_set(thread, set_with(set_without(thread->record->region_set, region), region));
 }
@@ -357,7 +357,7 @@ static double current_tick_length(uint64_t now)
     static uint64_t measured_at_age;
     if (now - process.start_tick >= 2 * measured_at_age) {
         measured_at_age = now - process.start_tick;
-        length = tick_length(process.segment.header, instant_now(process.uses_counter));
+        length = tick_length(process.segment.header, instant_now(process.uses_cpu_ticks));
     }
     return length;
 }
@@ -388,7 +388,7 @@ void regions_change_phase(enum region_set phase)
     regions_lock();
     uint64_t now = read_clock_and_events(this_thread);
     if (process.events_epoch)
-        ledger_settle(this_thread, true);
+        words_settle(this_thread, true);
     update_totals(now);
     set_process_set(set_rerooted(process.region_set, phase));
     regions_unlock();

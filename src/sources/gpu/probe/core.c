@@ -5,6 +5,8 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/process_life.h"
+#include "sources/gpu/probe/calls.h"
 #include "sources/gpu/probe/history.h"
 #include "sources/gpu/probe/records.h"
 #include "sources/gpu/probe/sharing.h"
@@ -56,13 +58,13 @@ bool gpu_is_started(void)
 bool gpu_start(void)
 {
     process_start();
-    if (LOAD(core.life) || !process_is_measured() || process.ignores_gpus)
+    if (LOAD(core.life) || !process_is_measured() || gpus_are_ignored)
         return gpu_is_started();
     gpu_lock();
     if (!core.life && gpu_records_start() && history_start() &&
         (samples.ring = pages_new(SAMPLE_ROOM * sizeof *samples.ring))) {
         STORE(core.life, process.life);
-        STORE(process.has_gpus, true);
+        STORE(process.regions_are_watched, true);
     }
     gpu_unlock();
     return gpu_is_started();
@@ -89,9 +91,9 @@ static struct gpu *add_gpu(const struct gpu_description *description)
 {
     struct coverage *own =
         core.count < MOST_GPUS ? pages_new(DEVICE_STATE_COUNT * sizeof *own) : NULL;
-    struct segment_gpu *record =
-        own ? (struct segment_gpu *)segment_allocate(&process.segment, BLOCK_GPU, sizeof *record)
-            : NULL;
+    struct segment_gpu *record = own ? (struct segment_gpu *)segment_allocate(
+                                           &process.segment, SHARE_gpu, BLOCK_GPU, sizeof *record)
+                                     : NULL;
     if (!record) {
         process_count_loss(LOSS_GPU_ROOM);
         return NULL;
@@ -118,6 +120,16 @@ struct gpu *gpu_open(const struct gpu_description *description)
     gpu = gpu ? gpu : add_gpu(description);
     gpu_unlock();
     return gpu;
+}
+
+uint32_t gpu_name(const char *text)
+{
+    if (!text || !gpu_is_started())
+        return 0;
+    gpu_lock();
+    uint32_t name = gpu_name_record(text);
+    gpu_unlock();
+    return name;
 }
 
 /* Where the new pieces of one interval go. */
@@ -202,10 +214,10 @@ void gpu_judge_samples(bool is_final)
 
 void gpu_note_sample(struct segment_tally *tally, int64_t cpu)
 {
-    if (!LOAD(process.has_gpus))
+    if (!gpu_is_started())
         tally->gpu_idle += cpu;
     /* The margin is for threads that get here at once. */
-    if (!LOAD(process.has_gpus) || LOAD(samples.added) - LOAD(samples.judged) > SAMPLE_ROOM / 2)
+    if (!gpu_is_started() || LOAD(samples.added) - LOAD(samples.judged) > SAMPLE_ROOM / 2)
         return;
     struct waiting_sample *sample = &samples.ring[FETCH_ADD(samples.added, 1) % SAMPLE_ROOM];
     sample->time = clock_now();
@@ -246,7 +258,9 @@ void gpu_add(const struct gpu_operation *operation, struct interval interval)
         return;
     gpu_lock();
     struct segment_gpu_operation *record =
-        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, operation) : NULL;
+        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, operation->kind,
+                                                      operation->name, operation->call)
+                               : NULL;
     if (record) {
         record->count++;
         record->time += interval.end - interval.start;

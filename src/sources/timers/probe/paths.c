@@ -7,6 +7,8 @@
 #include "sources/timers/probe/reports.h"
 
 #define LONGEST_PATH 100
+#define CONTEXT_TIMER CONTEXT_OF(BLOCK_PATHS, 0)
+#define CONTEXT_GENERATED_CODE CONTEXT_OF(BLOCK_PATHS, 1)
 
 static uint32_t offset_of(const void *record)
 {
@@ -32,9 +34,9 @@ static unsigned longest_path(struct thread *thread)
 static struct segment_path *add_path(struct thread *thread, struct segment_path path, uintptr_t key,
                                      uint32_t context)
 {
-    path.words = storage_rows(&thread->storage, PATH_ROWS);
+    path.words = storage_rows(&thread->storage, SHARE_timers, PATH_ROWS);
     struct segment_path *added =
-        storage_add(&thread->storage, BLOCK_PATHS, &path, sizeof path, key, context);
+        storage_add(&thread->storage, SHARE_timers, BLOCK_PATHS, &path, sizeof path, key, context);
     if (added && !added->timer)
         added->timer = offset_of(added);
     return added;
@@ -45,7 +47,7 @@ static struct segment_path *function_timer(struct thread *thread, uintptr_t func
     KEEP_ERRNO;
     struct code code = unwind_look_up(function).code;
     uint32_t context = code.module ? code.module : CONTEXT_GENERATED_CODE;
-    struct segment_path *timer = table_get(&thread->storage.records, code.address, context);
+    struct segment_path *timer = record_map_get(&thread->storage.records, code.address, context);
     return timer
                ? timer
                : add_path(thread,
@@ -58,7 +60,7 @@ static struct segment_path *named_timer(struct thread *thread, enum timer_kind k
     const struct eaves_region *region = kind == TIMER_NAMED ? (const void *)key : NULL;
     const char *name = region ? region->name : key ? (const char *)key : ROOT_TIMER;
     struct storage *storage = &thread->storage;
-    struct segment_path *timer = table_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
+    struct segment_path *timer = record_map_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
     if (timer)
         return timer;
     const char *groups = !key                   ? "TAU_UTILITY"
@@ -68,8 +70,8 @@ static struct segment_path *named_timer(struct thread *thread, enum timer_kind k
     return add_path(thread,
                     (struct segment_path){.length = 1,
                                           .kind = kind,
-                                          .name = storage_text(storage, name),
-                                          .groups = storage_text(storage, groups)},
+                                          .name = storage_text(storage, SHARE_timers, name),
+                                          .groups = storage_text(storage, SHARE_timers, groups)},
                     (uintptr_t)name, CONTEXT_TIMER);
 }
 
@@ -78,7 +80,7 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
                                      struct segment_path *timer)
 {
     struct segment_path *path =
-        prefix ? table_get(&thread->storage.records, offset_of(timer), prefix) : timer;
+        prefix ? record_map_get(&thread->storage.records, offset_of(timer), prefix) : timer;
     const struct segment_path *suffix =
         path ? NULL : extended(thread, path_at(prefix)->suffix, timer);
     if (!suffix)
@@ -93,7 +95,7 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
 
 struct segment_path *path_after(struct thread *thread, enum timer_kind kind, uintptr_t key)
 {
-    const struct segment_path *path = thread->timers.path;
+    const struct segment_path *path = thread->record->path ? path_at(thread->record->path) : NULL;
     unsigned longest = longest_path(thread);
     struct segment_path *timer =
         kind == TIMER_FUNCTION ? function_timer(thread, key) : named_timer(thread, kind, key);

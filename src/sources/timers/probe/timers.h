@@ -4,9 +4,9 @@
  * these is not timed. They keep errno. */
 #pragma once
 
-#include "runtime/storage.h"
+#include "runtime/words.h"
+#include "sources/timers/records.h"
 
-struct thread;
 struct eaves_region;
 
 struct timers {
@@ -20,8 +20,13 @@ struct timers {
     uint32_t depth, capacity;
     uint32_t generation; /* of the code that `steps` knows */
     bool is_busy;
-    struct table steps; /* from a key and a path, to the next path */
+    struct record_map steps; /* from a key and a path, to the next path */
 };
+
+static ALWAYS_INLINE struct timers *timers_of(const struct thread *thread)
+{
+    return probe_data(thread, PROBE_timers);
+}
 
 /* For all threads. Timers that are running can still be stopped. */
 void timers_enable(bool are_enabled);

@@ -37,9 +37,9 @@ CLICKS = [
 ]
 
 
-def render(bench: Bench) -> float:
+def render(bench: Bench, result: str = "profile.eaves") -> float:
     began = time.monotonic()
-    bench.output("eaves", "report", "profile.eaves", "--format", "html", "-o", "page.html")
+    bench.output("eaves", "report", result, "--format", "html", "-o", "page.html")
     return time.monotonic() - began
 
 
@@ -67,7 +67,15 @@ def page_figures(
         yield Figure(f"{name}: slowest click", each[-1], "ms", 100)
 
 
+def tenfold_regions(bench: Bench) -> Figure:
+    for count in ("5000", "50000"):
+        bench.output("eaves", "run", "-o", count, "./regions", "steps", count)
+    ratios = [render(bench, "50000") / render(bench, "5000") for _ in range(bench.pairs)]
+    return Figure("50,000 regions, over 5,000: written in", estimate(ratios), "x", 10)
+
+
 def pages(bench: Bench) -> Iterator[Figure]:
+    yield tenfold_regions(bench)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         bench.output(*EAVES, *LAMMPS, "-var", "steps", "600")

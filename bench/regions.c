@@ -1,5 +1,6 @@
 /* regions CASE: nanoseconds for a begin and an end, or a ratio of two such costs, as the median of
- * many batches. "many" also prints the megabytes that its regions took. */
+ * many batches. "many" also prints the megabytes that its regions took. "steps N" only visits N
+ * regions. */
 #include <eaves.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,8 +55,21 @@ static double many(void)
     return visit_all(handles) / by_handle();
 }
 
+static int visit_each_once(long count)
+{
+    for (long i = 0; i < count; i++) {
+        char text[32];
+        snprintf(text, sizeof text, "step %ld", i);
+        eaves_region_begin(text);
+        eaves_region_end(text);
+    }
+    return 0;
+}
+
 int main(int count, char **words)
 {
+    if (count == 3)
+        return visit_each_once(strtol(words[2], NULL, 10));
     const char *name = count == 2 ? words[1] : "";
     double (*batch)(void) = !strcmp(name, "handle")   ? by_handle
                             : !strcmp(name, "name")   ? by_name

@@ -1,4 +1,4 @@
-// Figures as text, as src/analysis/cells.c writes them.
+// Figures as text, as src/outside/screen/cells.c writes them.
 
 /** @param {number} value @param {string} unit */
 function threeDigits(value, unit) {

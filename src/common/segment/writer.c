@@ -1,7 +1,6 @@
 #include "segment/writer.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/resource.h>

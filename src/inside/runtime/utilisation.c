@@ -1,6 +1,5 @@
 #include "runtime/utilisation.h"
 
-#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 

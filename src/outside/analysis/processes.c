@@ -1,7 +1,6 @@
 #include "analysis/processes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/places.h"
 #include "analysis/threads.h"

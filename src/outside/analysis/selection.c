@@ -1,5 +1,4 @@
 /* Opens an analysis: finds the region and the ranks that its query names. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/analysis.h"

@@ -1,6 +1,5 @@
 #include "analysis/work.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void counted_add(struct counted *sum, const struct counted *part)

@@ -67,7 +67,7 @@ static bool can_be_added(const struct column *column)
     return column->type == COLUMN_AMOUNT || column->type == COLUMN_BYTES;
 }
 
-/* Rows of one name, such as an MPI call's sites, are added. Groups may repeat a counter. */
+/* Rows of one name, such as an MPI call's sites, are added. Groups may repeat an event. */
 static struct figure find_figure(struct checks *checks, struct subject *subject,
                                  const struct threshold *threshold)
 {

@@ -1,5 +1,4 @@
 /* The runs of one size, over time. */
-#include <stdlib.h>
 
 #include "base/text.h"
 #include "compare/comparison.h"

@@ -1,6 +1,5 @@
 /* Strong or weak scaling, from the smallest run on, and the functions that stop scaling. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "compare/comparison.h"
 

@@ -1,7 +1,6 @@
 /* A rate is one run's work over another's time, and is wrong if the two did different work. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/text.h"

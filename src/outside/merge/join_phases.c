@@ -2,7 +2,6 @@
  * the work around them: that of a function whose own calls match, and below which none differ. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "merge/join.h"

@@ -34,20 +34,16 @@ struct merge {
 
 static int64_t node_id(struct merge *merge, const struct node_summary *summary)
 {
-    int64_t *id = map_at(&merge->node_ids, TEXT_KEY(summary->host, 0));
-    if (*id == NONE) {
-        *id = (int64_t)merge->result->nodes.count;
-        *LIST_ADD(merge->result->nodes) =
-            (struct result_node){text_valid(summary->host), NONE, NONE, 0,
-                                 summary->cpu_model[0] ? text_valid(summary->cpu_model) : NULL};
-    }
-    struct result_node *node = &merge->result->nodes.items[*id];
+    struct result_node *node =
+        LIST_AT(merge->result->nodes, &merge->node_ids, TEXT_KEY(summary->host, 0),
+                {text_valid(summary->host), NONE, NONE, 0,
+                 summary->cpu_model[0] ? text_valid(summary->cpu_model) : NULL});
     if (summary->cpus) {
         node->cores = MAX(node->cores, (int64_t)summary->cores);
         node->cpus = MAX(node->cpus, (int64_t)summary->cpus);
     }
     node->available_cpus = MAX(node->available_cpus, (int64_t)summary->available_cpus);
-    return *id;
+    return node - merge->result->nodes.items;
 }
 
 static void extend_span(struct merge *merge, int64_t from, int64_t to)

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -114,13 +113,9 @@ sheet_list sheets_of_markers(const struct plan *plan, const struct result *resul
         const struct result_thread *thread = &result->threads.items[meter->thread];
         if (meter->kind != METER_MARKER || meter->group >= (int64_t)plan->groups.count)
             continue;
-        int64_t *position = map_at(&positions, KEY(meter->region, meter->group));
-        if (*position == NONE || !sheets.items) {
-            *position = (int64_t)sheets.count;
-            *LIST_ADD(sheets) = (struct sheet){result->regions.items[meter->region].name,
-                                               (uint64_t)meter->group, .began = meter->began};
-        }
-        struct sheet *sheet = &sheets.items[*position];
+        struct sheet *sheet = LIST_AT(sheets, &positions, KEY(meter->region, meter->group),
+                                      {result->regions.items[meter->region].name,
+                                       (uint64_t)meter->group, .began = meter->began});
         struct sheet_column *column = add_column(sheet, meter->cpu, meter->thread);
         sheet->began = MIN(sheet->began, meter->began);
         column->calls = meter->calls;

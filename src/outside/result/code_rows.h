@@ -99,7 +99,7 @@ struct result_site_spread {
 struct result_work {
     int64_t thread, context, region_set;
     int64_t entries, trips;
-    int64_t uncounted; /* sampled time outside the counter */
+    int64_t uncounted; /* sampled time that ran without being counted */
     struct work work;
 };
 

@@ -45,9 +45,9 @@ struct result_group {
 };
 
 struct result_event {
-    char *name, *counter;
-    char *reason;  /* why it is unavailable */
-    char *measure; /* if it is counted: see metrics/measures.h */
+    char *name, *counter; /* the latter as its formulas call it: PMC0 */
+    char *reason;         /* why it is unavailable */
+    char *measure;        /* if it is counted: see metrics/measures.h */
     int64_t group, source;
     int64_t is_for_socket;
 };

@@ -2,8 +2,6 @@
  * or 0; so a new one needs nothing here, unless its value follows from the old ones. */
 #include "result/migration.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "result/site_roles.h"
 

@@ -1,6 +1,5 @@
 #include "result/unite.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* What the counter took for itself is measured. What its inserted instructions cost is estimated
+/* What the code cache took for itself is measured. What its inserted instructions cost is estimated
  * for each loop, or each function outside its loops, over all threads and ranks. */
 #include "passes/correction/added_time.h"
 
@@ -10,7 +10,7 @@
 #define CYCLES_PER_INSERTED 0.7
 /* and the share of that which is taken out. The doubt reaches from there down to nothing. */
 #define LIKELY_SHARE 0.65
-/* A counter that is passed in each trip can hold a loop to this many cycles, and without it the
+/* A count word that is passed in each trip can hold a loop to this many cycles, and without it the
  * loop might run at any speed up to the core's limit. */
 #define COUNTER_LATENCY 11.0
 #define MOST_PER_CYCLE 4.0
@@ -35,14 +35,10 @@ static struct unit *unit_of(struct units *units, const struct result *result, in
     const struct result_context *at = &result->contexts.items[context];
     while (at->part == NONE && at->inlined && at->parent != NONE)
         at = &result->contexts.items[at->parent];
-    int64_t *place =
-        map_at(&units->places, at->part == NONE ? KEY(NONE, at->function)
-                                                : KEY(result->loop_parts.items[at->part].loop));
-    if (*place == NONE || !units->list.items) {
-        *place = (int64_t)units->list.count;
-        (void)LIST_ADD(units->list);
-    }
-    return &units->list.items[*place];
+    return LIST_AT(units->list, &units->places,
+                   at->part == NONE ? KEY(NONE, at->function)
+                                    : KEY(result->loop_parts.items[at->part].loop),
+                   {0});
 }
 
 static void add_work(struct units *units, const struct result *result)

@@ -35,12 +35,7 @@ struct correction {
 static struct load *load_of(struct correction *correction, int64_t process, int64_t thread,
                             int64_t region)
 {
-    int64_t *place = map_at(&correction->places, KEY(process, thread, region));
-    if (*place == NONE || !correction->loads.items) {
-        *place = (int64_t)correction->loads.count;
-        (void)LIST_ADD(correction->loads);
-    }
-    return &correction->loads.items[*place];
+    return LIST_AT(correction->loads, &correction->places, KEY(process, thread, region), {0});
 }
 
 static void add_sample(struct correction *correction, const struct result_sample *sample,

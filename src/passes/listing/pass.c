@@ -1,5 +1,4 @@
 /* The source around hot lines, with each line's time and work. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/hotspots.h"

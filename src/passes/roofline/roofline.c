@@ -1,6 +1,5 @@
 #include "passes/roofline/roofline.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "analysis/hotspots.h"

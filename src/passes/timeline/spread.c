@@ -1,7 +1,6 @@
 #include "passes/timeline/spread.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/events.h"
 #include "analysis/hotspots.h"

@@ -16,13 +16,7 @@ struct traffic_sums {
 static void add_to(struct traffic_sums *sums, struct map *map, struct map_key key,
                    const struct traffic *part)
 {
-    int64_t *known = map_at(map, key);
-    if (*known == NONE) {
-        *known = (int64_t)sums->sums.count;
-        *LIST_ADD(sums->sums) = *part;
-        return;
-    }
-    struct traffic *sum = &sums->sums.items[*known];
+    struct traffic *sum = LIST_AT(sums->sums, map, key, {0});
     sum->accesses += part->accesses;
     sum->lookups += part->lookups;
     sum->filling += part->filling;

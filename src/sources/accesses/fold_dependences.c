@@ -115,12 +115,9 @@ static void add_row(struct study *study, const struct segment_edge *edge, enum d
         return;
     row.is_forward =
         kind >= DEPENDENCE_FLOW && kind <= DEPENDENCE_OUTPUT && is_forward(study, &edge->key, &row);
-    int64_t *known = map_at(&study->rows, KEY(row.part, kind, row.source, row.sink, row.in_memory));
-    if (*known == NONE) {
-        *known = (int64_t)result->dependences.count;
-        *LIST_ADD(result->dependences) = row;
-    }
-    struct result_dependence *same = &result->dependences.items[*known];
+    struct result_dependence *same =
+        LIST_AT(result->dependences, &study->rows,
+                KEY(row.part, kind, row.source, row.sink, row.in_memory), row);
     same->least_distance = MIN(same->least_distance, row.least_distance);
     same->most_distance = MAX(same->most_distance, row.most_distance);
     same->is_forward &= row.is_forward;

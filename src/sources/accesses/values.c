@@ -10,7 +10,7 @@ struct classifier {
     bool *is_used;       /* it does more than wait for the loop's end */
     struct offset {
         bool is_known;
-        int64_t amount; /* of a counter, from its value at the start of the trip */
+        int64_t amount; /* of an index, from its value at the start of the trip */
     } * offsets;
 };
 
@@ -132,7 +132,7 @@ static bool ends_agree(const struct classifier *classifier, size_t id)
     return true;
 }
 
-/* A counter has moved as far by every path through a trip. Distances alone cannot tell, because an
+/* An index has moved as far by every path through a trip. Distances alone cannot tell, because an
  * unrolled loop takes some step in nearly every trip. */
 static bool moves_evenly(struct classifier *classifier, struct group group)
 {

@@ -1,5 +1,5 @@
 /* What the values of one loop are, from the way in which they flow between its instructions. A
- * value that depends on itself is a counter, a total, or a true recurrence. Not thread-safe. */
+ * value that depends on itself is an index, a total, or a true recurrence. Not thread-safe. */
 #pragma once
 
 #include "isa/dataflow.h"

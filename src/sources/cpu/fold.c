@@ -1,5 +1,4 @@
 /* Samples, and the CPU time that no sample stands for. Together they are a process's CPU time. */
-#include <stdlib.h>
 
 #include "merge/fold.h"
 #include "segment/totals.h"

@@ -87,23 +87,12 @@ static void add_means(struct timer_listing *listing, size_t first)
         map_at(&threads, KEY(listing->rows.items[i].id));
     for (size_t i = first; i < end; i++) {
         struct timer_row part = listing->rows.items[i];
-        int64_t *known = map_at(&rows, TEXT_KEY(part.name, part.place.line, part.is_path));
-        if (*known == NONE) {
-            *known = (int64_t)listing->rows.count;
-            *LIST_ADD(listing->rows) = (struct timer_row){part.name,
-                                                          part.groups,
-                                                          part.metric,
-                                                          part.unit,
-                                                          "mean",
-                                                          part.place,
-                                                          NONE,
-                                                          NONE,
-                                                          NONE,
-                                                          NONE,
-                                                          .is_path = part.is_path,
-                                                          .source = part.source};
-        }
-        struct timer_row *mean = &listing->rows.items[*known];
+        struct timer_row blank = part;
+        blank.scope = "mean";
+        blank.id = blank.node = blank.context = blank.thread = NONE;
+        blank.calls = blank.subroutines = blank.exclusive = blank.inclusive = 0;
+        struct timer_row *mean = LIST_AT(listing->rows, &rows,
+                                         TEXT_KEY(part.name, part.place.line, part.is_path), blank);
         mean->calls += part.calls;
         mean->subroutines += part.subroutines;
         mean->exclusive += part.exclusive;

@@ -1,5 +1,4 @@
 /* How often each block ran, times what the block does. */
-#include <stdlib.h>
 
 #include <math.h>
 

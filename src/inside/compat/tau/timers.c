@@ -1,7 +1,6 @@
 /* TAU's timers and user events. A handle is the runtime's region of that name. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "compat/tau/tau.h"
 #include "eaves.h"

@@ -1,7 +1,5 @@
 #include "count/trace/nests.h"
 
-#include <string.h>
-
 #include "base/pages.h"
 #include "count/areas.h"
 #include "count/guest.h"

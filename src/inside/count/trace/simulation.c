@@ -1,7 +1,5 @@
 #include "count/trace/simulation.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "base/pages.h"
 #include "count/records.h"

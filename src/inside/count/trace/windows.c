@@ -1,7 +1,5 @@
 #include "count/trace/windows.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "count/areas.h"
 #include "count/trace/dependences.h"

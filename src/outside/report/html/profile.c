@@ -1,7 +1,6 @@
 /* The page of one result. The viewer computes no figure, so the page holds the tables of each
  * selection that it offers: the likeliest first, until it is large or has taken long enough. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/processes.h"
 #include "analysis/regions.h"

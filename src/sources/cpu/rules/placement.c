@@ -1,6 +1,5 @@
 /* Threads wait for a core, because there are too many or because they are pinned together. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "analysis/conclusions.h"
 #include "analysis/culprits.h"

@@ -137,7 +137,7 @@ static bool depends_on_data(const struct study *study, const struct segment_edge
 {
     long step = step_index(study, exit->key.sink);
     return step >= 0 && study->steps[step].stamp == study->stamp &&
-           study->graph.values.items[study->steps[step].value].variation > VARIES_WITH_COUNTER;
+           study->graph.values.items[study->steps[step].value].variation > VARIES_WITH_INDEX;
 }
 
 /* An outer loop's check for errors, which never failed, does not keep it from being threaded. */

@@ -168,7 +168,7 @@ static void classify_group(struct classifier *classifier, struct group group)
                                                   : DEPENDENCE_REDUCTION;
         value->variation = !habits.is_cycle || is_kept    ? habits.intake
                            : habits.is_carried && !counts ? VARIES_WITH_DATA
-                                                          : MAX(habits.intake, VARIES_WITH_COUNTER);
+                                                          : MAX(habits.intake, VARIES_WITH_INDEX);
     }
 }
 

@@ -9,7 +9,7 @@
 /* How much a value changes from trip to trip. */
 enum variation {
     VARIES_NOT,
-    VARIES_WITH_COUNTER,
+    VARIES_WITH_INDEX,
     VARIES_AS_LOADED, /* a plain copy of an element */
     VARIES_WITH_DATA
 };

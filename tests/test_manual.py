@@ -1,6 +1,10 @@
-"""The manual's commands run as they are written, and its links lead somewhere."""
+"""The manual's commands run as they are written, and its links lead somewhere.
+
+Each command of an `sh` block must succeed, unless its comment says `exits with N`.
+"""
 
 import re
+import shlex
 import shutil
 
 import pytest
@@ -8,7 +12,7 @@ from harness import PROGRAMS, ROOT, needs_counting
 
 pytestmark = pytest.mark.untimed
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 # `make test-dist` installs, and `make test-gpu` reads a GPU's counters.
 TESTED_ELSEWHERE = re.compile(r"^(cmake |export PATH=|eaves perfctr -G ).*", re.MULTILINE)
 # Every job gets two ranks. The viewers are other people's programs.
@@ -20,16 +24,26 @@ TOOLS = {
     "pprof": 'gzip --test "$3"',
     "talp": 'ls "$3"/*/*.json',
 }
-NAMED_RESULTS = ["profile", "old", "new", "before", "after", "n1", "n2", "n4", "main", "runs/one"]
-# A threshold may fail on this program, but must be understood.
-PREAMBLE = """set -e -o pipefail
-eaves() { command eaves "$@" || [ $? = 1 -a "$1" = check ]; }
-"""
+NAMED_RESULTS = ["profile", "old", "new", "before", "after", "n1", "n2", "n4", "runs/one"]
+COMMAND = re.compile(r"^[^#\s](?:.*\\\n)*.*", re.MULTILINE)
 
 
 def commands_of(page):
     blocks = re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    return TESTED_ELSEWHERE.sub("", "".join(blocks)).strip()
+    return COMMAND.findall(TESTED_ELSEWHERE.sub("", "".join(blocks)))
+
+
+def run_in_turn(work, commands):
+    """In one shell. `set -e` would not do: it lets the first command of `a && b` fail."""
+    script = ["set -o pipefail"]
+    for command in commands:
+        stated = re.search(r"#.*\bexits with (\d+)", command)
+        complaint = f'echo "status $status from:" {shlex.quote(command)} >&2; exit 1'
+        script += [
+            command,
+            f"status=$?; [ $status = {stated[1] if stated else 0} ] || {{ {complaint}; }}",
+        ]
+    return work.run("bash", "-c", "\n".join(script), check=False)
 
 
 @pytest.fixture
@@ -55,7 +69,27 @@ def reader(work, build, roofs):
 @needs_counting
 @pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.stem)
 def test_the_commands(reader, page):
-    reader.run("bash", "-x", "-c", PREAMBLE + commands_of(page))
+    if page.stem == "comparing":
+        # Its thresholds must hold, and noise could lower the efficiency of two ranks.
+        reader.run("eaves", "run", "./app", LONG_RUN="1")
+    finished = run_in_turn(reader, commands_of(page))
+    assert finished.returncode == 0, finished.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("eaves check profile.eaves 'run.exit_code == 7'", 1),
+        ("eaves check profile.eaves 'run.exit_code == 0'  # exits with 1", 0),
+        ("eaves check profile.eaves 'run.exit_code =='  # exits with 1", 2),
+        ("eaves report missing.eaves && true", 1),
+        ("eaves report missing.eaves | cat", 1),
+    ],
+)
+def test_a_broken_command_is_caught(work, command, status):
+    finished = run_in_turn(work, ["eaves run --quiet -- true", command, "true"])
+    assert finished.returncode == 1
+    assert f"status {status} from: {command}" in finished.stderr
 
 
 def anchors_of(page):

@@ -193,10 +193,10 @@ def test_the_tutorial(reader):
 
 
 def kinds_in_the_source():
-    """In a file that makes findings, the only strings of one plain word are their kinds."""
-    texts = (path.read_text() for path in ROOT.glob("src/**/*.c"))
-    rules = [text for text in texts if "(struct finding_row){" in text]
-    return {kind for text in rules for kind in re.findall(r'"([a-z_]{4,})"', text)}
+    """Each `struct finding_kind` that has a name after its code."""
+    source = "".join(path.read_text() for path in ROOT.glob("src/**/*.c"))
+    definitions = "".join(re.findall(r"struct finding_kind [^;(]*=([^;]*);", source))
+    return set(re.findall(r'\{\s*"(\w+)",\s*"', definitions))
 
 
 @pytest.mark.untimed

@@ -67,6 +67,6 @@ add_executable(enlarge EXCLUDE_FROM_ALL bench/enlarge.c)
 target_link_libraries(enlarge PRIVATE tool)
 
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/eaves)
-install(DIRECTORY docs DESTINATION share/doc/eaves)
+install(DIRECTORY docs examples DESTINATION share/doc/eaves)
 configure_file(packaging/modulefile.in modulefile @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/eaves RENAME ${PROJECT_VERSION})

@@ -319,3 +319,16 @@ def test_doctor(work):
     assert lines[0].split()[:2] == ["ok", "Profiling"]
     assert ["ok", "Counting"] in [line.split()[:2] for line in lines] or "sse2" not in CPU_FLAGS
     assert list(work.folder.iterdir()) == []
+
+
+def test_csv_has_each_event_s_count(work):
+    shutil.copy(ROOT / "tests/results/version-3.eaves", work / "profile.eaves")
+    text = work.run("eaves", "report", "profile", "regions", "--format", "csv").stdout
+    assert next(csv.DictReader(text.splitlines()))["events"] == "PAPI_FP_INS=10;page-faults=1514"
+
+
+def test_findings_keep_to_the_limit(work):
+    shutil.copy(ROOT / "tests/results/version-3-hybrid.eaves", work / "profile.eaves")
+    text = work.run("eaves", "report", "profile", "findings", "--limit", 1).stdout
+    assert text.count("Do:") == 1
+    assert f"{len(work.report()['findings']) - 1} more" in text

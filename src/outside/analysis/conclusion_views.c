@@ -55,8 +55,11 @@ void screen_finding(struct screen *screen, const struct analysis *analysis, size
 static void show_findings(struct screen *screen, const struct analysis *analysis,
                           const struct table *table)
 {
-    for (size_t finding = 0; finding < table->count; finding++)
+    size_t shown = screen->limit ? MIN(screen->limit, table->count) : table->count;
+    for (size_t finding = 0; finding < shown; finding++)
         screen_finding(screen, analysis, finding, SIZE_MAX);
+    if (shown < table->count)
+        screen_line(screen, "%zu more; --limit 0 shows all.", table->count - shown);
 }
 
 #define ROW struct warning

@@ -11,7 +11,7 @@ static const struct verb_option options[] = {
     [ANALYSE] = {"analyse-rank", 0, "N",
                  "Count, and trace this rank's addresses for advice; or `any`"},
     [GROUP] = {"group", 'g', "GROUP",
-               "Also measure a group of counters, or a list of events; may be repeated"},
+               "Also measure a group of events, or a list of them; may be repeated"},
     {0},
 };
 

@@ -12,13 +12,31 @@ static void print_text(FILE *stream, const char *text)
     free(field);
 }
 
+/* As NAME=COUNT;NAME=COUNT, of those that have one. */
+static void print_events(FILE *stream, const struct event_figures *events)
+{
+    struct map printed = {0};
+    char *text = text_copy("");
+    for (size_t i = 0; events->labels[i].name; i++)
+        if (isfinite(events->counts[i]) &&
+            !++*map_at(&printed, TEXT_KEY(events->labels[i].name, 0)))
+            text_append(&text, "%s%s=%.15g", *text ? ";" : "", events->labels[i].name,
+                        events->counts[i]);
+    if (*text)
+        print_text(stream, text);
+    free(text);
+    map_free(&printed);
+}
+
 static void print_cell(FILE *stream, const struct table *table, size_t row,
                        const struct column *column)
 {
     const void *cell = table_cell(table, row, column);
-    if (!table_has_value(table, row, column) || column->type == COLUMN_EVENTS)
+    if (!table_has_value(table, row, column))
         return;
-    if (column_is_text(column))
+    if (column->type == COLUMN_EVENTS)
+        print_events(stream, cell);
+    else if (column_is_text(column))
         print_text(stream, *(const char *const *)cell);
     else if (column_is_integer(column))
         fprintf(stream, "%ld", *(const int64_t *)cell);

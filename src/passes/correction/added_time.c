@@ -14,8 +14,8 @@
  * loop might run at any speed up to the core's limit. */
 #define COUNTER_LATENCY 11.0
 #define MOST_PER_CYCLE 4.0
-/* A call of a runtime switches the count words, and drains the core. The caller then waits alone for
- * what would have overlapped with the call, for about this share of the switch's own time. */
+/* A call of a runtime switches the count words, and drains the core. The caller then waits alone
+ * for what would have overlapped with the call, for about this share of the switch's own time. */
 #define REFILL_SHARE 0.15
 
 struct unit {

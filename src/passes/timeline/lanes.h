@@ -24,7 +24,7 @@ void lanes_free(struct lanes *lanes);
 /* NONE for a thread that is left out, as those that are unpacked from a pool are. */
 static inline int64_t lane_of(const struct lanes *lanes, int64_t thread)
 {
-    return thread < (int64_t)lanes->of_thread.count ? lanes->of_thread.items[thread] : NONE;
+    return (size_t)thread < lanes->of_thread.count ? lanes->of_thread.items[thread] : NONE;
 }
 
 /* How many of the selected threads were in each state, in each step. */

@@ -63,14 +63,15 @@ struct stored_table {
         __VA_ARGS__}
 #define FIELDS(...) ((const struct field[]){__VA_ARGS__, {0}})
 #define FIELD_AS(label, member, rule, ...) \
-    {.name = (label), .offset = offsetof(ROW, member), .combine = COMBINE_##rule, __VA_ARGS__}
+    {.name = (label), .offset = offsetof(ROW, member), .combine = COMBINE_##rule, \
+     .type = _Generic(((ROW *)0)->member, int64_t: FIELD_NUMBER, char *: FIELD_TEXT, \
+                      double: FIELD_REAL, byte_list: FIELD_BYTES), __VA_ARGS__}
 /* clang-format on */
-#define NUMBER_FIELD(member, rule, ...) FIELD_AS(#member, member, rule, __VA_ARGS__)
-#define TEXT_FIELD(member, rule, ...) NUMBER_FIELD(member, rule, .type = FIELD_TEXT, __VA_ARGS__)
-#define REAL_FIELD(member, rule) NUMBER_FIELD(member, rule, .type = FIELD_REAL, OPTIONAL)
-#define FLAG_FIELD(member, rule) NUMBER_FIELD(member, rule, .limit = 2)
-#define ONE_OF(member, count, rule, ...) NUMBER_FIELD(member, rule, .limit = (count), __VA_ARGS__)
+#define FIELD(member, rule, ...) FIELD_AS(#member, member, rule, __VA_ARGS__)
+#define REAL_FIELD(member, rule) FIELD(member, rule, OPTIONAL)
+#define FLAG_FIELD(member, rule) FIELD(member, rule, .limit = 2)
+#define ONE_OF(member, count, rule, ...) FIELD(member, rule, .limit = (count), __VA_ARGS__)
 #define REFERENCE(member, table, rule, ...) \
-    NUMBER_FIELD(member, rule, .references = &stored_##table, __VA_ARGS__)
-#define REGION_SET NUMBER_FIELD(region_set, KEY, .is_region_set = true)
+    FIELD(member, rule, .references = &stored_##table, __VA_ARGS__)
+#define REGION_SET FIELD(region_set, KEY, .is_region_set = true)
 #define OPTIONAL .is_optional = true

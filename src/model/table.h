@@ -97,15 +97,22 @@ int64_t table_integer(const struct table *table, size_t row, const char *key);
  * of their parents. The caller frees. */
 bool *table_heaviest(const struct table *table, const struct column *weight, size_t limit);
 
-/* For the lists of columns, in which ROW names the struct. */
-#define COLUMN(member, heading, type, source)                          \
-    {                                                                  \
-#member, heading, COLUMN_##type, offsetof(ROW, member), source \
-    }
-#define COLUMN_AS(key, member, heading, type, source)              \
-    {                                                              \
-        key, heading, COLUMN_##type, offsetof(ROW, member), source \
-    }
+/* For the lists of columns, in which ROW names the struct. A member of another type than its
+ * column's would give wrong figures with no error, so that does not compile. */
+/* clang-format off */
+#define COLUMN(member, heading, type, source) COLUMN_AS(#member, member, heading, type, source)
+#define COLUMN_AS(key, member, heading, type, source) \
+    {key, heading, COLUMN_##type, CHECKED_OFFSET(member, COLUMN_##type), source}
+#define CHECKED_OFFSET(member, type)                                                  \
+    (offsetof(ROW, member) + 0 * sizeof(struct {                                      \
+        _Static_assert(_Generic(((ROW *)0)->member,                                   \
+            char *: (type) <= COLUMN_PATH, const char *: (type) <= COLUMN_PATH,       \
+            int64_t: (type) >= COLUMN_ID && (type) <= COLUMN_FLAG,                    \
+            double: (type) >= COLUMN_SECONDS && (type) <= COLUMN_EXACT,               \
+            struct event_figures: (type) == COLUMN_EVENTS), #member " has another type"); \
+        char unused;                                                                  \
+    }))
+/* clang-format on */
 #define MEASURED "measured"
 #define SAMPLED "sampled"
 #define COUNTED "counted"

@@ -15,80 +15,80 @@
 
 #define ROW struct result_module
 STORED_TABLE(modules, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(path, SAME), TEXT_FIELD(build_id, SAME, OPTIONAL),
-    TEXT_FIELD(identity, KEY, OPTIONAL)), .is_joined = true);
+    FIELD(path, SAME), FIELD(build_id, SAME, OPTIONAL),
+    FIELD(identity, KEY, OPTIONAL)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_file
 STORED_TABLE(files, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(path, KEY)), .is_joined = true);
+    FIELD(path, KEY)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_function
 STORED_TABLE(functions, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(name, KEY), ONE_OF(kind, FUNCTION_KIND_COUNT, SAME), REFERENCE(module, modules, KEY),
-    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, SAME, OPTIONAL),
-    NUMBER_FIELD(address, SAME, OPTIONAL), FLAG_FIELD(work_differs, SAME)), .is_joined = true);
+    FIELD(name, KEY), ONE_OF(kind, FUNCTION_KIND_COUNT, SAME), REFERENCE(module, modules, KEY),
+    REFERENCE(file, files, KEY, OPTIONAL), FIELD(line, SAME, OPTIONAL),
+    FIELD(address, SAME, OPTIONAL), FLAG_FIELD(work_differs, SAME)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_loop
 STORED_TABLE(loops, SCOPE_CATALOGUE, FIELDS(
     REFERENCE(parent, loops, KEY, OPTIONAL), REFERENCE(function, functions, KEY),
-    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, KEY, OPTIONAL),
-    NUMBER_FIELD(end_line, SAME, OPTIONAL),
-    NUMBER_FIELD(address, KEY, OPTIONAL)), .is_joined = true);
+    REFERENCE(file, files, KEY, OPTIONAL), FIELD(line, KEY, OPTIONAL),
+    FIELD(end_line, SAME, OPTIONAL),
+    FIELD(address, KEY, OPTIONAL)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_loop_part
 STORED_TABLE(loop_parts, SCOPE_CATALOGUE, FIELDS(
-    REFERENCE(loop, loops, KEY), ONE_OF(kind, PART_KIND_COUNT, KEY), NUMBER_FIELD(address, KEY),
+    REFERENCE(loop, loops, KEY), ONE_OF(kind, PART_KIND_COUNT, KEY), FIELD(address, KEY),
     FLAG_FIELD(has_trips, KEY), FLAG_FIELD(has_entries, SAME)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_context
 STORED_TABLE(contexts, SCOPE_CATALOGUE, FIELDS(
     REFERENCE(parent, contexts, KEY, OPTIONAL), REFERENCE(function, functions, KEY),
-    REFERENCE(file, files, KEY, OPTIONAL), NUMBER_FIELD(line, KEY, OPTIONAL),
+    REFERENCE(file, files, KEY, OPTIONAL), FIELD(line, KEY, OPTIONAL),
     FLAG_FIELD(inlined, KEY), REFERENCE(part, loop_parts, KEY, OPTIONAL)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_sample
 STORED_TABLE(samples, SCOPE_POOLED, FIELDS(
     REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
-    FIELD_AS("activity", state, KEY, .limit = STORED_STATE_COUNT), NUMBER_FIELD(count, SUM),
-    NUMBER_FIELD(cpu, SUM), NUMBER_FIELD(blocked, SUM), FIELD_AS("idle", by_level[BUSY_IDLE], SUM),
+    FIELD_AS("activity", state, KEY, .limit = STORED_STATE_COUNT), FIELD(count, SUM),
+    FIELD(cpu, SUM), FIELD(blocked, SUM), FIELD_AS("idle", by_level[BUSY_IDLE], SUM),
     FIELD_AS("poor", by_level[BUSY_POOR], SUM), FIELD_AS("ok", by_level[BUSY_OK], SUM),
     FIELD_AS("ideal", by_level[BUSY_IDEAL], SUM), FIELD_AS("over", by_level[BUSY_OVER], SUM),
-    NUMBER_FIELD(gpu_idle, SUM), NUMBER_FIELD(added, SUM), NUMBER_FIELD(doubt, SUM),
-    NUMBER_FIELD(stalled, SUM)));
+    FIELD(gpu_idle, SUM), FIELD(added, SUM), FIELD(doubt, SUM),
+    FIELD(stalled, SUM)));
 #undef ROW
 
 #define ROW struct result_site
 STORED_TABLE(sites, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(name, KEY), ONE_OF(construct, CONSTRUCT_COUNT, SAME),
+    FIELD(name, KEY), ONE_OF(construct, CONSTRUCT_COUNT, SAME),
     REFERENCE(function, functions, KEY), REFERENCE(file, files, KEY, OPTIONAL),
-    NUMBER_FIELD(line, KEY, OPTIONAL), NUMBER_FIELD(address, KEY, OPTIONAL),
+    FIELD(line, KEY, OPTIONAL), FIELD(address, KEY, OPTIONAL),
     ONE_OF(role, SITE_ROLE_COUNT, SAME)));
 #undef ROW
 
 #define ROW struct result_site_time
 STORED_TABLE(site_times, SCOPE_POOLED, FIELDS(
     REFERENCE(site, sites, KEY), REFERENCE(thread, threads, KEY), REGION_SET,
-    NUMBER_FIELD(calls, SUM), NUMBER_FIELD(time, SUM), NUMBER_FIELD(bytes, SUM, OPTIONAL),
-    NUMBER_FIELD(imbalance, SUM), NUMBER_FIELD(scheduling, SUM), NUMBER_FIELD(threads, MOST)));
+    FIELD(calls, SUM), FIELD(time, SUM), FIELD(bytes, SUM, OPTIONAL),
+    FIELD(imbalance, SUM), FIELD(scheduling, SUM), FIELD(threads, MOST)));
 #undef ROW
 
 #define ROW struct result_site_spread
 STORED_TABLE(site_spreads, SCOPE_RUN, FIELDS(
     REFERENCE(pool, pools, KEY), REFERENCE(site, sites, KEY),
-    REFERENCE(region, regions, KEY, OPTIONAL), NUMBER_FIELD(ranks, SUM), NUMBER_FIELD(least, LEAST),
-    NUMBER_FIELD(most, MOST), REFERENCE(slowest, processes, SAME)));
+    REFERENCE(region, regions, KEY, OPTIONAL), FIELD(ranks, SUM), FIELD(least, LEAST),
+    FIELD(most, MOST), REFERENCE(slowest, processes, SAME)));
 #undef ROW
 
 #define ROW struct result_work
 STORED_TABLE(work, SCOPE_THREAD, FIELDS(
     REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
-    NUMBER_FIELD(entries, SUM), NUMBER_FIELD(trips, SUM), NUMBER_FIELD(uncounted, SUM),
+    FIELD(entries, SUM), FIELD(trips, SUM), FIELD(uncounted, SUM),
     FLOPS("half", PRECISION_HALF), FLOPS("single", PRECISION_SINGLE),
     FLOPS("double", PRECISION_DOUBLE), QUANTITY("x87", WORK_X87_FLOPS),
     QUANTITY("fused", WORK_FUSED_FLOPS), QUANTITY("masked", WORK_MASKED_FLOPS),
@@ -106,7 +106,7 @@ STORED_TABLE(work, SCOPE_THREAD, FIELDS(
 
 #define ROW struct result_source_line
 STORED_TABLE(source_lines, SCOPE_CATALOGUE, FIELDS(
-    REFERENCE(file, files, KEY), NUMBER_FIELD(line, KEY),
-    TEXT_FIELD(text, SAME)), .is_joined = true);
+    REFERENCE(file, files, KEY), FIELD(line, KEY),
+    FIELD(text, SAME)), .is_joined = true);
 #undef ROW
 /* clang-format on */

@@ -6,29 +6,29 @@
 /* clang-format off */
 #define ROW struct result_machine
 STORED_TABLE(machines, SCOPE_RUN, FIELDS(
-    TEXT_FIELD(cpu_model, KEY), TEXT_FIELD(host, SAME), TEXT_FIELD(instruction_set, SAME),
-    NUMBER_FIELD(measured, SAME), NUMBER_FIELD(packages, SAME), NUMBER_FIELD(numa_nodes, SAME),
-    NUMBER_FIELD(cores, SAME), NUMBER_FIELD(cpus, SAME),
+    FIELD(cpu_model, KEY), FIELD(host, SAME), FIELD(instruction_set, SAME),
+    FIELD(measured, SAME), FIELD(packages, SAME), FIELD(numa_nodes, SAME),
+    FIELD(cores, SAME), FIELD(cpus, SAME),
     FIELD_AS("l1_bytes", cache_bytes[0], SAME, OPTIONAL),
     FIELD_AS("l2_bytes", cache_bytes[1], SAME, OPTIONAL),
-    FIELD_AS("l3_bytes", cache_bytes[2], SAME, OPTIONAL), NUMBER_FIELD(fork_time, SAME, OPTIONAL)));
+    FIELD_AS("l3_bytes", cache_bytes[2], SAME, OPTIONAL), FIELD(fork_time, SAME, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_roof
 STORED_TABLE(roofs, SCOPE_RUN, FIELDS(
-    ONE_OF(roof, ROOF_COUNT, KEY), NUMBER_FIELD(threads, KEY), NUMBER_FIELD(per_second, MOST)));
+    ONE_OF(roof, ROOF_COUNT, KEY), FIELD(threads, KEY), FIELD(per_second, MOST)));
 #undef ROW
 
 #define ROW struct result_group
 STORED_TABLE(groups, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(name, KEY), TEXT_FIELD(summary, SAME), NUMBER_FIELD(clock_hz, SAME, OPTIONAL),
-    NUMBER_FIELD(sockets, SAME, OPTIONAL), NUMBER_FIELD(numa_nodes, SAME, OPTIONAL)));
+    FIELD(name, KEY), FIELD(summary, SAME), FIELD(clock_hz, SAME, OPTIONAL),
+    FIELD(sockets, SAME, OPTIONAL), FIELD(numa_nodes, SAME, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_event
 STORED_TABLE(events, SCOPE_CATALOGUE, FIELDS(
-    REFERENCE(group, groups, KEY), TEXT_FIELD(name, KEY), TEXT_FIELD(counter, SAME),
+    REFERENCE(group, groups, KEY), FIELD(name, KEY), FIELD(counter, SAME),
     ONE_OF(source, EVENT_SOURCE_COUNT, SAME), FLAG_FIELD(is_for_socket, SAME),
-    TEXT_FIELD(reason, SAME, OPTIONAL), TEXT_FIELD(measure, SAME, OPTIONAL)));
+    FIELD(reason, SAME, OPTIONAL), FIELD(measure, SAME, OPTIONAL)));
 #undef ROW
 /* clang-format on */

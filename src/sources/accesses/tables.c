@@ -6,15 +6,15 @@
 #define ROW struct result_trace
 STORED_TABLE(traces, SCOPE_THREAD, FIELDS(
     REFERENCE(thread, threads, KEY), ONE_OF(tracing, TRACING_COUNT, KEY),
-    NUMBER_FIELD(windows, SUM), NUMBER_FIELD(instructions, SUM),
+    FIELD(windows, SUM), FIELD(instructions, SUM),
     FIELD_AS("l1_bytes", cache_bytes[0], SAME), FIELD_AS("l2_bytes", cache_bytes[1], SAME),
     FIELD_AS("l3_bytes", cache_bytes[2], SAME)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_traced_loop
 STORED_TABLE(traced_loops, SCOPE_PROCESS, FIELDS(
-    REFERENCE(part, loop_parts, KEY), NUMBER_FIELD(traits, KEY), NUMBER_FIELD(trips, SUM),
-    NUMBER_FIELD(longest_trips, MOST), FIELD_AS("first_touched", first.touched, MOST),
+    REFERENCE(part, loop_parts, KEY), FIELD(traits, KEY), FIELD(trips, SUM),
+    FIELD(longest_trips, MOST), FIELD_AS("first_touched", first.touched, MOST),
     FIELD_AS("first_written", first.written, MOST), FIELD_AS("touched", longest.touched, MOST),
     FIELD_AS("written", longest.written, MOST)), .is_joined = true);
 #undef ROW
@@ -25,15 +25,15 @@ STORED_TABLE(dependences, SCOPE_PROCESS, FIELDS(
     REFERENCE(source, contexts, KEY, OPTIONAL), REFERENCE(sink, contexts, KEY),
     FLAG_FIELD(in_memory, KEY), FLAG_FIELD(is_forward, LEAST),
     ONE_OF(reduction, REDUCTION_COUNT, KEY, OPTIONAL),
-    NUMBER_FIELD(least_distance, LEAST, OPTIONAL),
-    NUMBER_FIELD(most_distance, MOST, OPTIONAL)), .is_joined = true);
+    FIELD(least_distance, LEAST, OPTIONAL),
+    FIELD(most_distance, MOST, OPTIONAL)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_access
 STORED_TABLE(accesses, SCOPE_PROCESS, FIELDS(
-    REFERENCE(part, loop_parts, KEY), REFERENCE(context, contexts, KEY), NUMBER_FIELD(size, KEY),
+    REFERENCE(part, loop_parts, KEY), REFERENCE(context, contexts, KEY), FIELD(size, KEY),
     FLAG_FIELD(reads, KEY), FLAG_FIELD(writes, KEY), ONE_OF(pattern, PATTERN_COUNT, KEY),
-    NUMBER_FIELD(count, SUM), NUMBER_FIELD(on_stack, SUM), REAL_FIELD(stride, SAME),
+    FIELD(count, SUM), FIELD(on_stack, SUM), REAL_FIELD(stride, SAME),
     REAL_FIELD(outer_stride, SAME), REAL_FIELD(miss_rate, SAME)), .is_joined = true);
 #undef ROW
 /* clang-format on */

@@ -5,15 +5,15 @@
 /* clang-format off */
 #define ROW struct result_metric
 STORED_TABLE(metrics, SCOPE_CATALOGUE, FIELDS(
-    REFERENCE(group, groups, KEY), TEXT_FIELD(label, KEY), TEXT_FIELD(formula, SAME)));
+    REFERENCE(group, groups, KEY), FIELD(label, KEY), FIELD(formula, SAME)));
 #undef ROW
 
 #define ROW struct result_meter
 STORED_TABLE(meters, SCOPE_THREAD, FIELDS(
     REFERENCE(thread, threads, KEY), ONE_OF(kind, METER_KIND_COUNT, KEY),
     REFERENCE(region, regions, KEY, OPTIONAL), REFERENCE(group, groups, KEY, OPTIONAL),
-    NUMBER_FIELD(cpu, SAME), NUMBER_FIELD(calls, SUM, OPTIONAL),
-    NUMBER_FIELD(began, LEAST, OPTIONAL), NUMBER_FIELD(time, SUM, OPTIONAL)));
+    FIELD(cpu, SAME), FIELD(calls, SUM, OPTIONAL),
+    FIELD(began, LEAST, OPTIONAL), FIELD(time, SUM, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_event_count

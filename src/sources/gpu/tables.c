@@ -13,29 +13,29 @@ STORED_TABLE(gpu_timeline, SCOPE_PROCESS, FIELDS(
 #define ROW struct result_gpu_call
 STORED_TABLE(gpu_calls, SCOPE_POOLED, FIELDS(
     REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
-    NUMBER_FIELD(calls, SUM), NUMBER_FIELD(time, SUM)));
+    FIELD(calls, SUM), FIELD(time, SUM)));
 #undef ROW
 
 #define ROW struct result_kernel
 STORED_TABLE(kernels, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(name, KEY)), .is_joined = true);
+    FIELD(name, KEY)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_gpu_operation
 STORED_TABLE(gpu_operations, SCOPE_PROCESS, FIELDS(
     REFERENCE(gpu, gpus, KEY), ONE_OF(kind, OPERATION_KIND_COUNT, KEY),
     REFERENCE(kernel, kernels, KEY, OPTIONAL), REFERENCE(context, contexts, KEY, OPTIONAL),
-    REGION_SET, NUMBER_FIELD(calls, SUM), NUMBER_FIELD(time, SUM),
-    NUMBER_FIELD(bytes, SUM, OPTIONAL), NUMBER_FIELD(replays, SUM),
-    NUMBER_FIELD(replay_time, SUM)));
+    REGION_SET, FIELD(calls, SUM), FIELD(time, SUM),
+    FIELD(bytes, SUM, OPTIONAL), FIELD(replays, SUM),
+    FIELD(replay_time, SUM)));
 #undef ROW
 
 #define ROW struct result_gpu_count
 STORED_TABLE(gpu_counts, SCOPE_THREAD, FIELDS(
     REFERENCE(thread, threads, KEY), REFERENCE(region, regions, KEY, OPTIONAL),
     REFERENCE(kernel, kernels, KEY, OPTIONAL), ONE_OF(interface, GPU_INTERFACE_COUNT, KEY),
-    NUMBER_FIELD(number, KEY), TEXT_FIELD(metric, KEY, OPTIONAL), NUMBER_FIELD(calls, SUM),
-    NUMBER_FIELD(counted_calls, SUM), NUMBER_FIELD(time, SUM, OPTIONAL),
+    FIELD(number, KEY), FIELD(metric, KEY, OPTIONAL), FIELD(calls, SUM),
+    FIELD(counted_calls, SUM), FIELD(time, SUM, OPTIONAL),
     REAL_FIELD(value, SUM)), .is_joined = true);
 #undef ROW
 /* clang-format on */

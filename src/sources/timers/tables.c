@@ -7,15 +7,15 @@
 /* clang-format off */
 #define ROW struct result_timer
 STORED_TABLE(timers, SCOPE_CATALOGUE, FIELDS(
-    TEXT_FIELD(name, KEY), TEXT_FIELD(groups, SAME),
+    FIELD(name, KEY), FIELD(groups, SAME),
     REFERENCE(function, functions, KEY, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_timer_path
 STORED_TABLE(timer_paths, SCOPE_THREAD, FIELDS(
     REFERENCE(thread, threads, KEY), REFERENCE(parent, timer_paths, KEY, OPTIONAL),
-    REFERENCE(timer, timers, KEY), NUMBER_FIELD(calls, SUM), NUMBER_FIELD(subroutines, SUM),
-    NUMBER_FIELD(exclusive, SUM), NUMBER_FIELD(inclusive, SUM)));
+    REFERENCE(timer, timers, KEY), FIELD(calls, SUM), FIELD(subroutines, SUM),
+    FIELD(exclusive, SUM), FIELD(inclusive, SUM)));
 #undef ROW
 
 #define ROW struct result_timer_count
@@ -26,14 +26,14 @@ STORED_TABLE(timer_counts, SCOPE_THREAD, FIELDS(
 
 #define ROW struct result_statistic
 STORED_TABLE(statistics, SCOPE_THREAD, FIELDS(
-    REFERENCE(thread, threads, KEY), TEXT_FIELD(name, KEY),
-    REFERENCE(path, timer_paths, KEY, OPTIONAL), NUMBER_FIELD(count, SUM), REAL_FIELD(least, LEAST),
+    REFERENCE(thread, threads, KEY), FIELD(name, KEY),
+    REFERENCE(path, timer_paths, KEY, OPTIONAL), FIELD(count, SUM), REAL_FIELD(least, LEAST),
     REAL_FIELD(most, MOST), REAL_FIELD(sum, SUM), REAL_FIELD(squares, SUM)));
 #undef ROW
 
 #define ROW struct result_note
 STORED_TABLE(notes, SCOPE_PROCESS, FIELDS(
-    REFERENCE(process, processes, KEY), TEXT_FIELD(key, KEY), TEXT_FIELD(value, SAME)));
+    REFERENCE(process, processes, KEY), FIELD(key, KEY), FIELD(value, SAME)));
 #undef ROW
 /* clang-format on */
 

@@ -187,6 +187,6 @@ const char *clauses_text(const struct analysis *analysis, const struct facts *lo
     }
     text_append(&text, loop->language == LANGUAGE_FORTRAN
                            ? " List its temporaries in `private(...)`."
-                           : " Declare any temporary variables inside it.");
+                           : " Declare its temporaries inside it.");
     return analysis_keep(analysis, text);
 }

@@ -80,9 +80,8 @@ static const char *visit_text(const struct analysis *analysis, const struct fact
     double fork = fork_time(analysis->result);
     const char *visit = duration_text(analysis, facts_visit_time(loop));
     return isfinite(fork)
-               ? analysis_text(analysis,
-                               "A visit takes %s, and starting threads takes at least %s.", visit,
-                               duration_text(analysis, fork))
+               ? analysis_text(analysis, "A visit takes %s, and starting threads at least %s.",
+                               visit, duration_text(analysis, fork))
                : analysis_text(analysis, "A visit takes %s.", visit);
 }
 

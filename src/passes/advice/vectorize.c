@@ -117,9 +117,9 @@ static const char *evidence_of(const struct analysis *analysis, const struct fac
                     " %.0f%% of its accesses have gaps or are irregular, which limits the gain.",
                     100 * mix.scattered / mix.all);
     if (mix.stack > 0.25 * mix.all)
-        text_append(&text, " %.0f%% of its accesses go to the stack.", 100 * mix.stack / mix.all);
+        text_append(&text, " %.0f%% go to the stack.", 100 * mix.stack / mix.all);
     if (isfinite(room))
-        text_append(&text, " Memory would let it run %.1f times as fast.", room);
+        text_append(&text, " Memory could serve it %.1f times as fast.", room);
     return analysis_keep(analysis, text);
 }
 

@@ -80,7 +80,7 @@ void rule_rank_imbalance(const struct analysis *analysis, struct conclusions *co
     bool between_nodes = efficiency->mpi_load_balance_out < efficiency->mpi_load_balance_in &&
                          run_of(analysis)->ranks > run_of(analysis)->nodes;
     const char *cause =
-        is_explained ? analysis_text(analysis, "Such a rank spends %s longer than the rest in %s",
+        is_explained ? analysis_text(analysis, "It takes %s longer than the rest in %s",
                                      duration_text(analysis, culprit.score), culprit.place.function)
                      : "No one function's CPU time explains it";
     add_finding(

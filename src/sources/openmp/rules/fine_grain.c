@@ -68,7 +68,6 @@ void rule_fine_grain(const struct analysis *analysis, struct conclusions *conclu
             worst = site;
     if (blame_tasks(analysis, conclusions) || !gain || !worst)
         return;
-    bool is_single = worst->calls == 1;
     add_finding(
         conclusions,
         (struct finding){
@@ -78,9 +77,10 @@ void rule_fine_grain(const struct analysis *analysis, struct conclusions *conclu
                 100 * share),
             .place = worst->place,
             .evidence = analysis_text(
-                analysis, "This region runs %s for %s%s, and its threads lose %s in the runtime.",
-                is_single ? "once," : analysis_text(analysis, "%ld times", worst->calls),
-                duration_text(analysis, worst->mean_call_s), is_single ? "" : " each",
+                analysis,
+                "This region runs %ld time%s for %s each, and its threads lose %s in the runtime.",
+                worst->calls, worst->calls == 1 ? "" : "s",
+                duration_text(analysis, worst->mean_call_s),
                 duration_text(analysis, worst->scheduling_s)),
             .action =
                 worst->mean_call_s < BRIEF_REGION

@@ -58,6 +58,7 @@ def test_roof_kernels_do_the_work_that_they_claim(work, build):
         "roof_kernels.c",
         "gcc",
         "-ffp-contract=fast",
+        f"-I{ROOT}/src",
         f"-I{ROOT}/src/common",
         f"-I{ROOT}/src/outside",
     )

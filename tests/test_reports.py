@@ -252,7 +252,7 @@ def test_each_weakness_fails_its_own_check(work, edited_run, script, failed):
 
 
 def test_a_verdict_is_wrapped_and_never_cut(work, edited_run):
-    name = edited_run(f"UPDATE functions SET name = name || '{'_of_a_long_name' * 8}'")
+    name = edited_run(f"UPDATE devices SET name = name || '{' with a long name' * 4}'")
     labels = [row["label"] for row in work.report(result=name)["advice"]]
     text = work.run("eaves", "report", name, "advice").stdout
     heading, *lines = text.split("\n\n")[1].splitlines()

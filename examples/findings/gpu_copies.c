@@ -3,7 +3,7 @@
 
 #include "device.h"
 
-#define STEPS 50
+#define STEPS 250
 
 static float field[4000000];
 

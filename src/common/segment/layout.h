@@ -130,8 +130,8 @@ struct segment_header {
     struct count_plan count_plan;
     struct trace_summary traces;
     struct segment_text event_plan;
-    struct segment_text
-        gpu_metrics;       /* the names of a struct segment_gpu_count's values, with commas */
+    /* The names of a struct segment_gpu_count's values, with commas. */
+    struct segment_text gpu_metrics;
     uint32_t event_words;  /* the length of each row of words; see events/plan.h */
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
@@ -210,8 +210,8 @@ struct segment_tally {
     int64_t added;         /* of cpu: what the code cache is known to have taken */
     int64_t added_samples; /* those that fell in its work */
     int64_t blocked;       /* time asleep just before these samples */
-    int64_t
-        gpu_idle; /* of cpu: while no device of the process worked. See sources/gpu/probe/core.h */
+    /* Of cpu: while no device of the process worked. See sources/gpu/probe/core.h. */
+    int64_t gpu_idle;
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
 };
 

@@ -35,7 +35,7 @@ void screen_finding(struct screen *screen, const struct analysis *analysis, size
                     size_t most_lines)
 {
     const struct finding *row = &conclusions_of(analysis)->findings.items[finding];
-    char *gain = text_duration(row->gain_s);
+    const char *gain = duration_text(analysis, row->gain_s);
     screen_paragraph(screen, analysis_text(analysis, "%zu. ", finding + 1),
                      row->gain_s > 0
                          ? analysis_text(analysis, "%s (gain: up to %s)", row->title, gain)
@@ -49,7 +49,6 @@ void screen_finding(struct screen *screen, const struct analysis *analysis, size
     }
     screen_paragraph(screen, "   Why: ", row->evidence, most_lines);
     screen_paragraph(screen, "   Do:  ", row->action, most_lines);
-    free(gain);
 }
 
 static void show_findings(struct screen *screen, const struct analysis *analysis,

@@ -12,8 +12,8 @@
 /* Put a name from the program last in the evidence, so that the summary's cut loses no figure. */
 struct finding {
     const struct finding_kind *kind;
-    const char
-        *detail; /* follows the kind's name in the title, as ": rank 3 has more work"; or NULL */
+    /* Follows the kind's name in the title, as ": rank 3 has more work"; or NULL. */
+    const char *detail;
     const char *evidence, *action;
     struct place place;
     double gain_s;

@@ -55,7 +55,7 @@ static bool is_selected_alone(const struct analysis *analysis, int64_t process)
 
 static bool is_changed_by_unpacking(const struct stored_table *table)
 {
-    return table->scope == SCOPE_POOLED || table == &stored_threads || table == &stored_processes;
+    return table_is_packed(table) || table == &stored_processes;
 }
 
 /* The copy borrows all text, and the lists that stay as they are. */

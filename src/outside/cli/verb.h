@@ -24,10 +24,10 @@ struct given {
 
 struct arguments {
     const struct verb *verb;
-    const char
-        *values[MOST_OPTIONS]; /* by position in the table; "" for a switch; NULL if absent */
-    LIST(struct given) given;  /* all of them, in order, for options that may be repeated */
-    char **rest;               /* ends with NULL */
+    /* By position in the table; "" for a switch; NULL if absent. */
+    const char *values[MOST_OPTIONS];
+    LIST(struct given) given; /* all of them, in order, for options that may be repeated */
+    char **rest;              /* ends with NULL */
     int rest_count;
 };
 

@@ -14,8 +14,8 @@ struct catalogue {
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
     struct map region_ids, set_ids, loop_ids, part_ids, group_ids, event_ids;
-    struct map
-        source_ids; /* for the sources' own catalogues; a key starts with its table's address */
+    /* For the sources' own catalogues; a key starts with its table's address. */
+    struct map source_ids;
 };
 
 /* A struct code, with its module as a row; NONE for generated code. */

@@ -15,38 +15,37 @@ static void add_group(struct fold *fold, uint64_t index)
 {
     const struct plan *plan = fold->plan;
     const struct plan_group *group = &plan->groups.items[index];
-    int64_t *id = map_at(&fold->catalogue->group_ids, TEXT_KEY(group->name, (int64_t)index));
-    if (*id == NONE) {
-        *id = (int64_t)fold->result->groups.count;
-        *LIST_ADD(fold->result->groups) = (struct result_group){
-            text_valid(group->name), text_valid(group->summary),
-            known_or_none(plan->header.clock_hz), known_or_none(plan->header.sockets),
-            known_or_none(plan->header.numa_nodes)};
-    }
-    fold->group_ids[index] = *id;
+    const struct result_group *row = LIST_AT(
+        fold->result->groups, &fold->catalogue->group_ids, TEXT_KEY(group->name, (int64_t)index),
+        {text_valid(group->name), text_valid(group->summary), known_or_none(plan->header.clock_hz),
+         known_or_none(plan->header.sockets), known_or_none(plan->header.numa_nodes)});
+    fold->group_ids[index] = row - fold->result->groups.items;
+}
+
+static struct result_event event_row(const struct plan *plan, const struct plan_event *event,
+                                     int64_t group)
+{
+    const struct plan_slot *slot = plan_first_slot(plan, event);
+    bool is_counted = slot && slot->kind == SLOT_COUNTED;
+    return (struct result_event){text_valid(event->name),
+                                 text_valid(event->counter),
+                                 event->reason[0] ? text_valid(event->reason) : NULL,
+                                 is_counted ? text_copy(measure_name(slot->measure)) : NULL,
+                                 group,
+                                 event->reason[0] ? EVENT_UNAVAILABLE
+                                 : is_counted     ? EVENT_COUNTED
+                                                  : EVENT_MEASURED,
+                                 !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
 }
 
 static void add_event(struct fold *fold, size_t index)
 {
     const struct plan_event *event = &fold->plan->events.items[index];
-    const struct plan_slot *slot = plan_first_slot(fold->plan, event);
-    bool is_counted = slot && slot->kind == SLOT_COUNTED;
     int64_t group = fold->group_ids[event->group];
-    int64_t *id = map_at(&fold->catalogue->event_ids, TEXT_KEY(event->name, group, (int64_t)index));
-    if (*id == NONE) {
-        *id = (int64_t)fold->result->events.count;
-        *LIST_ADD(fold->result->events) =
-            (struct result_event){text_valid(event->name),
-                                  text_valid(event->counter),
-                                  event->reason[0] ? text_valid(event->reason) : NULL,
-                                  is_counted ? text_copy(measure_name(slot->measure)) : NULL,
-                                  group,
-                                  event->reason[0] ? EVENT_UNAVAILABLE
-                                  : is_counted     ? EVENT_COUNTED
-                                                   : EVENT_MEASURED,
-                                  !event->reason[0] && (!slot || slot->kind == SLOT_SOCKET)};
-    }
-    fold->event_ids[index] = *id;
+    const struct result_event *row =
+        LIST_AT(fold->result->events, &fold->catalogue->event_ids,
+                TEXT_KEY(event->name, group, (int64_t)index), event_row(fold->plan, event, group));
+    fold->event_ids[index] = row - fold->result->events.items;
 }
 
 void fold_plan(struct fold *fold)

@@ -22,16 +22,11 @@ static struct rows rows_since(const struct result *result, const size_t *marks, 
     return (struct rows){count ? row_at(result, table, marks[id]) : NULL, count};
 }
 
-static bool is_packed(enum table_id id)
-{
-    return stored_tables[id]->scope == SCOPE_POOLED || id == TABLE_ID_threads;
-}
-
 static size_t count_rows(const struct result *result, const size_t *marks)
 {
     size_t count = 0;
     for (enum table_id id = 0; id < TABLE_COUNT; id++)
-        count += is_packed(id) ? rows_since(result, marks, id).count : 0;
+        count += table_is_packed(stored_tables[id]) ? rows_since(result, marks, id).count : 0;
     return count;
 }
 
@@ -116,7 +111,7 @@ void pack_member(struct catalogue *catalogue, int64_t process, const size_t mark
     struct result_packed_process packed = {process,
                                            .is_whole = count_rows(result, marks) <= most_rows};
     for (enum table_id id = 0; packed.is_whole && id < TABLE_COUNT; id++)
-        if (is_packed(id))
+        if (table_is_packed(stored_tables[id]))
             pack_rows(&packed.rows, stored_tables[id], rows_since(result, marks, id),
                       (int64_t)marks[TABLE_ID_threads]);
     if (!packed.is_whole)

@@ -55,16 +55,13 @@ static void add_process(const struct live_process *process, void *argument)
         return;
     for (size_t i = 0; i < segment_count(process->reader, BLOCK_THREAD); i++) {
         const struct segment_thread *thread = segment_record(process->reader, BLOCK_THREAD, i);
-        int64_t *position =
-            map_at(&watch->positions, KEY(header->pid, header->start.monotonic, (int64_t)i));
-        if (*position == NONE || !watch->before.items) {
-            *position = (int64_t)watch->before.count;
-            (void)LIST_ADD(watch->before);
-        }
+        uint64_t *before = LIST_AT(watch->before, &watch->positions,
+                                   KEY(header->pid, header->start.monotonic, (int64_t)i), {0})
+                               ->words;
         size_t column = cpus->count - 1;
         while (column && cpus->items[column] != thread->last_cpu)
             column--;
-        uint64_t now[MOST_WORDS] = {0}, *before = watch->before.items[*position].words;
+        uint64_t now[MOST_WORDS] = {0};
         segment_thread_words(process->reader, thread, now);
         for (size_t word = 0; word < watch->timeline->plan->word_count; word++) {
             uint64_t rise = (uint64_t)MAX((int64_t)(now[word] - before[word]), 0);

@@ -92,8 +92,8 @@ static const struct stored_table *unpack_name(struct unpacking *from)
     for (size_t i = 0; i < TABLE_COUNT; i++) {
         const struct stored_table *table = stored_tables[i];
         size_t size = strlen(table->name) + 1;
-        if ((table->scope == SCOPE_POOLED || table == &stored_threads) &&
-            size <= (size_t)(from->end - from->at) && !memcmp(from->at, table->name, size)) {
+        if (table_is_packed(table) && size <= (size_t)(from->end - from->at) &&
+            !memcmp(from->at, table->name, size)) {
             from->at += size;
             return table;
         }

@@ -10,6 +10,11 @@
 #include "result/result.h"
 #include "result/rows.h"
 
+static inline bool table_is_packed(const struct stored_table *table)
+{
+    return table->scope == SCOPE_POOLED || table == &stored_threads;
+}
+
 /* Appends those rows, whose threads count from `first_thread`. */
 void pack_rows(byte_list *bytes, const struct stored_table *table, struct rows rows,
                int64_t first_thread);

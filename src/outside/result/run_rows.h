@@ -125,8 +125,8 @@ struct result_process_time {
 struct result_thread_time {
     int64_t thread;
     int64_t region; /* NONE for the thread's whole life */
-    int64_t
-        calls; /* of the thread's own visits; NONE in a row for those that covered its process */
+    /* Of the thread's own visits; NONE in a row for those that covered its process. */
+    int64_t calls;
     int64_t time[STORED_STATE_COUNT];
 };
 

@@ -116,12 +116,8 @@ static struct job *job_of(const struct result *result, struct map *places, job_l
                           const struct result_process_time *time)
 {
     int64_t job = result->processes.items[time->process].job;
-    int64_t *place = map_at(places, KEY(job == NONE ? time->process : job, time->region));
-    if (*place == NONE || !jobs->items) {
-        *place = (int64_t)jobs->count;
-        *LIST_ADD(*jobs) = (struct job){.tightest = INFINITY, .least_in_mpi = INFINITY};
-    }
-    return &jobs->items[*place];
+    return LIST_AT(*jobs, places, KEY(job == NONE ? time->process : job, time->region),
+                   {.tightest = INFINITY, .least_in_mpi = INFINITY});
 }
 
 static void add_to_job(struct correction *correction, struct job *job,

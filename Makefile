@@ -96,8 +96,8 @@ $(BIOME):
 lint: OPTIONS = -D EAVES_UNIT_TESTS=ON -D EAVES_WERROR=ON
 lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME) $(BUILD)/cuda-13.1
 	@clang-format --dry-run --Werror $(C_FILES)
-	$(TOOLS)/ruff format --check
-	$(TOOLS)/ruff check
+	$(TOOLS)/ruff format --check --no-cache
+	$(TOOLS)/ruff check --no-cache
 	$(TOOLS)/mypy
 	$(BIOME) ci --error-on-warnings
 	tsc --project .
@@ -106,8 +106,8 @@ lint: packages-lint all $(BUILD)/lint-tools/installed $(BIOME) $(BUILD)/cuda-13.
 
 format: packages-lint $(BUILD)/lint-tools/installed $(BIOME)
 	@clang-format -i $(C_FILES)
-	$(TOOLS)/ruff check --fix-only --quiet
-	$(TOOLS)/ruff format
+	$(TOOLS)/ruff check --fix-only --quiet --no-cache
+	$(TOOLS)/ruff format --no-cache
 	$(BIOME) check --write
 
 clean:

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from measure import estimate
-
 from common import EAVES, ROOT, Bench, Figure
+from measure import estimate
 
 
 def gpus(bench: Bench) -> Iterator[Figure]:

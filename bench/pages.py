@@ -4,11 +4,10 @@ import shutil
 import time
 from collections.abc import Iterator
 
+from common import EAVES, LAMMPS, Bench, Figure
 from generate import Job, generate
 from measure import estimate
 from playwright.sync_api import Browser, sync_playwright
-
-from common import EAVES, LAMMPS, Bench, Figure
 
 UNTIL_PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)));"
 DRAW = f"async () => {{ {UNTIL_PAINTED} return performance.now() / 1000; }}"

@@ -35,6 +35,10 @@ function(add_runtime name)
     target_link_options(${name} PRIVATE LINKER:-soname,libeaves-runtime.so)
     # See inside/runtime/bindings.c.
     target_link_options(${name} PRIVATE LINKER:--hash-style=gnu)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+        target_link_options(${name} PRIVATE
+            LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/sources/blocking/probe/versions.map)
+    endif()
     set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
     install(TARGETS ${name} DESTINATION lib/eaves)
 endfunction()

@@ -43,6 +43,10 @@ const EFFICIENCY_WORDS = {
     "The share of the time in which threads were not idle between parallel regions.",
     "one thread runs serial code or calls MPI while the rest do nothing.",
   ],
+  thread_waiting: [
+    "The share of the workers' time, MPI and OpenMP aside, in which they were neither idle nor waiting for a lock.",
+    "threads queue for a lock, or the workers of a pool have nothing to do.",
+  ],
   device_offload: [
     "The share of the CPUs' time, MPI aside, that was not spent in calls to a GPU.",
     "the CPUs mostly drive the GPU or wait for it, which is no loss if the GPU is busy.",

@@ -14,6 +14,7 @@ import { chosen, chosenAmong, menu } from "./selection.js";
 import { chosenView, lackOf } from "./tabs.js";
 import { adviceView } from "./views/advice.js";
 import { mpiView, openmpView } from "./views/calls.js";
+import { ioView, locksView, memoryView } from "./views/causes.js";
 import { eventsView } from "./views/events.js";
 import { gpusView } from "./views/gpus.js";
 import { hotspotsView } from "./views/hotspots.js";
@@ -50,7 +51,7 @@ function profileViews({ tables, laneCount, metrics }) {
       label: "Timeline",
       draw: timelineView,
       lack: !laneCount && noThread,
-      holds: "threads",
+      holds: "threads causes",
     },
     ranks: {
       label: tables.run.rows[0].ranks ? "Ranks" : "Threads",
@@ -59,6 +60,19 @@ function profileViews({ tables, laneCount, metrics }) {
     },
     mpi: { label: "MPI", draw: mpiView, lack: lackOf(tables.mpi) },
     openmp: { label: "OpenMP", draw: openmpView, lack: lackOf(tables.openmp) },
+    io: { label: "I/O", draw: ioView, lack: lackOf(tables.files), holds: "files" },
+    locks: {
+      label: "Locks",
+      draw: locksView,
+      lack: lackOf(tables.locks, tables.false_sharing),
+      holds: "false-sharing",
+    },
+    memory: {
+      label: "Memory",
+      draw: memoryView,
+      lack: lackOf(tables.memory, tables.resident),
+      holds: "resident nodes",
+    },
     gpus: {
       label: "GPUs",
       draw: gpusView,

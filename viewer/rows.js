@@ -29,7 +29,7 @@ export {};
  *            complete: number, exit_code?: number, elapsed_s: number, cpu_s?: number,
  *            startup_s?: number, ranks?: number, threads?: number, nodes?: number, cores?: number,
  *            busy_cores?: number, samples?: number, flops?: number, vector_share?: number,
- *            counts_complete?: number}} Run
+ *            counts_complete?: number, peak_memory_bytes?: number}} Run
  * @typedef {Place & {kind: string, title: string, evidence: string, action: string,
  *            gain_s?: number}} Finding
  * @typedef {Named & {passed: number, found: string, wanted: string, value?: number,
@@ -67,6 +67,7 @@ export {};
  * @typedef {{device: number, bucket: number, start_s: number, length_s: number,
  *            computing_s: number, copying_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
+ * @typedef {{time_s: number, largest_bytes: number, total_bytes: number}} Resident
  */
 
 /**
@@ -74,7 +75,11 @@ export {};
  *            quality: Table<Check>, regions: Table<Region>, functions: Table<Hotspot>,
  *            modules: Table<Named>, lines: Table<Place>, loops: Table<Loop>,
  *            top_down: Table<Callee>, top_down_loops?: Table<Callee>, bottom_up: Table<Caller>,
- *            bottom_up_loops?: Table<Caller>, source: Table<SourceLine>, ranks: Table<Process>,
+ *            bottom_up_loops?: Table<Caller>, top_down_wall?: Table<Callee>,
+ *            bottom_up_wall?: Table<Caller>, causes: Table<Thread>, io: Table<Place>,
+ *            files: Table<Named>, locks: Table<Place>, memory: Table<Named>,
+ *            resident: Table<Resident>, nodes: Table<Named>, false_sharing: Table<Place>,
+ *            source: Table<SourceLine>, ranks: Table<Process>,
  *            endings: Table<Process>, threads: Table<Thread>, mpi: Table<MpiSite>,
  *            openmp: Table<Site>, counters: Table<GroupFigure>, events: Table<Named>,
  *            timers: Table<Timer>, user_events: Table<Named>, roofline: Table<Rate>,
@@ -103,6 +108,7 @@ export {};
 /**
  * @typedef {{verdicts: Table<Sentence>, warnings: Table<Sentence>, runs: Table<ComparedRun>,
  *            regions: Table<RegionChange>, functions: Table<Change>, loops: Table<LoopChange>,
- *            efficiencies: Table<EfficiencyChange>, scaling: Table<ScalingPoint>,
+ *            efficiencies: Table<EfficiencyChange>, times: Table<Change>,
+ *            scaling: Table<ScalingPoint>,
  *            stop_scaling: Table<Laggard>, history: Table<HistoryPoint>}} ComparisonTables
  */

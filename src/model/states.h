@@ -23,8 +23,8 @@ enum pop_share { POP_USEFUL, POP_MPI, POP_GPU, POP_TEAM_WAIT, POP_SCHEDULING, PO
     STATE(OMP_SCHEDULING, omp_scheduling, "OpenMP scheduling", 's', "#cc79a7", POP_SCHEDULING,     \
           "time.omp_scheduling_s", "Starting parallel regions and handing out their work.")        \
     STATE(IDLE, idle, "idle", '.', "#8c939d", POP_IDLE,                                            \
-          "time.omp_serial_s time.idle_during_mpi_s",                                              \
-          "OpenMP threads with no parallel region to work in.")
+          "time.omp_serial_s time.idle_during_mpi_s time.idle_s",                                  \
+          "Waiting for work, or for other workers.")
 #define LATER_STATES(STATE)                                                                        \
     STATE(GPU, gpu, "GPU runtime", 'G', "#7a5fd0", POP_GPU,                                        \
           "time.gpu_s", "Launching work on a GPU, copying, or waiting for it.")
@@ -107,3 +107,67 @@ static inline uint64_t team_ticks_with_share(const uint64_t ticks[STATE_COUNT],
     return EACH_TEAM_TWIN(TWIN)(share == POP_USEFUL ? ticks[STATE_TEAM_USEFUL] : 0);
 #undef TWIN
 }
+
+/* Where the time that no runtime claims went: the causes. TALP calls all of it useful. A cause's
+ * place is stored in results too. The first three are sampled, and the rest are mostly timed, in
+ * blocking calls.
+ *
+ * Each has its name, key and label; its letter and colour in timelines; and what it means. */
+/* clang-format off */
+#define EACH_CAUSE(CAUSE)                                                                          \
+    CAUSE(COMPUTING, computing, "computing", '#', "#009e73", "The program's own instructions.")    \
+    CAUSE(KERNEL, kernel, "kernel", 'k', "#8a6d3b",                                                \
+          "Page faults, and system calls other than I/O.")                                         \
+    CAUSE(NO_CORE, no_core, "no core", 'n', "#5b6470",                                             \
+          "Ready to run, but preempted or throttled.")                                             \
+    CAUSE(IO, io, "file I/O", 'I', "#0072b2",                                                      \
+          "Reading, writing, opening and formatting, also through MPI-IO.")                        \
+    CAUSE(SLEEP, sleep, "sleep", 'z', "#d9cb2f",                                                   \
+          "Blocked on a timer, a pipe, a socket or another program.")                              \
+    CAUSE(LOCK, lock, "locks", 'L', "#c0203a", "Waiting for a lock that another thread holds.")    \
+    CAUSE(IDLE, idle, "idle", '.', "#8c939d", "Waiting for work, or for other workers.")
+
+enum cause {
+#define CAUSE(name, ...) CAUSE_##name,
+    EACH_CAUSE(CAUSE)
+#undef CAUSE
+    CAUSE_COUNT
+};
+/* clang-format on */
+
+static inline bool cause_is_useful(enum cause cause)
+{
+    return cause != CAUSE_LOCK && cause != CAUSE_IDLE;
+}
+
+static inline const char *cause_label(enum cause cause)
+{
+#define CAUSE(name, key, label, ...) cause == CAUSE_##name ? label:
+    return EACH_CAUSE(CAUSE) "";
+#undef CAUSE
+}
+
+/* What a blocking call does. Its place is stored too. */
+enum operation {
+    OPERATION_READ,
+    OPERATION_WRITE,
+    OPERATION_OPEN,
+    OPERATION_STAT,
+    OPERATION_SYNC,
+    OPERATION_FILE, /* anything else to a file */
+    OPERATION_SLEEP,
+    OPERATION_LOCK,
+    OPERATION_IDLE,
+    OPERATION_COUNT
+};
+
+static inline enum cause operation_cause(enum operation operation)
+{
+    return operation <= OPERATION_FILE    ? CAUSE_IO
+           : operation == OPERATION_SLEEP ? CAUSE_SLEEP
+           : operation == OPERATION_LOCK  ? CAUSE_LOCK
+                                          : CAUSE_IDLE;
+}
+
+/* A request of fewer bytes costs more than its data does, even on a local disk. */
+#define SMALL_REQUEST (16 << 10)

@@ -4,10 +4,10 @@ import { comparison, distinct, figureIn, rowsWhere } from "../data.js";
 import { card, html, note } from "../dom.js";
 import { amount, duration, FORMATS } from "../format.js";
 import { meaningOf } from "../meanings.js";
+import { linePlot } from "../plot.js";
 import { chosenAmong } from "../selection.js";
 import { dataTable, tableCard } from "../table.js";
 import { efficiencyColour, indented } from "../views/efficiency.js";
-import { linePlot } from "./plot.js";
 
 /** @template {import("../rows.js").Cells} Row @typedef {import("../rows.js").Table<Row>} Table */
 /** @typedef {import("../rows.js").HistoryPoint} HistoryPoint */
@@ -50,7 +50,7 @@ function verdictTag({ verdict = "" }) {
 }
 
 /** @param {ComparisonTables} tables */
-export function changesView({ regions, functions, loops, efficiencies }) {
+export function changesView({ regions, times, functions, loops, efficiencies }) {
   const cells = { verdict: verdictTag };
   return [
     tableCard("Regions", regions, {
@@ -58,6 +58,7 @@ export function changesView({ regions, functions, loops, efficiencies }) {
       cells,
       headings: { parallel_before: "Efficiency before", parallel_after: "Efficiency after" },
     }),
+    tableCard("Where the time went", times, { id: "times", cells }),
     tableCard("Functions", functions, {
       id: "functions",
       cells,

@@ -39,8 +39,8 @@ function efficiencyCard({ tables: { regions, run } }) {
     const isOfNodes = column.key.includes("load_balance_");
     return value == null || (isOfNodes && nodes < 2) ? [] : efficiencyRow(column, value);
   });
-  // With no MPI, OpenMP or GPU there is only the parallel efficiency, which is then always 1.
-  if (rows.length < 2) return null;
+  // One thread with no MPI or GPU waits for nobody.
+  if (rows.length < 2 || (rows.length === 2 && region.threads === 1)) return null;
   const span = ranks ? "the run from `MPI_Init` to `MPI_Finalize`" : "the whole program";
   return card(
     `Efficiency of region ${region.name}`,

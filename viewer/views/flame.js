@@ -1,4 +1,4 @@
-// The top-down tree, with callers above and widths by CPU time.
+// The top-down tree, with callers above and widths by CPU time or wall time.
 import { legend, note, svg } from "../dom.js";
 import { chartWidth, figure, fitted, showTip } from "../figure.js";
 import { duration, percent } from "../format.js";
@@ -74,8 +74,12 @@ function placeFrames(rows, roots, width) {
   return placed;
 }
 
-/** @param {import("../rows.js").Table<Callee>} tree @param {import("../dom.js").Child} controls */
-export function flameGraph(tree, controls) {
+/**
+ * @param {import("../rows.js").Table<Callee>} tree
+ * @param {"CPU" | "wall"} clock
+ * @param {import("../dom.js").Child} controls
+ */
+export function flameGraph(tree, clock, controls) {
   const branches = branchesOf(tree.rows);
   const root = branches[chosenNumber("root", -1, branches.length - 1, -1)];
   const width = chartWidth();
@@ -95,7 +99,7 @@ export function flameGraph(tree, controls) {
       placed.map(([{ index }, x, own]) => flameFrame(tree.rows[index], index, x, own)),
     ).element,
     note(
-      "Each function stands above those that it calls, as wide as its CPU time. Picking one zooms to it.",
+      `Each function stands above those that it calls, as wide as its ${clock} time. Picking one zooms to it.`,
     ),
     foldNote(tree),
   ];

@@ -35,17 +35,30 @@ export function functionOfNode(node) {
   return node.kind === "loop" ? node.name.slice(0, node.name.lastIndexOf(": loop at ")) : node.name;
 }
 
-/** @template {Cells} Row @param {Table<Row>} tree @param {Table<Row>} [withLoops] */
-function chosenTree(tree, withLoops) {
-  return (chosen("loops") === "on" && withLoops) || tree;
+/**
+ * @template {Cells} Row
+ * @param {Table<Row>} tree
+ * @param {Table<Row> | undefined} withLoops
+ * @param {Table<Row> | undefined} ofWallTime
+ */
+function chosenTree(tree, withLoops, ofWallTime) {
+  return (chosen("time") === "wall" && ofWallTime) || (chosen("loops") === "on" && withLoops) || tree;
 }
 
 /** @param {Scope} scope */
-function loopSwitch(scope) {
-  return (
+function showsWallTime({ tables }) {
+  return chosen("time") === "wall" && !!tables.top_down_wall;
+}
+
+/** @param {Scope} scope */
+function treeSwitches(scope) {
+  return [
+    scope.tables.top_down_wall &&
+      switcher("time", { cpu: "CPU time", wall: "Wall time" }, { root: null }),
     scope.tables.top_down_loops &&
-    switcher("loops", { off: "Functions only", on: "With loops" }, { root: null })
-  );
+      !showsWallTime(scope) &&
+      switcher("loops", { off: "Functions only", on: "With loops" }, { root: null }),
+  ];
 }
 
 /**
@@ -60,12 +73,12 @@ function callTree(scope, id, tree, startsOpen) {
     column.key === "file" ? { ...column, heading: "Source" } : column,
   );
   const options = { id, scope, canSearch: true, startsOpen, functionOf: functionOfNode };
-  return dataTable({ ...tree, columns }, options, loopSwitch(scope));
+  return dataTable({ ...tree, columns }, options, treeSwitches(scope));
 }
 
 /** @param {Scope} scope */
 function topDownTree({ tables }) {
-  return chosenTree(tables.top_down, tables.top_down_loops);
+  return chosenTree(tables.top_down, tables.top_down_loops, tables.top_down_wall);
 }
 
 /** @param {Scope} scope */
@@ -156,14 +169,14 @@ function hotspotForms(scope) {
         callTree(
           scope,
           "bottom_up",
-          chosenTree(bottom_up, bottom_up_loops),
+          chosenTree(bottom_up, bottom_up_loops, scope.tables.bottom_up_wall),
           (node) => isHeavy(node.share) && node.depth < 2,
         ),
     },
     flame: {
       label: "Flame graph",
       lack: lackOf(top_down),
-      draw: () => flameGraph(topDownTree(scope), loopSwitch(scope)),
+      draw: () => flameGraph(topDownTree(scope), showsWallTime(scope) ? "wall" : "CPU", treeSwitches(scope)),
     },
     utilisation: { label: "Utilisation", lack: lackOf(top_down), draw: utilisationTable },
   };

@@ -1,7 +1,7 @@
 import { placeOf } from "../cells.js";
 import { profile, textAt } from "../data.js";
 import { card, html, note, prose } from "../dom.js";
-import { amount, duration, percent, plural } from "../format.js";
+import { amount, duration, FORMATS, percent, plural } from "../format.js";
 import { chosen, functionLink, link } from "../selection.js";
 import { dataTable, tableCard } from "../table.js";
 import { efficiencyCards } from "./efficiency.js";
@@ -25,7 +25,16 @@ const EVIDENCE = {
   vectorize: ["See the advice", { view: "advice" }],
   thread: ["See the advice", { view: "advice" }],
   improve_locality: ["See the advice", { view: "advice" }],
-  off_cpu: ["See the timeline", { view: "timeline" }],
+  off_cpu: ["See the wall time", { view: "hotspots", show: "top-down", time: "wall" }],
+  process_imbalance: ["See the timeline", { view: "timeline" }],
+  cpu_quota: ["See the timeline", { view: "timeline" }],
+  io: ["See the files", { view: "io" }],
+  lock_contention: ["See the locks", { view: "locks" }],
+  false_sharing: ["See the lines", { view: "locks" }],
+  page_faults: ["See the lines", { view: "memory" }],
+  allocation: ["See the lines", { view: "memory" }],
+  system_calls: ["See the lines", { view: "memory" }],
+  memory_growth: ["See the memory", { view: "memory" }],
   gpu_idle: ["See the devices' lanes", { view: "gpus" }],
   gpu_imbalance: ["See the devices", { view: "gpus" }],
   gpu_copies: ["See the copies", { view: "gpus" }],
@@ -46,6 +55,7 @@ function runFacts(run) {
       "Busy cores",
       run.busy_cores != null && !!run.cores && `${run.busy_cores.toFixed(1)} of ${run.cores}`,
     ],
+    ["Peak memory", run.peak_memory_bytes != null && FORMATS.bytes(run.peak_memory_bytes)],
     ["MPI start-up", run.startup_s != null && duration(run.startup_s)],
     [run.counts_complete ? "FLOPs" : "FLOPs, in part", run.flops != null && amount(run.flops)],
     ["In vectors", run.vector_share != null && percent(run.vector_share)],

@@ -218,5 +218,6 @@ export function timelineView(scope) {
     timelineCard(scope),
     gpuLanesCard(scope),
     tableCard("Threads", scope.tables.threads, { id: "threads" }),
+    tableCard("Their time, by cause", scope.tables.causes, { id: "causes" }),
   ];
 }

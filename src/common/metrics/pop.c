@@ -14,6 +14,7 @@ void pop_add_job(struct pop_sums *sums, const struct pop_process *processes, siz
         sums->useful += process->useful;
         sums->mpi += process->mpi;
         sums->gpu += process->gpu;
+        sums->waiting += process->waiting;
         sums->imbalance += process->imbalance;
         sums->scheduling += process->scheduling;
         sums->serial += process->serial;
@@ -57,7 +58,7 @@ static double ratio(double part, double whole)
 
 struct pop_efficiency pop_efficiency(const struct pop_sums *sums)
 {
-    double active = sums->useful + sums->mpi + sums->gpu;
+    double active = sums->useful + sums->waiting + sums->mpi + sums->gpu;
     double total = active + sums->imbalance + sums->scheduling + sums->serial;
     double mean = sums->capacity - sums->mpi - sums->idle_during_mpi;
     double busiest_process = sums->capacity - sums->least_mpi_by_process;
@@ -78,6 +79,7 @@ struct pop_efficiency pop_efficiency(const struct pop_sums *sums)
         .gpu_load_balance = ratio(sums->device_computing, sums->most_computing),
         .gpu_communication = ratio(sums->most_computing, sums->most_active),
         .gpu_orchestration = ratio(sums->most_active, sums->device_capacity),
+        .thread_waiting = ratio(sums->useful, sums->useful + sums->waiting),
     };
 }
 

@@ -16,6 +16,7 @@ struct pop_process {
     double idle_during_mpi; /* the part of `serial` that workers spent while the main thread was in
                                MPI */
     double gpu;             /* in a GPU's runtime */
+    double waiting;         /* for locks and for work; TALP takes that for useful */
 };
 
 /* Sums in thread-time, so that jobs of different sizes and lengths can be added. */
@@ -28,10 +29,11 @@ struct pop_sums {
     double device_capacity,
         device_computing;               /* devices x elapsed; the sum of their kernels' time */
     double most_computing, most_active; /* devices x the largest time of any */
+    double waiting;
 };
 
 #define POP_UNKNOWN_SUMS \
-    ((struct pop_sums){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
+    ((struct pop_sums){NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN})
 
 /* NAN where a ratio has no denominator. */
 struct pop_efficiency {
@@ -40,6 +42,7 @@ struct pop_efficiency {
     double mpi_load_balance_in, mpi_load_balance_out;
     double omp_parallel, omp_load_balance, omp_scheduling, omp_serialization;
     double device_offload, gpu_parallel, gpu_load_balance, gpu_communication, gpu_orchestration;
+    double thread_waiting;
 };
 
 /* Adds the processes of one job, which must be ordered by node. */

@@ -18,7 +18,7 @@
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 8
+#define SEGMENT_VERSION 9
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -125,6 +125,10 @@ struct segment_header {
     uint32_t most_threads; /* alive at once */
     uint64_t end_tick;
     int64_t process_cpu; /* at the ending, with threads that were never seen */
+    /* Atomic; in bytes. The kernel's figure starts at that of the program before an exec, so it is
+     * this one's only once it has grown. */
+    int64_t peak_memory, inherited_peak;
+    uint64_t pid_namespace;
     char name[64];
     struct client_notice notice;
     struct count_plan count_plan;
@@ -202,14 +206,19 @@ struct segment_tally {
     uint32_t frame;
     uint32_t site; /* the MPI or GPU call in progress */
     struct region_sets sets;
-    uint32_t state;
+    uint16_t state;
+    uint8_t cause;
+    uint8_t is_timed; /* they fell in a blocking call */
     uint32_t samples;
     uint32_t overflows; /* for the writer */
     int64_t cpu;
     int64_t uncounted;     /* of cpu, in a process that is counted: outside the cache */
     int64_t added;         /* of cpu: what the code cache is known to have taken */
     int64_t added_samples; /* those that fell in its work */
-    int64_t blocked;       /* time asleep just before these samples */
+    int64_t blocked;       /* time asleep before these samples, in no call that was timed */
+    int64_t preempted;     /* time without a core before them */
+    int64_t kernel;        /* of cpu */
+    int64_t faults, grown; /* page faults, and the bytes by which they raised the peak memory */
     /* Of cpu: while no device of the process worked. See sources/gpu/probe/core.h. */
     int64_t gpu_idle;
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
@@ -229,6 +238,37 @@ struct segment_site {
     uint32_t threads; /* the largest team */
     char name[40];
 };
+
+/* What a blocking call is about: a file, or a lock that lies in a module's data. */
+union blocked_on {
+    struct segment_text file;
+    struct {
+        uint32_t module, address;
+    } lock;
+    uint64_t bits; /* 0 for none */
+};
+
+/* One thread's totals for the calls in which it may block: by path, operation and subject. They
+ * change no state. See runtime/blocking.h. */
+struct segment_blocking {
+    uint32_t frame;
+    uint32_t site;   /* the call of MPI-IO that it is */
+    uint32_t holder; /* the frame that had the lock, in any thread's tree */
+    uint16_t state, operation;
+    struct region_sets sets;
+    union blocked_on subject;
+    uint64_t calls, ticks;
+    uint64_t bytes, small_calls, most_bytes;
+};
+
+/* A thread's running totals of them: one for each cause from CAUSE_IO on, then MPI-IO's. */
+#define BLOCKED_IN_MPI (CAUSE_COUNT - CAUSE_IO)
+#define BLOCKED_COLUMNS (BLOCKED_IN_MPI + 1)
+static inline unsigned blocked_column(const struct segment_blocking *blocking)
+{
+    return state_is_useful(blocking->state) ? operation_cause(blocking->operation) - CAUSE_IO
+                                            : BLOCKED_IN_MPI;
+}
 
 /* Running totals of a thread. The entry of the current state lacks the interval that is open; a
  * reader derives it from the others, which all add up to the age of the process. */
@@ -297,6 +337,8 @@ struct time_axis {
  */
 enum word_row { ROW_NOW, ROW_SAMPLED, ROW_CREDITED, THREAD_ROWS };
 
+enum cpu_column { CPU_ALL, CPU_KERNEL, CPU_COLUMNS };
+
 /* A thread, or several that lived one after another. */
 struct segment_thread {
     struct block block;
@@ -321,12 +363,14 @@ struct segment_thread {
 
     alignas(64) int64_t cpu; /* nanoseconds; at exit also written by the exiting thread */
     int64_t sampled_up_to;   /* the value of cpu at the sample in last_tally */
-    int64_t preempted;
+    int64_t preempted, kernel;
     uint32_t last_tally;
     uint32_t lives;
     int32_t tid;
     uint32_t is_worker;
-    uint32_t last_cpu; /* only with events */
+    uint32_t is_helper;  /* MPI or a GPU's runtime started it */
+    uint64_t born, died; /* ticks: its first life's start, and its last one's end or 0 */
+    uint32_t last_cpu;   /* only with events */
     struct code start_routine;
     uint64_t cpus[CPU_MASK_WORDS];
 
@@ -336,8 +380,14 @@ struct segment_thread {
     /* Written by whoever opens or closes a region for the process: the totals at that moment. */
     struct thread_totals credited;
 
-    struct time_axis cpu_axis, state_axis; /* in nanoseconds and in ticks */
-    uint64_t cpu_rows[TIME_BUCKETS];
+    /* The blocking call in progress, or 0; its start; and the totals without it. */
+    uint32_t blocking, blocking_column;
+    uint64_t blocking_since;
+    uint64_t blocked[BLOCKED_COLUMNS];
+
+    struct time_axis cpu_axis, state_axis, blocked_axis; /* in nanoseconds, and two in ticks */
+    uint64_t cpu_rows[TIME_BUCKETS][CPU_COLUMNS];
+    uint64_t blocked_rows[TIME_BUCKETS][BLOCKED_COLUMNS];
     uint64_t state_rows[TIME_BUCKETS][STATE_COUNT];
 };
 

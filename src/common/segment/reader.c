@@ -22,8 +22,8 @@ static void index_block(struct segment_reader *reader, const struct block *block
     for (uint32_t left = whole ? !!block->count : block->count; left && offset + kind->size <= end;
          left--, offset += kind->size)
         if (!kind->check || kind->check(reader->image + offset, (uint32_t)offset))
-            *LIST_ADD(reader->records[block->kind]) =
-                (struct segment_record){(uint32_t)offset, whole ? 0 : block->thread};
+            *LIST_ADD(reader->records[block->kind]) = (struct segment_record){
+                (uint32_t)offset, whole && !kind->has_owner ? 0 : block->thread};
 }
 
 static bool check_header(struct segment_header *header)

@@ -19,8 +19,10 @@ static bool check_thread(void *record, uint32_t offset)
     (void)offset;
     const struct segment_thread *thread = record;
     return thread->state < STATE_COUNT && is_axis(&thread->cpu_axis) &&
-           is_axis(&thread->state_axis) && is_duration(thread->cpu) &&
-           is_duration(thread->preempted) && is_duration(thread->sampled_up_to);
+           is_axis(&thread->state_axis) && is_axis(&thread->blocked_axis) &&
+           thread->blocking_column < BLOCKED_COLUMNS && is_duration(thread->kernel) &&
+           is_duration(thread->cpu) && is_duration(thread->preempted) &&
+           is_duration(thread->sampled_up_to);
 }
 
 static bool check_frame(void *record, uint32_t offset)
@@ -35,7 +37,18 @@ static bool check_tally(void *record, uint32_t offset)
     return are_durations(tally->by_utilisation, UTILISATION_COUNT) && tally->state < STATE_COUNT &&
            is_duration(tally->cpu) && is_duration(tally->uncounted) && is_duration(tally->added) &&
            is_duration(tally->added_samples) && is_duration(tally->blocked) &&
-           is_duration(tally->gpu_idle);
+           is_duration(tally->gpu_idle) && tally->cause < CAUSE_COUNT &&
+           is_duration(tally->preempted) && is_duration(tally->kernel) &&
+           is_duration(tally->faults) && is_duration(tally->grown);
+}
+
+static bool check_blocking(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_blocking *blocking = record;
+    return blocking->state < STATE_ABSENT && blocking->operation < OPERATION_COUNT &&
+           (blocking->calls | blocking->bytes | blocking->small_calls | blocking->most_bytes) <=
+               INT64_MAX;
 }
 
 static bool check_site(void *record, uint32_t offset)
@@ -63,6 +76,7 @@ DEFINE_RECORD(MODULE, struct segment_module, .is_whole_block = true, .check = ch
 DEFINE_RECORD(THREAD, struct segment_thread, .is_whole_block = true, .check = check_thread);
 DEFINE_RECORD(FRAMES, struct segment_frame, .has_owner = true, .check = check_frame);
 DEFINE_RECORD(TALLIES, struct segment_tally, .has_owner = true, .check = check_tally);
+DEFINE_RECORD(BLOCKINGS, struct segment_blocking, .has_owner = true, .check = check_blocking);
 DEFINE_RECORD(SITES, struct segment_site, .has_owner = true, .check = check_site);
 DEFINE_RECORD(TEXT, char[SEGMENT_MAX_SIZE]); /* bytes only: no record fits */
 DEFINE_RECORD(REGIONS, struct segment_region);

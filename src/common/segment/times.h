@@ -173,5 +173,6 @@ static inline struct pop_process pop_process_of(const struct process_times *time
                                 unit * (double)times->scheduling,
                                 unit * (double)times->serial,
                                 unit * (double)times->idle_during_mpi,
-                                unit * (double)times->gpu};
+                                unit * (double)times->gpu,
+                                .waiting = 0};
 }

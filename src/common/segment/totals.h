@@ -50,3 +50,11 @@ static inline struct thread_totals thread_totals_at(const struct segment_thread 
     totals.ticks[state] += ticks_between(since, now);
     return totals;
 }
+
+/* One column of the thread's time in blocking calls, with one that is open closed at tick `now`. */
+static inline uint64_t blocked_ticks_at(const struct segment_thread *thread, unsigned column,
+                                        uint64_t now)
+{
+    bool is_open = LOAD(thread->blocking) && thread->blocking_column == column;
+    return thread->blocked[column] + (is_open ? ticks_between(thread->blocking_since, now) : 0);
+}

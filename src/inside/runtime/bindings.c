@@ -9,6 +9,8 @@
  * with it is relocated and before its constructors run. That is the only such moment: a wrapper of
  * dlopen would change where it searches. The loader's lock is held, and the runtime may not have
  * started. */
+#include "runtime/bindings.h"
+
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -74,19 +76,42 @@ static bool protect(uintptr_t start, size_t size, int protection)
     return !mprotect((void *)page, start + size - page, protection);
 }
 
-static void write_slot(const struct loaded *object, uintptr_t *slot, uintptr_t value)
+static bool write_word(const struct object *object, uintptr_t *slot, uintptr_t value)
 {
     uintptr_t at = (uintptr_t)slot, page = getauxval(AT_PAGESZ);
-    const ElfW(Phdr) *part = header_at(object->info, PT_LOAD, at);
+    const ElfW(Phdr) *part = object_part(object, at);
     /* The loader seals only whole pages. */
-    bool is_sealed = header_at(object->info, PT_GNU_RELRO, at) &&
-                     header_at(object->info, PT_GNU_RELRO, at | (page - 1));
+    bool is_sealed = object_header(object, PT_GNU_RELRO, at) &&
+                     object_header(object, PT_GNU_RELRO, at | (page - 1));
     if (!part || !(part->p_flags & PF_W) ||
         (is_sealed && !protect(at, sizeof *slot, PROT_READ | PROT_WRITE)))
-        return;
+        return false;
     STORE(*slot, value);
     if (is_sealed)
         protect(at, sizeof *slot, PROT_READ);
+    return true;
+}
+
+static void write_slot(const struct loaded *object, uintptr_t *slot, uintptr_t value)
+{
+    const struct dl_phdr_info *info = object->info;
+    struct link_map map = {.l_addr = info->dlpi_addr};
+    write_word(&(struct object){&map, info->dlpi_phdr, info->dlpi_phnum}, slot, value);
+}
+
+bool bindings_write(uintptr_t *slot, uintptr_t value)
+{
+    struct object object;
+    return object_find((uintptr_t)slot, &object) && write_word(&object, slot, value);
+}
+
+void bindings_hide(const char *name)
+{
+    ElfW(Sym) *symbol = dynamic_find(&ours.dynamic, name);
+    if (!symbol || !protect((uintptr_t)symbol, sizeof *symbol, ours.protection | PROT_WRITE))
+        return;
+    STORE(symbol->st_info, ELF64_ST_INFO(STB_LOCAL, STT_FUNC));
+    protect((uintptr_t)symbol, sizeof *symbol, ours.protection);
 }
 
 static bool is_mpi(const char *name)
@@ -172,9 +197,11 @@ static bool is_for_next(const struct loaded *object, const struct reference *ref
            header_at(object->info, PT_LOAD, *reference->slot);
 }
 
+/* The versions of a condition variable's functions differ, so the name alone does not tell. */
 static const ElfW(Sym) * wrapper_for(const char *name)
 {
-    const ElfW(Sym) *symbol = strncmp(name, "_Z", 2) ? dynamic_find(&ours.dynamic, name) : NULL;
+    bool may_be_ours = strncmp(name, "_Z", 2) != 0 && strncmp(name, "pthread_cond_", 13) != 0;
+    const ElfW(Sym) *symbol = may_be_ours ? dynamic_find(&ours.dynamic, name) : NULL;
     return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
                    ELF64_ST_BIND(symbol->st_info) != STB_LOCAL
                ? symbol

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "base/hash.h"
+#include "runtime/objects.h"
 #include "runtime/team.h"
 #include "runtime/trail.h"
 #include "segment/totals.h"
@@ -18,7 +19,9 @@ struct walk {
     bool past_leaf; /* the innermost frames have been dealt with */
     struct code_info last_runtime_frame;
     bool in_runtime;
-    struct trail *trail; /* only for a call of a GPU's runtime, whose frames are the innermost */
+    struct trail *trail;             /* only for a call that is being made */
+    bool is_in_program;              /* that walk has come to the program's first frame */
+    const struct blocking *blocking; /* only for a sample, until the walk has come to that call */
 };
 
 static bool repeats(const struct path_frame *newest, unsigned cycle)
@@ -65,11 +68,14 @@ static bool is_clock(const struct code *code)
 }
 
 /* The sample fell in the OpenMP runtime, or in libc on its behalf. Unless the program only asked
- * for the time, it is waiting for a lock or handing out work. */
+ * for the time, it is in a lock or handing out work. */
 static void leave_runtime_leaf(struct walk *walk)
 {
     struct call_path *path = walk->path;
-    if (state_is_useful(path->state) && is_clock(&walk->last_runtime_frame.code)) {
+    if (path->is_timed) {
+        path->depth = 0;
+        push(path, &walk->last_runtime_frame);
+    } else if (state_is_useful(path->state) && is_clock(&walk->last_runtime_frame.code)) {
         push(path, &walk->last_runtime_frame);
     } else {
         path->depth = 0;
@@ -79,12 +85,32 @@ static void leave_runtime_leaf(struct walk *walk)
     walk->in_runtime = false;
 }
 
+/* A function that ends by jumping to libc has left the stack, but the call of it shows. */
+static void recover_tail_caller(struct call_path *path, const struct code_info *caller,
+                                uintptr_t pc)
+{
+    uintptr_t target =
+        caller->rule.is_known && caller->code.into_function >= 4 ? direct_call_target(pc + 1) : 0;
+    struct object object;
+    const ElfW(Phdr) *part = object_find(pc, &object) ? object_part(&object, target) : NULL;
+    if (!part || !(part->p_flags & PF_X))
+        return;
+    struct code_info callee = unwind_look_up(target);
+    if (callee.rule.is_known && !callee.code.into_function && !is_linkage_stub(target))
+        push(path, &callee);
+}
+
 static bool visit(struct walk *walk, const struct code_info *info, uintptr_t pc)
 {
     struct call_path *path = walk->path;
     bool useful = state_is_useful(path->state);
     if (walk->trail && !path->depth && info->role != MODULE_PROGRAM)
         return true;
+    if (walk->trail && !walk->is_in_program && info->role == MODULE_PROGRAM) {
+        walk->is_in_program = true;
+        if (path->depth)
+            recover_tail_caller(path, info, pc);
+    }
     if (info->role == MODULE_OPENMP || info->role == MODULE_EAVES) {
         if (walk->past_leaf)
             return true;
@@ -119,11 +145,24 @@ static void drop_start_up(struct call_path *path)
         path->depth--;
 }
 
+/* A handler that has interrupted the call is the program's own work. */
+static void look_for_blocking_call(struct walk *walk, const struct cursor *cursor,
+                                   const struct code_info *info)
+{
+    const struct caller *from = &walk->blocking->from;
+    walk->path->is_timed =
+        cursor->sp == from->sp && cursor->pc + 1 == plain_return_address(from->return_address);
+    if (walk->path->is_timed || info->rule.is_signal_frame)
+        walk->blocking = NULL;
+}
+
 static bool walk_to_root(struct walk *walk, struct cursor cursor)
 {
     enum step step = STEP_CALLER;
     for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
         struct code_info info = unwind_look_up(cursor.pc);
+        if (walk->blocking)
+            look_for_blocking_call(walk, &cursor, &info);
         step = visit(walk, &info, cursor.pc) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
         if (walk->trail && step == STEP_CALLER)
             trail_add_step(walk->trail, &info.rule, cursor.sp);
@@ -158,26 +197,37 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
 {
     path->depth = 0;
     path->state = thread_state_now(thread->record);
-    struct walk walk = {.path = path, .past_leaf = state_is_mpi(path->state)};
+    bool is_blocking = LOAD(thread->record->blocking);
+    path->is_timed = is_blocking && state_is_mpi(path->state);
+    struct walk walk = {.path = path,
+                        .past_leaf = state_is_mpi(path->state),
+                        .blocking = is_blocking && !path->is_timed ? &thread->blocking : NULL};
     bool whole = true;
     if (state_is_mpi(path->state))
         whole = walk_to_root(&walk, cursor_at_caller(thread->mpi_caller, thread->stack));
     else if (path->state != STATE_IDLE && !state_is_gpu(path->state))
         whole = walk_to_root(&walk, cursor_at_signal(context, thread->stack));
+    path->is_timed |= walk.blocking && !whole;
+    walk.blocking = NULL;
     if (whole && thread->works_for && !state_is_gpu(path->state))
         whole = walk_leaders(&walk, thread);
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 
-void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
-                           struct trail *trail)
+void call_path_of_call(struct call_path *path, const struct thread *thread, struct caller from,
+                       uintptr_t callee, struct trail *trail)
 {
     path->depth = 0;
-    path->state = STATE_GPU;
+    path->state = callee ? STATE_USEFUL : STATE_GPU;
     struct walk walk = {.path = path, .past_leaf = true, .trail = trail};
-    trail_begin(trail, from, thread->works_for ? (struct address_range){0, 0} : thread->stack);
-    bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack)) &&
-                 (!thread->works_for || walk_leaders(&walk, thread));
+    if (callee) {
+        struct code_info info = unwind_look_up(callee);
+        push(path, &info);
+    }
+    trail_begin(trail, from, thread->stack);
+    bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack));
+    walk.trail = NULL;
+    whole = whole && (!thread->works_for || walk_leaders(&walk, thread));
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 

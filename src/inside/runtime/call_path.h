@@ -10,13 +10,15 @@
 
 struct trail;
 
-/* From the thread's own signal handler. In a GPU's runtime it is empty, for the call has one. */
+/* From the thread's own signal handler. In a GPU's runtime it is empty, for the call has one. It
+ * sets all but the cause. */
 void call_path_capture(struct call_path *path, const struct thread *thread,
                        const ucontext_t *context);
 
-/* From the thread itself. It starts at the program's first frame outside GPU libraries. */
-void call_path_of_gpu_call(struct call_path *path, const struct thread *thread, struct caller from,
-                           struct trail *trail);
+/* Of a call that the thread itself is making. With a `callee`, it starts at that function; without,
+ * at the program's first frame outside libc and GPU libraries. */
+void call_path_of_call(struct call_path *path, const struct thread *thread, struct caller from,
+                       uintptr_t callee, struct trail *trail);
 
 /* Tells where an OpenMP runtime's omp_get_wtime is, whose time is useful. From any thread. */
 void call_path_note_clock(uintptr_t function);

@@ -11,6 +11,7 @@ static struct segment_frame *add_frame(struct call_tree *tree, uint32_t owner, s
     if (frame) {
         *frame = (struct segment_frame){.code = code, .parent = parent};
         block_commit(tree->frames);
+        tree->size++;
     }
     return frame;
 }
@@ -27,7 +28,8 @@ static struct segment_frame *child_of(struct call_tree *tree, uint32_t owner,
         link = search_next(&child->links, &hash);
     }
     struct segment_frame *child =
-        add_frame(tree, owner, *code, segment_offset(&process.segment, parent));
+        tree->is_closed ? NULL
+                        : add_frame(tree, owner, *code, segment_offset(&process.segment, parent));
     if (child)
         *link = segment_offset(&process.segment, child);
     return child;
@@ -38,7 +40,8 @@ static struct segment_tally *tally_of(struct call_tree *tree, uint32_t owner,
 {
     for (uint32_t offset = frame->tallies; offset;) {
         struct segment_tally *tally = segment_at(&process.segment, offset);
-        if (tally->state == key.state && tally->site == key.site &&
+        if (tally->state == key.state && tally->cause == key.cause &&
+            tally->is_timed == key.is_timed && tally->site == key.site &&
             tally->sets.process == key.sets.process && tally->sets.thread == key.sets.thread)
             return tally;
         offset = tally->next;
@@ -73,6 +76,8 @@ struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segme
     struct segment_frame *frame = call_tree_frame(tree, owner, path);
     struct segment_tally key = {
         .state = path->state,
+        .cause = path->cause,
+        .is_timed = path->is_timed,
         .site = state_is_mpi(path->state) || state_is_gpu(path->state) ? owner->site : 0,
         .sets = {LOAD(process.region_set), owner->region_set}};
     return frame ? tally_of(tree, segment_offset(&process.segment, owner), frame, key) : NULL;

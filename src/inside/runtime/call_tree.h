@@ -11,6 +11,8 @@ struct call_path {
     unsigned depth;
     enum root_kind root;
     enum thread_state state; /* useful time inside the OpenMP runtime reads as scheduling */
+    enum cause cause;
+    bool is_timed; /* in a blocking call */
     struct path_frame {
         struct code code;
         uint64_t function;
@@ -20,11 +22,13 @@ struct call_path {
 
 struct call_tree {
     enum share share;               /* set by its owner */
+    bool is_closed;                 /* likewise; it then gets no frames but roots */
+    uint32_t size;                  /* in frames */
     struct block *frames, *tallies; /* being filled */
     struct segment_frame *roots[ROOT_KIND_COUNT];
 };
 
-/* The frame or the tally for a path, added if need be; NULL if its share is full. */
+/* The frame or the tally for a path, added if need be; NULL if there is no room. */
 struct segment_frame *call_tree_frame(struct call_tree *tree, const struct segment_thread *owner,
                                       const struct call_path *path);
 struct segment_tally *call_tree_tally(struct call_tree *tree, const struct segment_thread *owner,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/wait.h>
 
-#include "runtime/process.h"
+#include "runtime/blocking.h"
 
 DECLARE_NEXT(wait4)
 DECLARE_NEXT(waitid)
@@ -20,6 +20,7 @@ static int noted(pid_t child, int status)
 
 EXPORT pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usage)
 {
+    BLOCKING_CALL(next_wait4(), OPERATION_SLEEP);
     int own = 0, *place = status ? status : &own;
     pid_t child = next_wait4()(wanted, place, options, usage);
     if (child > 0)
@@ -44,6 +45,7 @@ EXPORT pid_t wait(int *status)
 
 EXPORT int waitid(idtype_t kind, id_t wanted, siginfo_t *info, int options)
 {
+    BLOCKING_CALL(next_waitid(), OPERATION_SLEEP);
     int failure = next_waitid()(kind, wanted, info, options);
     if (failure || !info || !info->si_pid)
         return failure;
@@ -56,11 +58,13 @@ EXPORT int waitid(idtype_t kind, id_t wanted, siginfo_t *info, int options)
 
 EXPORT int system(const char *command)
 {
+    BLOCKING_CALL(next_system(), OPERATION_SLEEP);
     int status = next_system()(command);
     return command ? noted(-process.pid, status) : status;
 }
 
 EXPORT int pclose(FILE *stream)
 {
+    BLOCKING_CALL(next_pclose(), OPERATION_SLEEP);
     return noted(-process.pid, next_pclose()(stream));
 }

@@ -32,7 +32,8 @@ struct dynamic dynamic_of(uintptr_t bias, const ElfW(Dyn) * entries)
                               .symbols = address_of(bias, entries, DT_SYMTAB),
                               .names = address_of(bias, entries, DT_STRTAB),
                               .gnu_hash = address_of(bias, entries, DT_GNU_HASH),
-                              .old_hash = address_of(bias, entries, DT_HASH)};
+                              .old_hash = address_of(bias, entries, DT_HASH),
+                              .versions = address_of(bias, entries, DT_VERSYM)};
     if (calls && dynamic.symbols) {
         dynamic.relocations[0].first = calls;
         dynamic.relocations[0].end = calls + value_of(entries, DT_PLTRELSZ) / sizeof *calls;
@@ -47,7 +48,10 @@ struct dynamic dynamic_of(uintptr_t bias, const ElfW(Dyn) * entries)
 static bool defines(const struct dynamic *dynamic, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &dynamic->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && !strcmp(dynamic->names + symbol->st_name, name);
+    bool is_old = dynamic->versions && dynamic->versions[index] & 0x8000;
+    return symbol->st_shndx != SHN_UNDEF &&
+           dynamic->wanted != (is_old ? PRESENT_VERSION : OLD_VERSION) &&
+           !strcmp(dynamic->names + symbol->st_name, name);
 }
 
 struct gnu_table {

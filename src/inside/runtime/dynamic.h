@@ -11,6 +11,8 @@ struct dynamic {
     ElfW(Sym) * symbols; /* NULL if the object has none */
     const char *names;
     const uint32_t *gnu_hash, *old_hash;
+    const ElfW(Half) * versions;
+    enum { ANY_VERSION, PRESENT_VERSION, OLD_VERSION } wanted; /* by dynamic_find */
     struct {
         const ElfW(Rela) * first, *end;
     } relocations[2];

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/contention.h"
 #include "runtime/counting.h"
 #include "runtime/counting_setup.h"
 #include "runtime/limits.h"
@@ -35,6 +36,7 @@ static void fill_header(struct segment_header *header, bool forked)
     header->parent_pid = getppid();
     header->forked = forked;
     header->peak_threads = 1;
+    usage_start_process(header);
     strncpy(header->name, program_invocation_short_name, sizeof header->name - 1);
     process.start_tick = header->start.tick;
     STORE(header->magic, SEGMENT_MAGIC);
@@ -119,6 +121,7 @@ static void restart_in_child(void)
     process.life++;
     regions_forget();
     visits_forget();
+    locks_forget();
     PROBES_RUN(after_fork);
     threads_forget();
     modules_forget();
@@ -239,6 +242,7 @@ void process_end(enum ending ending, int exit_code)
     counting_request(COUNTING_PUBLISH);
     threads_record_cpu();
     PROBES_RUN(end, ending);
+    usage_end_process(header);
     header->process_cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
     header->exit_code = exit_code & 0xff;
     header->end_tick = process_ticks();

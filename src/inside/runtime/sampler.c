@@ -4,11 +4,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/blocking.h"
 #include "runtime/call_path.h"
 #include "segment/totals.h"
 
 #define SAMPLES_BETWEEN_AFFINITY_CHECKS 64
-#define TYPICAL_TIME_SLICE (4 * MILLISECOND)
 #define LEAST_PENDING_SIGNALS 256
 
 static const char our_timer;
@@ -63,11 +63,9 @@ void sampler_start(struct thread *thread, bool count_earlier_cpu)
     struct segment_thread *record = thread->record;
     sampler->cpu_offset =
         record->cpu - (count_earlier_cpu ? 0 : process.segment.header->loading_cpu);
-    sampler->sampled_cpu = record->cpu;
-    sampler->sampled_at = clock_now();
+    usage_start(&sampler->usage, record, thread->blocking.begun, count_earlier_cpu);
     sampler->samples = 0;
     sampler->tree.share = SHARE_cpu;
-    sampler->voluntary_switches = sampler->forced_switches = 0;
     STORE(record->last_tally, 0);
     utilisation_read_affinity(record);
     sampler->signal = signal_for_samples();
@@ -96,47 +94,56 @@ void sampler_record_cpu(struct thread *thread, int64_t clock)
         STORE(thread->record->cpu, cpu);
 }
 
-/* Time off the CPU between two samples was spent asleep, or waiting for a core. The kinds of
- * context switch tell which; with neither, a hypervisor took it. */
-struct absence {
-    int64_t blocked, preempted;
-};
-
-static struct absence explain_absence(struct sampler *sampler, int64_t length)
+/* The CPU time since the last sample is placed just before `now`, stretched over the time in which
+ * the thread could run. */
+static void add_to_thread(struct segment_thread *record, const struct usage *usage,
+                          const struct sample_account *account)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_THREAD, &usage);
-    bool slept = usage.ru_nvcsw != sampler->voluntary_switches;
-    long forced = usage.ru_nivcsw - sampler->forced_switches;
-    sampler->voluntary_switches = usage.ru_nvcsw;
-    sampler->forced_switches = usage.ru_nivcsw;
-    int64_t preempted = slept ? MIN(length, forced * TYPICAL_TIME_SLICE) : length;
-    return (struct absence){length - preempted, preempted};
-}
-
-/* The CPU time since the last sample is placed just before `now`, stretched over `span`. */
-static void extend_cpu_timeline(struct segment_thread *record, int64_t total, int64_t cpu,
-                                int64_t span, int64_t now)
-{
-    int64_t age = now - process.segment.header->start.monotonic, boundary;
+    int64_t age = usage->at - process.segment.header->start.monotonic, boundary;
+    int64_t span = account->cpu + account->preempted;
+    record->preempted += account->preempted;
+    record->kernel += account->kernel;
     while ((boundary = (int64_t)time_axis_next_boundary(&record->cpu_axis)) <= age) {
-        uint64_t *row = time_axis_add_row(&record->cpu_axis, record->cpu_rows, 1);
+        uint64_t *row = time_axis_add_row(&record->cpu_axis, record->cpu_rows[0], CPU_COLUMNS);
         double after = age - boundary < span ? (double)(age - boundary) / (double)span : 1;
-        if (row)
-            *row = (uint64_t)(total - (int64_t)(after * (double)cpu));
+        if (!row)
+            continue;
+        row[CPU_ALL] = (uint64_t)(usage->cpu - (int64_t)(after * (double)account->cpu));
+        row[CPU_KERNEL] = (uint64_t)(record->kernel - (int64_t)(after * (double)account->kernel));
     }
 }
 
-static void add_to_tally(struct segment_tally *tally, int64_t cpu, struct absence absence,
+static void add_to_tally(struct segment_tally *tally, const struct sample_account *account,
                          struct counted_sample counted)
 {
+    int64_t cpu = account->cpu;
     tally->samples++;
     tally->cpu += cpu;
     if (process.code_cache && !counted.is_counted)
         tally->uncounted += cpu;
     tally->added += MIN(counted.added, cpu);
     tally->added_samples += counted.added > cpu - cpu / 8;
-    tally->blocked += absence.blocked;
+    tally->blocked += account->blocked;
+    tally->preempted += account->preempted;
+    tally->kernel += account->kernel;
+    tally->faults += account->faults;
+    tally->grown += account->grown;
+}
+
+/* What the code cache asks of the kernel is not the program's. */
+static enum cause cause_of(const struct thread *thread, const ucontext_t *context,
+                           const struct sample_account *account, struct counted_sample counted)
+{
+    const struct call_path *path = &thread->sampler.path;
+    const struct segment_blocking *call = segment_at(&process.segment, thread->record->blocking);
+    if (path->is_timed)
+        return operation_cause(call->operation);
+    if (!state_is_useful(path->state) || counted.added >= account->cpu)
+        return CAUSE_COMPUTING;
+    return account->was_paging            ? CAUSE_IO
+           : account->kernel              ? CAUSE_KERNEL
+           : context_is_spinning(context) ? CAUSE_IDLE
+                                          : CAUSE_COMPUTING;
 }
 
 static void take_timed_sample(struct thread *thread, const ucontext_t *context,
@@ -144,31 +151,31 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context,
 {
     struct sampler *sampler = &thread->sampler;
     struct segment_thread *record = thread->record;
-    int64_t now = clock_now(), clock = clock_read(CLOCK_THREAD_CPUTIME_ID);
-    int64_t total = clock + sampler->cpu_offset, cpu = MAX(total - sampler->sampled_cpu, 0);
-    struct absence absence = explain_absence(sampler, MAX(now - sampler->sampled_at - cpu, 0));
-    int64_t runnable = cpu + absence.preempted;
-    sampler->sampled_cpu = total;
-    sampler->sampled_at = now;
+    struct usage *usage = &sampler->usage;
+    int64_t clock = clock_read(CLOCK_THREAD_CPUTIME_ID);
+    struct sample_account account =
+        usage_settle(usage, record, clock + sampler->cpu_offset, thread->blocking.begun, context);
     sampler_record_cpu(thread, clock);
-    record->preempted += absence.preempted;
-    extend_cpu_timeline(record, total, cpu, runnable, now);
+    add_to_thread(record, usage, &account);
     /* Programs often pin their threads soon after they start. */
     if (sampler->samples % SAMPLES_BETWEEN_AFFINITY_CHECKS == 0 || sampler->samples == 8)
         utilisation_note_affinity(&sampler->utilisation, record);
     sampler->samples++;
 
     call_path_capture(&sampler->path, thread, context);
-    if (state_is_useful(sampler->path.state))
-        utilisation_mark_busy(record->tid, now - runnable, now);
+    sampler->path.cause = cause_of(thread, context, &account, counted);
+    if (record->blocking && !sampler->path.is_timed)
+        blocking_abandon(thread);
+    if (state_is_useful(sampler->path.state) && cause_is_useful(sampler->path.cause))
+        utilisation_mark_busy(record->tid, usage->at - account.cpu - account.preempted, usage->at);
     struct segment_tally *tally = call_tree_tally(&sampler->tree, record, &sampler->path);
     STORE(record->last_tally, tally ? segment_offset(&process.segment, tally) : 0);
     if (tally) {
-        add_to_tally(tally, cpu, absence, counted);
-        record->sampled_up_to = total;
-        utilisation_add(&sampler->utilisation, tally, cpu, now);
+        add_to_tally(tally, &account, counted);
+        record->sampled_up_to = usage->cpu;
+        utilisation_add(&sampler->utilisation, tally, account.cpu, usage->at);
     }
-    PROBES_RUN(sample, thread, context, tally, cpu);
+    PROBES_RUN(sample, thread, context, tally, account.cpu);
 }
 
 void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,
@@ -191,11 +198,12 @@ void sampler_stop(struct thread *thread)
         syscall(SYS_timer_delete, sampler->timer);
     sampler->has_timer = false;
     sampler_record_cpu(thread, clock_read(CLOCK_THREAD_CPUTIME_ID));
-    int64_t tail = record->cpu - sampler->sampled_cpu;
-    extend_cpu_timeline(record, record->cpu, tail, tail, clock_now());
+    struct sample_account tail =
+        usage_settle(&sampler->usage, record, record->cpu, thread->blocking.begun, NULL);
+    add_to_thread(record, &sampler->usage, &tail);
     /* The reader does this for a thread that is still alive. */
     if (record->last_tally)
-        ((struct segment_tally *)segment_at(&process.segment, record->last_tally))->cpu += tail;
+        ((struct segment_tally *)segment_at(&process.segment, record->last_tally))->cpu += tail.cpu;
     STORE(record->last_tally, 0);
     utilisation_flush(&sampler->utilisation);
 }

@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/blocking.h"
 #include "runtime/counting.h"
 #include "runtime/sampler.h"
 #include "runtime/signal_stack.h"
@@ -286,6 +287,7 @@ EXPORT int sigprocmask(int how, const sigset_t *mask, sigset_t *previous)
 /* A sample can only be pending on entry, so starting again does not stretch the timeout. */
 EXPORT int sigtimedwait(const sigset_t *wanted, siginfo_t *info, const struct timespec *timeout)
 {
+    BLOCKING_CALL(next_sigtimedwait(), OPERATION_SLEEP);
     siginfo_t own;
     siginfo_t *received = info ? info : &own;
     int number;

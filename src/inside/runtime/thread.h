@@ -7,11 +7,13 @@
 #include <sys/types.h>
 
 #include "runtime/call_tree.h"
+#include "runtime/known_paths.h"
 #include "runtime/probe.h"
 #include "runtime/process.h"
 #include "runtime/sites.h"
 #include "runtime/storage.h"
 #include "runtime/unwind.h"
+#include "runtime/usage.h"
 #include "runtime/utilisation.h"
 
 struct sampler {
@@ -19,11 +21,21 @@ struct sampler {
     bool has_timer;
     unsigned samples;
     int64_t cpu_offset; /* the record's CPU time, less this thread's clock */
-    int64_t sampled_cpu, sampled_at;
-    long voluntary_switches, forced_switches;
+    struct usage usage;
     struct call_tree tree;
     struct utilisation_queue utilisation;
     struct call_path path; /* here, because the program may have chosen a small signal stack */
+};
+
+/* For runtime/blocking.c. */
+struct blocking {
+    struct caller from; /* of the call in progress */
+    bool is_busy;       /* with its own records, which a signal handler must then leave alone */
+    uint64_t next_row, begun;
+    uint32_t named_locks, paid_frames;
+    struct segment_blocking *recent;
+    struct known_paths paths;
+    struct storage storage;
 };
 
 struct thread {
@@ -47,6 +59,7 @@ struct thread {
     struct address_range stack;
     struct storage storage;
     struct sites sites;
+    struct blocking blocking;
     struct sampler sampler;
 
     struct thread *next, *next_free; /* read by other threads */

@@ -7,6 +7,7 @@
 #include <threads.h>
 
 #include "base/pages.h"
+#include "runtime/blocking.h"
 #include "runtime/call_path.h"
 #include "runtime/counting.h"
 #include "runtime/pinning.h"
@@ -82,6 +83,7 @@ static struct thread *new_thread(bool made_by_openmp)
     thread->made_by_openmp = made_by_openmp;
     thread->storage.owner = segment_offset(&process.segment, thread->record);
     state_start(thread);
+    blocking_start(thread);
     block_commit(&thread->record->block);
     do
         thread->next = LOAD(newest_thread);
@@ -113,6 +115,8 @@ static void begin_life(struct thread *thread, bool count_earlier_cpu)
     thread->leads = NULL;
     team_leave(thread);
     state_switch(thread, thread->made_by_openmp ? STATE_IDLE : STATE_USEFUL);
+    thread->record->born = thread->record->born ? thread->record->born : thread->since;
+    thread->record->died = 0;
     this_thread = thread;
     pthread_setspecific(exit_key, thread);
     if (process.run.sample_period)
@@ -130,6 +134,7 @@ static void end_life(void *argument)
     if (thread != this_thread)
         return;
     PROBES_RUN(end_thread, thread);
+    blocking_end(thread); /* it may have been cancelled there */
     this_thread = NULL;
     adoption_refused = true; /* Other destructors may yet call our wrappers. */
     STORE(thread->cpu_clock, 0);
@@ -140,6 +145,7 @@ static void end_life(void *argument)
     team_leave_if_ended(thread);
     visits_end_thread(thread);
     state_switch(thread, STATE_ABSENT);
+    thread->record->died = thread->since;
     FETCH_ADD(pool.alive, -1);
     release_thread(thread);
 }
@@ -219,6 +225,9 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
     if (thread) {
         thread->record->start_routine = start.code;
         thread->is_mpi_setup = this_thread && this_thread->is_mpi_setup && !thread->made_by_openmp;
+        thread->record->is_helper = this_thread && (this_thread->record->is_helper ||
+                                                    state_is_mpi(this_thread->record->state) ||
+                                                    state_is_gpu(this_thread->record->state));
         thread->cpu = thread->is_mpi_setup ? NO_CPU : pinning_next_cpu();
         thread->start_routine = routine;
         thread->start_argument = argument;
@@ -231,6 +240,7 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
 EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                           void *(*routine)(void *), void *argument)
 {
+    STORE(process.has_threads, true);
     struct thread *thread = prepare_thread(attributes, routine, argument);
     KEEP_COUNTING;
     if (!thread)

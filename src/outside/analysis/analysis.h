@@ -13,6 +13,7 @@ struct query {
     const char *region;      /* NULL: the whole run, with start-up and shutdown */
     int64_t rank, last_rank; /* NONE: all processes */
     bool shows_loops;        /* in the call trees */
+    bool shows_wall_time;    /* likewise, in place of CPU time */
     size_t most_nodes;       /* of a call tree; 0 for all */
     const struct view *view; /* and its options, if it has any: see its header */
     const void *options;

@@ -4,6 +4,11 @@
 
 #include "base/text.h"
 
+#define LARGE_SUM 0.2 /* of losses that are each too small for a finding */
+
+const struct finding_kind serial_kind = {"serial", "serial code"};
+const struct finding_kind thread_imbalance_kind = {"thread_imbalance", "thread imbalance"};
+
 void add_finding(struct conclusions *conclusions, struct finding finding)
 {
     *LIST_ADD(conclusions->findings) = finding;
@@ -28,6 +33,12 @@ double notable_gain(const struct analysis *analysis, double share)
     return share >= NOTABLE_SHARE && gain >= NOTABLE_SECONDS ? gain : 0;
 }
 
+double unexplained_gain(const struct analysis *analysis, const struct conclusions *conclusions,
+                        double share)
+{
+    return notable_gain(analysis, share - conclusions->explained);
+}
+
 static const char *efficiency_sentence(const struct analysis *analysis)
 {
     const struct region_row *region = analysis_region(analysis);
@@ -46,7 +57,8 @@ static const char *efficiency_sentence(const struct analysis *analysis)
     if (isfinite(region->efficiency.device_offload))
         return analysis_text(analysis, "Parallel efficiency is %.0f%%; no device was timed.",
                              100 * parallel);
-    if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel))
+    if (isfinite(region->efficiency.mpi_parallel) || isfinite(region->efficiency.omp_parallel) ||
+        region->threads > 1)
         return analysis_text(analysis, "Parallel efficiency is %.0f%%.", 100 * parallel);
     return run->cores == NONE
                ? "No MPI or OpenMP was used."
@@ -54,12 +66,48 @@ static const char *efficiency_sentence(const struct analysis *analysis)
                                run->busy_cores, run->cores, text_plural(run->cores));
 }
 
+/* Everything but computing may be a loss, whether or not a rule could name its cause. Beside a busy
+ * GPU, the CPUs' time is none. */
+static const char *unnamed_loss(const struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    const struct pop_sums *sums = &region->sums;
+    struct {
+        double time;
+        const char *words;
+    } losses[] = {{sums->mpi + sums->idle_during_mpi, "in MPI"},
+                  {sums->imbalance + sums->scheduling + region->idle_in_serial_s,
+                   "in OpenMP's waits"},
+                  {sums->gpu, "in a GPU's runtime"},
+                  {region->causes[CAUSE_KERNEL], "in the kernel"},
+                  {region->causes[CAUSE_NO_CORE], "waiting for a core"},
+                  {region->causes[CAUSE_IO], "in file I/O"},
+                  {region->causes[CAUSE_SLEEP], "asleep"},
+                  {region->causes[CAUSE_LOCK], "waiting for locks"},
+                  {region->causes[CAUSE_IDLE], "idle"}},
+      *largest = losses;
+    for (size_t i = 0; i < LENGTH(losses); i++)
+        largest = losses[i].time > largest->time ? &losses[i] : largest;
+    double lost = region->devices ? 1 - region->efficiency.gpu_parallel
+                                  : 1 - share_of(region->causes[CAUSE_COMPUTING], region->total_s);
+    if (lost < LARGE_SUM && (region->devices || largest->time < NOTABLE_SHARE * region->total_s))
+        return run_of(analysis)->complete ? " No large loss was found." : "";
+    if (region->devices || isnan(lost))
+        return "";
+    if (lost * region->elapsed_s < NOTABLE_SECONDS)
+        return " The run is too short to name a loss.";
+    return analysis_text(analysis,
+                         " %.0f%% of the time is not computing; the largest part, %.0f%%, is %s.",
+                         100 * lost, 100 * largest->time / region->total_s, largest->words);
+}
+
 static const char *loss_sentence(const struct analysis *analysis, const struct finding *first)
 {
+    if (first && first->headline)
+        return analysis_text(analysis, " %s", first->headline);
     if (!first || first->gain_s <= 0)
-        return run_of(analysis)->processes && !run_of(analysis)->unseen
-                   ? " No large loss was found."
-                   : "";
+        return run_of(analysis)->processes && !run_of(analysis)->unseen ? unnamed_loss(analysis)
+                                                                        : "";
     return analysis_text(
         analysis, " The main loss, up to %s of %s: %s.", duration_text(analysis, first->gain_s),
         duration_text(analysis, analysis_region(analysis)->elapsed_s), first->kind->name);
@@ -95,7 +143,12 @@ static void warn_of_pools(const struct analysis *analysis, struct conclusions *c
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left, *b = right;
-    return a->gain_s != b->gain_s ? COMPARE(b->gain_s, a->gain_s) : strcmp(b->key, a->key);
+    if (a->is_urgent != b->is_urgent)
+        return COMPARE(b->is_urgent, a->is_urgent);
+    if (a->gain_s != b->gain_s)
+        return COMPARE(b->gain_s, a->gain_s);
+    return !a->headline != !b->headline ? COMPARE(!a->headline, !b->headline)
+                                        : strcmp(b->key, a->key);
 }
 
 static void conclude(const struct analysis *analysis, struct conclusions *conclusions)

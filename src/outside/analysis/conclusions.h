@@ -17,6 +17,9 @@ struct finding {
     const char *evidence, *action;
     struct place place;
     double gain_s;
+    /* Stands in the verdict, in place of its gain. With `is_urgent` it comes first. */
+    const char *headline;
+    bool is_urgent;
     const char *key, *title; /* made from the kind */
 };
 
@@ -29,6 +32,8 @@ struct conclusions {
     LIST(struct finding) findings; /* the largest gain first */
     LIST(struct warning) warnings;
     const char *verdict;
+    double explained; /* the share of the workers' time in which they wait for a cause that was
+                         found */
 };
 const struct conclusions *conclusions_of(const struct analysis *analysis);
 
@@ -39,6 +44,13 @@ bool has_finding(const struct conclusions *conclusions, const struct finding_kin
 
 /* The wall time that a share of the region's elapsed time comes to, or 0 if it is not notable. */
 double notable_gain(const struct analysis *analysis, double share);
+
+/* The same for a share in which workers wait, less what earlier findings explain of it. */
+double unexplained_gain(const struct analysis *analysis, const struct conclusions *conclusions,
+                        double share);
+
+/* The kinds that several sources find. */
+extern const struct finding_kind serial_kind, thread_imbalance_kind;
 
 /* How the run went, and then those words. */
 const char *verdict_with(const struct analysis *analysis, const char *ending);

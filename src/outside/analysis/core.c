@@ -8,5 +8,5 @@
 const struct source core_source = {
     .losses = core_losses,
     .views = VIEWS(&run_view, &regions_view, &findings_view, &warnings_view, &warning_codes_view,
-                   &threads_view, &ranks_view, &endings_view, &tags_view),
+                   &threads_view, &causes_view, &ranks_view, &endings_view, &tags_view),
 };

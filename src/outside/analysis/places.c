@@ -1,5 +1,7 @@
 #include "analysis/places.h"
 
+#include <stdlib.h>
+
 #include "base/text.h"
 
 struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line)
@@ -29,14 +31,6 @@ const char *place_text(const struct analysis *analysis, struct place place)
                                             : place.function;
 }
 
-int64_t code_context(const struct result *result, int64_t context)
-{
-    while (context != NONE &&
-           result->functions.items[result->contexts.items[context].function].kind != FUNCTION_CODE)
-        context = result->contexts.items[context].parent;
-    return context;
-}
-
 bool is_counted_thread(const struct result *result, int64_t thread)
 {
     const struct result_thread *row = &result->threads.items[thread];
@@ -45,27 +39,26 @@ bool is_counted_thread(const struct result *result, int64_t thread)
            (pool ? pool->first_rank : result->processes.items[row->process].job) != NONE;
 }
 
-bool is_system_library(const struct result *result, int64_t function)
+struct place calling_place(const struct result *result, int64_t leaf)
 {
-    static const char *const prefixes[] = {
-        "libc.",       "libc-",       "libm.",      "libm-",     "libmvec",
-        "linux-vdso",  "libpthread",  "ld-",        "libstdc++", "libgfortran",
-        "libgomp",     "libomp",      "libcublas",  "libcufft",  "libcudnn",
-        "libcusparse", "libcusolver", "librocblas", "librocfft"};
-    const char *name =
-        path_base(result->modules.items[result->functions.items[function].module].path);
-    for (size_t i = 0; i < LENGTH(prefixes); i++)
-        if (text_starts_with(name, prefixes[i]))
-            return true;
-    return false;
+    return context_place(result, leaf == NONE ? NONE : editable_context(result, leaf));
 }
 
-int64_t editable_context(const struct result *result, int64_t leaf)
+const bool *contexts_under(const struct analysis *analysis, const char *pattern)
 {
-    int64_t first = code_context(result, leaf);
-    for (int64_t at = first; at != NONE;
-         at = code_context(result, result->contexts.items[at].parent))
-        if (!is_system_library(result, result->contexts.items[at].function))
-            return at;
-    return first;
+    const struct result *result = analysis->result;
+    enum { OF_USER, OF_LIBRARY, MATCHES };
+    uint8_t *kinds = NEW(uint8_t, result->functions.count);
+    bool *is_under = analysis_new(analysis, result->contexts.count, sizeof *is_under);
+    for (int64_t id = 0; id < (int64_t)result->functions.count; id++)
+        kinds[id] = text_matches(result->functions.items[id].name, pattern, 0) ? MATCHES
+                    : is_library_code(result, id)                              ? OF_LIBRARY
+                                                                               : OF_USER;
+    LIST_EACH (context, result->contexts)
+        is_under[context - result->contexts.items] =
+            kinds[context->function] == MATCHES ||
+            (kinds[context->function] == OF_LIBRARY && context->parent != NONE &&
+             is_under[context->parent]);
+    free(kinds);
+    return is_under;
 }

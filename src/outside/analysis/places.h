@@ -3,20 +3,18 @@
 #pragma once
 
 #include "analysis/analysis.h"
+#include "result/known_code.h"
 
 struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line);
 
 /* "main (app.c:12)", or "main". */
 const char *place_text(const struct analysis *analysis, struct place place);
 
-/* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
-int64_t code_context(const struct result *result, int64_t context);
+/* For each context, what is_under_call says of it. */
+const bool *contexts_under(const struct analysis *analysis, const char *pattern);
 
-/* Whether a function is in libc, a language's runtime or the like. */
-bool is_system_library(const struct result *result, int64_t function);
-
-/* Nobody will edit memcpy: the place to act is where the program calls it. NONE if no code. */
-int64_t editable_context(const struct result *result, int64_t leaf);
+/* Where the user's code makes the call that a context ends in. */
+struct place calling_place(const struct result *result, int64_t leaf);
 
 /* Whether a thread's time is in the efficiencies. */
 bool is_counted_thread(const struct result *result, int64_t thread);

@@ -1,7 +1,9 @@
 #include "analysis/processes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "analysis/breakdown.h"
 #include "analysis/places.h"
 #include "analysis/threads.h"
 #include "screen/screen.h"
@@ -48,6 +50,9 @@ static const char *whereabouts(const struct analysis *analysis,
             analysis, "in %s, called from %s", site->name,
             place_text(analysis, place_at(result, site->function, site->file, site->line)));
     }
+    if (process->last_context != NONE && process->is_blocked)
+        return analysis_text(analysis, "blocked in %s",
+                             sampled_place(analysis, process->last_context));
     return process->last_context == NONE
                ? "never sampled"
                : analysis_text(analysis, "last sampled in %s",
@@ -74,7 +79,10 @@ static void list_processes(const struct analysis *analysis, process_list *rows)
         const struct result_process *process = &result->processes.items[time->process];
         if (time->region != focus_region(analysis) || !selects_process(analysis, time->process))
             continue;
-        *LIST_ADD(*rows) = (struct process_row){
+        struct breakdown breakdown = breakdown_of(result, time);
+        const struct pop_process *times = &breakdown.times;
+        struct process_row *row = LIST_ADD(*rows);
+        *row = (struct process_row){
             .name = process->name,
             .node = result->nodes.items[process->node].name,
             .fate = fate_text(analysis, process),
@@ -82,19 +90,22 @@ static void list_processes(const struct analysis *analysis, process_list *rows)
             .id = time->process,
             .rank = process->rank,
             .pid = process->pid,
-            .threads = time->threads,
+            .threads = (int64_t)fmin(times->threads, 0x1p60),
             .exit_code = process->exit_code,
             .elapsed_s = seconds(time->elapsed),
-            .useful_s = seconds(time->useful),
-            .mpi_s = seconds(time->mpi),
-            .gpu_s = time->gpu_calls ? seconds(time->gpu) : NAN,
-            .omp_s = seconds(time->imbalance) + seconds(time->scheduling) + seconds(time->serial),
+            .useful_s = times->useful,
+            .mpi_s = times->mpi,
+            .gpu_s = time->gpu_calls ? times->gpu : NAN,
+            .omp_s = times->imbalance + times->scheduling + times->serial,
+            .waiting_s = times->imbalance + times->serial - times->idle_during_mpi +
+                         fmax(breakdown.causes[CAUSE_IDLE], 0),
+            .peak_memory = process->peak_memory,
             .cpu_s = process->pool == NONE ? cpu[time->process] : NAN,
             .work = work_figures(analysis, &done[time->process], analysis->region),
             .outside_mpi_s =
-                seconds(time->elapsed) - (seconds(time->mpi) + seconds(time->idle_during_mpi)) /
-                                             (double)MAX(time->threads, 1),
+                seconds(time->elapsed) - (times->mpi + times->idle_during_mpi) / times->threads,
         };
+        memcpy(row->causes, breakdown.causes, sizeof row->causes);
     }
     LIST_SORT(*rows, compare_processes);
     free(done);
@@ -124,6 +135,9 @@ static struct table ranks_table(const struct analysis *analysis)
         WORK_COLUMN(instructions, NULL, AMOUNT),
         WHOLE_COLUMN,
         COLUMN(gpu_s, "GPU runtime", SECONDS, MEASURED),
+        CAUSE_COLUMNS("", NULL, NULL, NULL, NULL, NULL, NULL),
+        CAUSE_COLUMN("", IDLE, idle, NULL, MEASURED),
+        COLUMN_AS("peak_memory_bytes", peak_memory, "Peak memory", BYTES, MEASURED),
         {0},
     };
 #undef ROW

@@ -7,6 +7,9 @@ struct process_row {
     const char *name, *node, *fate, *where;
     int64_t id, rank, pid, threads, exit_code;
     double elapsed_s, useful_s, mpi_s, omp_s, cpu_s, outside_mpi_s, gpu_s;
+    double causes[CAUSE_COUNT];
+    double waiting_s; /* for its own other threads */
+    int64_t peak_memory;
     struct work_figures work;
 };
 

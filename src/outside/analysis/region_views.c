@@ -1,6 +1,7 @@
 #include "analysis/region_views.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "analysis/run.h"
 #include "base/text.h"
@@ -76,6 +77,10 @@ struct table region_table(const struct region_rows *rows)
         COLUMN(time_error, NULL, SHARE, MODELLED),
         COLUMN(times_perturbed, NULL, FLAG, NULL),
         COUNT_ERROR_COLUMN,
+        COLUMN(efficiency.thread_waiting, "  Thread waiting", RATIO, MEASURED),
+        CAUSE_COLUMNS("time.", "Computing", "In the kernel", "File I/O", "Sleep", "No core",
+                      "Waiting for locks"),
+        CAUSE_COLUMN("time.", IDLE, idle, "Workers idle", MEASURED),
         {0},
     };
 #undef ROW
@@ -90,35 +95,68 @@ static struct table regions_table(const struct analysis *analysis)
 #define BAR_LENGTH 16
 #define LEFT_WIDTH 50
 
+#define LEAST_SHOWN 0.005 /* of a cause */
+
+/* A program with neither locks nor a pool needs no line to say so. */
+static bool is_worth_a_line(const struct analysis *analysis, const char *key, double value)
+{
+    const struct region_row *row = analysis_region(analysis);
+    if (text_starts_with(key, "efficiency.mpi_load_balance_"))
+        return run_of(analysis)->nodes > 1;
+    return strcmp(key, "efficiency.thread_waiting") != 0 || value < 1 - LEAST_SHOWN ||
+           (row->threads > 1 && isnan(row->efficiency.mpi_parallel) &&
+            isnan(row->efficiency.omp_parallel));
+}
+
+/* Columns are only ever added at the end, but the devices have a tree of their own. */
 static text_list efficiency_lines(const struct analysis *analysis, const struct table *table)
 {
     text_list lines = {0};
-    for (const struct column *column = table->columns; column->key; column++) {
-        bool is_by_node = text_starts_with(column->key, "efficiency.mpi_load_balance_");
-        if (!text_starts_with(column->key, "efficiency.") || !table_has_value(table, 0, column) ||
-            (is_by_node && run_of(analysis)->nodes < 2))
-            continue;
-        double value = *(const double *)table_cell(table, 0, column);
-        int filled = (int)lround(value * BAR_LENGTH);
-        *LIST_ADD(lines) = text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
-                                       "################", BAR_LENGTH - filled, "................");
+    for (int of_devices = 0; of_devices < 2; of_devices++) {
+        for (const struct column *column = table->columns; column->key; column++) {
+            if (!text_starts_with(column->key, "efficiency.") ||
+                !table_has_value(table, 0, column) ||
+                text_starts_with(column->key, "efficiency.gpu_") != of_devices)
+                continue;
+            double value = table_number(table, 0, column);
+            int filled = (int)lround(value * BAR_LENGTH);
+            if (is_worth_a_line(analysis, column->key, value))
+                *LIST_ADD(lines) =
+                    text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
+                                "################", BAR_LENGTH - filled, "................");
+        }
     }
     return lines;
 }
 
-static text_list time_lines(const struct table *table, double total)
+static void add_time_line(text_list *lines, const struct table *table, const struct column *column,
+                          const char *lead, double least)
 {
+    const struct region_row *row = table->rows;
+    double time = table_number(table, 0, column);
+    char *duration = text_duration(time);
+    if (time > least * row->total_s)
+        *LIST_ADD(*lines) = text_format("%s%-*s %9s %5.1f%%", lead, 28 - (int)strlen(lead),
+                                        column->heading, duration, 100 * time / row->total_s);
+    free(duration);
+}
+
+/* The causes of useful time stand beneath it, unless it is all computing. */
+static text_list time_lines(const struct table *table)
+{
+    const struct region_row *row = table->rows;
+    const struct column *useful = table_column(table, "time.useful_s"),
+                        *causes = table_column(table, "time.computing_s"),
+                        *waits = table_column(table, "time.lock_s");
     text_list lines = {0};
-    for (const struct column *column = table->columns; column->key; column++) {
-        if (!text_starts_with(column->key, "time.") || !column->heading)
-            continue;
-        double time = *(const double *)table_cell(table, 0, column);
-        char *duration = text_duration(time);
-        if (time > 0)
-            *LIST_ADD(lines) =
-                text_format("%-28s %9s %5.1f%%", column->heading, duration, 100 * time / total);
-        free(duration);
-    }
+    add_time_line(&lines, table, useful, "", 0);
+    for (const struct column *column = causes; column < waits; column++)
+        add_time_line(&lines, table, column, "  ", LEAST_SHOWN);
+    if (lines.count == 2 && row->causes[CAUSE_COMPUTING] > LEAST_SHOWN * row->total_s)
+        free(lines.items[--lines.count]);
+    for (const struct column *column = useful + 1; column->key; column++)
+        if (text_starts_with(column->key, "time.") && (column < causes || column >= waits))
+            add_time_line(&lines, table, column, "", column < causes ? 0 : LEAST_SHOWN);
     return lines;
 }
 
@@ -127,7 +165,7 @@ void screen_efficiencies(struct screen *screen, const struct analysis *analysis)
     struct table table = regions_table(analysis);
     const struct region_row *row = analysis_region(analysis);
     text_list left = efficiency_lines(analysis, &table);
-    text_list right = time_lines(&table, row->total_s);
+    text_list right = time_lines(&table);
     char *elapsed =
              isfinite(row->elapsed_s) ? text_duration(row->elapsed_s) : text_copy("not measured"),
          *title = text_format("Region %s, %s", row->name, elapsed);

@@ -8,7 +8,7 @@
 struct member {
     int64_t region, job;
     double elapsed;
-    struct pop_process times;
+    struct breakdown breakdown;
     const struct result_process_time *stored;
 };
 typedef LIST(struct member) member_list;
@@ -18,7 +18,8 @@ static int compare_members(const void *left, const void *right)
     const struct member *a = left, *b = right;
     if (a->region != b->region)
         return COMPARE(a->region, b->region);
-    return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->times.node, b->times.node);
+    return a->job != b->job ? COMPARE(a->job, b->job)
+                            : COMPARE(a->breakdown.times.node, b->breakdown.times.node);
 }
 
 /* Global is made of the processes that count. Any process that names a region has asked for it. */
@@ -37,14 +38,11 @@ static member_list find_members(const struct analysis *analysis, struct region_r
             rows[place].instructions += (double)time->instructions;
             rows[place].cycled_s += seconds(time->useful);
         }
-        *LIST_ADD(members) = (struct member){
-            time->region,
-            process->job == NONE ? time->process : process->job,
-            seconds(time->elapsed),
-            {process->node, (double)MAX(time->threads, 1), seconds(time->useful),
-             seconds(time->mpi), seconds(time->imbalance), seconds(time->scheduling),
-             seconds(time->serial), seconds(time->idle_during_mpi), seconds(time->gpu)},
-            time};
+        bool is_alone =
+            process->job == NONE || (process->rank == NONE && time->region != GLOBAL_REGION);
+        *LIST_ADD(members) =
+            (struct member){time->region, is_alone ? time->process : process->job,
+                            seconds(time->elapsed), breakdown_of(analysis->result, time), time};
     }
     LIST_SORT(members, compare_members);
     return members;
@@ -65,25 +63,55 @@ static void add_devices(struct region_row *row, const struct member *members, si
     free(all.items);
 }
 
-static void add_job(struct region_row *row, const struct member *members, size_t count,
-                    struct gpu_index *index)
+/* A crew is one team, from the start of its first process to the end of its last. With one seat,
+ * nobody is waited for: the gaps are a script's sleeps. */
+static double unite_crew(const struct result *result, const struct member *members, size_t count,
+                         struct breakdown *crew)
+{
+    double from = INFINITY, to = 0,
+           threads = (double)result->processes.items[members->job].crew_threads;
+    for (size_t i = 0; i < count; i++) {
+        double started = seconds(result->processes.items[members[i].stored->process].started);
+        from = fmin(from, started);
+        to = fmax(to, started + members[i].elapsed);
+        breakdown_add(crew, &members[i].breakdown);
+    }
+    breakdown_fit(crew, threads, to - from);
+    if (threads == 1) {
+        crew->causes[CAUSE_SLEEP] += crew->causes[CAUSE_IDLE];
+        breakdown_fit(crew, threads, to - from);
+    }
+    return to - from;
+}
+
+static void add_job(const struct result *result, struct region_row *row,
+                    const struct member *members, size_t count, struct gpu_index *index)
 {
     double elapsed = 0, threads = 0;
     for (size_t i = 0; i < count; i++) {
         elapsed = fmax(elapsed, members[i].elapsed);
         row->doubt_s = fmax(row->doubt_s, seconds(members[i].stored->doubt));
     }
-    struct pop_process *processes = NEW(struct pop_process, count);
-    for (size_t i = 0; i < count; i++) {
-        processes[i] = members[i].times;
+    struct breakdown crew = {0};
+    bool is_crew = count > 1 && result->processes.items[members->job].crew_threads;
+    if (is_crew)
+        elapsed = unite_crew(result, members, count, &crew);
+    size_t parts = is_crew ? 1 : count;
+    struct pop_process *processes = NEW(struct pop_process, parts);
+    for (size_t i = 0; i < parts; i++) {
+        const struct breakdown *part = is_crew ? &crew : &members[i].breakdown;
+        processes[i] = part->times;
         /* A rank that reaches MPI_Finalize early waits there for the others, outside Global. */
-        if (members[i].region == GLOBAL_REGION)
+        if (members[i].region == GLOBAL_REGION && !is_crew)
             pop_add_mpi_wait(&processes[i], elapsed - members[i].elapsed);
         threads += processes[i].threads;
+        for (int cause = 0; cause < CAUSE_COUNT; cause++)
+            row->causes[cause] += part->causes[cause];
     }
-    pop_add_job(&row->sums, processes, count, elapsed);
+    pop_add_job(&row->sums, processes, parts, elapsed);
     free(processes);
     add_devices(row, members, count, elapsed, index);
+    row->is_crew |= is_crew;
     row->elapsed_s = fmax(row->elapsed_s, elapsed);
     row->processes = MAX(row->processes, (int64_t)count);
     row->threads = MAX(row->threads, (int64_t)fmin(threads, 0x1p60));
@@ -142,9 +170,10 @@ static void withhold(struct region_row *row, int64_t unseen)
 {
     struct pop_efficiency *efficiency = &row->efficiency;
     pop_clear_unused(efficiency, unseen == UNSEEN_OPENMP, false, unseen == UNSEEN_OPENMP);
-    efficiency->parallel = efficiency->device_offload = row->lost_s = NAN;
+    efficiency->parallel = efficiency->device_offload = efficiency->thread_waiting = row->lost_s =
+        NAN;
     if (unseen & (UNSEEN_MPI | UNSEEN_OPENMP | UNSEEN_GPU))
-        row->sums.useful = NAN;
+        row->sums.useful = row->causes[CAUSE_COMPUTING] = NAN;
 }
 
 static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool has_gpu)
@@ -152,11 +181,15 @@ static void finish(struct region_row *row, bool has_mpi, bool has_openmp, bool h
     struct pop_sums *sums = &row->sums;
     if (!row->processes)
         *sums = POP_UNKNOWN_SUMS;
-    row->total_s =
-        sums->useful + sums->mpi + sums->gpu + sums->imbalance + sums->scheduling + sums->serial;
+    for (int cause = 0; !row->processes && cause < CAUSE_COUNT; cause++)
+        row->causes[cause] = NAN;
+    row->total_s = sums->useful + sums->waiting + sums->mpi + sums->gpu + sums->imbalance +
+                   sums->scheduling + sums->serial;
     row->idle_in_serial_s = sums->serial - sums->idle_during_mpi;
     row->efficiency = pop_efficiency(sums);
     pop_clear_unused(&row->efficiency, has_mpi, has_openmp, has_gpu);
+    if (isnan(row->causes[CAUSE_IDLE]))
+        row->efficiency.thread_waiting = NAN;
     row->ipc = share_of(row->instructions, row->cycles);
     row->frequency_hz = share_of(row->cycles, row->cycled_s);
     row->lost_s = region_lost_time(row);
@@ -182,7 +215,8 @@ static void add_jobs(const struct analysis *analysis, struct region_row *rows)
         while (end < members.count && members.items[end].job == member->job &&
                members.items[end].region == member->region)
             end++;
-        add_job(&rows[region_place(analysis, member->region)], member, end - first, &index);
+        add_job(analysis->result, &rows[region_place(analysis, member->region)], member,
+                end - first, &index);
     }
     gpu_index_free(&index);
     free(members.items);

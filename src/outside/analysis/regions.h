@@ -1,14 +1,16 @@
 /* The times and efficiencies of each region. */
 #pragma once
 
+#include "analysis/breakdown.h"
 #include "analysis/work.h"
-#include "metrics/pop.h"
 
 struct region_row {
     const char *name;
     int64_t id, calls, processes, threads, devices;
     double elapsed_s;
-    struct pop_sums sums; /* in thread-seconds */
+    struct pop_sums sums;       /* in thread-seconds */
+    double causes[CAUSE_COUNT]; /* of its useful and waiting time */
+    bool is_crew;               /* its processes are workers without MPI */
     double total_s, idle_in_serial_s, lost_s;
     double doubt_s, time_error;
     int64_t times_perturbed;

@@ -15,6 +15,7 @@ static void count_resources(const struct analysis *analysis, struct run_row *run
         if (selects_process(analysis, process - result->processes.items)) {
             run->startup_s = fmax(run->startup_s, seconds(process->startup));
             run->shutdown_s = fmax(run->shutdown_s, seconds(process->shutdown));
+            run->peak_memory = MAX(run->peak_memory, process->peak_memory);
         }
     }
     /* The node from which a job was launched is no part of it. */
@@ -93,6 +94,8 @@ static void describe_run(const struct analysis *analysis, struct run_row *run)
         .cpu_s = has_data ? total->cpu : NAN,
         .useful_cpu_s = has_data ? total->useful : NAN,
         .overhead_s = total->samples && stored->kind != RUN_CORRECTED ? own_time(analysis) : NAN,
+        .system_s = has_data && stored->has_causes ? total->kernel : NAN,
+        .peak_memory = NONE,
         .startup_s = NAN,
         .shutdown_s = NAN,
         .sample_period_s = seconds(stored->sample_period),
@@ -151,6 +154,8 @@ struct table run_table(const struct run_row *run)
         COLUMN(added_s, NULL, SECONDS, MODELLED),
         COLUMN(time_error, NULL, SHARE, MODELLED),
         COUNT_ERROR_COLUMN,
+        COLUMN(system_s, NULL, SECONDS, SAMPLED),
+        COLUMN_AS("peak_memory_bytes", peak_memory, NULL, BYTES, MEASURED),
         {0},
     };
 #undef ROW

@@ -10,7 +10,8 @@ struct run_row {
     double sampling_error, busy_cores, utilisation;
     const char *kind, *counted_region, *selected_ranks, *unseen;
     int64_t times_perturbed, exact_masks;
-    double added_s, time_error;
+    double added_s, time_error, system_s;
+    int64_t peak_memory;
     struct work_figures work;
 };
 

@@ -94,7 +94,8 @@ const struct site_row *communication_site(const struct analysis *analysis)
 {
     const struct site_row *costliest = NULL;
     LIST_EACH (site, sites_of(analysis)->mpi) {
-        if (site->role != SITE_SETS_UP &&
+        bool is_io = site->role == SITE_FILE_IO && analysis->result->runs.items->has_causes;
+        if (site->role != SITE_SETS_UP && !is_io &&
             (!costliest ||
              site->min_s * (double)site->ranks > costliest->min_s * (double)costliest->ranks))
             costliest = site;

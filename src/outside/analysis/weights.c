@@ -1,5 +1,6 @@
 #include "analysis/weights.h"
 
+#include "analysis/places.h"
 #include "analysis/work.h"
 
 void weight_add(struct weight *sum, const struct weight *part)
@@ -7,7 +8,8 @@ void weight_add(struct weight *sum, const struct weight *part)
     sum->samples = add_counts(sum->samples, part->samples);
     sum->cpu += part->cpu;
     sum->useful += part->useful;
-    sum->blocked += part->blocked;
+    sum->kernel += part->kernel;
+    sum->wall += part->wall;
     sum->doubt += part->doubt;
     sum->covered += part->covered;
     sum->covered_samples = add_counts(sum->covered_samples, part->covered_samples);
@@ -25,12 +27,13 @@ static void weigh_contexts(const struct analysis *analysis, struct weights *weig
         struct weight weight = {
             .samples = sample->count,
             .cpu = seconds(sample->cpu),
-            .useful = state_is_useful(sample->state) ? seconds(sample->cpu) : 0,
-            .blocked = seconds(sample->blocked),
+            .useful = sample_is_useful(sample) ? seconds(sample->cpu) : 0,
+            .kernel = seconds(sample->kernel),
+            .wall = seconds(is_counted_thread(result, sample->thread) ? sample->wall : sample->cpu),
             .doubt = result->runs.items->kind == RUN_CORRECTED ? seconds(sample->doubt) : 0};
         for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
             weight.by_level[level] = seconds(sample->by_level[level]);
-        if (weight.useful > 0 &&
+        if (weight.useful > 0 && sample->cause == CAUSE_COMPUTING &&
             !result->functions.items[result->contexts.items[sample->context].function]
                  .work_differs &&
             is_covered(analysis, sample->thread, sample->region_set)) {

@@ -5,10 +5,11 @@
 
 struct weight {
     int64_t samples;
-    double cpu, useful, blocked;
+    double cpu, useful, kernel;
+    double wall;  /* of a thread that is no worker, only its time on a CPU */
     double doubt; /* of a corrected `useful` */
     double by_level[BUSY_LEVEL_COUNT];
-    double covered; /* of useful, in the ranks and the region that were counted */
+    double covered; /* computing, in the ranks and the region that were counted */
     int64_t covered_samples;
 };
 

@@ -250,6 +250,17 @@ void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
     stack->function_address = symbol->start;
 }
 
+char *binary_variable(const struct binary *binary, uint64_t address)
+{
+    GElf_Off offset = 0;
+    GElf_Sym symbol;
+    const char *name =
+        dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
+    if (!name || offset >= symbol.st_size || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
+        return NULL;
+    return name[0] == '.' ? text_copy(name) : name_from_symbol(name, binary->is_fortran);
+}
+
 bool binary_has_lines(const struct binary *binary)
 {
     return binary->debug_info;

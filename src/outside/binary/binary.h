@@ -25,6 +25,9 @@ void binary_close(struct binary *binary);
 void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
                     struct source_stack *stack);
 
+/* The name of the variable at an address, or NULL. The caller frees. */
+char *binary_variable(const struct binary *binary, uint64_t address);
+
 bool binary_has_lines(const struct binary *binary);
 bool binary_is_x86_64(const struct binary *binary);
 /* Whether reaching the start of a function there is a call of it. OpenMP bodies and the parts that

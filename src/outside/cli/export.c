@@ -12,7 +12,7 @@
 #include "report/export_tau.h"
 #include "sources/timers/timer_listing.h"
 
-enum { TO, OUTPUT, METRICS, CALL_PATHS, REGION, RANK, LOOPS, OPTION_COUNT };
+enum { TO, OUTPUT, METRICS, CALL_PATHS, REGION, RANK, LOOPS, WALL, OPTION_COUNT };
 
 static const struct verb_option options[] = {
     [TO] = {"to", 0, "FORMAT", "talp, tau, folded, pprof or perfetto"},
@@ -23,6 +23,7 @@ static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME", "For folded and pprof: only this region"},
     [RANK] = {"rank", 0, "N", "For folded, pprof and perfetto: only this rank, or a range"},
     [LOOPS] = {"loops", 0, NULL, "For folded: loops are frames too"},
+    [WALL] = {"wall", 0, NULL, "For folded: wall time, with blocked time, and not CPU time"},
     {0},
 };
 
@@ -70,7 +71,7 @@ static const struct target {
 } targets[] = {
     {"talp", write_talp, NULL, NULL, 0},
     {"tau", write_tau, NULL, "a folder", 1 << METRICS | 1 << CALL_PATHS},
-    {"folded", NULL, report_folded, NULL, 1 << REGION | 1 << RANK | 1 << LOOPS},
+    {"folded", NULL, report_folded, NULL, 1 << REGION | 1 << RANK | 1 << LOOPS | 1 << WALL},
     {"pprof", NULL, report_pprof, "a file", 1 << REGION | 1 << RANK},
     {"perfetto", NULL, report_perfetto, "a file", 1 << RANK},
 };
@@ -82,6 +83,7 @@ static bool write_rendered(const struct result *result, const struct arguments *
     struct report report = {.analysis = &analysis};
     struct query query = selection_of(arguments, REGION, RANK);
     query.shows_loops = arguments->values[LOOPS];
+    query.shows_wall_time = arguments->values[WALL];
     bool is_open = analysis_open(&analysis, result, query, error);
     bool written = is_open && write_report(&report, render, arguments->values[OUTPUT], error);
     if (written && !result->runs.items->complete)

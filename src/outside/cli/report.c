@@ -7,12 +7,13 @@
 #include "node/recover.h"
 #include "passes/roofline/roofline.h"
 #include "report/report.h"
+#include "sources/cpu/cpu.h"
 #include "sources/timers/timer_rows.h"
 #include "sources/timers/timers.h"
 
 #define DEFAULT_LIMIT 40
 
-enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, METRIC, SORT, TIMER, CALL_PATHS };
+enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, WALL, METRIC, SORT, TIMER, CALL_PATHS };
 
 static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
@@ -23,6 +24,8 @@ static const struct verb_option options[] = {
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
+    [WALL] = {"wall", 0, NULL,
+              "Show wall time in the call trees, with blocked time, and not CPU time"},
     [METRIC] = {"metric", 0, "NAME",
                 "For timers: TIME (in text the default), or one of the run's events"},
     [SORT] = {"sort", 0, "KEY",
@@ -98,7 +101,10 @@ static int run(const struct arguments *arguments)
     if (render == report_svg && report.view && report.view != &roofline_view)
         usage_error(arguments->verb, "only the roofline view has the format svg");
     struct timer_query query = query_of(arguments, report.view, render == report_text);
+    if (values[WALL] && report.view != &top_down_view && report.view != &bottom_up_view)
+        usage_error(arguments->verb, "--wall is for the views top-down and bottom-up");
     selection.shows_loops = values[LOOPS];
+    selection.shows_wall_time = values[WALL];
     selection.view = report.view;
     selection.options = &query;
     char *path = find_result(arguments->rest[0]);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/region_views.h"
+#include "base/text.h"
 #include "compare/comparison.h"
 
 /* A few samples fall anywhere, which the binomial bound of small counts does not allow for. */
@@ -114,6 +115,29 @@ static void compare_efficiencies(struct comparison *comparison, const struct dig
     }
 }
 
+/* Where the threads' time went. Useful time stands for its causes unless both runs have them. */
+static void compare_times(struct comparison *comparison, const struct digest *before,
+                          const struct digest *after)
+{
+    struct table earlier = region_table(&before->regions), later = region_table(&after->regions);
+    bool has_causes = isfinite(before->regions.items->causes[CAUSE_COMPUTING] +
+                               after->regions.items->causes[CAUSE_COMPUTING]);
+    for (const struct column *column = earlier.columns; column->key; column++) {
+        if (!text_starts_with(column->key, "time.") || !column->heading ||
+            (has_causes && !strcmp(column->key, "time.useful_s")))
+            continue;
+        struct change_row row = change_of(column->heading, table_number(&earlier, 0, column),
+                                          table_number(&later, 0, column));
+        double least = fmax(LEAST_SECONDS, LEAST_SHARE * before->regions.items->total_s);
+        row.key = strchr(column->key, '.') + 1;
+        row.error = comparison->tolerance * before->regions.items->total_s;
+        judge(&row, least, "within noise");
+        if (isfinite(row.change) && fmax(row.before, row.after) > least)
+            *LIST_ADD(comparison->times) = row;
+    }
+    LIST_SORT(comparison->times, compare_changes);
+}
+
 /* In a run that was counted whole, what has no counts did no work. */
 static struct work_figures work_of(const struct part *part, const struct digest *run)
 {
@@ -177,6 +201,12 @@ static change_list compare_parts(const struct comparison *comparison,
 static const char *culprit_sentence(struct comparison *comparison)
 {
     const struct change_row *first = comparison->functions.items;
+    const struct change_row *time = comparison->times.items;
+    if (comparison->times.count && time->is_significant &&
+        text_matches(time->key, "@(kernel|io|sleep|no_core|lock|idle)_s", 0))
+        return COMPARISON_TEXT(" %s: %s %s, over all threads.", time->name,
+                               comparison_duration(comparison, fabs(time->change)),
+                               time->change > 0 ? "more" : "less");
     if (!comparison->functions.count)
         return "";
     if (first->order == UNCHANGED)
@@ -209,6 +239,7 @@ void compare_two(struct comparison *comparison, const struct digest *before,
     const struct digest *const runs[] = {before, after};
     compare_regions(comparison, before, after);
     compare_efficiencies(comparison, before, after);
+    compare_times(comparison, before, after);
     if (before->has_samples && after->has_samples) {
         comparison->functions =
             compare_parts(comparison, runs, &before->functions, &after->functions);
@@ -265,6 +296,13 @@ struct table comparison_efficiencies(const struct comparison *comparison)
         {0},
     };
     return TABLE_OF("efficiencies", comparison->efficiencies, columns, .legend = NULL);
+}
+
+struct table comparison_times(const struct comparison *comparison)
+{
+    static const struct column columns[] = {
+        COLUMN(name, "Time", NAME, NULL), COLUMN(key, NULL, TEXT, NULL), TIMES(SAMPLED, NULL), {0}};
+    return TABLE_OF("times", comparison->times, columns, .legend = "Summed over the threads.");
 }
 
 struct table comparison_functions(const struct comparison *comparison)

@@ -11,17 +11,9 @@
 #define RELATED 0.1
 
 struct table (*const comparison_tables[])(const struct comparison *comparison) = {
-    comparison_verdicts,
-    comparison_runs,
-    comparison_regions,
-    comparison_efficiencies,
-    comparison_functions,
-    comparison_loops,
-    comparison_scaling,
-    comparison_laggards,
-    comparison_history,
-    comparison_warnings,
-    NULL};
+    comparison_verdicts,  comparison_runs,     comparison_regions, comparison_efficiencies,
+    comparison_functions, comparison_loops,    comparison_scaling, comparison_laggards,
+    comparison_history,   comparison_warnings, comparison_times,   NULL};
 
 const char *comparison_duration(struct comparison *comparison, double time)
 {
@@ -247,11 +239,11 @@ void comparison_free(struct comparison *comparison)
 {
     LIST_EACH (run, comparison->runs)
         digest_free(run);
-    void *owned[] = {comparison->runs.items,         comparison->verdicts.items,
-                     comparison->warnings.items,     comparison->regions.items,
-                     comparison->efficiencies.items, comparison->functions.items,
-                     comparison->loops.items,        comparison->scaling.items,
-                     comparison->history.items,      comparison->laggards.items};
+    void *owned[] = {
+        comparison->runs.items,     comparison->verdicts.items,     comparison->warnings.items,
+        comparison->regions.items,  comparison->efficiencies.items, comparison->functions.items,
+        comparison->loops.items,    comparison->scaling.items,      comparison->history.items,
+        comparison->laggards.items, comparison->times.items};
     for (size_t i = 0; i < LENGTH(owned); i++)
         free(owned[i]);
     text_list_free(&comparison->texts);

@@ -6,7 +6,7 @@
 
 enum scaling_mode { SCALING_GUESSED, SCALING_STRONG, SCALING_WEAK };
 
-/* Of a region, an efficiency, a function or a loop. */
+/* Of a region, an efficiency, a kind of time, a function or a loop. */
 struct change_row {
     const char *name, *key, *verdict;
     struct place place;
@@ -47,7 +47,7 @@ struct comparison {
     LIST(struct digest) runs;
 
     LIST(struct sentence) verdicts, warnings;
-    change_list regions, efficiencies, functions, loops;
+    change_list regions, efficiencies, times, functions, loops;
     point_list scaling, history; /* by experiment, region and size */
     LIST(struct laggard_row) laggards;
     text_list texts;
@@ -62,6 +62,7 @@ struct table comparison_verdicts(const struct comparison *comparison);
 struct table comparison_warnings(const struct comparison *comparison);
 struct table comparison_regions(const struct comparison *comparison);
 struct table comparison_efficiencies(const struct comparison *comparison);
+struct table comparison_times(const struct comparison *comparison);
 struct table comparison_functions(const struct comparison *comparison);
 struct table comparison_loops(const struct comparison *comparison);
 struct table comparison_scaling(const struct comparison *comparison);

@@ -127,6 +127,9 @@ static struct region_row row_of(const struct subject *subject, const char *name,
         .work = subject->run.work};
     bool was_entered = read->elapsed > 0;
     row.lost_s = region_lost_time(&row);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        row.causes[cause] = NAN;
+    row.efficiency.thread_waiting = NAN;
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
                      was_entered && (read->parallels > 0 || read->cpus > (double)row.processes),
                      was_entered && read->gpus > 0);

@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "analysis/breakdown.h"
 #include "analysis/hotspots.h"
 #include "base/text.h"
 #include "merge/fold.h"
+#include "merge/workers.h"
 #include "result/rows.h"
 #include "segment/live.h"
 
@@ -14,6 +17,7 @@
 struct reading {
     uint64_t tick;
     struct process_totals totals;
+    struct result_process_time global; /* for its causes */
 };
 
 /* Keyed by a process's pid and start; CPU time also by function. */
@@ -25,9 +29,10 @@ struct look {
 /* A process, before its job is whole. */
 struct member {
     struct live_rank_row row;
-    struct pop_process times;
+    struct breakdown shares; /* of its window */
     double window;
-    bool has_teams;
+    int64_t parent_pid;
+    bool has_teams, is_forked;
 };
 
 struct live_watch {
@@ -51,14 +56,20 @@ static struct live_job *last_job(struct live_watch *watch)
     return &watch->view.jobs.items[watch->view.jobs.count - 1];
 }
 
+/* What the main thread is doing. */
 static const char *state_of(struct live_watch *watch, const struct segment_reader *reader)
 {
     const struct segment_thread *main =
         segment_reader_get(reader, BLOCK_THREAD, reader->header->main_thread);
-    const struct segment_site *site = main && state_is_mpi(main->state)
-                                          ? segment_reader_get(reader, BLOCK_SITES, main->site)
-                                          : NULL;
-    return site ? keep(watch, text_valid(site->name)) : main ? state_label(main->state) : NULL;
+    if (!main)
+        return NULL;
+    const struct segment_site *site =
+        state_is_mpi(main->state) ? segment_reader_get(reader, BLOCK_SITES, main->site) : NULL;
+    const struct segment_blocking *call =
+        segment_reader_get(reader, BLOCK_BLOCKINGS, main->blocking);
+    return site   ? keep(watch, text_valid(site->name))
+           : call ? cause_label(operation_cause(call->operation))
+                  : state_label(main->state);
 }
 
 /* Those that cover the process, outermost first; then those of single threads. */
@@ -103,19 +114,22 @@ static void forget_process_rows(struct result *result)
             rows_drop(result, stored_tables[i], 0);
 }
 
-/* Returns the CPU time that was sampled since the last look. */
-static double add_samples(struct live_watch *watch, const struct live_process *process)
+static void fold_live(struct live_watch *watch, const struct live_process *process)
 {
-    const struct segment_header *header = process->reader->header;
-    struct result *result = &watch->result;
     struct entry_header entry = {
         .is_alive = true, .seen = process->seen, .last_alive = process->seen.monotonic};
-    fold_process(&(struct fold){.result = result,
+    fold_process(&(struct fold){.result = &watch->result,
                                 .catalogue = &watch->catalogue,
                                 .sources = watch->sources,
                                 .wants_only_times = true,
                                 .reader = process->reader,
                                 .entry = &entry});
+}
+
+/* Returns the CPU time that was sampled since the last look. */
+static double add_samples(struct live_watch *watch, const struct segment_header *header)
+{
+    const struct result *result = &watch->result;
     int64_t *by_function = NEW(int64_t, result->functions.count);
     LIST_EACH (sample, result->samples)
         by_function[result->contexts.items[sample->context].function] +=
@@ -133,26 +147,50 @@ static double add_samples(struct live_watch *watch, const struct live_process *p
         }
     }
     free(by_function);
-    forget_process_rows(result);
     return sum;
 }
 
-static struct process_times recent_times(struct live_watch *watch,
-                                         const struct live_process *process)
+static int64_t added_since(int64_t before, int64_t now)
+{
+    return MAX(now - before, 0);
+}
+
+/* The causes cover Global, which a rank enters only at MPI_Init. Time outside it is computing. */
+static void add_recent_causes(struct result_process_time *recent,
+                              const struct result_process_time *before,
+                              const struct result_process_time *now)
+{
+    for (int cause = 0; cause < CAUSE_IDLE; cause++)
+        recent->cause[cause] = added_since(before->cause[cause], now->cause[cause]);
+    recent->cause[CAUSE_COMPUTING] +=
+        added_since(added_since(before->useful, now->useful), recent->useful);
+    recent->workers = MAX(recent->threads + now->workers - now->threads, 1);
+    recent->mpi_io = added_since(before->mpi_io, now->mpi_io);
+    recent->pool_mpi = added_since(before->pool_mpi, now->pool_mpi);
+    recent->pool_gpu = added_since(before->pool_gpu, now->pool_gpu);
+}
+
+static struct result_process_time recent_times(struct live_watch *watch,
+                                               const struct live_process *process)
 {
     const struct segment_header *header = process->reader->header;
     struct map_key key = KEY(header->pid, header->start.monotonic);
     int64_t known = map_get(&watch->last.positions, key);
     struct reading before = known == NONE ? (struct reading){.tick = header->start.tick}
                                           : watch->last.readings.items[known];
-    struct reading now = {process->seen.tick, segment_totals(process->reader, process->seen.tick)};
+    struct reading now = {process->seen.tick,
+                          .totals = segment_totals(process->reader, process->seen.tick)};
+    LIST_EACH (time, watch->result.process_times)
+        now.global = time->region == GLOBAL_REGION ? *time : now.global;
     *map_at(&watch->next.positions, key) = (int64_t)watch->next.readings.count;
     *LIST_ADD(watch->next.readings) = now;
     struct process_totals recent = {0};
     ADD_BETWEEN(recent, before.totals, now.totals);
-    return process_times_scaled(
+    struct result_process_time time = process_time_of(
         process_times_of(&recent, ticks_between(before.tick, now.tick), header->peak_threads),
         tick_length(header, process->seen));
+    add_recent_causes(&time, &before.global, &now.global);
+    return time;
 }
 
 static int compare_members(const void *left, const void *right)
@@ -168,23 +206,63 @@ static int compare_functions(const void *a, const void *b)
                    ((const struct live_function_row *)a)->cpu_s);
 }
 
+/* Processes that are neither ranks nor teams work as one crew, as they do in a result. A wait for
+ * a pipe is then one for each other. */
+static struct pop_process crew_of(struct live_watch *watch, struct live_job *job)
+{
+    size_t count = watch->members.count;
+    struct candidate *candidates = NEW(struct candidate, count);
+    struct map families = {0}, parents = {0};
+    LIST_EACH (member, watch->members)
+        *map_at(&parents, KEY(member->parent_pid)) = true;
+    for (size_t i = 0; i < count; i++) {
+        const struct member *member = &watch->members.items[i];
+        bool is_parent = map_get(&parents, KEY(member->row.pid)) != NONE;
+        int64_t *family = map_at(&families, TEXT_KEY(member->row.name, is_parent));
+        *family = *family == NONE ? (int64_t)i : *family;
+        candidates[i] = (struct candidate){
+            *family,
+            !member->is_forked,
+            is_parent,
+            .width = member->row.threads,
+            .to = SECOND,
+            .busy = SECOND * (member->shares.times.useful - member->shares.causes[CAUSE_SLEEP]),
+            .function = NONE};
+    }
+    struct seating seating = choose_workers(candidates, count, sysconf(_SC_NPROCESSORS_ONLN));
+    struct breakdown crew = {0};
+    for (size_t i = count; i--;) {
+        if (!candidates[i].has_seat)
+            continue;
+        breakdown_add(&crew, &watch->members.items[i].shares);
+        job->name = watch->members.items[i].row.name;
+        job->window_s = fmax(job->window_s, watch->members.items[i].window);
+    }
+    crew.causes[CAUSE_SLEEP] *= seating.side_by_side < 2;
+    breakdown_fit(&crew, (double)seating.seats, 1);
+    map_free(&families);
+    map_free(&parents);
+    free(candidates);
+    return crew.times;
+}
+
 /* Windows differ a little, so each process enters with its shares. As in a result, ranks count if
- * there are any, else processes with teams, else the newest. */
+ * there are any, else processes with teams, else a crew. */
 static void add_efficiency(struct live_watch *watch, struct live_job *job)
 {
     LIST(struct pop_process) counted = {0};
-    bool has_teams = false;
-    LIST_EACH (member, watch->members)
-        has_teams |= member->has_teams;
     LIST_EACH (member, watch->members) {
-        if (job->world_size ? member->row.rank == NONE
-            : has_teams     ? !member->has_teams
-                            : counted.count > 0)
+        if (job->world_size ? member->row.rank == NONE : !member->has_teams)
             continue;
         job->name = counted.count ? job->name : member->row.name;
         job->window_s = fmax(job->window_s, member->window);
-        *LIST_ADD(counted) = member->times;
+        *LIST_ADD(counted) = member->shares.times;
     }
+    bool has_teams = false;
+    LIST_EACH (member, watch->members)
+        has_teams |= member->has_teams;
+    if (!counted.count)
+        *LIST_ADD(counted) = crew_of(watch, job);
     struct pop_sums sums = {0};
     pop_add_job(&sums, counted.items, counted.count, 1);
     job->efficiency = pop_efficiency(&sums);
@@ -211,6 +289,18 @@ static void finish_job(struct live_watch *watch)
     map_free(&watch->function_rows);
 }
 
+static void add_shares(struct live_rank_row *row, const struct breakdown *shares)
+{
+    const struct pop_process *times = &shares->times;
+    row->threads = (int64_t)times->threads;
+    row->useful = times->useful / times->threads;
+    row->mpi = times->mpi / times->threads;
+    row->openmp = (times->imbalance + times->scheduling + times->serial) / times->threads;
+    row->waiting = times->waiting / times->threads;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        row->causes[cause] = shares->causes[cause] / times->threads;
+}
+
 static void look_at(const struct live_process *process, void *argument)
 {
     struct live_watch *watch = argument;
@@ -223,19 +313,22 @@ static void look_at(const struct live_process *process, void *argument)
     job->world_size = MAX(job->world_size, header->world_size);
     job->elapsed_s =
         fmax(job->elapsed_s, seconds(process->seen.monotonic - header->start.monotonic));
-    struct process_times times = recent_times(watch, process);
-    struct pop_process own = pop_process_of(&times, 0, 1 / fmax((double)times.elapsed, 1));
-    double window = seconds((int64_t)times.elapsed), cpu = add_samples(watch, process);
-    bool is_sampled = segment_count(process->reader, BLOCK_TALLIES);
+    fold_live(watch, process);
+    struct result_process_time time = recent_times(watch, process);
+    double window = seconds(MAX(time.elapsed, 1)), cpu = add_samples(watch, header);
+    struct breakdown shares = breakdown_of(&watch->result, &time);
+    forget_process_rows(&watch->result);
+    breakdown_scale(&shares, 1 / window);
+    struct live_rank_row row = {
+        keep(watch, text_valid(header->name)),
+        state_of(watch, process->reader),
+        open_regions(watch, process->reader),
+        header->world_size ? header->rank : NONE,
+        header->pid,
+        .busy_cpus = segment_count(process->reader, BLOCK_TALLIES) ? cpu / window : NAN};
+    add_shares(&row, &shares);
     *LIST_ADD(watch->members) = (struct member){
-        {keep(watch, text_valid(header->name)), state_of(watch, process->reader),
-         open_regions(watch, process->reader), header->world_size ? header->rank : NONE,
-         header->pid, (int64_t)times.threads, own.useful / own.threads, own.mpi / own.threads,
-         (own.imbalance + own.scheduling + own.serial) / own.threads,
-         is_sampled ? share_of(cpu, window) : NAN},
-        own,
-        window,
-        header->peak_threads > 1};
+        row, shares, window, header->parent_pid, header->peak_threads > 1, header->forked};
 }
 
 static void free_look(struct look *look)
@@ -271,7 +364,7 @@ struct live_watch *live_watch_new(void)
     struct live_watch *watch = NEW(struct live_watch, 1);
     watch->sources = fold_sources_new();
     watch->catalogue.result = &watch->result;
-    LIST_ADD(watch->result.runs)->elapsed = 0;
+    LIST_ADD(watch->result.runs)->has_causes = true;
     catalogue_named_region(&watch->catalogue, GLOBAL_NAME);
     return watch;
 }
@@ -302,6 +395,7 @@ struct table live_job_table(const struct live_job *job)
         COLUMN(efficiency.omp_load_balance, NULL, RATIO, MEASURED),
         COLUMN(efficiency.omp_scheduling, NULL, RATIO, MEASURED),
         COLUMN(efficiency.omp_serialization, NULL, RATIO, MEASURED),
+        COLUMN(efficiency.thread_waiting, NULL, RATIO, MEASURED),
         {0},
     };
 #undef ROW
@@ -319,9 +413,17 @@ struct table live_ranks_table(const struct live_job *job)
         COLUMN(useful, "Useful", SHARE, MEASURED),
         COLUMN(mpi, "MPI", SHARE, MEASURED),
         COLUMN(openmp, "OpenMP", SHARE, MEASURED),
+        COLUMN(waiting, "Waiting", SHARE, MEASURED),
+        COLUMN_AS("io", causes[CAUSE_IO], "I/O", SHARE, MEASURED),
         COLUMN(busy_cpus, "CPUs", RATIO, SAMPLED),
         COLUMN(state, "Now", TEXT, NULL),
         COLUMN_AS("open_regions", regions, "Open regions", NAME, NULL),
+        COLUMN_AS("computing", causes[CAUSE_COMPUTING], NULL, SHARE, SAMPLED),
+        COLUMN_AS("kernel", causes[CAUSE_KERNEL], NULL, SHARE, SAMPLED),
+        COLUMN_AS("sleep", causes[CAUSE_SLEEP], NULL, SHARE, MEASURED),
+        COLUMN_AS("no_core", causes[CAUSE_NO_CORE], NULL, SHARE, SAMPLED),
+        COLUMN_AS("lock", causes[CAUSE_LOCK], NULL, SHARE, MEASURED),
+        COLUMN_AS("idle", causes[CAUSE_IDLE], NULL, SHARE, MEASURED),
         {0},
     };
 #undef ROW

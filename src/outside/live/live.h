@@ -3,12 +3,13 @@
 
 #include "base/files.h"
 #include "metrics/pop.h"
+#include "model/states.h"
 #include "model/table.h"
 
 struct live_rank_row {
     const char *name, *state, *regions;
     int64_t rank, pid, threads;
-    double useful, mpi, openmp; /* shares of its threads' time */
+    double useful, mpi, openmp, waiting, causes[CAUSE_COUNT]; /* shares of its threads' time */
     double busy_cpus;
 };
 

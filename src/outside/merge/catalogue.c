@@ -379,6 +379,37 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
     return *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address)) = id;
 }
 
+const struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module)
+{
+    struct known_module *known = module == NONE ? NULL : &catalogue->modules.items[module];
+    return known && !known->is_ours ? binary_of(catalogue, known) : NULL;
+}
+
+int64_t catalogue_subject(struct catalogue *catalogue, const char *name)
+{
+    int64_t id;
+    char *valid = text_valid(name);
+    if (intern(&catalogue->subject_ids, TEXT_KEY(valid, 0), catalogue->result->subjects.count, &id))
+        LIST_ADD(catalogue->result->subjects)->name = valid;
+    else
+        free(valid);
+    return id;
+}
+
+/* Each answer is kept, one higher, because looking is slow. */
+int64_t catalogue_variable(struct catalogue *catalogue, int64_t module, uint64_t address)
+{
+    struct map_key key = KEY(1, module, (int64_t)address);
+    if (map_get(&catalogue->subject_ids, key) == NONE) {
+        const struct binary *binary = catalogue_binary(catalogue, module);
+        char *name = binary ? binary_variable(binary, address) : NULL;
+        int64_t id = name ? catalogue_subject(catalogue, name) : NONE;
+        *map_at(&catalogue->subject_ids, key) = id + 1;
+        free(name);
+    }
+    return map_get(&catalogue->subject_ids, key) - 1;
+}
+
 int64_t catalogue_named_region(struct catalogue *catalogue, const char *name)
 {
     int64_t id;
@@ -429,7 +460,8 @@ void catalogue_free(struct catalogue *catalogue)
         &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
         &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
         &catalogue->loop_ids,         &catalogue->part_ids,   &catalogue->group_ids,
-        &catalogue->event_ids,        &catalogue->source_ids};
+        &catalogue->event_ids,        &catalogue->source_ids, &catalogue->subject_ids};
+    free(catalogue->habits.items);
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -13,7 +13,8 @@ struct catalogue {
     LIST(struct known_module) modules; /* parallel to the result's */
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
-    struct map region_ids, set_ids, loop_ids, part_ids, group_ids, event_ids;
+    struct map region_ids, set_ids, loop_ids, part_ids, group_ids, event_ids, subject_ids;
+    byte_list habits; /* of functions, for merge/habits.c */
     /* For the sources' own catalogues; a key starts with its table's address. */
     struct map source_ids;
 };
@@ -56,6 +57,14 @@ int64_t catalogue_site(struct catalogue *catalogue, enum construct construct, co
 /* The site of a parallel region with a known body. Call it before the frames that open it. */
 int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location call,
                                 struct location body);
+
+/* The module's file; NULL if it cannot be read. */
+const struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module);
+
+/* Of a file, a lock or a variable. Any bytes will do. */
+int64_t catalogue_subject(struct catalogue *catalogue, const char *name);
+/* The variable at an address of a module; NONE if it has no symbol. */
+int64_t catalogue_variable(struct catalogue *catalogue, int64_t module, uint64_t address);
 
 /* Any bytes will do for a name. */
 int64_t catalogue_named_region(struct catalogue *catalogue, const char *name);

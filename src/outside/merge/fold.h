@@ -12,6 +12,12 @@ struct cpu_clocks {
     int64_t main_thread, process;
 };
 
+/* A thread's wall time in useful states and in MPI-IO, in nanoseconds. */
+struct thread_causes {
+    double sampled[CAUSE_COUNT];
+    double timed[BLOCKED_COLUMNS][CAUSE_COUNT]; /* by the column that the runtime put it in */
+};
+
 struct fold {
     /* The caller sets these. */
     struct result *result;
@@ -27,8 +33,10 @@ struct fold {
     bool ended_well;    /* no measured parent could see its end, but the whole job succeeded */
 
     int64_t process, first_thread; /* rows; threads are in the reader's order */
-    size_t first_work;
-    double tick; /* in nanoseconds */
+    size_t first_work, first_sample, first_time;
+    size_t first_timed;          /* the rows of samples from here on are those of blocking calls */
+    struct thread_causes *times; /* of each thread, from fold_causes on */
+    double tick;                 /* in nanoseconds */
     uint64_t end_tick;
     int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
     struct map set_ids, work_rows;
@@ -51,9 +59,14 @@ void fold_sources_free(void **own);
 void fold_plan(struct fold *fold);
 void fold_times(struct fold *fold);
 void fold_regions(struct fold *fold);
-void fold_timeline(struct fold *fold);
 void fold_sites(struct fold *fold);
 void fold_frames(struct fold *fold);
+void fold_spinning(struct fold *fold);
+
+/* And those that come after. */
+void fold_causes(struct fold *fold);
+void fold_workers(struct fold *fold);
+void fold_timeline(struct fold *fold);
 
 /* Where the samples of a tally fell: at its frame, or in a call that was made there. */
 int64_t fold_tally_context(struct fold *fold, const struct segment_tally *tally);
@@ -73,6 +86,8 @@ uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record rec
 int64_t fold_region_set(struct fold *fold, struct region_sets sets);
 struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, int64_t region,
                                             const struct thread_totals *totals);
+/* Of process 0 in Global, without causes. `tick` is in nanoseconds. */
+struct result_process_time process_time_of(struct process_times in_ticks, double tick);
 struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
                                               struct process_times in_ticks);
 /* The row with the key's thread, context and set. Valid until the next call. */

@@ -62,6 +62,14 @@ static enum fate fate_of(const struct fold *fold)
                                                                                  : FATE_EXITED;
 }
 
+static int64_t peak_memory(const struct fold *fold)
+{
+    const struct segment_header *header = fold->reader->header;
+    int64_t peak = MAX(header->peak_memory > header->inherited_peak ? header->peak_memory : 0,
+                       fold->entry->memory.peak);
+    return peak > 0 ? peak : NONE;
+}
+
 static void add_process(struct fold *fold)
 {
     const struct segment_header *header = fold->reader->header;
@@ -96,6 +104,9 @@ static void add_process(struct fold *fold)
         .is_counted = !!header->count_plan.is_counted,
         .pool = NONE,
         .most_threads = header->most_threads,
+        .parent_pid = MAX(header->parent_pid, 0),
+        .is_forked = !!header->forked,
+        .peak_memory = peak_memory(fold),
     };
 }
 
@@ -131,6 +142,8 @@ static void add_threads(struct fold *fold)
 void fold_process(struct fold *fold)
 {
     fold->first_work = fold->result->work.count;
+    fold->first_sample = fold->result->samples.count;
+    fold->first_time = fold->result->process_times.count;
     fold->tick = tick_length(fold->reader->header, fold->entry->seen);
     fold->end_tick = find_end_tick(fold);
     fold->module_ids = NEW(int64_t, fold_count(fold, BLOCK_MODULE));
@@ -141,12 +154,16 @@ void fold_process(struct fold *fold)
     fold_plan(fold);
     fold_times(fold);
     fold_regions(fold);
-    fold_timeline(fold);
     fold_sites(fold);
     fold_frames(fold);
+    fold_spinning(fold);
     for (size_t i = 0; sources[i]; i++)
         if (sources[i]->fold)
             sources[i]->fold(fold, fold->sources[i]);
+    fold_causes(fold);
+    fold_workers(fold);
+    fold_timeline(fold);
+    free(fold->times);
     free(fold->frame_contexts);
     free(fold->plan);
     free(fold->plan_text);

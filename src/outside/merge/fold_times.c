@@ -11,14 +11,10 @@ struct result_thread_time *fold_thread_time(struct fold *fold, int64_t thread, i
     return row;
 }
 
-struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
-                                              struct process_times in_ticks)
+struct result_process_time process_time_of(struct process_times in_ticks, double tick)
 {
-    struct process_times times = process_times_scaled(in_ticks, fold->tick);
-    struct result_process_time *row = LIST_ADD(fold->result->process_times);
-    *row = (struct result_process_time){
-        .process = fold->process,
-        .region = region,
+    struct process_times times = process_times_scaled(in_ticks, tick);
+    return (struct result_process_time){
         .calls = 1,
         .elapsed = (int64_t)times.elapsed,
         .threads = (int64_t)times.threads,
@@ -36,6 +32,15 @@ struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
         .gpu = (int64_t)times.gpu,
         .gpu_calls = (int64_t)times.calls[SITE_GPU],
     };
+}
+
+struct result_process_time *fold_process_time(struct fold *fold, int64_t region,
+                                              struct process_times in_ticks)
+{
+    struct result_process_time *row = LIST_ADD(fold->result->process_times);
+    *row = process_time_of(in_ticks, fold->tick);
+    row->process = fold->process;
+    row->region = region;
     return row;
 }
 

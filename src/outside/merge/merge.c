@@ -2,6 +2,7 @@
  * which the timeline needs, and the second folds the processes. */
 #include "merge/merge.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -32,12 +33,31 @@ struct merge {
     bool has_task, omits_source;
 };
 
+/* A node may have had several collectors, one after another. */
+static void add_limits(struct result_node *node, const struct node_limits *limits)
+{
+    node->peak_memory =
+        MAX(node->peak_memory, limits->peak_memory > 0 ? limits->peak_memory : NONE);
+    if (limits->memory_limit <= 0)
+        return;
+    node->memory_limit = MAX(node->memory_limit, limits->memory_limit);
+    node->memory_kills = MAX(node->memory_kills, limits->memory_kills);
+    if (limits->quota > 0 && limits->period > 0 && limits->throttled >= node->throttled) {
+        node->cpu_quota = (double)limits->quota / (double)limits->period;
+        node->periods = MAX(limits->periods, 0);
+        node->throttled_periods = MAX(limits->throttled_periods, 0);
+        node->throttled = limits->throttled;
+    }
+}
+
 static int64_t node_id(struct merge *merge, const struct node_summary *summary)
 {
     struct result_node *node =
         LIST_AT(merge->result->nodes, &merge->node_ids, TEXT_KEY(summary->host, 0),
                 {text_valid(summary->host), NONE, NONE, 0,
-                 summary->cpu_model[0] ? text_valid(summary->cpu_model) : NULL});
+                 summary->cpu_model[0] ? text_valid(summary->cpu_model) : NULL, NONE, NONE, NONE,
+                 .cpu_quota = NAN});
+    add_limits(node, &summary->limits);
     if (summary->cpus) {
         node->cores = MAX(node->cores, (int64_t)summary->cores);
         node->cpus = MAX(node->cpus, (int64_t)summary->cpus);
@@ -259,6 +279,10 @@ static void review_all(struct merge *merge)
     struct result *result = merge->result;
     /* The task that asked to leave the text out may be the one that is lost. */
     struct review review = {result, merge->has_task && !merge->omits_source};
+    LIST_EACH (process, result->processes) {
+        int64_t *peak = &result->nodes.items[process->node].peak_memory;
+        *peak = MAX(*peak, process->peak_memory);
+    }
     review_jobs(result);
     review_gaps(result);
     review_unseen_processes(result, MAX(merge->outer_cpu, merge->tasks_cpu) - merge->launchers_cpu);
@@ -290,6 +314,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         struct result_run *run = result->runs.items;
         /* A launcher's job may repeat a command, so the id also tells which data this is. */
         run->id = text_format("%s-%016lx", path_base(spool), merge.least_nonce);
+        run->has_causes = true;
         run->started = merge.first_moment;
         run->elapsed = merge.last_moment - merge.first_moment;
         pooling_plan(&merge.pooling);

@@ -40,9 +40,9 @@ static int64_t thread_of_role(struct member *member, int64_t thread)
 static void add_sample(struct member *member, struct result_sample sample)
 {
     size_t count = member->samples.count;
-    struct result_sample *row =
-        LIST_AT(member->samples, &member->places,
-                KEY(sample.thread, sample.context, sample.region_set, sample.state), sample);
+    struct result_sample *row = LIST_AT(
+        member->samples, &member->places,
+        KEY(sample.thread, sample.context, sample.region_set, sample.state, sample.cause), sample);
     if (member->samples.count == count)
         row_combine(&stored_samples, row, &sample);
 }
@@ -71,12 +71,12 @@ static void lighten_samples(struct member *member, double share, const char *nam
     int64_t label = catalogue_label(catalogue, NONE, FUNCTION_OTHER, name);
     double least = 0;
     LIST_EACH (sample, samples)
-        least += share * (double)sample->cpu;
+        least += share * (double)MAX(sample->cpu, sample->wall);
     member->samples = (__typeof__(samples)){0};
     map_free(&member->places);
     LIST_EACH (sample, samples) {
         int64_t function = catalogue->result->contexts.items[sample->context].function;
-        if ((double)sample->cpu < least)
+        if ((double)MAX(sample->cpu, sample->wall) < least)
             sample->context =
                 keeps_functions ? catalogue_function_alone(catalogue, label, function) : label;
         add_sample(member, *sample);

@@ -101,7 +101,9 @@ static int64_t add_pool(struct result *result, struct result_process member)
                                                            .last_site = NONE,
                                                            .last_context = NONE,
                                                            .program = member.program,
-                                                           .pool = id};
+                                                           .pool = id,
+                                                           .parent_pid = NONE,
+                                                           .peak_memory = NONE};
     return id;
 }
 

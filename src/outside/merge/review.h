@@ -18,6 +18,9 @@ struct review {
 /* Decides whose times make the efficiencies, and groups ranks into jobs. */
 void review_jobs(struct result *result);
 
+/* For a run without MPI. Where `has_jobs`, those stand, unless workers ran side by side. */
+void review_crew(struct result *result, bool has_jobs);
+
 /* Warns of processes and regions that are missing or doubtful. */
 void review_gaps(struct result *result);
 

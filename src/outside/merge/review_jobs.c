@@ -31,14 +31,13 @@ static bool group_ranks(struct result *result)
     return starts.count > 0;
 }
 
-/* Those with teams or GPUs. */
+/* Each of those with teams or GPUs is a job. */
 static bool choose_parallel_processes(struct result *result)
 {
     bool any = false;
-    LIST_EACH (time, result->site_times) {
-        int64_t process = result->threads.items[time->thread].process;
-        if (result->sites.items[time->site].construct == CONSTRUCT_PARALLEL) {
-            result->processes.items[process].job = process;
+    LIST_EACH (time, result->process_times) {
+        if (time->parallel_regions) {
+            result->processes.items[time->process].job = time->process;
             any = true;
         }
     }
@@ -47,23 +46,8 @@ static bool choose_parallel_processes(struct result *result)
     return any || result->gpus.count;
 }
 
-/* Not the script that waits for it. In a run that hardly computes, the one that lasts longest. */
-static void choose_busiest_process(struct result *result)
-{
-    int64_t *weights = NEW(int64_t, result->processes.count), best = 0;
-    LIST_EACH (thread, result->threads)
-        weights[thread->process] += thread->cpu;
-    for (int64_t i = 0; i < (int64_t)result->processes.count; i++) {
-        weights[i] += result->processes.items[i].elapsed / 100;
-        best = weights[i] > weights[best] ? i : best;
-    }
-    if (result->processes.count)
-        result->processes.items[best].job = best;
-    free(weights);
-}
-
 void review_jobs(struct result *result)
 {
-    if (!group_ranks(result) && !choose_parallel_processes(result))
-        choose_busiest_process(result);
+    if (result->processes.count && !group_ranks(result))
+        review_crew(result, choose_parallel_processes(result));
 }

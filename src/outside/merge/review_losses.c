@@ -27,6 +27,10 @@ const struct loss_kind core_losses[] = {
     LOSS_KIND(PINNING,
               "Some threads could not be bound to their CPUs. Name only CPUs that the job may use.",
               .is_harmless = true),
+    LOSS_KIND(BLOCKING_PATHS,
+              "A process blocked in too many different places, or on too many files. The time and "
+              "bytes of the later ones count, but some lack their file or their call path.",
+              .is_harmless = true),
     {0},
 };
 

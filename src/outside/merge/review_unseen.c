@@ -35,7 +35,7 @@ static struct evidence weigh(const struct result *result,
     struct evidence found = {0, 0};
     double all = 1;
     LIST_EACH (sample, result->samples) {
-        bool is_helper = result->threads.items[sample->thread].role == ROLE_OTHER;
+        bool is_helper = !role_is_in_teams(result->threads.items[sample->thread].role);
         bool is_inside = sample->state != STATE_MPI && sample->state != STATE_GPU &&
                          (of_context[sample->context] == IN_CALL ||
                           (of_context[sample->context] == IN_INTERNALS && !is_helper));

@@ -19,6 +19,7 @@
 #include "merge/merge.h"
 #include "merge/publish.h"
 #include "node/gather.h"
+#include "node/limits.h"
 #include "result/result.h"
 #include "store/spool.h"
 
@@ -29,6 +30,7 @@
 #define WAIT_FOR_DYING (5 * SECOND)
 #define WAIT_FOR_NODES (5 * SECOND)
 #define WAIT_FOR_UNSUPERVISED (2 * SECOND)
+#define LEAST_PAUSE (25 * MILLISECOND) /* for the sake of readings of memory alone */
 
 struct collector {
     struct gathering gathering;
@@ -39,9 +41,11 @@ struct collector {
     int64_t pause;
     int64_t periodic_due, earliest_checkpoint;
     int64_t tasks_ended_at;
-    bool is_hurried;  /* told to terminate; SIGKILL will follow */
-    bool is_too_late; /* started by a daemon, after the run was merged */
-    bool is_rescued;  /* writing to the temporary folder */
+    struct node_limits limits_at_start;
+    bool is_successor; /* of one that died; it may be in another cgroup than the run */
+    bool is_hurried;   /* told to terminate; SIGKILL will follow */
+    bool is_too_late;  /* started by a daemon, after the run was merged */
+    bool is_rescued;   /* writing to the temporary folder */
 };
 
 /* It must not hold the program's pipes open, nor its working folder busy. */
@@ -106,6 +110,10 @@ static bool checkpoint(struct collector *collector, struct error *error)
     summary->unmeasured = LOAD(collector->board->unmeasured);
     summary->vanished = summary->is_final ? gather_count_vanished(&collector->gathering) : 0;
     summary->launchers_cpu = LOAD(collector->board->launchers_cpu);
+    if (!collector->is_successor) {
+        summary->limits = node_limits_since(node_limits_read(""), &collector->limits_at_start);
+        summary->limits.peak_memory = collector->gathering.peak_memory;
+    }
     binaries_save_replaced(&collector->gathering.binaries);
     bool written = !collector->run.sample_period ||
                    node_file_write(&collector->gathering.file, collector->node_file, error);
@@ -138,7 +146,8 @@ static void await_change(struct collector *collector)
     char discarded[4096];
     bool hears_events = collector->events[0].fd >= 0 && gather_owns_path(&collector->gathering);
     int64_t longest = !hears_events ? 20 * MILLISECOND : 500 * MILLISECOND;
-    if (poll(collector->events, 2, (int)(collector->pause / MILLISECOND)) <= 0) {
+    int64_t pause = MIN(collector->pause, MAX(collector->gathering.until_reading, LEAST_PAUSE));
+    if (poll(collector->events, 2, (int)howmany(pause, MILLISECOND)) <= 0) {
         collector->pause = MIN(4 * collector->pause + MILLISECOND, longest);
         return;
     }
@@ -376,7 +385,9 @@ bool collector_run(const char *folder, report_rescuer *rescuer)
     cpu_model_read(summary->cpu_model);
     publish_topology(board);
     name_files(&collector);
+    collector.limits_at_start = node_limits_read("");
     gather_resume(&collector.gathering, collector.node_file);
+    collector.is_successor = collector.gathering.file.entries.count;
     watch(&collector);
     collect_until_over(&collector);
     if (collector.run.sample_period)

@@ -10,6 +10,7 @@
 
 #include "base/text.h"
 #include "node/generated_names.h"
+#include "node/resident.h"
 #include "segment/reading.h"
 #include "segment/totals.h"
 #include "store/task.h"
@@ -21,6 +22,7 @@ struct watched_file {
     char *name;
     int file;         /* or -1, where descriptors are short */
     int64_t maps_due; /* when to look at its process's libraries again */
+    struct memory_curve memory;
 };
 
 static struct node_entry *entry_named(struct gathering *gathering, const char *name)
@@ -136,11 +138,18 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
     bool is_alive = locked && !said_goodbye;
     gathering->file.summary.saw_mpi |= header.world_size > 0;
     gathering->live_segments += is_alive;
-    if (is_alive)
+    if (is_alive) {
         keep_libraries(gathering, watched, &header);
-    if (!is_alive || live_too)
+        int64_t until_reading = resident_follow(&watched->memory, &header);
+        gathering->until_reading = MIN(gathering->until_reading, until_reading);
+        gathering->resident += resident_now(&watched->memory);
+    }
+    if (!is_alive || live_too) {
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
              header.uses_cpu_ticks);
+        if (watched->memory.count)
+            entry_named(gathering, name)->header.memory = watched->memory;
+    }
     if (!is_alive && header.ending != ENDING_EXEC)
         await_status(gathering, name, &header);
     if (!is_alive && !said_goodbye)
@@ -191,7 +200,7 @@ static void watch_new_files(struct gathering *gathering, const char *prefix)
         gather_owns_path(gathering) ? folder_names(gathering->path, prefix) : (text_list){0};
     LIST_EACH (name, names)
         if (!is_folded(gathering, *name) && !++*map_at(&gathering->is_watched, TEXT_KEY(*name, 0)))
-            *LIST_ADD(gathering->watched) = (struct watched_file){text_copy(*name), -1, 0};
+            *LIST_ADD(gathering->watched) = (struct watched_file){text_copy(*name), .file = -1};
     text_list_free(&names);
 }
 
@@ -232,9 +241,12 @@ static void look_at_all(struct gathering *gathering, const char *prefix,
 void gather(struct gathering *gathering, bool live_too)
 {
     gathering->live_segments = gathering->live_tasks = gathering->unready = 0;
+    gathering->resident = 0;
+    gathering->until_reading = INT64_MAX;
     look_at_all(gathering, TASK_PREFIX, look_at_task, live_too);
     uint64_t reaped = LOAD(gathering->board->reaped.count);
     look_at_all(gathering, SEGMENT_PREFIX, look_at_segment, live_too);
+    gathering->peak_memory = MAX(gathering->peak_memory, gathering->resident);
     read_statuses(gathering, reaped);
     stop_watching_folded(gathering);
     gathering->board->heartbeat = instant_now(false);
@@ -264,6 +276,7 @@ void gather_resume(struct gathering *gathering, const char *node_file)
     struct node_summary summary = gathering->file.summary;
     node_file_read(&gathering->file, node_file);
     summary.saw_mpi = gathering->file.summary.saw_mpi;
+    summary.limits = gathering->file.summary.limits;
     gathering->file.summary = summary;
     int64_t position = 0;
     LIST_EACH (entry, gathering->file.entries) {

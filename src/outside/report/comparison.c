@@ -106,6 +106,8 @@ void report_comparison_text(const struct report *report)
     show_table(&screen, comparison_regions(comparison), report->limit);
     if (!comparison->scaling.count)
         show_table(&screen, comparison_efficiencies(comparison), 0);
+    if (comparison->times.count > 1)
+        show_table(&screen, comparison_times(comparison), 0);
     show_table(&screen, comparison_functions(comparison), report->limit);
     show_table(&screen, comparison_loops(comparison), report->limit);
     show_scaling(&screen, report);

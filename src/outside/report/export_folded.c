@@ -1,4 +1,4 @@
-/* Folded stacks: a line for each call path, with its own CPU time in microseconds. */
+/* Folded stacks: a line for each call path, with its own CPU or wall time in microseconds. */
 #include <stdlib.h>
 #include <string.h>
 

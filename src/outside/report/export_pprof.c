@@ -20,7 +20,8 @@ enum {
     PROFILE_DURATION,
     PROFILE_PERIOD_TYPE,
     PROFILE_PERIOD,
-    PROFILE_COMMENT
+    PROFILE_COMMENT,
+    PROFILE_DEFAULT_TYPE
 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES, SAMPLE_LABEL };
 enum { ID = 1, MAPPING_FILE = 5, MAPPING_BUILD_ID, MAPPING_FIRST_FLAG, MAPPING_LAST_FLAG = 10 };
@@ -156,6 +157,9 @@ static void add_sample(struct writer *writer, const struct result_sample *stored
     message_nest(&sample, SAMPLE_LOCATIONS, &list);
     message_varint(&list, (uint64_t)stored->count);
     message_varint(&list, (uint64_t)stored->cpu);
+    if (result->runs.items->has_causes)
+        message_varint(&list, (uint64_t)(is_counted_thread(result, stored->thread) ? stored->wall
+                                                                                   : stored->cpu));
     message_nest(&sample, SAMPLE_VALUES, &list);
     add_label(writer, &sample, "rank", result->processes.items[thread->process].rank);
     add_label(writer, &sample, "thread", thread->pooled ? NONE : thread->tid);
@@ -170,6 +174,9 @@ static void add_heading(struct writer *writer)
     string_index(writer, "");
     add_texts(writer, profile, PROFILE_SAMPLE_TYPE, "samples", "count");
     add_texts(writer, profile, PROFILE_SAMPLE_TYPE, "cpu", "nanoseconds");
+    if (run->has_causes)
+        add_texts(writer, profile, PROFILE_SAMPLE_TYPE, "wall", "nanoseconds");
+    message_number(profile, PROFILE_DEFAULT_TYPE, string_index(writer, "cpu"));
     add_texts(writer, profile, PROFILE_PERIOD_TYPE, "cpu", "nanoseconds");
     message_number(profile, PROFILE_PERIOD, run->sample_period);
     message_number(profile, PROFILE_TIME, run->started);

@@ -5,15 +5,24 @@
 #include "base/clock.h"
 #include "result/gpu_uses.h"
 
+/* TALP knows no crews, so there each process is a job by itself. */
+static int64_t job_of(const struct result *result, int64_t process)
+{
+    const struct result_process *stored = &result->processes.items[process];
+    return stored->job != NONE && stored->rank == NONE ? process : stored->job;
+}
+
+/* Not a parent that only waits. */
 static int64_t largest_job(const struct result *result)
 {
     double *sizes = NEW(double, result->processes.count);
     int64_t largest = NONE;
     LIST_EACH (time, result->process_times) {
-        int64_t job = result->processes.items[time->process].job;
+        int64_t job = job_of(result, time->process);
         if (job == NONE || time->region != GLOBAL_REGION)
             continue;
-        sizes[job] += (double)time->elapsed * (double)time->threads;
+        sizes[job] += (double)time->cause[CAUSE_COMPUTING] +
+                      (double)time->elapsed * (double)time->threads / 100;
         largest = largest == NONE || sizes[job] > sizes[largest] ? job : largest;
     }
     free(sizes);
@@ -32,7 +41,7 @@ static int64_t *add_processes(struct talp_profile *profile, const struct result 
     int64_t *positions = NEW(int64_t, result->processes.count);
     for (size_t i = 0; i < result->processes.count; i++) {
         positions[i] = NONE;
-        if (job != NONE && result->processes.items[i].job == job)
+        if (job != NONE && job_of(result, (int64_t)i) == job)
             *LIST_ADD(members) =
                 (struct ranked){(uint64_t)MAX(result->processes.items[i].rank, 0), i};
     }

@@ -60,7 +60,21 @@ STORED_TABLE(samples, SCOPE_POOLED, FIELDS(
     FIELD_AS("poor", by_level[BUSY_POOR], SUM), FIELD_AS("ok", by_level[BUSY_OK], SUM),
     FIELD_AS("ideal", by_level[BUSY_IDEAL], SUM), FIELD_AS("over", by_level[BUSY_OVER], SUM),
     FIELD(gpu_idle, SUM), FIELD(added, SUM), FIELD(doubt, SUM),
-    FIELD(stalled, SUM)));
+    FIELD(stalled, SUM), ONE_OF(cause, CAUSE_COUNT, KEY), FIELD(wall, SUM), FIELD(no_core, SUM),
+    FIELD(kernel, SUM), FIELD(faults, SUM), FIELD(grown, SUM)));
+#undef ROW
+
+#define ROW struct result_subject
+STORED_TABLE(subjects, SCOPE_CATALOGUE, FIELDS(
+    FIELD(name, KEY)));
+#undef ROW
+
+#define ROW struct result_blocking
+STORED_TABLE(blockings, SCOPE_POOLED, FIELDS(
+    REFERENCE(thread, threads, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
+    ONE_OF(operation, OPERATION_COUNT, KEY), REFERENCE(subject, subjects, KEY, OPTIONAL),
+    REFERENCE(holder, contexts, KEY, OPTIONAL), FIELD(calls, SUM), FIELD(time, SUM),
+    FIELD(bytes, SUM), FIELD(small_calls, SUM), FIELD(most_bytes, MOST)));
 #undef ROW
 
 #define ROW struct result_site

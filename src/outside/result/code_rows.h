@@ -65,15 +65,48 @@ struct result_context {
     int64_t part; /* the innermost loop, of this function or of those that it is inlined in */
 };
 
+/* A thread's time at one call path. A row for time off the CPU has no samples. */
 struct result_sample {
     int64_t thread, context, region_set, state;
     int64_t count, cpu;
-    int64_t blocked; /* time asleep just before these samples */
+    int64_t blocked; /* time asleep just before these samples, in no call that was timed */
     int64_t by_level[BUSY_LEVEL_COUNT];
     int64_t gpu_idle; /* of cpu: while no device of the process worked */
     /* What counting added. It is part of `cpu` unless the run is corrected. */
     int64_t added, doubt;
     int64_t stalled; /* of that, what was measured: translating and tracing, which come in bursts */
+    int64_t cause;
+    /* A thread's rows add up to its life. Time in a blocking call is all in the row of that call.
+     */
+    int64_t wall;
+    int64_t no_core;       /* of wall, where the cause is useful */
+    int64_t kernel;        /* of cpu */
+    int64_t faults, grown; /* page faults, and the bytes by which they raised the peak memory */
+};
+
+static inline bool sample_is_useful(const struct result_sample *sample)
+{
+    return state_is_useful(sample->state) && cause_is_useful(sample->cause);
+}
+
+/* Adds its wall time, times a factor. */
+static inline void sample_add_causes(const struct result_sample *sample, double factor,
+                                     double sums[CAUSE_COUNT])
+{
+    sums[sample->cause] += factor * (double)(sample->wall - sample->no_core);
+    sums[CAUSE_NO_CORE] += factor * (double)sample->no_core;
+}
+
+/* A file, a lock or a variable. */
+struct result_subject {
+    char *name;
+};
+
+/* Calls on files, and waits for locks. The context ends in the function that was called. */
+struct result_blocking {
+    int64_t thread, context, region_set, operation, subject;
+    int64_t holder; /* the context in which the lock was given up */
+    int64_t calls, time, bytes, small_calls, most_bytes;
 };
 
 struct result_site {

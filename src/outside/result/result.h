@@ -27,6 +27,7 @@
 #define NOT_SAMPLED_NAME "[not sampled]"
 #define POOLED_CALLERS_NAME "[callers in pool]"
 #define POOLED_REST_NAME "[lighter functions]"
+#define UNKNOWN_PLACE_NAME "[blocked, place unknown]"
 #define LOADING_NAME "[program loading]"
 #define POOL_VARIABLE "EAVES_POOL_ABOVE"
 #define MOST_POOLS 64 /* of one program */

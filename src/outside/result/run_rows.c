@@ -9,6 +9,8 @@
     FIELD_AS("useful", time[STATE_USEFUL], SUM), \
     FIELD_AS("team_useful", time[STATE_TEAM_USEFUL], SUM) EACH_STATE(STATE_TIME)
 
+#define CAUSE_TIME(name, key, ...) FIELD_AS("cause_" #key, cause[CAUSE_##name], SUM),
+
 #define ROW struct result_run
 STORED_TABLE(runs, SCOPE_RUN, FIELDS(
     FIELD_AS("run_id", id, KEY), FIELD(command, SAME),
@@ -18,13 +20,16 @@ STORED_TABLE(runs, SCOPE_RUN, FIELDS(
     FLAG_FIELD(counts_complete, SAME), FLAG_FIELD(exact_masks, SAME),
     FIELD(counted_region, SAME, OPTIONAL), FIELD(unseen, SAME),
     FIELD(added, SAME, OPTIONAL), FIELD(doubt, SAME, OPTIONAL),
-    ONE_OF(work_differs, DIFFERENCE_COUNT, SAME)));
+    ONE_OF(work_differs, DIFFERENCE_COUNT, SAME), FLAG_FIELD(has_causes, SAME)));
 #undef ROW
 
 #define ROW struct result_node
 STORED_TABLE(nodes, SCOPE_CATALOGUE, FIELDS(
     FIELD(name, KEY), FIELD(cores, MOST, OPTIONAL), FIELD(cpus, MOST, OPTIONAL),
-    FIELD(available_cpus, MOST), FIELD(cpu_model, SAME, OPTIONAL)));
+    FIELD(available_cpus, MOST), FIELD(cpu_model, SAME, OPTIONAL),
+    FIELD(peak_memory, MOST, OPTIONAL), FIELD(memory_limit, MOST, OPTIONAL),
+    FIELD(memory_kills, MOST, OPTIONAL), REAL_FIELD(cpu_quota, SAME), FIELD(periods, MOST),
+    FIELD(throttled_periods, MOST), FIELD(throttled, MOST)));
 #undef ROW
 
 #define ROW struct result_process
@@ -37,7 +42,9 @@ STORED_TABLE(processes, SCOPE_PROCESS, FIELDS(
     FIELD(exit_code, SAME, OPTIONAL), FIELD(signal, SAME, OPTIONAL),
     REFERENCE(last_site, sites, SAME, OPTIONAL), REFERENCE(last_context, contexts, SAME, OPTIONAL),
     REFERENCE(program, modules, SAME, OPTIONAL), FLAG_FIELD(is_counted, SAME),
-    REFERENCE(pool, pools, SAME, OPTIONAL), FIELD(most_threads, SAME)));
+    REFERENCE(pool, pools, SAME, OPTIONAL), FIELD(most_threads, SAME),
+    FIELD(parent_pid, SAME, OPTIONAL), FLAG_FIELD(is_forked, SAME), FIELD(crew_threads, SAME),
+    FIELD(peak_memory, SAME, OPTIONAL), FLAG_FIELD(is_blocked, SAME)));
 #undef ROW
 
 #define ROW struct result_pool
@@ -56,7 +63,8 @@ STORED_TABLE(packed_processes, SCOPE_PROCESS, FIELDS(
 STORED_TABLE(threads, SCOPE_PROCESS, FIELDS(
     REFERENCE(process, processes, KEY), FIELD(tid, SAME), ONE_OF(role, ROLE_COUNT, KEY),
     FIELD(lives, SUM), FIELD(cpu, SUM), FIELD(preempted, SUM),
-    FIELD(cpus, SAME, OPTIONAL), FIELD(pooled, SUM)));
+    FIELD(cpus, SAME, OPTIONAL), FIELD(pooled, SUM), FIELD(blockings, SUM),
+    FLAG_FIELD(supervises, SAME)));
 #undef ROW
 
 #define ROW struct result_region
@@ -78,7 +86,10 @@ STORED_TABLE(process_times, SCOPE_PROCESS, FIELDS(
     FIELD(serial, SUM), FIELD(idle_during_mpi, SUM), FIELD(resets, MOST),
     FIELD(mpi_calls, SUM), FIELD(parallel_regions, SUM), FIELD(tasks, SUM),
     FIELD(cycles, SUM, OPTIONAL), FIELD(instructions, SUM, OPTIONAL),
-    FIELD(gpu, SUM), FIELD(gpu_calls, SUM), FIELD(doubt, MOST)));
+    FIELD(gpu, SUM), FIELD(gpu_calls, SUM), FIELD(doubt, MOST), FIELD(workers, SUM),
+    CAUSE_TIME(COMPUTING, computing, _) CAUSE_TIME(KERNEL, kernel, _) CAUSE_TIME(NO_CORE, no_core, _)
+    CAUSE_TIME(IO, io, _) CAUSE_TIME(SLEEP, sleep, _) CAUSE_TIME(LOCK, lock, _)
+    FIELD(mpi_io, SUM), FIELD(pool_mpi, SUM), FIELD(pool_gpu, SUM)));
 #undef ROW
 
 #define ROW struct result_thread_time
@@ -90,7 +101,7 @@ STORED_TABLE(thread_times, SCOPE_POOLED, FIELDS(
 #define ROW struct result_bucket
 STORED_TABLE(timeline, SCOPE_POOLED, FIELDS(
     REFERENCE(thread, threads, KEY), ONE_OF(bucket, TIMELINE_BUCKETS, KEY), FIELD(cpu, SUM),
-    STATE_TIMES));
+    STATE_TIMES, EACH_CAUSE(CAUSE_TIME) FIELD(resident, SUM), FIELD(mapped, SUM)));
 #undef ROW
 
 #define ROW struct result_gpu

@@ -22,7 +22,19 @@ enum fate {
     FATE_COUNT
 };
 
-enum thread_role { ROLE_MAIN, ROLE_WORKER, ROLE_OTHER, ROLE_COUNT };
+enum thread_role {
+    ROLE_MAIN,
+    ROLE_WORKER, /* of OpenMP */
+    ROLE_OTHER,
+    ROLE_POOL, /* any other thread that shares the work */
+    ROLE_COUNT
+};
+
+/* Whether the runtimes' own timing says what such a thread does. */
+static inline bool role_is_in_teams(int64_t role)
+{
+    return role == ROLE_MAIN || role == ROLE_WORKER;
+}
 
 enum run_kind {
     RUN_NATIVE,
@@ -56,6 +68,7 @@ struct result_run {
     int64_t added, doubt; /* what a corrected run took beyond `elapsed`, and the error of that; NONE
                              if only its samples could be corrected */
     int64_t work_differs; /* an enum difference */
+    int64_t has_causes;   /* not in format 3 */
 };
 
 struct result_node {
@@ -63,21 +76,31 @@ struct result_node {
     int64_t cores, cpus;    /* that the run's threads were allowed */
     int64_t available_cpus; /* that they could have been given */
     char *cpu_model;
+    int64_t peak_memory, memory_limit; /* of the run's processes together; of its cgroup or node */
+    int64_t memory_kills;              /* by the kernel, on the whole node */
+    double cpu_quota;                  /* its cgroup's, in CPUs */
+    int64_t periods, throttled_periods, throttled;
 };
 
 struct result_process {
     char *name;
     int64_t node, pid, rank, world_size;
-    int64_t job; /* processes of one MPI_COMM_WORLD share it; NONE keeps one out of efficiencies */
+    /* The ranks of one MPI_COMM_WORLD share it, and so does a crew: worker processes without MPI.
+     * NONE keeps one out of efficiencies. */
+    int64_t job;
     int64_t started; /* after the run's start */
     int64_t elapsed, startup, shutdown;
     int64_t fate, exit_code, signal;
     int64_t last_site;    /* the MPI call that the main thread was in at the end */
-    int64_t last_context; /* its last sample */
+    int64_t last_context; /* its last sample, or the blocking call that it was in */
     int64_t program;      /* its module */
     int64_t is_counted;
     int64_t pool;         /* that has its threads, or that it stands for */
     int64_t most_threads; /* alive at once; 0 if that is not known */
+    int64_t parent_pid, is_forked;
+    int64_t crew_threads; /* only in the process that a crew's `job` names */
+    int64_t peak_memory;
+    int64_t is_blocked; /* at `last_context` */
 };
 
 /* In a large job, most processes have no threads of their own. Their rows by thread are added up,
@@ -101,6 +124,8 @@ struct result_thread {
     int64_t lives; /* how many threads, one after another, share this row */
     int64_t cpu, preempted;
     int64_t pooled; /* how many rows it is the sum of; 0 outside a pool */
+    int64_t blockings;
+    int64_t supervises; /* it works only while the workers that it started wait, so is none more */
 };
 
 struct result_region {
@@ -113,6 +138,7 @@ struct result_region_member {
     int64_t region_set, region;
 };
 
+/* Up to `doubt`, as TALP defines them. */
 struct result_process_time {
     int64_t process, region, calls, elapsed, threads;
     int64_t useful, mpi, imbalance, scheduling, serial, idle_during_mpi;
@@ -120,6 +146,10 @@ struct result_process_time {
     int64_t cycles, instructions; /* of the useful time */
     int64_t gpu, gpu_calls;
     int64_t doubt; /* of a corrected `elapsed` */
+    /* With workers of every kind. The causes are those of `useful`, of `mpi_io`, which is part of
+     * `mpi`, and of the further workers' time. They leave out idle time, which is what remains. */
+    int64_t workers, cause[CAUSE_IDLE];
+    int64_t mpi_io, pool_mpi, pool_gpu;
 };
 
 struct result_thread_time {
@@ -133,6 +163,9 @@ struct result_thread_time {
 struct result_bucket {
     int64_t thread, bucket, cpu;
     int64_t time[STORED_STATE_COUNT];
+    int64_t cause[CAUSE_COUNT]; /* of the useful time, to which MPI-IO belongs here */
+    /* The process's bytes, in the rows of its main thread; else 0. */
+    int64_t resident, mapped;
 };
 
 /* A device as one process saw it. Its peaks are per second, from its attributes. */

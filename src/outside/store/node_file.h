@@ -7,6 +7,23 @@
 #include "machine/cpu_model.h"
 #include "segment/node.h"
 
+/* What the node allowed the run, and what it took. NONE where that is not known. */
+struct node_limits {
+    int64_t peak_memory, memory_limit, memory_kills;
+    int64_t quota, period; /* of the tightest cgroup, in one unit; 0 without */
+    int64_t periods, throttled_periods, throttled;
+};
+
+/* A process's resident size over its life. */
+struct memory_curve {
+    int64_t peak; /* in bytes */
+    uint64_t count;
+    struct memory_point {
+        uint32_t age;              /* in milliseconds */
+        uint32_t resident, mapped; /* in kibibytes; the latter is what it has asked for */
+    } points[48];
+};
+
 struct node_summary {
     uint64_t magic, nonce;
     uint32_t segment_version, entries;
@@ -17,6 +34,7 @@ struct node_summary {
     uint32_t vanished;   /* processes whose segment was removed before it was seen */
     uint32_t cores, cpus, available_cpus, reserved;
     int64_t sample_period, launchers_cpu;
+    struct node_limits limits;
     char host[HOST_NAME_MAX + 8];
     char cpu_model[CPU_MODEL_SIZE];
 };
@@ -32,6 +50,7 @@ struct node_entry {
         int64_t last_alive;  /* on the monotonic clock */
         int64_t outside_mpi; /* of a segment, to find the busiest ranks */
         uint64_t checksum;   /* of the head; the rest has zlib's */
+        struct memory_curve memory;
     } header;
     /* The first block is not compressed, so that a merge can survey a job quickly. */
     unsigned char head[BLOCK_SIZE];

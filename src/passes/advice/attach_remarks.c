@@ -173,7 +173,7 @@ static void attach_all(struct attaching *attaching, const char *path, const char
     LIST_EACH (loop, result->loops)
         if (!remarks->count && loop->file != NONE &&
             is_own_source(path, result->files.items[loop->file].path))
-            attach(attaching, loop - result->loops.items, compiler, CAUSE_DISABLED, "");
+            attach(attaching, loop - result->loops.items, compiler, REMARK_CAUSE_DISABLED, "");
 }
 
 /* zlib reads a plain file as it is. */

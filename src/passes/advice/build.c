@@ -7,25 +7,25 @@
 
 const char *remark_text(const struct analysis *analysis, const struct facts *loop)
 {
-    static const char *const causes[CAUSE_VECTORIZED] = {
-        [CAUSE_OTHER] = "it gave a reason that eaves does not know",
-        [CAUSE_NESTED] = "it has other loops inside",
-        [CAUSE_STATEMENT] = "a statement has no vector form for this instruction set",
-        [CAUSE_COST] = "it expects no gain at this level of optimisation",
-        [CAUSE_LAYOUT] = "the elements do not lie side by side",
-        [CAUSE_TRIPS_UNKNOWN] = "it cannot work out the trips beforehand",
-        [CAUSE_BRANCHES] = "the loop has branches",
-        [CAUSE_SCALAR_CYCLE] = "a variable passes from one trip to the next",
-        [CAUSE_CALL] = "the loop calls a function",
-        [CAUSE_FLOAT_ORDER] = "it may not reorder floating-point operations",
-        [CAUSE_ALIASING] = "it cannot rule out that the arrays overlap",
-        [CAUSE_DEPENDENCE] = "it sees, or cannot rule out, a dependence between trips",
-        [CAUSE_DISABLED] = "its vectorizer was off",
+    static const char *const causes[REMARK_CAUSE_VECTORIZED] = {
+        [REMARK_CAUSE_OTHER] = "it gave a reason that eaves does not know",
+        [REMARK_CAUSE_NESTED] = "it has other loops inside",
+        [REMARK_CAUSE_STATEMENT] = "a statement has no vector form for this instruction set",
+        [REMARK_CAUSE_COST] = "it expects no gain at this level of optimisation",
+        [REMARK_CAUSE_LAYOUT] = "the elements do not lie side by side",
+        [REMARK_CAUSE_TRIPS_UNKNOWN] = "it cannot work out the trips beforehand",
+        [REMARK_CAUSE_BRANCHES] = "the loop has branches",
+        [REMARK_CAUSE_SCALAR_CYCLE] = "a variable passes from one trip to the next",
+        [REMARK_CAUSE_CALL] = "the loop calls a function",
+        [REMARK_CAUSE_FLOAT_ORDER] = "it may not reorder floating-point operations",
+        [REMARK_CAUSE_ALIASING] = "it cannot rule out that the arrays overlap",
+        [REMARK_CAUSE_DEPENDENCE] = "it sees, or cannot rule out, a dependence between trips",
+        [REMARK_CAUSE_DISABLED] = "its vectorizer was off",
     };
     const struct result_remark *remark = loop->remark;
     if (!remark)
         return NULL;
-    if (remark->cause == CAUSE_VECTORIZED)
+    if (remark->cause == REMARK_CAUSE_VECTORIZED)
         return analysis_text(analysis,
                              runs_vectors(loop)
                                  ? "%s vectorized it."

@@ -5,7 +5,7 @@
 /* clang-format off */
 #define ROW struct result_remark
 STORED_TABLE(remarks, SCOPE_RUN, FIELDS(
-    REFERENCE(loop, loops, KEY), ONE_OF(cause, CAUSE_COUNT, SAME), FIELD(compiler, SAME),
+    REFERENCE(loop, loops, KEY), ONE_OF(cause, REMARK_CAUSE_COUNT, SAME), FIELD(compiler, SAME),
     FIELD(text, SAME)));
 #undef ROW
 

@@ -112,11 +112,17 @@ struct job {
 
 typedef LIST(struct job) job_list;
 
+/* A process that is no rank is alone. */
+static int64_t mpi_job_of(const struct result *result, int64_t process)
+{
+    const struct result_process *stored = &result->processes.items[process];
+    return stored->rank == NONE ? process : stored->job;
+}
+
 static struct job *job_of(const struct result *result, struct map *places, job_list *jobs,
                           const struct result_process_time *time)
 {
-    int64_t job = result->processes.items[time->process].job;
-    return LIST_AT(*jobs, places, KEY(job == NONE ? time->process : job, time->region),
+    return LIST_AT(*jobs, places, KEY(mpi_job_of(result, time->process), time->region),
                    {.tightest = INFINITY, .least_in_mpi = INFINITY});
 }
 
@@ -146,6 +152,21 @@ static double ratio_of(double new, double old)
     return old > 0 ? fmax(new, 0) / old : 1;
 }
 
+/* What counting added had passed for computing, or else for the time of the calls that it delayed.
+ * `saved` is the part of the threads that TALP knows. */
+static void correct_causes(struct result_process_time *time, const struct load *load, double saved)
+{
+    double all = 0;
+    for (int cause = 0; cause < CAUSE_IDLE; cause++)
+        all += (double)time->cause[cause];
+    double of_pool = fmax(all - (double)time->useful - (double)time->mpi_io, 0);
+    saved += CLAMP(load->added[STATE_USEFUL] + load->added[STATE_TEAM_USEFUL] - saved, 0, of_pool);
+    double computing = (double)time->cause[CAUSE_COMPUTING];
+    for (int cause = CAUSE_COMPUTING + 1; saved > computing && cause < CAUSE_IDLE; cause++)
+        scale(&time->cause[cause], ratio_of(all - saved, all - computing));
+    time->cause[CAUSE_COMPUTING] = all > 0 ? (int64_t)CLAMP(computing - saved, 0, 0x1p62) : 0;
+}
+
 /* A rank gains what its job does, but differs from its own saving by no more than it waited. */
 static void correct_process_time(struct correction *correction, const struct job *job,
                                  struct result_process_time *time)
@@ -170,6 +191,7 @@ static void correct_process_time(struct correction *correction, const struct job
         scale(waits[i], ratio_of(capacity - useful, waiting));
     scale(&time->idle_during_mpi, ratio_of(capacity - useful, waiting));
     scale(&time->elapsed, ratio);
+    correct_causes(time, load, (double)time->useful - useful);
     time->useful = (int64_t)useful;
     time->doubt = (int64_t)(fabs(saved.most - saved.least) / 2 + job->doubt);
     *map_at(&correction->region_ratios, KEY(time->process, time->region)) = (int64_t)(1e9 * ratio);
@@ -220,7 +242,7 @@ static double correct_run(struct correction *correction)
         const struct result_process *process = &result->processes.items[time->process];
         if (time->region != GLOBAL_REGION)
             continue;
-        struct part *part = &parts[process->job == NONE ? time->process : process->job];
+        struct part *part = &parts[mpi_job_of(result, time->process)];
         const double *cpu = load_of(correction, time->process, NONE, WHOLE_LIFE)->cpu;
         part->busy =
             fmax(part->busy, fmin((double)process->elapsed,
@@ -260,7 +282,7 @@ static void correct_thread_time(struct correction *correction, struct result_thr
         all += own;
         *(state_is_useful(state) ? &useful : &waiting) += own * factors[state];
     }
-    bool fits = time->calls == NONE && thread->role != ROLE_OTHER;
+    bool fits = time->calls == NONE && role_is_in_teams(thread->role);
     double of_useful = fits ? fmin(ratio_of(ratio * all, useful), 1) : 1;
     double of_waiting = fits ? ratio_of(ratio * all - useful, waiting) : 1;
     for (int state = 0; state < STORED_STATE_COUNT; state++) {
@@ -278,6 +300,8 @@ static void correct_bucket(struct result_bucket *bucket, const double *factors, 
     }
     for (int state = 0; state < STORED_STATE_COUNT; state++)
         scale(&bucket->time[state], factors[state] * ratio_of(ratio * before, after));
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        scale(&bucket->cause[cause], ratio);
     scale(&bucket->cpu, ratio);
 }
 
@@ -354,6 +378,8 @@ void added_time_take_out(struct result *result)
     correct_kernels(result);
     LIST_EACH (sample, result->samples) {
         sample->cpu -= sample->added;
+        sample->wall = MAX(sample->wall - sample->added, sample->no_core);
+        sample->kernel = MIN(sample->kernel, sample->cpu);
         sample->gpu_idle = MIN(sample->gpu_idle, sample->cpu);
         result->threads.items[sample->thread].cpu -= sample->added;
     }

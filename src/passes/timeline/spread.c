@@ -146,7 +146,7 @@ static void spread_states(struct spreading *work)
     for (int state = 0; state < SHOWN_STATE_COUNT; state++) {
         bool occurs = state == SHOWN_ON_CPU;
         LIST_EACH (thread, *threads)
-            occurs |= state >= FIRST_LISTED_STATE && thread->states[state] > 0;
+            occurs |= shown_times_of(thread).of[state] > 0;
         if (occurs)
             *LIST_ADD(work->candidates) =
                 (struct candidate){state, shown_state_name(work->analysis, state), 0, 0};
@@ -154,10 +154,11 @@ static void spread_states(struct spreading *work)
     begin(work,
           (struct spread_metric){"Time by state", MEASURED, .is_time = true, .is_of_states = true},
           SHOWN_STATE_COUNT, false, true);
-    LIST_EACH (thread, *threads)
-        for (int state = 0; state < STORED_STATE_COUNT; state++)
-            add_exclusive(work, state < FIRST_LISTED_STATE ? SHOWN_ON_CPU : state, thread->id,
-                          fmax(thread->states[state], 0));
+    LIST_EACH (thread, *threads) {
+        struct state_times times = shown_times_of(thread);
+        for (int state = 0; state < SHOWN_STATE_COUNT; state++)
+            add_exclusive(work, state, thread->id, times.of[state]);
+    }
     end(work);
 }
 

@@ -4,23 +4,43 @@
 #include <string.h>
 
 #include "analysis/run.h"
-#include "analysis/threads.h"
 #include "base/text.h"
 #include "sources/gpu/devices.h"
 #include "sources/gpu/gpu.h"
 
-#define SHOWN_STATE(name, key, label, letter, colour, share, columns, about) \
-    {#key, label, letter, colour, columns, about},
-const struct shown_state shown_states[SHOWN_STATE_COUNT] = {
-    {"useful", "useful", '#', "#009e73", "time.useful_s",
-     "The program's own time, with its I/O, sleep and locks."},
-    {"off_cpu", "useful, off the CPU", '_', "#d9cb2f", "",
-     "Blocked on I/O, sleep or a lock, or waiting for a core."},
-    EACH_STATE(SHOWN_STATE)};
+struct shown_state shown_state(const struct analysis *analysis, int state)
+{
+#define STATE(name, key, label, letter, colour, share, columns, about) \
+    [STATE_##name] = {#key, label, letter, colour, columns, about},
+#define CAUSE(name, key, label, letter, colour, about) \
+    {#key, label, letter, colour, "time." #key "_s", about},
+    static const struct shown_state states[] = {
+        {"useful", "useful", '#', "#009e73", "time.useful_s",
+         "The program's own time, with its I/O, sleep and locks."},
+        {"off_cpu", "useful, off the CPU", '_', "#d9cb2f", "",
+         "Blocked on I/O, sleep or a lock, or waiting for a core."},
+        EACH_STATE(STATE)};
+    static const struct shown_state causes[] = {EACH_CAUSE(CAUSE)};
+#undef STATE
+#undef CAUSE
+    if (state == SHOWN_ON_CPU && analysis->result->runs.items->has_causes)
+        return causes[CAUSE_COMPUTING];
+    return state < STORED_STATE_COUNT ? states[state] : causes[state - STORED_STATE_COUNT + 1];
+}
 
 const char *shown_state_name(const struct analysis *analysis, int state)
 {
-    return analysis_keep(analysis, text_capitalised(shown_states[state].label));
+    return analysis_keep(analysis, text_capitalised(shown_state(analysis, state).label));
+}
+
+struct state_times shown_times_of(const struct thread_row *thread)
+{
+    struct state_times times = {{fmax(thread->useful_s, 0)}};
+    for (int state = FIRST_LISTED_STATE; state < STORED_STATE_COUNT; state++)
+        times.of[state] = fmax(thread->states[state], 0);
+    for (int cause = 0; isfinite(thread->causes[cause]) && cause < CAUSE_IDLE; cause++)
+        times.of[SHOWN_CAUSE(cause)] = thread->causes[cause];
+    return times;
 }
 
 static int compare_buckets(const void *left, const void *right)
@@ -40,6 +60,11 @@ struct timeline_row timeline_row_of(const struct result *result, const struct re
     for (int state = 0; state < STORED_STATE_COUNT; state++)
         time.time[state] = bucket->time[state] / threads;
     struct thread_row thread = thread_row_of(result, &time);
+    double causes[CAUSE_COUNT];
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        causes[cause] = (double)bucket->cause[cause];
+    if (result->runs.items->has_causes)
+        thread_row_divide(&thread, causes);
     struct timeline_row row = {thread.id,
                                thread.rank,
                                thread.tid,
@@ -49,10 +74,12 @@ struct timeline_row timeline_row_of(const struct result *result, const struct re
                                thread.useful_s,
                                cpu,
                                .off_cpu_s = fmax(thread.lifetime_s - cpu, 0)};
-    double unlisted = thread.states[STATE_USEFUL] + thread.states[STATE_TEAM_USEFUL];
-    memcpy(row.states, thread.states, sizeof row.states);
-    row.states[SHOWN_OFF_CPU] = fmax(unlisted - cpu, 0);
-    row.states[SHOWN_ON_CPU] = unlisted - row.states[SHOWN_OFF_CPU];
+    memcpy(row.states, shown_times_of(&thread).of, sizeof row.states);
+    memcpy(row.causes, thread.causes, sizeof row.causes);
+    if (!result->runs.items->has_causes) {
+        row.states[SHOWN_OFF_CPU] = fmax(thread.useful_s - cpu, 0);
+        row.states[SHOWN_ON_CPU] -= row.states[SHOWN_OFF_CPU];
+    }
     return row;
 }
 
@@ -77,7 +104,8 @@ static struct table timeline_table(const struct analysis *analysis)
         COLUMN(useful_s, NULL, SECONDS, MEASURED),
         FIRST_STATES(STATE_COLUMN) COLUMN(cpu_s, NULL, SECONDS, SAMPLED),
         COLUMN(off_cpu_s, NULL, SECONDS, SAMPLED),
-        LATER_STATES(STATE_COLUMN){0},
+        LATER_STATES(STATE_COLUMN) CAUSE_COLUMNS("", NULL, NULL, NULL, NULL, NULL, NULL),
+        {0},
     };
 #undef ROW
     LIST(struct timeline_row) rows = {0};
@@ -90,7 +118,8 @@ static struct table timeline_table(const struct analysis *analysis)
 }
 
 /* Of the states that the rows have. */
-static void show_letters(struct screen *screen, const struct table *table)
+static void show_letters(struct screen *screen, const struct analysis *analysis,
+                         const struct table *table)
 {
     const struct timeline_row *rows = table->rows;
     char *legend = NULL;
@@ -99,7 +128,8 @@ static void show_letters(struct screen *screen, const struct table *table)
         while (row < table->count && commonest_state(&rows[row]) != state)
             row++;
         if (row < table->count)
-            text_append(&legend, "%c %s   ", shown_states[state].letter, shown_states[state].label);
+            text_append(&legend, "%c %s   ", shown_state(analysis, state).letter,
+                        shown_state(analysis, state).label);
     }
     screen_paragraph(screen, "", legend, SIZE_MAX);
     free(legend);
@@ -119,7 +149,7 @@ static void show_timeline(struct screen *screen, const struct analysis *analysis
         char lane[TIMELINE_BUCKETS];
         memset(lane, ' ', sizeof lane);
         for (; row < end && row->id == first->id; row++)
-            lane[row->bucket] = shown_states[commonest_state(row)].letter;
+            lane[row->bucket] = shown_state(analysis, commonest_state(row)).letter;
         screen_line(screen, "%6s %8ld  |%.*s|",
                     first->rank == NONE ? "-" : analysis_text(analysis, "%ld", first->rank),
                     first->tid, TIMELINE_BUCKETS, lane);
@@ -127,7 +157,7 @@ static void show_timeline(struct screen *screen, const struct analysis *analysis
     if (row < end)
         screen_line(screen, "More threads follow; --limit 0 shows all.");
     screen_line(screen, "%s", "");
-    show_letters(screen, table);
+    show_letters(screen, analysis, table);
     if (gpus_of(analysis)->rows.count) {
         screen_line(screen, "%s", "");
         screen_gpu_lanes(screen, analysis, limit);

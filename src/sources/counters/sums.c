@@ -44,7 +44,7 @@ static bool counts_for_region(const struct result *result, const struct result_m
     return meter->region != NONE &&
            (meter->kind == METER_OWN ||
             (meter->kind == METER_COVERED &&
-             (thread->role != ROLE_OTHER ||
+             (role_is_in_teams(thread->role) ||
               map_get(own_visits, KEY(meter->thread, meter->region)) == NONE)));
 }
 

@@ -6,10 +6,13 @@
 void fold_samples(struct fold *fold, void *unused);
 
 extern const struct view functions_view, modules_view, lines_view, utilisation_view, top_down_view,
-    bottom_up_view, top_down_loops_view, bottom_up_loops_view, quality_view;
+    bottom_up_view, top_down_loops_view, bottom_up_loops_view, top_down_wall_view,
+    bottom_up_wall_view, quality_view;
+
+extern const struct finding_kind cpu_quota_kind;
 
 void rule_placement(const struct analysis *analysis, struct conclusions *conclusions);
-void rule_off_cpu(const struct analysis *analysis, struct conclusions *conclusions);
+void rule_quota(const struct analysis *analysis, struct conclusions *conclusions);
 void rule_measurement(const struct analysis *analysis, struct conclusions *conclusions);
 
 /* Also adds each function's part to `by_function`. */

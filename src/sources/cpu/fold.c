@@ -1,6 +1,7 @@
 /* Samples, and the CPU time that no sample stands for. Together they are a process's CPU time. */
 
 #include "merge/fold.h"
+#include "merge/habits.h"
 #include "segment/totals.h"
 #include "sources/cpu/cpu.h"
 
@@ -16,8 +17,9 @@ static struct result_sample *add_cpu(struct fold *fold, struct map *rows, struct
 {
     int64_t cpu = key.cpu;
     key.cpu = 0;
-    struct result_sample *row = LIST_AT(
-        fold->result->samples, rows, KEY(key.thread, key.context, key.region_set, key.state), key);
+    struct result_sample *row =
+        LIST_AT(fold->result->samples, rows,
+                KEY(key.thread, key.context, key.region_set, key.state, key.cause), key);
     row->cpu += cpu;
     fold->result->threads.items[key.thread].cpu += cpu;
     return row;
@@ -38,21 +40,47 @@ static void add_uncounted(struct fold *fold, const struct result_sample *sample,
         ->uncounted += tally->uncounted;
 }
 
+/* A thread that is on a CPU in a call on a pipe or a socket is not asleep. */
+static enum cause cause_of(struct fold *fold, const struct segment_tally *tally, int64_t context)
+{
+    if (tally->cause == CAUSE_SLEEP)
+        return CAUSE_KERNEL;
+    return state_is_useful(tally->state) ? cause_at(fold->catalogue, context, tally->cause)
+                                         : tally->cause;
+}
+
+/* It is a first guess, which fold_causes scales to the thread's clocks. */
+static void add_wall_time(struct result_sample *sample, const struct segment_tally *tally,
+                          int64_t cpu)
+{
+    sample->kernel += MIN(tally->kernel, cpu);
+    sample->faults += tally->faults;
+    sample->grown += tally->grown;
+    if (tally->is_timed && tally->cause != CAUSE_SLEEP)
+        return;
+    sample->wall += cpu + tally->preempted;
+    if (state_is_useful(sample->state) && cause_is_useful(sample->cause))
+        sample->no_core += tally->preempted;
+}
+
 static void add_tally(struct fold *fold, struct map *rows, struct segment_record record)
 {
     const struct segment_tally *tally = fold_at(fold, record);
     const struct segment_thread *owner =
         segment_reader_get(fold->reader, BLOCK_THREAD, record.thread);
     bool is_last = owner->last_tally == record.offset;
-    struct result_sample *sample =
-        add_cpu(fold, rows,
-                (struct result_sample){
-                    .thread = fold_thread_id(fold, record.thread),
-                    .context = fold_tally_context(fold, tally),
-                    .region_set = fold_region_set(fold, tally->sets),
-                    .state = state_stored(tally->state),
-                    .cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0),
-                });
+    int64_t context = fold_tally_context(fold, tally);
+    int64_t cpu = tally->cpu + (is_last ? MAX(owner->cpu - owner->sampled_up_to, 0) : 0);
+    struct result_sample *sample = add_cpu(fold, rows,
+                                           (struct result_sample){
+                                               .thread = fold_thread_id(fold, record.thread),
+                                               .context = context,
+                                               .region_set = fold_region_set(fold, tally->sets),
+                                               .state = state_stored(tally->state),
+                                               .cpu = cpu,
+                                               .cause = cause_of(fold, tally, context),
+                                           });
+    add_wall_time(sample, tally, cpu);
     if (tally->uncounted)
         add_uncounted(fold, sample, tally);
     bool is_corrected = fold->reader->header->count_plan.corrects_times;
@@ -66,16 +94,19 @@ static void add_tally(struct fold *fold, struct map *rows, struct segment_record
         fold->result->processes.items[fold->process].last_context = sample->context;
 }
 
-static void add_unsampled(struct fold *fold, struct map *rows, size_t thread, int64_t parent,
-                          const char *name, int64_t cpu)
+/* NULL if there is no such time. */
+static struct result_sample *add_unsampled(struct fold *fold, struct map *rows, size_t thread,
+                                           int64_t parent, const char *name, int64_t cpu)
 {
-    if (cpu > 0)
-        add_cpu(fold, rows,
-                (struct result_sample){.thread = fold->first_thread + (int64_t)thread,
-                                       .context = label(fold, parent, name),
-                                       .region_set = fold_region_set(
-                                           fold, (struct region_sets){REGION_SET_STARTUP, 0}),
-                                       .cpu = cpu});
+    return cpu <= 0
+               ? NULL
+               : add_cpu(fold, rows,
+                         (struct result_sample){
+                             .thread = fold->first_thread + (int64_t)thread,
+                             .context = label(fold, parent, name),
+                             .region_set =
+                                 fold_region_set(fold, (struct region_sets){REGION_SET_STARTUP, 0}),
+                             .cpu = cpu});
 }
 
 /* A thread that ended before its first tick is known only by where it started. */
@@ -89,7 +120,12 @@ static void add_remainders(struct fold *fold, struct map *rows)
         int64_t parent = has_routine ? catalogue_frame(fold->catalogue, NONE,
                                                        fold_location(fold, &thread->start_routine))
                                      : NONE;
-        add_unsampled(fold, rows, i, parent, NOT_SAMPLED_NAME, left);
+        struct result_sample *row = add_unsampled(fold, rows, i, parent, NOT_SAMPLED_NAME, left);
+        if (row && thread->cpu > 0) {
+            row->no_core =
+                (int64_t)((double)thread->preempted * (double)left / (double)thread->cpu);
+            row->wall = left + row->no_core;
+        }
     }
 }
 

@@ -6,6 +6,8 @@
 #include "analysis/tree_order.h"
 #include "sources/cpu/cpu.h"
 
+#define LEAST_BLOCKED 0.02 /* of the CPU time */
+
 /* A function, or one of its loops. */
 struct stop {
     int64_t function, loop;
@@ -21,7 +23,7 @@ struct tree {
     LIST(struct node) nodes;
     LIST(struct branch) branches; /* parallel to the nodes */
     struct map children;
-    bool from_leaf, shows_loops;
+    bool from_leaf, shows_loops, is_of_wall_time;
 };
 
 /* A function that calls itself stays one node. So does one that runs its own OpenMP body. */
@@ -53,10 +55,16 @@ static void add_loops(stop_list *path, const struct result *result, int64_t at)
         *LIST_ADD(*path) = (struct stop){result->loops.items[loop].function, loop};
 }
 
-static void add_path(struct tree *tree, const struct analysis *analysis, int64_t leaf)
+/* In a tree of wall time, that stands in for the CPU time. */
+static struct weight weight_in(const struct tree *tree, const struct weight *weight)
+{
+    return tree->is_of_wall_time ? (struct weight){.cpu = weight->wall} : *weight;
+}
+
+static void add_path(struct tree *tree, const struct analysis *analysis, int64_t leaf,
+                     const struct weight *weight)
 {
     const struct result_context *contexts = analysis->result->contexts.items;
-    const struct weight *weight = &weights_of(analysis)->of[leaf];
     stop_list path = {0};
     for (int64_t at = leaf; at != NONE; at = contexts[at].parent) {
         if (tree->shows_loops)
@@ -112,9 +120,11 @@ static void prune(struct tree *tree, size_t limit)
 /* Fills in the rows of `table`. */
 static struct table build(const struct analysis *analysis, struct tree tree, struct table table)
 {
-    for (int64_t leaf = 0; leaf < (int64_t)analysis->result->contexts.count; leaf++)
-        if (weights_of(analysis)->of[leaf].cpu > 0)
-            add_path(&tree, analysis, leaf);
+    for (int64_t leaf = 0; leaf < (int64_t)analysis->result->contexts.count; leaf++) {
+        struct weight weight = weight_in(&tree, &weights_of(analysis)->of[leaf]);
+        if (weight.cpu > 0)
+            add_path(&tree, analysis, leaf, &weight);
+    }
     table.pruned = tree.nodes.count;
     if (analysis->query.most_nodes)
         prune(&tree, analysis->query.most_nodes);
@@ -133,6 +143,8 @@ static struct table build(const struct analysis *analysis, struct tree tree, str
             row->depth = rows.items[row->parent].depth + 1;
         }
         hotspot_finish(analysis, row);
+        row->total_share =
+            share_of(row->total_s, weight_in(&tree, &weights_of(analysis)->total).cpu);
     }
     free(places);
     free(tree.nodes.items);
@@ -151,8 +163,9 @@ static struct table build(const struct analysis *analysis, struct tree tree, str
         COLUMN(parent, NULL, ID, NULL), COLUMN(kind, NULL, TEXT, NULL)
 
 #define NO_SAMPLES "No CPU time was recorded."
+#define NO_WALL_TIME "This result has no wall time by call path; an older eaves made it."
 
-static struct table top_down(const struct analysis *analysis, const char *name, bool shows_loops)
+static struct table top_down(const struct analysis *analysis, const char *name, struct tree tree)
 {
     static const struct column columns[] = {
         COLUMN_AS("name", place.function, "Function", NAME, NULL),
@@ -163,14 +176,18 @@ static struct table top_down(const struct analysis *analysis, const char *name, 
         {0},
     };
     return build(
-        analysis, (struct tree){.shows_loops = shows_loops},
+        analysis, tree,
         (struct table){
             name, columns,
-            .legend = "CPU time over all threads. Each function stands above those that it calls.",
-            .when_empty = NO_SAMPLES});
+            .legend =
+                tree.is_of_wall_time
+                    ? "Wall time over all workers, running or blocked. Each function stands above "
+                      "those that it calls."
+                    : "CPU time over all threads. Each function stands above those that it calls.",
+            .when_empty = tree.is_of_wall_time ? NO_WALL_TIME : NO_SAMPLES});
 }
 
-static struct table bottom_up(const struct analysis *analysis, const char *name, bool shows_loops)
+static struct table bottom_up(const struct analysis *analysis, const char *name, struct tree tree)
 {
     static const struct column columns[] = {
         COLUMN_AS("name", place.function, "Function", NAME, NULL),
@@ -179,31 +196,31 @@ static struct table bottom_up(const struct analysis *analysis, const char *name,
         POSITION,
         {0},
     };
-    return build(analysis, (struct tree){.from_leaf = true, .shows_loops = shows_loops},
-                 (struct table){
-                     name, columns,
-                     .legend = "Each function's self CPU time, split among the callers beneath it.",
-                     .when_empty = NO_SAMPLES});
+    tree.from_leaf = true;
+    return build(
+        analysis, tree,
+        (struct table){
+            name, columns,
+            .legend = tree.is_of_wall_time
+                          ? "Each function's self wall time, split among the callers beneath it."
+                          : "Each function's self CPU time, split among the callers beneath it.",
+            .when_empty = tree.is_of_wall_time ? NO_WALL_TIME : NO_SAMPLES});
+}
+
+static struct tree as_asked(const struct analysis *analysis)
+{
+    return (struct tree){.shows_loops = analysis->query.shows_loops,
+                         .is_of_wall_time = analysis->query.shows_wall_time};
 }
 
 static struct table top_down_table(const struct analysis *analysis)
 {
-    return top_down(analysis, "top_down", analysis->query.shows_loops);
+    return top_down(analysis, "top_down", as_asked(analysis));
 }
 
 static struct table bottom_up_table(const struct analysis *analysis)
 {
-    return bottom_up(analysis, "bottom_up", analysis->query.shows_loops);
-}
-
-static struct table top_down_loops_table(const struct analysis *analysis)
-{
-    return analysis->result->loops.count ? top_down(analysis, "top_down_loops", true) : NO_TABLE;
-}
-
-static struct table bottom_up_loops_table(const struct analysis *analysis)
-{
-    return analysis->result->loops.count ? bottom_up(analysis, "bottom_up_loops", true) : NO_TABLE;
+    return bottom_up(analysis, "bottom_up", as_asked(analysis));
 }
 
 const struct view top_down_view = {"top-down", "the call tree, from main to the leaves",
@@ -213,6 +230,27 @@ const struct view bottom_up_view = {"bottom-up",
                                     "each function, and through which callers it got its time",
                                     .build = bottom_up_table};
 
-const struct view top_down_loops_view = {.build = top_down_loops_table, .left_out_of = JSON};
+static bool has_loops(const struct analysis *analysis)
+{
+    return analysis->result->loops.count;
+}
 
-const struct view bottom_up_loops_view = {.build = bottom_up_loops_table, .left_out_of = JSON};
+/* Where threads hardly block, the trees would be the same. */
+static bool has_blocked_time(const struct analysis *analysis)
+{
+    return weights_of(analysis)->total.wall > (1 + LEAST_BLOCKED) * weights_of(analysis)->total.cpu;
+}
+
+/* The page holds each form of a tree that it can switch to. */
+#define PAGE_TREE(kind, form, is_wanted, option)                                    \
+    static struct table kind##_##form##_table(const struct analysis *analysis)      \
+    {                                                                               \
+        return is_wanted(analysis)                                                  \
+                   ? kind(analysis, #kind "_" #form, (struct tree){.option = true}) \
+                   : NO_TABLE;                                                      \
+    }                                                                               \
+    const struct view kind##_##form##_view = {.build = kind##_##form##_table, .left_out_of = JSON};
+PAGE_TREE(top_down, loops, has_loops, shows_loops)
+PAGE_TREE(bottom_up, loops, has_loops, shows_loops)
+PAGE_TREE(top_down, wall, has_blocked_time, is_of_wall_time)
+PAGE_TREE(bottom_up, wall, has_blocked_time, is_of_wall_time)

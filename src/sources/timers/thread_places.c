@@ -34,7 +34,7 @@ static bool *find_threads(const struct analysis *analysis, bool by_samples)
     LIST_EACH (thread, result->threads)
         has_figures[thread - result->threads.items] |=
             by_samples && result->processes.items[thread->process].job != NONE &&
-            (thread->role != ROLE_OTHER || thread->cpu >= result->runs.items->sample_period);
+            (role_is_in_teams(thread->role) || thread->cpu >= result->runs.items->sample_period);
     return has_figures;
 }
 

@@ -4,6 +4,7 @@
 
 #define TASK_THUNKS 2048
 #define TASK_THUNK_SIZE 16
+#define ENTRY_NAME_SIZE 29
 
 #ifdef __ASSEMBLER__
 
@@ -35,7 +36,7 @@
     jmp \target
 .endm
 
-/* Calls target(address, frame), where the frame is a struct mpi_frame. */
+/* Calls target(address, frame), where the frame is a struct saved_call. */
 .macro call_with_saved_arguments target
     pushq %rbp
     .cfi_def_cfa_offset 16
@@ -94,4 +95,27 @@
 .endm
 
 #endif
+
+/* The way from a source's entry points to its function that takes a struct entry and the call. */
+.macro dispatcher forward
+function_begin \forward\()_dispatch
+    .hidden \forward\()_dispatch
+    call_with_saved_arguments \forward
+function_end \forward\()_dispatch
+.endm
+
+/* Interposes a function of libc: see runtime/entries.h. `label` is for one with a version. */
+.macro interpose forward, name, kind, operation=0, argument=0, label
+    .section eaves_entries, "aw"
+    .balign 8
+.Lentry_\name\label:
+    .quad 0
+    .byte \kind, \operation, \argument
+1:  .asciz "\name"
+    .zero ENTRY_NAME_SIZE - (. - 1b)
+function_begin \name\label
+    jump_with_address .Lentry_\name\label, \forward\()_dispatch
+function_end \name\label
+.endm
+
 #endif

@@ -137,11 +137,11 @@ static void add_states(struct document *document, const struct analysis *analysi
     document_open(document, "states", '[');
     for (int state = 0; state < SHOWN_STATE_COUNT; state++) {
         document_open(document, NULL, '{');
-        document_text(document, "key", shown_states[state].key);
+        document_text(document, "key", shown_state(analysis, state).key);
         document_text(document, "label", shown_state_name(analysis, state));
-        document_text(document, "colour", shown_states[state].colour);
-        document_text(document, "about", shown_states[state].about);
-        document_text(document, "columns", shown_states[state].columns);
+        document_text(document, "colour", shown_state(analysis, state).colour);
+        document_text(document, "about", shown_state(analysis, state).about);
+        document_text(document, "columns", shown_state(analysis, state).columns);
         document_close(document, '}');
     }
     document_close(document, ']');

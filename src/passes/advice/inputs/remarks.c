@@ -14,7 +14,7 @@ void remarks_free(remark_list *remarks)
 
 enum remark_cause remark_cause_in(const char *text, const struct remark_phrase *phrases)
 {
-    enum remark_cause cause = CAUSE_OTHER;
+    enum remark_cause cause = REMARK_CAUSE_OTHER;
     for (; phrases->words; phrases++)
         if (phrases->cause > cause && strstr(text, phrases->words))
             cause = phrases->cause;

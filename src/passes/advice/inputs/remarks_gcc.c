@@ -13,35 +13,35 @@
 #define ALIAS_CHECKS "vect_prune_runtime_alias_test_list"
 
 static const struct remark_phrase phrases[] = {
-    {"possible dependence between data-refs", CAUSE_DEPENDENCE},
-    {"bad data dependence", CAUSE_DEPENDENCE},
-    {"run-time tests exceeds", CAUSE_ALIASING},
-    {"would need a runtime alias check", CAUSE_ALIASING},
-    {"runtime alias check not supported", CAUSE_ALIASING},
-    {"versioning for alias not supported", CAUSE_ALIASING},
-    {"possible alias involving", CAUSE_ALIASING},
-    {"unsafe fp math", CAUSE_FLOAT_ORDER},
-    {"in-order", CAUSE_FLOAT_ORDER},
-    {"contains function calls", CAUSE_CALL},
-    {"statement clobbers memory", CAUSE_CALL},
-    {"function is not vectorizable", CAUSE_CALL},
-    {"def-use cycle", CAUSE_SCALAR_CYCLE},
-    {"reduction used in loop", CAUSE_SCALAR_CYCLE},
-    {"unsupported use in stmt", CAUSE_SCALAR_CYCLE},
-    {"control flow in loop", CAUSE_BRANCHES},
-    {"multiple exits", CAUSE_BRANCHES},
-    {"number of iterations cannot be computed", CAUSE_TRIPS_UNKNOWN},
-    {"complicated access pattern", CAUSE_LAYOUT},
-    {"not suitable for", CAUSE_LAYOUT},
-    {"data ref analysis failed", CAUSE_LAYOUT},
-    {"not profitable", CAUSE_COST},
-    {"iteration count too small", CAUSE_COST},
-    {"would need to be peeled", CAUSE_COST},
-    {"not worthwhile", CAUSE_COST},
-    {"relevant stmt not supported", CAUSE_STATEMENT},
-    {"no vectype", CAUSE_STATEMENT},
-    {"nested loops", CAUSE_NESTED},
-    {"inner loops", CAUSE_NESTED},
+    {"possible dependence between data-refs", REMARK_CAUSE_DEPENDENCE},
+    {"bad data dependence", REMARK_CAUSE_DEPENDENCE},
+    {"run-time tests exceeds", REMARK_CAUSE_ALIASING},
+    {"would need a runtime alias check", REMARK_CAUSE_ALIASING},
+    {"runtime alias check not supported", REMARK_CAUSE_ALIASING},
+    {"versioning for alias not supported", REMARK_CAUSE_ALIASING},
+    {"possible alias involving", REMARK_CAUSE_ALIASING},
+    {"unsafe fp math", REMARK_CAUSE_FLOAT_ORDER},
+    {"in-order", REMARK_CAUSE_FLOAT_ORDER},
+    {"contains function calls", REMARK_CAUSE_CALL},
+    {"statement clobbers memory", REMARK_CAUSE_CALL},
+    {"function is not vectorizable", REMARK_CAUSE_CALL},
+    {"def-use cycle", REMARK_CAUSE_SCALAR_CYCLE},
+    {"reduction used in loop", REMARK_CAUSE_SCALAR_CYCLE},
+    {"unsupported use in stmt", REMARK_CAUSE_SCALAR_CYCLE},
+    {"control flow in loop", REMARK_CAUSE_BRANCHES},
+    {"multiple exits", REMARK_CAUSE_BRANCHES},
+    {"number of iterations cannot be computed", REMARK_CAUSE_TRIPS_UNKNOWN},
+    {"complicated access pattern", REMARK_CAUSE_LAYOUT},
+    {"not suitable for", REMARK_CAUSE_LAYOUT},
+    {"data ref analysis failed", REMARK_CAUSE_LAYOUT},
+    {"not profitable", REMARK_CAUSE_COST},
+    {"iteration count too small", REMARK_CAUSE_COST},
+    {"would need to be peeled", REMARK_CAUSE_COST},
+    {"not worthwhile", REMARK_CAUSE_COST},
+    {"relevant stmt not supported", REMARK_CAUSE_STATEMENT},
+    {"no vectype", REMARK_CAUSE_STATEMENT},
+    {"nested loops", REMARK_CAUSE_NESTED},
+    {"inner loops", REMARK_CAUSE_NESTED},
     {0},
 };
 
@@ -93,14 +93,14 @@ static void find_cause(const json_t *record, struct remark *remark)
     size_t i;
     json_t *child;
     json_array_foreach (json_object_get(record, "children"), i, child) {
-        if (remark->cause > CAUSE_STATEMENT && starts_about(child, END_OF_TRY))
+        if (remark->cause > REMARK_CAUSE_STATEMENT && starts_about(child, END_OF_TRY))
             return;
         find_cause(child, remark);
     }
-    if (remark->cause < CAUSE_ALIASING && fails_alias_checks(record)) {
+    if (remark->cause < REMARK_CAUSE_ALIASING && fails_alias_checks(record)) {
         free(remark->text);
         remark->text = text_copy(ALIAS_CHECKS " failed");
-        remark->cause = CAUSE_ALIASING;
+        remark->cause = REMARK_CAUSE_ALIASING;
     }
     if (!has_kind(record, "failure"))
         return;
@@ -122,8 +122,8 @@ static void add_record(const json_t *record, remark_list *remarks)
     struct remark remark = {.line = line, .is_at_loop = true};
     char *message = message_of(record);
     if (has_kind(record, "success") && strstr(message, "loop vectorized")) {
-        remark.cause = CAUSE_VECTORIZED;
-        remark.text = telling_line(message, CAUSE_OTHER);
+        remark.cause = REMARK_CAUSE_VECTORIZED;
+        remark.text = telling_line(message, REMARK_CAUSE_OTHER);
     } else if (has_kind(record, "scope") && strstr(message, "analyze_loop_nest")) {
         find_cause(record, &remark);
         remark.text = remark.text ? remark.text : text_copy("");

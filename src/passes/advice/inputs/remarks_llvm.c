@@ -11,29 +11,29 @@
 
 /* By the remark's name. */
 static const struct remark_phrase phrases[] = {
-    {"MissedExplicitlyDisabled", CAUSE_DISABLED},
-    {"AllDisabled", CAUSE_DISABLED},
-    {"UnsafeDep", CAUSE_DEPENDENCE},
-    {"UnsafeMemDep", CAUSE_DEPENDENCE},
-    {"CantIdentifyArrayBounds", CAUSE_ALIASING},
-    {"CantReorderMemOps", CAUSE_ALIASING},
-    {"CantCheckMemDepsAtRunTime", CAUSE_ALIASING},
-    {"CantVersionLoopWithOptForSize", CAUSE_ALIASING},
-    {"CantVectorizeStoreToLoopInvariantAddress", CAUSE_ALIASING},
-    {"CantReorderFPOps", CAUSE_FLOAT_ORDER},
-    {"UnsafeFP", CAUSE_FLOAT_ORDER},
-    {"CantVectorizeLibcall", CAUSE_CALL},
-    {"CantVectorizeIntrinsic", CAUSE_CALL},
-    {"NonReductionValueUsedOutsideLoop", CAUSE_SCALAR_CYCLE},
-    {"UnidentifiedPHI", CAUSE_SCALAR_CYCLE},
-    {"CFGNotUnderstood", CAUSE_BRANCHES},
-    {"LoopContainsSwitch", CAUSE_BRANCHES},
-    {"NoCFGForSelect", CAUSE_BRANCHES},
-    {"CantComputeNumberOfIterations", CAUSE_TRIPS_UNKNOWN},
-    {"NoInductionVariable", CAUSE_TRIPS_UNKNOWN},
-    {"VectorizationNotBeneficial", CAUSE_COST},
-    {"CantVectorizeInstruction", CAUSE_STATEMENT},
-    {"NotInnerMostLoop", CAUSE_NESTED},
+    {"MissedExplicitlyDisabled", REMARK_CAUSE_DISABLED},
+    {"AllDisabled", REMARK_CAUSE_DISABLED},
+    {"UnsafeDep", REMARK_CAUSE_DEPENDENCE},
+    {"UnsafeMemDep", REMARK_CAUSE_DEPENDENCE},
+    {"CantIdentifyArrayBounds", REMARK_CAUSE_ALIASING},
+    {"CantReorderMemOps", REMARK_CAUSE_ALIASING},
+    {"CantCheckMemDepsAtRunTime", REMARK_CAUSE_ALIASING},
+    {"CantVersionLoopWithOptForSize", REMARK_CAUSE_ALIASING},
+    {"CantVectorizeStoreToLoopInvariantAddress", REMARK_CAUSE_ALIASING},
+    {"CantReorderFPOps", REMARK_CAUSE_FLOAT_ORDER},
+    {"UnsafeFP", REMARK_CAUSE_FLOAT_ORDER},
+    {"CantVectorizeLibcall", REMARK_CAUSE_CALL},
+    {"CantVectorizeIntrinsic", REMARK_CAUSE_CALL},
+    {"NonReductionValueUsedOutsideLoop", REMARK_CAUSE_SCALAR_CYCLE},
+    {"UnidentifiedPHI", REMARK_CAUSE_SCALAR_CYCLE},
+    {"CFGNotUnderstood", REMARK_CAUSE_BRANCHES},
+    {"LoopContainsSwitch", REMARK_CAUSE_BRANCHES},
+    {"NoCFGForSelect", REMARK_CAUSE_BRANCHES},
+    {"CantComputeNumberOfIterations", REMARK_CAUSE_TRIPS_UNKNOWN},
+    {"NoInductionVariable", REMARK_CAUSE_TRIPS_UNKNOWN},
+    {"VectorizationNotBeneficial", REMARK_CAUSE_COST},
+    {"CantVectorizeInstruction", REMARK_CAUSE_STATEMENT},
+    {"NotInnerMostLoop", REMARK_CAUSE_NESTED},
     {0},
 };
 
@@ -63,12 +63,13 @@ static void add_document(yaml_document_t *document, remark_list *remarks)
     const yaml_node_t *place = member_of(document, root, "DebugLoc");
     const char *name = text_of(document, root, "Name");
     bool is_vectorized = !strcmp(name, "Vectorized");
-    enum remark_cause cause = is_vectorized ? CAUSE_VECTORIZED : remark_cause_in(name, phrases);
+    enum remark_cause cause =
+        is_vectorized ? REMARK_CAUSE_VECTORIZED : remark_cause_in(name, phrases);
     if (place && !strcmp(text_of(document, root, "Pass"), PASS))
         *LIST_ADD(*remarks) = (struct remark){
             text_copy(text_of(document, place, "File")), text_copy(name),
             strtol(text_of(document, place, "Line"), NULL, 10), cause,
-            is_vectorized || cause == CAUSE_COST || text_starts_with(name, "Missed") ||
+            is_vectorized || cause == REMARK_CAUSE_COST || text_starts_with(name, "Missed") ||
                 text_starts_with(name, "Interleav")};
 }
 

@@ -74,6 +74,12 @@ static void check_debug_information(const struct analysis *analysis,
     if (!(share > MOSTLY) || run_of(analysis)->samples < ENOUGH_SAMPLES / 4)
         return;
     struct hotspot_row row = function_row(result, worst);
+    /* No flag gives lines to a script, or to code that a compiler inside the program made. */
+    if (is_interpreter(result, worst) || row.module[0] != '/')
+        return;
+    bool is_installed = text_matches(
+        row.module, "@(/usr/@(bin|lib*|sbin)/*|/@(bin|lib*)/*|*/@(site|dist)-packages/*|*conda*/*)",
+        0);
     add_finding(
         conclusions,
         (struct finding){
@@ -83,7 +89,9 @@ static void check_debug_information(const struct analysis *analysis,
             .evidence = analysis_text(analysis, "%.0f%% of the useful CPU time has no source line.",
                                       100 * share),
             .action =
-                "Add -g to the same optimisation flags, or install the package's debug symbols.",
+                is_installed
+                    ? "This is an installed package: for its lines, install its debug symbols."
+                    : "Add -g to the same optimisation flags.",
         });
 }
 

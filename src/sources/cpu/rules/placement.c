@@ -80,7 +80,7 @@ static double useful_time(const struct analysis *analysis, const struct result_s
                           const void *unused)
 {
     (void)analysis, (void)unused;
-    return state_is_useful(sample->state) ? seconds(sample->cpu) : 0;
+    return sample_is_useful(sample) ? seconds(sample->cpu) : 0;
 }
 
 static void blame(const struct analysis *analysis, struct conclusions *conclusions,
@@ -116,22 +116,35 @@ static void blame(const struct analysis *analysis, struct conclusions *conclusio
         });
 }
 
+/* Also in the region itself, where that is known. */
+static bool lacks_cores(const struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    return !(region->causes[CAUSE_NO_CORE] < NOTABLE_SHARE / 2 * region->sums.useful);
+}
+
 void rule_placement(const struct analysis *analysis, struct conclusions *conclusions)
 {
+    if (has_finding(conclusions, &cpu_quota_kind))
+        return;
     group_list groups = group_threads(analysis);
     const struct group *worst = NULL;
     double runnable = 0, preempted = 0;
-    LIST_EACH (group, groups) {
-        runnable += group->cpu + group->preempted;
-        preempted += group->preempted;
+    LIST_EACH (group, groups)
         if (is_crowded(group) && (!worst || group->preempted > worst->preempted))
             worst = group;
+    /* While a job starts, its launcher and its helpers compete with it. */
+    LIST_EACH (thread, analysis->result->threads) {
+        if (is_counted_thread(analysis->result, thread - analysis->result->threads.items)) {
+            runnable += seconds(thread->cpu) + seconds(thread->preempted);
+            preempted += seconds(thread->preempted);
+        }
     }
     double gain =
         worst ? notable_gain(analysis, worst->preempted / (worst->cpu + worst->preempted)) : 0;
     if (worst && gain)
         blame(analysis, conclusions, &groups, worst, gain);
-    else if (notable_gain(analysis, share_of(preempted, runnable)))
+    else if (notable_gain(analysis, share_of(preempted, runnable)) && lacks_cores(analysis))
         add_warning(
             conclusions, "preempted",
             analysis_text(

@@ -2,48 +2,13 @@
 
 #include <string.h>
 
-#include "base/hash.h"
-#include "base/pages.h"
-#include "runtime/call_path.h"
 #include "runtime/state.h"
 #include "runtime/thread_life.h"
-#include "runtime/trail.h"
 #include "segment/totals.h"
 
 bool gpus_are_ignored;
 THREAD_LOCAL unsigned gpu_own_work;
 static THREAD_LOCAL unsigned depth;
-
-#define PATH_SET_BITS 5
-#define PATH_WAYS 8
-
-/* Calls from one depth of the stack share a set. */
-struct known_paths {
-    uint32_t replaced;
-    struct known_path {
-        struct segment_frame *frame;
-        struct trail trail;
-    } sets[1 << PATH_SET_BITS][PATH_WAYS];
-};
-
-static struct segment_frame *frame_of(struct thread *thread, struct caller from)
-{
-    if (!gpu_of(thread)->known &&
-        !(gpu_of(thread)->known = pages_new(sizeof *gpu_of(thread)->known)))
-        return NULL;
-    struct known_path *set =
-                          gpu_of(thread)->known->sets[hash_word(from.sp) >> (64 - PATH_SET_BITS)],
-                      *known = set;
-    for (; known < set + PATH_WAYS && known->frame && known->trail.top; known++)
-        if (!thread->works_for && trail_holds(&known->trail, from, thread->stack))
-            return known->frame;
-    if (known == set + PATH_WAYS)
-        known = &set[gpu_of(thread)->known->replaced++ % PATH_WAYS];
-    struct call_path path;
-    gpu_of(thread)->tree.share = SHARE_gpu;
-    call_path_of_gpu_call(&path, thread, from, &known->trail);
-    return known->frame = call_tree_frame(&gpu_of(thread)->tree, thread->record, &path);
-}
 
 static struct segment_gpu_call *record_at(struct thread *thread, struct segment_frame *frame,
                                           const char *name)
@@ -81,7 +46,8 @@ void gpu_enter(const char *name, struct caller from)
     if (!thread || !state_is_useful(thread->record->state))
         return;
     struct segment_thread *record = thread->record;
-    struct segment_frame *frame = frame_of(thread, from);
+    gpu_of(thread)->paths.tree.share = SHARE_gpu;
+    struct segment_frame *frame = known_path_of(&gpu_of(thread)->paths, thread, from, 0);
     if (!frame || !(gpu_of(thread)->call = record_at(thread, frame, name)))
         return;
     gpu_of(thread)->call->calls++;

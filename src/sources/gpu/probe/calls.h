@@ -7,12 +7,11 @@
 #include "sources/gpu/records.h"
 
 struct thread_gpu {
-    struct call_tree tree; /* apart from the sampler's, which may interrupt it */
-    struct block *calls;   /* being filled */
+    struct known_paths paths;
+    struct block *calls; /* being filled */
     struct segment_gpu_call *call;
     enum thread_state previous;
     uint64_t began;
-    struct known_paths *known;
     struct pushed *ranges; /* NVTX's */
 };
 

@@ -6,19 +6,19 @@
 
 /* Fortran passes everything by address, and its handles are integers. */
 struct arguments {
-    const struct mpi_frame *frame;
+    const struct saved_call *frame;
     bool is_fortran, is_large;
 };
 
 static ALWAYS_INLINE int integer_at(struct arguments arguments, unsigned number)
 {
-    word value = mpi_argument(arguments.frame, number);
+    word value = call_argument(arguments.frame, number);
     return arguments.is_fortran ? *(const int *)value : (int)value;
 }
 
 static inline int64_t count_in_array(struct arguments arguments, unsigned number, int index)
 {
-    word array = mpi_argument(arguments.frame, number);
+    word array = call_argument(arguments.frame, number);
     return arguments.is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
 }
 
@@ -26,14 +26,14 @@ static ALWAYS_INLINE int64_t count_at(struct arguments arguments, unsigned numbe
 {
     if (arguments.is_fortran)
         return count_in_array(arguments, number, 0);
-    word value = mpi_argument(arguments.frame, number);
+    word value = call_argument(arguments.frame, number);
     return arguments.is_large ? (int64_t)value : (int)value;
 }
 
 static inline word handle_in_array(struct arguments arguments, unsigned number, int index,
                                    word (*from_fortran)(int))
 {
-    word array = mpi_argument(arguments.frame, number);
+    word array = call_argument(arguments.frame, number);
     if (!mpi_library.handles_are_pointers)
         return ((const unsigned *)array)[index];
     return arguments.is_fortran ? from_fortran(((const int *)array)[index])
@@ -43,7 +43,7 @@ static inline word handle_in_array(struct arguments arguments, unsigned number, 
 static inline word handle_at(struct arguments arguments, unsigned number, word (*from_fortran)(int))
 {
     return arguments.is_fortran ? handle_in_array(arguments, number, 0, from_fortran)
-                                : mpi_argument(arguments.frame, number);
+                                : call_argument(arguments.frame, number);
 }
 
 static inline word type_at(struct arguments arguments, unsigned number)
@@ -159,7 +159,7 @@ static ALWAYS_INLINE uint64_t one_block(struct type_sizes *sizes, const struct m
         return 0;
     word handle = arguments.is_fortran || !mpi_library.handles_are_pointers
                       ? (unsigned)integer_at(arguments, call->type)
-                      : mpi_argument(arguments.frame, call->type);
+                      : call_argument(arguments.frame, call->type);
     struct type_size *known = &sizes->known[(hash_word(handle) >> 32) % LENGTH(sizes->known)];
     return (uint64_t)count * (LIKELY(known->handle == handle && known->size)
                                   ? (uint64_t)known->size
@@ -178,7 +178,7 @@ static ALWAYS_INLINE uint64_t bytes_of(struct type_sizes *sizes, const struct mp
 {
     int failure = (int)result;
     if (arguments.is_fortran) {
-        const int *code = (const int *)mpi_argument(arguments.frame, call->arguments + 1U);
+        const int *code = (const int *)call_argument(arguments.frame, call->arguments + 1U);
         failure = code && *code; /* mpi_f08 makes it optional */
     }
     if (failure || (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null))
@@ -187,7 +187,7 @@ static ALWAYS_INLINE uint64_t bytes_of(struct type_sizes *sizes, const struct mp
 }
 
 ALWAYS_INLINE uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
-                                 const struct mpi_entry *entry, const struct mpi_frame *frame,
+                                 const struct mpi_entry *entry, const struct saved_call *frame,
                                  word result)
 {
     /* The usual binding gets a copy of its own, with the tests for the others folded away. */

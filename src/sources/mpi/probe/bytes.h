@@ -15,4 +15,4 @@ struct type_sizes {
 /* Call only after the call returned, and only if the library's ABI is known: asking about the
  * arguments of a call that failed could abort the program. 0 for a failed call. */
 uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
-                   const struct mpi_entry *entry, const struct mpi_frame *frame, word result);
+                   const struct mpi_entry *entry, const struct saved_call *frame, word result);

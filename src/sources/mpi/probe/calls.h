@@ -7,9 +7,6 @@
 #include "runtime/arch/arch.h"
 #include "runtime/guest.h"
 
-/* MPI_Rget_accumulate has 13, and Fortran adds the error code. */
-#define MOST_MPI_ARGUMENTS 14
-
 enum call_duty {
     CALL_PLAIN,
     CALL_INIT,
@@ -17,7 +14,13 @@ enum call_duty {
     CALL_LEAVE,
     CALL_FINALIZE,
     CALL_ABORT,
-    CALL_PROBE
+    CALL_PROBE,
+    CALL_READ, /* the rest are MPI-IO */
+    CALL_WRITE,
+    CALL_OPEN,
+    CALL_SYNC,
+    CALL_FILE,
+    CALL_CLOSE
 };
 enum call_extent { CALL_ONCE, CALL_PEERS, CALL_GROUP, CALL_NEIGHBOURS };
 
@@ -43,17 +46,5 @@ struct mpi_entry {
     char symbol[];
 };
 
-struct mpi_frame {
-    word in_registers[REGISTER_ARGUMENTS];
-    word anchor, padding, fp, return_address;
-    word on_stack[MOST_MPI_ARGUMENTS - REGISTER_ARGUMENTS];
-};
-
-static inline word mpi_argument(const struct mpi_frame *frame, unsigned number)
-{
-    return number <= REGISTER_ARGUMENTS ? frame->in_registers[number - 1]
-                                        : frame->on_stack[number - 1 - REGISTER_ARGUMENTS];
-}
-
 /* The body of every entry point. */
-word mpi_forward(const struct mpi_entry *entry, const struct mpi_frame *frame);
+word mpi_forward(const struct mpi_entry *entry, const struct saved_call *frame);

@@ -7,6 +7,7 @@
 #include "runtime/state.h"
 #include "runtime/thread_life.h"
 #include "sources/mpi/probe/bytes.h"
+#include "sources/mpi/probe/files.h"
 #include "sources/mpi/probe/library.h"
 
 #define MPI_ERR_OTHER 15 /* MPICH's value; with no MPI loaded, all that matters is "not 0" */
@@ -20,9 +21,9 @@ typedef word mpi_function(word, word, word, word, word, word, word, word, word, 
 
 extern mpi_function *mpi_targets[] __attribute__((visibility("hidden")));
 
-static ALWAYS_INLINE word pass_on(mpi_function *target, const struct mpi_frame *frame)
+static ALWAYS_INLINE word pass_on(mpi_function *target, const struct saved_call *frame)
 {
-#define A(number) mpi_argument(frame, number)
+#define A(number) call_argument(frame, number)
     return target(A(1), A(2), A(3), A(4), A(5), A(6), A(7), A(8), A(9), A(10), A(11), A(12), A(13),
                   A(14));
 #undef A
@@ -41,24 +42,24 @@ static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entr
 }
 
 /* There is nothing behind our symbol, and bindings.c could not hide it, as from a gprof build. */
-static word answer_without_mpi(const struct mpi_entry *entry, const struct mpi_frame *frame)
+static word answer_without_mpi(const struct mpi_entry *entry, const struct saved_call *frame)
 {
     if (calls[entry->call].duty != CALL_PROBE) {
         process_count_loss(LOSS_MISSING_MPI_CALL);
         return MPI_ERR_OTHER;
     }
-    *(int *)mpi_argument(frame, 1) = 0;
-    if (entry->is_fortran && mpi_argument(frame, 2))
-        *(int *)mpi_argument(frame, 2) = 0;
+    *(int *)call_argument(frame, 1) = 0;
+    if (entry->is_fortran && call_argument(frame, 2))
+        *(int *)call_argument(frame, 2) = 0;
     return 0;
 }
 
 /* Bindings call each other, and only the outermost call counts. An error handler may have left the
  * outer one by longjmp or by an exception; then its frame is gone from the stack. */
-static bool is_inside_mpi(struct thread *thread, const struct mpi_frame *frame)
+static bool is_inside_mpi(struct thread *thread, const struct saved_call *frame)
 {
-    const struct mpi_frame *outer =
-        (const void *)(thread->mpi_caller.sp - offsetof(struct mpi_frame, on_stack));
+    const struct saved_call *outer =
+        (const void *)(thread->mpi_caller.sp - offsetof(struct saved_call, on_stack));
     if (frame < outer && outer->return_address == thread->mpi_caller.return_address)
         return true;
     state_switch(thread, thread->record->in_team ? STATE_TEAM_USEFUL : STATE_USEFUL);
@@ -103,7 +104,7 @@ static void after_special_call(const struct thread *thread, enum call_duty duty)
 }
 
 static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
-                                  const struct mpi_entry *entry, const struct mpi_frame *frame,
+                                  const struct mpi_entry *entry, const struct saved_call *frame,
                                   enum call_duty duty)
 {
     const struct mpi_call *call = &calls[entry->call];
@@ -115,13 +116,16 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     site->calls++;
     record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
-    thread->mpi_caller =
-        (struct caller){frame->return_address, (word)frame->on_stack, frame->fp, frame->anchor};
+    thread->mpi_caller = caller_of(frame);
     enum thread_state previous = state_switch(thread, record->in_team ? STATE_TEAM_MPI : STATE_MPI);
     uint64_t began = thread->since;
     bool is_timed = UNLIKELY(thread->record->path);
     if (is_timed)
         PROBES_RUN(begin_mpi_call, thread, call->name);
+
+    uint64_t bytes_before = site->bytes;
+    if (duty >= CALL_READ)
+        mpi_file_begin(thread, entry, frame, duty);
 
     word result = pass_on(target, frame);
 
@@ -129,6 +133,8 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
         site->bytes += mpi_bytes(probe_data(thread, PROBE_mpi), call, entry, frame, result);
     else if (call->arguments || call->bytes_unknown)
         site->bytes_unknown = true;
+    if (duty >= CALL_READ)
+        mpi_file_end(thread, entry, frame, duty, site->bytes - bytes_before);
     if (is_setup(duty))
         end_setup(thread);
     state_switch(thread, previous);
@@ -142,7 +148,7 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
 /* Apart, so that a plain call keeps its values in registers. */
 static __attribute__((noinline)) word measure_special(struct thread *thread, mpi_function *target,
                                                       const struct mpi_entry *entry,
-                                                      const struct mpi_frame *frame)
+                                                      const struct saved_call *frame)
 {
     enum call_duty duty = calls[entry->call].duty;
     before_special_call(thread, duty);
@@ -152,7 +158,7 @@ static __attribute__((noinline)) word measure_special(struct thread *thread, mpi
     return result;
 }
 
-word mpi_forward(const struct mpi_entry *entry, const struct mpi_frame *frame)
+word mpi_forward(const struct mpi_entry *entry, const struct saved_call *frame)
 {
     mpi_function *target = LOAD(mpi_targets[entry->slot]);
     if (UNLIKELY(!target))

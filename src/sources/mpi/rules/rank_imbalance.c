@@ -55,7 +55,7 @@ static double excess_of(const struct analysis *analysis, const struct result_sam
 {
     double factor =
         ((const double *)factors)[analysis->result->threads.items[sample->thread].process];
-    return state_is_useful(sample->state) ? factor * seconds(sample->cpu) : 0;
+    return sample_is_useful(sample) ? factor * seconds(sample->cpu) : 0;
 }
 
 static const char *name_ranks(const struct analysis *analysis, const struct loads *loads)
@@ -71,7 +71,8 @@ static const char *name_ranks(const struct analysis *analysis, const struct load
 void rule_rank_imbalance(const struct analysis *analysis, struct conclusions *conclusions)
 {
     const struct pop_efficiency *efficiency = &analysis_region(analysis)->efficiency;
-    double gain = notable_gain(analysis, efficiency->mpi_communication - efficiency->mpi_parallel);
+    double gain = unexplained_gain(analysis, conclusions,
+                                   efficiency->mpi_communication - efficiency->mpi_parallel);
     if (!gain)
         return;
     struct loads loads = compare_ranks(analysis);
@@ -101,7 +102,7 @@ void rule_rank_imbalance(const struct analysis *analysis, struct conclusions *co
                       "for a slow node."
                 : is_explained
                     ? "Divide this work evenly among the ranks, or rebalance it as the run goes."
-                    : "Compare the ranks with --rank N, and look for I/O or sleep in the threads "
+                    : "Compare the ranks with --rank N, and look for I/O or sleep in the causes "
                       "view.",
             .gain_s = gain,
         });

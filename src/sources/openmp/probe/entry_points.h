@@ -1,5 +1,4 @@
-/* The OpenMP runtime functions that eaves wraps, grouped by what a thread does inside them. Locks
- * are not here: their time is useful in the efficiencies, and samples find it. */
+/* The OpenMP runtime functions that eaves wraps, grouped by what a thread does inside them. */
 /* clang-format off */
 #pragma once
 
@@ -78,7 +77,33 @@
 /* (body, data, ...). A task loop also waits for its tasks. */
 #define TASK_LOOPS(X) X(GOMP_taskloop) X(GOMP_taskloop_ull)
 
+/* Each pair takes and gives up the lock that is its numbered argument; 0 stands for one that the
+ * runtime keeps to itself. These cannot be tried. */
+#define SECTIONS(X, Y)                                                  \
+    Y(X, GOMP_critical_start, GOMP_critical_end, 0)                     \
+    Y(X, GOMP_critical_name_start, GOMP_critical_name_end, 1)           \
+    Y(X, GOMP_atomic_start, GOMP_atomic_end, 0)                         \
+    Y(X, __kmpc_critical, __kmpc_end_critical, 3)
+
+/* Likewise, but a thread may wait while no other is inside. */
+#define TURNS(X, Y)                                                     \
+    Y(X, GOMP_ordered_start, GOMP_ordered_end, 0)                       \
+    Y(X, __kmpc_ordered, __kmpc_end_ordered, 0)
+
+/* Take, give up and try; for C, Fortran and Intel's compilers. */
+#define LOCKS(X, Y)                                                                 \
+    Y(X, omp_set_lock, omp_unset_lock, omp_test_lock, 1)                            \
+    Y(X, omp_set_lock_, omp_unset_lock_, omp_test_lock_, 1)                         \
+    Y(X, omp_set_nest_lock, omp_unset_nest_lock, omp_test_nest_lock, 1)             \
+    Y(X, omp_set_nest_lock_, omp_unset_nest_lock_, omp_test_nest_lock_, 1)          \
+    Y(X, __kmpc_set_lock, __kmpc_unset_lock, __kmpc_test_lock, 3)
+
+#define BOTH_ENTRIES(X, take, give, lock) X(take) X(give)
+#define THREE_ENTRIES(X, take, give, try, lock) X(take) X(give) X(try)
+
 #define OPENMP_ENTRY_POINTS(X)                          \
+    SECTIONS(X, BOTH_ENTRIES) TURNS(X, BOTH_ENTRIES)    \
+    LOCKS(X, THREE_ENTRIES) X(__kmpc_critical_with_hint) \
     WHOLE_REGIONS(X) SPLIT_REGIONS(X) WAITS(X)          \
     FIRST_CHUNKS(X) NEXT_CHUNKS(X) TASK_LOOPS(X)        \
     X(GOMP_parallel_end) X(GOMP_task) X(__kmpc_omp_task)

@@ -4,14 +4,13 @@
 #include "analysis/sites.h"
 #include "sources/openmp/openmp.h"
 
-static const struct finding_kind serial_kind = {"serial", "serial code"};
-
 static double serial_time(const struct analysis *analysis, const struct result_sample *sample,
                           const void *unused)
 {
     (void)unused;
-    return sample->state == STATE_USEFUL && is_counted_thread(analysis->result, sample->thread)
-               ? seconds(sample->cpu) + seconds(sample->blocked)
+    return sample->state == STATE_USEFUL && sample_is_useful(sample) &&
+                   is_counted_thread(analysis->result, sample->thread)
+               ? seconds(sample->cpu)
                : 0;
 }
 
@@ -31,7 +30,7 @@ void rule_serial(const struct analysis *analysis, struct conclusions *conclusion
 {
     const struct region_row *region = analysis_region(analysis);
     double share = share_of(region->idle_in_serial_s, region->sums.capacity),
-           gain = notable_gain(analysis, share);
+           gain = unexplained_gain(analysis, conclusions, share);
     if (!gain)
         return;
     struct culprit culprit = find_culprit(analysis, serial_time, NULL);

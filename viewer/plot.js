@@ -1,6 +1,6 @@
 // Lines over a row of labelled places.
-import { figureIn } from "../data.js";
-import { legend, svg } from "../dom.js";
+import { figureIn } from "./data.js";
+import { legend, svg } from "./dom.js";
 import {
   axisLabel,
   chartWidth,
@@ -12,9 +12,9 @@ import {
   showTip,
   textWidth,
   ticksIn,
-} from "../figure.js";
+} from "./figure.js";
 
-/** @typedef {import("../rows.js").Point} Point */
+/** @typedef {import("./rows.js").Cells & {ended_well?: number}} Point */
 /**
  * `places` run from 0 to 1. A line is a key of the rows, its label, and whether it is modelled.
  * @template {Point} Row
@@ -71,7 +71,7 @@ export function linePlot(plot) {
       return value == null ? [] : [{ row, value, i, cx: xOf(i), cy: yOf(value) }];
     });
     const dots = known.map(({ row, value, i, cx, cy }) => {
-      const tip = `${labels[i]}${row.ended_well ? "" : " (failed or killed)"}\n${label}: ${format(value)}`;
+      const tip = `${labels[i]}${row.ended_well === 0 ? " (failed or killed)" : ""}\n${label}: ${format(value)}`;
       const events = {
         mousemove: (/** @type {MouseEvent} */ event) => showTip(tip, event),
         mouseleave: () => showTip(""),
@@ -80,7 +80,7 @@ export function linePlot(plot) {
         cx,
         cy,
         r: 3.5,
-        fill: row.ended_well ? colours[line] : "var(--card)",
+        fill: row.ended_well === 0 ? "var(--card)" : colours[line],
         stroke: colours[line],
         ...events,
       });

@@ -1,0 +1,12 @@
+/* What the runtime changes in the loader's tables. Call these at the start, with no other thread
+ * running. They may change errno. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Keeps look-ups from finding one of our own symbols. */
+void bindings_hide(const char *name);
+
+/* Changes a word of a loaded object's data, even one that the loader has sealed. */
+bool bindings_write(uintptr_t *slot, uintptr_t value);

@@ -1,0 +1,223 @@
+#include "runtime/blocking.h"
+
+#include <string.h>
+
+#include "segment/totals.h"
+
+/* What bounds the memory. Each thread may have the first amounts, and all share the second. */
+#define OWN_RECORDS 64
+#define OWN_FRAMES 256
+#define SHARED_RECORDS 8192
+#define SHARED_FRAMES 16384
+#define MOST_NAMED_LOCKS 256
+
+#define FIRST_SHIFT 16 /* as for states */
+
+static struct {
+    uint32_t life, records, frames; /* atomic */
+} spent;
+
+void blocking_start(struct thread *thread)
+{
+    if (spent.life != process.life)
+        spent = (__typeof__(spent)){.life = process.life};
+    thread->blocking.storage.owner = thread->storage.owner;
+    thread->blocking.paths.tree.share = SHARE_blocking;
+    thread->record->blocked_axis.shift = FIRST_SHIFT;
+}
+
+/* Only the compiler can reorder what a signal handler sees. */
+static ALWAYS_INLINE void set_busy(struct thread *thread, bool is_busy)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->blocking.is_busy = is_busy;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+void blocking_abandon(struct thread *thread)
+{
+    if (!thread->blocking.is_busy)
+        STORE(thread->record->blocking, 0);
+}
+
+/* A call that is no deeper in the stack shows that a jump has left the one before. */
+bool blocking_is_nested(struct thread *thread, struct caller from)
+{
+    if (from.sp < thread->blocking.from.sp || !range_holds(thread->stack, from.sp))
+        return true;
+    blocking_end(thread);
+    return false;
+}
+
+static __attribute__((noinline)) void extend_timeline(struct thread *thread, uint64_t now)
+{
+    struct segment_thread *record = thread->record;
+    for (uint64_t *next = &thread->blocking.next_row;
+         (*next = process.start_tick + time_axis_next_boundary(&record->blocked_axis)) <= now;) {
+        uint64_t *row =
+            time_axis_add_row(&record->blocked_axis, record->blocked_rows[0], BLOCKED_COLUMNS);
+        for (unsigned column = 0; row && column < BLOCKED_COLUMNS; column++)
+            row[column] = blocked_ticks_at(record, column, *next);
+    }
+}
+
+static __attribute__((noinline)) void pay_for_frames(struct blocking *own)
+{
+    struct call_tree *tree = &own->paths.tree;
+    uint32_t added = tree->size - MAX(own->paid_frames, OWN_FRAMES);
+    tree->is_closed = FETCH_ADD(spent.frames, added) + added >= SHARED_FRAMES;
+    own->paid_frames = tree->size;
+}
+
+static ALWAYS_INLINE uint32_t frame_of(struct thread *thread, struct caller from,
+                                       const void *callee)
+{
+    struct blocking *own = &thread->blocking;
+    const struct segment_frame *frame = known_path_of(&own->paths, thread, from, (uintptr_t)callee);
+    if (UNLIKELY(own->paths.tree.size > MAX(own->paid_frames, OWN_FRAMES)))
+        pay_for_frames(own);
+    return frame ? segment_offset(&process.segment, frame) : 0;
+}
+
+uint32_t blocking_frame(struct thread *thread, struct caller from, const void *callee)
+{
+    set_busy(thread, true);
+    uint32_t frame = frame_of(thread, from, callee);
+    set_busy(thread, false);
+    return frame;
+}
+
+/* The key is all that comes before the totals. */
+#define KEY_SIZE offsetof(struct segment_blocking, calls)
+
+static ALWAYS_INLINE uint64_t hash_of(const struct segment_blocking *key)
+{
+    uint64_t words[KEY_SIZE / sizeof(uint64_t)], hash = 0;
+    memcpy(words, key, sizeof words);
+    for (size_t i = 0; i < LENGTH(words); i++)
+        hash = hash_combine(hash, words[i]);
+    return hash | 1;
+}
+
+static ALWAYS_INLINE struct segment_blocking *find(struct blocking *own,
+                                                   const struct segment_blocking *key)
+{
+    return record_map_get(&own->storage.records, hash_of(key), key->frame);
+}
+
+static struct segment_blocking *find_or_add(struct blocking *own,
+                                            const struct segment_blocking *key, bool must_pay)
+{
+    struct segment_blocking *record = find(own, key);
+    if (record ||
+        (must_pay && own->storage.records.count >= OWN_RECORDS &&
+         (LOAD(spent.records) >= SHARED_RECORDS || FETCH_ADD(spent.records, 1) >= SHARED_RECORDS)))
+        return record;
+    return storage_add(&own->storage, SHARE_blocking, BLOCK_BLOCKINGS, key, sizeof *key,
+                       hash_of(key), key->frame);
+}
+
+/* Without room, calls lose first their subject, then their path, and last their regions. Their time
+ * and bytes always count. */
+static __attribute__((noinline)) struct segment_blocking *add(struct blocking *own,
+                                                              struct segment_blocking key)
+{
+    if (key.operation == OPERATION_LOCK && key.subject.bits) {
+        own->named_locks += own->named_locks <= MOST_NAMED_LOCKS;
+        key.subject.bits = own->named_locks > MOST_NAMED_LOCKS ? 0 : key.subject.bits;
+    }
+    struct segment_blocking *record = find_or_add(own, &key, true);
+    if (!record || !key.frame)
+        process_count_loss(LOSS_BLOCKING_PATHS);
+    if (record)
+        return record;
+    key.subject.bits = key.holder = 0;
+    if ((record = find_or_add(own, &key,
+                              own->storage.records.count > 2 * SHARED_RECORDS ||
+                                  key.sets.process >= REGION_SET_COUNT || key.sets.thread)))
+        return record;
+    key.frame = key.site = key.sets.thread = 0;
+    while (key.sets.process >= REGION_SET_COUNT)
+        key.sets.process =
+            ((const struct segment_set *)segment_at(&process.segment, key.sets.process))->parent;
+    return find_or_add(own, &key, false);
+}
+
+static ALWAYS_INLINE struct segment_blocking *record_for(struct blocking *own,
+                                                         const struct segment_blocking *key)
+{
+    if (LIKELY(own->recent && !memcmp(own->recent, key, KEY_SIZE)))
+        return own->recent;
+    struct segment_blocking *record = find(own, key);
+    return own->recent = LIKELY(record) ? record : add(own, *key);
+}
+
+void blocking_begin(struct thread *thread, struct caller from, const void *callee,
+                    enum operation operation, union blocked_on subject)
+{
+    struct segment_thread *owner = thread->record;
+    set_busy(thread, true);
+    struct segment_blocking key = {.frame = frame_of(thread, from, callee),
+                                   .site = callee ? 0 : owner->site,
+                                   .state = (uint16_t)owner->state,
+                                   .operation = operation,
+                                   .sets = {LOAD(process.region_set), owner->region_set},
+                                   .subject = subject};
+    struct segment_blocking *record = record_for(&thread->blocking, &key);
+    if (record) {
+        thread->blocking.from = from;
+        thread->blocking.begun++;
+        owner->blocking_column = blocked_column(record);
+        owner->blocking_since = process_ticks();
+        STORE(owner->blocking, segment_offset(&process.segment, record));
+    }
+    set_busy(thread, false);
+}
+
+/* After a fork in a signal handler, the thread is the parent's. */
+static ALWAYS_INLINE struct segment_blocking *open_record(const struct thread *thread)
+{
+    return thread == this_thread && thread->record->blocking
+               ? segment_at(&process.segment, thread->record->blocking)
+               : NULL;
+}
+
+static ALWAYS_INLINE void close_call(struct thread *thread, struct segment_blocking *record,
+                                     uint64_t now)
+{
+    struct segment_thread *owner = thread->record;
+    uint64_t ticks = ticks_between(owner->blocking_since, now);
+    if (UNLIKELY(now >= thread->blocking.next_row))
+        extend_timeline(thread, now);
+    record->calls++;
+    record->ticks += ticks;
+    owner->blocked[owner->blocking_column] += ticks;
+    STORE(owner->blocking, 0);
+}
+
+struct segment_blocking *blocking_end(struct thread *thread)
+{
+    uint64_t now = process_ticks();
+    set_busy(thread, true);
+    struct segment_blocking *record = open_record(thread);
+    if (record)
+        close_call(thread, record, now);
+    set_busy(thread, false);
+    return record;
+}
+
+struct segment_blocking *blocking_end_as(struct thread *thread, uint64_t now,
+                                         union blocked_on subject, uint32_t holder)
+{
+    set_busy(thread, true);
+    struct segment_blocking *record = open_record(thread), key = {0};
+    if (record) {
+        memcpy(&key, record, KEY_SIZE);
+        key.subject = subject;
+        key.holder = holder;
+        struct segment_blocking *better = record_for(&thread->blocking, &key);
+        close_call(thread, record = better ? better : record, now);
+    }
+    set_busy(thread, false);
+    return record;
+}

@@ -1,0 +1,42 @@
+/* Entry points that stand in for functions of libc and differ only in data. A source lists them in
+ * its probe/entries.S, with `interpose` of arch/stubs.h, and one function of its own gets each
+ * call.
+ *
+ * They may be called before any constructor, from an allocator and from signal handlers. So they
+ * find their functions without dlsym, which allocates and locks. Async-signal-safe. */
+#pragma once
+
+#include "runtime/arch/arch.h"
+#include "runtime/arch/stubs.h"
+#include "runtime/guest.h"
+
+/* Laid out by `interpose`. The three numbers are the source's own. */
+struct entry {
+    void *next;
+    uint8_t kind, operation, argument;
+    char name[ENTRY_NAME_SIZE];
+};
+
+/* The definition behind ours, in its present version or in the one before. Never NULL: a function
+ * that libc lacks fails with ENOSYS. */
+void *next_definition(const char *name, bool is_old);
+
+static ALWAYS_INLINE void *entry_next(struct entry *entry)
+{
+    if (UNLIKELY(!LOAD(entry->next)))
+        STORE(entry->next, next_definition(entry->name, false));
+    return entry->next;
+}
+
+/* `syscall` takes the most words. */
+static ALWAYS_INLINE word entry_pass_on(struct entry *entry, const struct saved_call *call)
+{
+    word (*next)(word, word, word, word, word, word, word) = entry_next(entry);
+#define A(number) call_argument(call, number)
+    return next(A(1), A(2), A(3), A(4), A(5), A(6), A(7));
+#undef A
+}
+
+/* The runtime calls libc too, and reaches its own entry points. A function of the program's that it
+ * called, through a pointer, may end by jumping to one. */
+bool is_our_call(const struct saved_call *call);

@@ -1,0 +1,40 @@
+/* Whose code a function is, by its name and its files. The one place that knows libraries. Pure. */
+#pragma once
+
+#include "result/result.h"
+
+/* Of the module's file name, as a pattern of text_matches. */
+bool module_matches(const struct result *result, int64_t function, const char *pattern);
+
+/* In libc, a language's runtime or the like. */
+bool is_system_library(const struct result *result, int64_t function);
+
+/* Also in a library that users call and do not edit, or inlined from a system header. */
+bool is_library_code(const struct result *result, int64_t function);
+
+bool is_interpreter(const struct result *result, int64_t function);
+
+/* The context itself if it is the program's code, else the nearest caller that is; or NONE. */
+int64_t code_context(const struct result *result, int64_t context);
+
+/* Nobody will edit memcpy: the place to act is where the program calls it. If no caller is the
+ * user's, the innermost one outside the system's libraries will do. NONE if there is no code. */
+int64_t editable_context(const struct result *result, int64_t leaf);
+
+/* The outermost function of the user's on a path, or NONE. */
+int64_t entry_function(const struct result *result, int64_t leaf);
+
+/* Whether a function that matches is on the path, below the user's own code. */
+bool is_under_call(const struct result *result, int64_t leaf, const char *pattern);
+
+static inline const char *context_name(const struct result *result, int64_t context)
+{
+    return result->functions.items[result->contexts.items[context].function].name;
+}
+
+#define FILE_LIBRARIES "lib@(hdf5|netcdf|pnetcdf|adios|cgns|silo|cfitsio)*"
+/* The same, linked statically. */
+#define FILE_LIBRARY_FUNCTIONS "@(H5[A-Z]*|nc_*|NC?([0-9])_*|ncmpi*|nf?(90)?(mpi)_*)"
+#define ALLOCATORS                                                                       \
+    "@(?(__libc_|__GI___libc_|je_|tc_|mi_)@(malloc|calloc|realloc|free|memalign)|cfree|" \
+    "?(__)posix_memalign|aligned_alloc|operator @(new|delete)*)"

@@ -1,0 +1,35 @@
+/* The functions of libc in which a thread sleeps, or waits for another. */
+#include "runtime/arch/stubs.h"
+#include "sources/blocking/probe/kinds.h"
+
+dispatcher wait_forward
+
+.macro calls kind, argument, names:vararg
+.irp name, \names
+    interpose wait_forward, \name, \kind, 0, \argument
+.endr
+.endm
+
+calls WAIT_SLEEP, 0, sleep, usleep, nanosleep, clock_nanosleep, thrd_sleep, pause, sigsuspend
+calls WAIT_SLEEP, 0, select, pselect, ppoll, __ppoll_chk, getaddrinfo, accept, accept4, connect
+calls WAIT_SLEEP, 0, recv, recvfrom, recvmsg, __recv_chk, __recvfrom_chk, send, sendto, sendmsg
+calls WAIT_SLEEP, 0, msgrcv, mq_receive, mq_timedreceive
+calls WAIT_POLL, 3, poll, __poll_chk
+calls WAIT_POLL, 4, epoll_wait, epoll_pwait
+
+calls WAIT_IDLE, 0, pthread_join, pthread_timedjoin_np, pthread_clockjoin_np, thrd_join
+calls WAIT_IDLE, 0, pthread_barrier_wait, pthread_cond_clockwait, cnd_wait, cnd_timedwait
+calls WAIT_IDLE, 0, sem_wait, sem_timedwait, sem_clockwait, semop, sched_yield, thrd_yield
+calls WAIT_SYSTEM, 0, syscall
+
+/* Here these two come in two versions, for two layouts of the variable; see versions.map. */
+#if defined(__x86_64__)
+.irp name, pthread_cond_wait, pthread_cond_timedwait
+    interpose wait_forward, \name, WAIT_OLD, label=_old
+    interpose wait_forward, \name, WAIT_IDLE, label=_new
+    .symver \name\()_old, \name@GLIBC_2.2.5
+    .symver \name\()_new, \name@@GLIBC_2.3.2
+.endr
+#else
+calls WAIT_IDLE, 0, pthread_cond_wait, pthread_cond_timedwait
+#endif

@@ -2,11 +2,15 @@
  * and the function behind it, so that both see the same machine. Prints one line of nanoseconds
  * for each pair: plain, then wrapped. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <mpi.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "clocks.h"
 
@@ -24,7 +28,14 @@ static struct functions {
     __typeof__(GOMP_task) *task;
     __typeof__(MPI_Allreduce) *allreduce;
     __typeof__(MPI_Iprobe) *probe;
-} plain, wrapped = {GOMP_parallel, GOMP_barrier, GOMP_task, MPI_Allreduce, MPI_Iprobe};
+    __typeof__(pthread_mutex_lock) *lock, *unlock;
+    __typeof__(read) *read;
+    __typeof__(write) *write;
+    __typeof__(malloc) *allocate;
+} plain, wrapped = {GOMP_parallel,      GOMP_barrier,         GOMP_task, MPI_Allreduce, MPI_Iprobe,
+                    pthread_mutex_lock, pthread_mutex_unlock, read,      write,         malloc};
+
+static int zeros; /* the descriptor of /dev/zero */
 
 static void nothing(void *unused)
 {
@@ -84,6 +95,35 @@ static void tasks(void *functions)
     ((struct functions *)functions)->parallel(spawn_tasks, functions, 1, 0);
 }
 
+/* MPI has started threads, so libc uses atomic operations. */
+static void mutexes(void *functions)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    for (int i = 0; i < BATCH; i++) {
+        ((struct functions *)functions)->lock(&mutex);
+        ((struct functions *)functions)->unlock(&mutex);
+    }
+}
+
+static void reads(void *functions)
+{
+    double value;
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)->read(zeros, &value, sizeof value);
+}
+
+static void writes(void *functions)
+{
+    for (int i = 0; i < BATCH; i++)
+        ((struct functions *)functions)->write(zeros, &i, sizeof i);
+}
+
+static void allocations(void *functions)
+{
+    for (int i = 0; i < BATCH; i++)
+        free(((struct functions *)functions)->allocate(sizeof i));
+}
+
 static double time_one(body *batch, struct functions *functions)
 {
     double began = now();
@@ -97,15 +137,26 @@ int main(int count, char **words)
         const char *name;
         body *batch;
     } cases[] = {{"clock", read_clocks}, {"allreduce", allreduces}, {"probe", probes},
-                 {"region", regions},    {"barrier", barriers},     {"task", tasks}};
+                 {"region", regions},    {"barrier", barriers},     {"task", tasks},
+                 {"mutex", mutexes},     {"read", reads},           {"write", writes},
+                 {"malloc", allocations}};
     int rank;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     /* From the libraries themselves, since eaves also takes a program's calls of PMPI. */
     void *runtime = dlopen("libgomp.so.1", RTLD_NOW), *mpi = dlopen("libmpi.so.40", RTLD_NOW);
-    plain = (struct functions){dlsym(runtime, "GOMP_parallel"), dlsym(runtime, "GOMP_barrier"),
-                               dlsym(runtime, "GOMP_task"), dlsym(mpi, "PMPI_Allreduce"),
-                               dlsym(mpi, "PMPI_Iprobe")};
+    void *libc = dlopen("libc.so.6", RTLD_NOW);
+    zeros = open("/dev/zero", O_RDWR);
+    plain = (struct functions){dlsym(runtime, "GOMP_parallel"),
+                               dlsym(runtime, "GOMP_barrier"),
+                               dlsym(runtime, "GOMP_task"),
+                               dlsym(mpi, "PMPI_Allreduce"),
+                               dlsym(mpi, "PMPI_Iprobe"),
+                               dlsym(libc, "pthread_mutex_lock"),
+                               dlsym(libc, "pthread_mutex_unlock"),
+                               dlsym(libc, "read"),
+                               dlsym(libc, "write"),
+                               dlsym(libc, "malloc")};
     for (size_t i = 0; count == 2 && i < sizeof cases / sizeof *cases; i++) {
         for (int pair = 0; pair < PAIRS && !strcmp(words[1], cases[i].name); pair++) {
             double without = time_one(cases[i].batch, &plain),

@@ -35,6 +35,7 @@ class Bench:
         shutil.copytree(ROOT / "tests/inputs", self.folder, dirs_exist_ok=True)
         flags = ["-O2", "-fopenmp", f"-I{ROOT}/tests/programs"]
         self.output("mpicc.openmpi", *flags, f"{ROOT}/bench/calls.c", "-o", "calls")
+        self.output("gcc", *flags, f"{ROOT}/bench/crowd.c", "-o", "crowd")
         self.output("clang", *flags, f"{ROOT}/bench/constructs.c", "-o", "constructs")
         prefix = self.output("eaves", "config", "--prefix").strip()
         library = [f"-I{prefix}/include", f"-L{prefix}/lib", f"-Wl,-rpath,{prefix}/lib", "-leaves"]

@@ -21,6 +21,7 @@ from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
 OPENMP_TARGETS = {"region": 120, "barrier": 40, "task": 80}
+CROWD = 50_000
 
 
 def calls(bench: Bench) -> Iterator[Figure]:
@@ -28,6 +29,17 @@ def calls(bench: Bench) -> Iterator[Figure]:
     yield Figure("MPI_Iprobe", bench.added("probe", *MPIRUN), "ns", 45)
     for case, target in OPENMP_TARGETS.items():
         yield Figure(f"libgomp {case}", bench.added(case), "ns", target)
+
+
+def causes(bench: Bench) -> Iterator[Figure]:
+    def megabytes(front: list[str]) -> float:
+        return float(bench.output(*front, "./crowd", str(CROWD)))
+
+    yield Figure("A free mutex, lock and unlock", bench.added("mutex"), "ns", 5)
+    yield Figure("read", bench.added("read"), "ns", 60)
+    yield Figure("write", bench.added("write"), "ns", 60)
+    yield Figure("malloc, which is not wrapped", bench.added("malloc"), "ns", 1)
+    yield Figure(f"{CROWD:,} files and locks, memory", bench.difference(megabytes, 6), "MB", 5)
 
 
 def ompt(bench: Bench) -> Iterator[Figure]:
@@ -123,6 +135,7 @@ GROUPS = {
     group.__name__: group
     for group in (
         calls,
+        causes,
         ompt,
         regions,
         timers,

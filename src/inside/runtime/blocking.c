@@ -26,14 +26,6 @@ void blocking_start(struct thread *thread)
     thread->record->blocked_axis.shift = FIRST_SHIFT;
 }
 
-/* Only the compiler can reorder what a signal handler sees. */
-static ALWAYS_INLINE void set_busy(struct thread *thread, bool is_busy)
-{
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    thread->blocking.is_busy = is_busy;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-}
-
 void blocking_abandon(struct thread *thread)
 {
     if (!thread->blocking.is_busy)
@@ -43,13 +35,13 @@ void blocking_abandon(struct thread *thread)
 /* A call that is no deeper in the stack shows that a jump has left the one before. */
 bool blocking_is_nested(struct thread *thread, struct caller from)
 {
-    if (from.sp < thread->blocking.from.sp || !range_holds(thread->stack, from.sp))
+    if (from.sp < thread->blocking.sp || !range_holds(thread->stack, from.sp))
         return true;
     blocking_end(thread);
     return false;
 }
 
-static __attribute__((noinline)) void extend_timeline(struct thread *thread, uint64_t now)
+__attribute__((noinline)) void blocking_extend_timeline(struct thread *thread, uint64_t now)
 {
     struct segment_thread *record = thread->record;
     for (uint64_t *next = &thread->blocking.next_row;
@@ -81,9 +73,9 @@ static ALWAYS_INLINE uint32_t frame_of(struct thread *thread, struct caller from
 
 uint32_t blocking_frame(struct thread *thread, struct caller from, const void *callee)
 {
-    set_busy(thread, true);
+    blocking_set_busy(thread, true);
     uint32_t frame = frame_of(thread, from, callee);
-    set_busy(thread, false);
+    blocking_set_busy(thread, false);
     return frame;
 }
 
@@ -146,78 +138,36 @@ static __attribute__((noinline)) struct segment_blocking *add(struct blocking *o
 static ALWAYS_INLINE struct segment_blocking *record_for(struct blocking *own,
                                                          const struct segment_blocking *key)
 {
-    if (LIKELY(own->recent && !memcmp(own->recent, key, KEY_SIZE)))
-        return own->recent;
     struct segment_blocking *record = find(own, key);
     return own->recent = LIKELY(record) ? record : add(own, *key);
 }
 
-void blocking_begin(struct thread *thread, struct caller from, const void *callee,
-                    enum operation operation, union blocked_on subject)
+__attribute__((noinline)) struct segment_blocking *
+blocking_record(struct thread *thread, struct caller from, const void *callee,
+                enum operation operation, union blocked_on subject)
 {
-    struct segment_thread *owner = thread->record;
-    set_busy(thread, true);
+    const struct segment_thread *owner = thread->record;
     struct segment_blocking key = {.frame = frame_of(thread, from, callee),
                                    .site = callee ? 0 : owner->site,
                                    .state = (uint16_t)owner->state,
                                    .operation = operation,
                                    .sets = {LOAD(process.region_set), owner->region_set},
                                    .subject = subject};
-    struct segment_blocking *record = record_for(&thread->blocking, &key);
-    if (record) {
-        thread->blocking.from = from;
-        thread->blocking.begun++;
-        owner->blocking_column = blocked_column(record);
-        owner->blocking_since = process_ticks();
-        STORE(owner->blocking, segment_offset(&process.segment, record));
-    }
-    set_busy(thread, false);
-}
-
-/* After a fork in a signal handler, the thread is the parent's. */
-static ALWAYS_INLINE struct segment_blocking *open_record(const struct thread *thread)
-{
-    return thread == this_thread && thread->record->blocking
-               ? segment_at(&process.segment, thread->record->blocking)
-               : NULL;
-}
-
-static ALWAYS_INLINE void close_call(struct thread *thread, struct segment_blocking *record,
-                                     uint64_t now)
-{
-    struct segment_thread *owner = thread->record;
-    uint64_t ticks = ticks_between(owner->blocking_since, now);
-    if (UNLIKELY(now >= thread->blocking.next_row))
-        extend_timeline(thread, now);
-    record->calls++;
-    record->ticks += ticks;
-    owner->blocked[owner->blocking_column] += ticks;
-    STORE(owner->blocking, 0);
-}
-
-struct segment_blocking *blocking_end(struct thread *thread)
-{
-    uint64_t now = process_ticks();
-    set_busy(thread, true);
-    struct segment_blocking *record = open_record(thread);
-    if (record)
-        close_call(thread, record, now);
-    set_busy(thread, false);
-    return record;
+    return record_for(&thread->blocking, &key);
 }
 
 struct segment_blocking *blocking_end_as(struct thread *thread, uint64_t now,
                                          union blocked_on subject, uint32_t holder)
 {
-    set_busy(thread, true);
-    struct segment_blocking *record = open_record(thread), key = {0};
+    blocking_set_busy(thread, true);
+    struct segment_blocking *record = blocking_in_progress(thread), key = {0};
     if (record) {
         memcpy(&key, record, KEY_SIZE);
         key.subject = subject;
         key.holder = holder;
         struct segment_blocking *better = record_for(&thread->blocking, &key);
-        close_call(thread, record = better ? better : record, now);
+        blocking_close(thread, record = better ? better : record, now);
     }
-    set_busy(thread, false);
+    blocking_set_busy(thread, false);
     return record;
 }

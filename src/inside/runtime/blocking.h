@@ -7,6 +7,7 @@
  * For the calling thread, also in the program's signal handlers. Keeps errno. */
 #pragma once
 
+#include "runtime/team.h"
 #include "runtime/thread.h"
 
 void blocking_start(struct thread *thread);
@@ -24,12 +25,90 @@ static ALWAYS_INLINE struct thread *blocking_thread(struct caller from)
                : NULL;
 }
 
+/* Only the compiler can reorder what a signal handler sees. */
+static ALWAYS_INLINE void blocking_set_busy(struct thread *thread, bool is_busy)
+{
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    thread->blocking.is_busy = is_busy;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+}
+
+/* These serve the two functions below, which are inlined because a `read` may take only 100 ns. */
+struct segment_blocking *blocking_record(struct thread *thread, struct caller from,
+                                         const void *callee, enum operation operation,
+                                         union blocked_on subject);
+void blocking_extend_timeline(struct thread *thread, uint64_t now);
+
+static ALWAYS_INLINE bool blocking_repeats(const struct thread *thread, struct caller from,
+                                           const void *callee, enum operation operation,
+                                           union blocked_on subject)
+{
+    const struct segment_blocking *recent = thread->blocking.recent;
+    const struct known_path *path = thread->blocking.paths.last;
+    return recent && path && callee && path->callee == (uintptr_t)callee &&
+           recent->subject.bits == subject.bits && recent->operation == operation &&
+           !recent->holder && recent->state == thread->record->state &&
+           recent->sets.process == LOAD(process.region_set) &&
+           recent->sets.thread == thread->record->region_set &&
+           path->frame == segment_at(&process.segment, recent->frame) &&
+           path->team == (thread->works_for ? thread->works_for->began : 0) &&
+           trail_holds(&path->trail, from, thread->stack);
+}
+
+/* After a fork in a signal handler, the thread is the parent's. */
+static ALWAYS_INLINE struct segment_blocking *blocking_in_progress(const struct thread *thread)
+{
+    return thread == this_thread && thread->record->blocking
+               ? segment_at(&process.segment, thread->record->blocking)
+               : NULL;
+}
+
+static ALWAYS_INLINE void blocking_close(struct thread *thread, struct segment_blocking *record,
+                                         uint64_t now)
+{
+    struct segment_thread *owner = thread->record;
+    uint64_t ticks = ticks_between(owner->blocking_since, now);
+    if (UNLIKELY(now >= thread->blocking.next_row))
+        blocking_extend_timeline(thread, now);
+    record->calls++;
+    record->ticks += ticks;
+    owner->blocked[owner->blocking_column] += ticks;
+    STORE(owner->blocking, 0);
+}
+
 /* `callee` is the function that is about to be called; 0 in MPI, whose site says that. */
-void blocking_begin(struct thread *thread, struct caller from, const void *callee,
-                    enum operation operation, union blocked_on subject);
+static ALWAYS_INLINE void blocking_begin(struct thread *thread, struct caller from,
+                                         const void *callee, enum operation operation,
+                                         union blocked_on subject)
+{
+    struct segment_thread *owner = thread->record;
+    blocking_set_busy(thread, true);
+    struct segment_blocking *record =
+        LIKELY(blocking_repeats(thread, from, callee, operation, subject))
+            ? thread->blocking.recent
+            : blocking_record(thread, from, callee, operation, subject);
+    if (LIKELY(record)) {
+        thread->blocking.sp = from.sp;
+        thread->blocking.return_address = from.return_address;
+        thread->blocking.begun++;
+        owner->blocking_column = blocked_column(record);
+        owner->blocking_since = process_ticks();
+        STORE(owner->blocking, segment_offset(&process.segment, record));
+    }
+    blocking_set_busy(thread, false);
+}
 
 /* Returns the record that the call was added to; NULL if there is none. */
-struct segment_blocking *blocking_end(struct thread *thread);
+static ALWAYS_INLINE struct segment_blocking *blocking_end(struct thread *thread)
+{
+    uint64_t now = process_ticks();
+    blocking_set_busy(thread, true);
+    struct segment_blocking *record = blocking_in_progress(thread);
+    if (LIKELY(record))
+        blocking_close(thread, record, now);
+    blocking_set_busy(thread, false);
+    return record;
+}
 
 /* The same, for a call whose subject or holder is known only now. Its time stops at `now`. */
 struct segment_blocking *blocking_end_as(struct thread *thread, uint64_t now,

@@ -149,7 +149,7 @@ static void drop_start_up(struct call_path *path)
 static void look_for_blocking_call(struct walk *walk, const struct cursor *cursor,
                                    const struct code_info *info)
 {
-    const struct caller *from = &walk->blocking->from;
+    const struct blocking *from = walk->blocking;
     walk->path->is_timed =
         cursor->sp == from->sp && cursor->pc + 1 == plain_return_address(from->return_address);
     if (walk->path->is_timed || info->rule.is_signal_frame)

@@ -21,11 +21,14 @@ struct entry {
  * that libc lacks fails with ENOSYS. */
 void *next_definition(const char *name, bool is_old);
 
+/* The atomic load also puts it in a register, which is how a sample knows a call that is passed on.
+ */
 static ALWAYS_INLINE void *entry_next(struct entry *entry)
 {
-    if (UNLIKELY(!LOAD(entry->next)))
-        STORE(entry->next, next_definition(entry->name, false));
-    return entry->next;
+    void *next = LOAD(entry->next);
+    if (UNLIKELY(!next))
+        STORE(entry->next, next = next_definition(entry->name, false));
+    return next;
 }
 
 /* `syscall` takes the most words. */

@@ -179,7 +179,7 @@ static ALWAYS_INLINE uint64_t remembered(const struct names *names, int descript
     return entry >> 32 == descriptor + 1U ? entry : 0;
 }
 
-union blocked_on file_of_descriptor(struct thread *thread, int descriptor)
+inline union blocked_on file_of_descriptor(struct thread *thread, int descriptor)
 {
     const struct names *names = LOAD(known);
     uint64_t entry = remembered(names, descriptor);

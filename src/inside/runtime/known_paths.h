@@ -1,17 +1,30 @@
 /* The paths of a thread's calls, remembered by the stack words that decided them: unwinding at each
  * call would cost over a microsecond. For that thread only, and not for a signal handler that has
- * interrupted it with the same struct. Keeps errno. */
+ * interrupted it with the same struct. Keeps errno.
+ *
+ * The words of a fiber's stack, or of a very deep one, cannot be kept. There a call from the same
+ * place and depth is given the last path for a moment, which bounds the cost. */
 #pragma once
 
 #include "runtime/arch/arch.h"
 #include "runtime/call_tree.h"
+#include "runtime/trail.h"
 
 struct thread;
+
+struct known_path {
+    struct segment_frame *frame;
+    uintptr_t callee;
+    uint64_t team; /* a worker's path goes on in its leader's stack, so it lasts for one team */
+    uint64_t guess_ends;
+    struct trail trail;
+};
 
 /* Starts zeroed, but for the share of its tree. */
 struct known_paths {
     struct call_tree tree; /* apart from the sampler's, which may interrupt it */
     struct path_cache *cache;
+    const struct known_path *last; /* that was found again */
 };
 
 /* The frame of the path that call_path_of_call gives; NULL if there is no room. */

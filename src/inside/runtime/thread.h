@@ -29,8 +29,8 @@ struct sampler {
 
 /* For runtime/blocking.c. */
 struct blocking {
-    struct caller from; /* of the call in progress */
-    bool is_busy;       /* with its own records, which a signal handler must then leave alone */
+    uintptr_t sp, return_address; /* of the call in progress */
+    bool is_busy; /* with its own records, which a signal handler must then leave alone */
     uint64_t next_row, begun;
     uint32_t named_locks, paid_frames;
     struct segment_blocking *recent;

@@ -183,7 +183,7 @@ static void *run_thread(void *argument)
     struct thread *thread = argument;
     /* The thread's descriptor lies at the top of its stack. */
     thread->stack = (struct address_range){(uintptr_t)pthread_self() - thread->stack_size / 2,
-                                           (uintptr_t)__builtin_dwarf_cfa()};
+                                           (uintptr_t)pthread_self()};
     if (thread->cpu != NO_CPU && !pinning_bind(thread->cpu))
         process_count_loss(LOSS_PINNING);
     begin_life(thread, true);

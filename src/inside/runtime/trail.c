@@ -36,16 +36,3 @@ void trail_add_step(struct trail *trail, const struct frame_rule *rule, uintptr_
     if (rule->fp.how == SAVED_AT_CFA)
         trail->fp_address = sp + (uintptr_t)rule->fp.offset;
 }
-
-bool trail_holds(const struct trail *trail, struct caller from, struct address_range stack)
-{
-    if (!trail->top || trail->top != stack.high || trail->from.sp != from.sp ||
-        trail->from.return_address != from.return_address ||
-        (trail->needs_fp && trail->from.fp != from.fp) ||
-        trail->generation != LOAD(process.generation))
-        return false;
-    for (uint32_t i = 0; i < trail->count; i++)
-        if (*(const uintptr_t *)trail->words[i].address != trail->words[i].value)
-            return false;
-    return true;
-}

@@ -2,6 +2,7 @@
  * comparing them costs far less than walking again. For the stack's own thread. */
 #pragma once
 
+#include "runtime/process.h"
 #include "runtime/unwind.h"
 
 #define LONGEST_TRAIL 192
@@ -22,4 +23,16 @@ void trail_begin(struct trail *trail, struct caller from, struct address_range s
 /* After each step to a caller, with the rule that it took and the cursor's new stack pointer. */
 void trail_add_step(struct trail *trail, const struct frame_rule *rule, uintptr_t sp);
 
-bool trail_holds(const struct trail *trail, struct caller from, struct address_range stack);
+static ALWAYS_INLINE bool trail_holds(const struct trail *trail, struct caller from,
+                                      struct address_range stack)
+{
+    if (!trail->top || trail->top != stack.high || trail->from.sp != from.sp ||
+        trail->from.return_address != from.return_address ||
+        (trail->needs_fp && trail->from.fp != from.fp) ||
+        trail->generation != LOAD(process.generation))
+        return false;
+    for (uint32_t i = 0; i < trail->count; i++)
+        if (*(const uintptr_t *)trail->words[i].address != trail->words[i].value)
+            return false;
+    return true;
+}

@@ -31,13 +31,9 @@ void fold_spinning(struct fold *fold)
 {
     for (size_t i = 0; i < fold_count(fold, BLOCK_TALLIES); i++) {
         const struct segment_tally *tally = fold_record(fold, BLOCK_TALLIES, i);
-        if (tally->cause == CAUSE_IDLE && !tally->is_timed)
-            note_spinning(fold->catalogue, fold_frame_context(fold, tally->frame));
-    }
-    for (size_t i = 0; i < fold_count(fold, BLOCK_BLOCKINGS); i++) {
-        const struct segment_blocking *blocking = fold_record(fold, BLOCK_BLOCKINGS, i);
-        if (blocking->operation == OPERATION_IDLE)
-            note_spinning(fold->catalogue, fold_frame_context(fold, blocking->frame));
+        if (!tally->is_timed && state_is_useful(tally->state))
+            note_spinning(fold->catalogue, fold_frame_context(fold, tally->frame),
+                          tally->cause == CAUSE_IDLE);
     }
 }
 

@@ -238,6 +238,11 @@ static void divide_time(struct result_process_time *time, struct sums *sums, int
             (int64_t)CLAMP(of_timed * sums->timed[cause] + of_sampled * sums->sampled[cause] +
                                sums->of_pool[cause],
                            0, 0x1p62);
+    /* The moments before the first thread has a record are no wait for anyone. */
+    if (time->threads <= 1 && !sums->has_pool)
+        time->cause[CAUSE_COMPUTING] += MAX(time->elapsed - time->useful - time->mpi - time->gpu -
+                                                time->imbalance - time->scheduling,
+                                            0);
     time->pool_mpi = (int64_t)MIN(sums->pool_mpi, 0x1p62);
     time->pool_gpu = (int64_t)MIN(sums->pool_gpu, 0x1p62);
     time->workers = MAX(time->threads + (sums->has_pool ? more_seats : 0), 1);

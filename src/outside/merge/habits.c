@@ -29,7 +29,7 @@ static const struct {
     {HABIT_IO, "std::?(__1::)@(?(basic_)@([io]stream|filebuf)*|__ostream_insert*|getline*|endl*)"},
     {HABIT_IO, FILE_LIBRARY_FUNCTIONS},
     {HABIT_LOCK, "*@([Mm]utex|RwLock|spin_lock|spinlock|lll_lock|critical)*"},
-    {HABIT_POOL, "@(?(i)jl_task_get_next|*receive_or_steal_task*)"},
+    {HABIT_POOL, "@(?(i)jl_task_get_next|*receive_or_steal_task*|*sched_yield|thrd_yield)"},
     {HABIT_SPINS, "blas_thread_server"},
 };
 
@@ -59,11 +59,13 @@ static uint8_t *habit_of(struct catalogue *catalogue, int64_t function)
 }
 
 /* Distributions strip their libraries, so a pool's loop is mostly known by what it does. */
-void note_spinning(struct catalogue *catalogue, int64_t context)
+void note_spinning(struct catalogue *catalogue, int64_t context, bool has_waited)
 {
     const struct result *result = catalogue->result;
     if (context != NONE && text_ends_with(context_name(result, context), "sched_yield"))
         context = result->contexts.items[context].parent;
+    else if (!has_waited)
+        return;
     int64_t function = context == NONE ? NONE : result->contexts.items[context].function;
     if (function != NONE && *habit_of(catalogue, function) == HABIT_NONE &&
         module_matches(result, function, POOL_LIBRARIES))

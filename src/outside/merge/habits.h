@@ -7,5 +7,5 @@
 /* The cause of time at that context, which the runtime took for `measured`. */
 enum cause cause_at(struct catalogue *catalogue, int64_t context, enum cause measured);
 
-/* The thread spun or yielded at that context. Call it for all such before cause_at. */
-void note_spinning(struct catalogue *catalogue, int64_t context);
+/* Call it for all samples before cause_at. `has_waited`: it fell at a pause instruction. */
+void note_spinning(struct catalogue *catalogue, int64_t context, bool has_waited);

@@ -8,13 +8,13 @@ static const struct finding_kind off_cpu_kind = {"off_cpu", "time off the CPU"};
 static const struct {
     const char *calls, *what, *action;
 } sorts[] = {
-    {"*@(sleep|pause)*", "sleeps",
+    {"*@(sleep|pause)*", "as a sleep",
      "Remove or shorten the sleep. If it polls, wait for the event itself."},
-    {"?(__|__GI_*_)@(wait?(4|id|pid)|system|?(_IO_new_)pclose)", "waits for other programs",
+    {"?(__|__GI_*_)@(wait?(4|id|pid)|system|?(_IO_new_)pclose)", "waiting for other programs",
      "Start them less often or side by side, or do their work in this program."},
-    {"*@(pthread_|sem_|cnd_|syscall|sched_yield)*", "waits for a helper thread",
+    {"*@(pthread_|sem_|cnd_|syscall)*", "waiting for a helper thread",
      "Hand it the work earlier, so that this thread need not wait, or make the helper faster."},
-    {"*", "waits on pipes or sockets",
+    {"*", "waiting on a pipe or a socket",
      "Speed up the other end, ask for more at a time, or compute meanwhile."},
 };
 
@@ -55,7 +55,7 @@ void rule_off_cpu(const struct analysis *analysis, struct conclusions *conclusio
                                     percent_of_workers(analysis, cost.time)),
             .evidence =
                 is_placed
-                    ? analysis_text(analysis, "Of %s blocked in all, %s are here, in %s.",
+                    ? analysis_text(analysis, "Of %s blocked in all, %s are here, %s.",
                                     duration_text(analysis, cost.time),
                                     duration_text(analysis, cost.culprit.score), sorts[sort].what)
                     : analysis_text(analysis,

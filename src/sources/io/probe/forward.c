@@ -24,7 +24,7 @@ static ALWAYS_INLINE word on_descriptor(struct entry *entry, const struct saved_
 }
 
 /* Another thread may get the number at any moment during the call. */
-static word closing(struct entry *entry, const struct saved_call *call)
+static __attribute__((noinline)) word closing(struct entry *entry, const struct saved_call *call)
 {
     word argument = call_argument(call, entry->argument);
     unsigned first = entry->kind == IO_CLOSE_FOLDER && argument ? (unsigned)dirfd((DIR *)argument)
@@ -63,7 +63,7 @@ static union blocked_on name_in(struct thread *thread, const struct entry *entry
                       PATH_MAX);
 }
 
-static word on_path(struct entry *entry, const struct saved_call *call)
+static __attribute__((noinline)) word on_path(struct entry *entry, const struct saved_call *call)
 {
     struct thread *thread =
         is_our_call(call) ? NULL

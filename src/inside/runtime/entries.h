@@ -31,12 +31,12 @@ static ALWAYS_INLINE void *entry_next(struct entry *entry)
     return next;
 }
 
-/* `syscall` takes the most words. */
+/* None of the functions takes more than six words. */
 static ALWAYS_INLINE word entry_pass_on(struct entry *entry, const struct saved_call *call)
 {
-    word (*next)(word, word, word, word, word, word, word) = entry_next(entry);
+    word (*next)(word, word, word, word, word, word) = entry_next(entry);
 #define A(number) call_argument(call, number)
-    return next(A(1), A(2), A(3), A(4), A(5), A(6), A(7));
+    return next(A(1), A(2), A(3), A(4), A(5), A(6));
 #undef A
 }
 

@@ -128,13 +128,27 @@ static struct names *begin_naming(struct thread *thread)
     return names;
 }
 
-union blocked_on file_named(struct thread *thread, int folder, const char *name, size_t length)
+/* A file is what can seek. fstat would say so too, but asks a cluster's servers for the size. */
+static bool can_seek(int descriptor)
+{
+    return syscall(SYS_lseek, descriptor, 0, SEEK_CUR) != -1 || errno != ESPIPE;
+}
+
+static void remember(struct names *names, int descriptor, uint32_t slot)
+{
+    STORE(names->descriptors[descriptor % DESCRIPTOR_SLOTS],
+          (uint64_t)(descriptor + 1U) << 32 | slot);
+}
+
+union blocked_on file_named(struct thread *thread, int folder, const char *name, size_t length,
+                            int descriptor)
 {
     KEEP_ERRNO;
-    char path[LONGEST_NAME + 1] = "";
+    char path[LONGEST_NAME + 1];
     struct names *names = begin_naming(thread);
     if (!names)
         return (union blocked_on){.bits = 0};
+    path[0] = '\0';
     length = strnlen(name, length);
     if (name[0] != '/' && folder != AT_FDCWD)
         path_of_descriptor(folder, path);
@@ -148,11 +162,12 @@ union blocked_on file_named(struct thread *thread, int folder, const char *name,
     memcpy(path + used, name, MIN(length, LONGEST_NAME - used));
     path[MIN(used + length, LONGEST_NAME)] = '\0';
     uint32_t slot = path[0] ? enter(thread, names, path) : 0;
+    if (descriptor >= 0)
+        remember(names, descriptor, can_seek(descriptor) ? slot : 0);
     STORE(thread->blocking.is_busy, false);
     return subject_in(names, slot);
 }
 
-/* A file is what can seek. fstat would say so too, but asks a cluster's servers for the size. */
 static __attribute__((noinline)) union blocked_on look_up(struct thread *thread, int descriptor)
 {
     KEEP_ERRNO;
@@ -160,12 +175,10 @@ static __attribute__((noinline)) union blocked_on look_up(struct thread *thread,
     struct names *names = descriptor < 0 ? NULL : begin_naming(thread);
     if (!names)
         return (union blocked_on){.bits = 0};
-    bool can_seek = syscall(SYS_lseek, descriptor, 0, SEEK_CUR) != -1 || errno != ESPIPE;
-    bool is_open = can_seek ? path_of_descriptor(descriptor, path) : true;
-    uint32_t slot = can_seek && path[0] == '/' ? enter(thread, names, path) : 0;
+    bool is_file = can_seek(descriptor), is_open = !is_file || path_of_descriptor(descriptor, path);
+    uint32_t slot = is_file && path[0] == '/' ? enter(thread, names, path) : 0;
     if (is_open)
-        STORE(names->descriptors[descriptor % DESCRIPTOR_SLOTS],
-              (uint64_t)(descriptor + 1U) << 32 | slot);
+        remember(names, descriptor, slot);
     STORE(thread->blocking.is_busy, false);
     return subject_in(names, slot);
 }

@@ -6,8 +6,10 @@
 
 #include "runtime/thread.h"
 
-/* Of at most `length` bytes. A relative name starts at that folder, which may be AT_FDCWD. */
-union blocked_on file_named(struct thread *thread, int folder, const char *name, size_t length);
+/* Of at most `length` bytes. A relative name starts at that folder, which may be AT_FDCWD.
+ * `descriptor` has just been opened for it, or is -1. */
+union blocked_on file_named(struct thread *thread, int folder, const char *name, size_t length,
+                            int descriptor);
 
 /* No subject for a pipe, a socket or a terminal. The answer is remembered. */
 union blocked_on file_of_descriptor(struct thread *thread, int descriptor);

@@ -61,7 +61,7 @@ void fold_times(struct fold *fold);
 void fold_regions(struct fold *fold);
 void fold_sites(struct fold *fold);
 void fold_frames(struct fold *fold);
-void fold_spinning(struct fold *fold);
+void fold_habits(struct fold *fold);
 
 /* And those that come after. */
 void fold_causes(struct fold *fold);

@@ -27,13 +27,18 @@ static int64_t blocking_context(struct fold *fold, const struct segment_blocking
                                                             .state = blocking->state});
 }
 
-void fold_spinning(struct fold *fold)
+void fold_habits(struct fold *fold)
 {
     for (size_t i = 0; i < fold_count(fold, BLOCK_TALLIES); i++) {
         const struct segment_tally *tally = fold_record(fold, BLOCK_TALLIES, i);
         if (!tally->is_timed && state_is_useful(tally->state))
             note_spinning(fold->catalogue, fold_frame_context(fold, tally->frame),
                           tally->cause == CAUSE_IDLE);
+    }
+    for (size_t i = 0; i < fold_count(fold, BLOCK_BLOCKINGS); i++) {
+        const struct segment_blocking *blocking = fold_record(fold, BLOCK_BLOCKINGS, i);
+        if (blocking->operation <= OPERATION_SLEEP)
+            note_file_call(fold->catalogue, fold_frame_context(fold, blocking->frame));
     }
 }
 

@@ -156,7 +156,7 @@ void fold_process(struct fold *fold)
     fold_regions(fold);
     fold_sites(fold);
     fold_frames(fold);
-    fold_spinning(fold);
+    fold_habits(fold);
     for (size_t i = 0; sources[i]; i++)
         if (sources[i]->fold)
             sources[i]->fold(fold, fold->sources[i]);

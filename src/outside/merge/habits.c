@@ -33,6 +33,7 @@ static const struct {
     {HABIT_SPINS, "blas_thread_server"},
 };
 
+#define FORTRAN_LIBRARIES "lib@(gfortran|ifcore)*"
 #define POOL_LIBRARIES "lib@(tbb|?(scipy_)openblas|blas|blis|mkl|julia)*"
 
 static enum habit look_at(const struct result *result, int64_t function)
@@ -70,6 +71,20 @@ void note_spinning(struct catalogue *catalogue, int64_t context, bool has_waited
     if (function != NONE && *habit_of(catalogue, function) == HABIT_NONE &&
         module_matches(result, function, POOL_LIBRARIES))
         *habit_of(catalogue, function) = HABIT_SPINS;
+}
+
+/* A Fortran library enters its unnamed functions by jumps, which hide the call that was made. */
+void note_file_call(struct catalogue *catalogue, int64_t context)
+{
+    const struct result *result = catalogue->result;
+    for (int64_t at = context; at != NONE; at = result->contexts.items[at].parent) {
+        int64_t function = result->contexts.items[at].function;
+        uint8_t *habit = habit_of(catalogue, function);
+        if (*habit == HABIT_OF_USER)
+            break;
+        if (*habit == HABIT_NONE && module_matches(result, function, FORTRAN_LIBRARIES))
+            *habit = HABIT_IO;
+    }
 }
 
 /* The call that the user made decides. */

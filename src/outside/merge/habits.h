@@ -9,3 +9,6 @@ enum cause cause_at(struct catalogue *catalogue, int64_t context, enum cause mea
 
 /* Call it for all samples before cause_at. `has_waited`: it fell at a pause instruction. */
 void note_spinning(struct catalogue *catalogue, int64_t context, bool has_waited);
+
+/* Likewise for each blocking call that reads or writes, on a file or not. */
+void note_file_call(struct catalogue *catalogue, int64_t context);

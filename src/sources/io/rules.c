@@ -58,7 +58,7 @@ static bool blame_repetition(const struct analysis *analysis, const struct evide
             continue;
         finding->detail = sorts[i].detail;
         finding->evidence =
-            analysis_text(analysis, "%ld %s from here take %s, as of %s.", row->calls[operation],
+            analysis_text(analysis, "%ld %s from here take %s, most for %s.", row->calls[operation],
                           sorts[i].calls, duration_text(analysis, time), evidence->file);
         finding->action = sorts[i].action;
         return true;

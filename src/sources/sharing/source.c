@@ -13,6 +13,9 @@ STORED_TABLE(shared_lines, SCOPE_POOLED, FIELDS(
 #undef ROW
 /* clang-format on */
 
+/* A store that must fetch its line from another core takes about six times as long. */
+#define SAVED_SHARE (5.0 / 6)
+
 static const struct finding_kind false_sharing_kind = {"false_sharing", "false sharing"};
 
 struct sharing_row {
@@ -78,7 +81,8 @@ static void rule_false_sharing(const struct analysis *analysis, struct conclusio
     double time = 0;
     for (size_t i = 0; i < table->count; i++)
         time += rows[i].time_s;
-    double gain = notable_gain(analysis, share_of(time, analysis_region(analysis)->total_s));
+    double gain =
+        notable_gain(analysis, SAVED_SHARE * share_of(time, analysis_region(analysis)->total_s));
     if (!gain || run_of(analysis)->cores == 1)
         return;
     add_finding(

@@ -20,7 +20,6 @@ calls WAIT_POLL, 4, epoll_wait, epoll_pwait
 calls WAIT_IDLE, 0, pthread_join, pthread_timedjoin_np, pthread_clockjoin_np, thrd_join
 calls WAIT_IDLE, 0, pthread_barrier_wait, pthread_cond_clockwait, cnd_wait, cnd_timedwait
 calls WAIT_IDLE, 0, sem_wait, sem_timedwait, sem_clockwait, semop
-calls WAIT_SYSTEM, 0, syscall
 
 /* Here these two come in two versions, for two layouts of the variable; see versions.map. */
 #if defined(__x86_64__)

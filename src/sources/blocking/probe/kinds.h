@@ -3,6 +3,5 @@
 
 #define WAIT_SLEEP 0
 #define WAIT_IDLE 1
-#define WAIT_POLL 2   /* sleep, unless the timeout in `argument` is 0 */
-#define WAIT_SYSTEM 3 /* `syscall`, through which C++, TBB and Rust wait on futexes */
-#define WAIT_OLD 4    /* idle, on a condition variable of before 2003 */
+#define WAIT_POLL 2 /* sleep, unless the timeout in `argument` is 0 */
+#define WAIT_OLD 3  /* idle, on a condition variable of before 2003 */

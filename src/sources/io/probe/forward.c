@@ -60,7 +60,7 @@ static union blocked_on name_in(struct thread *thread, const struct entry *entry
         return (union blocked_on){.bits = 0};
     return file_named(thread,
                       has_folder ? (int)call_argument(call, entry->argument - 1U) : AT_FDCWD, name,
-                      PATH_MAX);
+                      PATH_MAX, opened_by(entry, result));
 }
 
 static __attribute__((noinline)) word on_path(struct entry *entry, const struct saved_call *call)
@@ -73,11 +73,8 @@ static __attribute__((noinline)) word on_path(struct entry *entry, const struct 
     int opened = opened_by(entry, result);
     if (opened >= 0)
         files_forget((unsigned)opened, (unsigned)opened);
-    if (thread && thread == this_thread) {
-        union blocked_on file =
-            opened < 0 ? (union blocked_on){.bits = 0} : file_of_descriptor(thread, opened);
-        blocking_end_as(thread, now, file.bits ? file : name_in(thread, entry, call, result), 0);
-    }
+    if (thread && thread == this_thread)
+        blocking_end_as(thread, now, name_in(thread, entry, call, result), 0);
     return result;
 }
 

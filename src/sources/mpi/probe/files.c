@@ -35,7 +35,7 @@ static union blocked_on name_to_open(struct thread *thread, const struct mpi_ent
                                                     : PATH_MAX);
     while (entry->is_fortran && length && name[length - 1] == ' ')
         length--;
-    return file_named(thread, AT_FDCWD, name, length);
+    return file_named(thread, AT_FDCWD, name, length, -1);
 }
 
 static union blocked_on name_in_use(const struct mpi_entry *entry, const struct saved_call *call,

@@ -15,6 +15,7 @@ from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from measure import Estimate, estimate
 from pages import pages
+from planted_gains import planted_gains
 from rates import one_run, whole_commands
 from scale import scale
 from timers import timers
@@ -136,6 +137,7 @@ GROUPS = {
     for group in (
         calls,
         causes,
+        planted_gains,
         ompt,
         regions,
         timers,

@@ -25,6 +25,9 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root, for names
 needs_counting = pytest.mark.skipif(
     platform.machine() != "x86_64" or bool(EMULATION), reason="counting needs x86-64"
 )
+needs_quota = pytest.mark.skipif(
+    not os.access("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", os.W_OK), reason="needs a cgroup to write"
+)
 caps_memory = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan owns the memory")
 loads_cupti = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan refuses its dlopen")
 CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import ROOT, kinds, named, needs_counting
+from harness import ROOT, kinds, named, needs_counting, needs_quota
 
 EXAMPLES = ROOT / "examples"
 INDEX = ROOT / "docs/findings.md"
@@ -76,7 +76,7 @@ class Terminal:
 
     def __init__(self, work, folder):
         self.work, self.exports, self.screen = work, "", ""
-        for path in folder.glob("*.[ch]"):
+        for path in [*folder.glob("*.[ch]"), *folder.glob("*.sh")]:
             (work / path.name).write_text(path.read_text())
 
     def type(self, command):
@@ -137,8 +137,9 @@ def wording(text):
 
 
 @pytest.fixture
-def reader(work, roofs):
-    """The pages set the variables that they need."""
+def reader(request, roofs):
+    """The pages set the variables that they need. Only root can set a quota."""
+    work = request.getfixturevalue("root_work" if "quota" in request.node.name else "work")
     del work.environment["OMP_NUM_THREADS"]
     work.environment |= {"XDG_CACHE_HOME": roofs, "POCL_CACHE_DIR": f"{roofs}/pocl"}
     return work
@@ -146,7 +147,7 @@ def reader(work, roofs):
 
 def with_needs(kind):
     marks = [needs_counting] if "eaves advise" in SECTIONS[kind].text else []
-    return pytest.param(kind, marks=marks)
+    return pytest.param(kind, marks=marks + [needs_quota] * (kind == "cpu_quota"))
 
 
 @pytest.mark.parametrize("kind", [with_needs(kind) for kind in SECTIONS])

@@ -75,7 +75,12 @@ def test_pprof(work, report):
     assert [(texts[t.type], texts[t.unit]) for t in profile.sample_type] == [
         ("samples", "count"),
         ("cpu", "nanoseconds"),
+        ("wall", "nanoseconds"),
     ]
+    assert texts[profile.default_sample_type] == "cpu"
+    wall = sum(sample.value[2] for sample in profile.sample) / 1e9
+    tree = work.report("top-down", "--wall")["top_down"]
+    assert wall == pytest.approx(sum(row["self_s"] for row in tree), rel=1e-3)
     tables = [profile.mapping, profile.location, profile.function]
     mappings, locations, functions = by_id = [{row.id: row for row in rows} for rows in tables]
     assert all(

@@ -116,12 +116,15 @@ def assert_figures(reader, report, **selection):
         k: v for row in reader.table("efficiency") + reader.table("time") for k, v in row.items()
     }
     parts = {key for key in region if key.startswith("time.") and region[key]} - {"time.total_s"}
+    if region["time.computing_s"] is not None:
+        parts -= {"time.useful_s"}
     efficiencies = {
         key
         for key, value in region.items()
         if key.startswith("efficiency.") and value is not None and "balance_" not in key
     }
-    shown = efficiencies if len(efficiencies) > 1 else set()
+    is_lone = region["threads"] == 1 and len(efficiencies) == 2
+    shown = efficiencies if len(efficiencies) > 1 and not is_lone else set()
     assert figures.keys() == parts | shown
     assert assert_explained(reader, "efficiency") == len(shown)
     for key, text in figures.items():
@@ -139,7 +142,10 @@ def assert_figures(reader, report, **selection):
         ({"view": "mpi"}, ["mpi"]),
         ({"view": "openmp"}, ["openmp"]),
         ({"view": "regions"}, ["regions"]),
-        ({"view": "timeline"}, ["threads"]),
+        ({"view": "timeline"}, ["threads", "causes"]),
+        ({"view": "io"}, ["files", "io"]),
+        ({"view": "locks"}, ["locks", "false_sharing"]),
+        ({"view": "memory"}, ["memory"]),
         ({"view": "ranks"}, ["ranks"]),
         ({"view": "events"}, ["counters"]),
         ({"view": "timers"}, ["user_events"]),
@@ -164,7 +170,11 @@ def assert_figures(reader, report, **selection):
 def test_a_run_has_only_its_own_views_with_the_jsons_numbers(request, work, read, run):
     request.getfixturevalue(run)
     reader, report = read(), work.report()
-    assert reader.tabs() == TABS[run].split()
+    # Whether a run has these depends on what its libraries do, and on chance.
+    by_chance = {"I/O": ["files"], "Locks": ["locks"], "Memory": ["memory", "resident"]}
+    assert [tab for tab in reader.tabs() if tab not in by_chance] == TABS[run].split()
+    for tab, tables in by_chance.items():
+        assert (tab in reader.tabs()) == any(report[table] for table in tables)
     assert ("when the run ended" in reader.text()) == (run == "killed")
     assert_nothing_is_cut_or_empty(reader)
     reader.go(view="hotspots", show="flame", loops="on", root="x", function="none", region="none")
@@ -225,14 +235,36 @@ def colours_in(reader, selector):
 
 
 @pytest.mark.untimed
+def test_a_finding_leads_to_the_wall_time_of_the_call_that_blocks(work, build, read):
+    work.profile(build("planted/naps.c"))
+    reader = read()
+    reader.page.locator("a.evidence").first.click()
+    reader.settle()
+    while (closed := reader.page.locator('[aria-expanded="false"]')).count():
+        closed.first.dispatch_event("click")
+    assert reader.assert_table("top_down", work.report("top-down", "--wall")["top_down"])
+    assert "throttle" in reader.go(view="hotspots", show="flame", time="wall").text("figure")
+    assert "throttle" not in reader.go(view="hotspots", show="flame").text("figure")
+
+
+@pytest.mark.untimed
+@pytest.mark.parametrize("name", ["mutex.c", "small_writes.c", "leak.c"])
+def test_locks_files_and_memory_have_the_jsons_numbers(work, build, read, name):
+    _, report = work.profile(build(f"planted/{name}"))
+    reader = read()
+    assert_nothing_is_cut_or_empty(reader)
+    assert_figures(reader, report)
+
+
+@pytest.mark.untimed
 def test_a_state_has_one_name_and_one_colour(work, hybrid, read):
     reader = read()
     split = colours_in(reader, '[data-table="time"] th')
     lanes = colours_in(reader.go(view="timeline"), ".legend li")
     bars = colours_in(reader.go(view="ranks", metric="Time by state"), ".legend li")
-    assert {"Useful", "MPI", "OpenMP wait", "Idle"} <= bars.keys()
+    assert {"Computing", "MPI", "OpenMP wait", "Idle"} <= bars.keys()
     assert bars.items() <= lanes.items()
-    assert (split["Useful work"], split["In MPI"]) == (lanes["Useful"], lanes["MPI"])
+    assert (split["Computing"], split["In MPI"]) == (lanes["Computing"], lanes["MPI"])
     assert len(set(lanes.values())) == len(lanes)
     assert len(set(split.values())) == len(split)
 

@@ -92,6 +92,8 @@ def test_a_profile_s_rows_have_their_types(work, build, linked, hybrid, stored, 
     work.run("eaves", "run", "-o", "regions", linked("regions.c"), "own_threads")
     job = [*mpirun("mpich", 2), build("ending.c", "mpicc.mpich"), "kill"]
     work.run("eaves", "run", "-o", "killed", "--", *job, check=False)
+    for name in ["mutex", "counters"]:
+        work.run("eaves", "run", "-o", name, build(f"planted/{name}.c", "gcc", "-fopenmp"))
     results = sorted(work.folder.glob("*.eaves"))
     assert_types_hold("ProfileTables", [page_of(work, "report", result) for result in results])
 

@@ -138,6 +138,8 @@ def test_the_parts_of_the_time_add_up(hybrid):
     _, report = hybrid
     region, ranks = report["regions"][0], report["ranks"][:2]
     parts = dict(region["time"])
+    causes = [parts.pop(f"{key}_s") for key in ["computing", "kernel", "io", "sleep", "no_core"]]
+    assert parts["useful_s"] == pytest.approx(sum(causes))
     assert parts.pop("total_s") == pytest.approx(sum(parts.values()))
     lost = region["elapsed_s"] * (1 - region["efficiency"]["parallel"])
     assert region["lost_s"] == pytest.approx(lost)
@@ -167,7 +169,7 @@ def test_the_timeline_shows_each_steps_commonest_state(work, hybrid):
     steps = hybrid[1]["timeline"]
     text = work.run("eaves", "report", "profile", "timeline").stdout
     lanes = {int(tid): lane for tid, lane in re.findall(r"(\d+) +\|(.*)\|", text)}
-    for key, letters in {"mpi_s": "M", "idle_s": ".", "useful_s": "#_"}.items():
+    for key, letters in {"mpi_s": "M", "idle_s": ".", "computing_s": "#"}.items():
         full = [row for row in steps if row[key] > 0.7 * row["length_s"]]
         assert {lanes[row["tid"]][row["bucket"]] in letters for row in full} == {True}, key
 
@@ -196,8 +198,9 @@ def test_the_verdict_of_a_serial_run(work):
     shutil.copy(ROOT / "tests/results/version-3.eaves", work / "profile.eaves")
     run = work.report()["run"]
     assert run["busy_cores"] == pytest.approx(run["useful_cpu_s"] / run["elapsed_s"])
-    for words in ["perturbed", f"{run['busy_cores']:.1f} of 2 cores", "No large loss"]:
+    for words in ["perturbed", f"{run['busy_cores']:.1f} of 2 cores"]:
         assert words in run["verdict"]
+    assert "loss" not in run["verdict"], "format 3 does not say how much was computing"
 
 
 def test_selections_add_up(work, hybrid):

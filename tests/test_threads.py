@@ -9,7 +9,7 @@ from harness import kinds, mpirun, named
 
 def test_cpu_time_of_unpinned_threads(work, build):
     _, report = work.profile(build("guest.c"), "unequal_threads")
-    times = [thread["cpu_s"] for thread in report["threads"] if thread["role"] == "other"]
+    times = [thread["cpu_s"] for thread in report["threads"] if thread["role"] == "worker"]
     assert times == pytest.approx([0.1, 0.2, 0.3, 0.4], abs=0.01)
     assert "off_cpu" not in kinds(report)
 
@@ -19,7 +19,8 @@ def test_sleep_and_lock_waits_are_off_cpu(work, build):
     own, thread = json.loads(finished.stdout), report["threads"][1]
     assert thread["cpu_s"] == pytest.approx(own["cpu"], abs=0.01)
     assert thread["off_cpu_s"] == pytest.approx(own["lived"] - own["cpu"], abs=0.03)
-    assert thread["useful_s"] == pytest.approx(own["lived"], abs=0.03)
+    assert thread["lock_s"] == pytest.approx(0.4, abs=0.03)
+    assert thread["useful_s"] + thread["lock_s"] == pytest.approx(own["lived"], abs=0.03)
 
     lane = [row for row in report["timeline"] if row["tid"] == thread["tid"]]
     for key in ("useful_s", "cpu_s"):

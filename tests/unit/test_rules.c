@@ -20,7 +20,8 @@ static void assert_finding(const struct finding *first, const struct expected *e
 {
     char *text = text_format("%s %s %s", first->title, first->evidence, first->action);
     assert_float_equal(first->gain_s, expected->gain, 1e-3);
-    assert_string_equal(first->place.function, expected->function);
+    assert_string_equal(first->place.function ? first->place.function : "",
+                        expected->function ? expected->function : "");
     if (!strstr(text, expected->words))
         assert_string_equal(text, expected->words);
     free(text);
@@ -144,15 +145,116 @@ static struct result serial_run(double cpu)
     return result;
 }
 
+/* A result of format 3 knows how long threads were blocked, but not where. */
 TEST(sleeping_and_weak_profiles)
 {
-    EXPECT(serial_run(5.1), "");
-    EXPECT(serial_run(4.9), "off_cpu", 5.1, "other_work", "where they ran next");
-    EXPECT(serial_run(0.3), "off_cpu too_short", 9.7, "other_work", "");
+    EXPECT(serial_run(9.1), "");
+    EXPECT(serial_run(8.9), "off_cpu", 1.1, NULL, "in no call that eaves times");
+    EXPECT(serial_run(0.3), "off_cpu too_short", 9.7, NULL, "");
     struct result without_lines = serial_run(ELAPSED);
     LIST_EACH (context, without_lines.contexts)
         context->line = NONE;
     EXPECT(without_lines, "no_debug_info", 0, "solve", "No debug information in app");
+}
+
+/* The first `affected` ranks spend `time` on that cause in other_work, and the rest wait in MPI. */
+static struct result job_with_cause(int64_t ranks, int64_t affected, enum cause cause, double time)
+{
+    struct result result = made_up_run(ELAPSED, ranks);
+    result.runs.items->has_causes = true;
+    int64_t site = add_site(&result, "MPI_Barrier", CONSTRUCT_MPI, SITE_ORDINARY);
+    for (int64_t rank = 0; rank < ranks; rank++) {
+        double own = rank < affected ? time : 0, useful = ELAPSED - time + own;
+        struct result_process_time *row = add_process(&result, rank, ranks, 1);
+        row->useful = nanoseconds(useful);
+        row->mpi = row->elapsed - row->useful;
+        row->workers = 1;
+        row->cause[CAUSE_COMPUTING] = nanoseconds(ELAPSED - time);
+        row->cause[cause] = nanoseconds(own);
+        int64_t thread = add_thread(&result, ROLE_MAIN, useful, STATE_MPI);
+        add_samples(&result, thread, SOLVE, ELAPSED - time)->wall = nanoseconds(ELAPSED - time);
+        struct result_sample *lost = add_samples(&result, thread, OTHER_WORK, 0);
+        lost->cause = cause;
+        lost->wall = nanoseconds(own);
+        add_calls(&result, site, thread, 100, ELAPSED - useful);
+    }
+    return result;
+}
+
+TEST(a_cause_costs_the_same_on_one_rank_as_on_all)
+{
+    EXPECT(job_with_cause(4, 4, CAUSE_IO, 0.9), "");
+    EXPECT(job_with_cause(4, 4, CAUSE_IO, 2), "io", 2, "other_work", "takes 20% of the time");
+    EXPECT(job_with_cause(4, 1, CAUSE_IO, 2), "io", 2, "other_work", "by rank 0, while the others");
+    EXPECT(job_with_cause(20000, 1, CAUSE_IO, 2), "io", 2, "other_work", "by rank 0");
+    EXPECT(job_with_cause(4, 1, CAUSE_SLEEP, 2), "off_cpu", 2, "other_work", "");
+    EXPECT(job_with_cause(4, 4, CAUSE_KERNEL, 2), "system_calls", 2, "other_work", "");
+}
+
+static struct result job_with_calls(enum operation operation, int64_t calls, int64_t size)
+{
+    struct result result = job_with_cause(1, 1, CAUSE_IO, 3);
+    *LIST_ADD(result.blockings) = (struct result_blocking){0,
+                                                           OTHER_WORK,
+                                                           0,
+                                                           operation,
+                                                           NONE,
+                                                           NONE,
+                                                           calls,
+                                                           nanoseconds(3),
+                                                           calls * size,
+                                                           size < SMALL_REQUEST ? calls : 0,
+                                                           size};
+    return result;
+}
+
+TEST(the_advice_on_files_follows_the_calls)
+{
+    EXPECT(job_with_calls(OPERATION_WRITE, 5000, 8), "io", 3, "other_work", "many small requests");
+    EXPECT(job_with_calls(OPERATION_WRITE, 5000, 1 << 20), "io", 3, "other_work", "Write less");
+    EXPECT(job_with_calls(OPERATION_READ, 50, 1 << 20), "io", 3, "other_work", "Read it once");
+    EXPECT(job_with_calls(OPERATION_SYNC, 50, 0), "io", 3, "other_work", "syncing in a loop");
+    EXPECT(job_with_calls(OPERATION_STAT, 50, 0), "io", 3, "other_work", "looking files up");
+    EXPECT(job_with_calls(OPERATION_OPEN, 50, 0), "io", 3, "other_work", "opening files");
+}
+
+static struct result throttled(double time, double preempted)
+{
+    struct result result = job_with_cause(1, 1, CAUSE_NO_CORE, preempted);
+    struct result_node *node = result.nodes.items;
+    node->cpu_quota = 0.5;
+    node->periods = 100;
+    node->throttled_periods = 60;
+    node->throttled = nanoseconds(time);
+    result.threads.items->preempted = nanoseconds(preempted);
+    return result;
+}
+
+TEST(a_quota_is_blamed_only_if_it_held_this_run_back)
+{
+    EXPECT(throttled(4, 4), "cpu_quota", 4, "solve", "allows 0.5 CPUs");
+    EXPECT(throttled(0.9, 0.9), "");
+    EXPECT(throttled(4, 0.1), "");
+}
+
+static struct result killed(double share_of_limit, int64_t kills)
+{
+    struct result result = job_with_cause(2, 2, CAUSE_IO, 0);
+    struct result_node *node = result.nodes.items;
+    node->memory_limit = 1 << 30;
+    node->peak_memory = (int64_t)(share_of_limit * (double)node->memory_limit);
+    node->memory_kills = kills;
+    result.processes.items[1].fate = FATE_KILLED;
+    result.samples.items[3].grown = node->peak_memory;
+    return result;
+}
+
+TEST(a_kill_is_for_memory_only_near_the_limit)
+{
+    EXPECT(killed(0.7, 1), "memory_growth", 0, "other_work", "memory of rank 1");
+    EXPECT(killed(0.95, 0), "memory_growth", 0, "other_work", "with a limit of 1.00 GiB");
+    EXPECT(killed(0.7, 0), "");
+    EXPECT(killed(0.1, 1), "");
 }
 
 /* Two ranks that share CPU 0, on a node that offers that many. */
@@ -239,6 +341,10 @@ int main(void)
         cmocka_unit_test(the_losses_of_a_team),
         cmocka_unit_test(waiting_for_tiny_tasks_is_no_imbalance),
         cmocka_unit_test(sleeping_and_weak_profiles),
+        cmocka_unit_test(a_cause_costs_the_same_on_one_rank_as_on_all),
+        cmocka_unit_test(the_advice_on_files_follows_the_calls),
+        cmocka_unit_test(a_quota_is_blamed_only_if_it_held_this_run_back),
+        cmocka_unit_test(a_kill_is_for_memory_only_near_the_limit),
         cmocka_unit_test(threads_that_share_a_core),
         cmocka_unit_test(where_a_device_s_time_goes),
     };

@@ -82,9 +82,13 @@ TEST(time_after_the_last_sample_goes_to_that_sample)
 {
     struct result result;
     fold_image(copy_image(segment.header->allocated), segment.header->allocated, &result);
-    assert_int_equal(result.samples.count, 1);
+    /* The second row is the rest of the thread's life, which it spent blocked. */
+    assert_int_equal(result.samples.count, 2);
     assert_int_equal(result.samples.items->cpu, CPU);
-    assert_int_equal(result.contexts.count, 59);
+    assert_int_equal(result.samples.items[1].cpu, 0);
+    assert_in_range(result.samples.items[0].wall + result.samples.items[1].wall, SECOND - 2,
+                    SECOND);
+    assert_int_equal(result.contexts.count, 60);
     assert_int_equal(result.thread_times.items->time[STATE_USEFUL], SECOND);
     result_free(&result);
 }

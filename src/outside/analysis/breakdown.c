@@ -16,6 +16,7 @@ void breakdown_scale(struct breakdown *breakdown, double factor)
 
 void breakdown_add(struct breakdown *sum, const struct breakdown *part)
 {
+    sum->times.mpi += part->times.mpi;
     sum->times.gpu += part->times.gpu;
     sum->times.imbalance += part->times.imbalance;
     sum->times.scheduling += part->times.scheduling;

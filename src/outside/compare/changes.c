@@ -109,7 +109,9 @@ static void compare_efficiencies(struct comparison *comparison, const struct dig
         row.error = comparison->tolerance;
         judge(&row, 0, "within noise");
         row.verdict = !row.is_significant ? row.verdict : row.change > 0 ? "better" : "worse";
-        if ((isfinite(row.before) || isfinite(row.after)) &&
+        /* TALP's files and old results lack this one. */
+        bool is_unknown = !strcmp(row.key, "thread_waiting") && isnan(row.change);
+        if ((isfinite(row.before) || isfinite(row.after)) && !is_unknown &&
             (!is_by_node || MAX(before->run.nodes, after->run.nodes) > 1))
             *LIST_ADD(comparison->efficiencies) = row;
     }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "analysis/breakdown.h"
+#include "analysis/conclusions.h"
 #include "analysis/hotspots.h"
 #include "base/text.h"
 #include "merge/fold.h"
@@ -289,16 +290,22 @@ static void finish_job(struct live_watch *watch)
     map_free(&watch->function_rows);
 }
 
-static void add_shares(struct live_rank_row *row, const struct breakdown *shares)
+static void add_shares(struct live_watch *watch, struct live_rank_row *row,
+                       const struct breakdown *shares)
 {
     const struct pop_process *times = &shares->times;
     row->threads = (int64_t)times->threads;
     row->useful = times->useful / times->threads;
     row->mpi = times->mpi / times->threads;
     row->openmp = (times->imbalance + times->scheduling + times->serial) / times->threads;
-    row->waiting = times->waiting / times->threads;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+    int largest = CAUSE_COMPUTING + 1;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         row->causes[cause] = shares->causes[cause] / times->threads;
+        largest = cause > largest && row->causes[cause] > row->causes[largest] ? cause : largest;
+    }
+    if (row->causes[largest] >= NOTABLE_SHARE)
+        row->largest_cause =
+            keep(watch, text_format("%s %.0f%%", cause_label(largest), 100 * row->causes[largest]));
 }
 
 static void look_at(const struct live_process *process, void *argument)
@@ -326,7 +333,7 @@ static void look_at(const struct live_process *process, void *argument)
         header->world_size ? header->rank : NONE,
         header->pid,
         .busy_cpus = segment_count(process->reader, BLOCK_TALLIES) ? cpu / window : NAN};
-    add_shares(&row, &shares);
+    add_shares(watch, &row, &shares);
     *LIST_ADD(watch->members) = (struct member){
         row, shares, window, header->parent_pid, header->peak_threads > 1, header->forked};
 }
@@ -413,13 +420,13 @@ struct table live_ranks_table(const struct live_job *job)
         COLUMN(useful, "Useful", SHARE, MEASURED),
         COLUMN(mpi, "MPI", SHARE, MEASURED),
         COLUMN(openmp, "OpenMP", SHARE, MEASURED),
-        COLUMN(waiting, "Waiting", SHARE, MEASURED),
-        COLUMN_AS("io", causes[CAUSE_IO], "I/O", SHARE, MEASURED),
+        COLUMN(largest_cause, "Not computing", TEXT, NULL),
         COLUMN(busy_cpus, "CPUs", RATIO, SAMPLED),
         COLUMN(state, "Now", TEXT, NULL),
         COLUMN_AS("open_regions", regions, "Open regions", NAME, NULL),
         COLUMN_AS("computing", causes[CAUSE_COMPUTING], NULL, SHARE, SAMPLED),
         COLUMN_AS("kernel", causes[CAUSE_KERNEL], NULL, SHARE, SAMPLED),
+        COLUMN_AS("io", causes[CAUSE_IO], NULL, SHARE, MEASURED),
         COLUMN_AS("sleep", causes[CAUSE_SLEEP], NULL, SHARE, MEASURED),
         COLUMN_AS("no_core", causes[CAUSE_NO_CORE], NULL, SHARE, SAMPLED),
         COLUMN_AS("lock", causes[CAUSE_LOCK], NULL, SHARE, MEASURED),

@@ -9,8 +9,9 @@
 struct live_rank_row {
     const char *name, *state, *regions;
     int64_t rank, pid, threads;
-    double useful, mpi, openmp, waiting, causes[CAUSE_COUNT]; /* shares of its threads' time */
+    double useful, mpi, openmp, causes[CAUSE_COUNT]; /* shares of its threads' time */
     double busy_cpus;
+    const char *largest_cause; /* with its share, unless that is small */
 };
 
 struct live_function_row {

@@ -2,14 +2,16 @@
  * stages of a pipeline, or programs that a script runs in turn. They make one job, the crew. */
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "merge/profiles.h"
 #include "merge/review.h"
 #include "merge/workers.h"
 #include "result/known_code.h"
 
-#define SOME_WORK \
-    0.02 /* of the busiest process's; the parent of one with less supervises nothing */
+/* Of the busiest process's; the parent of one with less supervises nothing. */
+#define SOME_WORK 0.02
+#define START_UP (5 * MILLISECOND) /* of any program */
 
 static void add_times(const struct result *result, struct candidate *candidates)
 {
@@ -19,10 +21,12 @@ static void add_times(const struct result *result, struct candidate *candidates)
             continue;
         candidate->width = MAX(time->workers, 1);
         candidate->sleep = (double)time->cause[CAUSE_SLEEP];
-        candidate->busy = (double)time->gpu + (double)time->pool_gpu + (double)time->imbalance +
-                          (double)time->scheduling - candidate->sleep;
+        candidate->busy = (double)time->mpi + (double)time->gpu + (double)time->pool_gpu +
+                          (double)time->imbalance + (double)time->scheduling - candidate->sleep;
         for (int cause = 0; cause < CAUSE_IDLE; cause++)
             candidate->busy += (double)time->cause[cause];
+        if (candidate->busy - (double)time->cause[CAUSE_NO_CORE] < START_UP)
+            candidate->busy = 0;
     }
     LIST_EACH (thread, result->threads)
         candidates[thread->process].wake_ups += (double)thread->blockings;
@@ -39,7 +43,7 @@ static void mark_supervisors(const struct result *result, struct candidate *cand
         most = MAX(most, candidates[id].busy);
     }
     for (int64_t id = 0; id < (int64_t)result->processes.count; id++) {
-        for (int64_t at = id; candidates[id].busy >= SOME_WORK * most;) {
+        for (int64_t at = id; candidates[id].busy > SOME_WORK * most;) {
             const struct result_process *child = &result->processes.items[at];
             at = map_get(&by_pid, KEY(child->node, child->parent_pid));
             if (at == NONE || candidates[at].is_supervisor)

@@ -38,7 +38,12 @@ static double time_asleep(const struct analysis *analysis, const struct result_s
 void rule_off_cpu(const struct analysis *analysis, struct conclusions *conclusions)
 {
     struct cost cost = cost_of(analysis, time_asleep, NULL);
-    if (!cost.gain)
+    /* An old result cannot tell sleep from a wait for threads that work, or for counting. */
+    if (!analysis->result->runs.items->has_causes)
+        cost.gain = notable_gain(analysis, fmin(cost.gain / analysis_region(analysis)->elapsed_s,
+                                                1 - run_of(analysis)->busy_cores));
+    if (!cost.gain ||
+        (!analysis->result->runs.items->has_causes && run_of(analysis)->times_perturbed))
         return;
     bool is_placed = analysis->result->runs.items->has_causes && cost.culprit.score > cost.time / 8;
     size_t sort = 0;

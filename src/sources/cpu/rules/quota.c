@@ -12,6 +12,13 @@ static double time_held_back(const struct analysis *analysis, const struct resul
     return seconds(node->throttled) / CLAMP(threads, 1, (double)MAX(node->cpus, 1));
 }
 
+static double useful_cpu(const struct analysis *analysis, const struct result_sample *sample,
+                         const void *unused)
+{
+    (void)analysis, (void)unused;
+    return sample_is_useful(sample) ? seconds(sample->cpu) : 0;
+}
+
 void rule_quota(const struct analysis *analysis, struct conclusions *conclusions)
 {
     const struct result_node *worst = NULL;
@@ -34,7 +41,7 @@ void rule_quota(const struct analysis *analysis, struct conclusions *conclusions
             .kind = &cpu_quota_kind,
             .detail = analysis_text(analysis, ": the cgroup allows %.3g CPU%s", cpus,
                                     cpus == 1 ? "" : "s"),
-            .place = find_culprit(analysis, time_of_cause, &(enum cause){CAUSE_COMPUTING}).place,
+            .place = find_culprit(analysis, useful_cpu, NULL).place,
             .evidence = analysis_text(
                 analysis,
                 "The kernel throttled the run in %ld of %ld periods, for %s in all, on %s.",

@@ -1,0 +1,30 @@
+/* A trajectory is saved as text. -DFIXED saves it as it is in memory. */
+#include <stdio.h>
+
+#include "orbit.h"
+
+#define POINTS 1500000
+
+static double points[POINTS];
+
+static void save(FILE *file)
+{
+#ifndef FIXED
+    for (int i = 0; i < POINTS; i++)
+        fprintf(file, "%.17g\n", points[i]);
+#else
+    fwrite(points, sizeof *points, POINTS, file);
+#endif
+}
+
+int main(void)
+{
+    for (int i = 0; i < POINTS; i++)
+        points[i] = orbit(i, 150);
+    FILE *file = fopen("points.out", "w");
+    if (!file)
+        return 1;
+    save(file);
+    printf("%.3f\n", points[POINTS - 1]);
+    return fclose(file);
+}

@@ -67,3 +67,8 @@ def test_mpi_io_is_file_io_at_the_users_call(work, build, mpi):
     assert sum(row["bytes_written"] for row in rows) == 40 << 20
     own = sum(map(float, finished.stdout.split()))
     assert report["regions"][0]["time"]["io_s"] == approx(own, rel=0.05, abs=0.02)
+
+
+def test_timing_a_call_does_not_enter_the_programs_own_mmap(work, build):
+    _, report = work.profile(build("hooked_mmap.c", "gcc", "-rdynamic"))
+    assert named(report["files"], "/dev/null")["opens"] == 1

@@ -39,7 +39,7 @@ bool is_library_code(const struct result *result, int64_t function)
                        "libsilo", "libcfitsio", "libz.", "libsz.", "libaec", "libtbb",
                        "libopenblas", "libscipy_openblas", "libblas", "liblapack", "libblis",
                        "libmkl", "libfftw", "libjemalloc", "libtcmalloc", "libmimalloc", "libmpi.",
-                       "libmpi_", "libmpich", "libjulia", "libuv") ||
+                       "libmpi_", "libmpich", "libjulia", "julia", "sys.so", "libLLVM", "libuv") ||
            STARTS_WITH(file, "/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm", "/rustc/") ||
            STARTS_WITH(stored->name, "std::", "__gnu_cxx::", "__gthread_", "tbb::", "_gfortran_",
                        "H5F", "H5D", "H5S", "H5VL", "ncmpi", "[PLT]");

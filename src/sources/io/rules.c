@@ -92,7 +92,10 @@ static void describe_transfer(const struct analysis *analysis, const struct evid
                           "not flush after each piece.";
     } else if (requests > 0) {
         finding->evidence = analysis_text(
-            analysis, "It %s %s here in %s, at %s/s, by %s, as %s.", writes ? "writes" : "reads",
+            analysis, "It %s %s here in %s, at %s/s. The most is by %s, for %s.",
+            !row->bytes_read     ? "writes"
+            : row->bytes_written ? "reads and writes"
+                                 : "reads",
             bytes, duration_text(analysis, evidence->time),
             bytes_text(analysis,
                        ((double)row->bytes_read + (double)row->bytes_written) / evidence->time),

@@ -62,6 +62,21 @@ static double serial_work(const struct analysis *analysis, const struct result_s
     return work_in(analysis, sample);
 }
 
+static double serial_start_up(const struct analysis *analysis, const struct result_sample *sample,
+                              const void *pool)
+{
+    double time = serial_work(analysis, sample, pool);
+    return time > 0 && entry_function(analysis->result, sample->context) == NONE ? time : 0;
+}
+
+static bool is_mostly_start_up(const struct analysis *analysis, const struct pool *pool)
+{
+    double margin = 0;
+    LIST_EACH (sample, analysis->result->samples)
+        margin += 2 * serial_start_up(analysis, sample, pool) - serial_work(analysis, sample, pool);
+    return margin > 0;
+}
+
 static double excess_work(const struct analysis *analysis, const struct result_sample *sample,
                           const void *argument)
 {
@@ -103,17 +118,22 @@ static double compare_units(const struct analysis *analysis, struct pool *pool, 
 static void blame_serial_code(const struct analysis *analysis, struct conclusions *conclusions,
                               const struct pool *pool, double serial, double gain)
 {
+    bool is_start_up = is_mostly_start_up(analysis, pool);
     add_finding(
         conclusions,
         (struct finding){
             .kind = &serial_kind,
             .detail = analysis_text(analysis, ": idle workers cost %.0f%% of their time",
                                     100 * gain / analysis_region(analysis)->elapsed_s),
-            .place = find_culprit(analysis, serial_work, pool).place,
+            .place = is_start_up ? NOWHERE : find_culprit(analysis, serial_work, pool).place,
             .evidence = analysis_text(
-                analysis, "The %s works alone for %s, and most of that is here.",
-                pool->is_crew ? "parent process" : "main thread", duration_text(analysis, serial)),
-            .action = "Give this work to the workers too, or do it while they compute.",
+                analysis, "The %s works alone for %s, %s.",
+                pool->is_crew ? "parent process" : "main thread", duration_text(analysis, serial),
+                is_start_up ? "mostly in no code of yours" : "and most of that is here"),
+            .action = is_start_up
+                          ? "This is loading, or a language starting and compiling. It weighs less "
+                            "in a longer run."
+                          : "Give this work to the workers too, or do it while they compute.",
             .gain_s = gain,
         });
 }

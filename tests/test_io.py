@@ -72,3 +72,19 @@ def test_mpi_io_is_file_io_at_the_users_call(work, build, mpi):
 def test_timing_a_call_does_not_enter_the_programs_own_mmap(work, build):
     _, report = work.profile(build("hooked_mmap.c", "gcc", "-rdynamic"))
     assert named(report["files"], "/dev/null")["opens"] == 1
+
+
+@pytest.mark.parametrize("binding", ["-Wl,-z,lazy", "-Wl,-z,now"])
+def test_a_librarys_own_select_is_not_taken_for_libcs(work, build, binding):
+    library = build("namesakes.c", "gcc", "-fno-builtin", "-DLIBRARY", "-shared", "-fPIC", binding)
+    program = build("namesakes.c", "gcc", library, binding)
+    assert work.profile(program)[0].stdout == work.run(program).stdout == "8 3\n"
+
+
+@pytest.mark.parametrize(
+    ("case", "flags"), [("jumps", []), ("raw_fork", []), ("two_threads", ["-fsanitize=thread"])]
+)
+def test_calls_are_still_timed_after(work, build, case, flags):
+    program = build("interrupted.c", "gcc", *flags)
+    _, report = work.profile("setarch", "-R", program, case)
+    assert named(report["files"], str(work / "after"))["writes"] == 1

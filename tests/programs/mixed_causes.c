@@ -47,7 +47,7 @@ static NAMED void compute(void)
 
 static NAMED void linger(void)
 {
-    while (pause())
+    while (!sleep(1000))
         ;
 }
 

@@ -40,18 +40,17 @@ static void strike_out(const void *start)
     }
 }
 
-/* The kernel fills a locked mapping as soon as it is accessible. Not through libc's functions: UCX
- * patches those to take a lock, which the thread that we have interrupted may hold. */
+/* The kernel fills a locked mapping as soon as it is accessible. */
 static void *map(uintptr_t address, size_t size, int protection)
 {
     bool unlocks = LOAD(avoids_locks);
-    void *pages = (void *)syscall(SYS_mmap, address, size, unlocks ? PROT_NONE : protection,
-                                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1L, 0L);
+    void *pages = raw_mmap((void *)address, size, unlocks ? PROT_NONE : protection,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     if (pages == MAP_FAILED)
         return NULL;
     if (!unlocks || (!munlock(pages, size) && !mprotect(pages, size, protection)))
         return pages;
-    syscall(SYS_munmap, pages, size);
+    raw_munmap(pages, size);
     return NULL;
 }
 
@@ -69,7 +68,7 @@ void *pages_at(uintptr_t address, size_t size, int protection)
 void pages_free(void *pages, size_t size)
 {
     strike_out(pages);
-    syscall(SYS_munmap, pages, size);
+    raw_munmap(pages, size);
     add_bytes(&data_bytes, size, -1);
 }
 

@@ -22,6 +22,18 @@ static inline bool range_holds(struct address_range range, uintptr_t address)
     return address >= range.low && address < range.high;
 }
 
+/* Not libc's functions: UCX patches those to take a lock, which the code that we have interrupted
+ * may hold, or a thread that a fork has left behind. */
+static inline void *raw_mmap(void *address, size_t size, int protection, int flags, int file)
+{
+    return (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)file, 0L);
+}
+
+static inline void raw_munmap(void *address, size_t size)
+{
+    syscall(SYS_munmap, address, size);
+}
+
 /* Zeroed memory that costs nothing until it is touched, or NULL. The address is a hint, or 0. */
 void *pages_at(uintptr_t address, size_t size, int protection);
 void pages_free(void *pages, size_t size);

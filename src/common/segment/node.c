@@ -71,7 +71,7 @@ struct board *node_map_board(int file)
     struct stat status;
     if (fstat(file, &status) || (size_t)status.st_size != sizeof(struct board))
         return NULL;
-    void *board = mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    void *board = raw_mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, file);
     return board == MAP_FAILED ? NULL : board;
 }
 
@@ -168,7 +168,7 @@ void node_note_launcher(const struct run *run, int64_t cpu)
     struct board *board = file < 0 ? NULL : node_map_board(file);
     if (board) {
         FETCH_ADD(board->launchers_cpu, cpu);
-        munmap(board, sizeof *board);
+        raw_munmap(board, sizeof *board);
     }
     if (file >= 0)
         close(file);

@@ -45,7 +45,7 @@ bool segment_create(struct segment *segment, int folder, const char *name)
         return false;
     struct segment created = {MAP_FAILED, allowed_size(), .common_taken = BLOCK_SIZE};
     if (!flock(file, LOCK_SH | LOCK_NB) && !ftruncate(file, (off_t)created.size))
-        created.header = mmap(NULL, created.size, PROT_NONE, MAP_SHARED, file, 0);
+        created.header = raw_mmap(NULL, created.size, PROT_NONE, MAP_SHARED, file);
     close(file);
     if (created.header != MAP_FAILED && back_with_memory(&created, 0, BLOCK_SIZE)) {
         created.header->version = SEGMENT_VERSION;
@@ -54,7 +54,7 @@ bool segment_create(struct segment *segment, int folder, const char *name)
         return true;
     }
     if (created.header != MAP_FAILED)
-        munmap(created.header, created.size);
+        raw_munmap(created.header, created.size);
     unlinkat(folder, name, 0);
     return false;
 }
@@ -62,9 +62,9 @@ bool segment_create(struct segment *segment, int folder, const char *name)
 void segment_abandon(struct segment *segment)
 {
     size_t used = MIN(round_to_page(segment->header->allocated), segment->size);
-    munmap((char *)segment->header + used, segment->size - used);
-    (void)mmap(segment->header, used, PROT_READ | PROT_WRITE,
-               MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    raw_munmap((char *)segment->header + used, segment->size - used);
+    raw_mmap(segment->header, used, PROT_READ | PROT_WRITE,
+             MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1);
     segment->size = 0;
 }
 

@@ -4,6 +4,7 @@
  * truth.
  * - References that passed us by, as under RTLD_DEEPBIND, are pointed at our wrappers.
  * - So are the PMPI calls of a profiling layer that is linked into the program.
+ * - A library's own `select` or `remove`, which is not libc's function, stays its own.
  *
  * The `_init` of nearly every object calls gprof's hook, if there is one, once all that was loaded
  * with it is relocated and before its constructors run. That is the only such moment: a wrapper of
@@ -16,6 +17,7 @@
 
 #include "base/pages.h"
 #include "runtime/dynamic.h"
+#include "runtime/entries.h"
 #include "runtime/guest.h"
 #include "runtime/objects.h"
 
@@ -36,7 +38,7 @@ static struct {
 struct survey {
     void (*visit)(const struct loaded *object, struct survey *survey);
     size_t count, first_new;
-    bool is_first, has_new_provider;
+    bool is_first, has_new_provider, is_past_libc, has_namesakes;
     struct dynamic providers[MOST_PROVIDERS]; /* of MPI */
     size_t provider_count;
 };
@@ -105,13 +107,40 @@ bool bindings_write(uintptr_t *slot, uintptr_t value)
     return object_find((uintptr_t)slot, &object) && write_word(&object, slot, value);
 }
 
-void bindings_hide(const char *name)
+static void hide(const char *name)
 {
     ElfW(Sym) *symbol = dynamic_find(&ours.dynamic, name);
     if (!symbol || !protect((uintptr_t)symbol, sizeof *symbol, ours.protection | PROT_WRITE))
         return;
     STORE(symbol->st_info, ELF64_ST_INFO(STB_LOCAL, STT_FUNC));
     protect((uintptr_t)symbol, sizeof *symbol, ours.protection);
+}
+
+/* Programs ask dlsym whether libc is new enough to have a function. */
+__attribute__((constructor(101))) static void hide_missing_functions(void)
+{
+    KEEP_ERRNO;
+    EACH_ENTRY(entry)
+    if (entry_is_missing(entry))
+        hide(entry->name);
+}
+
+/* A tool that stands in for libc, as Darshan and the sanitizers do, has both `read` and `write`. */
+static void yield_to_namesakes(const struct loaded *object, struct survey *survey)
+{
+    const struct dynamic *theirs = &object->dynamic;
+    if (object->position <= ours.position || survey->is_past_libc)
+        return;
+    survey->is_past_libc = dynamic_find(theirs, "__libc_start_main");
+    if (dynamic_find(theirs, "read") && dynamic_find(theirs, "write"))
+        return;
+    EACH_ENTRY(entry)
+    {
+        if (dynamic_find(theirs, entry->name)) {
+            hide(entry->name);
+            survey->has_namesakes = true;
+        }
+    }
 }
 
 static bool is_mpi(const char *name)
@@ -208,6 +237,17 @@ static const ElfW(Sym) * wrapper_for(const char *name)
                : NULL;
 }
 
+static void give_back(const struct loaded *object, const struct reference *reference)
+{
+    const ElfW(Sym) *symbol = dynamic_find(&ours.dynamic, reference->name);
+    struct definitions found = {.name = reference->name};
+    if (symbol && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
+        return;
+    dl_iterate_phdr(count_definition, &found);
+    if (found.behind)
+        write_slot(object, reference->slot, found.first_behind);
+}
+
 static void review_reference(const struct loaded *object, const struct reference *reference,
                              const struct survey *survey)
 {
@@ -216,6 +256,8 @@ static void review_reference(const struct loaded *object, const struct reference
         if (ELF64_ST_BIND(reference->symbol->st_info) == STB_WEAK && !reference->may_be_lazy &&
             is_mpi(name) && !wrapper_for(name))
             write_slot(object, reference->slot, 0);
+        else if (survey->has_namesakes)
+            give_back(object, reference);
         return;
     }
     bool is_ahead = object->position < ours.position;
@@ -271,5 +313,7 @@ EXPORT void __gmon_start__(void) // NOLINT(bugprone-reserved-identifier)
         return;
     if (survey.is_first || survey.has_new_provider)
         show_provided_symbols(&survey);
+    if (survey.is_first)
+        visit_all(&survey, yield_to_namesakes);
     visit_all(&survey, review_references);
 }

@@ -5,8 +5,5 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Keeps look-ups from finding one of our own symbols. */
-void bindings_hide(const char *name);
-
 /* Changes a word of a loaded object's data, even one that the loader has sealed. */
 bool bindings_write(uintptr_t *slot, uintptr_t value);

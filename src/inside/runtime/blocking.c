@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/pages.h"
 #include "segment/totals.h"
 
 /* What bounds the memory. Each thread may have the first amounts, and all share the second. */
@@ -17,25 +18,54 @@ static struct {
     uint32_t life, records, frames; /* atomic */
 } spent;
 
+static const bool never;
+const bool *blocking_is_on = &never;
+
+/* The first thread of a process is alone here. */
+static void start_process(void)
+{
+    static bool *page;
+    spent = (__typeof__(spent)){.life = process.life};
+    if (!page && (page = pages_new(SMALL_PAGE)))
+        syscall(SYS_madvise, page, SMALL_PAGE, MADV_WIPEONFORK);
+    if (page) {
+        *page = process.run.sample_period;
+        blocking_is_on = page;
+    }
+}
+
 void blocking_start(struct thread *thread)
 {
     if (spent.life != process.life)
-        spent = (__typeof__(spent)){.life = process.life};
+        start_process();
     thread->blocking.storage.owner = thread->storage.owner;
     thread->blocking.paths.tree.share = SHARE_blocking;
     thread->record->blocked_axis.shift = FIRST_SHIFT;
 }
 
-void blocking_abandon(struct thread *thread)
+/* A stack that is no deeper than it was shows that a jump has left that place. */
+static bool has_left(const struct thread *thread, uintptr_t depth, uintptr_t sp)
 {
-    if (!thread->blocking.is_busy)
+    return sp >= depth && range_holds(thread->stack, sp);
+}
+
+static bool is_still_busy(struct thread *thread, uintptr_t sp)
+{
+    if (has_left(thread, thread->blocking.busy_at, sp))
+        thread->blocking.busy_at = 0;
+    return thread->blocking.busy_at;
+}
+
+void blocking_abandon(struct thread *thread, uintptr_t sp)
+{
+    if (!is_still_busy(thread, sp))
         STORE(thread->record->blocking, 0);
 }
 
-/* A call that is no deeper in the stack shows that a jump has left the one before. */
 bool blocking_is_nested(struct thread *thread, struct caller from)
 {
-    if (from.sp < thread->blocking.sp || !range_holds(thread->stack, from.sp))
+    if (is_still_busy(thread, from.sp) ||
+        (thread->record->blocking && !has_left(thread, thread->blocking.sp, from.sp)))
         return true;
     blocking_end(thread);
     return false;

@@ -12,15 +12,19 @@
 
 void blocking_start(struct thread *thread);
 
+/* True in a sampled process. The kernel clears it in a child, even one of a fork that passes by our
+ * handlers and so still has its parent's records. Valid once a thread has started. */
+extern const bool *blocking_is_on __attribute__((visibility("hidden")));
+
 bool blocking_is_nested(struct thread *thread, struct caller from);
 
 /* The calling thread, if a call from there is to be timed; else NULL. */
 static ALWAYS_INLINE struct thread *blocking_thread(struct caller from)
 {
     struct thread *thread = this_thread;
-    return thread && state_is_useful(thread->record->state) && !thread->blocking.is_busy &&
-                   process.run.sample_period &&
-                   (LIKELY(!thread->record->blocking) || !blocking_is_nested(thread, from))
+    return thread && *blocking_is_on && state_is_useful(thread->record->state) &&
+                   (LIKELY(!(thread->record->blocking | thread->blocking.busy_at)) ||
+                    !blocking_is_nested(thread, from))
                ? thread
                : NULL;
 }
@@ -29,7 +33,7 @@ static ALWAYS_INLINE struct thread *blocking_thread(struct caller from)
 static ALWAYS_INLINE void blocking_set_busy(struct thread *thread, bool is_busy)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    thread->blocking.is_busy = is_busy;
+    thread->blocking.busy_at = is_busy ? (uintptr_t)__builtin_dwarf_cfa() : 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
@@ -58,7 +62,7 @@ static ALWAYS_INLINE bool blocking_repeats(const struct thread *thread, struct c
 /* After a fork in a signal handler, the thread is the parent's. */
 static ALWAYS_INLINE struct segment_blocking *blocking_in_progress(const struct thread *thread)
 {
-    return thread == this_thread && thread->record->blocking
+    return thread == this_thread && *blocking_is_on && thread->record->blocking
                ? segment_at(&process.segment, thread->record->blocking)
                : NULL;
 }
@@ -115,7 +119,7 @@ struct segment_blocking *blocking_end_as(struct thread *thread, uint64_t now,
                                          union blocked_on subject, uint32_t holder);
 
 /* For a sample that found the thread elsewhere: a jump has left the call, or a handler runs. */
-void blocking_abandon(struct thread *thread);
+void blocking_abandon(struct thread *thread, uintptr_t sp);
 
 /* The offset of the frame of a call that is not timed, or 0. */
 uint32_t blocking_frame(struct thread *thread, struct caller from, const void *callee);

@@ -73,8 +73,8 @@ void lock_take_blame(const volatile void *lock, struct caller from, const void *
     struct lock_slot *slot = lock_slot_of(lock);
     struct thread *thread = this_thread;
     uint64_t now = process_ticks(), last = LOAD(slot->last.ended);
-    if (!thread || thread->blocking.is_busy || LOAD(slot->lock) != (uint32_t)(uintptr_t)lock ||
-        ticks_between(last, now) < SHORTEST_BLAME)
+    if (!thread || !*blocking_is_on || thread->blocking.busy_at ||
+        LOAD(slot->lock) != (uint32_t)(uintptr_t)lock || ticks_between(last, now) < SHORTEST_BLAME)
         return;
     struct hold hold = {blocking_frame(thread, from, callee), (uint32_t)(uintptr_t)lock, now,
                         ticks_between(MAX(last, LOAD(slot->wanted_since)), now)};

@@ -1,12 +1,8 @@
 #include "runtime/entries.h"
 
-#include "runtime/bindings.h"
 #include "runtime/dynamic.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
-
-extern struct entry __start_eaves_entries[] __attribute__((visibility("hidden")));
-extern struct entry __stop_eaves_entries[] __attribute__((visibility("hidden")));
 
 static long missing_function(void)
 {
@@ -49,11 +45,7 @@ bool is_our_call(const struct saved_call *call)
     return UNLIKELY(object_is_ours(address)) && !returns_from_indirect_call(address);
 }
 
-/* Programs ask dlsym whether libc is new enough to have a function. */
-__attribute__((constructor(101))) static void hide_missing_functions(void)
+bool entry_is_missing(const struct entry *entry)
 {
-    KEEP_ERRNO;
-    for (struct entry *entry = __start_eaves_entries; entry < __stop_eaves_entries; entry++)
-        if (next_definition(entry->name, false) == (void *)missing_function)
-            bindings_hide(entry->name);
+    return next_definition(entry->name, false) == (void *)missing_function;
 }

@@ -17,6 +17,13 @@ struct entry {
     char name[ENTRY_NAME_SIZE];
 };
 
+extern struct entry __start_eaves_entries[] __attribute__((visibility("hidden")));
+extern struct entry __stop_eaves_entries[] __attribute__((visibility("hidden")));
+#define EACH_ENTRY(entry) \
+    for (struct entry *entry = __start_eaves_entries; entry < __stop_eaves_entries; entry++)
+
+bool entry_is_missing(const struct entry *entry);
+
 /* The definition behind ours, in its present version or in the one before. Never NULL: a function
  * that libc lacks fails with ENOSYS. */
 void *next_definition(const char *name, bool is_old);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/pages.h"
+#include "runtime/blocking.h"
 
 #define NAME_SLOTS 4096
 #define MOST_NAMES 1024
@@ -16,7 +17,7 @@
 
 /* All atomic. In one mapping, so that the child of a fork can start anew. */
 static struct names {
-    uint32_t life, count;
+    uint32_t count;
     uint64_t texts[NAME_SLOTS]; /* subjects, by their hash */
     uint8_t alike[NAME_SLOTS];  /* by the hash of a pattern */
     /* The descriptor plus one, above the slot of its name plus one. */
@@ -25,17 +26,36 @@ static struct names {
 
 static struct names *names_of_process(void)
 {
-    struct names *old = LOAD(known);
-    if (LIKELY(old && old->life == process.life))
-        return old;
-    struct names *new = pages_new(sizeof *new);
-    if (!new)
-        return NULL;
-    new->life = process.life;
-    struct names *unused = COMPARE_EXCHANGE(known, old, new) ? old : new;
-    if (unused)
-        pages_free(unused, sizeof *unused);
+    struct names *new = LOAD(known) ? NULL : pages_new(sizeof *new);
+    if (new && !COMPARE_EXCHANGE(known, NULL, new))
+        pages_free(new, sizeof *new);
     return LOAD(known);
+}
+
+void file_names_forget(void)
+{
+    if (known)
+        pages_free(known, sizeof *known);
+    known = NULL;
+}
+
+/* Not with memcpy: ThreadSanitizer would see that, but not how the text came to this thread. */
+static void copy_name(char name[LONGEST_NAME + 1], union blocked_on text)
+{
+    const volatile char *stored = segment_at(&process.segment, text.file.offset);
+    size_t length = MIN(text.file.length, LONGEST_NAME);
+    for (size_t i = 0; i < length; i++)
+        name[i] = stored[i];
+    name[length] = '\0';
+}
+
+static bool is_name(const char *name, size_t length, union blocked_on text)
+{
+    const volatile char *stored = segment_at(&process.segment, text.file.offset);
+    bool is_same = text.file.length == length;
+    while (is_same && length--)
+        is_same = name[length] == stored[length];
+    return is_same;
 }
 
 static size_t slot_of(const char *name)
@@ -49,8 +69,7 @@ static uint32_t intern(struct thread *thread, struct names *names, const char *n
 {
     size_t length = strlen(name), slot = slot_of(name);
     for (union blocked_on at; (at.bits = LOAD(names->texts[slot])); slot = (slot + 1) % NAME_SLOTS)
-        if (at.file.length == length &&
-            !memcmp(segment_at(&process.segment, at.file.offset), name, length))
+        if (is_name(name, length, at))
             return (uint32_t)slot + 1;
     if (LOAD(names->count) >= most)
         return 0;
@@ -124,7 +143,7 @@ static size_t path_of_descriptor(int descriptor, char name[LONGEST_NAME + 1])
 static struct names *begin_naming(struct thread *thread)
 {
     struct names *names = process_is_measured() ? names_of_process() : NULL;
-    STORE(thread->blocking.is_busy, names != NULL);
+    blocking_set_busy(thread, names);
     return names;
 }
 
@@ -145,14 +164,15 @@ union blocked_on file_named(struct thread *thread, int folder, const char *name,
 {
     KEEP_ERRNO;
     char path[LONGEST_NAME + 1];
+    union blocked_on base = {.bits = 0};
+    if (name[0] != '/' && folder != AT_FDCWD)
+        base = file_of_descriptor(thread, folder);
     struct names *names = begin_naming(thread);
     if (!names)
         return (union blocked_on){.bits = 0};
-    path[0] = '\0';
-    length = strnlen(name, length);
-    if (name[0] != '/' && folder != AT_FDCWD)
-        path_of_descriptor(folder, path);
-    else if (name[0] != '/' && syscall(SYS_getcwd, path, sizeof path) < 0)
+    copy_name(path, base);
+    length = path[0] == '[' ? 0 : strnlen(name, length);
+    if (name[0] != '/' && folder == AT_FDCWD && syscall(SYS_getcwd, path, sizeof path) < 0)
         path[0] = '\0';
     for (; length >= 2 && name[0] == '.' && name[1] == '/'; length -= 2)
         name += 2;
@@ -164,7 +184,7 @@ union blocked_on file_named(struct thread *thread, int folder, const char *name,
     uint32_t slot = path[0] ? enter(thread, names, path) : 0;
     if (descriptor >= 0)
         remember(names, descriptor, can_seek(descriptor) ? slot : 0);
-    STORE(thread->blocking.is_busy, false);
+    blocking_set_busy(thread, false);
     return subject_in(names, slot);
 }
 
@@ -179,16 +199,14 @@ static __attribute__((noinline)) union blocked_on look_up(struct thread *thread,
     uint32_t slot = is_file && path[0] == '/' ? enter(thread, names, path) : 0;
     if (is_open)
         remember(names, descriptor, slot);
-    STORE(thread->blocking.is_busy, false);
+    blocking_set_busy(thread, false);
     return subject_in(names, slot);
 }
 
 /* Its entry, or 0. */
 static ALWAYS_INLINE uint64_t remembered(const struct names *names, int descriptor)
 {
-    uint64_t entry = names && names->life == process.life
-                         ? LOAD(names->descriptors[(unsigned)descriptor % DESCRIPTOR_SLOTS])
-                         : 0;
+    uint64_t entry = names ? LOAD(names->descriptors[(unsigned)descriptor % DESCRIPTOR_SLOTS]) : 0;
     return entry >> 32 == descriptor + 1U ? entry : 0;
 }
 

@@ -19,3 +19,6 @@ bool file_is_known(int descriptor);
 
 /* These descriptors may come to mean something else. From any thread; async-signal-safe. */
 void files_forget(unsigned first, unsigned last);
+
+/* In the child of a fork. */
+void file_names_forget(void);

@@ -106,7 +106,7 @@ static int64_t time_of_file(const struct object *object, const char *path)
     struct stat status;
     ElfW(Ehdr) start = {0};
     ElfW(Phdr) header;
-    if (stat(path, &status))
+    if (syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0))
         return 0;
     long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool differs = false, is_read = file >= 0 && read_at(file, &start, sizeof start, 0);

@@ -14,6 +14,7 @@
 #include "runtime/contention.h"
 #include "runtime/counting.h"
 #include "runtime/counting_setup.h"
+#include "runtime/file_names.h"
 #include "runtime/limits.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
@@ -122,6 +123,7 @@ static void restart_in_child(void)
     regions_forget();
     visits_forget();
     locks_forget();
+    file_names_forget();
     PROBES_RUN(after_fork);
     threads_forget();
     modules_forget();
@@ -130,7 +132,7 @@ static void restart_in_child(void)
     segment_abandon(&process.segment);
     /* A daemon may outlive its run; its children are then left alone. */
     bool run_goes_on = LOAD(process.node.board->phase) == PHASE_COLLECTING;
-    munmap(process.node.board, sizeof(struct board));
+    raw_munmap(process.node.board, sizeof(struct board));
     if (run_goes_on && process.run.sample_period)
         start_measuring(true);
 }

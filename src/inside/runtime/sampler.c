@@ -164,8 +164,8 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context,
 
     call_path_capture(&sampler->path, thread, context);
     sampler->path.cause = cause_of(thread, context, &account, counted);
-    if (record->blocking && !sampler->path.is_timed)
-        blocking_abandon(thread);
+    if (!sampler->path.is_timed)
+        blocking_abandon(thread, context_register(context, DWARF_SP));
     if (state_is_useful(sampler->path.state) && cause_is_useful(sampler->path.cause))
         utilisation_mark_busy(record->tid, usage->at - account.cpu - account.preempted, usage->at);
     struct segment_tally *tally = call_tree_tally(&sampler->tree, record, &sampler->path);

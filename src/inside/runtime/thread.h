@@ -30,7 +30,9 @@ struct sampler {
 /* For runtime/blocking.c. */
 struct blocking {
     uintptr_t sp, return_address; /* of the call in progress */
-    bool is_busy; /* with its own records, which a signal handler must then leave alone */
+    /* The stack's depth while it changes its records, which a signal handler must then leave
+     * alone; else 0. */
+    uintptr_t busy_at;
     uint64_t next_row, begun;
     uint32_t named_locks, paid_frames;
     struct segment_blocking *recent;

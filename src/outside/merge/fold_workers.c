@@ -37,7 +37,7 @@ static struct candidate candidate_of(const struct fold *fold, size_t index)
         .from = (double)fold_nanoseconds(fold, ticks_between(start, thread->born)),
         .to = (double)fold_nanoseconds(
             fold, ticks_between(start, thread->died ? thread->died : fold->end_tick)),
-        .sleep = time_of(times, CAUSE_SLEEP),
+        .sleep = time_of(times, CAUSE_SLEEP) + time_of(times, CAUSE_LOCK),
         .wake_ups = (double)row_of(fold, index)->blockings / (double)MAX(thread->lives, 1)};
     double not_idle = (double)fold_nanoseconds(fold, thread_totals_sum(&totals)) -
                       (double)fold_nanoseconds(fold, totals.ticks[STATE_IDLE]) -

@@ -11,7 +11,7 @@
 
 /* Of the busiest process's; the parent of one with less supervises nothing. */
 #define SOME_WORK 0.02
-#define START_UP (5 * MILLISECOND) /* of any program */
+#define START_UP (20 * MILLISECOND)
 
 static void add_times(const struct result *result, struct candidate *candidates)
 {
@@ -20,13 +20,12 @@ static void add_times(const struct result *result, struct candidate *candidates)
         if (time->region != GLOBAL_REGION)
             continue;
         candidate->width = MAX(time->workers, 1);
-        candidate->sleep = (double)time->cause[CAUSE_SLEEP];
+        candidate->sleep = (double)time->cause[CAUSE_SLEEP] + (double)time->cause[CAUSE_LOCK];
         candidate->busy = (double)time->mpi + (double)time->gpu + (double)time->pool_gpu +
                           (double)time->imbalance + (double)time->scheduling - candidate->sleep;
         for (int cause = 0; cause < CAUSE_IDLE; cause++)
             candidate->busy += (double)time->cause[cause];
-        if (candidate->busy - (double)time->cause[CAUSE_NO_CORE] < START_UP)
-            candidate->busy = 0;
+        candidate->is_brief = candidate->busy - (double)time->cause[CAUSE_NO_CORE] < START_UP;
     }
     LIST_EACH (thread, result->threads)
         candidates[thread->process].wake_ups += (double)thread->blockings;
@@ -43,7 +42,8 @@ static void mark_supervisors(const struct result *result, struct candidate *cand
         most = MAX(most, candidates[id].busy);
     }
     for (int64_t id = 0; id < (int64_t)result->processes.count; id++) {
-        for (int64_t at = id; candidates[id].busy > SOME_WORK * most;) {
+        for (int64_t at = id;
+             !candidates[id].is_brief && candidates[id].busy >= SOME_WORK * most;) {
             const struct result_process *child = &result->processes.items[at];
             at = map_get(&by_pid, KEY(child->node, child->parent_pid));
             if (at == NONE || candidates[at].is_supervisor)

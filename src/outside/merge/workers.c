@@ -36,7 +36,7 @@ static struct family *weigh_families(const struct candidate *candidates, size_t 
     struct family *families = NEW(struct family, count);
     for (const struct candidate *each = candidates; each < candidates + count; each++) {
         struct family *family = &families[each->family];
-        family->busy += each->busy;
+        family->busy += each->is_brief ? 0 : each->busy;
         family->most = fmax(family->most, each->busy);
         family->wake_ups += each->wake_ups;
         family->members++;
@@ -124,7 +124,7 @@ struct seating choose_workers(struct candidate *candidates, size_t count, int64_
         const struct family *family = &families[each->family];
         each->is_worker =
             each == top || each->is_certain ||
-            ((!each->is_loose || each->busy >= LIKE_SIBLINGS * family->most) &&
+            ((!each->is_loose || (!each->is_brief && each->busy >= LIKE_SIBLINGS * family->most)) &&
              (each->family == top->family ||
               (family->busy >= SOME_WORK * fmax(most_work, SLEEP_WEIGHT * top->sleep / SOME_WORK) &&
                (each->is_supervisor || !only_serves(family, most_work)))));

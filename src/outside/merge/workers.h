@@ -11,9 +11,12 @@ struct candidate {
     bool is_loose;      /* being started alike says little, as in an interpreter */
     bool is_supervisor; /* it started the others */
     bool is_certain;    /* it is known to be a worker */
+    bool is_brief;      /* its work is no more than starting a program takes */
     int64_t width;      /* in threads */
     double from, to;
-    double busy, sleep; /* summed over its threads; the first is all but sleep and idle time */
+    /* Summed over its threads. `sleep` has the waits for locks too, and `busy` the rest but idling.
+     */
+    double busy, sleep;
     double wake_ups;
     int64_t function; /* its hottest, or NONE */
 

@@ -31,5 +31,5 @@ static void warn_of_spinning(const struct analysis *analysis, struct conclusions
 
 const struct source blocking_source = {
     .warn = warn_of_spinning,
-    .rules = RULES({rule_off_cpu, 0}, {rule_idle_workers, 0}),
+    .rules = RULES({rule_off_cpu, 0}, {rule_idle_workers, 0}, {rule_lone_worker, 0}),
 };

@@ -10,7 +10,7 @@ dispatcher wait_forward
 .endr
 .endm
 
-calls WAIT_SLEEP, 0, sleep, usleep, nanosleep, clock_nanosleep, thrd_sleep, pause, sigsuspend
+calls WAIT_SLEEP, 0, sleep, usleep, nanosleep, clock_nanosleep, thrd_sleep, sigsuspend
 calls WAIT_SLEEP, 0, select, pselect, ppoll, __ppoll_chk, getaddrinfo, accept, accept4, connect
 calls WAIT_SLEEP, 0, recv, recvfrom, recvmsg, __recv_chk, __recvfrom_chk, send, sendto, sendmsg
 calls WAIT_SLEEP, 0, msgrcv, mq_receive, mq_timedreceive

@@ -141,6 +141,7 @@ static void blame_serial_code(const struct analysis *analysis, struct conclusion
 static void blame_imbalance(const struct analysis *analysis, struct conclusions *conclusions,
                             const struct pool *pool, double gain)
 {
+    struct culprit culprit = find_culprit(analysis, excess_work, pool);
     const char *unit = pool->is_crew ? "process" : "thread";
     bool is_even = pool->highest < (1 + NOTABLE_SHARE) * pool->mean;
     add_finding(
@@ -149,7 +150,7 @@ static void blame_imbalance(const struct analysis *analysis, struct conclusions 
             .kind = pool->is_crew ? &process_imbalance_kind : &thread_imbalance_kind,
             .detail = analysis_text(analysis, ": idle workers cost %.0f%% of their time",
                                     100 * gain / analysis_region(analysis)->elapsed_s),
-            .place = find_culprit(analysis, excess_work, pool).place,
+            .place = culprit.score > gain / 20 ? culprit.place : NOWHERE,
             .evidence =
                 is_even
                     ? analysis_text(analysis,
@@ -193,4 +194,39 @@ void rule_idle_workers(const struct analysis *analysis, struct conclusions *conc
     free(pool.is_pools_function);
     free(pool.loads);
     free(pool.factors);
+}
+
+static double work_of_forked_worker(const struct analysis *analysis,
+                                    const struct result_sample *sample, const void *unused)
+{
+    (void)unused;
+    const struct result_thread *thread = &analysis->result->threads.items[sample->thread];
+    return analysis->result->processes.items[thread->process].is_forked && !thread->supervises &&
+                   sample->cause == CAUSE_COMPUTING
+               ? work_in(analysis, sample)
+               : 0;
+}
+
+/* A pool of one loses no efficiency, but whoever made it can make it larger. */
+void rule_lone_worker(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    const struct region_row *region = analysis_region(analysis);
+    double time = 0, cores = (double)run_of(analysis)->cores;
+    if (!region->is_crew || region->threads != 1 || cores < 2)
+        return;
+    LIST_EACH (sample, analysis->result->samples)
+        time += work_of_forked_worker(analysis, sample, NULL);
+    double gain = notable_gain(analysis, time * (1 - 1 / cores) / region->elapsed_s);
+    if (gain)
+        add_finding(conclusions,
+                    (struct finding){
+                        .kind = &serial_kind,
+                        .detail = ": the parent waits for one worker at a time",
+                        .place = find_culprit(analysis, work_of_forked_worker, NULL).place,
+                        .evidence = analysis_text(
+                            analysis, "A worker process computes alone for %s, on %.0f cores.",
+                            duration_text(analysis, time), cores),
+                        .action = "Run more workers at once, as with a data loader's num_workers.",
+                        .gain_s = gain,
+                    });
 }

@@ -18,14 +18,18 @@ calls IO_DATA, WRITE, 1, sendfile, sendfile64
 calls IO_DATA, WRITE, 3, copy_file_range
 
 calls IO_DESCRIPTOR, SYNC, 1, fsync, fdatasync, syncfs, sync_file_range
-calls IO_UNNAMED, SYNC, 0, sync, msync
+calls IO_PATH, SYNC, 0, msync
 calls IO_DESCRIPTOR, OTHER, 1, ftruncate, ftruncate64, fallocate, fallocate64
 calls IO_DESCRIPTOR, OTHER, 1, posix_fallocate, posix_fallocate64, flock, lockf, lockf64
 
-calls IO_OPEN, OPEN, 1, open, open64, creat, creat64, __open_2, __open64_2
-calls IO_OPEN_AT, OPEN, 2, openat, openat64, __openat_2, __openat64_2
+calls IO_PATH, OPEN, 1, open, open64, creat, creat64, __open_2, __open64_2
+calls IO_PATH_AT, OPEN, 2, openat, openat64, __openat_2, __openat64_2
 calls IO_OPEN_STREAM, OPEN, 1, fopen, fopen64, freopen, freopen64
+calls IO_OPEN_FOLDER, OPEN, 1, opendir
 
+calls IO_FOLDER, STAT, 1, readdir, readdir64
+calls IO_DESCRIPTOR, STAT, 1, fstat, fstat64
+calls IO_DESCRIPTOR, STAT, 2, __fxstat, __fxstat64
 calls IO_PATH, STAT, 1, stat, stat64, lstat, lstat64, access
 calls IO_PATH, STAT, 2, __xstat, __xstat64, __lxstat, __lxstat64
 calls IO_PATH_AT, STAT, 2, fstatat, fstatat64, statx, faccessat

@@ -11,13 +11,19 @@ _Static_assert(READ == OPERATION_READ && WRITE == OPERATION_WRITE && OPEN == OPE
                    STAT == OPERATION_STAT && SYNC == OPERATION_SYNC && OTHER == OPERATION_FILE,
                "kinds.h spells the operations again");
 
+static ALWAYS_INLINE int descriptor_in(const struct entry *entry, const struct saved_call *call)
+{
+    word argument = call_argument(call, entry->argument);
+    bool is_folder = entry->kind == IO_FOLDER || entry->kind == IO_CLOSE_FOLDER;
+    return LIKELY(!is_folder) ? (int)argument : argument ? dirfd((DIR *)argument) : -1;
+}
+
 static ALWAYS_INLINE word on_descriptor(struct entry *entry, const struct saved_call *call)
 {
-    struct thread *thread =
-        is_our_call(call)
-            ? NULL
-            : begin_on_descriptor(caller_of(call), entry_next(entry), entry->operation,
-                                  (int)call_argument(call, entry->argument));
+    struct thread *thread = is_our_call(call)
+                                ? NULL
+                                : begin_on_descriptor(caller_of(call), entry_next(entry),
+                                                      entry->operation, descriptor_in(entry, call));
     word result = entry_pass_on(entry, call);
     end_on_descriptor(thread, (ssize_t)result);
     return result;
@@ -26,9 +32,7 @@ static ALWAYS_INLINE word on_descriptor(struct entry *entry, const struct saved_
 /* Another thread may get the number at any moment during the call. */
 static __attribute__((noinline)) word closing(struct entry *entry, const struct saved_call *call)
 {
-    word argument = call_argument(call, entry->argument);
-    unsigned first = entry->kind == IO_CLOSE_FOLDER && argument ? (unsigned)dirfd((DIR *)argument)
-                                                                : (unsigned)argument;
+    unsigned first = (unsigned)descriptor_in(entry, call);
     unsigned last = entry->kind == IO_CLOSE_MANY ? UINT_MAX : first;
     struct thread *thread =
         entry->kind != IO_CLOSE || is_our_call(call) || !file_is_known((int)first)
@@ -44,17 +48,19 @@ static __attribute__((noinline)) word closing(struct entry *entry, const struct 
 /* The descriptor that a call has opened, or -1. */
 static int opened_by(const struct entry *entry, word result)
 {
-    return entry->kind == IO_OPEN_STREAM        ? (result ? ((FILE *)result)->_fileno : -1)
-           : entry->operation == OPERATION_OPEN ? (int)result
-                                                : -1;
+    if (entry->kind == IO_OPEN_STREAM)
+        return result ? ((FILE *)result)->_fileno : -1;
+    if (entry->kind == IO_OPEN_FOLDER)
+        return result ? dirfd((DIR *)result) : -1;
+    return entry->operation == OPERATION_OPEN ? (int)result : -1;
 }
 
 /* A name may be a bad pointer. It is read only if the kernel has shown that it is none. */
 static union blocked_on name_in(struct thread *thread, const struct entry *entry,
                                 const struct saved_call *call, word result)
 {
-    bool failed = entry->kind == IO_OPEN_STREAM ? !result : (int)result < 0;
-    bool has_folder = entry->kind == IO_PATH_AT || entry->kind == IO_OPEN_AT;
+    bool failed = entry->kind >= IO_OPEN_STREAM ? !result : (int)result < 0;
+    bool has_folder = entry->kind == IO_PATH_AT;
     const char *name = entry->argument ? (const char *)call_argument(call, entry->argument) : NULL;
     if (!name || (failed && errno != ENOENT && errno != EACCES && errno != EEXIST))
         return (union blocked_on){.bits = 0};
@@ -80,8 +86,7 @@ static __attribute__((noinline)) word on_path(struct entry *entry, const struct 
 
 word io_forward(struct entry *entry, const struct saved_call *call)
 {
-    if (LIKELY(entry->kind <= IO_DESCRIPTOR))
+    if (LIKELY(entry->kind <= IO_FOLDER))
         return on_descriptor(entry, call);
-    return entry->kind >= IO_CLOSE && entry->kind <= IO_CLOSE_FOLDER ? closing(entry, call)
-                                                                     : on_path(entry, call);
+    return entry->kind >= IO_CLOSE ? closing(entry, call) : on_path(entry, call);
 }

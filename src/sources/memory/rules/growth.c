@@ -6,7 +6,7 @@
 #include "sources/memory/memory.h"
 
 #define QUARTERS 4
-#define LEAST_GROWTH (32 << 20)
+#define LEAST_GROWTH (64 << 20)
 #define LEAST_OF_PEAK 0.25
 #define LEAST_IN_EACH_QUARTER 0.15
 /* Of the limit: a kill counts as one for memory above the first if the kernel counted one, and

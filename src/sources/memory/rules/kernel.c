@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "sources/memory/memory.h"
 
+#define NEARLY_FULL 0.8
 #define REUSED 2 /* pages were given back if faults cover so many times the peak */
 
 static const struct finding_kind page_faults_kind = {"page_faults", "page faults"};
@@ -48,6 +49,24 @@ static bool has_cost_of_growth(const struct conclusions *conclusions)
     return false;
 }
 
+/* Huge pages make the number of faults say little, but they too stop once the memory is there. */
+static bool goes_on_at_full_size(const struct analysis *analysis)
+{
+    double resident[TIMELINE_BUCKETS] = {0}, kernel[TIMELINE_BUCKETS] = {0}, peak = 0, margin = 0;
+    LIST_EACH (bucket, analysis->result->timeline) {
+        if (selects_thread(analysis, bucket->thread)) {
+            peak = fmax(peak, resident[bucket->bucket] += (double)bucket->resident);
+            kernel[bucket->bucket] += (double)bucket->cause[CAUSE_KERNEL];
+        }
+    }
+    bool is_full = false;
+    for (int step = 0; step < TIMELINE_BUCKETS; step++) {
+        margin += is_full ? kernel[step] : -kernel[step];
+        is_full |= resident[step] > NEARLY_FULL * peak;
+    }
+    return margin > 0;
+}
+
 static void check_pages(const struct analysis *analysis, struct conclusions *conclusions)
 {
     struct cost cost = cost_of(analysis, time_on_pages, NULL);
@@ -60,7 +79,7 @@ static void check_pages(const struct analysis *analysis, struct conclusions *con
             grown += (double)sample->grown;
         }
     }
-    bool is_reused = faults * SMALL_PAGE > REUSED * grown;
+    bool is_reused = faults * SMALL_PAGE > REUSED * grown || goes_on_at_full_size(analysis);
     add_cost(
         conclusions, &cost,
         (struct finding){

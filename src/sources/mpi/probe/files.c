@@ -54,7 +54,7 @@ void mpi_file_begin(struct thread *thread, const struct mpi_entry *entry,
         [CALL_READ] = OPERATION_READ, [CALL_WRITE] = OPERATION_WRITE,
         [CALL_OPEN] = OPERATION_OPEN, [CALL_SYNC] = OPERATION_SYNC,
         [CALL_FILE] = OPERATION_FILE, [CALL_CLOSE] = OPERATION_FILE};
-    if (process.run.sample_period && !thread->blocking.is_busy)
+    if (*blocking_is_on && !thread->blocking.busy_at)
         blocking_begin(thread, caller_of(call), NULL, operations[duty],
                        duty == CALL_OPEN ? name_to_open(thread, entry, call)
                                          : name_in_use(entry, call, duty));

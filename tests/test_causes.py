@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import ROOT, kinds, named, needs_quota, wait_until
+from harness import ROOT, kinds, named, needs_counting, needs_quota, wait_until
 from planted import PLANTED
 from pytest import approx
 
@@ -18,6 +18,16 @@ MEMORY_GROUP = Path("/sys/fs/cgroup/memory")
 
 def losses_found(report):
     return [kind for kind in kinds(report) if kind != "too_short"]
+
+
+def undisturbed(work, *command):
+    """A worker that another job keeps from its core is truly behind, so such a run is repeated."""
+    for _ in range(3):
+        _, report = work.profile(*command)
+        time = report["regions"][0]["time"]
+        if time["no_core_s"] < 0.04 * time["total_s"]:
+            break
+    return report
 
 
 def assert_adds_up(region):
@@ -32,13 +42,13 @@ def assert_adds_up(region):
 def test_a_planted_loss_comes_first_and_a_healthy_program_has_none(work, build, planted):
     command = [*planted.launcher, build(f"planted/{planted.source.name}", *planted.compiler)]
     if planted.function:
-        _, report = work.profile(*command)
+        report = undisturbed(work, *command)
         first = report["findings"][0]
         assert (first["kind"], first["function"]) == (planted.kind, planted.function)
         assert Path(first["file"]).name == planted.source.name
         assert "No large loss" not in report["run"]["verdict"]
         assert_adds_up(report["regions"][0])
-    _, report = work.profile(*command, "fixed")
+    report = undisturbed(work, *command, "fixed")
     assert losses_found(report) == []
     assert_adds_up(report["regions"][0])
 
@@ -58,8 +68,8 @@ def test_false_sharing_names_the_variable(work, build):
         ("spin", "spin lock", "the_spin"),
         ("omp", "OpenMP lock", "the_omp"),
         ("nest", "OpenMP lock", "the_nest"),
-        ("critical", "critical", "the_critical"),
-        ("ordered", "ordered", None),
+        ("critical", "critical section", "the_critical"),
+        ("ordered", "ordered section", None),
     ],
 )
 def test_a_lock_has_its_waiter_its_holder_and_its_name(work, build, compiler, kind, words, name):
@@ -164,6 +174,18 @@ for step in range(25):
     _, report = work.profile("/usr/bin/python3", "-c", script, OPENBLAS_NUM_THREADS="2")
     assert report["run"]["cpu_s"] > 1.3 * report["run"]["useful_cpu_s"]
     assert report["run"]["busy_cores"] < 1.25
+
+
+@needs_counting
+def test_a_loops_rate_leaves_out_its_page_faults(work, build, roofs):
+    program = build("planted/by_value.cpp", "g++")
+    work.run("eaves", "roofline", "--", program, XDG_CACHE_HOME=roofs)
+    report = work.report()
+    (fill,) = (row for row in report["functions"] if "__fill_a" in row["name"] and row["self_s"])
+    faults = sum(row["system_s"] for row in report["memory"] if row["page_faults"])
+    rates = [row["time_s"] for row in report["roofline"] if row["name"] == fill["name"]]
+    assert faults > 0.3 * fill["self_s"]
+    assert max(rates, default=0) < fill["self_s"] - 0.8 * faults
 
 
 def test_tasks_get_no_advice_on_a_schedule(work, build):

@@ -38,7 +38,9 @@ def test_requests_and_bytes_equal_straces(work, name):
     _, report = work.profile(*COMMANDS[name])
     row = named(report["files"], str(work / "data.bin"))
     assert traced["writes"] > 100
-    assert +Counter({x: row[x] for x in ["reads", "writes", "bytes_read", "bytes_written"]}) == traced
+    assert (
+        +Counter({x: row[x] for x in ["reads", "writes", "bytes_read", "bytes_written"]}) == traced
+    )
 
 
 def test_a_descriptor_that_is_used_again_names_its_new_file(work, build):

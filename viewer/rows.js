@@ -67,6 +67,7 @@ export {};
  * @typedef {{device: number, bucket: number, start_s: number, length_s: number,
  *            computing_s: number, copying_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
+ * @typedef {Place & {call?: string, mean_bytes?: number}} FileUse
  * @typedef {{time_s: number, largest_bytes: number, total_bytes: number}} Resident
  */
 
@@ -76,7 +77,7 @@ export {};
  *            modules: Table<Named>, lines: Table<Place>, loops: Table<Loop>,
  *            top_down: Table<Callee>, top_down_loops?: Table<Callee>, bottom_up: Table<Caller>,
  *            bottom_up_loops?: Table<Caller>, top_down_wall?: Table<Callee>,
- *            bottom_up_wall?: Table<Caller>, causes: Table<Thread>, io: Table<Place>,
+ *            bottom_up_wall?: Table<Caller>, causes: Table<Thread>, io: Table<FileUse>,
  *            files: Table<Named>, locks: Table<Place>, memory: Table<Named>,
  *            resident: Table<Resident>, nodes: Table<Named>, false_sharing: Table<Place>,
  *            source: Table<SourceLine>, ranks: Table<Process>,

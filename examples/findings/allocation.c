@@ -4,7 +4,7 @@
 
 #include "orbit.h"
 
-#define CELLS 15000000
+#define CELLS 33000000
 #define MOST_NEIGHBOURS 200
 
 /* Not static, so that the compiler cannot drop the list. */

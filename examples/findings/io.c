@@ -3,7 +3,7 @@
 
 #include "orbit.h"
 
-#define POINTS 1500000
+#define POINTS 1000000
 
 static double points[POINTS];
 
@@ -20,7 +20,7 @@ static void save(FILE *file)
 int main(void)
 {
     for (int i = 0; i < POINTS; i++)
-        points[i] = orbit(i, 150);
+        points[i] = orbit(i, 500);
     FILE *file = fopen("points.out", "w");
     if (!file)
         return 1;

@@ -11,7 +11,7 @@ int main(void)
 {
     double sum = 0;
     for (int step = 0; step < STEPS; step++) {
-        sum += orbit(step, 17000000);
+        sum += orbit(step, 25000000);
         pid_t helper = fork();
         if (helper == 0) {
             execlp("true", "true", NULL); /* in place of a script that converts the output */

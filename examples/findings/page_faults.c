@@ -5,13 +5,13 @@
 #include "orbit.h"
 
 #define STEPS 30
-#define CELLS 5000000
+#define CELLS 4500000
 
 static double advance(double *flux, int step)
 {
     for (int i = 0; i < CELLS; i++)
         flux[i] = i + step;
-    return orbit((long)flux[step], 5000000);
+    return orbit((long)flux[step], 12000000);
 }
 
 int main(void)

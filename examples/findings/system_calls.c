@@ -4,7 +4,7 @@
 
 #include "orbit.h"
 
-#define STEPS 1500000
+#define STEPS 2200000
 #define LIMIT (3600 * CLOCKS_PER_SEC)
 #ifndef FIXED
 #define STEPS_PER_CHECK 1

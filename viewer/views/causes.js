@@ -30,7 +30,11 @@ export function locksView(scope) {
   const { locks, false_sharing } = scope.tables;
   return [
     tableCard("Waits for locks", locks, { id: "locks", scope, functionOf: functionInRow }),
-    tableCard("False sharing", false_sharing, { id: "false_sharing", scope, functionOf: functionInRow }),
+    tableCard("False sharing", false_sharing, {
+      id: "false_sharing",
+      scope,
+      functionOf: functionInRow,
+    }),
   ];
 }
 

@@ -42,7 +42,9 @@ export function functionOfNode(node) {
  * @param {Table<Row> | undefined} ofWallTime
  */
 function chosenTree(tree, withLoops, ofWallTime) {
-  return (chosen("time") === "wall" && ofWallTime) || (chosen("loops") === "on" && withLoops) || tree;
+  return (
+    (chosen("time") === "wall" && ofWallTime) || (chosen("loops") === "on" && withLoops) || tree
+  );
 }
 
 /** @param {Scope} scope */
@@ -176,7 +178,8 @@ function hotspotForms(scope) {
     flame: {
       label: "Flame graph",
       lack: lackOf(top_down),
-      draw: () => flameGraph(topDownTree(scope), showsWallTime(scope) ? "wall" : "CPU", treeSwitches(scope)),
+      draw: () =>
+        flameGraph(topDownTree(scope), showsWallTime(scope) ? "wall" : "CPU", treeSwitches(scope)),
     },
     utilisation: { label: "Utilisation", lack: lackOf(top_down), draw: utilisationTable },
   };

@@ -7,6 +7,7 @@
  * For the calling thread, also in the program's signal handlers. Keeps errno. */
 #pragma once
 
+#include "runtime/known_paths.h"
 #include "runtime/team.h"
 #include "runtime/thread.h"
 

@@ -93,7 +93,7 @@ static void recover_tail_caller(struct call_path *path, const struct code_info *
         caller->rule.is_known && caller->code.into_function >= 4 ? direct_call_target(pc + 1) : 0;
     struct object object;
     const ElfW(Phdr) *part = object_find(pc, &object) ? object_part(&object, target) : NULL;
-    if (!part || !(part->p_flags & PF_X))
+    if (!target || !part || !(part->p_flags & PF_X))
         return;
     struct code_info callee = unwind_look_up(target);
     if (callee.rule.is_known && !callee.code.into_function && !is_linkage_stub(target))

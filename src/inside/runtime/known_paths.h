@@ -7,10 +7,8 @@
 #pragma once
 
 #include "runtime/arch/arch.h"
-#include "runtime/call_tree.h"
+#include "runtime/thread.h"
 #include "runtime/trail.h"
-
-struct thread;
 
 struct known_path {
     struct segment_frame *frame;
@@ -18,13 +16,6 @@ struct known_path {
     uint64_t team; /* a worker's path goes on in its leader's stack, so it lasts for one team */
     uint64_t guess_ends;
     struct trail trail;
-};
-
-/* Starts zeroed, but for the share of its tree. */
-struct known_paths {
-    struct call_tree tree; /* apart from the sampler's, which may interrupt it */
-    struct path_cache *cache;
-    const struct known_path *last; /* that was found again */
 };
 
 /* The frame of the path that call_path_of_call gives; NULL if there is no room. */

@@ -7,7 +7,6 @@
 #include <sys/types.h>
 
 #include "runtime/call_tree.h"
-#include "runtime/known_paths.h"
 #include "runtime/probe.h"
 #include "runtime/process.h"
 #include "runtime/sites.h"
@@ -25,6 +24,13 @@ struct sampler {
     struct call_tree tree;
     struct utilisation_queue utilisation;
     struct call_path path; /* here, because the program may have chosen a small signal stack */
+};
+
+/* For known_paths.h. Starts zeroed, but for the share of its tree. */
+struct known_paths {
+    struct call_tree tree; /* apart from the sampler's, which may interrupt it */
+    struct path_cache *cache;
+    const struct known_path *last; /* that was found again */
 };
 
 /* For runtime/blocking.c. */

@@ -14,7 +14,7 @@ static struct lock_row worst_holder(const struct analysis *analysis)
 {
     lock_list sums = {0};
     struct map known = {0};
-    struct lock_row worst = {.holder = NOWHERE};
+    struct lock_row worst = {.holder = NOWHERE, .kind = ""};
     LIST_EACH (row, *locks_of(analysis)) {
         struct place place = row->holder.function ? row->holder : row->place;
         struct lock_row *sum = LIST_AT(sums, &known, KEY((intptr_t)place.function),
@@ -32,7 +32,7 @@ static const char *remedy_for(const struct lock_row *row)
 {
     if (!strcmp(row->kind, GIL_KIND))
         return "Python runs one thread at a time: use processes, or calls that release the GIL.";
-    if (!strcmp(row->kind, "ordered"))
+    if (!strcmp(row->kind, "ordered section"))
         return "Keep only what must be in order inside `ordered`, or store the results and use "
                "them after the loop.";
     if (row->wait_s / (double)row->waits < BRIEF_WAIT)

@@ -10,12 +10,9 @@ static const char *kind_at(const struct result *result, int64_t context)
 {
     static const struct {
         const char *calls, *kind;
-    } kinds[] = {{"*critical*", "critical"},
-                 {"*ordered*", "ordered"},
-                 {"*atomic_start*", "atomic"},
-                 {"*@(omp|kmp)*_set_*", "OpenMP lock"},
-                 {"*rwlock*", "read-write lock"},
-                 {"*spin_lock*", "spin lock"},
+    } kinds[] = {{"*critical*", "critical section"},    {"*ordered*", "ordered section"},
+                 {"*atomic_start*", "atomic section"},  {"*@(omp|kmp)*_set_*", "OpenMP lock"},
+                 {"*rwlock*", "read-write lock"},       {"*spin_lock*", "spin lock"},
                  {"*pthread_cond_timedwait*", GIL_KIND}};
     for (size_t i = 0; i < LENGTH(kinds); i++)
         if (is_under_call(result, context, kinds[i].calls))

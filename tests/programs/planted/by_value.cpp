@@ -3,7 +3,7 @@
 
 #include "planted.h"
 
-static const size_t cells = 5 << 20;
+static const size_t cells = 33 << 17;
 
 extern "C" NAMED void relax(std::vector<double> &kept, bool is_fixed)
 {
@@ -18,7 +18,7 @@ int main(int count, char **words)
     std::vector<double> kept;
     for (int step = 0; step < 24; step++) {
         relax(kept, count > 1);
-        BURN(0.02);
+        BURN(0.04);
     }
     return 0;
 }

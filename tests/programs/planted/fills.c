@@ -1,7 +1,7 @@
 /* healthy: an array that was allocated at the start fills up through the run. */
 #include "planted.h"
 
-#define PART (1 << 19)
+#define PART (1 << 18)
 #define STEPS 100
 
 int main(void)

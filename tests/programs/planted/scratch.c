@@ -1,7 +1,7 @@
 /* page_faults clear: a large array is allocated in each step. */
 #include "planted.h"
 
-#define SIZE (40 << 20)
+#define SIZE (33 << 20)
 
 static NAMED void clear(char *scratch)
 {
@@ -17,7 +17,7 @@ int main(int count, char **words)
     for (int step = 0; step < 24; step++) {
         scratch = scratch ? scratch : malloc(SIZE);
         clear(scratch);
-        BURN(0.02);
+        BURN(0.04);
         if (count == 1) {
             free(scratch);
             scratch = NULL;

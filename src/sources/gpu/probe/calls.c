@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "runtime/known_paths.h"
 #include "runtime/state.h"
 #include "runtime/thread_life.h"
 #include "segment/totals.h"

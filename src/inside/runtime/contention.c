@@ -8,7 +8,7 @@
 #define LONG_HOLD_IS_KEPT 8 /* times its length */
 
 struct lock_slot lock_slots[1 << LOCK_SLOT_BITS];
-static bool is_used;
+bool locks_are_contended;
 
 /* Only a lock in a module's data has a name. */
 static union blocked_on subject_of(const volatile void *lock)
@@ -38,8 +38,8 @@ struct thread *lock_wait_begin(const volatile void *lock, struct caller from, co
     struct lock_slot *slot = lock_slot_of(lock);
     if (!thread)
         return NULL;
-    if (UNLIKELY(!LOAD(is_used)))
-        STORE(is_used, true);
+    if (UNLIKELY(!LOAD(locks_are_contended)))
+        STORE(locks_are_contended, true);
     STORE(slot->lock, (uint32_t)(uintptr_t)lock);
     if (!FETCH_ADD(slot->waiters, 1))
         STORE(slot->wanted_since, process_ticks());
@@ -87,7 +87,7 @@ void lock_take_blame(const volatile void *lock, struct caller from, const void *
 
 void locks_forget(void)
 {
-    for (size_t i = 0; is_used && i < LENGTH(lock_slots); i++)
+    for (size_t i = 0; locks_are_contended && i < LENGTH(lock_slots); i++)
         lock_slots[i] = (struct lock_slot){0};
-    is_used = false;
+    locks_are_contended = false;
 }

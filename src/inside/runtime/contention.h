@@ -23,6 +23,8 @@ extern struct lock_slot {
     struct hold last, longest;
 } lock_slots[1 << LOCK_SLOT_BITS] __attribute__((visibility("hidden")));
 
+extern bool locks_are_contended __attribute__((visibility("hidden"))); /* any, ever; atomic */
+
 static ALWAYS_INLINE struct lock_slot *lock_slot_of(const volatile void *lock)
 {
     return &lock_slots[hash_word((uintptr_t)lock) >> (64 - LOCK_SLOT_BITS)];
@@ -30,7 +32,7 @@ static ALWAYS_INLINE struct lock_slot *lock_slot_of(const volatile void *lock)
 
 static ALWAYS_INLINE bool lock_is_wanted(const volatile void *lock)
 {
-    return UNLIKELY(LOAD(lock_slot_of(lock)->waiters) > 0);
+    return LOAD(locks_are_contended) && UNLIKELY(LOAD(lock_slot_of(lock)->waiters) > 0);
 }
 
 /* Around the call that waits. The first returns NULL if it is not timed; skip the second then. */

@@ -39,12 +39,6 @@ void *next_definition(const char *name, bool is_old)
     return found ? found : (void *)missing_function;
 }
 
-bool is_our_call(const struct saved_call *call)
-{
-    uintptr_t address = plain_return_address(call->return_address);
-    return UNLIKELY(object_is_ours(address)) && !returns_from_indirect_call(address);
-}
-
 bool entry_is_missing(const struct entry *entry)
 {
     return next_definition(entry->name, false) == (void *)missing_function;

@@ -9,6 +9,7 @@
 #include "runtime/arch/arch.h"
 #include "runtime/arch/stubs.h"
 #include "runtime/guest.h"
+#include "runtime/objects.h"
 
 /* Laid out by `interpose`. The three numbers are the source's own. */
 struct entry {
@@ -49,4 +50,13 @@ static ALWAYS_INLINE word entry_pass_on(struct entry *entry, const struct saved_
 
 /* The runtime calls libc too, and reaches its own entry points. A function of the program's that it
  * called, through a pointer, may end by jumping to one. */
-bool is_our_call(const struct saved_call *call);
+static ALWAYS_INLINE bool is_our_return(uintptr_t return_address)
+{
+    uintptr_t address = plain_return_address(return_address);
+    return UNLIKELY(object_is_ours(address)) && !returns_from_indirect_call(address);
+}
+
+static ALWAYS_INLINE bool is_our_call(const struct saved_call *call)
+{
+    return is_our_return(call->return_address);
+}

@@ -11,9 +11,9 @@ dispatcher io_forward
 .endr
 .endm
 
-calls IO_DATA, READ, 1, read, pread, pread64, readv, preadv, preadv64, preadv2, preadv64v2
+calls IO_DATA, READ, 1, pread, pread64, readv, preadv, preadv64, preadv2, preadv64v2
 calls IO_DATA, READ, 1, __read_chk, __pread_chk, __pread64_chk
-calls IO_DATA, WRITE, 1, write, pwrite, pwrite64, writev, pwritev, pwritev64, pwritev2, pwritev64v2
+calls IO_DATA, WRITE, 1, pwrite, pwrite64, writev, pwritev, pwritev64, pwritev2, pwritev64v2
 calls IO_DATA, WRITE, 1, sendfile, sendfile64
 calls IO_DATA, WRITE, 3, copy_file_range
 

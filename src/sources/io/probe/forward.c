@@ -90,3 +90,21 @@ word io_forward(struct entry *entry, const struct saved_call *call)
         return on_descriptor(entry, call);
     return entry->kind >= IO_CLOSE ? closing(entry, call) : on_path(entry, call);
 }
+
+/* The commonest calls are spared the dispatcher. */
+#define WRAP_TRANSFER(function, operation)                                                        \
+    static struct entry function##_entry                                                          \
+        __attribute__((section("eaves_entries"), used, aligned(8))) = {.name = #function};        \
+    ssize_t wrapped_##function(int, void *, size_t) __asm__(#function);                           \
+    EXPORT ssize_t wrapped_##function(int descriptor, void *data, size_t size)                    \
+    {                                                                                             \
+        __typeof__(wrapped_##function) *next = entry_next(&function##_entry);                     \
+        struct thread *thread = is_our_return(CALLER().return_address)                            \
+                                    ? NULL                                                        \
+                                    : begin_on_descriptor(CALLER(), next, operation, descriptor); \
+        ssize_t result = next(descriptor, data, size);                                            \
+        end_on_descriptor(thread, result);                                                        \
+        return result;                                                                            \
+    }
+WRAP_TRANSFER(read, OPERATION_READ)
+WRAP_TRANSFER(write, OPERATION_WRITE)

@@ -77,18 +77,14 @@ static __attribute__((noinline)) int give_up_slowly(void *lock, struct entry *en
     (LIKELY(!KNOWN(try)((void *)lock)) ? 0 : take_slowly((void *)lock, &name##_entry, true))
 
 /* With one thread libc locks without an atomic operation, but tries with one. */
-#define WRAP_MUTEX(name, type, try)                                                         \
-    static __attribute__((noinline)) int try_##name(type *lock)                             \
-    {                                                                                       \
-        return TRY_FIRST(name, try);                                                        \
-    }                                                                                       \
-    EXPORT int name(type *lock)                                                             \
-    {                                                                                       \
-        const pthread_mutex_t *mutex = (const pthread_mutex_t *)lock;                       \
-        if (UNLIKELY(!may_try || LOAD(mutex->__data.__kind) & SPECIAL_MUTEX))               \
-            return take_slowly(lock, &name##_entry, LOAD(mutex->__data.__lock));            \
-        return LOAD(process.has_threads) || LOAD(mutex->__data.__lock) ? try_##name(lock)   \
-                                                                       : KNOWN(name)(lock); \
+#define WRAP_MUTEX(name, type, try)                                                           \
+    EXPORT int name(type *lock)                                                               \
+    {                                                                                         \
+        const pthread_mutex_t *mutex = (const pthread_mutex_t *)lock;                         \
+        if (UNLIKELY(!may_try || LOAD(mutex->__data.__kind) & SPECIAL_MUTEX))                 \
+            return take_slowly(lock, &name##_entry, LOAD(mutex->__data.__lock));              \
+        return LOAD(process.has_threads) || LOAD(mutex->__data.__lock) ? TRY_FIRST(name, try) \
+                                                                       : KNOWN(name)(lock);   \
     }
 EACH_MUTEX(WRAP_MUTEX)
 

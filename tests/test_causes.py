@@ -188,6 +188,17 @@ def test_a_loops_rate_leaves_out_its_page_faults(work, build, roofs):
     assert max(rates, default=0) < fill["self_s"] - 0.8 * faults
 
 
+@pytest.mark.untimed
+def test_a_pool_that_dismisses_its_workers_is_complete(work):
+    script = """import multiprocessing, time
+with multiprocessing.Pool(2) as pool:
+    pool.apply_async(time.sleep, [60])
+    time.sleep(0.3)"""
+    _, report = work.profile("/usr/bin/python3", "-c", script)
+    assert "killed by signal 15" in [row["fate"] for row in report["ranks"]]
+    assert report["run"]["complete"]
+
+
 def test_tasks_get_no_advice_on_a_schedule(work, build):
     _, report = work.profile(build("uneven_tasks.c", "gcc", "-fopenmp"))
     first = report["findings"][0]

@@ -1,12 +1,30 @@
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "merge/review.h"
 
+/* As Python's pools do with their workers. The parent is the same program, and ends well. */
+static bool was_dismissed(const struct result *result, const struct map *by_pid,
+                          const struct result_process *process)
+{
+    int64_t id = map_get(by_pid, KEY(process->node, process->parent_pid));
+    const struct result_process *parent = id == NONE ? NULL : &result->processes.items[id];
+    return process->signal == SIGTERM && process->rank == NONE && parent &&
+           parent->fate == FATE_EXITED && !parent->exit_code &&
+           !strcmp(parent->name, process->name);
+}
+
 static void review_fates(struct result *result)
 {
     int64_t counts[FATE_COUNT] = {0}, unfinalized = 0;
+    struct map by_pid = {0};
+    LIST_EACH (process, result->processes)
+        *map_at(&by_pid, KEY(process->node, process->pid)) = process - result->processes.items;
     LIST_EACH (process, result->processes) {
+        if (was_dismissed(result, &by_pid, process))
+            continue;
         bool is_daemon = process->fate == FATE_RUNNING && process->job == NONE;
         counts[process->fate]++;
         unfinalized +=
@@ -14,6 +32,7 @@ static void review_fates(struct result *result)
         if (process->fate != FATE_EXITED && process->fate != FATE_REPLACED && !is_daemon)
             result->runs.items->complete = false;
     }
+    map_free(&by_pid);
     static const char *const texts[FATE_COUNT] = {
         [FATE_KILLED] = "Killed or crashed",
         [FATE_ABORTED] = "Called MPI_Abort",

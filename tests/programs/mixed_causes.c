@@ -53,7 +53,8 @@ static NAMED void linger(void)
 
 static NAMED void hoard(void)
 {
-    for (char *volatile kept = NULL; (kept = malloc(1 << 20)); usleep(1000))
+    static char *volatile kept;
+    for (; (kept = malloc(1 << 20)); usleep(1000))
         memset(kept, 1, 1 << 20);
 }
 

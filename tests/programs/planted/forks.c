@@ -15,7 +15,6 @@ int main(int count, char **words)
             _exit(0);
         }
     }
-    while (wait(NULL) > 0)
-        ;
+    wait_for_children();
     return 0;
 }

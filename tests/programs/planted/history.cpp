@@ -8,7 +8,8 @@ using state = std::array<char, 1 << 16>;
 
 extern "C" NAMED void remember(std::list<state> &history)
 {
-    use(&history.emplace_back());
+    history.emplace_back();
+    use(&history.back());
 }
 
 int main(int count, char **words)

@@ -31,7 +31,6 @@ int main(int count, char **words)
             execl(words[0], words[0], "9", count > 1 ? "2" : rank ? "1" : "3", NULL);
         }
     }
-    while (wait(NULL) > 0)
-        ;
+    wait_for_children();
     return 0;
 }

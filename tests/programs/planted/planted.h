@@ -31,3 +31,9 @@ static inline void run_two_threads(void *(*routine)(void *))
     for (int i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
 }
+
+static inline void wait_for_children(void)
+{
+    while (wait(NULL) > 0)
+        continue;
+}

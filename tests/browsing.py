@@ -109,7 +109,7 @@ class Reader:
         shown, count = self.table(name), 0
         assert min(len(rows), PAGE_OF_ROWS) <= len(shown) <= len(rows), name
         for cells, row in zip(shown, map(flat, rows), strict=False):
-            for key in cells.keys() & row.keys() - {"file", "module", "rate_error", "key"}:
+            for key in cells.keys() & row.keys() - {"file", "path", "module", "rate_error", "key"}:
                 if isinstance(row[key], str):
                     assert cells[key].strip() == row[key].strip().replace("\n", "\\x0a")
                 elif not isinstance(row[key], bool):

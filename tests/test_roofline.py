@@ -82,7 +82,8 @@ def test_fibonacci_is_on_the_integer_roofline(work, build):
     report = work.report()
     row, function = (named(report[table], "fibonacci") for table in ["roofline", "functions"])
     assert (row["kind"], row["operations"], row["gflops"]) == ("function", "int", 0)
-    assert row["gintops"] == pytest.approx(function["int_ops"] / function["self_s"] / 1e9)
+    own_time = function["self_s"] - function["system_s"]
+    assert row["gintops"] == pytest.approx(function["int_ops"] / own_time / 1e9)
     assert row["intensity"] == pytest.approx(function["int_ops"] / function["bytes"])
     assert row["calls"] == function["calls"] == CALLS
     hottest = max(report["source"], key=lambda line: line["self_s"] or 0)
@@ -132,7 +133,7 @@ def test_joining_separate_jobs(work, build):
     native = loop_at(work.report(result="native"), "kernels.c", "multiply")
     assert (loop["flops"], loop["self_s"]) == (flops, native["self_s"])
     assert (row["threads"], row["intensity"]) == (4, pytest.approx(2 / 24))
-    assert row["gflops"] == pytest.approx(flops / (loop["self_s"] / 4) / 1e9)
+    assert row["gflops"] == pytest.approx(flops / ((loop["self_s"] - loop["system_s"]) / 4) / 1e9)
     assert (row["roof"], row["bound"], row["roof_per_s"]) == ("dp_scalar", "compute", 3e12)
     assert row["headroom"] == pytest.approx(3e12 / (row["gflops"] * 1e9))
     whole = named(report["roofline"], "region Global")

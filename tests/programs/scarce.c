@@ -2,6 +2,7 @@
  * prints "refused". FAIL_MMAP=N fails each mapping from the Nth on in any other program: only the
  * runtime makes those. With 0, the numbers worth failing are added to the file "allocations": every
  * mapping, and the first allocation from each place, lest a few loops get nearly every trial. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
@@ -9,7 +10,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -74,10 +74,14 @@ void *realloc(void *old, size_t size)
     return fails(false) ? NULL : libc_realloc(old, size);
 }
 
-void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset)
+/* The runtime maps by system call, through this symbol of libc's. */
+long forward(long number, long a, long b, long c, long d, long e, long f) __asm__("syscall");
+long forward(long number, long a, long b, long c, long d, long e, long f)
 {
-    return fails(true) ? MAP_FAILED
-                       : (void *)syscall(SYS_mmap, address, size, protection, flags, file, offset);
+    static long (*next)(long, long, long, long, long, long, long);
+    if (!next)
+        next = dlsym(RTLD_NEXT, "syscall");
+    return number == SYS_mmap && fails(true) ? -1 : next(number, a, b, c, d, e, f);
 }
 
 /* Not earlier: the counting engine maps memory where libc must not be called. */

@@ -17,6 +17,16 @@ void weight_add(struct weight *sum, const struct weight *part)
         sum->by_level[level] += part->by_level[level];
 }
 
+/* A sample that is computing has none but that of the code cache, which is not the program's. */
+static double system_time_of(const struct result_sample *sample)
+{
+    if (sample->cause == CAUSE_KERNEL)
+        return seconds(sample->cpu);
+    return sample_is_useful(sample) && sample->cause == CAUSE_COMPUTING
+               ? 0
+               : seconds(MIN(sample->kernel, sample->cpu));
+}
+
 static void weigh_contexts(const struct analysis *analysis, struct weights *weights)
 {
     const struct result *result = analysis->result;
@@ -28,7 +38,7 @@ static void weigh_contexts(const struct analysis *analysis, struct weights *weig
             .samples = sample->count,
             .cpu = seconds(sample->cpu),
             .useful = sample_is_useful(sample) ? seconds(sample->cpu) : 0,
-            .kernel = seconds(sample->kernel),
+            .kernel = result->runs.items->has_causes ? system_time_of(sample) : NAN,
             .wall = seconds(is_counted_thread(result, sample->thread) ? sample->wall : sample->cpu),
             .doubt = result->runs.items->kind == RUN_CORRECTED ? seconds(sample->doubt) : 0};
         for (int level = 0; level < BUSY_LEVEL_COUNT; level++)

@@ -23,3 +23,6 @@ void weight_add(struct weight *sum, const struct weight *part);
 
 /* Of the CPU time; NAN without samples. */
 double sampling_error_of(const struct analysis *analysis, const struct weight *part);
+
+/* For a table whose rows have a weight `self`. */
+#define SYSTEM_COLUMN COLUMN_AS("system_s", self.kernel, NULL, SECONDS, SAMPLED)

@@ -33,6 +33,7 @@ static const struct column loop_columns[] = {
     COLUMN(footprint_bytes, NULL, NUMBER, SAMPLED),
     COLUMN(stack_share, NULL, SHARE, SAMPLED),
     COUNT_ERROR_COLUMN,
+    SYSTEM_COLUMN,
     {0},
 };
 

@@ -58,7 +58,8 @@ static void add_loops(stop_list *path, const struct result *result, int64_t at)
 /* In a tree of wall time, that stands in for the CPU time. */
 static struct weight weight_in(const struct tree *tree, const struct weight *weight)
 {
-    return tree->is_of_wall_time ? (struct weight){.cpu = weight->wall} : *weight;
+    return tree->is_of_wall_time ? (struct weight){.cpu = weight->wall, .kernel = weight->kernel}
+                                 : *weight;
 }
 
 static void add_path(struct tree *tree, const struct analysis *analysis, int64_t leaf,
@@ -160,7 +161,7 @@ static struct table build(const struct analysis *analysis, struct tree tree, str
 #define POSITION                                                                           \
     COLUMN(module, "Module", PATH, NULL), COLUMN_AS("file", place.file, NULL, PATH, NULL), \
         COLUMN_AS("line", place.line, NULL, ID, NULL), COLUMN(depth, NULL, ID, NULL),      \
-        COLUMN(parent, NULL, ID, NULL), COLUMN(kind, NULL, TEXT, NULL)
+        COLUMN(parent, NULL, ID, NULL), COLUMN(kind, NULL, TEXT, NULL), SYSTEM_COLUMN
 
 #define NO_SAMPLES "No CPU time was recorded."
 #define NO_WALL_TIME "This result has no wall time by call path; an older eaves made it."

@@ -36,6 +36,7 @@ static struct table functions_table(const struct analysis *analysis)
         COLUMN(events, NULL, EVENTS, NULL),
         OTHER_WORK_COLUMNS(NULL, NULL, NULL, NULL),
         COUNT_ERROR_COLUMN,
+        SYSTEM_COLUMN,
         {0},
     };
     return TABLE_OF("functions", *functions_of(analysis), columns, LEGEND, NO_SAMPLES);

@@ -45,7 +45,7 @@ def test_load_balance_within_and_between_nodes(cluster, build, mpi, place):
 def test_an_abort_on_one_node(cluster, build, mpi, place):
     program = build("ending.c", f"mpicc.{mpi}")
     finished = cluster.work.run(*cluster.command(mpi, 1, place, program, "abort"), check=False)
-    assert "abort" in finished.stderr.lower()
+    assert finished.returncode == 7  # MPICH itself sometimes loses the message
     wait_until((cluster.work / "profile.eaves").exists)
     report = cluster.work.report()
     assert not report["run"]["complete"]

@@ -355,6 +355,7 @@ def test_under_eaves_run_regions_get_hotspots(talp, with_talp):
         *(command if with_talp else command[:-3] + command[-1:]), **settings
     )
     ranks, parallel = own_parallel(finished, 2)
+    assert report["run"]["unseen"] is None, report["warnings"]
     efficiency = named(report["regions"], "step")["efficiency"]
     assert efficiency["parallel"] == pytest.approx(parallel, abs=0.02)
     assert ranks[0]["parallel"] == pytest.approx(efficiency["parallel"], abs=1e-3)

@@ -25,6 +25,9 @@ static enum whereabouts place_in_mpi(const struct result *result,
         text_starts_with(path_base(result->modules.items[function->module].path), "libmpi");
     if (function->kind != FUNCTION_CODE)
         return ELSEWHERE;
+    /* TALP's stand-in gathers its report with collectives of its own. */
+    if (text_starts_with(path_base(result->modules.items[function->module].path), "libeaves-talp"))
+        return IN_UNTIMED_CALL;
     if (text_matches(name, is_library ? "?(p|o)mpi_*" : "pmpi_*", FNM_CASEFOLD) &&
         text_matches(name, "*_@(wti*|pcontrol*|aint_*|t_*|*f2c*|*c2f*)", FNM_CASEFOLD))
         return IN_UNTIMED_CALL;

@@ -36,8 +36,17 @@ void caches_share(struct caches *caches, const struct cache_shape *shapes, uint3
     madvise(last->lines, size_of(last), MADV_DONTNEED);
 }
 
+static bool has_overflowed(const struct caches *caches)
+{
+    const struct cache *last = &caches->levels[LAST];
+    return caches->total.misses[LAST] + caches->total.unsure[LAST] >=
+           (uint64_t)last->sets * last->ways;
+}
+
 void caches_note_gap(struct caches *caches)
 {
+    if (has_overflowed(caches))
+        madvise(caches->levels[LAST].lines, size_of(&caches->levels[LAST]), MADV_DONTNEED);
     for (int level = 0; level < LAST; level++)
         memset(caches->levels[level].lines, 0, size_of(&caches->levels[level]));
     caches->total = (struct traffic){0};
@@ -87,13 +96,11 @@ static void write_back(struct caches *caches, int level, uint64_t line, struct t
  * would any, once a cache's worth of others has come in. */
 static bool is_sure_in_last(struct caches *caches, uint64_t line)
 {
-    const struct cache *last = &caches->levels[LAST];
     uint64_t bit = hash_word(line >> RUN_BITS) >> (64 - SEEN_BITS + RUN_BITS) << RUN_BITS |
                    line % (1 << RUN_BITS);
     bool was_seen = caches->seen[bit / 64] >> bit % 64 & 1;
     caches->seen[bit / 64] |= UINT64_C(1) << bit % 64;
-    return was_seen || caches->total.misses[LAST] + caches->total.unsure[LAST] >=
-                           (uint64_t)last->sets * last->ways;
+    return was_seen || has_overflowed(caches);
 }
 
 void caches_miss_front(struct caches *caches, uint64_t line, bool writes, struct traffic *traffic)

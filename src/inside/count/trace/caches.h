@@ -23,7 +23,8 @@ struct caches {
 bool caches_start(struct caches *caches, const struct cache_shape *shapes, bool has_gaps);
 /* Empties the last level if its part changes. */
 void caches_share(struct caches *caches, const struct cache_shape *shapes, uint32_t parts);
-/* Accesses were missed. The last level is taken to have kept its lines. */
+/* Accesses were missed. The last level is taken to have kept its lines, unless a stream was just
+ * running through it, which will have gone on. */
 void caches_note_gap(struct caches *caches);
 
 void caches_miss_front(struct caches *caches, uint64_t line, bool writes, struct traffic *traffic);

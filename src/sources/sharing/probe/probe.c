@@ -37,8 +37,8 @@ static void drop_every_other(struct segment_snapshots *record)
     record->shift++;
 }
 
-static void sample(struct thread *thread, const ucontext_t *context, struct segment_tally *tally,
-                   int64_t cpu)
+static void keep_registers(struct thread *thread, const ucontext_t *context,
+                           struct segment_tally *tally, int64_t cpu)
 {
     static const uint8_t dwarf_numbers[GENERAL_REGISTERS] = {0, 2, 1,  3,  7,  6,  4,  5,
                                                              8, 9, 10, 11, 12, 13, 14, 15};
@@ -68,8 +68,8 @@ static void sample(struct thread *thread, const ucontext_t *context, struct segm
 }
 
 #else
-#define sample NULL
+#define keep_registers NULL
 #endif
 
 const struct probe sharing_probe = {
-    .thread_size = sizeof(struct own), .start = start, .sample = sample};
+    .thread_size = sizeof(struct own), .start = start, .sample = keep_registers};

@@ -9,6 +9,8 @@ extern "C" NAMED void visit(std::vector<int> &kept, bool is_fixed)
     std::vector<int> &list = is_fixed ? kept : fresh;
     list.reserve(500);
     use(list.data());
+    std::vector<int>().swap(fresh); /* Freed by a tail call, it would count for the caller. */
+    use(&kept);
 }
 
 int main(int count, char **words)

@@ -156,14 +156,23 @@ static void look_for_blocking_call(struct walk *walk, const struct cursor *curso
         walk->blocking = NULL;
 }
 
+/* Its caller is an `_init`, which has no unwinding table, and is none of the program's work. */
+void __gmon_start__(void); // NOLINT(bugprone-reserved-identifier)
+static bool is_loading_hook(const struct code_info *info, uintptr_t pc)
+{
+    return info->role == MODULE_EAVES && pc - info->code.into_function == (uintptr_t)__gmon_start__;
+}
+
 static bool walk_to_root(struct walk *walk, struct cursor cursor)
 {
     enum step step = STEP_CALLER;
     for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
-        struct code_info info = unwind_look_up(cursor.pc);
+        uintptr_t pc = cursor.pc;
+        struct code_info info = unwind_look_up(pc);
         if (walk->blocking)
             look_for_blocking_call(walk, &cursor, &info);
         step = visit(walk, &info, cursor.pc) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
+        step = is_loading_hook(&info, pc) ? STEP_LOST : step;
         if (walk->trail && step == STEP_CALLER)
             trail_add_step(walk->trail, &info.rule, cursor.sp);
     }

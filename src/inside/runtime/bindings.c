@@ -120,9 +120,9 @@ static void hide(const char *name)
 __attribute__((constructor(101))) static void hide_missing_functions(void)
 {
     KEEP_ERRNO;
-    EACH_ENTRY(entry)
-    if (entry_is_missing(entry))
-        hide(entry->name);
+    EACH_ENTRY (entry)
+        if (entry_is_missing(entry))
+            hide(entry->name);
 }
 
 /* A tool that stands in for libc, as Darshan and the sanitizers do, has both `read` and `write`. */
@@ -134,8 +134,7 @@ static void yield_to_namesakes(const struct loaded *object, struct survey *surve
     survey->is_past_libc = dynamic_find(theirs, "__libc_start_main");
     if (dynamic_find(theirs, "read") && dynamic_find(theirs, "write"))
         return;
-    EACH_ENTRY(entry)
-    {
+    EACH_ENTRY (entry) {
         if (dynamic_find(theirs, entry->name)) {
             hide(entry->name);
             survey->has_namesakes = true;

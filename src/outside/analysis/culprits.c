@@ -53,3 +53,10 @@ struct culprit find_culprit(const struct analysis *analysis, sample_score *score
     free(by_context);
     return culprit;
 }
+
+double useful_cpu(const struct analysis *analysis, const struct result_sample *sample,
+                  const void *unused)
+{
+    (void)analysis, (void)unused;
+    return sample_is_useful(sample) ? seconds(sample->cpu) : 0;
+}

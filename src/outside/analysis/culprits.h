@@ -16,3 +16,6 @@ struct culprit {
  * counts for its caller. */
 struct culprit find_culprit(const struct analysis *analysis, sample_score *score,
                             const void *argument);
+
+/* A score for the hottest function. */
+sample_score useful_cpu;

@@ -21,6 +21,12 @@ struct place {
         COLUMN_AS("file", place.file, NULL, PATH, NULL),     \
         COLUMN_AS("line", place.line, NULL, ID, NULL)
 
+/* The same, shown. */
+#define SHOWN_PLACE_COLUMNS(key, heading)                    \
+    COLUMN_AS(key, place.function, heading, NAME, NULL),     \
+        COLUMN_AS("file", place.file, "Source", PATH, NULL), \
+        COLUMN_AS("line", place.line, NULL, ID, NULL)
+
 /* Whether times with that error, as a share, count as perturbed. NAN stands for an unknown one. */
 static inline bool is_perturbing(double error)
 {

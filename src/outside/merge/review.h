@@ -1,6 +1,7 @@
 /* The last steps of a merge, which need all processes. Not thread-safe. */
 #pragma once
 
+#include "base/map.h"
 #include "model/source.h"
 #include "result/result.h"
 #include "segment/layout.h"
@@ -48,3 +49,12 @@ void review_untimed_samples(struct result *result, const struct watched_library 
     "Counting needs x86-64 with XSAVE and no shadow stack, Zydis on every node, memory that is " \
     "both writable and executable, a hard `ulimit -v` and `ulimit -d` of 32 GB, and a build "    \
     "without the thread and memory sanitizers."
+
+/* From KEY(node, pid) to the last program of that process. The caller frees it. */
+static inline struct map processes_by_pid(const struct result *result)
+{
+    struct map by_pid = {0};
+    LIST_EACH (process, result->processes)
+        *map_at(&by_pid, KEY(process->node, process->pid)) = process - result->processes.items;
+    return by_pid;
+}

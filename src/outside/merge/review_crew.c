@@ -31,16 +31,12 @@ static void add_times(const struct result *result, struct candidate *candidates)
         candidates[thread->process].wake_ups += (double)thread->blockings;
 }
 
-/* Of the programs of one process, the last stands for it. */
 static void mark_supervisors(const struct result *result, struct candidate *candidates)
 {
-    struct map by_pid = {0};
+    struct map by_pid = processes_by_pid(result);
     double most = 0;
-    LIST_EACH (process, result->processes) {
-        int64_t id = process - result->processes.items;
-        *map_at(&by_pid, KEY(process->node, process->pid)) = id;
+    for (size_t id = 0; id < result->processes.count; id++)
         most = MAX(most, candidates[id].busy);
-    }
     for (int64_t id = 0; id < (int64_t)result->processes.count; id++) {
         for (int64_t at = id;
              !candidates[id].is_brief && candidates[id].busy >= SOME_WORK * most;) {

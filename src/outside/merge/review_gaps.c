@@ -19,9 +19,7 @@ static bool was_dismissed(const struct result *result, const struct map *by_pid,
 static void review_fates(struct result *result)
 {
     int64_t counts[FATE_COUNT] = {0}, unfinalized = 0;
-    struct map by_pid = {0};
-    LIST_EACH (process, result->processes)
-        *map_at(&by_pid, KEY(process->node, process->pid)) = process - result->processes.items;
+    struct map by_pid = processes_by_pid(result);
     LIST_EACH (process, result->processes) {
         if (was_dismissed(result, &by_pid, process))
             continue;

@@ -45,9 +45,7 @@ static struct table loops_table(const struct analysis *analysis)
 static struct table loop_parts_table(const struct analysis *analysis)
 {
     static const struct column columns[] = {
-        COLUMN_AS("function", place.function, "Function", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("function", "Function"),
         COLUMN(kind, "Part", TEXT, NULL),
         COLUMN(address, NULL, ID, NULL),
         COLUMN_AS("loop", parent, NULL, ID, NULL),

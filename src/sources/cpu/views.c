@@ -74,9 +74,7 @@ static struct table modules_table(const struct analysis *analysis)
 static struct table lines_table(const struct analysis *analysis)
 {
     static const struct column columns[] = {
-        COLUMN_AS("function", place.function, "Function", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("function", "Function"),
         TIMES,
         COLUMN_AS("text", source, "Text", TEXT, NULL),
         MAIN_WORK_COLUMNS(NULL, NULL, NULL),

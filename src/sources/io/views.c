@@ -119,9 +119,7 @@ static struct table io_table(const struct analysis *analysis)
 {
     static const struct column columns[] = {
         COLUMN(path, "File", PATH, NULL),
-        COLUMN_AS("function", place.function, "Function", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("function", "Function"),
         COLUMN(call, NULL, TEXT, NULL),
         FIGURES(NULL, NULL, NULL),
         {0},

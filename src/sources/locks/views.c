@@ -83,9 +83,7 @@ static struct table locks_table(const struct analysis *analysis)
 {
 #define ROW struct lock_row
     static const struct column columns[] = {
-        COLUMN_AS("function", place.function, "Waiter", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("function", "Waiter"),
         COLUMN(wait_s, "Waited", SECONDS, MEASURED),
         COLUMN(waits, "Waits", COUNT, MEASURED),
         COLUMN(kind, "Kind", TEXT, NULL),

@@ -27,9 +27,7 @@ static struct table memory_table(const struct analysis *analysis)
 {
 #define ROW struct memory_row
     static const struct column columns[] = {
-        COLUMN_AS("name", place.function, "Function", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("name", "Function"),
         COLUMN(system_s, "System", SECONDS, SAMPLED),
         COLUMN_AS("page_faults_s", faults_s, "On pages", SECONDS, SAMPLED),
         COLUMN_AS("page_faults", faults, "Faults", COUNT, SAMPLED),

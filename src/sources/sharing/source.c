@@ -54,9 +54,7 @@ static struct table sharing_table(const struct analysis *analysis)
 {
 #define ROW struct sharing_row
     static const struct column columns[] = {
-        COLUMN_AS("function", place.function, "Function", NAME, NULL),
-        COLUMN_AS("file", place.file, "Source", PATH, NULL),
-        COLUMN_AS("line", place.line, NULL, ID, NULL),
+        SHOWN_PLACE_COLUMNS("function", "Function"),
         COLUMN(variable, "Variable", TEXT, NULL),
         COLUMN(time_s, "Time", SECONDS, SAMPLED),
         {0},

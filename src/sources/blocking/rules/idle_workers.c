@@ -62,18 +62,14 @@ static double serial_work(const struct analysis *analysis, const struct result_s
     return work_in(analysis, sample);
 }
 
-static double serial_start_up(const struct analysis *analysis, const struct result_sample *sample,
-                              const void *pool)
-{
-    double time = serial_work(analysis, sample, pool);
-    return time > 0 && entry_function(analysis->result, sample->context) == NONE ? time : 0;
-}
-
 static bool is_mostly_start_up(const struct analysis *analysis, const struct pool *pool)
 {
     double margin = 0;
-    LIST_EACH (sample, analysis->result->samples)
-        margin += 2 * serial_start_up(analysis, sample, pool) - serial_work(analysis, sample, pool);
+    LIST_EACH (sample, analysis->result->samples) {
+        double time = serial_work(analysis, sample, pool);
+        if (time > 0)
+            margin += entry_function(analysis->result, sample->context) == NONE ? time : -time;
+    }
     return margin > 0;
 }
 
@@ -84,6 +80,11 @@ static double excess_work(const struct analysis *analysis, const struct result_s
     return serial_work(analysis, sample, pool) > 0
                ? 0
                : pool->factors[unit_of(analysis, pool, sample->thread)] * work_in(analysis, sample);
+}
+
+static bool is_even(const struct pool *pool)
+{
+    return pool->highest < (1 + NOTABLE_SHARE) * pool->mean;
 }
 
 /* Its factors give the mean of the busy units less that of the rest. Where all have the same, and
@@ -105,11 +106,10 @@ static double compare_units(const struct analysis *analysis, struct pool *pool, 
     all = fmax(all, pool->is_crew ? 2 : (double)region->threads / (double)region->processes);
     pool->mean = sum / all;
     double threshold = (pool->mean + pool->highest) / 2;
-    bool is_even = pool->highest < (1 + NOTABLE_SHARE) * pool->mean;
     for (size_t unit = 0; unit < units; unit++)
         busy += pool->loads[unit] > threshold;
     for (size_t unit = 0; unit < units; unit++)
-        pool->factors[unit] = is_even                         ? 1 / all
+        pool->factors[unit] = is_even(pool)                   ? 1 / all
                               : pool->loads[unit] > threshold ? 1 / busy
                                                               : -1 / (all - busy);
     return serial / (pool->is_crew ? 1 : (double)region->processes);
@@ -143,7 +143,6 @@ static void blame_imbalance(const struct analysis *analysis, struct conclusions 
 {
     struct culprit culprit = find_culprit(analysis, excess_work, pool);
     const char *unit = pool->is_crew ? "process" : "thread";
-    bool is_even = pool->highest < (1 + NOTABLE_SHARE) * pool->mean;
     add_finding(
         conclusions,
         (struct finding){
@@ -152,17 +151,18 @@ static void blame_imbalance(const struct analysis *analysis, struct conclusions 
                                     100 * gain / analysis_region(analysis)->elapsed_s),
             .place = culprit.score > gain / 20 ? culprit.place : NOWHERE,
             .evidence =
-                is_even
+                is_even(pool)
                     ? analysis_text(analysis,
                                     "Each %s works for about %s, but they take turns to wait.",
                                     unit, duration_text(analysis, pool->mean))
                     : analysis_text(analysis, "The busiest %s works for %s, and the mean is %s.",
                                     unit, duration_text(analysis, pool->highest),
                                     duration_text(analysis, pool->mean)),
-            .action = is_even ? "Keep more pieces of work in flight, or let the workers wait for "
-                                "each other less often."
-                              : "Cut the work into more and smaller pieces, and let each worker "
-                                "take the next when it is free.",
+            .action = is_even(pool)
+                          ? "Keep more pieces of work in flight, or let the workers wait for "
+                            "each other less often."
+                          : "Cut the work into more and smaller pieces, and let each worker "
+                            "take the next when it is free.",
             .gain_s = gain,
         });
 }

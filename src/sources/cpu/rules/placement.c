@@ -76,13 +76,6 @@ static bool is_crowded(const struct group *group)
            group->cpu + group->preempted > CROWDED * cpus * (group->to - group->from);
 }
 
-static double useful_time(const struct analysis *analysis, const struct result_sample *sample,
-                          const void *unused)
-{
-    (void)analysis, (void)unused;
-    return sample_is_useful(sample) ? seconds(sample->cpu) : 0;
-}
-
 static void blame(const struct analysis *analysis, struct conclusions *conclusions,
                   const group_list *groups, const struct group *worst, double gain)
 {
@@ -101,7 +94,7 @@ static void blame(const struct analysis *analysis, struct conclusions *conclusio
                                           busy_threads(worst, worst), worst->cpus)
                           : analysis_text(analysis, ": %ld busy threads on a node with %ld CPUs",
                                           node_threads, node->available_cpus),
-            .place = find_culprit(analysis, useful_time, NULL).place,
+            .place = find_culprit(analysis, useful_cpu, NULL).place,
             .evidence = analysis_text(analysis,
                                       "Over the whole run, the threads on CPU %s of %s ran for %s "
                                       "and waited %s for a core.",

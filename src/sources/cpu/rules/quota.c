@@ -12,13 +12,6 @@ static double time_held_back(const struct analysis *analysis, const struct resul
     return seconds(node->throttled) / CLAMP(threads, 1, (double)MAX(node->cpus, 1));
 }
 
-static double useful_cpu(const struct analysis *analysis, const struct result_sample *sample,
-                         const void *unused)
-{
-    (void)analysis, (void)unused;
-    return sample_is_useful(sample) ? seconds(sample->cpu) : 0;
-}
-
 void rule_quota(const struct analysis *analysis, struct conclusions *conclusions)
 {
     const struct result_node *worst = NULL;

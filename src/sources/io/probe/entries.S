@@ -11,11 +11,11 @@ dispatcher io_forward
 .endr
 .endm
 
-calls IO_DATA, READ, 1, pread, pread64, readv, preadv, preadv64, preadv2, preadv64v2
-calls IO_DATA, READ, 1, __read_chk, __pread_chk, __pread64_chk
-calls IO_DATA, WRITE, 1, pwrite, pwrite64, writev, pwritev, pwritev64, pwritev2, pwritev64v2
-calls IO_DATA, WRITE, 1, sendfile, sendfile64
-calls IO_DATA, WRITE, 3, copy_file_range
+calls IO_DESCRIPTOR, READ, 1, pread, pread64, readv, preadv, preadv64, preadv2, preadv64v2
+calls IO_DESCRIPTOR, READ, 1, __read_chk, __pread_chk, __pread64_chk
+calls IO_DESCRIPTOR, WRITE, 1, pwrite, pwrite64, writev, pwritev, pwritev64, pwritev2, pwritev64v2
+calls IO_DESCRIPTOR, WRITE, 1, sendfile, sendfile64
+calls IO_DESCRIPTOR, WRITE, 3, copy_file_range
 
 calls IO_DESCRIPTOR, SYNC, 1, fsync, fdatasync, syncfs, sync_file_range
 calls IO_PATH, SYNC, 0, msync

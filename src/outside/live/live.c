@@ -209,7 +209,7 @@ static int compare_functions(const void *a, const void *b)
 
 /* Processes that are neither ranks nor teams work as one crew, as they do in a result. A wait for
  * a pipe is then one for each other. */
-static struct pop_process crew_of(struct live_watch *watch, struct live_job *job)
+static struct breakdown crew_of(struct live_watch *watch, struct live_job *job)
 {
     size_t count = watch->members.count;
     struct candidate *candidates = NEW(struct candidate, count);
@@ -244,7 +244,19 @@ static struct pop_process crew_of(struct live_watch *watch, struct live_job *job
     map_free(&families);
     map_free(&parents);
     free(candidates);
-    return crew.times;
+    return crew;
+}
+
+static const char *largest_cause_in(struct live_watch *watch, const struct breakdown *all,
+                                    double threads)
+{
+    int largest = CAUSE_COMPUTING + 1;
+    for (int cause = largest; cause < CAUSE_COUNT; cause++)
+        largest = all->causes[cause] > all->causes[largest] ? cause : largest;
+    double share = share_of(all->causes[largest], threads);
+    return share >= NOTABLE_SHARE
+               ? keep(watch, text_format("%s %.0f%%", cause_label(largest), 100 * share))
+               : NULL;
 }
 
 /* Windows differ a little, so each process enters with its shares. As in a result, ranks count if
@@ -252,21 +264,26 @@ static struct pop_process crew_of(struct live_watch *watch, struct live_job *job
 static void add_efficiency(struct live_watch *watch, struct live_job *job)
 {
     LIST(struct pop_process) counted = {0};
+    struct breakdown all = {0};
     LIST_EACH (member, watch->members) {
         if (job->world_size ? member->row.rank == NONE : !member->has_teams)
             continue;
         job->name = counted.count ? job->name : member->row.name;
         job->window_s = fmax(job->window_s, member->window);
         *LIST_ADD(counted) = member->shares.times;
+        breakdown_add(&all, &member->shares);
     }
     bool has_teams = false;
     LIST_EACH (member, watch->members)
         has_teams |= member->has_teams;
-    if (!counted.count)
-        *LIST_ADD(counted) = crew_of(watch, job);
+    if (!counted.count) {
+        all = crew_of(watch, job);
+        *LIST_ADD(counted) = all.times;
+    }
     struct pop_sums sums = {0};
     pop_add_job(&sums, counted.items, counted.count, 1);
     job->efficiency = pop_efficiency(&sums);
+    job->largest_cause = largest_cause_in(watch, &all, sums.capacity);
     pop_clear_unused(&job->efficiency, job->world_size, has_teams, sums.gpu > 0);
     free(counted.items);
 }
@@ -290,22 +307,15 @@ static void finish_job(struct live_watch *watch)
     map_free(&watch->function_rows);
 }
 
-static void add_shares(struct live_watch *watch, struct live_rank_row *row,
-                       const struct breakdown *shares)
+static void add_shares(struct live_rank_row *row, const struct breakdown *shares)
 {
     const struct pop_process *times = &shares->times;
     row->threads = (int64_t)times->threads;
     row->useful = times->useful / times->threads;
     row->mpi = times->mpi / times->threads;
     row->openmp = (times->imbalance + times->scheduling + times->serial) / times->threads;
-    int largest = CAUSE_COMPUTING + 1;
-    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
         row->causes[cause] = shares->causes[cause] / times->threads;
-        largest = cause > largest && row->causes[cause] > row->causes[largest] ? cause : largest;
-    }
-    if (row->causes[largest] >= NOTABLE_SHARE)
-        row->largest_cause =
-            keep(watch, text_format("%s %.0f%%", cause_label(largest), 100 * row->causes[largest]));
 }
 
 static void look_at(const struct live_process *process, void *argument)
@@ -333,7 +343,7 @@ static void look_at(const struct live_process *process, void *argument)
         header->world_size ? header->rank : NONE,
         header->pid,
         .busy_cpus = segment_count(process->reader, BLOCK_TALLIES) ? cpu / window : NAN};
-    add_shares(watch, &row, &shares);
+    add_shares(&row, &shares);
     *LIST_ADD(watch->members) = (struct member){
         row, shares, window, header->parent_pid, header->peak_threads > 1, header->forked};
 }
@@ -403,6 +413,7 @@ struct table live_job_table(const struct live_job *job)
         COLUMN(efficiency.omp_scheduling, NULL, RATIO, MEASURED),
         COLUMN(efficiency.omp_serialization, NULL, RATIO, MEASURED),
         COLUMN(efficiency.thread_waiting, NULL, RATIO, MEASURED),
+        COLUMN(largest_cause, "Not computing", TEXT, NULL),
         {0},
     };
 #undef ROW
@@ -420,7 +431,6 @@ struct table live_ranks_table(const struct live_job *job)
         COLUMN(useful, "Useful", SHARE, MEASURED),
         COLUMN(mpi, "MPI", SHARE, MEASURED),
         COLUMN(openmp, "OpenMP", SHARE, MEASURED),
-        COLUMN(largest_cause, "Not computing", TEXT, NULL),
         COLUMN(busy_cpus, "CPUs", RATIO, SAMPLED),
         COLUMN(state, "Now", TEXT, NULL),
         COLUMN_AS("open_regions", regions, "Open regions", NAME, NULL),

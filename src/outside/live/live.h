@@ -11,7 +11,6 @@ struct live_rank_row {
     int64_t rank, pid, threads;
     double useful, mpi, openmp, causes[CAUSE_COUNT]; /* shares of its threads' time */
     double busy_cpus;
-    const char *largest_cause; /* with its share, unless that is small */
 };
 
 struct live_function_row {
@@ -24,6 +23,7 @@ struct live_job {
     int64_t world_size;
     double elapsed_s, window_s;
     struct pop_efficiency efficiency;
+    const char *largest_cause; /* with its share, unless that is small */
     LIST(struct live_rank_row) ranks;
     LIST(struct live_function_row) functions;
 };

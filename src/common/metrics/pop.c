@@ -80,6 +80,8 @@ struct pop_efficiency pop_efficiency(const struct pop_sums *sums)
         .gpu_communication = ratio(sums->most_computing, sums->most_active),
         .gpu_orchestration = ratio(sums->most_active, sums->device_capacity),
         .thread_waiting = ratio(sums->useful, sums->useful + sums->waiting),
+        .mpi_serialization = NAN,
+        .mpi_transfer = NAN,
     };
 }
 

@@ -43,6 +43,7 @@ struct pop_efficiency {
     double omp_parallel, omp_load_balance, omp_scheduling, omp_serialization;
     double device_offload, gpu_parallel, gpu_load_balance, gpu_communication, gpu_orchestration;
     double thread_waiting;
+    double mpi_serialization, mpi_transfer; /* these need a replay, which sums cannot give */
 };
 
 /* Adds the processes of one job, which must be ordered by node. */

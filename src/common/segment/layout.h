@@ -14,11 +14,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "metrics/sizes.h"
 #include "metrics/traces.h"
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 9
+#define SEGMENT_VERSION 10
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -68,6 +69,7 @@ enum share {
 #define SOURCE(name) SHARE_##name,
 #include "model/ids.def"
     SHARE_regions,
+    SHARE_log,
     SHARE_COUNT
 };
 
@@ -100,6 +102,16 @@ struct trace_summary {
     uint32_t cache_lines[CACHE_LEVELS]; /* as simulated for one thread */
     uint32_t windows;
     uint64_t instructions; /* whose dependences were followed */
+};
+
+/* Of the traffic between ranks; see sources/mpi/records.h. Times are ticks. */
+struct traffic_summary {
+    uint64_t last_progress; /* when a call last sent, received or completed something; 0 if off */
+    uint64_t longest_pause; /* between two such moments */
+    uint32_t is_polling;    /* since then */
+    uint32_t has_many_callers; /* several threads may call MPI at once */
+    uint32_t log_generation;   /* 0 while the log has every call */
+    float heavy;               /* after that, it still has each call that took this long */
 };
 
 /* Bytes in a block of text, with no null. */
@@ -140,8 +152,9 @@ struct segment_header {
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
     uint32_t region_set;
-    uint64_t full_shares;           /* atomic; a bit for each enum share that ran out of room */
-    uint64_t losses[LOSS_COUNT];    /* atomic */
+    uint64_t full_shares;        /* atomic; a bit for each enum share that ran out of room */
+    uint32_t losses[LOSS_COUNT]; /* atomic */
+    struct traffic_summary traffic;
     alignas(64) uint64_t allocated; /* atomic */
 };
 
@@ -228,12 +241,13 @@ struct segment_tally {
 struct segment_site {
     struct search_links links;
     uint64_t calls, ticks, bytes;
+    uint64_t sizes[SIZE_CLASSES];
     uint64_t imbalance_ticks, scheduling_ticks; /* summed over the teams that this thread led */
     struct code code;
     struct code body; /* of a parallel region, where GCC's entry points tell it */
     struct region_sets sets;
     uint16_t kind;
-    uint16_t bytes_unknown;
+    uint8_t bytes_unknown, was_logged;
     uint32_t call;    /* the writer's number for the name */
     uint32_t threads; /* the largest team */
     char name[40];

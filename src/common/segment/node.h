@@ -41,6 +41,11 @@
 #define ANALYSE_VARIABLE "EAVES_ANALYSE_RANK"
 #define ANY_RANK "any"
 
+/* The bytes that each rank's log of MPI calls may take, where the user chose that. */
+#define LOG_VARIABLE "EAVES_LOG_BYTES"
+#define SMALLEST_LOG (12 << 10)
+#define LARGEST_LOG (128 << 20)
+
 /* Without it, a program with GCC's AddressSanitizer refuses to start under a preload. */
 #define ASAN_VARIABLE "ASAN_OPTIONS"
 #define ASAN_OPTION "verify_asan_link_order=0"

@@ -56,6 +56,8 @@ static bool check_site(void *record, uint32_t offset)
     (void)offset;
     struct segment_site *site = record;
     site->name[sizeof site->name - 1] = '\0';
+    for (int size = 0; size < SIZE_CLASSES; size++)
+        site->sizes[size] &= INT64_MAX;
     return site->kind < SITE_GPU && site->calls <= INT64_MAX && site->bytes <= INT64_MAX;
 }
 

@@ -78,6 +78,7 @@ static ALWAYS_INLINE void blocking_close(struct thread *thread, struct segment_b
     record->calls++;
     record->ticks += ticks;
     owner->blocked[owner->blocking_column] += ticks;
+    PROBES_RUN(end_blocking, thread, record, ticks);
     STORE(owner->blocking, 0);
 }
 

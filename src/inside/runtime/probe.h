@@ -12,6 +12,7 @@
 #include "base/macros.h"
 #include "segment/layout.h"
 
+struct sample_account;
 struct thread;
 
 struct probe {
@@ -36,9 +37,12 @@ struct probe {
     /* With an OpenMP runtime's ompt_set_callback as it starts our tool, and NULL at the end. */
     void (*use_ompt)(void *set_callback);
 
-    /* The rest are async-signal-safe. A sample stands for `cpu`; without room it has no tally. */
+    /* The rest are async-signal-safe. Without room a sample has no tally. */
     void (*sample)(struct thread *thread, const ucontext_t *context, struct segment_tally *tally,
-                   int64_t cpu);
+                   const struct sample_account *account);
+    /* As a blocking call ends, while no handler can begin another. */
+    void (*end_blocking)(struct thread *thread, const struct segment_blocking *call,
+                         uint64_t ticks);
     /* For a probe that has the kernel send the sampling signal, whose number may change. */
     bool (*sent_signal)(const siginfo_t *info);
     void (*take_signal)(struct thread *thread, const siginfo_t *info, const ucontext_t *context);

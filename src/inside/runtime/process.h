@@ -55,7 +55,7 @@ static inline uint64_t process_ticks(void)
 static inline void process_count_losses(enum loss loss, uint64_t count)
 {
     if (process.active)
-        FETCH_ADD(process.segment.header->losses[loss], count);
+        FETCH_ADD(process.segment.header->losses[loss], (uint32_t)MIN(count, INT32_MAX));
 }
 
 static inline void process_count_loss(enum loss loss)

@@ -175,7 +175,7 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context,
         record->sampled_up_to = usage->cpu;
         utilisation_add(&sampler->utilisation, tally, account.cpu, usage->at);
     }
-    PROBES_RUN(sample, thread, context, tally, account.cpu);
+    PROBES_RUN(sample, thread, context, tally, &account);
 }
 
 void sampler_take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context,

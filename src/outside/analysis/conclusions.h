@@ -20,6 +20,7 @@ struct finding {
     /* Stands in the verdict, in place of its gain. With `is_urgent` it comes first. */
     const char *headline;
     bool is_urgent;
+    bool explains_waits;     /* its gain includes the time that others wait for it */
     const char *key, *title; /* made from the kind */
 };
 

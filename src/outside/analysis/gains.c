@@ -94,6 +94,63 @@ static struct group group_processes(const struct analysis *analysis, struct grou
     return job;
 }
 
+bool delay_is_in_focus(const struct analysis *analysis, int64_t site, int64_t region_set)
+{
+    return is_in_focus(analysis, region_set) ||
+           (focus_region(analysis) == GLOBAL_REGION &&
+            analysis->result->sites.items[site].role == SITE_SETS_UP);
+}
+
+/* The share of the ranks' time in which they wait for what scores. Sums over the run miss that
+ * where the late rank changes. */
+static double blamed_share(const struct analysis *analysis, const struct scoring *scoring)
+{
+    const struct result *result = analysis->result;
+    const struct region_row *region = analysis_region(analysis);
+    struct {
+        double scored, all;
+    } *sums = memory_new(result->delays.count, sizeof *sums);
+    int64_t *function_of = NEW(int64_t, result->contexts.count);
+    bool is_blamed[CAUSE_COUNT] = {0};
+    struct map first = {0};
+    LIST_EACH (delay, result->delays) {
+        if (delay->context == NONE || delay->cause == NONE || delay->cause == CAUSE_COMPUTING)
+            continue;
+        is_blamed[delay->cause] = true;
+        *map_at(&first, KEY(result->contexts.items[delay->context].function, delay->cause)) =
+            delay - result->delays.items;
+    }
+    LIST_EACH (sample, result->samples) {
+        int64_t *function = &function_of[sample->context]; /* plus one */
+        if (!is_blamed[sample->cause])
+            continue;
+        if (!*function) {
+            int64_t context = editable_context(result, sample->context);
+            *function =
+                1 + result->contexts.items[context == NONE ? sample->context : context].function;
+        }
+        int64_t place = map_get(&first, KEY(*function - 1, sample->cause));
+        if (place != NONE) {
+            sums[place].scored += score_of_worker(analysis, sample, scoring);
+            sums[place].all += own_time_of(sample);
+        }
+    }
+    double waiting = 0;
+    LIST_EACH (delay, result->delays) {
+        int64_t place = delay->context == NONE
+                            ? NONE
+                            : map_get(&first, KEY(result->contexts.items[delay->context].function,
+                                                  delay->cause));
+        if (place != NONE && sums[place].all > 0 &&
+            delay_is_in_focus(analysis, delay->site, delay->region_set))
+            waiting += seconds(delay->time) * fmin(sums[place].scored / sums[place].all, 1);
+    }
+    free(sums);
+    free(function_of);
+    map_free(&first);
+    return share_of(waiting, (double)region->processes * region->elapsed_s);
+}
+
 struct cost cost_of(const struct analysis *analysis, sample_score *score, const void *argument)
 {
     const struct region_row *region = analysis_region(analysis);
@@ -111,6 +168,16 @@ struct cost cost_of(const struct analysis *analysis, sample_score *score, const 
     double within = cost.waiting, gain = wall_time_of(&job, spare, &cost.waiting);
     if (most && job.most > MOSTLY * job.time && cost.waiting - within > job.time / 2)
         cost.lone_rank = most->rank;
+    cost.shared = job.time / job.width;
+    double blamed = analysis->result->delays.count && analysis->rank == NONE && cost.time > 0
+                        ? blamed_share(analysis, &scoring)
+                        : 0;
+    double missed = fmin(blamed, 1 - region->efficiency.mpi_parallel) * region->elapsed_s -
+                    (gain - cost.shared);
+    if (missed > gain / 8) {
+        gain += missed;
+        cost.waiting += missed * job.width;
+    }
     if (region->devices)
         gain = fmin(gain, region->lost_s);
     cost.gain = notable_gain(analysis, share_of(gain, region->elapsed_s));
@@ -123,6 +190,7 @@ struct cost cost_of(const struct analysis *analysis, sample_score *score, const 
 void add_cost(struct conclusions *conclusions, const struct cost *cost, struct finding finding)
 {
     finding.gain_s = cost->gain;
+    finding.explains_waits = cost->waiting > 0;
     finding.place = finding.place.function ? finding.place : cost->culprit.place;
     conclusions->explained += cost->waiting;
     add_finding(conclusions, finding);

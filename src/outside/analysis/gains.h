@@ -8,6 +8,7 @@ struct cost {
     double time;            /* summed over the workers, in the region */
     double gain;            /* if that time were gone; 0 if it is not notable */
     double waiting;         /* of other workers for it, as a share of all their time */
+    double shared;          /* the part of the gain that no waiting is in; notable or not */
     int64_t lone_rank;      /* that has most of it while the rest wait, or NONE */
     struct culprit culprit; /* only with a gain */
 };
@@ -23,6 +24,9 @@ static inline double own_time_of(const struct result_sample *sample)
 
 /* A score for the cause that its argument points to. */
 sample_score time_of_cause;
+
+/* MPI_Finalize lies outside Global, but the waiting there is for what ranks did inside. */
+bool delay_is_in_focus(const struct analysis *analysis, int64_t site, int64_t region_set);
 
 /* Adds a finding with that cost's gain and place, and notes the waiting that it explains. */
 void add_cost(struct conclusions *conclusions, const struct cost *cost, struct finding finding);

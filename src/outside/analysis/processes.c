@@ -92,6 +92,7 @@ static void list_processes(const struct analysis *analysis, process_list *rows)
             .pid = process->pid,
             .threads = (int64_t)fmin(times->threads, 0x1p60),
             .exit_code = process->exit_code,
+            .instructions = time->instructions,
             .elapsed_s = seconds(time->elapsed),
             .useful_s = times->useful,
             .mpi_s = times->mpi,

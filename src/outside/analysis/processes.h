@@ -10,6 +10,7 @@ struct process_row {
     double causes[CAUSE_COUNT];
     double waiting_s; /* for its own other threads */
     int64_t peak_memory;
+    int64_t instructions; /* of its useful time, where hardware counted them */
     struct work_figures work;
 };
 

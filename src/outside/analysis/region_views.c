@@ -81,6 +81,8 @@ struct table region_table(const struct region_rows *rows)
         CAUSE_COLUMNS("time.", "Computing", "In the kernel", "File I/O", "Sleep", "No core",
                       "Waiting for locks"),
         CAUSE_COLUMN("time.", IDLE, idle, "Workers idle", MEASURED),
+        COLUMN(efficiency.mpi_serialization, "      Serialization", RATIO, SIMULATED),
+        COLUMN(efficiency.mpi_transfer, "      Transfer", RATIO, SIMULATED),
         {0},
     };
 #undef ROW
@@ -108,24 +110,29 @@ static bool is_worth_a_line(const struct analysis *analysis, const char *key, do
             isnan(row->efficiency.omp_parallel));
 }
 
-/* Columns are only ever added at the end, but the devices have a tree of their own. */
+static void add_efficiency_line(text_list *lines, const struct analysis *analysis,
+                                const struct table *table, const struct column *column)
+{
+    double value = table_number(table, 0, column);
+    if (isnan(value) || !is_worth_a_line(analysis, column->key, value))
+        return;
+    int filled = (int)lround(value * BAR_LENGTH);
+    *LIST_ADD(*lines) = text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
+                                    "################", BAR_LENGTH - filled, "................");
+}
+
+/* Columns are only ever added at the end, so their order is not quite the tree's. */
 static text_list efficiency_lines(const struct analysis *analysis, const struct table *table)
 {
+    static const char *const order[] = {
+        "efficiency.@(parallel|mpi_parallel|mpi_communication)",
+        "efficiency.mpi_@(serialization|transfer)",
+        "efficiency.@(mpi_load_balance*|omp_*|device_offload|thread_waiting)", "efficiency.gpu_*"};
     text_list lines = {0};
-    for (int of_devices = 0; of_devices < 2; of_devices++) {
-        for (const struct column *column = table->columns; column->key; column++) {
-            if (!text_starts_with(column->key, "efficiency.") ||
-                !table_has_value(table, 0, column) ||
-                text_starts_with(column->key, "efficiency.gpu_") != of_devices)
-                continue;
-            double value = table_number(table, 0, column);
-            int filled = (int)lround(value * BAR_LENGTH);
-            if (is_worth_a_line(analysis, column->key, value))
-                *LIST_ADD(lines) =
-                    text_format("%-20s %.2f  %.*s%.*s", column->heading, value, filled,
-                                "################", BAR_LENGTH - filled, "................");
-        }
-    }
+    for (size_t i = 0; i < LENGTH(order); i++)
+        for (const struct column *column = table->columns; column->key; column++)
+            if (text_matches(column->key, order[i], 0))
+                add_efficiency_line(&lines, analysis, table, column);
     return lines;
 }
 

@@ -12,6 +12,11 @@ static void add_time(struct site_row *row, const struct result_site_time *time)
     row->imbalance_s += seconds(time->imbalance);
     row->scheduling_s += seconds(time->scheduling);
     row->threads = MAX(row->threads, time->threads);
+    for (int size = 0; size < SIZE_CLASSES; size++) {
+        row->sizes[size] = add_counts(row->sizes[size], time->sizes[size]);
+        row->messages = add_counts(row->messages, time->sizes[size]);
+    }
+    row->mean_bytes = row->bytes == NONE || row->messages <= 0 ? NONE : row->bytes / row->messages;
 }
 
 static spread_list add_up(const struct analysis *analysis, struct site_row *rows)
@@ -67,6 +72,7 @@ static void list_sites(const struct analysis *analysis, struct sites *sites)
         add_spread(result, &rows[spread->site], spread);
     LIST_EACH (site, result->sites) {
         struct site_row *row = &rows[site - result->sites.items];
+        row->id = site - result->sites.items;
         row->name = site->name;
         row->place = place_at(result, site->function, site->file, site->line);
         row->role = site->role;

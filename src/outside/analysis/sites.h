@@ -6,7 +6,8 @@
 struct site_row {
     const char *name;
     struct place place;
-    int64_t role, calls, bytes, address, threads, ranks, max_rank;
+    int64_t id, role, calls, bytes, address, threads, ranks, max_rank;
+    int64_t sizes[SIZE_CLASSES], messages, mean_bytes;
     double time_s, mean_call_s, min_s, mean_s, max_s, imbalance_s, scheduling_s;
 };
 

@@ -55,6 +55,17 @@ int64_t run_options_sample_period(const struct arguments *arguments)
     return SECOND / option_number(arguments, RUN_RATE, 1, 100000, DEFAULT_RATE);
 }
 
+/* These two are 0 unless they were given. */
+static int64_t log_bytes(const struct arguments *arguments)
+{
+    return option_number(arguments, RUN_LOG_SIZE, SMALLEST_LOG >> 10, LARGEST_LOG >> 10, 0) << 10;
+}
+
+int64_t run_options_end_hang(const struct arguments *arguments)
+{
+    return option_number(arguments, RUN_END_HANG, 1, 1000000, 0) * SECOND;
+}
+
 char *run_options_tags(const struct arguments *arguments)
 {
     char *lines = text_copy("");
@@ -88,6 +99,8 @@ void run_options_check(const struct arguments *arguments)
     if (!arguments->rest_count)
         usage_error(arguments->verb, "no program to run; put it after --");
     run_options_sample_period(arguments);
+    log_bytes(arguments);
+    run_options_end_hang(arguments);
     free(run_options_tags(arguments));
     if (ranks && !is_rank_list(ranks, 0, &(bool){false}))
         usage_error(arguments->verb, "--count-ranks takes a list like 0,4-7, not \"%s\"", ranks);
@@ -116,6 +129,10 @@ void run_options_export(const struct arguments *arguments, enum counting countin
         setenv(NO_SOURCE_VARIABLE, "1", true);
     if (values[RUN_NO_GPU])
         setenv(NO_GPU_VARIABLE, "1", true);
+    char *log = text_format("%ld", log_bytes(arguments));
+    if (values[RUN_LOG_SIZE])
+        setenv(LOG_VARIABLE, log, true);
+    free(log);
     /* Inside a counted run, a plain `eaves run` goes on counting. */
     if (!counting && getenv(RUN_VARIABLE))
         return;
@@ -159,6 +176,7 @@ int run_options_launch(const struct arguments *arguments, const struct finisher 
         .command = arguments->rest,
         .output = run_options_output(arguments),
         .sample_period = run_options_sample_period(arguments),
+        .end_hang = run_options_end_hang(arguments),
         .with_mpi = !arguments->values[RUN_NO_MPI],
         .finisher = finisher,
     };

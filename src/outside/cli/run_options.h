@@ -15,6 +15,8 @@ enum {
     RUN_INCLUDE,
     RUN_EXCLUDE,
     RUN_TAG,
+    RUN_LOG_SIZE,
+    RUN_END_HANG,
     RUN_COUNT_REGION, /* from here on they are for the counted run */
     RUN_COUNT_RANKS,
     RUN_EXACT_MASKS,
@@ -32,6 +34,8 @@ enum {
     [RUN_INCLUDE] = {"include-regions", 0, "LIST", "Measure only these regions; NAME* matches a prefix"}, \
     [RUN_EXCLUDE] = {"exclude-regions", 0, "LIST", "Do not measure these regions"},                \
     [RUN_TAG] = {"tag", 0, "KEY=VALUE", "Label the run, for `eaves compare`; may be repeated"},    \
+    [RUN_LOG_SIZE] = {"log-size", 0, "KIB", "Room for each rank's log of MPI calls (2048; less above 64 ranks)"}, \
+    [RUN_END_HANG] = {"end-hang", 0, "SECONDS", "End an MPI job that has hung for this long"},     \
     [RUN_COUNT_REGION] = {"count-region", 0, "NAME", "Count only in this region; run the rest natively"}, \
     [RUN_COUNT_RANKS] = {"count-ranks", 0, "LIST", "Count only these MPI ranks, as in 0,4-7"},     \
     [RUN_EXACT_MASKS] = {"exact-masks", 0, NULL, "Count every masked instruction's lanes; do not sample them"}
@@ -43,6 +47,7 @@ void run_options_check(const struct arguments *arguments);
 void run_options_require_counting(void);
 const char *run_options_output(const struct arguments *arguments);
 int64_t run_options_sample_period(const struct arguments *arguments);
+int64_t run_options_end_hang(const struct arguments *arguments);
 /* As in struct task. The caller frees. */
 char *run_options_tags(const struct arguments *arguments);
 

@@ -88,7 +88,7 @@ static text_list command_of(const struct arguments *arguments, const struct pass
 static bool run_pass(const struct arguments *arguments, const char *output, struct pass *pass,
                      struct error *error)
 {
-    struct supervision supervision;
+    struct supervision supervision = {0};
     struct sigaction on_child;
     sigset_t mask;
     pass->path =

@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "launch/command_line.h"
 #include "launch/environment.h"
+#include "launch/hang_watch.h"
 #include "launch/program.h"
 #include "launch/supervise.h"
 #include "node/collector.h"
@@ -180,13 +181,20 @@ static void conclude(struct launch *launch, struct publication *publication)
 static bool run_task(struct launch *launch, const struct launch_request *request,
                      struct launch_outcome *outcome, struct error *error)
 {
-    struct supervision supervision;
+    struct hang_watch watch = {.end_after = request->end_hang};
+    bool watches = request->with_mpi && launch->task.rank == 0;
+    struct supervision supervision = {.watch = watches ? hang_watch_step : NULL,
+                                      .argument = &watch};
     environment_export(&launch->run, request->with_mpi);
     launch->task.started = clock_read(CLOCK_REALTIME);
     if (!supervise_start(&supervision, request->command, error))
         return false;
     save_task(launch);
+    char *spool = spool_path(&launch->run);
+    watch.spool = spool;
     outcome->status = launch->task.status = supervise_wait(&supervision);
+    hang_watch_stop(&watch);
+    free(spool);
     launch->task.ended = clock_read(CLOCK_REALTIME);
     launch->task.user_cpu = supervision.usage.ru_utime.tv_sec * SECOND +
                             supervision.usage.ru_utime.tv_usec * MICROSECOND;

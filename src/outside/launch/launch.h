@@ -7,6 +7,7 @@ struct launch_request {
     char *const *command;
     const char *output;
     int64_t sample_period;
+    int64_t end_hang; /* as in struct hang_watch */
     bool with_mpi;
     bool is_alone;                   /* under a launcher, each task has a result of its own */
     const char *tags;                /* as in struct task, or NULL */

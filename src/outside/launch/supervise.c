@@ -116,7 +116,11 @@ int supervise_wait(struct supervision *supervision)
     int status = 0;
     supervision->was_interrupted = false;
     while (!wait4(supervision->child, &status, WNOHANG, &supervision->usage)) {
-        int number = sigwaitinfo(&awaited, NULL);
+        int asked = supervision->watch ? supervision->watch(supervision->argument) : 0;
+        if (asked)
+            kill(supervision->child, asked);
+        int number =
+            sigtimedwait(&awaited, NULL, supervision->watch ? &(struct timespec){1, 0} : NULL);
         supervision->was_interrupted |= number > 0 && number != SIGCHLD && number != SIGURG;
         if (number > 0 && number != SIGCHLD && !child_got_it_too(supervision, number))
             kill(supervision->child, number);

@@ -12,6 +12,10 @@ struct supervision {
     int channel;          /* to the witness */
     struct rusage usage;  /* of the command, once it has ended */
     bool was_interrupted; /* a signal was passed on, such as a batch system's warning */
+    /* Set by the caller, or NULL. It is called about once a second, and returns a signal for the
+     * command, or 0. */
+    int (*watch)(void *argument);
+    void *argument;
 };
 
 /* From here on, the signals that users and launchers send stay blocked in the caller. */

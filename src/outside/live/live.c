@@ -115,16 +115,28 @@ static void forget_process_rows(struct result *result)
             rows_drop(result, stored_tables[i], 0);
 }
 
+static party_list *parties_of(const struct live_watch *watch)
+{
+    size_t place = 0;
+    while (sources[place] != &hangs_pass)
+        place++;
+    return watch->sources[place];
+}
+
 static void fold_live(struct live_watch *watch, const struct live_process *process)
 {
     struct entry_header entry = {
         .is_alive = true, .seen = process->seen, .last_alive = process->seen.monotonic};
+    size_t known = parties_of(watch)->count;
     fold_process(&(struct fold){.result = &watch->result,
                                 .catalogue = &watch->catalogue,
                                 .sources = watch->sources,
                                 .wants_only_times = true,
                                 .reader = process->reader,
                                 .entry = &entry});
+    party_list *parties = parties_of(watch);
+    if (parties->count > known && parties->items[known].row.standing == STANDING_OUTSIDE)
+        parties->items[known].row.context = watch->result.processes.items->last_context;
 }
 
 /* Returns the CPU time that was sampled since the last look. */
@@ -288,6 +300,20 @@ static void add_efficiency(struct live_watch *watch, struct live_job *job)
     free(counted.items);
 }
 
+/* Only this node's ranks are seen, so a stall is certain only if they are all. */
+static void add_hang(struct live_watch *watch, struct live_job *job)
+{
+    judge_parties(parties_of(watch), &watch->result, false);
+    job->hang = hang_of(&watch->result);
+    if (job->hang.summary)
+        job->trouble = keep(watch, text_format("Hang%s, %s. %s",
+                                               (int64_t)watch->result.stalls.count < job->world_size
+                                                   ? " on this node"
+                                                   : "",
+                                               job->hang.summary, job->hang.chain));
+    rows_drop(&watch->result, &stored_stalls, 0);
+}
+
 static void finish_job(struct live_watch *watch)
 {
     if (!watch->members.count)
@@ -297,6 +323,7 @@ static void finish_job(struct live_watch *watch)
     LIST_EACH (member, watch->members)
         *LIST_ADD(job->ranks) = member->row;
     add_efficiency(watch, job);
+    add_hang(watch, job);
     double total = 0;
     LIST_EACH (function, job->functions)
         total += function->cpu_s;
@@ -369,6 +396,7 @@ struct live_view live_look(struct live_watch *watch)
 void live_view_free(struct live_view *view)
 {
     LIST_EACH (job, view->jobs) {
+        hang_free(&job->hang);
         free(job->ranks.items);
         free(job->functions.items);
     }
@@ -414,6 +442,7 @@ struct table live_job_table(const struct live_job *job)
         COLUMN(efficiency.omp_serialization, NULL, RATIO, MEASURED),
         COLUMN(efficiency.thread_waiting, NULL, RATIO, MEASURED),
         COLUMN(largest_cause, "Not computing", TEXT, NULL),
+        COLUMN_AS("hang", trouble, NULL, TEXT, NULL),
         {0},
     };
 #undef ROW

@@ -5,6 +5,7 @@
 #include "metrics/pop.h"
 #include "model/states.h"
 #include "model/table.h"
+#include "passes/hangs/hangs.h"
 
 struct live_rank_row {
     const char *name, *state, *regions;
@@ -24,6 +25,8 @@ struct live_job {
     double elapsed_s, window_s;
     struct pop_efficiency efficiency;
     const char *largest_cause; /* with its share, unless that is small */
+    const char *trouble;       /* a hang in words, or NULL */
+    struct hang hang;
     LIST(struct live_rank_row) ranks;
     LIST(struct live_function_row) functions;
 };

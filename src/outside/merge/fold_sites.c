@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "merge/fold.h"
 #include "segment/totals.h"
 
@@ -38,6 +40,8 @@ void fold_sites(struct fold *fold)
             .scheduling = fold_nanoseconds(fold, site->scheduling_ticks),
             .threads = site->threads,
         };
+        memcpy(fold->result->site_times.items[fold->result->site_times.count - 1].sizes,
+               site->sizes, sizeof site->sizes);
     }
     const struct segment_thread *main = fold_main_thread(fold);
     uint32_t site = fold->reader->header->abort_site;

@@ -172,7 +172,7 @@ static void survey_file(struct merge *merge, struct node_file *file)
 static void note_losses(struct merge *merge, const struct segment_header *header)
 {
     for (int loss = 0; loss < LOSS_COUNT; loss++)
-        merge->losses[loss] += MIN(header->losses[loss], UINT32_MAX);
+        merge->losses[loss] += header->losses[loss];
     merge->full_shares |= header->full_shares;
 }
 

@@ -52,7 +52,9 @@ static char *names_of_shares(uint64_t shares)
     for (int share = 0; share < SHARE_COUNT; share++)
         if (shares >> share & 1)
             text_append(&list, "%s%s", *list ? ", " : "",
-                        share == SHARE_core ? "threads" : names[share]);
+                        share == SHARE_core  ? "threads"
+                        : share == SHARE_log ? "the log of MPI calls"
+                                             : names[share]);
     return list;
 }
 

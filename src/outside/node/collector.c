@@ -31,6 +31,10 @@
 #define WAIT_FOR_NODES (5 * SECOND)
 #define WAIT_FOR_UNSUPERVISED (2 * SECOND)
 #define LEAST_PAUSE (25 * MILLISECOND) /* for the sake of readings of memory alone */
+/* Ranks that have not communicated for this long get a checkpoint, and more at growing intervals.
+ */
+#define FIRST_STALL (2 * SECOND)
+#define LONGEST_STALL_STEP (300 * SECOND)
 
 struct collector {
     struct gathering gathering;
@@ -41,6 +45,7 @@ struct collector {
     int64_t pause;
     int64_t periodic_due, earliest_checkpoint;
     int64_t tasks_ended_at;
+    int64_t stall; /* how long the ranks had been quiet at the last checkpoint for that; or 0 */
     struct node_limits limits_at_start;
     bool is_successor; /* of one that died; it may be in another cgroup than the run */
     bool is_hurried;   /* told to terminate; SIGKILL will follow */
@@ -100,11 +105,19 @@ static void name_files(struct collector *collector)
         text_format("%s/" NODE_FILE_PREFIX "%016lx", collector->spool, collector->board->nonce);
 }
 
+/* The launcher's own node may never have ranks. */
+static bool may_be_moving(const struct collector *collector)
+{
+    const struct gathering *seen = &collector->gathering;
+    return !collector->stall && (seen->quiet != INT64_MAX || !seen->has_outer_task);
+}
+
 static bool checkpoint(struct collector *collector, struct error *error)
 {
     struct node_summary *summary = &collector->gathering.file.summary;
     struct cpu_count count = node_count_cpus(collector->board);
     int64_t began = clock_now();
+    summary->is_moving = !summary->is_final && may_be_moving(collector);
     summary->cores = count.cores;
     summary->cpus = count.cpus;
     summary->unmeasured = LOAD(collector->board->unmeasured);
@@ -177,6 +190,22 @@ static bool is_over(struct collector *collector)
                                      (seen->ended_abnormally ? WAIT_FOR_DYING : WAIT_FOR_DAEMONS));
 }
 
+/* Whether a stall has begun, grown or ended. Pauses as long as the program's usual ones are none.
+ */
+static bool has_stall_changed(struct collector *collector)
+{
+    const struct gathering *seen = &collector->gathering;
+    int64_t stall = collector->stall, quiet = seen->quiet == INT64_MAX ? 0 : seen->quiet;
+    int64_t due = stall ? stall + MIN(stall / 2, LONGEST_STALL_STEP)
+                        : CLAMP(2 * seen->usual_pause, FIRST_STALL, CHECKPOINT_PERIOD);
+    if (clock_now() < collector->earliest_checkpoint)
+        return false;
+    if (quiet >= stall && quiet < due)
+        return may_be_moving(collector) && !seen->file.summary.is_moving;
+    collector->stall = quiet < stall ? 0 : quiet;
+    return true;
+}
+
 /* Returns with the folder locked, so that no process can join any more. */
 static void collect_until_over(struct collector *collector)
 {
@@ -185,6 +214,9 @@ static void collect_until_over(struct collector *collector)
         bool periodic = clock_now() >= collector->periodic_due;
         size_t waiting = gathering->folded.count;
         gather(gathering, periodic);
+        bool is_for_stall = collector->run.sample_period && has_stall_changed(collector);
+        if (is_for_stall && !periodic)
+            gather(gathering, periodic = true);
         if (is_over(collector) && !flock(gathering->folder, LOCK_EX | LOCK_NB)) {
             gather(gathering, true);
             if (is_over(collector))
@@ -196,6 +228,8 @@ static void collect_until_over(struct collector *collector)
         if (periodic || (collector->is_hurried && gathering->folded.count > waiting) ||
             (gathering->folded.count && clock_now() > collector->earliest_checkpoint))
             checkpoint(collector, &ignored);
+        if (is_for_stall && collector->stall && gathering->is_waiting)
+            spool_mark_stall(collector->spool);
     }
 }
 

@@ -122,6 +122,24 @@ static void read_statuses(struct gathering *gathering, uint64_t end)
     }
 }
 
+static void note_progress(struct gathering *gathering, int file,
+                          const struct segment_header *header)
+{
+    const struct traffic_summary *traffic = &header->traffic;
+    struct instant now = instant_now(header->uses_cpu_ticks);
+    double tick = tick_length(header, now);
+    uint32_t state = STATE_USEFUL;
+    (void)!pread(file, &state, sizeof state,
+                 (off_t)(header->main_thread + offsetof(struct segment_thread, state)));
+    gathering->quiet =
+        MIN(gathering->quiet,
+            (int64_t)scale_ticks(ticks_between(traffic->last_progress, now.tick), tick));
+    gathering->usual_pause =
+        MAX(gathering->usual_pause, (int64_t)scale_ticks(traffic->longest_pause, tick));
+    gathering->is_waiting |=
+        traffic->is_polling || !state_is_useful(state) || traffic->has_many_callers;
+}
+
 static void look_at_segment(struct gathering *gathering, struct watched_file *watched,
                             bool live_too)
 {
@@ -143,6 +161,8 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
         int64_t until_reading = resident_follow(&watched->memory, &header);
         gathering->until_reading = MIN(gathering->until_reading, until_reading);
         gathering->resident += resident_now(&watched->memory);
+        if (header.traffic.last_progress)
+            note_progress(gathering, file, &header);
     }
     if (!is_alive || live_too) {
         copy(gathering, name, file, MIN(header.allocated, SEGMENT_MAX_SIZE), is_alive,
@@ -241,8 +261,8 @@ static void look_at_all(struct gathering *gathering, const char *prefix,
 void gather(struct gathering *gathering, bool live_too)
 {
     gathering->live_segments = gathering->live_tasks = gathering->unready = 0;
-    gathering->resident = 0;
-    gathering->until_reading = INT64_MAX;
+    gathering->resident = gathering->usual_pause = gathering->is_waiting = 0;
+    gathering->until_reading = gathering->quiet = INT64_MAX;
     look_at_all(gathering, TASK_PREFIX, look_at_task, live_too);
     uint64_t reaped = LOAD(gathering->board->reaped.count);
     look_at_all(gathering, SEGMENT_PREFIX, look_at_segment, live_too);

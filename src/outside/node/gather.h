@@ -22,7 +22,11 @@ struct gathering {
     /* As of the last look. */
     unsigned live_segments, live_tasks, unready;
     int64_t resident, until_reading; /* of all live processes; the time until one is read again */
-    int64_t peak_memory;             /* the most of that so far */
+    /* Of the live ranks: how long none has communicated, or INT64_MAX; the longest such pause
+     * before; and whether one may be waiting in MPI. */
+    int64_t quiet, usual_pause;
+    bool is_waiting;
+    int64_t peak_memory; /* the most of that so far */
     int64_t last_exec;   /* when a process last ended by exec: its successor may yet appear */
     bool has_outer_task; /* an `eaves run` outside any launcher supervises here */
     bool lost_a_task;    /* one was killed, and never saw its command end */

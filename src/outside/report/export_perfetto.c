@@ -1,9 +1,10 @@
-/* Perfetto's trace packets. A result has no log of events, so threads get the steps of the
- * timeline: a counter for each state, and slices that name the commonest. A process's phases are
- * exact. */
+/* Perfetto's trace packets. Threads get the steps of the timeline: a counter for each state, and
+ * slices that name the commonest. A process's phases are exact, as are the MPI calls that were
+ * kept, whose messages are flows. */
 #include <stdlib.h>
 
 #include "passes/timeline/timeline.h"
+#include "passes/waits/waits.h"
 #include "report/protobuf.h"
 #include "report/report.h"
 
@@ -11,8 +12,8 @@ enum { TRACE_PACKET = 1 };
 enum { PACKET_TIME = 8, PACKET_SEQUENCE = 10, PACKET_EVENT, PACKET_TRACK = 60 };
 enum { TRACK_ID = 1, TRACK_NAME, TRACK_PROCESS, TRACK_PARENT = 5, TRACK_COUNTER = 8 };
 enum { PROCESS_PID = 1, PROCESS_NAME = 6, COUNTER_UNIT = 6, COUNTER_SHARED_AXIS };
-enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_VALUE = 44 };
-enum { SLICE_BEGIN = 1, SLICE_END, COUNTER = 4 };
+enum { EVENT_TYPE = 9, EVENT_TRACK = 11, EVENT_NAME = 23, EVENT_FLOWS = 36, EVENT_VALUE = 44 };
+enum { SLICE_BEGIN = 1, SLICE_END, INSTANT, COUNTER };
 
 struct trace {
     FILE *stream;
@@ -86,7 +87,7 @@ static int64_t add_process(struct trace *trace, int64_t id)
     message track = {0}, about = {0};
     message_number(&about, PROCESS_PID, id + 1);
     message_text(&about, PROCESS_NAME,
-                 process->pool != NONE
+                 result_pool_of(analysis->result, id)
                      ? process->name
                      : analysis_text(analysis, "%s%s (pid %ld on %s)", rank, process->name,
                                      process->pid,
@@ -152,6 +153,84 @@ static void add_thread(struct trace *trace, int64_t process, const struct timeli
         add_counter(trace, process, state, rows, end);
 }
 
+/* Each end of a message, sorted by call. */
+struct flow_end {
+    uint64_t call;
+    int64_t flow;
+};
+typedef LIST(struct flow_end) flow_ends;
+
+static flow_ends list_flow_ends(const struct analysis *analysis)
+{
+    const struct table *table = analysis_get(analysis, &call_messages_view);
+    const struct call_message_row *rows = table->rows;
+    flow_ends ends = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        *LIST_ADD(ends) = (struct flow_end){(uint64_t)rows[i].sender, (int64_t)i + 1};
+        *LIST_ADD(ends) = (struct flow_end){(uint64_t)rows[i].receiver, (int64_t)i + 1};
+    }
+    LIST_SORT(ends, list_compare_keys);
+    return ends;
+}
+
+/* A flow runs in the order of time, and a receive may begin first. So it ends at a mark where the
+ * receive does. */
+static void add_call(const struct trace *trace, int64_t track, const struct call_row *call,
+                     const struct flow_end *first, const struct flow_end *end)
+{
+    const struct call_message_row *messages =
+        analysis_get(trace->analysis, &call_messages_view)->rows;
+    message event = {0};
+    double ended = call->start_s + call->length_s;
+    message_text(&event, EVENT_NAME, call->name);
+    for (const struct flow_end *each = first; each < end; each++)
+        if (messages[each->flow - 1].sender == call->id)
+            message_number(&event, EVENT_FLOWS, each->flow);
+    add_event(trace, track, SLICE_BEGIN, call->start_s, &event);
+    if (call->late_rank != NONE)
+        add_slice(
+            trace, track,
+            analysis_text(trace->analysis, "Waits for rank %ld (%s)", call->late_rank, call->kind),
+            call->start_s, fmin(call->start_s + call->wait_s, ended));
+    for (const struct flow_end *each = first; each < end; each++) {
+        if (messages[each->flow - 1].receiver != call->id)
+            continue;
+        message_text(
+            &event, EVENT_NAME,
+            analysis_text(trace->analysis, "%ld bytes arrive", messages[each->flow - 1].bytes));
+        message_number(&event, EVENT_FLOWS, each->flow);
+        add_event(trace, track, INSTANT, ended, &event);
+    }
+    add_event(trace, track, SLICE_END, ended, &event);
+}
+
+static void add_calls(struct trace *trace, const int64_t *process_tracks)
+{
+    const struct table *table = analysis_get(trace->analysis, &calls_view);
+    const struct call_row *calls = table->rows;
+    flow_ends ends = list_flow_ends(trace->analysis);
+    size_t next = 0;
+    int64_t track = 0;
+    double free_from = 0;
+    for (const struct call_row *call = calls; call < calls + table->count; call++) {
+        if (call == calls || call->process != call[-1].process) {
+            int64_t own = process_tracks[call->process];
+            track = add_child(trace, own ? own : add_process(trace, call->process),
+                              "MPI calls that were kept", false);
+            free_from = 0;
+        }
+        size_t first = next;
+        while (next < ends.count && ends.items[next].call <= (uint64_t)call->id)
+            next++;
+        if (call->work)
+            add_slice(trace, track, call->work, fmax(call->start_s - call->work_s, free_from),
+                      call->start_s);
+        add_call(trace, track, call, ends.items + first, ends.items + next);
+        free_from = call->start_s + call->length_s;
+    }
+    free(ends.items);
+}
+
 void report_perfetto(const struct report *report)
 {
     struct trace trace = {report->stream, report->analysis, 0};
@@ -169,5 +248,6 @@ void report_perfetto(const struct report *report)
         add_thread(&trace, tracks[result->threads.items[rows[first].id].process], rows + first,
                    rows + end);
     }
+    add_calls(&trace, tracks);
     free(tracks);
 }

@@ -185,6 +185,7 @@ void report_live_json(const struct live_view *view, FILE *stream)
         json_t *object = row_of(&summary, 0);
         nest_table(object, live_ranks_table(job));
         nest_table(object, live_functions_table(job));
+        nest_table(object, hang_table(&job->hang));
         json_array_append_new(jobs, object);
     }
     print(stream, json_pack("{s:i,s:o}", "format", JSON_FORMAT, "jobs", jobs));

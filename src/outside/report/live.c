@@ -17,6 +17,13 @@ static void add_job(struct screen *screen, const struct live_job *job, size_t he
         MIN(MIN(functions.count, MOST_FUNCTIONS), MAX(rows / 3, rows - MIN(rows, ranks.count)));
     screen_table(screen, &summary, 0);
     screen_line(screen, "%s", "");
+    if (job->trouble) {
+        struct table groups = hang_table(&job->hang);
+        screen_paragraph(screen, "", job->trouble, 4);
+        screen_line(screen, "%s", "");
+        screen_table(screen, &groups, rows);
+        screen_line(screen, "%s", "");
+    }
     screen_table(screen, &ranks, rows - hot);
     if (ranks.count > rows - hot)
         screen_line(screen, "%zu more processes", ranks.count - (rows - hot));

@@ -89,7 +89,19 @@ STORED_TABLE(sites, SCOPE_CATALOGUE, FIELDS(
 STORED_TABLE(site_times, SCOPE_POOLED, FIELDS(
     REFERENCE(site, sites, KEY), REFERENCE(thread, threads, KEY), REGION_SET,
     FIELD(calls, SUM), FIELD(time, SUM), FIELD(bytes, SUM, OPTIONAL),
-    FIELD(imbalance, SUM), FIELD(scheduling, SUM), FIELD(threads, MOST)));
+    FIELD(imbalance, SUM), FIELD(scheduling, SUM), FIELD(threads, MOST),
+    FIELD_AS("under_16", sizes[0], SUM), FIELD_AS("under_256", sizes[1], SUM),
+    FIELD_AS("under_4k", sizes[2], SUM), FIELD_AS("under_64k", sizes[3], SUM),
+    FIELD_AS("under_1m", sizes[4], SUM), FIELD_AS("under_16m", sizes[5], SUM),
+    FIELD_AS("larger", sizes[6], SUM)));
+#undef ROW
+
+#define ROW struct result_delay
+STORED_TABLE(delays, SCOPE_RUN, FIELDS(
+    REFERENCE(site, sites, KEY), REGION_SET, ONE_OF(kind, WAIT_TRANSFER, KEY),
+    REFERENCE(context, contexts, KEY, OPTIONAL), ONE_OF(cause, CAUSE_COUNT, KEY, OPTIONAL),
+    FLAG_FIELD(is_transfer, KEY), FIELD(time, SUM), FIELD(turns, SUM),
+    REFERENCE(process, processes, SAME, OPTIONAL), FIELD(of_process, SAME)));
 #undef ROW
 
 #define ROW struct result_site_spread

@@ -2,6 +2,7 @@
  * work. The rules of result/result.h hold. */
 #pragma once
 
+#include "metrics/sizes.h"
 #include "metrics/work.h"
 #include "model/states.h"
 #include <stdint.h>
@@ -28,6 +29,7 @@ enum site_role {
     SITE_SETS_UP, /* starts or ends MPI, and so lies outside Global */
     SITE_FILE_IO,
     SITE_SPAWNS,
+    SITE_WAITS_UNSEEN, /* may wait for other ranks, in a way that the log does not follow */
     SITE_ROLE_COUNT
 };
 
@@ -117,6 +119,28 @@ struct result_site {
 struct result_site_time {
     int64_t site, thread, region_set;
     int64_t calls, time, bytes, imbalance, scheduling, threads;
+    int64_t sizes[SIZE_CLASSES]; /* how many messages were of each */
+};
+
+/* What the time in an MPI call was. All before the transfer are waits for another rank. */
+enum wait_kind {
+    WAIT_LATE_SENDER,
+    WAIT_LATE_RECEIVER,
+    WAIT_COLLECTIVE,
+    WAIT_TRANSFER,
+    WAIT_UNKNOWN,
+    WAIT_KIND_COUNT
+};
+
+/* The part of all ranks' waits at a site that has one cause. */
+struct result_delay {
+    int64_t site, region_set, kind;
+    int64_t context,
+        cause;           /* the excess of work on the late ranks; NONE if it was something else */
+    int64_t is_transfer; /* they were late by their own messages */
+    int64_t time;
+    int64_t turns;               /* of that time: the waiting rank's turn came next */
+    int64_t process, of_process; /* that caused the most of it, and how much */
 };
 
 /* A site's time over the members of a pool that made the call. */

@@ -20,7 +20,8 @@ STORED_TABLE(runs, SCOPE_RUN, FIELDS(
     FLAG_FIELD(counts_complete, SAME), FLAG_FIELD(exact_masks, SAME),
     FIELD(counted_region, SAME, OPTIONAL), FIELD(unseen, SAME),
     FIELD(added, SAME, OPTIONAL), FIELD(doubt, SAME, OPTIONAL),
-    ONE_OF(work_differs, DIFFERENCE_COUNT, SAME), FLAG_FIELD(has_causes, SAME)));
+    ONE_OF(work_differs, DIFFERENCE_COUNT, SAME), FLAG_FIELD(has_causes, SAME),
+    ONE_OF(waits, CERTAINTY_COUNT, SAME), ONE_OF(replay, CERTAINTY_COUNT, SAME)));
 #undef ROW
 
 #define ROW struct result_node
@@ -89,7 +90,8 @@ STORED_TABLE(process_times, SCOPE_PROCESS, FIELDS(
     FIELD(gpu, SUM), FIELD(gpu_calls, SUM), FIELD(doubt, MOST), FIELD(workers, SUM),
     CAUSE_TIME(COMPUTING, computing, _) CAUSE_TIME(KERNEL, kernel, _) CAUSE_TIME(NO_CORE, no_core, _)
     CAUSE_TIME(IO, io, _) CAUSE_TIME(SLEEP, sleep, _) CAUSE_TIME(LOCK, lock, _)
-    FIELD(mpi_io, SUM), FIELD(pool_mpi, SUM), FIELD(pool_gpu, SUM)));
+    FIELD(mpi_io, SUM), FIELD(pool_mpi, SUM), FIELD(pool_gpu, SUM),
+    REAL_FIELD(ideal_saving, SUM)));
 #undef ROW
 
 #define ROW struct result_thread_time

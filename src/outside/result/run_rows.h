@@ -57,6 +57,9 @@ enum unseen {
 /* The work of two runs that were joined. */
 enum difference { DIFFERS_NOWHERE, DIFFERS_IN_PART, DIFFERS_ANYWHERE, DIFFERENCE_COUNT };
 
+/* How much is known of something that comes from the log of MPI calls. */
+enum certainty { NOT_KNOWN, EXACT, ESTIMATED, CERTAINTY_COUNT };
+
 struct result_run {
     char *id, *command, *eaves_version;
     int64_t exit_code, complete;
@@ -69,6 +72,7 @@ struct result_run {
                              if only its samples could be corrected */
     int64_t work_differs; /* an enum difference */
     int64_t has_causes;   /* not in format 3 */
+    int64_t waits, replay; /* each an enum certainty */
 };
 
 struct result_node {
@@ -150,6 +154,7 @@ struct result_process_time {
      * `mpi`, and of the further workers' time. They leave out idle time, which is what remains. */
     int64_t workers, cause[CAUSE_IDLE];
     int64_t mpi_io, pool_mpi, pool_gpu;
+    double ideal_saving; /* on an ideal network, if the run has a replay; it may be negative */
 };
 
 struct result_thread_time {

@@ -32,7 +32,8 @@ struct node_summary {
     uint32_t saw_mpi;
     uint32_t unmeasured; /* processes without a segment */
     uint32_t vanished;   /* processes whose segment was removed before it was seen */
-    uint32_t cores, cpus, available_cpus, reserved;
+    uint32_t cores, cpus, available_cpus;
+    uint32_t is_moving; /* its ranks were communicating as usual, or may yet start */
     int64_t sample_period, launchers_cpu;
     struct node_limits limits;
     char host[HOST_NAME_MAX + 8];

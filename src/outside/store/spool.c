@@ -17,6 +17,7 @@
 #define SMALLEST_RESULT ((size_t)256 << 10)
 #define CLAIM_LIFETIME (120 * SECOND)
 #define END_PREFIX "end-"
+#define STALL_NAME "stalled"
 #define NOTE_NAME "note"
 #define LONGEST_NOTE 4096
 
@@ -175,6 +176,7 @@ struct spool_state spool_survey(const char *spool)
             state.tasks += summary.is_final ? summary.tasks : 0;
             state.expected_tasks = MAX(state.expected_tasks, summary.expected_tasks);
             state.saw_mpi |= summary.saw_mpi;
+            state.is_moving |= summary.is_moving;
         }
         free(path);
     }
@@ -182,12 +184,29 @@ struct spool_state spool_survey(const char *spool)
     return state;
 }
 
+static bool create_empty(char *owned_path)
+{
+    int file = open(owned_path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+    free(owned_path);
+    return file >= 0 && !close(file);
+}
+
+void spool_mark_stall(const char *spool)
+{
+    create_empty(text_format("%s/" STALL_NAME, spool));
+}
+
+bool spool_take_stall(const char *spool)
+{
+    char *path = text_format("%s/" STALL_NAME, spool);
+    bool was_there = !access(path, F_OK) && !unlink(path);
+    free(path);
+    return was_there;
+}
+
 bool spool_announce_end(const char *spool, uint64_t nonce, unsigned tasks)
 {
-    char *path = text_format("%s/" END_PREFIX "%u-%016lx", spool, tasks, nonce);
-    int file = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-    free(path);
-    return file >= 0 && !close(file);
+    return create_empty(text_format("%s/" END_PREFIX "%u-%016lx", spool, tasks, nonce));
 }
 
 bool spool_awaits_others(const char *spool, unsigned expected_tasks)

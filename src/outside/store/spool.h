@@ -27,6 +27,7 @@ struct spool_state {
     unsigned files, unfinished_files;
     unsigned tasks, expected_tasks; /* finished, and in the job */
     bool saw_mpi;
+    bool is_moving; /* on some node */
     bool is_active; /* a collector that is not finished has shown signs of life */
 };
 
@@ -36,6 +37,11 @@ struct spool_state spool_survey(const char *spool);
  * can learn from one listing, without opening any file, that it is not the last. */
 bool spool_announce_end(const char *spool, uint64_t nonce, unsigned tasks);
 bool spool_awaits_others(const char *spool, unsigned expected_tasks);
+
+/* A node whose ranks have long been waiting leaves a mark, so that whoever watches the job needs
+ * to look only for that. Taking it says whether it was there. */
+void spool_mark_stall(const char *spool);
+bool spool_take_stall(const char *spool);
 
 /* Waits until every node file is final, for a limited time. */
 struct spool_state spool_await(const char *spool, int64_t patience);

@@ -1,4 +1,5 @@
-/* Names the samples that fell in MPI, and looks for waiting that no wrapper saw. */
+/* Adds up the messages, names the samples that fell in MPI, and looks for waiting that no wrapper
+ * saw. */
 #include <fnmatch.h>
 #include <stdlib.h>
 
@@ -7,6 +8,49 @@
 #include "merge/fold.h"
 #include "merge/review.h"
 #include "sources/mpi/mpi.h"
+#include "sources/mpi/records.h"
+#include "sources/mpi/tables.h"
+
+#define MOST_PAIRS (4 << 20) /* of a job's matrix */
+#define FEWEST_RECEIVERS 64  /* that each rank keeps all the same */
+
+static int compare_heavier(const void *a, const void *b)
+{
+    return COMPARE(((const struct result_message *)b)->bytes,
+                   ((const struct result_message *)a)->bytes);
+}
+
+static void add_messages(struct result_message *row, int64_t messages, int64_t bytes)
+{
+    row->messages = count_add(row->messages, messages, 1);
+    row->bytes = count_add(row->bytes, bytes, 1);
+}
+
+void fold_messages(struct fold *fold, void *unused)
+{
+    (void)unused;
+    struct result *result = fold->result;
+    size_t first = result->messages.count;
+    struct map rows = {0};
+    for (size_t i = 0; i < fold_count(fold, BLOCK_CHANNELS); i++) {
+        const struct segment_channel *channel = fold_record(fold, BLOCK_CHANNELS, i);
+        if (channel->messages)
+            add_messages(LIST_AT(result->messages, &rows, KEY(channel->peer),
+                                 {fold->process, channel->peer, 0, 0}),
+                         (int64_t)channel->messages, (int64_t)channel->bytes);
+    }
+    map_free(&rows);
+    size_t end = first + (size_t)MAX(MOST_PAIRS / MAX(fold->reader->header->world_size, 1),
+                                     FEWEST_RECEIVERS);
+    if (result->messages.count <= end + 1)
+        return;
+    struct result_message *all = result->messages.items;
+    list_sort(all + first, result->messages.count - first, sizeof *all, compare_heavier);
+    all[end].receiver = NONE;
+    for (; result->messages.count > end + 1; result->messages.count--)
+        add_messages(&all[end], all[result->messages.count - 1].messages,
+                     all[result->messages.count - 1].bytes);
+}
 
 int64_t mpi_call_context(struct fold *fold, const struct segment_tally *tally)
 {

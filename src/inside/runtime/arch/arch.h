@@ -170,6 +170,13 @@ static inline uintptr_t call_argument(const struct saved_call *call, unsigned nu
                                         : call->on_stack[number - 1 - REGISTER_ARGUMENTS];
 }
 
+/* A function may change its own arguments, on the stack too. */
+static inline void set_call_argument(struct saved_call *call, unsigned number, uintptr_t value)
+{
+    *(number <= REGISTER_ARGUMENTS ? &call->in_registers[number - 1]
+                                   : &call->on_stack[number - 1 - REGISTER_ARGUMENTS]) = value;
+}
+
 static inline struct caller caller_of(const struct saved_call *call)
 {
     return (struct caller){call->return_address, (uintptr_t)call->on_stack, call->fp, call->anchor};

@@ -38,6 +38,12 @@ static double time_asleep(const struct analysis *analysis, const struct result_s
 void rule_off_cpu(const struct analysis *analysis, struct conclusions *conclusions)
 {
     struct cost cost = cost_of(analysis, time_asleep, NULL);
+    /* Where all ranks sleep, and some longer, the difference is an imbalance like any other. */
+    if (analysis->result->delays.count && cost.lone_rank == NONE) {
+        cost.gain = notable_gain(
+            analysis, share_of(fmin(cost.gain, cost.shared), analysis_region(analysis)->elapsed_s));
+        cost.waiting = 0;
+    }
     /* An old result cannot tell sleep from a wait for threads that work, or for counting. */
     if (!analysis->result->runs.items->has_causes)
         cost.gain = notable_gain(analysis, fmin(cost.gain / analysis_region(analysis)->elapsed_s,

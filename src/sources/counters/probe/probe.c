@@ -17,9 +17,9 @@ static void end(enum ending ending)
 }
 
 static void sample(struct thread *thread, const ucontext_t *context, struct segment_tally *tally,
-                   int64_t cpu)
+                   const struct sample_account *account)
 {
-    (void)tally, (void)cpu;
+    (void)tally, (void)account;
     overflow_charge_clocks(thread, context);
     events_sample(thread);
 }

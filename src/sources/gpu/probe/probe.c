@@ -20,11 +20,11 @@ static void end(enum ending ending)
 }
 
 static void sample(struct thread *thread, const ucontext_t *context, struct segment_tally *tally,
-                   int64_t cpu)
+                   const struct sample_account *account)
 {
     (void)thread, (void)context;
     if (tally && state_is_useful(tally->state))
-        gpu_note_sample(tally, cpu);
+        gpu_note_sample(tally, account->cpu);
 }
 
 const struct probe gpu_probe = {

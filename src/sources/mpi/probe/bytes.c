@@ -2,49 +2,6 @@
 
 #include "base/hash.h"
 #include "runtime/objects.h"
-#include "sources/mpi/probe/library.h"
-
-/* Fortran passes everything by address, and its handles are integers. */
-struct arguments {
-    const struct saved_call *frame;
-    bool is_fortran, is_large;
-};
-
-static ALWAYS_INLINE int integer_at(struct arguments arguments, unsigned number)
-{
-    word value = call_argument(arguments.frame, number);
-    return arguments.is_fortran ? *(const int *)value : (int)value;
-}
-
-static inline int64_t count_in_array(struct arguments arguments, unsigned number, int index)
-{
-    word array = call_argument(arguments.frame, number);
-    return arguments.is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
-}
-
-static ALWAYS_INLINE int64_t count_at(struct arguments arguments, unsigned number)
-{
-    if (arguments.is_fortran)
-        return count_in_array(arguments, number, 0);
-    word value = call_argument(arguments.frame, number);
-    return arguments.is_large ? (int64_t)value : (int)value;
-}
-
-static inline word handle_in_array(struct arguments arguments, unsigned number, int index,
-                                   word (*from_fortran)(int))
-{
-    word array = call_argument(arguments.frame, number);
-    if (!mpi_library.handles_are_pointers)
-        return ((const unsigned *)array)[index];
-    return arguments.is_fortran ? from_fortran(((const int *)array)[index])
-                                : ((const word *)array)[index];
-}
-
-static inline word handle_at(struct arguments arguments, unsigned number, word (*from_fortran)(int))
-{
-    return arguments.is_fortran ? handle_in_array(arguments, number, 0, from_fortran)
-                                : call_argument(arguments.frame, number);
-}
 
 static inline word type_at(struct arguments arguments, unsigned number)
 {
@@ -157,9 +114,7 @@ static ALWAYS_INLINE uint64_t one_block(struct type_sizes *sizes, const struct m
     int64_t count = call->count ? count_at(arguments, call->count) : 1;
     if (count <= 0)
         return 0;
-    word handle = arguments.is_fortran || !mpi_library.handles_are_pointers
-                      ? (unsigned)integer_at(arguments, call->type)
-                      : call_argument(arguments.frame, call->type);
+    word handle = spelling_at(arguments, call->type);
     struct type_size *known = &sizes->known[(hash_word(handle) >> 32) % LENGTH(sizes->known)];
     return (uint64_t)count * (LIKELY(known->handle == handle && known->size)
                                   ? (uint64_t)known->size
@@ -169,30 +124,17 @@ static ALWAYS_INLINE uint64_t one_block(struct type_sizes *sizes, const struct m
 static __attribute__((noinline)) uint64_t collective_blocks(const struct mpi_call *call,
                                                             struct arguments arguments)
 {
-    word comm = handle_at(arguments, call->comm, mpi_library.comm_from_fortran);
+    word comm = comm_at(arguments, call->comm);
     return call->over ? all_blocks(call, arguments, comm) : own_block(call, arguments, comm);
 }
 
-static ALWAYS_INLINE uint64_t bytes_of(struct type_sizes *sizes, const struct mpi_call *call,
-                                       struct arguments arguments, word result)
-{
-    int failure = (int)result;
-    if (arguments.is_fortran) {
-        const int *code = (const int *)call_argument(arguments.frame, call->arguments + 1U);
-        failure = code && *code; /* mpi_f08 makes it optional */
-    }
-    if (failure || (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null))
-        return 0;
-    return call->comm ? collective_blocks(call, arguments) : one_block(sizes, call, arguments);
-}
-
 ALWAYS_INLINE uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
-                                 const struct mpi_entry *entry, const struct saved_call *frame,
-                                 word result)
+                                 struct arguments arguments)
 {
-    /* The usual binding gets a copy of its own, with the tests for the others folded away. */
-    if (LIKELY(!entry->is_fortran && !entry->is_large))
-        return bytes_of(sizes, call, (struct arguments){frame, false, false}, result);
-    return bytes_of(sizes, call, (struct arguments){frame, entry->is_fortran, entry->is_large},
-                    result);
+    if (call->peer && integer_at(arguments, call->peer) == mpi_library.proc_null)
+        return 0;
+    if (call->comm)
+        return collective_blocks(call, arguments);
+    uint64_t bytes = one_block(sizes, call, arguments);
+    return call->partitions ? bytes * (uint64_t)integer_at(arguments, call->partitions) : bytes;
 }

@@ -1,7 +1,7 @@
 /* The size of the data in an MPI call, as docs/metrics.md defines it. */
 #pragma once
 
-#include "sources/mpi/probe/calls.h"
+#include "sources/mpi/probe/arguments.h"
 
 /* A thread's memory of predefined types, by handle as the caller spelt it. Asking MPI costs more
  * than the rest of a wrapper. A derived type's handle can be reused, so its size is not kept. */
@@ -12,7 +12,12 @@ struct type_sizes {
     } known[16];
 };
 
-/* Call only after the call returned, and only if the library's ABI is known: asking about the
- * arguments of a call that failed could abort the program. 0 for a failed call. */
+static inline bool call_has_data(const struct mpi_call *call)
+{
+    return call->type || call->types;
+}
+
+/* Call only after a call that has data succeeded, and only if the library's ABI is known: asking
+ * about the arguments of a call that failed could abort the program. */
 uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call *call,
-                   const struct mpi_entry *entry, const struct saved_call *frame, word result);
+                   struct arguments arguments);

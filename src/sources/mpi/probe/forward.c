@@ -6,9 +6,9 @@
 #include "runtime/process_life.h"
 #include "runtime/state.h"
 #include "runtime/thread_life.h"
-#include "sources/mpi/probe/bytes.h"
 #include "sources/mpi/probe/files.h"
-#include "sources/mpi/probe/library.h"
+#include "sources/mpi/probe/roles.h"
+#include "sources/mpi/probe/traffic.h"
 
 #define MPI_ERR_OTHER 15 /* MPICH's value; with no MPI loaded, all that matters is "not 0" */
 
@@ -21,13 +21,20 @@ typedef word mpi_function(word, word, word, word, word, word, word, word, word, 
 
 extern mpi_function *mpi_targets[] __attribute__((visibility("hidden")));
 
+#define A(number) call_argument(frame, number)
 static ALWAYS_INLINE word pass_on(mpi_function *target, const struct saved_call *frame)
 {
-#define A(number) call_argument(frame, number)
     return target(A(1), A(2), A(3), A(4), A(5), A(6), A(7), A(8), A(9), A(10), A(11), A(12), A(13),
                   A(14));
-#undef A
 }
+
+/* For a call that has no argument on the stack. */
+static ALWAYS_INLINE word pass_on_few(mpi_function *target, const struct saved_call *frame)
+{
+    typedef word short_function(word, word, word, word, word, word);
+    return ((short_function *)(void (*)(void))target)(A(1), A(2), A(3), A(4), A(5), A(6));
+}
+#undef A
 
 static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entry *entry)
 {
@@ -92,22 +99,36 @@ static void end_setup(struct thread *thread)
     counting_request(COUNTING_VERIFY);
 }
 
-static void after_special_call(const struct thread *thread, enum call_duty duty)
+static void after_special_call(struct thread *thread, enum call_duty duty)
 {
     KEEP_ERRNO;
     if (duty == CALL_ABORT)
         process.segment.header->abort_site = thread->record->site;
     int rank = 0, size = 0;
     if ((duty == CALL_INIT || duty == CALL_SESSION) &&
-        mpi_library_place(duty == CALL_INIT, &rank, &size))
+        mpi_library_place(duty == CALL_INIT, &rank, &size)) {
         process_begin_global(rank, size);
+        traffic_start(thread, duty == CALL_INIT);
+    }
+}
+
+/* For a call that is not followed. Without that, what a receive or a request moves is not known. */
+static ALWAYS_INLINE void count_bytes(struct thread *thread, const struct mpi_call *call,
+                                      struct arguments arguments, struct segment_site *site,
+                                      word result)
+{
+    if (!mpi_library.is_known || (!call_has_data(call) && call->role && call->role <= CALL_START))
+        site->bytes_unknown |= call_has_data(call) || (call->role && call->role <= CALL_START);
+    else if (call_has_data(call) && !call->persists && !error_of(call, arguments, result))
+        site_add_message(site, mpi_bytes(&own_of(thread)->sizes, call, arguments));
 }
 
 static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
-                                  const struct mpi_entry *entry, const struct saved_call *frame,
+                                  const struct mpi_entry *entry, struct arguments arguments,
                                   enum call_duty duty)
 {
     const struct mpi_call *call = &calls[entry->call];
+    const struct saved_call *frame = arguments.frame;
     struct segment_thread *record = thread->record;
 
     struct segment_site *site =
@@ -126,18 +147,22 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     uint64_t bytes_before = site->bytes;
     if (duty >= CALL_READ)
         mpi_file_begin(thread, entry, frame, duty);
+    if (duty == CALL_FINALIZE)
+        traffic_finalize(thread);
+    bool is_followed = !duty && call->role && traffic_begin(thread, call, arguments);
 
-    word result = pass_on(target, frame);
+    bool has_few = is_followed && call->arguments + arguments.is_fortran <= 6 && !call->made;
+    word result = has_few ? pass_on_few(target, frame) : pass_on(target, frame);
 
-    if (call->arguments && LIKELY(mpi_library.is_known))
-        site->bytes += mpi_bytes(probe_data(thread, PROBE_mpi), call, entry, frame, result);
-    else if (call->arguments || call->bytes_unknown)
-        site->bytes_unknown = true;
+    if (!is_followed)
+        count_bytes(thread, call, arguments, site, result);
     if (duty >= CALL_READ)
         mpi_file_end(thread, entry, frame, duty, site->bytes - bytes_before);
     if (is_setup(duty))
         end_setup(thread);
-    state_switch(thread, previous);
+    state_switch_at(thread, previous,
+                    is_followed ? traffic_end(thread, call, arguments, site, result)
+                                : process_ticks());
     site->ticks += thread->since - began;
     if (is_timed)
         PROBES_RUN(end_mpi_call, thread, call->name);
@@ -145,20 +170,22 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     return result;
 }
 
-/* Apart, so that a plain call keeps its values in registers. */
-static __attribute__((noinline)) word measure_special(struct thread *thread, mpi_function *target,
+/* Apart, so that the usual binding's plain call has the tests for all others folded away. */
+static __attribute__((noinline)) word measure_unusual(struct thread *thread, mpi_function *target,
                                                       const struct mpi_entry *entry,
-                                                      const struct saved_call *frame)
+                                                      struct saved_call *frame)
 {
     enum call_duty duty = calls[entry->call].duty;
-    before_special_call(thread, duty);
-    word result = measure(thread, target, entry, frame, duty);
-    if (process.active)
+    if (duty)
+        before_special_call(thread, duty);
+    word result = measure(thread, target, entry,
+                          (struct arguments){frame, entry->is_fortran, entry->is_large}, duty);
+    if (duty && process.active)
         after_special_call(thread, duty);
     return result;
 }
 
-word mpi_forward(const struct mpi_entry *entry, const struct saved_call *frame)
+word mpi_forward(const struct mpi_entry *entry, struct saved_call *frame)
 {
     mpi_function *target = LOAD(mpi_targets[entry->slot]);
     if (UNLIKELY(!target))
@@ -169,6 +196,7 @@ word mpi_forward(const struct mpi_entry *entry, const struct saved_call *frame)
     if (UNLIKELY(!thread || !mpi_library.is_real ||
                  (thread->mpi_caller.sp && is_inside_mpi(thread, frame))))
         return pass_on(target, frame);
-    return UNLIKELY(calls[entry->call].duty) ? measure_special(thread, target, entry, frame)
-                                             : measure(thread, target, entry, frame, CALL_PLAIN);
+    if (UNLIKELY(calls[entry->call].duty || entry->is_fortran || entry->is_large))
+        return measure_unusual(thread, target, entry, frame);
+    return measure(thread, target, entry, (struct arguments){frame, false, false}, CALL_PLAIN);
 }

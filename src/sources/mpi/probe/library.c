@@ -24,10 +24,29 @@ static const struct {
     {"PMPI_Cart_shift", offsetof(struct mpi_library, shift)},
     {"PMPI_Graph_neighbors_count", offsetof(struct mpi_library, graph_degree)},
     {"PMPI_Dist_graph_neighbors_count", offsetof(struct mpi_library, distributed_degree)},
+    {"PMPI_Comm_group", offsetof(struct mpi_library, group)},
+    {"PMPI_Comm_remote_group", offsetof(struct mpi_library, remote_group)},
+    {"PMPI_Group_translate_ranks", offsetof(struct mpi_library, translate)},
+    {"PMPI_Group_free", offsetof(struct mpi_library, free_group)},
+    {"PMPI_Query_thread", offsetof(struct mpi_library, thread_level)},
+    {"PMPI_Error_class", offsetof(struct mpi_library, error_class)},
+    {"PMPI_Get_elements_x", offsetof(struct mpi_library, elements)},
+    {"PMPI_Test_cancelled", offsetof(struct mpi_library, is_cancelled)},
 };
+
+/* The executable's copy of a variable comes first: the library's own is then never set up. */
+static void *variable_named(const char *name)
+{
+    void *variable = symbol_in(RTLD_DEFAULT, name);
+    return variable ? variable : symbol_anywhere(name);
+}
 
 static bool find_queries(struct mpi_library *library)
 {
+    static const char ignores[][24] = {"MPI_F_STATUS_IGNORE", "MPI_F_STATUSES_IGNORE",
+                                       "MPI_F08_STATUS_IGNORE", "MPI_F08_STATUSES_IGNORE"};
+    for (size_t i = 0; i < LENGTH(ignores); i++)
+        library->no_fortran_status[i] = variable_named(ignores[i]);
     for (size_t i = 0; i < LENGTH(queries); i++) {
         void *function = symbol_anywhere(queries[i].name);
         if (!function)
@@ -47,7 +66,13 @@ static bool identify_standard(struct mpi_library *library)
     *library = (struct mpi_library){
         .handles_are_pointers = true,
         .world = 0x101,
+        .self = 0x102,
+        .no_comm = 0x100,
         .proc_null = -3,
+        .any_source = -1,
+        .any_tag = -2,
+        .truncated = 15,
+        .status_size = 32,
         .cartesian = 211,
         .graph = 212,
         .type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_fromint"),
@@ -58,25 +83,43 @@ static bool identify_standard(struct mpi_library *library)
 
 static bool identify_open_mpi(struct mpi_library *library)
 {
-    /* The executable's copy of the object comes first: the library's own is then never set up. */
-    void *world = symbol_in(RTLD_DEFAULT, "ompi_mpi_comm_world");
-    library->world = (word)(world ? world : symbol_anywhere("ompi_mpi_comm_world"));
-    if (!library->world)
+    word world = (word)variable_named("ompi_mpi_comm_world");
+    if (!world)
         return false;
-    library->handles_are_pointers = true;
-    library->proc_null = -2;
-    library->cartesian = 1;
-    library->graph = 2;
-    library->type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_f2c");
-    library->comm_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Comm_f2c");
+    *library = (struct mpi_library){
+        .handles_are_pointers = true,
+        .abi = ABI_OPEN_MPI,
+        .world = world,
+        .self = (word)variable_named("ompi_mpi_comm_self"),
+        .no_comm = (word)variable_named("ompi_mpi_comm_null"),
+        .proc_null = -2,
+        .any_source = -1,
+        .any_tag = -1,
+        .truncated = 15,
+        .status_size = 24,
+        .cartesian = 1,
+        .graph = 2,
+        .type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_f2c"),
+        .comm_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Comm_f2c"),
+    };
     return library->type_from_fortran && library->comm_from_fortran;
 }
 
 /* MPI_DUP_FN expands to this symbol in every library with MPICH's ABI. */
 static bool identify_mpich(struct mpi_library *library)
 {
-    *library =
-        (struct mpi_library){.world = 0x44000000, .proc_null = -1, .cartesian = 2, .graph = 1};
+    *library = (struct mpi_library){.abi = ABI_MPICH,
+                                    .world = 0x44000000,
+                                    .self = 0x44000001,
+                                    .no_comm = 0x04000000,
+                                    .proc_null = -1,
+                                    .any_source = -2,
+                                    .any_tag = -1,
+                                    .truncated = 14,
+                                    .status_size = 20,
+                                    .no_status = 1,
+                                    .cartesian = 2,
+                                    .graph = 1};
     return symbol_anywhere("MPIR_Dup_fn") != NULL;
 }
 
@@ -105,4 +148,35 @@ bool mpi_library_place(bool has_world, int *rank, int *size)
     *rank = task.rank;
     *size = task.size;
     return true;
+}
+
+static __attribute__((noinline)) struct arrival ask_about_status(const int *status)
+{
+    enum { STANDARD_BYTE = 0x247 };
+    long long bytes = 0;
+    int is_cancelled = 0;
+    mpi_library.elements(status, STANDARD_BYTE, &bytes);
+    mpi_library.is_cancelled(status, &is_cancelled);
+    return (struct arrival){status[0], status[1], (uint64_t)MAX(bytes, 0), is_cancelled};
+}
+
+ALWAYS_INLINE struct arrival mpi_library_read_status(const void *status)
+{
+    const uint32_t *of = status;
+    if (mpi_library.abi == ABI_OPEN_MPI)
+        return (struct arrival){(int)of[0], (int)of[1], of[4] | (uint64_t)of[5] << 32, of[3]};
+    if (mpi_library.abi == ABI_MPICH)
+        return (struct arrival){(int)of[2], (int)of[3], of[0] | (uint64_t)(of[1] >> 1) << 32,
+                                of[1] & 1};
+    return ask_about_status(status);
+}
+
+ALWAYS_INLINE bool mpi_library_ignores(word status, bool is_fortran)
+{
+    if (!is_fortran)
+        return status == mpi_library.no_status;
+    for (size_t i = 0; i < LENGTH(mpi_library.no_fortran_status); i++)
+        if (mpi_library.no_fortran_status[i] && *mpi_library.no_fortran_status[i] == status)
+            return true;
+    return false;
 }

@@ -6,12 +6,20 @@
 
 #include "runtime/guest.h"
 
+/* Where a status has what. The two older ABIs' are read directly, which costs far less. */
+enum mpi_abi { ABI_STANDARD, ABI_OPEN_MPI, ABI_MPICH };
+#define LARGEST_STATUS 32
+
 struct mpi_library {
     bool is_real;  /* it has a profiling interface; serial stand-ins for MPI do not */
     bool is_known; /* its ABI was positively identified; only then is the rest set */
     bool handles_are_pointers;
-    int proc_null, cartesian, graph;
-    word world;
+    enum mpi_abi abi;
+    int proc_null, any_source, any_tag, cartesian, graph, truncated;
+    word world, self, no_comm;
+    unsigned status_size;
+    word no_status;                   /* C's MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE */
+    const word *no_fortran_status[4]; /* MPI's variables with Fortran's; may be NULL */
     word (*type_from_fortran)(int), (*comm_from_fortran)(int); /* NULL if handles are integers */
     int (*type_size)(word type, long long *size);
     int (*rank)(word comm, int *rank);
@@ -24,6 +32,13 @@ struct mpi_library {
     int (*shift)(word comm, int dimension, int distance, int *before, int *after);
     int (*graph_degree)(word comm, int rank, int *degree);
     int (*distributed_degree)(word comm, int *in, int *out, int *weighted);
+    int (*group)(word comm, word *group), (*remote_group)(word comm, word *group);
+    int (*translate)(word from, int count, const int *ranks, word to, int *translated);
+    int (*free_group)(word *group);
+    int (*thread_level)(int *level);
+    int (*error_class)(int code, int *class);
+    int (*elements)(const void *status, word type, long long *count);
+    int (*is_cancelled)(const void *status, int *answer);
 };
 
 extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
@@ -34,3 +49,15 @@ void mpi_library_identify(void);
 /* The rank and the size of the world, from MPI if it can say, else from the launcher. False if
  * MPI is known not to have started. */
 bool mpi_library_place(bool has_world, int *rank, int *size);
+
+struct arrival {
+    int source, tag;
+    uint64_t bytes;
+    bool is_cancelled;
+};
+
+/* Of a status that MPI has filled, in any binding. */
+struct arrival mpi_library_read_status(const void *status);
+
+/* Whether the program passed one of the constants that ask for no status. */
+bool mpi_library_ignores(word status, bool is_fortran);

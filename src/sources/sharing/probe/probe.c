@@ -38,11 +38,11 @@ static void drop_every_other(struct segment_snapshots *record)
 }
 
 static void keep_registers(struct thread *thread, const ucontext_t *context,
-                           struct segment_tally *tally, int64_t cpu)
+                           struct segment_tally *tally, const struct sample_account *account)
 {
     static const uint8_t dwarf_numbers[GENERAL_REGISTERS] = {0, 2, 1,  3,  7,  6,  4,  5,
                                                              8, 9, 10, 11, 12, 13, 14, 15};
-    (void)cpu;
+    (void)account;
     struct own *own = probe_data(thread, PROBE_sharing);
     if (!tally || !state_is_useful(tally->state) || tally->cause != CAUSE_COMPUTING)
         return;

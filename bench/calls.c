@@ -28,12 +28,28 @@ static struct functions {
     __typeof__(GOMP_task) *task;
     __typeof__(MPI_Allreduce) *allreduce;
     __typeof__(MPI_Iprobe) *probe;
+    __typeof__(MPI_Test) *test;
+    __typeof__(MPI_Irecv) *receive;
+    __typeof__(MPI_Isend) *send;
+    __typeof__(MPI_Waitall) *wait;
     __typeof__(pthread_mutex_lock) *lock, *unlock;
     __typeof__(read) *read;
     __typeof__(write) *write;
     __typeof__(malloc) *allocate;
-} plain, wrapped = {GOMP_parallel,      GOMP_barrier,         GOMP_task, MPI_Allreduce, MPI_Iprobe,
-                    pthread_mutex_lock, pthread_mutex_unlock, read,      write,         malloc};
+} plain, wrapped = {GOMP_parallel,
+                    GOMP_barrier,
+                    GOMP_task,
+                    MPI_Allreduce,
+                    MPI_Iprobe,
+                    MPI_Test,
+                    MPI_Irecv,
+                    MPI_Isend,
+                    MPI_Waitall,
+                    pthread_mutex_lock,
+                    pthread_mutex_unlock,
+                    read,
+                    write,
+                    malloc};
 
 static int zeros; /* the descriptor of /dev/zero */
 
@@ -64,6 +80,31 @@ static void probes(void *functions)
     for (int i = 0; i < BATCH; i++)
         ((struct functions *)functions)
             ->probe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+}
+
+static void tests(void *argument)
+{
+    const struct functions *functions = argument;
+    MPI_Request requests[2];
+    int sent = 0, received, is_done;
+    functions->receive(&received, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[0]);
+    for (int i = 0; i < BATCH; i++)
+        functions->test(&requests[0], &is_done, MPI_STATUS_IGNORE);
+    functions->send(&sent, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &requests[1]);
+    functions->wait(2, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Three calls for each exchange. A rank sends to itself, so that no other's pace hides the cost. */
+static void exchanges(void *argument)
+{
+    const struct functions *functions = argument;
+    MPI_Request requests[2];
+    double sent = 1, received;
+    for (int i = 0; i < BATCH / 3; i++) {
+        functions->receive(&received, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[0]);
+        functions->send(&sent, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &requests[1]);
+        functions->wait(2, requests, MPI_STATUSES_IGNORE);
+    }
 }
 
 static void regions(void *functions)
@@ -137,9 +178,9 @@ int main(int count, char **words)
         const char *name;
         body *batch;
     } cases[] = {{"clock", read_clocks}, {"allreduce", allreduces}, {"probe", probes},
-                 {"region", regions},    {"barrier", barriers},     {"task", tasks},
-                 {"mutex", mutexes},     {"read", reads},           {"write", writes},
-                 {"malloc", allocations}};
+                 {"test", tests},        {"exchange", exchanges},   {"region", regions},
+                 {"barrier", barriers},  {"task", tasks},           {"mutex", mutexes},
+                 {"read", reads},        {"write", writes},         {"malloc", allocations}};
     int rank;
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -152,6 +193,10 @@ int main(int count, char **words)
                                dlsym(runtime, "GOMP_task"),
                                dlsym(mpi, "PMPI_Allreduce"),
                                dlsym(mpi, "PMPI_Iprobe"),
+                               dlsym(mpi, "PMPI_Test"),
+                               dlsym(mpi, "PMPI_Irecv"),
+                               dlsym(mpi, "PMPI_Isend"),
+                               dlsym(mpi, "PMPI_Waitall"),
                                dlsym(libc, "pthread_mutex_lock"),
                                dlsym(libc, "pthread_mutex_unlock"),
                                dlsym(libc, "read"),

@@ -1,10 +1,11 @@
-# Writes mpi_calls.inc (rows of struct mpi_call) and mpi_entries.inc (one assembler macro call for
-# each symbol) from the list of MPI calls.
+# Writes mpi_calls.inc (rows of struct mpi_call), mpi_hot_calls.inc and mpi_entries.inc (one assembler
+# macro call for each symbol) from the list of MPI calls.
 #   cmake -D LIST=data/mpi_calls.txt -D OUTPUT=folder -P generate_mpi.cmake
 cmake_minimum_required(VERSION 3.18)
 
 set(calls "/* Generated from data/mpi_calls.txt. Do not edit. */\n")
 set(entries "${calls}")
+set(hot_calls "${calls}")
 set(call 0)
 
 macro(add_entries is_fortran is_large)
@@ -32,6 +33,9 @@ foreach(line IN LISTS lines)
         add_entries(1 0 ${lower}_cptr_)
     endif()
     string(APPEND entries "${these}")
+    if("hot" IN_LIST words)
+        string(APPEND hot_calls "HOT_CALL(${call}, ${lower})\n")
+    endif()
 
     list(FILTER words INCLUDE REGEX "=")
     list(TRANSFORM words REPLACE "=([A-Z]+)$" "=CALL_\\1")
@@ -43,3 +47,4 @@ endforeach()
 
 file(WRITE "${OUTPUT}/mpi_calls.inc" "${calls}")
 file(WRITE "${OUTPUT}/mpi_entries.inc" "${entries}")
+file(WRITE "${OUTPUT}/mpi_hot_calls.inc" "${hot_calls}")

@@ -4,7 +4,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra>" $<$<BOOL:${EAVES_WE
 
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
-    OUTPUT ${generated}/mpi_calls.inc ${generated}/mpi_entries.inc
+    OUTPUT ${generated}/mpi_calls.inc ${generated}/mpi_hot_calls.inc ${generated}/mpi_entries.inc
     COMMAND ${CMAKE_COMMAND} -D LIST=${PROJECT_SOURCE_DIR}/data/mpi_calls.txt -D OUTPUT=${generated}
             -P ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake
     DEPENDS ${PROJECT_SOURCE_DIR}/data/mpi_calls.txt ${PROJECT_SOURCE_DIR}/cmake/generate_mpi.cmake

@@ -82,6 +82,11 @@ export function comparison() {
   return partOfPage("comparison", unpackedAll);
 }
 
+/** @returns {import("./rows.js").CallTables} */
+export function keptCalls() {
+  return partOfPage("calls", unpackedAll);
+}
+
 /** @param {Column} column */
 export function isText(column) {
   return ["text", "name", "path"].includes(column.type);

@@ -14,6 +14,22 @@ export const COLOURS = {
 export const PALETTE = Object.values(COLOURS);
 export const GREY = "#8c939d";
 
+// Viridis, whose lightness rises evenly.
+const HEAT_COLOURS = [
+  [68, 1, 84],
+  [59, 82, 139],
+  [33, 145, 140],
+  [94, 201, 98],
+  [253, 231, 37],
+];
+
+/** @param {number} share */
+export function heatColour(share) {
+  const place = Math.min(share, 0.9999) * (HEAT_COLOURS.length - 1);
+  const [below, above] = HEAT_COLOURS.slice(Math.floor(place));
+  return below.map((part, i) => Math.round(part + (above[i] - part) * (place % 1)));
+}
+
 const SAVED_STYLES = [
   "fill",
   "fill-opacity",

@@ -15,6 +15,14 @@ const EFFICIENCY_WORDS = {
     "The share of the time that the busiest rank spent outside MPI.",
     "messages are slow or many, or the ranks take turns to wait.",
   ],
+  mpi_serialization: [
+    "The same, if the network were infinitely fast.",
+    "the late rank changes from step to step, or the ranks take turns.",
+  ],
+  mpi_transfer: [
+    "How long the run would take with such a network, as a share of what it took.",
+    "the messages are too many or too large.",
+  ],
   mpi_load_balance: [
     "The average rank's work, as a share of the busiest rank's.",
     "some ranks have more to do, and the others wait for them.",

@@ -25,6 +25,7 @@ import { sourceView } from "./views/source.js";
 import { summaryView } from "./views/summary.js";
 import { timelineView } from "./views/timeline.js";
 import { timersView } from "./views/timers.js";
+import { waitsView } from "./views/waits.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 /**
@@ -51,14 +52,20 @@ function profileViews({ tables, laneCount, metrics }) {
       label: "Timeline",
       draw: timelineView,
       lack: !laneCount && noThread,
-      holds: "threads causes",
+      holds: "threads causes calls",
     },
     ranks: {
       label: tables.run.rows[0].ranks ? "Ranks" : "Threads",
       draw: ranksView,
       lack: !(laneCount && metrics.length) && noThread,
     },
-    mpi: { label: "MPI", draw: mpiView, lack: lackOf(tables.mpi) },
+    mpi: { label: "MPI", draw: mpiView, lack: lackOf(tables.mpi), holds: "sizes messages node-messages" },
+    waits: {
+      label: "Waits",
+      draw: waitsView,
+      lack: lackOf(tables.waits, tables.whereabouts),
+      holds: "delays critical-path whereabouts",
+    },
     openmp: { label: "OpenMP", draw: openmpView, lack: lackOf(tables.openmp) },
     io: { label: "I/O", draw: ioView, lack: lackOf(tables.files), holds: "files" },
     locks: {

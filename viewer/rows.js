@@ -68,6 +68,11 @@ export {};
  *            computing_s: number, copying_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
  * @typedef {Place & {call?: string, mean_bytes?: number}} FileUse
+ * @typedef {Site & {kind: string, time_s: number, cause?: string, cause_file?: string,
+ *            cause_line?: number}} Wait
+ * @typedef {{from: number, to?: number, block: number, messages: number, bytes: number}} Pair
+ * @typedef {{from: string}} NodePair
+ * @typedef {{standing: string}} Whereabouts
  * @typedef {{time_s: number, largest_bytes: number, total_bytes: number}} Resident
  */
 
@@ -88,7 +93,17 @@ export {};
  *            offload: Table<Named>, build: Table<Sentence>, cache: Table<Named>,
  *            gpus: Table<Named>, gpu_timeline: Table<GpuStep>, kernel_totals: Table<Named>,
  *            copies: Table<Named>, launches: Table<Named>, gpu_calls: Table<Named>,
- *            gpu_counters: Table<GpuCounter>}} ProfileTables
+ *            gpu_counters: Table<GpuCounter>, sizes: Table<Site>, matrix: Table<Pair>,
+ *            node_messages: Table<NodePair>, waits: Table<Wait>, delays: Table<Place>,
+ *            critical_path: Table<Named>, whereabouts: Table<Whereabouts>}} ProfileTables
+ */
+
+/**
+ * @typedef {Site & {id: number, rank: number, start_s: number, length_s: number, kind: string,
+ *            wait_s: number, late_rank?: number, work_s: number, work?: string,
+ *            work_cause?: string, follows: number}} KeptCall
+ * @typedef {{sender: number, receiver: number, bytes: number}} KeptMessage
+ * @typedef {{calls: Table<KeptCall>, messages: Table<KeptMessage>}} CallTables
  */
 
 /**

@@ -2,6 +2,7 @@ import { html } from "../dom.js";
 import { duration } from "../format.js";
 import { chosen } from "../selection.js";
 import { tableCard } from "../table.js";
+import { matrixCard } from "./matrix.js";
 
 /** @typedef {import("../rows.js").MpiSite} MpiSite */
 
@@ -26,7 +27,7 @@ function spreadGlyph({ min_s, mean_s, max_s }, longest) {
 }
 
 /** @param {import("../data.js").Scope} scope */
-export function mpiView(scope) {
+function sitesCard(scope) {
   const mpi = scope.tables.mpi;
   const longest = mpi.rows.reduce((most, site) => Math.max(most, site.max_s ?? 0), 1e-12);
   const isFirst = (/** @type {{key: string}} */ { key }) => ["name", "time_s"].includes(key);
@@ -50,6 +51,17 @@ export function mpiView(scope) {
       isPicked: (site) => [site.name, site.function].includes(chosen("function")),
     },
   );
+}
+
+/** @param {import("../data.js").Scope} scope */
+export function mpiView(scope) {
+  const { sizes, node_messages, run } = scope.tables;
+  return [
+    sitesCard(scope),
+    matrixCard(scope),
+    (run.rows[0].nodes ?? 0) > 1 && tableCard("Messages between nodes", node_messages, { id: "node_messages" }),
+    tableCard("Sizes of messages", sizes, { id: "sizes", scope }),
+  ];
 }
 
 /** @param {import("../data.js").Scope} scope */

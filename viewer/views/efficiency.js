@@ -34,7 +34,14 @@ function efficiencyRow({ key, heading }, value) {
 function efficiencyCard({ tables: { regions, run } }) {
   const [region] = regions.rows;
   const { nodes = 0, ranks } = run.rows[0];
-  const rows = regions.columns.flatMap((column) => {
+  // Columns are only ever added at the end, but these two belong beneath the communication.
+  const isPart = (/** @type {{key: string}} */ { key }) => /mpi_(serialization|transfer)/.test(key);
+  const columns = regions.columns
+    .filter((column) => !isPart(column))
+    .flatMap((column) =>
+      column.key === "efficiency.mpi_communication" ? [column, ...regions.columns.filter(isPart)] : column,
+    );
+  const rows = columns.flatMap((column) => {
     const value = column.key.startsWith("efficiency.") ? figureIn(region, column.key) : undefined;
     const isOfNodes = column.key.includes("load_balance_");
     return value == null || (isOfNodes && nodes < 2) ? [] : efficiencyRow(column, value);

@@ -15,6 +15,8 @@ import { regionList } from "./regions.js";
 /** @type {Record<string, [label: string, changes: import("../selection.js").Changes]>} */
 const EVIDENCE = {
   rank_imbalance: ["See it across ranks", { view: "ranks" }],
+  serialised_ranks: ["See the waits", { view: "waits" }],
+  hang: ["See where the ranks are", { view: "waits" }],
   communication: ["See the call sites", { view: "mpi" }],
   serial: ["See it by utilisation", { view: "hotspots", show: "utilisation" }],
   thread_imbalance: ["See the parallel regions", { view: "openmp" }],

@@ -6,6 +6,7 @@ import {
   chartWidth,
   figure,
   gridLine,
+  heatColour,
   pointerIn,
   showTip,
   ticksIn,
@@ -13,6 +14,7 @@ import {
 import { amount, duration } from "../format.js";
 import { chosenAmong, menu, toolbar } from "../selection.js";
 import { tableCard } from "../table.js";
+import { callLanesCard } from "./call_lanes.js";
 import { gpuLanesCard } from "./gpus.js";
 import { dormantNote, labelRoom, laneLabels, lanesIn } from "./lanes.js";
 import { chosenRange, enableDragZoom, zoomButtons } from "./zoom.js";
@@ -28,21 +30,6 @@ const MOST_DRAWN_LANES = 64;
 const TOTAL_TOP = 22;
 const TOTAL_HEIGHT = 90;
 const HEAT_HEIGHT = 480;
-// Viridis, whose lightness rises evenly.
-const HEAT_COLOURS = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
-];
-
-/** @param {number} share */
-function heatColour(share) {
-  const place = Math.min(share, 0.9999) * (HEAT_COLOURS.length - 1);
-  const [below, above] = HEAT_COLOURS.slice(Math.floor(place));
-  return below.map((part, i) => Math.round(part + (above[i] - part) * (place % 1)));
-}
 
 /**
  * Adds a row of columns to each state's path, stacked from the bottom.
@@ -216,6 +203,7 @@ function timelineCard(scope) {
 export function timelineView(scope) {
   return [
     timelineCard(scope),
+    callLanesCard(scope),
     gpuLanesCard(scope),
     tableCard("Threads", scope.tables.threads, { id: "threads" }),
     tableCard("Their time, by cause", scope.tables.causes, { id: "causes" }),

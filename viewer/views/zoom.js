@@ -66,10 +66,11 @@ function draggedRange(pixels, origin, unit, range) {
 
 /**
  * @param {Element} chart
- * @param {import("./timeline.js").TimelineLayout} layout
+ * @param {Pick<import("./timeline.js").TimelineLayout, "left" | "top" | "steps" | "stepWidth" | "rows" | "pitch">} layout
  * @param {boolean} zoomsLanes
+ * @param {string[]} keys Of the range of steps.
  */
-export function enableDragZoom(chart, layout, zoomsLanes) {
+export function enableDragZoom(chart, layout, zoomsLanes, keys = ["from", "to"]) {
   const band = svg("path", { class: "band" });
   /** @type {{x: number, y: number} | null} */
   let start = null;
@@ -87,7 +88,7 @@ export function enableDragZoom(chart, layout, zoomsLanes) {
         ? draggedRange([start.y, y], layout.top, layout.pitch, layout.rows)
         : layout.rows;
     start = null;
-    choose(zoomsLanes ? { from, to, top, bottom } : { from, to });
+    choose({ [keys[0]]: from, [keys[1]]: to, ...(zoomsLanes && { top, bottom }) });
   };
   chart.append(band);
   chart.classList.add("zoomable");

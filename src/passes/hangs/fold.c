@@ -1,6 +1,7 @@
 /* Reads from a segment what its rank is waiting for. */
 #include "merge/fold.h"
 #include "passes/hangs/hangs.h"
+#include "result/known_code.h"
 #include "segment/totals.h"
 
 #define RECENTLY (SECOND / 2)
@@ -21,13 +22,22 @@ static int64_t time_in_state(const struct fold *fold, const struct segment_threa
     return time_since(fold, fold->reader->header->start.tick + ticks_accounted(&thread->totals));
 }
 
+/* A rank that works between its polls is overlapping, and not waiting. */
+static bool only_polls(const struct fold *fold, const struct segment_caller *caller)
+{
+    const struct segment_thread *thread = thread_of(fold, caller);
+    return caller->first_poll && time_in_state(fold, thread) < RECENTLY &&
+           thread->site == caller->site &&
+           ticks_between(caller->idle_by_first_poll, ticks_not_working(thread)) >
+               ticks_between(caller->first_poll, fold->end_tick) / 4;
+}
+
 static enum standing standing_of(const struct fold *fold, const struct segment_caller *caller)
 {
     const struct segment_thread *thread = thread_of(fold, caller);
-    if (caller->first_poll && time_in_state(fold, thread) < RECENTLY &&
-        thread->site == caller->poll_site)
-        return STANDING_POLLING;
-    return state_is_mpi(thread->state) && !thread->blocking ? STANDING_BLOCKED : STANDING_OUTSIDE;
+    return only_polls(fold, caller)                           ? STANDING_POLLING
+           : state_is_mpi(thread->state) && !thread->blocking ? STANDING_BLOCKED
+                                                              : STANDING_OUTSIDE;
 }
 
 static void add_awaited(const struct fold *fold, struct party *party,
@@ -61,17 +71,22 @@ static void add_caller(struct fold *fold, struct party *party, const struct segm
     party->row.site = site ? fold_site_id(fold, site) : NONE;
     party->row.length = standing == STANDING_POLLING ? time_since(fold, caller->first_poll)
                                                      : time_in_state(fold, thread);
-    add_awaited(fold, party, caller);
+    if (thread->site == caller->site)
+        add_awaited(fold, party, caller);
 }
 
-/* One that waits for work, or for other threads, will not call MPI of its own accord. */
+/* One that waits for work or for other threads, with no time limit, will not call MPI of its own
+ * accord. */
 static bool may_call_mpi(const struct fold *fold, const struct segment_thread *thread)
 {
     const struct segment_blocking *call =
         segment_reader_get(fold->reader, BLOCK_BLOCKINGS, thread->blocking);
+    int64_t callee =
+        call && call->operation >= OPERATION_LOCK ? fold_frame_context(fold, call->frame) : NONE;
+    bool sleeps =
+        callee != NONE && !is_under_call(fold->result, callee, "*@(timed|clock|syscall)*");
     return thread->state != STATE_ABSENT && thread->state != STATE_IDLE &&
-           thread->state != STATE_OMP_WAIT && !thread->is_helper &&
-           !(call && call->operation >= OPERATION_LOCK);
+           thread->state != STATE_OMP_WAIT && !thread->is_helper && !sleeps;
 }
 
 static int compare_channels(const void *left, const void *right)

@@ -37,6 +37,7 @@ struct party {
     int64_t quiet, longest_pause; /* since its last progress, and before that */
     bool is_sure;                 /* no other thread of it could still communicate */
     bool needs_only_one;
+    bool has_choice; /* for the judge: another rank than the awaited one may release it */
     LIST(struct segment_transfer) awaits;
     LIST(struct segment_channel) channels; /* by peer and label */
     LIST(struct joined) communicators;

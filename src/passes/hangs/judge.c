@@ -119,6 +119,24 @@ static int64_t absent_member(const struct job *job, const struct party *party,
     return NONE;
 }
 
+static bool has_not_come(const struct party *party, const struct log_operation *of)
+{
+    for (size_t i = 0; party && i < party->communicators.count; i++)
+        if (party->communicators.items[i].label == of->label)
+            return !is_past(party->communicators.items[i].collectives, of->number);
+    return false;
+}
+
+/* Whether it cannot end without that rank. A small send among other requests may be complete. */
+static bool needs(const struct party *party, const struct segment_transfer *transfer, int64_t rank)
+{
+    unsigned kind = transfer->operation.kind;
+    return rank != ANY_PEER && !party->needs_only_one &&
+           (kind == OP_RECEIVE || kind == OP_ALL || kind == OP_GATHERS ||
+            (kind == OP_GETS && rank == transfer->root) ||
+            (kind == OP_SEND && party->awaits.count == 1));
+}
+
 /* NONE if its partner has done its part, or is not known. */
 static int64_t awaited_by(const struct job *job, const struct party *party,
                           const struct segment_transfer *transfer)
@@ -127,7 +145,9 @@ static int64_t awaited_by(const struct job *job, const struct party *party,
     if (of->kind >= OP_FINALIZE || of->peer == UNKNOWN_PEER)
         return NONE;
     if (!is_message(of->kind))
-        return absent_member(job, party, of);
+        return of->kind == OP_GETS && has_not_come(party_of(job, transfer->root), of)
+                   ? transfer->root
+                   : absent_member(job, party, of);
     if (transfer->is_wild) {
         int64_t label = transfer->takes_any_tag ? NONE : of->label % CHANNELS_TO_PEER;
         return map_get(&job->unreceived, KEY(party->row.rank, label)) == NONE ? of->peer : NONE;
@@ -138,25 +158,26 @@ static int64_t awaited_by(const struct job *job, const struct party *party,
                : of->peer;
 }
 
-/* A small send may be complete though nobody has received it, so all else comes first. A rank that
- * cannot go on itself explains more than one that can. */
+/* A rank that it needs comes first, and then one that cannot go on itself. */
 static void choose_awaited(const struct job *job, struct party *party)
 {
     int best = 0;
-    bool has_done_one = false;
+    bool has_one_under_way = false;
     LIST_EACH (transfer, party->awaits) {
         int64_t rank = awaited_by(job, party, transfer);
         const struct party *other = party_of(job, rank);
-        int worth = rank == NONE
-                        ? 0
-                        : 1 + 4 * (transfer->operation.kind != OP_SEND) + 2 * (rank != ANY_PEER) +
-                              (other && other->row.standing != STANDING_OUTSIDE);
-        has_done_one |= rank == NONE;
-        party->row.awaited = worth > best ? rank : party->row.awaited;
-        best = MAX(best, worth);
+        int worth = rank == NONE ? 0
+                                 : 1 + 4 * needs(party, transfer, rank) +
+                                       2 * (transfer->operation.kind != OP_SEND) +
+                                       (other && other->row.standing != STANDING_OUTSIDE);
+        has_one_under_way |= rank == NONE && transfer->operation.kind != OP_NOTHING;
+        if (worth > best) {
+            party->row.awaited = rank;
+            party->has_choice = !needs(party, transfer, rank);
+            best = worth;
+        }
     }
-    if (party->needs_only_one && has_done_one)
-        party->row.awaited = NONE;
+    party->is_sure &= !(party->has_choice && has_one_under_way);
     party->row.takes_any =
         party->row.awaited == ANY_PEER || (party->needs_only_one && party->row.awaited != NONE);
     if (party->row.awaited == ANY_PEER)
@@ -181,8 +202,8 @@ static void find_deadlocks(const struct job *job)
             is_stuck(&job->parties[i]) || job->parties[i].row.standing == STANDING_GONE;
     for (struct party *start = job->parties; start < job->parties + job->count; start++) {
         struct party *at = start;
-        for (; at && !marks[at - job->parties] && is_stuck(at) &&
-               (!at->row.takes_any || all_are_stuck);
+        for (;
+             at && !marks[at - job->parties] && is_stuck(at) && (!at->has_choice || all_are_stuck);
              at = party_of(job, at->row.awaited))
             marks[at - job->parties] = ON_WALK;
         bool is_dead =
@@ -204,11 +225,16 @@ static void find_stall(const struct job *job)
         quiet = MIN(quiet, job->parties[i].quiet);
         usual = MAX(usual, job->parties[i].longest_pause);
     }
-    for (struct party *party = job->parties; party < job->parties + job->count; party++)
-        if (quiet >= MAX(SHORTEST_STALL, TIMES_THE_USUAL * usual) &&
-            party->row.length >= SHORTEST_STALL && !party->row.outlook &&
-            (party->row.standing == STANDING_BLOCKED || party->row.standing == STANDING_POLLING))
+    if (quiet < MAX(SHORTEST_STALL, TIMES_THE_USUAL * usual))
+        return;
+    for (struct party *party = job->parties; party < job->parties + job->count; party++) {
+        bool waits =
+            party->row.standing == STANDING_BLOCKED || party->row.standing == STANDING_POLLING;
+        if (!party->row.outlook)
+            party->row.length = MIN(party->row.length, quiet);
+        if (waits && !party->row.outlook && party->row.length >= SHORTEST_STALL)
             party->row.outlook = OUTLOOK_STALLED;
+    }
 }
 
 static void judge_job(struct party *parties, size_t count, struct result *result, bool has_crashed)

@@ -200,6 +200,8 @@ struct hang hang_of(const struct result *result)
     hang.chain = text_list_format(&hang.texts, "%s.", text);
     hang.is_deadlock = worst->outlook == OUTLOOK_DEADLOCKED;
     hang.length_s = seconds(hang.first->length);
+    for (size_t i = chain.cycle; i < chain.rows.count; i++)
+        hang.length_s = fmin(hang.length_s, seconds(chain.rows.items[i]->length));
     char *length = text_duration(hang.length_s);
     hang.summary =
         text_list_format(&hang.texts, "%s for %s: %s",

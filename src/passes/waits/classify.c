@@ -125,6 +125,7 @@ static void judge_partial_meeting(const struct trace *trace, struct verdict *ver
     bool is_sampled = trace->is_cut && call->spent < lane_of(trace, call)->heavy;
     const struct call *last = meeting->last == NO_CALL ? NULL : call_at(trace, meeting->last);
     bool is_sure = last && kind == OP_ALL && !is_sampled && meeting->members < meeting->size &&
+                   meeting->first_exit != INT64_MAX &&
                    10 * (meeting->first_exit - last->began) < last->began - call->began;
     if (!is_sure || !consider(trace, verdict, call, last, WAIT_COLLECTIVE))
         lack(verdict, trace->is_cut && !trace->lacks_ranks ? WAIT_UNSEEN : WAIT_UNKNOWN);

@@ -5,6 +5,7 @@
 #include "passes/waits/tables.h"
 #include "passes/waits/waits.h"
 
+#define PAGE_ROWS 20
 #define CONFIDENCE 1.96
 #define TRANSFER_NAME "[message transfer]"
 #define NO_LOG                                                                                   \
@@ -172,7 +173,7 @@ static struct table waits_table(const struct analysis *analysis)
 #define ROW struct wait_row
 #define COLUMNS(source)                                                                            \
     {                                                                                              \
-        COLUMN(name, "Call", TEXT, NULL), COLUMN_AS("function", place.function, NULL, TEXT, NULL), \
+        COLUMN(name, "Call", TEXT, NULL), COLUMN_AS("function", place.function, "In", NAME, NULL), \
             COLUMN_AS("file", place.file, "Source", PATH, NULL),                                   \
             COLUMN_AS("line", place.line, NULL, ID, NULL),                                         \
             COLUMN_AS("kind", kind_key, "Kind", TEXT, NULL),                                       \
@@ -301,10 +302,16 @@ static struct table critical_path_table(const struct analysis *analysis)
         .leaves_blanks = true);
 }
 
+/* The page shows these tables one below the other, and their later rows say little. */
+static size_t few_rows(size_t room)
+{
+    return MIN(room, PAGE_ROWS);
+}
+
 const struct view waits_view = {"waits", "why ranks wait at each MPI call site, and for whom",
-                                .build = waits_table};
+                                .build = waits_table, .page_rows = few_rows};
 const struct view delays_view = {"delays", "the functions that make other ranks wait",
-                                 .build = delays_table};
+                                 .build = delays_table, .page_rows = few_rows};
 const struct view critical_path_view = {"critical-path",
                                         "the chain of work that decides how long an MPI job takes",
                                         .build = critical_path_table};

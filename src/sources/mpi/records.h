@@ -65,25 +65,36 @@ struct segment_communicator {
 struct segment_transfer {
     struct log_operation operation;
     uint64_t handle;
-    uint8_t is_used, is_active, persists, is_wild, takes_any_tag, may_be_cancelled;
+    uint32_t root; /* of a collective that has one; or whom a persistent wildcard asks for */
+    uint8_t is_used, is_active, persists, is_wild, was_wild, takes_any_tag, may_be_cancelled;
     /* For the writer. */
     uint32_t next, site, channel, communicator, communicator_label;
+    uint64_t serial;
     uint32_t starts; /* of a persistent collective, which is numbered by itself */
     uint64_t bytes;
 };
 
-#define SHOWN_REQUESTS 96
+#define SHOWN_REQUESTS 64
 
 /* What a thread's call in progress, or its latest poll, waits for. */
 struct segment_caller {
     struct block block;
     uint64_t last_ended, calls_by_then; /* its last call that did something */
     uint64_t first_poll;                /* since then that found nothing, or 0 */
-    uint32_t poll_site;
+    uint64_t idle_by_first_poll;        /* its time in MPI and in blocking calls */
+    uint32_t site;                      /* of the call that the rest is about */
     uint32_t own_count, request_count, needs_only_one;
     struct segment_transfer own[2];
     uint64_t requests[SHOWN_REQUESTS]; /* the first handles */
 };
+
+static inline uint64_t ticks_not_working(const struct segment_thread *thread)
+{
+    uint64_t ticks = thread->totals.ticks[STATE_MPI] + thread->totals.ticks[STATE_TEAM_MPI];
+    for (int column = 0; column < BLOCKED_IN_MPI; column++)
+        ticks += thread->blocked[column];
+    return ticks;
+}
 
 /* The log is a row of blocks, by ascending offset. An entry is a call, then its operations, then
  * its samples. Unlike other records, entries are moved and dropped when the log is full. */

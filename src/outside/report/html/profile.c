@@ -7,6 +7,7 @@
 #include "analysis/run.h"
 #include "base/text.h"
 #include "passes/roofline/roofline.h"
+#include "passes/waits/waits.h"
 #include "report/html/scope.h"
 #include "report/report.h"
 
@@ -15,6 +16,7 @@
 #define MOST_SINGLE_RANKS 32
 #define RANK_BLOCKS 8
 #define FIRST_REGIONS 3
+#define DIGITS_OF_CALLS 13
 
 /* Selections of both a region and ranks get only the smaller room. */
 #define ROOM (16 << 20)
@@ -196,12 +198,24 @@ static void add_index(struct plan_of_page *plan, const struct analysis *whole,
     document_end_part(document);
 }
 
+/* Single calls lie microseconds apart in a run of hours. */
+static void add_calls(struct document *document, const struct analysis *whole)
+{
+    int digits = document->digits;
+    document_begin_part(document, "calls");
+    document->digits = DIGITS_OF_CALLS;
+    document_table(document, "calls", analysis_get(whole, &calls_view), NULL);
+    document_table(document, "messages", analysis_get(whole, &call_messages_view), NULL);
+    document->digits = digits;
+    document_end_part(document);
+}
+
 static size_t affordable_scopes(const struct result *result)
 {
     size_t effort = result->samples.count + result->event_samples.count + result->timeline.count +
-                    result->site_times.count + result->work.count + result->regions.count +
-                    result->process_times.count + result->thread_times.count +
-                    result->region_members.count +
+                    result->site_times.count + result->messages.count + result->work.count +
+                    result->regions.count + result->process_times.count +
+                    result->thread_times.count + result->region_members.count +
                     CONTEXT_EFFORT * (result->contexts.count + result->timer_paths.count);
     return CLAMP(EFFORT / MAX(effort, 1), 2 + FIRST_REGIONS + 2, MOST_SCOPES);
 }
@@ -222,6 +236,7 @@ void report_html(const struct report *report)
               asked->query);
     add_other_scopes(&plan, &whole);
     add_index(&plan, &whole, report);
+    add_calls(&plan.document, &whole);
     document_end(&plan.document);
     analysis_free(&whole);
     lanes_free(&plan.lanes);

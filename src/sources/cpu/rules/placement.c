@@ -116,6 +116,17 @@ static bool lacks_cores(const struct analysis *analysis)
     return !(region->causes[CAUSE_NO_CORE] < NOTABLE_SHARE / 2 * region->sums.useful);
 }
 
+/* Ranks that spin in MPI while the others sleep lose nothing without a core. Else NAN. */
+static double most_by_cores(const struct analysis *analysis)
+{
+    const struct region_row *region = analysis_region(analysis);
+    double unhindered = 1 - share_of(region->causes[CAUSE_NO_CORE], region->sums.useful);
+    double asleep = share_of(region->causes[CAUSE_SLEEP], region->sums.useful);
+    return region->threads == region->processes && asleep > 0.5
+               ? 1 - region->efficiency.mpi_transfer * unhindered
+               : NAN;
+}
+
 void rule_placement(const struct analysis *analysis, struct conclusions *conclusions)
 {
     if (has_finding(conclusions, &cpu_quota_kind))
@@ -134,7 +145,9 @@ void rule_placement(const struct analysis *analysis, struct conclusions *conclus
         }
     }
     double gain =
-        worst ? notable_gain(analysis, worst->preempted / (worst->cpu + worst->preempted)) : 0;
+        worst ? notable_gain(analysis, fmin(worst->preempted / (worst->cpu + worst->preempted),
+                                            most_by_cores(analysis)))
+              : 0;
     if (worst && gain)
         blame(analysis, conclusions, &groups, worst, gain);
     else if (notable_gain(analysis, share_of(preempted, runnable)) && lacks_cores(analysis))

@@ -135,6 +135,7 @@ ALWAYS_INLINE uint64_t mpi_bytes(struct type_sizes *sizes, const struct mpi_call
         return 0;
     if (call->comm)
         return collective_blocks(call, arguments);
+    arguments.is_large |= call->partitions && !arguments.is_fortran;
     uint64_t bytes = one_block(sizes, call, arguments);
     return call->partitions ? bytes * (uint64_t)integer_at(arguments, call->partitions) : bytes;
 }

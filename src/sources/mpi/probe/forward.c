@@ -28,11 +28,16 @@ static ALWAYS_INLINE word pass_on(mpi_function *target, const struct saved_call 
                   A(14));
 }
 
-/* For a call that has no argument on the stack. */
-static ALWAYS_INLINE word pass_on_few(mpi_function *target, const struct saved_call *frame)
+/* Arguments on the stack cost a load and a store each. */
+static ALWAYS_INLINE word pass_on_known(mpi_function *target, const struct saved_call *frame,
+                                        unsigned count)
 {
-    typedef word short_function(word, word, word, word, word, word);
-    return ((short_function *)(void (*)(void))target)(A(1), A(2), A(3), A(4), A(5), A(6));
+    typedef word of_six(word, word, word, word, word, word);
+    typedef word of_eight(word, word, word, word, word, word, word, word);
+    void (*any)(void) = (void (*)(void))target;
+    return count <= 6   ? ((of_six *)any)(A(1), A(2), A(3), A(4), A(5), A(6))
+           : count <= 8 ? ((of_eight *)any)(A(1), A(2), A(3), A(4), A(5), A(6), A(7), A(8))
+                        : pass_on(target, frame);
 }
 #undef A
 
@@ -124,16 +129,17 @@ static ALWAYS_INLINE void count_bytes(struct thread *thread, const struct mpi_ca
 }
 
 static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
-                                  const struct mpi_entry *entry, struct arguments arguments,
-                                  enum call_duty duty)
+                                  const struct mpi_entry *entry, unsigned row,
+                                  struct arguments arguments)
 {
-    const struct mpi_call *call = &calls[entry->call];
+    const struct mpi_call *call = &calls[row];
+    enum call_duty duty = call->duty;
     const struct saved_call *frame = arguments.frame;
     struct segment_thread *record = thread->record;
 
     struct segment_site *site =
         site_find(&thread->sites, record, plain_return_address(frame->return_address) - 1,
-                  (struct site_type){SITE_MPI, FIRST_MPI_CALL + entry->call, call->name});
+                  (struct site_type){SITE_MPI, FIRST_MPI_CALL + row, call->name});
     site->calls++;
     record->totals.calls[SITE_MPI]++;
     record->site = site == &thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
@@ -148,11 +154,12 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     if (duty >= CALL_READ)
         mpi_file_begin(thread, entry, frame, duty);
     if (duty == CALL_FINALIZE)
-        traffic_finalize(thread);
+        traffic_finalize(thread, call);
     bool is_followed = !duty && call->role && traffic_begin(thread, call, arguments);
 
-    bool has_few = is_followed && call->arguments + arguments.is_fortran <= 6 && !call->made;
-    word result = has_few ? pass_on_few(target, frame) : pass_on(target, frame);
+    word result = pass_on_known(target, frame,
+                                call->role && !call->made ? call->arguments + arguments.is_fortran
+                                                          : MOST_ARGUMENTS);
 
     if (!is_followed)
         count_bytes(thread, call, arguments, site, result);
@@ -170,33 +177,65 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     return result;
 }
 
-/* Apart, so that the usual binding's plain call has the tests for all others folded away. */
-static __attribute__((noinline)) word measure_unusual(struct thread *thread, mpi_function *target,
-                                                      const struct mpi_entry *entry,
-                                                      struct saved_call *frame)
+typedef word wrapper(const struct mpi_entry *entry, struct saved_call *frame, struct thread *thread,
+                     mpi_function *target);
+
+static word measure_any(const struct mpi_entry *entry, struct saved_call *frame,
+                        struct thread *thread, mpi_function *target)
 {
     enum call_duty duty = calls[entry->call].duty;
     if (duty)
         before_special_call(thread, duty);
-    word result = measure(thread, target, entry,
-                          (struct arguments){frame, entry->is_fortran, entry->is_large}, duty);
+    word result = measure(thread, target, entry, entry->call,
+                          (struct arguments){frame, entry->is_fortran, entry->is_large});
     if (duty && process.active)
         after_special_call(thread, duty);
     return result;
 }
 
+/* With its row and its binding constant, all that a call does not need is folded away. */
+#define HOT_WRAPPER(row, name, is_fortran)                                                        \
+    static word name(const struct mpi_entry *entry, struct saved_call *frame,                     \
+                     struct thread *thread, mpi_function *target)                                 \
+    {                                                                                             \
+        return measure(thread, target, entry, row, (struct arguments){frame, is_fortran, false}); \
+    }
+#define HOT_CALL(row, name) \
+    HOT_WRAPPER(row, name##_from_c, false) HOT_WRAPPER(row, name##_from_fortran, true)
+#include "mpi_hot_calls.inc"
+#undef HOT_CALL
+
+static wrapper *const hot_wrappers[LENGTH(calls)][2] = {
+#define HOT_CALL(row, name) [row] = {name##_from_c, name##_from_fortran},
+#include "mpi_hot_calls.inc"
+};
+
+static ALWAYS_INLINE word measure_with(const struct mpi_entry *entry, struct saved_call *frame,
+                                       struct thread *thread, mpi_function *target)
+{
+    wrapper *hot = entry->is_large ? NULL : hot_wrappers[entry->call][entry->is_fortran];
+    return (hot ? hot : measure_any)(entry, frame, thread, target);
+}
+
+static __attribute__((noinline)) word forward_slowly(const struct mpi_entry *entry,
+                                                     struct saved_call *frame)
+{
+    mpi_function *target = LOAD(mpi_targets[entry->slot]);
+    if (!target && !(target = find_target(entry)))
+        return answer_without_mpi(entry, frame);
+    struct thread *thread = thread_current();
+    if (thread && mpi_library.is_real && !(thread->mpi_caller.sp && is_inside_mpi(thread, frame)))
+        return measure_with(entry, frame, thread, target);
+    if (calls[entry->call].role == CALL_FREE && thread)
+        traffic_free_nested((struct arguments){frame, entry->is_fortran, false});
+    return pass_on(target, frame);
+}
+
 word mpi_forward(const struct mpi_entry *entry, struct saved_call *frame)
 {
     mpi_function *target = LOAD(mpi_targets[entry->slot]);
-    if (UNLIKELY(!target))
-        target = find_target(entry);
-    if (UNLIKELY(!target))
-        return answer_without_mpi(entry, frame);
-    struct thread *thread = thread_current();
-    if (UNLIKELY(!thread || !mpi_library.is_real ||
-                 (thread->mpi_caller.sp && is_inside_mpi(thread, frame))))
-        return pass_on(target, frame);
-    if (UNLIKELY(calls[entry->call].duty || entry->is_fortran || entry->is_large))
-        return measure_unusual(thread, target, entry, frame);
-    return measure(thread, target, entry, (struct arguments){frame, false, false}, CALL_PLAIN);
+    struct thread *thread = this_thread;
+    return LIKELY(target && thread && mpi_library.is_real && !thread->mpi_caller.sp)
+               ? measure_with(entry, frame, thread, target)
+               : forward_slowly(entry, frame);
 }

@@ -16,6 +16,7 @@ static struct {
     bool has_world;
     struct segment_communicator *world;
     uint32_t requests[1 << REQUEST_BITS], free_requests, request_count;
+    uint64_t requests_so_far; /* atomic */
 } ledger;
 
 static void *record_at(uint32_t offset)
@@ -69,25 +70,33 @@ static struct segment_communicator *record_for(uintptr_t key, uint32_t context)
                               key, context);
 }
 
-/* Members make their common communicators in one order, so the nth with these members has one
- * label in all of them, however it was made. */
+/* Without a common origin, the nth that is made with these members is taken for the same in all. */
+static uint32_t label_for(uint64_t identity, const struct log_operation *origin)
+{
+    if (origin)
+        return hash_combine(hash_combine(identity, origin->label), origin->number + UINT64_C(1)) >>
+               32;
+    struct segment_communicator *creations = record_for(identity | 1, CREATIONS);
+    return creations ? hash_combine(identity, ++creations->collectives) >> 32 : 0;
+}
+
 static struct segment_communicator *enter(word handle, bool is_window,
+                                          const struct log_operation *origin,
                                           struct segment_communicator made)
 {
-    struct segment_communicator *creations = record_for(made.identity | 1, CREATIONS);
     struct segment_communicator *record = record_for(handle + 1, is_window);
     if (!record)
         return NULL;
     if (record->known_peers && record->known_peers != record->few_peers)
         pages_free(record->known_peers, record->peers * sizeof *record->known_peers);
-    made.label = creations ? hash_combine(made.identity, ++creations->collectives) >> 32 : 0;
-    made.is_freed = !creations || !made.members;
+    made.label = label_for(made.identity, origin);
+    made.is_freed = !made.members;
     made.handle = handle;
     *record = made;
     return record;
 }
 
-void communicator_add(word handle)
+void communicator_add(word handle, const struct log_operation *origin)
 {
     KEEP_ERRNO;
     if (!ledger.has_world || !handle || handle == mpi_library.no_comm)
@@ -98,7 +107,7 @@ void communicator_add(word handle)
     mpi_library.is_inter(handle, &remote);
     if (remote)
         mpi_library.remote_size(handle, &remote);
-    enter(handle, false,
+    enter(handle, false, remote ? NULL : origin,
           (struct segment_communicator){.members = (uint32_t)(size + remote),
                                         .identity =
                                             name_of_group(handle, false, size) +
@@ -107,10 +116,11 @@ void communicator_add(word handle)
                                         .peers = (uint32_t)(remote ? remote : size)});
 }
 
-void communicator_add_like(word handle, bool is_window, const struct segment_communicator *parent)
+void communicator_add_like(word handle, bool is_window, const struct segment_communicator *parent,
+                           const struct log_operation *origin)
 {
     KEEP_ERRNO;
-    enter(handle, is_window,
+    enter(handle, is_window, origin,
           !parent ? (struct segment_communicator){0}
                   : (struct segment_communicator){.members = parent->members,
                                                   .identity = parent->identity,
@@ -131,8 +141,8 @@ void ledger_start(bool has_world)
 {
     memset(&ledger, 0, sizeof ledger);
     ledger.has_world = has_world;
-    communicator_add(mpi_library.world);
-    communicator_add(mpi_library.self);
+    communicator_add(mpi_library.world, NULL);
+    communicator_add(mpi_library.self, NULL);
     ledger.world = record_map_get(&ledger.storage.records, mpi_library.world + 1, COMMUNICATOR);
 }
 
@@ -145,8 +155,12 @@ static __attribute__((noinline)) uint32_t learn_peer(struct segment_communicator
                               : pages_new(on->peers * sizeof *on->known_peers);
     if (!on->known_peers || on->is_freed)
         return UNKNOWN_PEER;
-    int in_world = -1;
-    translate(on->handle, on->peers != on->members, 1, &peer, &in_world);
+    int in_world = -1, is_inter = 0, size = 0;
+    /* The handle may have passed to another communicator unseen, and MPI would not survive that. */
+    mpi_library.is_inter(on->handle, &is_inter);
+    (is_inter ? mpi_library.remote_size : mpi_library.size)(on->handle, &size);
+    if (size == (int)on->peers && !is_inter == (on->peers == on->members))
+        translate(on->handle, is_inter, 1, &peer, &in_world);
     on->known_peers[peer] = 1 + (in_world < 0 ? UNKNOWN_PEER : MIN(in_world, UNKNOWN_PEER));
     return on->known_peers[peer] - 1;
 }
@@ -201,15 +215,16 @@ ALWAYS_INLINE void transfer_describe_message(struct segment_transfer *transfer,
 
 ALWAYS_INLINE void transfer_describe_collective(struct segment_transfer *transfer,
                                                 enum traffic_kind kind,
-                                                struct segment_communicator *on)
+                                                struct segment_communicator *on, int root)
 {
     /* Between two groups, a member waits only for the other group. */
     bool is_inter = on && on->peers != on->members;
-    *transfer =
-        (struct segment_transfer){{.label = on ? on->label : 0,
-                                   .peer = on ? MIN(on->members, UNKNOWN_PEER) : UNKNOWN_PEER,
-                                   .kind = is_inter ? OP_LOOSE : kind},
-                                  .communicator = offset_of(on)};
+    *transfer = (struct segment_transfer){
+        {.label = on ? on->label : 0,
+         .peer = on ? MIN(on->members, UNKNOWN_PEER) : UNKNOWN_PEER,
+         .kind = is_inter ? OP_LOOSE : kind},
+        .root = on && kind == OP_GETS && !is_inter ? peer_in_world(on, root) : UNKNOWN_PEER,
+        .communicator = offset_of(on)};
 }
 
 static ALWAYS_INLINE uint32_t *counter_of(const struct segment_transfer *transfer)
@@ -245,13 +260,11 @@ ALWAYS_INLINE void transfer_peek(struct segment_transfer *transfer)
 }
 
 /* The communicator may have been freed meanwhile, and its record taken by another. */
-void transfer_resolve(struct segment_transfer *transfer, const struct arrival *arrival)
+void transfer_resolve(struct segment_transfer *transfer, int source, int tag)
 {
     struct segment_communicator *on = record_at(transfer->communicator);
-    bool is_known = arrival && arrival->source >= 0 && arrival->tag >= 0 && on &&
-                    on->label == transfer->communicator_label;
-    address(transfer, OP_RECEIVE, is_known ? on : NULL, is_known ? arrival->source : 0,
-            is_known ? arrival->tag : 0);
+    bool is_known = source >= 0 && tag >= 0 && on && on->label == transfer->communicator_label;
+    address(transfer, OP_RECEIVE, is_known ? on : NULL, MAX(source, 0), tag);
 }
 
 ALWAYS_INLINE void transfer_count_sent(const struct segment_transfer *transfer, int sign)
@@ -272,7 +285,7 @@ static ALWAYS_INLINE uint32_t *chain_of(word handle)
     return &ledger.requests[hash_word(handle) >> (64 - REQUEST_BITS)];
 }
 
-static __attribute__((noinline)) struct segment_transfer *new_request(void)
+static __attribute__((noinline)) struct segment_transfer *add_request(void)
 {
     KEEP_ERRNO;
     struct block **block = &ledger.storage.open_blocks[BLOCK_TRANSFERS];
@@ -288,25 +301,35 @@ static __attribute__((noinline)) struct segment_transfer *new_request(void)
     return request;
 }
 
-ALWAYS_INLINE void request_add(word handle, const struct segment_transfer *transfer)
+ALWAYS_INLINE struct segment_transfer *request_new(void)
 {
-    struct segment_transfer *request = record_at(ledger.free_requests);
-    if (LIKELY(request))
-        ledger.free_requests = request->next;
-    else if (!(request = new_request()))
-        return;
-    *request = *transfer;
+    if (UNLIKELY(!ledger.free_requests))
+        return add_request();
+    struct segment_transfer *request = segment_at(&process.segment, ledger.free_requests);
+    ledger.free_requests = request->next;
+    return request;
+}
+
+ALWAYS_INLINE void request_enter(struct segment_transfer *request, word handle)
+{
     request->handle = handle;
+    request->serial = ledger.requests_so_far;
+    STORE(ledger.requests_so_far, request->serial + 1);
     request->is_used = true;
-    request->is_active = !transfer->persists;
+    request->is_active = !request->persists;
     request->next = *chain_of(handle);
     *chain_of(handle) = offset_of(request);
 }
 
-ALWAYS_INLINE struct segment_transfer *request_find(word handle)
+ALWAYS_INLINE uint64_t requests_so_far(void)
+{
+    return LOAD(ledger.requests_so_far);
+}
+
+ALWAYS_INLINE struct segment_transfer *request_find(word handle, uint64_t so_far)
 {
     struct segment_transfer *request = record_at(*chain_of(handle));
-    while (request && request->handle != handle)
+    while (request && (request->handle != handle || request->serial >= so_far))
         request = record_at(request->next);
     return request;
 }

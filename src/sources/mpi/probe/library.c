@@ -150,25 +150,28 @@ bool mpi_library_place(bool has_world, int *rank, int *size)
     return true;
 }
 
-static __attribute__((noinline)) struct arrival ask_about_status(const int *status)
+static __attribute__((noinline)) uint64_t ask_for_bytes(const void *status)
 {
     enum { STANDARD_BYTE = 0x247 };
     long long bytes = 0;
-    int is_cancelled = 0;
     mpi_library.elements(status, STANDARD_BYTE, &bytes);
-    mpi_library.is_cancelled(status, &is_cancelled);
-    return (struct arrival){status[0], status[1], (uint64_t)MAX(bytes, 0), is_cancelled};
+    return (uint64_t)MAX(bytes, 0);
 }
 
 ALWAYS_INLINE struct arrival mpi_library_read_status(const void *status)
 {
     const uint32_t *of = status;
-    if (mpi_library.abi == ABI_OPEN_MPI)
-        return (struct arrival){(int)of[0], (int)of[1], of[4] | (uint64_t)of[5] << 32, of[3]};
     if (mpi_library.abi == ABI_MPICH)
-        return (struct arrival){(int)of[2], (int)of[3], of[0] | (uint64_t)(of[1] >> 1) << 32,
-                                of[1] & 1};
-    return ask_about_status(status);
+        return (struct arrival){(int)of[2], (int)of[3], of[0] | (uint64_t)(of[1] >> 1) << 32};
+    return (struct arrival){(int)of[0], (int)of[1],
+                            mpi_library.abi == ABI_OPEN_MPI ? of[4] | (uint64_t)of[5] << 32
+                                                            : ask_for_bytes(status)};
+}
+
+bool mpi_library_is_cancelled(const void *status)
+{
+    int answer = 0;
+    return status && !mpi_library.is_cancelled(status, &answer) && answer;
 }
 
 ALWAYS_INLINE bool mpi_library_ignores(word status, bool is_fortran)

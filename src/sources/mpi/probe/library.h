@@ -53,11 +53,11 @@ bool mpi_library_place(bool has_world, int *rank, int *size);
 struct arrival {
     int source, tag;
     uint64_t bytes;
-    bool is_cancelled;
 };
 
 /* Of a status that MPI has filled, in any binding. */
 struct arrival mpi_library_read_status(const void *status);
+bool mpi_library_is_cancelled(const void *status);
 
 /* Whether the program passed one of the constants that ask for no status. */
 bool mpi_library_ignores(word status, bool is_fortran);

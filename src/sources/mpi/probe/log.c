@@ -32,6 +32,8 @@ static struct {
     uint64_t started, aligned; /* ticks from which windows are counted */
     double tick;
     struct choice choice;
+    uint64_t heavy, next_edge; /* ticks; the latter of a window */
+    bool is_in_window;
 } book;
 
 void log_start(int world_size, uint64_t now)
@@ -48,6 +50,8 @@ void log_start(int world_size, uint64_t now)
     book.started = now;
     book.aligned = UINT64_MAX;
     book.choice = (struct choice){0};
+    book.heavy = book.next_edge = UINT64_MAX;
+    book.is_in_window = true;
 }
 
 unsigned log_room_for_samples(void)
@@ -57,33 +61,62 @@ unsigned log_room_for_samples(void)
 
 ALWAYS_INLINE void log_align(uint64_t now)
 {
-    book.aligned = MIN(book.aligned, now);
+    if (LIKELY(book.aligned <= now))
+        return;
+    book.aligned = now;
+    book.next_edge = book.choice.period ? 0 : UINT64_MAX;
 }
 
-static ALWAYS_INLINE uint64_t phase_of(const struct log_call *call)
+static uint64_t phase_at(uint64_t tick)
 {
-    uint64_t ended = call->began + (uint64_t)(int64_t)call->length;
-    int64_t ticks =
-        (int64_t)ticks_between(ended >= book.aligned ? book.aligned : book.started, ended);
-    return (uint64_t)(int64_t)((double)ticks * book.tick);
+    uint64_t ticks = ticks_between(tick >= book.aligned ? book.aligned : book.started, tick);
+    return (uint64_t)(int64_t)((double)(int64_t)ticks * book.tick);
 }
 
-static ALWAYS_INLINE bool is_in_window(const struct choice *choice, const struct log_call *call)
+static uint64_t phase_of(const struct log_call *call)
 {
-    return !choice->period || (~phase_of(call) & (choice->period - 1)) < choice->length;
+    return phase_at(call->began + (uint64_t)(int64_t)call->length);
+}
+
+static bool is_in_window(const struct choice *choice, uint64_t phase)
+{
+    return (~phase & (choice->period - 1)) < choice->length;
+}
+
+static __attribute__((noinline)) void cross_edge(uint64_t now)
+{
+    uint64_t phase = phase_at(now), left = (~phase & (book.choice.period - 1)) + 1;
+    book.is_in_window = is_in_window(&book.choice, phase);
+    left -= book.is_in_window ? 0 : book.choice.length;
+    book.next_edge = now + (uint64_t)MIN((double)left / book.tick, 0x1p62);
 }
 
 /* What made a rank late shows in its next few exchanges. */
-static ALWAYS_INLINE bool is_notable(struct choice *choice, const struct log_call *call,
-                                     const struct log_operation *operations)
+static ALWAYS_INLINE bool is_notable(struct choice *choice, bool is_heavy, bool may_wait)
 {
-    if (MAX(call->length, call->work) >= choice->heavy ||
-        (call->operations && operations->kind == OP_FINALIZE))
+    if (is_heavy)
         choice->trail = book.trail;
     if (!choice->trail)
         return false;
-    choice->trail -= !call->operations || operations[call->operations - 1].completes;
+    choice->trail -= may_wait;
     return true;
+}
+
+static bool is_notable_entry(struct choice *choice, const struct log_call *call)
+{
+    const struct log_operation *last =
+        (const struct log_operation *)(call + 1) + call->operations - 1;
+    return is_notable(choice,
+                      MAX(call->length, call->work) >= choice->heavy ||
+                          (call->operations && last->kind == OP_FINALIZE),
+                      !call->operations || last->completes);
+}
+
+ALWAYS_INLINE bool log_wants(uint64_t now, uint64_t longest, bool may_wait)
+{
+    if (UNLIKELY(now >= book.next_edge))
+        cross_edge(now);
+    return is_notable(&book.choice, longest >= book.heavy, may_wait) || book.is_in_window;
 }
 
 /* The next entry, or NULL. It may then be overwritten. */
@@ -107,19 +140,21 @@ static struct log_call *next_entry(struct place *place)
     for (struct place place = {0}, *once = &place; once; once = NULL) \
         for (struct log_call * call; (call = next_entry(&place));)
 
-static size_t whole_room(void)
+static size_t bytes_used(void)
 {
-    return (size_t)book.room * (book.at + 1);
+    size_t used = 0;
+    for (unsigned i = 0; i <= book.at; i++)
+        used += book.blocks[i]->used;
+    return used;
 }
 
 /* In which the log usually got a window's share of its entries. A quiet start must not count. */
 static uint64_t first_length(void)
 {
     uint64_t spans[MOST_WINDOWS + 1] = {0}, since = book.started;
-    size_t count = 0, bytes = 0;
+    size_t count = 0, bytes = 0, share = bytes_used() / (book.windows + 1);
     EACH_ENTRY (call) {
-        if ((bytes += log_entry_size(call)) < whole_room() / (book.windows + 1) ||
-            count == MOST_WINDOWS)
+        if ((bytes += log_entry_size(call)) < share || count == MOST_WINDOWS)
             continue;
         size_t at = count++;
         for (; at && spans[at - 1] > ticks_between(since, call->began); at--)
@@ -143,8 +178,8 @@ static struct survey survey(struct choice choice)
     uint64_t last = UINT64_MAX;
     choice.trail = 0;
     EACH_ENTRY (call) {
-        bool notable = is_notable(&choice, call, (const void *)(call + 1));
-        if (!call->is_in_window || !is_in_window(&choice, call)) {
+        bool notable = is_notable_entry(&choice, call);
+        if (!call->is_in_window || !is_in_window(&choice, phase_of(call))) {
             found.notable += notable ? log_entry_size(call) : 0;
             continue;
         }
@@ -164,13 +199,13 @@ static void choose_less(struct choice *choice)
         choice->heavy = (float)((double)MAX(choice->length / 1024, 16 * MICROSECOND) / book.tick);
     }
     for (struct survey found = survey(*choice);
-         found.in_windows > whole_room() * 9 / 16 && choice->length; found = survey(*choice)) {
+         found.in_windows > bytes_used() * 9 / 16 && choice->length; found = survey(*choice)) {
         if (found.windows >= book.windows * 2 / 3 && choice->period < UINT64_C(1) << 60)
             choice->period *= 2;
         else
             choice->length /= 2;
     }
-    while (survey(*choice).notable > whole_room() / HEAVY_PART && isfinite(choice->heavy))
+    while (survey(*choice).notable > bytes_used() / HEAVY_PART && isfinite(choice->heavy))
         choice->heavy *= 2;
 }
 
@@ -185,8 +220,8 @@ static void drop_unchosen(struct choice choice)
     struct place to = {0};
     choice.trail = 0;
     EACH_ENTRY (call) {
-        call->is_in_window &= is_in_window(&choice, call);
-        if (!is_notable(&choice, call, (const void *)(call + 1)) && !call->is_in_window)
+        call->is_in_window &= is_in_window(&choice, phase_of(call));
+        if (!is_notable_entry(&choice, call) && !call->is_in_window)
             continue;
         size_t size = log_entry_size(call);
         if (to.offset + size > book.room) {
@@ -209,6 +244,8 @@ static void thin(void)
     stamp_blocks(UINT32_MAX);
     drop_unchosen(book.choice);
     summary->heavy = book.choice.heavy;
+    book.heavy = (uint64_t)MIN(book.choice.heavy, 0x1p62F);
+    cross_edge(process_ticks());
     STORE(summary->log_generation, summary->log_generation + 1);
     stamp_blocks(summary->log_generation);
 }
@@ -241,20 +278,17 @@ static __attribute__((noinline)) bool make_room(size_t size)
     return true;
 }
 
-ALWAYS_INLINE void log_add(struct log_call call, const struct log_operation *operations,
-                           const struct log_sample *samples)
+void log_add(struct log_call call, const struct log_operation *operations,
+             const struct log_sample *samples)
 {
-    bool notable = book.choice.period && is_notable(&book.choice, &call, operations);
-    if (!notable && !is_in_window(&book.choice, &call))
-        return;
-    if (UNLIKELY(log_entry_size(&call) > book.room * 5 / 8 / (book.most > 1 ? 1 : 4))) {
+    if (UNLIKELY(log_entry_size(&call) > book.room / 3)) {
         call.operations = 0;
         call.is_vague = true;
     }
     size_t size = log_entry_size(&call);
     if (UNLIKELY(!book.open || book.open->used + size > book.room) && !make_room(size))
         return;
-    call.is_in_window = is_in_window(&book.choice, &call);
+    call.is_in_window = book.is_in_window;
     struct log_call *entry = (struct log_call *)(book.open->entries + book.open->used);
     *entry = call;
     struct log_operation *operation = (struct log_operation *)(entry + 1);

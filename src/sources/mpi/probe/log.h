@@ -16,6 +16,9 @@ unsigned log_room_for_samples(void);
 /* All ranks of the world are at this point at about the same time, whatever their clocks say. */
 void log_align(uint64_t now);
 
+/* Whether to add a call that ends now. `longest` is its length, or the work before it. */
+bool log_wants(uint64_t now, uint64_t longest, bool may_wait);
+
 /* `call` is complete but for `is_in_window`. */
 void log_add(struct log_call call, const struct log_operation *operations,
              const struct log_sample *samples);

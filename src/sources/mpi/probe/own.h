@@ -7,7 +7,7 @@
 #include "sources/mpi/records.h"
 
 #define GAP_SAMPLES 64
-#define MOST_OPERATIONS 1024 /* of one call */
+#define MOST_OPERATIONS 512 /* of one call */
 
 /* Where the thread's time has gone since its last logged call, in a bounded number of parts. */
 struct gap {
@@ -24,15 +24,27 @@ struct scratch {
     size_t size;
 };
 
+enum { POSTS = 1, COMPLETES };
+
+/* What the call in progress has done, and the same as the log has it. */
+struct notes {
+    struct note {
+        const struct segment_transfer *transfer;
+        unsigned what;
+    } notes[MOST_OPERATIONS];
+    struct log_operation operations[MOST_OPERATIONS];
+};
+
 struct own {
     struct type_sizes sizes;
     struct segment_caller *caller; /* NULL until its first call with a role */
 
     /* Of the call in progress. */
-    struct log_operation *operations; /* MOST_OPERATIONS of them */
-    unsigned operation_count;
+    struct notes *scratch;
+    unsigned note_count;
     bool is_vague;
-    uint64_t *requests; /* the handles as they were before it */
+    uint64_t *requests;        /* the handles as they were before it */
+    uint64_t requests_by_then; /* see request_find */
     struct scratch handles, statuses;
     alignas(8) char status[LARGEST_STATUS];
 

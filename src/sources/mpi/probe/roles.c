@@ -5,21 +5,16 @@
 /* Partitioned messages never meet ordinary ones. */
 #define PARTITIONED_TAGS 0x40000000
 
-enum { POSTS = 1, COMPLETES };
-
-static ALWAYS_INLINE void note(struct own *own, const struct segment_transfer *transfer, int what)
+/* Most calls of a long run are not logged, so this only points at the transfer. */
+static ALWAYS_INLINE void note(struct own *own, const struct segment_transfer *transfer,
+                               unsigned what)
 {
-    struct log_operation operation = transfer->operation;
-    if (operation.kind == OP_NOTHING || transfer->is_wild)
+    if (transfer->operation.kind == OP_NOTHING)
         return;
-    if (UNLIKELY(operation.peer == UNKNOWN_PEER || own->operation_count == MOST_OPERATIONS)) {
+    if (LIKELY(own->note_count < MOST_OPERATIONS))
+        own->scratch->notes[own->note_count++] = (struct note){transfer, what};
+    else
         own->is_vague |= what & COMPLETES;
-        return;
-    }
-    operation.posts = what & POSTS;
-    operation.completes = !!(what & COMPLETES);
-    operation.bytes = (float)(int64_t)transfer->bytes;
-    own->operations[own->operation_count++] = operation;
 }
 
 static ALWAYS_INLINE struct segment_communicator *communicator_of(const struct mpi_call *call,
@@ -30,39 +25,48 @@ static ALWAYS_INLINE struct segment_communicator *communicator_of(const struct m
         is_window ? spelling_at(arguments, call->on) : comm_at(arguments, call->on), is_window);
 }
 
-static ALWAYS_INLINE void describe_messages(struct segment_caller *caller,
-                                            const struct mpi_call *call, struct arguments arguments)
-{
-    struct segment_communicator *on = communicator_of(call, arguments);
-    int tag = integer_at(arguments, call->tag) ^ (call->partitions ? PARTITIONED_TAGS : 0);
-    transfer_describe_message(&caller->own[0], call->role == CALL_SEND ? OP_SEND : OP_RECEIVE, on,
-                              integer_at(arguments, call->peer), tag);
-    if (call->source)
-        transfer_describe_message(&caller->own[1], OP_RECEIVE, on,
-                                  integer_at(arguments, call->source),
-                                  integer_at(arguments, call->source + 1U));
-    caller->own_count = call->source ? 2 : 1;
-}
-
-static ALWAYS_INLINE void describe_collective(struct segment_caller *caller,
+static ALWAYS_INLINE void describe_collective(struct segment_transfer *transfer,
                                               const struct mpi_call *call,
-                                              struct arguments arguments)
+                                              struct arguments arguments,
+                                              struct segment_communicator *on)
 {
-    struct segment_communicator *on = communicator_of(call, arguments);
-    bool is_root = on && call->root && integer_at(arguments, call->root) == (int)on->rank;
-    transfer_describe_collective(caller->own,
+    int root = call->root ? integer_at(arguments, call->root) : -1;
+    bool is_root = on && root == (int)on->rank;
+    transfer_describe_collective(transfer,
                                  call->role == CALL_ALL      ? OP_ALL
                                  : call->role == CALL_LOOSE  ? OP_LOOSE
                                  : call->role == CALL_SPREAD ? (is_root ? OP_SPREADS : OP_GETS)
                                                              : (is_root ? OP_GATHERS : OP_GIVES),
-                                 on);
-    caller->own_count = 1;
+                                 on, root);
 }
 
-/* MPI_Mprobe has numbered it. */
+/* The two transfers are one, unless the call both sends and receives. */
+static ALWAYS_INLINE void describe(struct segment_transfer *first, struct segment_transfer *last,
+                                   const struct mpi_call *call, struct arguments arguments)
+{
+    struct segment_communicator *on = communicator_of(call, arguments);
+    if (call->role >= CALL_ALL)
+        describe_collective(first, call, arguments, on);
+    else
+        transfer_describe_message(first, call->role == CALL_SEND ? OP_SEND : OP_RECEIVE, on,
+                                  integer_at(arguments, call->peer),
+                                  integer_at(arguments, call->tag) ^
+                                      (call->partitions ? PARTITIONED_TAGS : 0));
+    if (call->source)
+        transfer_describe_message(last, OP_RECEIVE, on, integer_at(arguments, call->source),
+                                  integer_at(arguments, call->source + 1U));
+    if (call->role == CALL_PEEK)
+        transfer_peek(first);
+    else if (call->role >= CALL_ALL || !call->persists)
+        transfer_post(first);
+    if (call->source)
+        transfer_post(last);
+}
+
+/* MPI_Mprobe has numbered it. Its handle is kept inverted, since a request may have the same. */
 static void take_message(struct segment_caller *caller, word handle)
 {
-    struct segment_transfer *message = request_find(handle);
+    struct segment_transfer *message = request_find(~handle, UINT64_MAX);
     if (message) {
         caller->own[0] = *message;
         request_remove(message);
@@ -72,7 +76,7 @@ static void take_message(struct segment_caller *caller, word handle)
     caller->own_count = 1;
 }
 
-static void free_communicator(struct arguments arguments)
+void role_free(struct arguments arguments)
 {
     struct segment_communicator *freed =
         call_argument(arguments.frame, 1)
@@ -83,28 +87,18 @@ static void free_communicator(struct arguments arguments)
         freed->is_freed = true;
 }
 
-static ALWAYS_INLINE bool posts_at_once(const struct mpi_call *call)
-{
-    return call->role >= CALL_ALL ||
-           (call->role <= CALL_RECEIVE && !call->persists && !call->message);
-}
-
 ALWAYS_INLINE void role_before(struct own *own, const struct mpi_call *call,
                                struct arguments arguments)
 {
     struct segment_caller *caller = own->caller;
-    if (call->role == CALL_RECEIVE && call->message)
+    if (call->role == CALL_RECEIVE && call->message) {
         take_message(caller, spelling_in_array(arguments, call->message, 0));
-    else if (call->role <= CALL_PEEK)
-        describe_messages(caller, call, arguments);
-    else if (call->role >= CALL_ALL)
-        describe_collective(caller, call, arguments);
-    else if (call->role == CALL_FREE)
-        free_communicator(arguments);
-    if (call->role == CALL_PEEK)
-        transfer_peek(caller->own);
-    for (unsigned i = 0; posts_at_once(call) && i < caller->own_count; i++)
-        transfer_post(&caller->own[i]);
+    } else if (call->role == CALL_FREE) {
+        role_free(arguments);
+    } else {
+        describe(caller->own, caller->own + !!call->source, call, arguments);
+        caller->own_count = call->source ? 2 : 1;
+    }
 }
 
 /* NULL if there is none to read. MPICH learns Fortran's constants only in Fortran's first call. */
@@ -118,29 +112,28 @@ static ALWAYS_INLINE const void *status_of(const struct mpi_call *call, struct a
                : NULL;
 }
 
-/* Completes it with what has arrived. False if nothing has. */
-static ALWAYS_INLINE bool arrive(struct segment_transfer *receive, const void *status,
+static __attribute__((noinline)) void resolve(struct segment_transfer *receive, const void *status)
+{
+    struct arrival arrival = status ? mpi_library_read_status(status) : (struct arrival){-1, -1, 0};
+    transfer_resolve(receive, arrival.source, arrival.tag);
+}
+
+/* Completes it with what has arrived. */
+static ALWAYS_INLINE void arrive(struct segment_transfer *receive, const void *status,
                                  struct segment_site *site)
 {
-    struct arrival arrival = {0};
     if (LIKELY(status))
-        arrival = mpi_library_read_status(status);
+        receive->bytes = mpi_library_read_status(status).bytes;
     else
         site->bytes_unknown = true;
-    if (UNLIKELY(receive->may_be_cancelled && arrival.is_cancelled)) {
-        transfer_withdraw(receive);
-        return false;
-    }
-    receive->bytes = arrival.bytes;
     if (receive->is_wild) {
-        transfer_resolve(receive, status ? &arrival : NULL);
+        resolve(receive, status);
         transfer_post(receive);
     }
-    return true;
 }
 
 static ALWAYS_INLINE void post(struct own *own, struct segment_transfer *transfer,
-                               struct segment_site *site, int what)
+                               struct segment_site *site, unsigned what)
 {
     transfer_count_sent(transfer, 1);
     if (transfer->operation.kind == OP_SEND || transfer->bytes)
@@ -148,81 +141,85 @@ static ALWAYS_INLINE void post(struct own *own, struct segment_transfer *transfe
     note(own, transfer, what);
 }
 
-/* Each start has numbers of its own, under a label made from its place among the collectives. */
+/* Each start of a collective has a number of its own, under a label made from its place among the
+ * others. Each start of a receive has its wildcards again. */
 static void prepare(struct segment_transfer *transfer)
 {
     struct log_operation *operation = &transfer->operation;
-    transfer->persists = true;
     if (!is_message(operation->kind))
         operation->label = hash_combine(operation->label, operation->number + UINT64_C(1)) >> 32;
+    transfer->persists = true;
+    transfer->was_wild = transfer->is_wild;
+    transfer->root = transfer->is_wild ? operation->peer : transfer->root;
 }
 
-static void add_made(const struct mpi_call *call, struct arguments arguments)
+static void add_made(const struct mpi_call *call, struct arguments arguments,
+                     const struct segment_transfer *making)
 {
     const struct segment_communicator *parent = call->on ? communicator_of(call, arguments) : NULL;
-    if (call->is_window) {
-        communicator_add_like(spelling_in_array(arguments, call->made, 0), true, parent);
-        return;
-    }
-    word made = handle_in_array(arguments, call->made, 0, mpi_library.comm_from_fortran);
-    if (call->request)
-        communicator_add_like(made, false, parent);
+    const struct log_operation *origin = parent ? &making->operation : NULL;
+    word made = call->is_window
+                    ? spelling_in_array(arguments, call->made, 0)
+                    : handle_in_array(arguments, call->made, 0, mpi_library.comm_from_fortran);
+    if (call->is_window || call->request)
+        communicator_add_like(made, call->is_window, parent, origin);
     else
-        communicator_add(made);
+        communicator_add(made, origin);
+}
+
+static ALWAYS_INLINE uint32_t offset_of_site(const struct segment_site *site)
+{
+    return site == &this_thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
 }
 
 /* The call's own transfers: a send, a receive, both, or a collective. */
 static ALWAYS_INLINE void finish_own(struct own *own, const struct mpi_call *call,
                                      struct arguments arguments, struct segment_site *site)
 {
-    struct segment_transfer *first = own->caller->own, *last = first + !!call->source;
+    struct segment_transfer *request = call->request ? request_new() : NULL;
+    struct segment_transfer *last = request ? request : own->caller->own + !!call->source;
+    struct segment_transfer *first = call->source ? own->caller->own : last;
+    if (!role_starts_early(call))
+        describe(first, last, call, arguments);
+    else if (request)
+        *request = *own->caller->own;
     if (call_has_data(call)) {
         first->bytes = mpi_bytes(&own->sizes, call, arguments);
-        if (first->operation.kind == OP_ALL && !first->bytes)
+        if (call->role == CALL_ALL && first->operation.kind == OP_ALL && !first->bytes)
             first->operation.kind = OP_LOOSE;
     }
-    int what = (call->message ? 0 : POSTS) | (call->request ? 0 : COMPLETES);
-    if (UNLIKELY(call->persists))
+    unsigned what = (call->message ? 0 : POSTS) | (call->request ? 0 : COMPLETES);
+    if (call->persists)
         prepare(first);
     else if (call->role != CALL_RECEIVE)
         post(own, first, site, what);
-    if (last->operation.kind == OP_RECEIVE && !call->persists) {
+    if ((call->role == CALL_RECEIVE || call->source) && !call->persists &&
+        last->operation.kind == OP_RECEIVE) {
         if (!call->request)
             arrive(last, status_of(call, arguments, 0), site);
         if (!call->request && !call->source)
             site_add_message(site, last->bytes);
         note(own, last, what);
     }
-    if (call->request) {
-        bool is_stored = site != &this_thread->sites.overflow && !call->source;
-        last->site = is_stored ? segment_offset(&process.segment, site) : 0;
-        request_add(spelling_in_array(arguments, call->request, 0), last);
+    if (request) {
+        request->site = call->role == CALL_RECEIVE ? offset_of_site(site) : 0;
+        request_enter(request, spelling_in_array(arguments, call->request, 0));
     }
+    if (call->made)
+        add_made(call, arguments, first);
 }
 
 static void finish_peek(struct own *own, const struct mpi_call *call, struct arguments arguments)
 {
-    struct segment_transfer *found = own->caller->own;
-    const void *status = status_of(call, arguments, 0);
-    struct arrival arrival = status ? mpi_library_read_status(status) : (struct arrival){0};
-    describe_messages(own->caller, call, arguments);
+    struct segment_transfer *message = call->message ? request_new() : NULL;
+    struct segment_transfer *found = message ? message : own->caller->own;
+    describe(found, found, call, arguments);
     if (found->is_wild)
-        transfer_resolve(found, status ? &arrival : NULL);
+        resolve(found, status_of(call, arguments, 0));
     (call->message ? transfer_post : transfer_peek)(found);
     note(own, found, COMPLETES | (call->message ? POSTS : 0));
-    if (call->message)
-        request_add(spelling_in_array(arguments, call->message, 0), found);
-}
-
-static __attribute__((noinline)) bool was_cancelled(const struct segment_transfer *send,
-                                                    const void *status)
-{
-    bool is_cancelled = status && mpi_library_read_status(status).is_cancelled;
-    if (is_cancelled) {
-        transfer_count_sent(send, -1);
-        transfer_withdraw(send);
-    }
-    return is_cancelled;
+    if (message)
+        request_enter(message, ~spelling_in_array(arguments, call->message, 0));
 }
 
 /* A request that eaves does not know, as of a file, shows by its handle's change. */
@@ -230,26 +227,27 @@ static ALWAYS_INLINE void complete(struct own *own, const struct mpi_call *call,
                                    struct arguments arguments, struct segment_site *site, int index,
                                    const void *status)
 {
-    struct segment_transfer *request = request_find(own->requests[index]);
+    struct segment_transfer *request = request_find(own->requests[index], own->requests_by_then);
     if (!request || !request->is_active) {
         own->is_vague |= own->requests[index] != spelling_in_array(arguments, call->request, index);
         return;
     }
-    struct segment_transfer done = *request;
-    request->is_active = request->may_be_cancelled = false;
+    request->is_active = false;
     if (!request->persists)
         request_remove(request);
-    if (done.operation.kind == OP_RECEIVE) {
-        if (!arrive(&done, status, site))
-            return;
-        if (done.site)
-            site_add_message(segment_at(&process.segment, done.site), done.bytes);
-    } else if (UNLIKELY(done.may_be_cancelled) && was_cancelled(&done, status)) {
+    if (UNLIKELY(request->may_be_cancelled) && mpi_library_is_cancelled(status)) {
+        transfer_count_sent(request, -1);
+        transfer_withdraw(request);
         return;
     }
-    if (is_message(done.operation.kind) || done.bytes)
-        site_add_message(site, done.bytes);
-    note(own, &done, COMPLETES);
+    if (request->operation.kind == OP_RECEIVE) {
+        arrive(request, status, site);
+        if (request->site)
+            site_add_message(segment_at(&process.segment, request->site), request->bytes);
+    }
+    if (is_message(request->operation.kind) || request->bytes)
+        site_add_message(site, request->bytes);
+    note(own, request, COMPLETES);
 }
 
 /* Fortran counts from 1, but the mpi_f08 of some MPICHs does not. */
@@ -286,30 +284,44 @@ static ALWAYS_INLINE void finish_requests(struct own *own, const struct mpi_call
 static void start_requests(struct own *own, struct segment_site *site)
 {
     for (unsigned i = 0; i < own->caller->request_count; i++) {
-        struct segment_transfer *request = request_find(own->requests[i]);
+        struct segment_transfer *request = request_find(own->requests[i], own->requests_by_then);
         if (!request || !request->persists) {
             site->bytes_unknown = true;
             continue;
         }
         request->is_active = true;
-        request->site =
-            site == &this_thread->sites.overflow ? 0 : segment_offset(&process.segment, site);
+        request->may_be_cancelled = false;
+        request->site = offset_of_site(site);
+        if (request->operation.kind == OP_RECEIVE)
+            request->bytes = 0;
+        if (request->was_wild) {
+            request->is_wild = request->takes_any_tag = true;
+            request->channel = 0;
+            request->operation.peer = request->root;
+        }
         transfer_post(request);
         post(own, request, site, POSTS);
     }
 }
 
-/* A partitioned message leaves with its last part, so each part posts it again. */
+/* A partitioned message leaves with its last part, so each part posts it again. A receive that is
+ * cancelled and then freed tells nobody its fate; it is taken to have got nothing. */
 static void touch_request(struct own *own, const struct mpi_call *call, struct arguments arguments)
 {
-    struct segment_transfer *request = request_find(
-        call->role == CALL_READY ? spelling_at(arguments, call->request) : own->requests[0]);
-    if (request && call->role == CALL_READY)
+    struct segment_transfer *request =
+        call->role == CALL_READY ? request_find(spelling_at(arguments, call->request), UINT64_MAX)
+                                 : request_find(own->requests[0], own->requests_by_then);
+    if (!request)
+        return;
+    if (call->role == CALL_READY) {
         note(own, request, POSTS);
-    else if (request && call->role == CALL_CANCEL)
+    } else if (call->role == CALL_CANCEL) {
         request->may_be_cancelled = true;
-    else if (request)
+    } else {
+        if (request->may_be_cancelled && request->operation.kind == OP_RECEIVE)
+            transfer_withdraw(request);
         request_remove(request);
+    }
 }
 
 ALWAYS_INLINE void role_after(struct own *own, const struct mpi_call *call,
@@ -325,8 +337,8 @@ ALWAYS_INLINE void role_after(struct own *own, const struct mpi_call *call,
         start_requests(own, site);
     else if (call->role <= CALL_FORGET)
         touch_request(own, call, arguments);
-    if (UNLIKELY(call->made))
-        add_made(call, arguments);
+    else if (call->role == CALL_MAKE)
+        add_made(call, arguments, NULL);
 }
 
 /* A message that was too long for its buffer has been sent and received all the same. */
@@ -337,11 +349,19 @@ void role_failed(struct own *own, const struct mpi_call *call, struct arguments 
     struct segment_caller *caller = own->caller;
     int class = 0;
     mpi_library.error_class(error, &class);
-    for (unsigned i = 0;
-         posts_at_once(call) && class != mpi_library.truncated && i < caller->own_count; i++)
-        transfer_withdraw(&caller->own[i]);
+    for (unsigned i = 0; role_starts_early(call) && call->role != CALL_PEEK && !call->message &&
+                         i < caller->own_count;
+         i++) {
+        struct segment_transfer *transfer = &caller->own[i];
+        if (class != mpi_library.truncated)
+            transfer_withdraw(transfer);
+        else if (transfer->is_wild && call->status)
+            arrive(transfer, status_of(call, arguments, 0), &this_thread->sites.overflow);
+        else
+            transfer_count_sent(transfer, 1);
+    }
     for (int i = 0; call->role == CALL_COMPLETE && i < (int)caller->request_count; i++) {
-        struct segment_transfer *request = request_find(own->requests[i]);
+        struct segment_transfer *request = request_find(own->requests[i], own->requests_by_then);
         if (request && own->requests[i] != spelling_in_array(arguments, call->request, i))
             request_remove(request);
     }

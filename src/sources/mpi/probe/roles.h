@@ -4,8 +4,18 @@
 
 #include "sources/mpi/probe/own.h"
 
-/* Numbers what the call posts, so that a call which never returns is known too. */
+/* A call that may never return numbers what it posts at once. Others do all their work afterwards.
+ */
+static ALWAYS_INLINE bool role_starts_early(const struct mpi_call *call)
+{
+    bool has_transfers = call->role <= CALL_PEEK || call->role >= CALL_ALL;
+    return call->role == CALL_FREE ||
+           (has_transfers && !call->flag && (!call->request || call->message));
+}
 void role_before(struct own *own, const struct mpi_call *call, struct arguments arguments);
+
+/* All that CALL_FREE does. */
+void role_free(struct arguments arguments);
 
 void role_after(struct own *own, const struct mpi_call *call, struct arguments arguments,
                 struct segment_site *site);

@@ -54,11 +54,11 @@ static __attribute__((noinline)) bool add_caller(struct thread *thread)
 {
     KEEP_ERRNO;
     struct own *own = own_of(thread);
-    if (!own->operations)
-        own->operations = pages_new(MOST_OPERATIONS * sizeof *own->operations);
-    struct block *block = own->operations ? segment_allocate(&process.segment, SHARE_mpi,
-                                                             BLOCK_CALLER, sizeof *own->caller)
-                                          : NULL;
+    if (!own->scratch)
+        own->scratch = pages_new(sizeof *own->scratch);
+    struct block *block = own->scratch ? segment_allocate(&process.segment, SHARE_mpi, BLOCK_CALLER,
+                                                          sizeof *own->caller)
+                                       : NULL;
     if (!block) {
         process_count_loss(LOSS_MESSAGES);
         return false;
@@ -126,7 +126,9 @@ static ALWAYS_INLINE bool keep_requests(struct own *own, const struct mpi_call *
     for (int i = 0; UNLIKELY(count > SHOWN_REQUESTS) && i < SHOWN_REQUESTS; i++)
         caller->requests[i] = own->requests[i];
     caller->request_count = (uint32_t)count;
+    caller->own_count = 0;
     caller->needs_only_one = call->index;
+    own->requests_by_then = requests_so_far();
     return true;
 }
 
@@ -155,10 +157,13 @@ ALWAYS_INLINE bool traffic_begin(struct thread *thread, const struct mpi_call *c
                           call->role == CALL_CANCEL || call->role == CALL_FORGET;
     if (takes_requests && !keep_requests(own, call, arguments))
         return false;
+    own->caller->site = thread->record->site;
     if (call->status)
         ask_for_statuses(own, call, arguments);
-    if (!takes_requests && !call->flag) {
-        own->caller->request_count = own->caller->own_count = 0;
+    if (!takes_requests)
+        own->caller->request_count = 0;
+    if (role_starts_early(call)) {
+        own->caller->own_count = 0;
         lock();
         role_before(own, call, arguments);
         unlock();
@@ -171,7 +176,7 @@ begin_polling(struct thread *thread, const struct mpi_call *call, struct argumen
 {
     struct own *own = own_of(thread);
     own->caller->first_poll = thread->since;
-    own->caller->poll_site = thread->record->site;
+    own->caller->idle_by_first_poll = ticks_not_working(thread->record);
     own->at_first_poll.mpi = ticks_in_mpi(thread->record);
     own->at_first_poll.samples = own->gap.count;
     lock();
@@ -182,8 +187,8 @@ begin_polling(struct thread *thread, const struct mpi_call *call, struct argumen
 }
 
 /* The polls that found nothing become the start of the one that did. */
-static __attribute__((noinline)) void fold_polls(struct thread *thread, uint64_t *began,
-                                                 uint64_t *spent, uint64_t *work)
+static ALWAYS_INLINE void fold_polls(struct thread *thread, uint64_t *began, uint64_t *spent,
+                                     uint64_t *work)
 {
     struct own *own = own_of(thread);
     uint64_t span = ticks_between(own->caller->first_poll, *began);
@@ -198,33 +203,66 @@ static __attribute__((noinline)) void fold_polls(struct thread *thread, uint64_t
     }
 }
 
-static ALWAYS_INLINE void log_call(struct thread *thread, bool is_poll, uint64_t now)
+/* A wildcard is of no use until it is filled in. */
+static __attribute__((noinline)) void add_entry(const struct thread *thread, uint64_t began,
+                                                uint64_t now, uint64_t spent, uint64_t work)
+{
+    const struct own *own = own_of(thread);
+    struct traffic_summary *summary = &process.segment.header->traffic;
+    struct log_call entry = {began,
+                             (float)(int64_t)(now - began),
+                             (float)(int64_t)spent,
+                             (float)(int64_t)work,
+                             thread->record->site,
+                             own->serial,
+                             0,
+                             (uint8_t)own->gap.count,
+                             own->is_vague,
+                             false};
+    for (const struct note *note = own->scratch->notes;
+         note < own->scratch->notes + own->note_count; note++) {
+        const struct log_operation *of = &note->transfer->operation;
+        if (of->peer == UNKNOWN_PEER)
+            entry.is_vague |= !!(note->what & COMPLETES);
+        else if (!note->transfer->is_wild)
+            own->scratch->operations[entry.operations++] =
+                (struct log_operation){of->label,
+                                       of->number,
+                                       of->peer,
+                                       of->kind,
+                                       note->what & POSTS,
+                                       !!(note->what & COMPLETES),
+                                       (float)(int64_t)note->transfer->bytes};
+    }
+    log_add(entry, own->scratch->operations, own->gap.of);
+    summary->longest_pause =
+        MAX(summary->longest_pause, ticks_between(summary->last_progress, now));
+}
+
+static ALWAYS_INLINE void log_call(struct thread *thread, const struct mpi_call *call, uint64_t now)
 {
     struct own *own = own_of(thread);
     struct segment_caller *caller = own->caller;
     struct traffic_summary *summary = &process.segment.header->traffic;
     uint64_t began = thread->since, spent = now - began, in_mpi = ticks_in_mpi(thread->record);
     uint64_t work = ticks_between(caller->last_ended + (in_mpi - own->mpi_by_last_end), began);
+    bool may_wait = call->role == CALL_COMPLETE || !call->request;
     own->mpi_by_last_end = in_mpi + spent;
-    if (is_poll && caller->first_poll)
-        fold_polls(thread, &began, &spent, &work);
-    log_add((struct log_call){began, (float)(int64_t)(now - began), (float)(int64_t)spent,
-                              (float)(int64_t)work, thread->record->site, own->serial++,
-                              (uint16_t)own->operation_count, (uint8_t)own->gap.count,
-                              own->is_vague, false},
-            own->operations, own->gap.of);
-    if (own->operation_count && own->operations->kind == OP_ALL && own->operations->completes &&
-        own->operations->peer == traffic.world_size)
+    if (UNLIKELY(caller->first_poll)) {
+        if (call->flag)
+            fold_polls(thread, &began, &spent, &work);
+        caller->first_poll = summary->is_polling = 0;
+    }
+    if (log_wants(now, call->duty ? UINT64_MAX : MAX(now - began, work), may_wait))
+        add_entry(thread, began, now, spent, work);
+    if (call->role == CALL_ALL && may_wait && caller->own->operation.kind == OP_ALL &&
+        caller->own->operation.peer == traffic.world_size)
         log_align(now);
+    own->serial++;
     own->gap.count = 0;
     own->gap.least = 0;
-    caller->last_ended = now;
     caller->calls_by_then = thread->record->totals.calls[SITE_MPI];
-    caller->first_poll = 0;
-    summary->longest_pause =
-        MAX(summary->longest_pause, ticks_between(summary->last_progress, now));
-    summary->last_progress = now;
-    summary->is_polling = false;
+    caller->last_ended = summary->last_progress = now;
 }
 
 ALWAYS_INLINE uint64_t traffic_end(struct thread *thread, const struct mpi_call *call,
@@ -238,7 +276,7 @@ ALWAYS_INLINE uint64_t traffic_end(struct thread *thread, const struct mpi_call 
             begin_polling(thread, call, arguments);
         return process_ticks();
     }
-    own->operation_count = own->is_vague = 0;
+    own->note_count = own->is_vague = 0;
     lock();
     if (LIKELY(!error))
         role_after(own, call, arguments, site);
@@ -246,29 +284,37 @@ ALWAYS_INLINE uint64_t traffic_end(struct thread *thread, const struct mpi_call 
         role_failed(own, call, arguments, error);
     own->caller->request_count = own->caller->own_count = 0;
     uint64_t now = process_ticks();
-    if (own->operation_count || own->is_vague) {
+    if (own->note_count || own->is_vague) {
         site->was_logged = true;
-        log_call(thread, call->flag, now = MAX(now, thread->since));
+        log_call(thread, call, now = MAX(now, thread->since));
     }
     unlock();
     return now;
 }
 
+void traffic_free_nested(struct arguments arguments)
+{
+    if (LOAD(traffic.life) != process.life)
+        return;
+    lock();
+    role_free(arguments);
+    unlock();
+}
+
 /* It is logged at once, since a rank may never return from it. The merge gives it its length. */
-void traffic_finalize(struct thread *thread)
+void traffic_finalize(struct thread *thread, const struct mpi_call *call)
 {
     struct own *own = own_of(thread);
     if (!own->caller)
         return;
-    own->operations[0] = (struct log_operation){.peer = MIN(traffic.world_size, UNKNOWN_PEER),
-                                                .kind = OP_FINALIZE,
-                                                .posts = true,
-                                                .completes = true};
-    own->operation_count = 1;
+    *own->caller->own = (struct segment_transfer){
+        .operation = {.peer = MIN(traffic.world_size, UNKNOWN_PEER), .kind = OP_FINALIZE}};
+    own->scratch->notes[0] = (struct note){own->caller->own, POSTS | COMPLETES};
+    own->note_count = 1;
     own->is_vague = false;
     own->caller->request_count = own->caller->own_count = 0;
     lock();
-    log_call(thread, false, thread->since);
+    log_call(thread, call, thread->since);
     unlock();
     own->gap.room = 0;
 }

@@ -18,5 +18,8 @@ bool traffic_begin(struct thread *thread, const struct mpi_call *call, struct ar
 uint64_t traffic_end(struct thread *thread, const struct mpi_call *call, struct arguments arguments,
                      struct segment_site *site, word result);
 
+/* For a communicator that is freed within another call, as by the callback of an attribute. */
+void traffic_free_nested(struct arguments arguments);
+
 /* As MPI_Finalize begins. */
-void traffic_finalize(struct thread *thread);
+void traffic_finalize(struct thread *thread, const struct mpi_call *call);

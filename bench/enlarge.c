@@ -1,18 +1,20 @@
 /* enlarge NODE_FILE SPOOL NODES RANKS_OF_NODE: writes the node files of a made-up, large job.
  *
  * Its ranks are variations on the real ones in NODE_FILE: each computes for up to a tenth less and
- * waits the longer, and lacks some of the rarer samples. Rank SLOW_RANK never waits. */
+ * waits the longer, and lacks some of the rarer samples. Rank SLOW_RANK never waits. Their logs are
+ * those of made_up_log.h. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/text.h"
+#include "made_up_log.h"
 #include "segment/reading.h"
 #include "store/node_file.h"
 #include "store/spool.h"
 
 #define VARIANTS 1021 /* a prime, so that no two nodes are alike */
-#define SLOW_RANK 777
 
 static double chance(void)
 {
@@ -40,9 +42,33 @@ static void vary_samples(const struct segment_reader *reader, double useful, dou
     }
 }
 
-static struct node_entry variant_of(const struct node_entry *real, bool is_slow)
+/* The compressor stands just before the blocks that differ from rank to rank. */
+struct variant {
+    struct node_entry entry;
+    z_stream stream;
+    struct anchors anchors;
+};
+
+static void start_packing(struct variant *variant, unsigned char *image,
+                          const struct segment_reader *reader)
 {
-    struct node_entry variant = {.header = real->header};
+    static const enum block_kind replaced[] = {BLOCK_LOG, BLOCK_CHANNELS};
+    for (size_t kind = 0; kind < LENGTH(replaced); kind++)
+        LIST_EACH (record, reader->records[replaced[kind]])
+            ((struct block *)(image + record->offset / BLOCK_SIZE * BLOCK_SIZE))->count = 0;
+    z_stream *stream = &variant->stream;
+    uInt size = variant->entry.header.size - BLOCK_SIZE, room = (uInt)compressBound(size);
+    deflateInit(stream, Z_BEST_SPEED);
+    stream->next_in = image + BLOCK_SIZE;
+    stream->avail_in = size;
+    stream->next_out = variant->entry.packed = memory_check(realloc(variant->entry.packed, room));
+    stream->avail_out = room;
+    deflate(stream, Z_SYNC_FLUSH);
+}
+
+static void make_variant(struct variant *variant, const struct node_entry *real, bool is_slow)
+{
+    variant->entry.header = real->header;
     struct segment_reader reader;
     unsigned char *image = memory_check(node_entry_unpack(real));
     segment_reader_open(&reader, image, real->header.size);
@@ -54,21 +80,44 @@ static struct node_entry variant_of(const struct node_entry *real, bool is_slow)
     shift_time(&thread->totals, (uint64_t)more, (uint64_t)less);
     shift_time(&thread->at_global_end, (uint64_t)more, (uint64_t)less);
     vary_samples(&reader, 1 + (less - more) / useful, 1 + (more - less) / mpi);
-    node_entry_pack(&variant, image, real->header.size);
+    node_entry_pack(&variant->entry, image, real->header.size);
+    variant->anchors = anchors_of(&reader, real->header.seen);
+    start_packing(variant, image, &reader);
     segment_reader_free(&reader);
     free(image);
-    return variant;
 }
 
-/* The copy borrows the variant's compressed part. */
-static struct node_entry as_rank(struct node_entry entry, int rank, int ranks)
+static void finish_packing(struct node_entry *entry, struct variant *variant,
+                           struct own_blocks *blocks)
 {
+    z_stream stream;
+    uInt room = (uInt)compressBound(sizeof *blocks);
+    deflateCopy(&stream, &variant->stream);
+    entry->packed = memcpy(NEW(unsigned char, stream.total_out + room), variant->entry.packed,
+                           stream.total_out);
+    stream.next_in = (unsigned char *)blocks;
+    stream.avail_in = sizeof *blocks;
+    stream.next_out = entry->packed + stream.total_out;
+    stream.avail_out = room;
+    deflate(&stream, Z_FINISH);
+    entry->header.size += sizeof *blocks;
+    entry->header.packed_size = (uint32_t)stream.total_out;
+    deflateEnd(&stream);
+}
+
+static struct node_entry as_rank(struct variant *variant, int rank, int ranks, int64_t skew)
+{
+    static struct own_blocks blocks;
+    struct node_entry entry = variant->entry;
     struct segment_header header;
     memcpy(&header, entry.head, sizeof header);
     header.rank = rank;
     header.world_size = ranks;
     header.pid = 1000 + rank % 30000;
+    header.start.real += skew;
+    make_up_log(&blocks, &header, &variant->anchors);
     memcpy(entry.head, &header, sizeof header);
+    finish_packing(&entry, variant, &blocks);
     entry.header.checksum = node_entry_checksum(&entry);
     snprintf(entry.header.name, sizeof entry.header.name, SEGMENT_PREFIX "%d", header.pid);
     return entry;
@@ -83,7 +132,7 @@ static bool is_rank(const struct node_entry *entry)
 
 int main(int count, char **words)
 {
-    static struct node_entry variants[VARIANTS + 1];
+    static struct variant variants[VARIANTS + 1];
     static struct node_file real, made;
     LIST(const struct node_entry *) ranks = {0};
     if (count == 5 && node_file_read(&real, words[1]))
@@ -96,7 +145,9 @@ int main(int count, char **words)
         return 2;
     }
     for (size_t i = 0; i <= VARIANTS; i++)
-        variants[i] = variant_of(ranks.items[i % ranks.count], i == VARIANTS);
+        make_variant(&variants[i], ranks.items[i % ranks.count], i == VARIANTS);
+    for (size_t i = 0; i <= VARIANTS; i++)
+        variants[i].anchors.first_tick = variants[0].anchors.first_tick;
     free(ranks.items);
     int nodes = (int)strtol(words[3], NULL, 10), each = (int)strtol(words[4], NULL, 10);
     for (int node = 0; node < nodes; node++) {
@@ -108,13 +159,18 @@ int main(int count, char **words)
         LIST_EACH (entry, real.entries)
             if (!node && !is_rank(entry))
                 *LIST_ADD(made.entries) = *entry;
+        size_t borrowed = made.entries.count;
+        int64_t skew = (int64_t)(chance() * 5 * MILLISECOND);
         for (int rank = node * each; rank < (node + 1) * each; rank++)
-            *LIST_ADD(made.entries) = as_rank(
-                variants[rank == SLOW_RANK ? VARIANTS : rank % VARIANTS], rank, nodes * each);
+            *LIST_ADD(made.entries) =
+                as_rank(&variants[rank == SLOW_RANK ? VARIANTS : rank % VARIANTS], rank,
+                        nodes * each, skew);
         struct error error;
         char *path = text_format("%s/" NODE_FILE_PREFIX "%016x", words[2], node);
         bool is_written = node_file_write(&made, path, &error);
         free(path);
+        for (size_t i = borrowed; i < made.entries.count; i++)
+            free(made.entries.items[i].packed);
         if (!is_written) {
             say("%s", error.message);
             return 1;

@@ -35,7 +35,7 @@ def merge(bench: Bench, nodes: int) -> Cost:
     """The cost includes that of one summary."""
     if not (bench.folder / "real.eaves.d").exists():
         bench.output(
-            "eaves", "run", "-o", "real", *KEEP_NODE_FILE, *LAMMPS, "-var", "steps", "1500"
+            "eaves", "run", "-o", "real", "--log-size", "12", *KEEP_NODE_FILE, *LAMMPS, "-var", "steps", "1500"
         )
     (real,) = bench.folder.glob("real.eaves.d/*/node-*")
     (bench.folder / "large.eaves").unlink(missing_ok=True)
@@ -50,7 +50,7 @@ def growth(bench: Bench, nodes: int, before: Cost) -> Iterator[Figure]:
     after = merge(bench, nodes)
     size = (bench.folder / "large.eaves").stat().st_size / 1e6
     summary = estimate([cost_of_report(bench).seconds for _ in range(6)])
-    targets = (60, 2000, 500, 2) if nodes == 1000 else (None,) * 4
+    targets = (120, 4000, 500, 2) if nodes == 1000 else (None,) * 4
     name = f"{nodes:,} nodes"
     yield Figure(f"{name}: merge", estimate([after.seconds]), "s", targets[0])
     yield Figure(f"{name}: memory", estimate([after.megabytes]), "MB", targets[1])

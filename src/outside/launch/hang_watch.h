@@ -6,6 +6,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#define HUNG_EXIT_CODE 124 /* as `timeout` gives */
+
 /* Set the first two, and zero the rest. */
 struct hang_watch {
     const char *spool;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -194,6 +195,8 @@ static bool run_task(struct launch *launch, const struct launch_request *request
     watch.spool = spool;
     outcome->status = launch->task.status = supervise_wait(&supervision);
     hang_watch_stop(&watch);
+    if (watch.ended_at) /* A launcher may take its own end for a success. */
+        outcome->status = launch->task.status = W_EXITCODE(HUNG_EXIT_CODE, 0);
     free(spool);
     launch->task.ended = clock_read(CLOCK_REALTIME);
     launch->task.user_cpu = supervision.usage.ru_utime.tv_sec * SECOND +

@@ -13,6 +13,7 @@
 #define EPOCHS 8
 #define POINTS 9 /* of each epoch */
 #define ROUNDS 3 /* drift blurs an epoch's bounds until the round before has taken it out */
+#define MOST_DRIFT 1e-4
 #define SMALL_BYTES 4096
 #define BLOCKED (100e3)       /* a small receive that took this long has waited for its message */
 #define UNSYNCHRONISED (50e6) /* clocks differ by more than ranks do in leaving MPI_Init */
@@ -74,6 +75,20 @@ static struct link *link_between(struct alignment *alignment, uint32_t a, uint32
                    new_link(MIN(a, b), MAX(a, b)));
 }
 
+/* How long a call went on after all that its own node's clock knows of. */
+static double unexplained_length(const struct trace *trace, const struct call *call)
+{
+    int64_t since = call->began;
+    EACH_ACTION (action, trace, call) {
+        const struct call *sender = action->of.kind == OP_RECEIVE && action->partner != NO_CALL
+                                        ? call_at(trace, action->partner)
+                                        : NULL;
+        if (sender && lane_of(trace, sender)->clock == lane_of(trace, call)->clock)
+            since = MAX(since, sender->began);
+    }
+    return (double)MAX(call->ended - since, 0);
+}
+
 /* `after` cannot have ended before `before` began. */
 static void add_order(struct alignment *alignment, const struct call *before,
                       const struct call *after, bool is_small)
@@ -85,12 +100,13 @@ static void add_order(struct alignment *alignment, const struct call *before,
     struct link *link = link_between(alignment, from, to);
     double time = (double)(from < to ? after->ended : before->began),
            flight = (double)(after->ended - before->began);
-    double length = is_small ? (double)(after->ended - after->began) : 0;
     struct epoch *epoch = &link->epochs[epoch_at(alignment, time)];
     if (from < to && -flight > epoch->low.offset)
-        epoch->low = (struct sighting){-flight, time, length};
+        epoch->low = (struct sighting){-flight, time,
+                                       is_small ? unexplained_length(alignment->trace, after) : 0};
     if (from > to && flight < epoch->high.offset)
-        epoch->high = (struct sighting){flight, time, length};
+        epoch->high = (struct sighting){flight, time,
+                                        is_small ? unexplained_length(alignment->trace, after) : 0};
     if (isfinite(epoch->low.offset) && isfinite(epoch->high.offset))
         link->quality = MIN(link->quality, HAS_BOTH_BOUNDS);
 }
@@ -228,11 +244,17 @@ static void follow_link(struct alignment *alignment, struct link *link, bool may
            guess = !may_clamp && fabs(apart) > UNSYNCHRONISED ? apart : 0;
     struct sighting seen[EPOCHS];
     size_t count = 0;
-    found->doubt = INFINITY;
+    double least = INFINITY, drift = MOST_DRIFT * EPOCHS * alignment->width;
     for (int i = 0; i < EPOCHS; i++) {
-        seen[count] = judge_epoch(&link->epochs[i], link->quality, guess, may_clamp);
-        found->doubt = fmin(found->doubt, seen[count].length);
-        count += !isnan(seen[count].length);
+        seen[i] = judge_epoch(&link->epochs[i], link->quality, guess, may_clamp);
+        least = fmin(least, seen[i].length);
+    }
+    /* The better epochs say more about a vague one than it does itself. */
+    for (int i = 0; i < EPOCHS; i++) {
+        found->doubt =
+            fmax(found->doubt, isnan(seen[i].length) ? 0 : fmin(seen[i].length, least + drift));
+        if (seen[i].length <= least + drift)
+            seen[count++] = seen[i];
     }
     for (int i = 0; count && i <= EPOCHS; i++)
         found->at[i] =

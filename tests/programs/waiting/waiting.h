@@ -27,7 +27,7 @@ static bool sleeps;
             nanosleep(&(struct timespec){(long)length_, (long)(1e9 * (length_ - (long)length_))}, \
                       NULL);                                                                      \
         for (double end_ = now() + length_; !sleeps && now() < end_;)                             \
-            for (volatile int i_ = 0; i_ < 200; i_++)                                             \
+            for (volatile int i_ = 0; i_ < 1000; i_++)                                            \
                 continue;                                                                         \
     } while (0)
 
@@ -37,7 +37,7 @@ static inline void begin(int count, char **words)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     steps = count > 1 ? (int)strtol(words[1], NULL, 10) : 40;
-    unit = count > 2 ? strtod(words[2], NULL) : 0.005;
+    unit = count > 2 ? strtod(words[2], NULL) : 0.0047; /* no multiple of the kernel's tick */
     sleeps = count > 3;
     arrivals = calloc((size_t)steps * (size_t)ranks, sizeof *arrivals);
     MPI_Barrier(MPI_COMM_WORLD);

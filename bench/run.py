@@ -14,6 +14,7 @@ from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from measure import Estimate, estimate
+from messages import messages
 from pages import pages
 from planted_gains import planted_gains
 from rates import one_run, whole_commands
@@ -26,8 +27,6 @@ CROWD = 50_000
 
 
 def calls(bench: Bench) -> Iterator[Figure]:
-    yield Figure("MPI_Allreduce, 8 bytes, 2 ranks", bench.added("allreduce", *MPIRUN), "ns", 45)
-    yield Figure("MPI_Iprobe", bench.added("probe", *MPIRUN), "ns", 45)
     for case, target in OPENMP_TARGETS.items():
         yield Figure(f"libgomp {case}", bench.added(case), "ns", target)
 
@@ -135,6 +134,7 @@ def applications(bench: Bench) -> Iterator[Figure]:
 GROUPS = {
     group.__name__: group
     for group in (
+        messages,
         calls,
         causes,
         planted_gains,
@@ -174,7 +174,7 @@ def show(figure: Figure, clock_ns: float) -> None:
     in_reads = f"{reads:.3g} reads" if reads else ""
     best = f"best {found.best:.1f}" if figure.unit == "ns" else ""
     value = f"{found.value:8.2f} {figure.unit:2}"
-    target = f"{figure.target:.3g}" if figure.target else ""
+    target = f"{figure.target:.3g}" if figure.target is not None else ""
     if figure.target and figure.unit == "ns":
         target += f" ({figure.target / TARGET_CLOCK_NS:.2g} reads)"
     spread = f"{interval:19}{best:11}{in_reads:>14}"

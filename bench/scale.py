@@ -35,7 +35,17 @@ def merge(bench: Bench, nodes: int) -> Cost:
     """The cost includes that of one summary."""
     if not (bench.folder / "real.eaves.d").exists():
         bench.output(
-            "eaves", "run", "-o", "real", "--log-size", "12", *KEEP_NODE_FILE, *LAMMPS, "-var", "steps", "1500"
+            "eaves",
+            "run",
+            "-o",
+            "real",
+            "--log-size",
+            "12",
+            *KEEP_NODE_FILE,
+            *LAMMPS,
+            "-var",
+            "steps",
+            "1500",
         )
     (real,) = bench.folder.glob("real.eaves.d/*/node-*")
     (bench.folder / "large.eaves").unlink(missing_ok=True)

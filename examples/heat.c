@@ -49,7 +49,7 @@ int main(int count, char **words)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
 
-    int rows = 300 + 600 * rank;
+    int rows = 200 + 800 * rank;
     row *plates = calloc(2 * ((size_t)rows + 2), sizeof(row));
     if (!plates)
         return MPI_Abort(MPI_COMM_WORLD, 1);

@@ -162,7 +162,7 @@ def test_a_finding_is_given_and_its_fix_removes_it(reader, kind):
         after, shown_after = findings_of(terminal, text, "after")
         assert kind in kinds(before)
         assert kind not in kinds(after)
-        assert before["run"]["complete"] and after["run"]["complete"]
+        assert (before["run"]["complete"], after["run"]["complete"]) == (kind != "hang", True)
         title = wording(before["findings"][kinds(before).index(kind)]["title"])
         assert title in shown_before
         assert shown_after and title not in shown_after

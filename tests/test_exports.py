@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from google.protobuf import descriptor_pb2, message_factory
-from harness import named, one_line_error
+from harness import mpirun, named, one_line_error
 from perfetto.protos.perfetto.trace import perfetto_trace_pb2
 
 pytestmark = pytest.mark.untimed
@@ -130,6 +130,8 @@ def test_perfetto(work, report):
     for uuid, own in events.items():
         assert [time for time, _ in own] == sorted(time for time, _ in own)
         steps = list(itertools.pairwise(own))
+        if tracks[uuid].name.startswith("MPI calls"):
+            continue
         if not tracks[uuid].HasField("counter"):
             assert [event.type for _, event in own] == [1, 2] * (len(own) // 2)
             globals_ += [
@@ -145,6 +147,32 @@ def test_perfetto(work, report):
     )
     names = [track.process.process_name for track in tracks.values() if track.HasField("process")]
     assert sorted(name[:17] for name in names) == ["rank 0: imbalance", "rank 1: imbalance"]
+
+
+def test_perfetto_has_single_calls_and_their_messages(work, build):
+    program = build("waiting/wave.c", "mpicc.mpich", "-w")
+    _, report = work.profile(*mpirun("mpich", 2), program, 10)
+    work.run("eaves", "export", "profile", "--to", "perfetto", "-o", "run.pftrace")
+    tracks, events = read_trace(work / "run.pftrace")
+    slices, flows = collections.defaultdict(list), collections.defaultdict(list)
+    for uuid in (uuid for uuid in events if tracks[uuid].name.startswith("MPI calls")):
+        assert [time for time, _ in events[uuid]] == sorted(time for time, _ in events[uuid])
+        open_slices = []
+        for time, event in events[uuid]:
+            for flow in event.flow_ids_old:
+                flows[flow].append((time, event.name))
+            if event.type == event.TYPE_SLICE_BEGIN:
+                open_slices.append((time, event.name))
+            elif event.type == event.TYPE_SLICE_END:
+                start, name = open_slices.pop()
+                slices[name].append(time - start)
+        assert open_slices == []
+    waits = slices["MPI_Waitall"]
+    assert len(waits) == 20
+    assert sum(waits) == pytest.approx(named(report["mpi"], "MPI_Waitall")["time_s"], rel=1e-3)
+    assert slices["Waits for rank 1 (late_sender)"]
+    ends = [[name for _, name in sorted(flow)] for flow in flows.values()]
+    assert ends == [["MPI_Isend", "8 bytes arrive"]] * 20
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,11 @@ pytestmark = pytest.mark.untimed
 
 HANGS = {
     "cycle": ("deadlock", "ranks 0-1 wait for each other", "for rank 1; rank 1 waits in MPI_Recv"),
-    "requests": ("deadlock", "ranks 0-2 wait for each other", "for rank 2; rank 2 waits in MPI_Waitall"),
+    "requests": (
+        "deadlock",
+        "ranks 0-2 wait for each other",
+        "for rank 2; rank 2 waits in MPI_Waitall",
+    ),
     "left_early": ("deadlock", "rank 1 never arrived", "has entered MPI_Finalize"),
     "anyone": ("deadlock", "wait for each other", "for any rank"),
     "endless": ("no progress", "rank 2 has not arrived", "outside MPI, in converge"),
@@ -42,7 +46,9 @@ def test_a_hang_is_named_and_ended_if_asked(work, build, mode, mpi):
 def test_a_running_job_is_told_of_once_and_left_alone(work, build):
     command = ["sh", "-c", 'exec "$@" 2>errors', "sh", "eaves", "run", "--"]
     process = work.start(*command, *job(build, "mpich", "cycle"))
-    wait_until(lambda: (work / "errors").exists() and "deadlock" in (work / "errors").read_text(), 60)
+    wait_until(
+        lambda: (work / "errors").exists() and "deadlock" in (work / "errors").read_text(), 60
+    )
 
     (ours,) = (
         job
@@ -51,9 +57,15 @@ def test_a_running_job_is_told_of_once_and_left_alone(work, build):
     )
     assert "ranks 0-1 wait for each other" in ours["hang"]
     report = work.report()
-    assert (kinds(report), report["findings"][0]["line"]) == (["hang"], line_of("hangs.c", "RECEIVE"))
+    assert (kinds(report), report["findings"][0]["line"]) == (
+        ["hang"],
+        line_of("hangs.c", "RECEIVE"),
+    )
     for groups in (ours["whereabouts"], report["whereabouts"]):
-        assert [(x["ranks"], x["where"].split()[0]) for x in groups] == [("2", "MPI_Barrier"), ("0-1", "MPI_Recv")]
+        assert [(x["ranks"], x["where"].split()[0]) for x in groups] == [
+            ("2", "MPI_Barrier"),
+            ("0-1", "MPI_Recv"),
+        ]
     assert process.poll() is None
     assert (work / "errors").read_text().count("deadlock") == 1
 

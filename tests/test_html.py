@@ -12,7 +12,7 @@ from harness import ROOT, named, needs_counting
 from playwright.sync_api import sync_playwright
 
 TABS = {
-    "hybrid": "Summary Hotspots Timeline Ranks MPI OpenMP Source",
+    "hybrid": "Summary Hotspots Timeline Ranks MPI Waits OpenMP Source",
     "killed": "Summary Hotspots Timeline Threads Events Timers Source",
     "serial": "Summary Hotspots Timeline Threads",
     "counted": "Summary Hotspots Timeline Threads Source",
@@ -139,7 +139,8 @@ def assert_figures(reader, report, **selection):
         ({"view": "hotspots"}, ["functions"]),
         ({"view": "hotspots", "show": "lines"}, ["lines"]),
         ({"view": "hotspots", "show": "modules"}, ["modules"]),
-        ({"view": "mpi"}, ["mpi"]),
+        ({"view": "mpi"}, ["mpi", "sizes"]),
+        ({"view": "waits"}, ["critical_path"]),
         ({"view": "openmp"}, ["openmp"]),
         ({"view": "regions"}, ["regions"]),
         ({"view": "timeline"}, ["threads", "causes"]),
@@ -550,3 +551,30 @@ def test_the_devices_lanes_and_tables(work, opencl, read):
     assert "Kernels: " in reader.text()
     assert "GPU runtime" in reader.go(view="hotspots", show="flame").text()
     assert_figures(reader, report)
+
+
+@pytest.mark.untimed
+def test_the_matrix_the_waits_and_single_calls(work, build, read):
+    program = build("waiting/wave.c", "mpicc.openmpi", "-w")
+    _, report = work.profile(*mpirun("openmpi", 4), program, 20, 0.005, "sleep")
+    reader = read("report", "profile").go(view="mpi")
+    cells = reader.page.locator("[data-pair]")
+    pairs = sorted(cell.get_attribute("data-pair") for cell in cells.all())
+    assert pairs == sorted(f"{x['from']} {x['to']}" for x in report["messages"])
+    cells.first.hover()
+    assert "20 messages\n160 B" in reader.text("#tip")
+
+    first = reader.go(view="waits").table("waits")[0]
+    assert (first["name"], first["cause"].split()[0], first["cause_rank"]) == (
+        "MPI_Waitall",
+        "refine",
+        "2",
+    )
+    assert_shows(first["time_s"], report["waits"][0]["time_s"])
+
+    chart = '[aria-label="MPI calls"]'
+    assert reader.go(view="timeline").page.locator(f"{chart} .message").count() == 120
+    reader.page.locator("a.window").first.click()
+    assert 0 < reader.settle().page.locator(f"{chart} .message").count() < 60
+    names = reader.page.locator(f"{chart} text").all_text_contents()
+    assert {"refine", "MPI_Waitall"} <= set(names)

@@ -94,6 +94,14 @@ def test_a_profile_s_rows_have_their_types(work, build, linked, hybrid, stored, 
     work.run("eaves", "run", "-o", "killed", "--", *job, check=False)
     for name in ["mutex", "counters"]:
         work.run("eaves", "run", "-o", name, build(f"planted/{name}.c", "gcc", "-fopenmp"))
+    work.run(
+        "eaves",
+        "run",
+        "-o",
+        "wave",
+        *mpirun("mpich", 2),
+        build("waiting/wave.c", "mpicc.mpich", "-w"),
+    )
     results = sorted(work.folder.glob("*.eaves"))
     assert_types_hold("ProfileTables", [page_of(work, "report", result) for result in results])
 
@@ -107,3 +115,10 @@ def test_a_comparison_s_rows_have_their_types(work, build, hybrid, stored):
     work.run("eaves", "export", "profile", "--to", "talp", "-o", "talp.json")
     comparisons = [["."], ["1", "2", "3"], ["1", "profile"], ["1", "talp.json"]]
     assert_types_hold("ComparisonTables", [page_of(work, "compare", *runs) for runs in comparisons])
+
+
+@pytest.mark.untimed
+def test_kept_calls_have_their_types(work, build):
+    work.run("eaves", "run", *mpirun("mpich", 2), build("waiting/wave.c", "mpicc.mpich", "-w"))
+    parts = page_of(work, "report", "profile")
+    assert_types_hold("CallTables", [{"comparison": parts["calls"], "texts": parts["texts"]}])

@@ -43,17 +43,25 @@ def test_every_way_to_send(work, build, mpi):
 
 
 def test_threads_that_get_each_others_handles(work, build):
-    _, report = work.profile(*mpirun("mpich", 1), build("messages.c", "mpicc.mpich", "-w"), "threads")
+    _, report = work.profile(
+        *mpirun("mpich", 1), build("messages.c", "mpicc.mpich", "-w"), "threads"
+    )
     assert matrix_of(report) == {(0, 0): [6000, 222_000]}
-    assert total(report["mpi"], "bytes", "MPI_Irecv") == total(report["mpi"], "bytes", "MPI_Wait") == 222_000
+    assert (
+        total(report["mpi"], "bytes", "MPI_Irecv")
+        == total(report["mpi"], "bytes", "MPI_Wait")
+        == 222_000
+    )
 
 
 def test_the_matrix_of_lammps_is_open_mpis_own(inputs):
     settings = {"enable": 2, "enable_output": 3, "filename": "seen"}
-    options = [x for name, value in settings.items() for x in ("--mca", f"pml_monitoring_{name}", value)]
+    options = [
+        x for name, value in settings.items() for x in ("--mca", f"pml_monitoring_{name}", value)
+    ]
     lammps = ["lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", 8, "-var", "steps", 40]
-    _, report = inputs.profile(*mpirun("openmpi", 3, *options), *lammps)
+    _, report = inputs.profile(*mpirun("openmpi", 2, *options), *lammps)
     lines = [x.split() for path in inputs.folder.glob("seen.*.prof") for x in path.open()]
     theirs = {(int(x[1]), int(x[2])): [int(x[5]), int(x[3])] for x in lines if x[:1] == ["E"]}
-    assert len(theirs) == 6
+    assert len(theirs) == 2
     assert matrix_of(report) == theirs

@@ -65,3 +65,31 @@ def test_roofs_are_not_measured_on_the_login_node(cluster, build):
     assert loop_at(report, "kernels.c", "triad")["flops"] == 2 * 2 * 16
     assert report["machine"] is None
     assert any("ran on other nodes" in warning for warning in report["warnings"])
+
+
+def test_waits_between_nodes(cluster, build):
+    program = build("waiting/wave.c", "mpicc.openmpi", "-w")
+    finished = cluster.work.run(
+        *cluster.command("openmpi", 2, "outside", program, 12, 0.01, "sleep")
+    )
+    report = cluster.work.report()
+    wait = report["waits"][0]
+    assert (wait["kind"], wait["cause"], wait["cause_rank"]) == ("late_sender", "refine", 2)
+    assert wait["time_s"] == pytest.approx(float(finished.stdout), rel=0.05)
+    between = {(x["from"], x["to"]): x["messages"] for x in report["node_messages"]}
+    assert (between["node-a", "node-b"], between["node-a", "node-a"]) == (12, 24)
+
+
+@pytest.mark.parametrize("place", ["outside", "under"])
+def test_a_deadlock_between_nodes(cluster, build, place):
+    eaves, launcher = (
+        [cluster.work.eaves, "run", "--end-hang", 1, "--"],
+        cluster.launcher("mpich", 2),
+    )
+    front = eaves + launcher if place == "outside" else launcher + eaves
+    finished = cluster.work.run(
+        *cluster.login, *front, build("hangs.c", "mpicc.mpich", "-w"), "left_early", check=False
+    )
+    assert finished.stderr.count("eaves: deadlock") == 1
+    wait_until((cluster.work / "profile.eaves").exists)
+    assert "rank 1 never arrived" in cluster.work.report()["run"]["verdict"]

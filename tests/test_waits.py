@@ -115,10 +115,15 @@ def assert_moving(finished, report, function):
 @pytest.mark.parametrize("binding", ["-DUSE_MPIF_H", "-DUSE_MPI", "-DUSE_F08"])
 def test_fortran(work, build, mpi, binding):
     flags = [binding, "-fallow-argument-mismatch", "-w", "-ffree-line-length-none"]
-    finished, report = work.profile(*mpirun(mpi, 2), build("waiting/moving.F90", f"mpifort.{mpi}", *flags))
+    finished, report = work.profile(
+        *mpirun(mpi, 2), build("waiting/moving.F90", f"mpifort.{mpi}", *flags)
+    )
     assert_moving(finished, report, "work::chemistry")
     assert total(report["mpi"], "bytes", "MPI_Irecv") == 60 * 40
-    assert [(x["from"], x["to"], x["bytes"]) for x in report["messages"]] == [(0, 1, 1240), (1, 0, 1240)]
+    assert [(x["from"], x["to"], x["bytes"]) for x in report["messages"]] == [
+        (0, 1, 1240),
+        (1, 0, 1240),
+    ]
     assert "unknown" not in {row["kind"] for row in report["waits"]}
 
 

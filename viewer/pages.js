@@ -59,7 +59,12 @@ function profileViews({ tables, laneCount, metrics }) {
       draw: ranksView,
       lack: !(laneCount && metrics.length) && noThread,
     },
-    mpi: { label: "MPI", draw: mpiView, lack: lackOf(tables.mpi), holds: "sizes messages node-messages" },
+    mpi: {
+      label: "MPI",
+      draw: mpiView,
+      lack: lackOf(tables.mpi),
+      holds: "sizes messages node-messages",
+    },
     waits: {
       label: "Waits",
       draw: waitsView,

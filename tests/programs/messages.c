@@ -21,8 +21,8 @@ static void sent(int to, int bytes)
 static void wildcards(void)
 {
     MPI_Request requests[2];
-    MPI_Irecv(in, ROOM, MPI_CHAR, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD,
-              &requests[0]); /* WILD */
+    int anyone = MPI_ANY_SOURCE;
+    MPI_Irecv(in, ROOM, MPI_CHAR, anyone, MPI_ANY_TAG, MPI_COMM_WORLD, requests); /* WILD */
     MPI_Isend(out, 10, MPI_CHAR, next, 7, MPI_COMM_WORLD, &requests[1]);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* BOTH */
     sent(next, 10);
@@ -76,8 +76,7 @@ static void probes(void)
     MPI_Mrecv(in, ROOM, MPI_CHAR, &message, MPI_STATUS_IGNORE); /* MATCHED */
     while (!found)
         MPI_Iprobe(previous, MPI_ANY_TAG, MPI_COMM_WORLD, &found, &status);
-    MPI_Recv(in, ROOM, MPI_CHAR, status.MPI_SOURCE, status.MPI_TAG, MPI_COMM_WORLD,
-             &status); /* PROBED */
+    MPI_Recv(in, ROOM, MPI_CHAR, previous, status.MPI_TAG, MPI_COMM_WORLD, &status); /* PROBED */
     sent(next, 33);
     sent(next, 44);
 }
@@ -151,8 +150,8 @@ static void late_sender(void)
     if (rank == 0)
         usleep(LATE);
     for (int tag = 3; tag >= 0; tag--) {
-        MPI_Sendrecv(out, 1, MPI_CHAR, next, tag, in, 1, MPI_CHAR, previous, tag, MPI_COMM_WORLD,
-                     MPI_STATUS_IGNORE); /* LATE */
+        MPI_Send(out, 1, MPI_CHAR, next, tag, MPI_COMM_WORLD);
+        MPI_Recv(in, 1, MPI_CHAR, previous, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE); /* LATE */
         sent(next, 1);
     }
 }

@@ -1,7 +1,18 @@
 // Single MPI calls in time, with the work between them and their messages.
 import { distinct, keptCalls, profile } from "../data.js";
 import { card, legend, note, svg } from "../dom.js";
-import { axisLabel, boxPath, COLOURS, chartWidth, figure, fitted, gridLine, pointerIn, showTip, ticksIn } from "../figure.js";
+import {
+  axisLabel,
+  boxPath,
+  COLOURS,
+  chartWidth,
+  figure,
+  fitted,
+  gridLine,
+  pointerIn,
+  showTip,
+  ticksIn,
+} from "../figure.js";
 import { baseName, duration, FORMATS } from "../format.js";
 import { link, toolbar } from "../selection.js";
 import { lanesIn } from "./lanes.js";
@@ -36,7 +47,13 @@ function piecesOf(call, lane) {
   return [
     { from: start_s - work_s, to: start_s, label, colour, name: call.work },
     { from: start_s, to: start_s + wait_s, label: waiting[0], colour: waiting[1], name: call.name },
-    { from: start_s + wait_s, to: start_s + length_s, label: rest[0], colour: rest[1], name: call.name },
+    {
+      from: start_s + wait_s,
+      to: start_s + length_s,
+      label: rest[0],
+      colour: rest[1],
+      name: call.name,
+    },
   ].flatMap((piece) => (piece.to > piece.from ? { ...piece, lane, call } : []));
 }
 
@@ -45,7 +62,10 @@ function pieceTip({ from, to, label, name, call }) {
   const place = call.file ? `${baseName(call.file)}:${call.line}` : call.function;
   if (to <= call.start_s)
     return `Rank ${call.rank}, ${label.toLowerCase()}: ${duration(to - from)}${name ? `, most in ${name}` : ""}\nBefore ${call.name}, ${place}`;
-  const wait = call.late_rank == null ? "" : `\n${WAIT_KINDS[call.kind][0]}: ${duration(call.wait_s)} for rank ${call.late_rank}`;
+  const wait =
+    call.late_rank == null
+      ? ""
+      : `\n${WAIT_KINDS[call.kind][0]}: ${duration(call.wait_s)} for rank ${call.late_rank}`;
   return `Rank ${call.rank}, ${call.name}: ${duration(call.length_s)}\n${place}${wait}`;
 }
 
@@ -64,7 +84,10 @@ function windowLinks(calls) {
     .sort((a, b) => a[0] - b[0]);
   return windows.map(([first, count]) => {
     const [a, b] = [own[first], own[first + Math.min(count, FIRST_SIGHT) - 1]];
-    const range = { start: Math.floor(a.start_s / CALL_TICK), end: Math.ceil((b.start_s + b.length_s) / CALL_TICK) };
+    const range = {
+      start: Math.floor(a.start_s / CALL_TICK),
+      end: Math.ceil((b.start_s + b.length_s) / CALL_TICK),
+    };
     return link(range, `Calls at ${duration(a.start_s)}`, { class: "window" });
   });
 }
@@ -80,13 +103,22 @@ function drawnPieces(pieces, xOf, pitch) {
   const paths = distinct(pieces, "colour").map((fill) => {
     const boxes = pieces
       .filter(({ colour }) => colour === fill)
-      .map((piece) => boxPath(xOf(piece.from), yOf(piece), Math.max(widthOf(piece), 0.1), pitch * 0.6));
+      .map((piece) =>
+        boxPath(xOf(piece.from), yOf(piece), Math.max(widthOf(piece), 0.1), pitch * 0.6),
+      );
     return svg("path", { d: boxes.join(""), fill });
   });
   const names = pieces.map((piece) => {
     const text = piece.name && pitch >= 24 && fitted(piece.name, widthOf(piece) - 8);
     const fill = piece.colour === COLOURS.blue ? "#fff" : "#000";
-    return text && svg("text", { x: xOf(piece.from) + 4, y: yOf(piece) + pitch * 0.3 + 4, style: `fill:${fill}` }, text);
+    return (
+      text &&
+      svg(
+        "text",
+        { x: xOf(piece.from) + 4, y: yOf(piece) + pitch * 0.3 + 4, style: `fill:${fill}` },
+        text,
+      )
+    );
   });
   return [paths, names];
 }
@@ -118,7 +150,10 @@ export function callLanesCard(scope) {
   const calls = keptCalls().calls.rows.filter(({ rank }) => isAll || selected.includes(rank));
   if (!calls.length) return null;
   const ranks = distinct(calls, "rank").sort((a, b) => a - b);
-  const last = calls.reduce((most, call) => Math.max(most, call.start_s + call.length_s), scope.tables.run.rows[0].elapsed_s);
+  const last = calls.reduce(
+    (most, call) => Math.max(most, call.start_s + call.length_s),
+    scope.tables.run.rows[0].elapsed_s,
+  );
   const count = Math.ceil(last / CALL_TICK);
   const steps = chosenRange("start", "end", count);
   const [from, to] = steps.map((step) => step * CALL_TICK);
@@ -134,9 +169,16 @@ export function callLanesCard(scope) {
     { name: "MPI calls", width, height, key },
     ticksIn(0, to - from, width / 110).map((tick) => [
       gridLine(xOf(from + tick), CALLS_TOP - 6, xOf(from + tick), height),
-      axisLabel(xOf(from + tick), 12, tick && from ? `+${duration(tick)}` : duration(from + tick), xOf(from + tick) > width - 30 ? "end" : "middle"),
+      axisLabel(
+        xOf(from + tick),
+        12,
+        tick && from ? `+${duration(tick)}` : duration(from + tick),
+        xOf(from + tick) > width - 30 ? "end" : "middle",
+      ),
     ]),
-    ranks.map((rank, i) => axisLabel(CALLS_LEFT - 8, CALLS_TOP + (i + 0.3) * pitch + 4, `Rank ${rank}`, "end")),
+    ranks.map((rank, i) =>
+      axisLabel(CALLS_LEFT - 8, CALLS_TOP + (i + 0.3) * pitch + 4, `Rank ${rank}`, "end"),
+    ),
     drawnPieces(pieces, xOf, pitch),
     drawnMessages(
       new Map(calls.map((call) => [call.id, call])),
@@ -147,15 +189,24 @@ export function callLanesCard(scope) {
   chart.addEventListener("mousemove", (event) => {
     const { x, y } = pointerIn(chart, event);
     const lane = Math.floor((y - CALLS_TOP) / pitch);
-    const piece = pieces.find((each) => each.lane === lane && xOf(each.from) <= x && x < xOf(each.to));
+    const piece = pieces.find(
+      (each) => each.lane === lane && xOf(each.from) <= x && x < xOf(each.to),
+    );
     showTip(piece ? pieceTip(piece) : "", event);
   });
   const stepWidth = (width - CALLS_LEFT) / (steps[1] - steps[0]);
-  enableDragZoom(chart, { left: CALLS_LEFT, top: CALLS_TOP, steps, stepWidth, rows: [0, ranks.length], pitch }, false, ["start", "end"]);
+  enableDragZoom(
+    chart,
+    { left: CALLS_LEFT, top: CALLS_TOP, steps, stepWidth, rows: [0, ranks.length], pitch },
+    false,
+    ["start", "end"],
+  );
   return card(
     "Single MPI calls",
     toolbar(zoomButtons("Calls", "start", "end", count, ["←", "→"]), windowLinks(calls)),
     element,
-    note(`${keptCalls().calls.legend} A blank stretch was not kept. A line is a message, and ends in a dot where it arrived. Drag to zoom.`),
+    note(
+      `${keptCalls().calls.legend} A blank stretch was not kept. A line is a message, and ends in a dot where it arrived. Drag to zoom.`,
+    ),
   );
 }

@@ -59,7 +59,8 @@ export function mpiView(scope) {
   return [
     sitesCard(scope),
     matrixCard(scope),
-    (run.rows[0].nodes ?? 0) > 1 && tableCard("Messages between nodes", node_messages, { id: "node_messages" }),
+    (run.rows[0].nodes ?? 0) > 1 &&
+      tableCard("Messages between nodes", node_messages, { id: "node_messages" }),
     tableCard("Sizes of messages", sizes, { id: "sizes", scope }),
   ];
 }

@@ -39,7 +39,9 @@ function efficiencyCard({ tables: { regions, run } }) {
   const columns = regions.columns
     .filter((column) => !isPart(column))
     .flatMap((column) =>
-      column.key === "efficiency.mpi_communication" ? [column, ...regions.columns.filter(isPart)] : column,
+      column.key === "efficiency.mpi_communication"
+        ? [column, ...regions.columns.filter(isPart)]
+        : column,
     );
   const rows = columns.flatMap((column) => {
     const value = column.key.startsWith("efficiency.") ? figureIn(region, column.key) : undefined;

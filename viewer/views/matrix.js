@@ -35,10 +35,14 @@ export function matrixCard({ tables: { matrix } }) {
   if (!pairs.length) return null;
   const { block } = pairs[0];
   const key = chosenAmong("matrix", ["bytes", "messages"]) === "bytes" ? "bytes" : "messages";
-  const format = key === "bytes" ? (/** @type {number} */ bytes) => FORMATS.bytes(Math.round(bytes)) : amount;
+  const format =
+    key === "bytes" ? (/** @type {number} */ bytes) => FORMATS.bytes(Math.round(bytes)) : amount;
   const count = Math.max(...pairs.map(({ from, to }) => Math.max(from, to))) / block + 1;
   const most = Math.max(...pairs.map((pair) => pair[key]), 1);
-  const cell = Math.min(Math.min(MATRIX_SIDE, chartWidth() - MATRIX_LEFT - 20) / count, LARGEST_CELL);
+  const cell = Math.min(
+    Math.min(MATRIX_SIDE, chartWidth() - MATRIX_LEFT - 20) / count,
+    LARGEST_CELL,
+  );
   const cells = pairs.map((pair) => {
     const tip = `From ${ranksFrom(pair.from, block)} to ${ranksFrom(pair.to, block)}\n${amount(pair.messages)} messages\n${FORMATS.bytes(pair.bytes)}`;
     return svg("rect", {
@@ -58,7 +62,9 @@ export function matrixCard({ tables: { matrix } }) {
       name: "Message matrix",
       width: MATRIX_LEFT + side + 20,
       height: MATRIX_TOP + side + 2,
-      key: legend([0, 0.25, 0.5, 0.75, 1].map((share) => [format(share * most), `rgb(${heatColour(share)})`])),
+      key: legend(
+        [0, 0.25, 0.5, 0.75, 1].map((share) => [format(share * most), `rgb(${heatColour(share)})`]),
+      ),
     },
     svg("rect", { x: MATRIX_LEFT, y: MATRIX_TOP, width: side, height: side, fill: "var(--line)" }),
     cells,
@@ -68,6 +74,8 @@ export function matrixCard({ tables: { matrix } }) {
     "Messages between ranks",
     toolbar(switcher("matrix", { bytes: "Bytes", messages: "Messages" })),
     element,
-    note(`${matrix.legend} Grey is none.${block > 1 ? ` A cell has ${block} ranks on each side.` : ""}`),
+    note(
+      `${matrix.legend} Grey is none.${block > 1 ? ` A cell has ${block} ranks on each side.` : ""}`,
+    ),
   );
 }

@@ -7,8 +7,8 @@
 #include "base/text.h"
 
 #define LONGEST_RANK_LIST 24
-#define SLOWEST_CORE 3 /* times as slow as another; beyond that it is the work */
-#define MAIN_SHARE 0.1 /* of a rank's time, for a function to tell anything */
+#define SLOWEST_CORE 2.5 /* times as slow as another; beyond that it is the work */
+#define MAIN_SHARE 0.1   /* of a rank's time, for a function to tell anything */
 
 /* By process: what turns its time into the slow ranks' mean, or if negative the others'. */
 struct sides {

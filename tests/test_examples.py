@@ -121,7 +121,8 @@ def try_out(work, folder, passage, check):
         terminal.follow(passage.setup)
         fresh = terminal.follow(passage.text)
         load = (time_of_other_jobs() - others) / (time.monotonic() - start)
-        assert not IS_RECORDING or load < QUIET, "record on an idle machine"
+        leaves_orphans = "--end-hang" in passage.text  # whose time looks like another job's
+        assert not IS_RECORDING or load < QUIET or leaves_orphans, "record on an idle machine"
         try:
             check(terminal, fresh if IS_RECORDING else passage.text)
             break

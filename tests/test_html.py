@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 from browsing import Reader, assert_shows, flat, run_unmeasured
-from harness import ROOT, named, needs_counting
+from harness import ROOT, mpirun, named, needs_counting
 from playwright.sync_api import sync_playwright
 
 TABS = {
@@ -380,7 +380,7 @@ def test_sorting_searching_and_the_keyboard(work, hybrid, read):
 @pytest.mark.untimed
 def test_the_timeline_zooms(work, hybrid, read):
     reader, report = read("report", "profile", "timeline", "--rank", 1), work.report("--rank", 1)
-    box = reader.page.locator("figure svg").bounding_box()
+    box = reader.page.locator('svg[aria-label="Timeline"]').bounding_box()
     left = reader.page.locator("figure svg > path").first.evaluate(
         "p => p.parentNode.querySelector('.grid').getAttribute('x1')"
     )

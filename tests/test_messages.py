@@ -37,7 +37,8 @@ def test_every_way_to_send(work, build, mpi):
     (sizes,) = at_line(report["sizes"], "MANY")
     assert (sizes["under_16"], sizes["under_256"], sizes["messages"]) == (600, 200, 800)
 
-    assert [row for row in report["waits"] if row["kind"] == "unknown"] == []
+    failed = {line_of("messages.c", mark) for mark in ("NO COUNT", "NO RANK")}
+    assert {row["line"] for row in report["waits"] if row["kind"] == "unknown"} == failed
     (late,) = (row for row in at_line(report["waits"], "LATE") if row["kind"] == "late_sender")
     assert late["time_s"] > 0.04
 

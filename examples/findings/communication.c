@@ -4,7 +4,7 @@
 
 #include "orbit.h"
 
-#define CELLS 300000
+#define CELLS 600000
 
 static double cells[CELLS];
 

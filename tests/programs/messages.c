@@ -93,8 +93,8 @@ static void messages_that_are_none(void)
     MPI_Sendrecv(out, 9, MPI_CHAR, MPI_PROC_NULL, 3, in, 9, MPI_CHAR, MPI_PROC_NULL, 3,
                  MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
-    MPI_Send(out, -1, MPI_CHAR, next, 3, MPI_COMM_WORLD);
-    MPI_Send(out, 1, MPI_CHAR, ranks, 3, MPI_COMM_WORLD);
+    MPI_Send(out, -1, MPI_CHAR, next, 3, MPI_COMM_WORLD); /* NO COUNT */
+    MPI_Send(out, 1, MPI_CHAR, ranks, 3, MPI_COMM_WORLD); /* NO RANK */
 }
 
 static void swap(MPI_Comm on, int peer, int peer_in_world, int bytes)

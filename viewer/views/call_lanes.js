@@ -1,5 +1,5 @@
 // Single MPI calls in time, with the work between them and their messages.
-import { distinct, keptCalls, profile } from "../data.js";
+import { distinct, keptCalls, profile, threadStates } from "../data.js";
 import { card, legend, note, svg } from "../dom.js";
 import {
   axisLabel,
@@ -33,16 +33,16 @@ const MOST_ARROWS = 600;
 const FEWEST_IN_WINDOW = 32;
 const FIRST_SIGHT = 24; // calls of a lane
 
-/** @type {Record<string, [label: string, colour: string] | undefined>} */
-const WORK_KINDS = {
-  "file I/O": ["File I/O", COLOURS.blue],
-  sleep: ["Sleep", COLOURS.yellow],
-};
+/** @param {KeptCall} call */
+function stateOfWork({ work_cause }) {
+  const wanted = (work_cause ?? "computing").toLowerCase();
+  return threadStates().find(({ label }) => label.toLowerCase() === wanted) ?? threadStates()[0];
+}
 
 /** @param {KeptCall} call @param {number} lane @returns {Piece[]} */
 function piecesOf(call, lane) {
   const { start_s, wait_s, work_s, length_s, kind } = call;
-  const [label, colour] = WORK_KINDS[call.work_cause ?? ""] ?? ["Work", COLOURS.green];
+  const { label, colour } = stateOfWork(call);
   const [waiting, rest] = [WAIT_KINDS[kind], WAIT_KINDS[wait_s ? "transfer" : kind]];
   return [
     { from: start_s - work_s, to: start_s, label, colour, name: call.work },

@@ -1,18 +1,20 @@
 // Why ranks wait: each wait beside its cause, and the critical path.
 import { placeOf } from "../cells.js";
-import { COLOURS, GREY } from "../figure.js";
 import { functionLink } from "../selection.js";
 import { tableCard } from "../table.js";
 
 /** @typedef {import("../rows.js").Wait} Wait */
 
-/** @type {Record<string, [label: string, colour: string]>} */
+/**
+ * Pale, so that none is taken for one of the threads' states.
+ * @type {Record<string, [label: string, colour: string]>}
+ */
 export const WAIT_KINDS = {
-  late_sender: ["Late sender", COLOURS.red],
-  late_receiver: ["Late receiver", COLOURS.pink],
-  collective: ["Waiting at a collective", COLOURS.orange],
-  transfer: ["Transfer", COLOURS.sky],
-  unknown: ["Unknown", GREY],
+  late_sender: ["Late sender", "#f4937a"],
+  late_receiver: ["Late receiver", "#b9a7e6"],
+  collective: ["Waiting at a collective", "#fdd49e"],
+  transfer: ["Transfer", "#a9d8f0"],
+  unknown: ["Unknown", "#c9ccd1"],
 };
 
 /** @param {import("../data.js").Scope} scope @param {Wait} wait */

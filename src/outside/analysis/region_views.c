@@ -122,17 +122,27 @@ static void add_efficiency_line(text_list *lines, const struct analysis *analysi
 }
 
 /* Columns are only ever added at the end, so their order is not quite the tree's. */
-static text_list efficiency_lines(const struct analysis *analysis, const struct table *table)
+id_list efficiency_columns(const struct table *table)
 {
     static const char *const order[] = {
         "efficiency.@(parallel|mpi_parallel|mpi_communication)",
         "efficiency.mpi_@(serialization|transfer)",
         "efficiency.@(mpi_load_balance*|omp_*|device_offload|thread_waiting)", "efficiency.gpu_*"};
-    text_list lines = {0};
+    id_list places = {0};
     for (size_t i = 0; i < LENGTH(order); i++)
         for (const struct column *column = table->columns; column->key; column++)
-            if (text_matches(column->key, order[i], 0))
-                add_efficiency_line(&lines, analysis, table, column);
+            if (column->heading && text_matches(column->key, order[i], 0))
+                *LIST_ADD(places) = column - table->columns;
+    return places;
+}
+
+static text_list efficiency_lines(const struct analysis *analysis, const struct table *table)
+{
+    text_list lines = {0};
+    id_list places = efficiency_columns(table);
+    LIST_EACH (place, places)
+        add_efficiency_line(&lines, analysis, table, &table->columns[*place]);
+    free(places.items);
     return lines;
 }
 

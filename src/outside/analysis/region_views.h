@@ -8,6 +8,8 @@ extern const struct view regions_view;
 
 /* The view's table, of any rows. */
 struct table region_table(const struct region_rows *rows);
+/* Where that table's efficiencies are, in the order of their tree. The caller frees the list. */
+id_list efficiency_columns(const struct table *table);
 /* All but the first, in brief. */
 struct table region_list_table(const struct analysis *analysis);
 

@@ -99,9 +99,9 @@ static void compare_efficiencies(struct comparison *comparison, const struct dig
                                  const struct digest *after)
 {
     struct table earlier = region_table(&before->regions), later = region_table(&after->regions);
-    for (const struct column *column = earlier.columns; column->key; column++) {
-        if (strncmp(column->key, "efficiency.", strlen("efficiency.")) != 0 || !column->heading)
-            continue;
+    id_list places = efficiency_columns(&earlier);
+    LIST_EACH (place, places) {
+        const struct column *column = &earlier.columns[*place];
         struct change_row row = change_of(column->heading, table_number(&earlier, 0, column),
                                           table_number(&later, 0, column));
         bool is_by_node = strstr(column->key, "load_balance_");
@@ -109,12 +109,15 @@ static void compare_efficiencies(struct comparison *comparison, const struct dig
         row.error = comparison->tolerance;
         judge(&row, 0, "within noise");
         row.verdict = !row.is_significant ? row.verdict : row.change > 0 ? "better" : "worse";
-        /* TALP's files and old results lack this one. */
-        bool is_unknown = !strcmp(row.key, "thread_waiting") && isnan(row.change);
+        /* TALP's files and old results lack these. */
+        bool is_unknown =
+            text_matches(row.key, "@(thread_waiting|mpi_serialization|mpi_transfer)", 0) &&
+            isnan(row.change);
         if ((isfinite(row.before) || isfinite(row.after)) && !is_unknown &&
             (!is_by_node || MAX(before->run.nodes, after->run.nodes) > 1))
             *LIST_ADD(comparison->efficiencies) = row;
     }
+    free(places.items);
 }
 
 /* Where the threads' time went. Useful time stands for its causes unless both runs have them. */

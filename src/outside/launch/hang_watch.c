@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -15,7 +17,7 @@
 #define TELL_OF_DEADLOCK 3.0
 #define TELL_OF_STALL 30.0
 #define LOOKS_AFTER_MARK 4 /* other nodes write their checkpoints a little later */
-#define REST 20            /* times as long as the last examination took */
+#define REST 20            /* times the CPU time of the last examination */
 #define GRACE (10 * SECOND)
 
 enum { TOLD = 16, MUST_END = 32 }; /* in the examiner's exit status */
@@ -51,17 +53,19 @@ static void start_examiner(struct hang_watch *watch)
         _exit(examine(watch));
     }
     watch->examiner = MAX(child, 0);
-    watch->examined_at = clock_now();
     watch->looks_left = 0;
 }
 
 static int hear_examiner(struct hang_watch *watch)
 {
     int status = 0;
-    if (!waitpid(watch->examiner, &status, WNOHANG))
+    struct rusage usage = {0};
+    if (!wait4(watch->examiner, &status, WNOHANG, &usage))
         return 0;
     watch->examiner = 0;
-    watch->next_look = clock_now() + REST * (clock_now() - watch->examined_at);
+    timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
+    watch->next_look = clock_now() + REST * (usage.ru_utime.tv_sec * SECOND +
+                                             usage.ru_utime.tv_usec * MICROSECOND);
     int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     watch->has_told |= !!(outcome & TOLD);
     if (!(outcome & MUST_END))

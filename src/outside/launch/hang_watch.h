@@ -14,7 +14,7 @@ struct hang_watch {
     int64_t end_after; /* nanoseconds without progress; 0 for never */
 
     pid_t examiner;
-    int64_t examined_at, next_look, ended_at;
+    int64_t next_look, ended_at;
     int looks_left;
     bool has_told;
 };

@@ -195,13 +195,15 @@ static bool run_task(struct launch *launch, const struct launch_request *request
     watch.spool = spool;
     outcome->status = launch->task.status = supervise_wait(&supervision);
     hang_watch_stop(&watch);
-    if (watch.ended_at) /* A launcher may take its own end for a success. */
-        outcome->status = launch->task.status = W_EXITCODE(HUNG_EXIT_CODE, 0);
     free(spool);
     launch->task.ended = clock_read(CLOCK_REALTIME);
     launch->task.user_cpu = supervision.usage.ru_utime.tv_sec * SECOND +
                             supervision.usage.ru_utime.tv_usec * MICROSECOND;
     node_note_reaped(launch->node.board, supervision.child, outcome->status);
+    /* A launcher may take its own end for a success, and ends a job only if a rank is killed. */
+    if (watch.ended_at)
+        outcome->status = launch->task.status =
+            launch->task.size > 1 ? W_EXITCODE(0, SIGKILL) : W_EXITCODE(HUNG_EXIT_CODE, 0);
     save_task(launch);
     release_task(launch);
     conclude(launch, &outcome->publication);

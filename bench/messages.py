@@ -15,7 +15,8 @@ CASES = {
     "test": ("MPI_Test", "1", 0),
 }
 # Each rank's segment is in /dev/shm until just after its program has ended.
-LARGEST_SEGMENT = '"$@" >&2 & while kill -0 $! 2>/dev/null; do du -k /dev/shm/eaves-*/segment-$!-*; sleep 0.1; done 2>/dev/null; true'
+LARGEST_SEGMENT = """"$@" >&2 &
+while kill -0 $!; do du -k /dev/shm/eaves-*/segment-$!-*; sleep 0.1; done 2>/dev/null; true"""
 
 
 def build_release(bench: Bench) -> str:

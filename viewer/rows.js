@@ -68,7 +68,7 @@ export {};
  *            computing_s: number, copying_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
  * @typedef {Place & {call?: string, mean_bytes?: number}} FileUse
- * @typedef {Site & {kind: string, time_s: number, cause?: string, cause_file?: string,
+ * @typedef {Site & {kind: string, time_s: number, cause?: string, error_s?: number, cause_file?: string,
  *            cause_line?: number}} Wait
  * @typedef {{from: number, to?: number, block: number, messages: number, bytes: number}} Pair
  * @typedef {{from: string}} NodePair

@@ -11,9 +11,9 @@ static inline enum site_role site_role_of(const char *name)
         [SITE_FILE_IO] = "MPI_File_*",
         [SITE_SPAWNS] = "MPI_Comm_spawn*",
         [SITE_WAITS_UNSEEN] =
-            "MPI_@(Win_@(?(un)lock*|flush*|start|complete|wait|test|free)|Parrived|"
-            "Request_get_status*|Comm_@(accept|connect|disconnect|join)|"
-            "*_create_@(group|from_group*)|Buffer_@(detach|flush))",
+            ("MPI_@(Win_@(?(un)lock*|flush*|start|complete|wait|test|free)|Parrived|"
+             "Request_get_status*|Comm_@(accept|connect|disconnect|join)|"
+             "*_create_@(group|from_group*)|Buffer_@(detach|flush))"),
     };
     for (enum site_role role = SITE_ORDINARY + 1; role < SITE_ROLE_COUNT; role++)
         if (text_matches(name, patterns[role], 0))

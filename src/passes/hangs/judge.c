@@ -103,9 +103,9 @@ static int64_t absent_member(const struct job *job, const struct party *party,
 {
     enum { FEW = 64 };
     int64_t first = map_get(&job->members, KEY(of->label));
-    const struct join *joins = job->joins.items + MAX(first, 0);
-    if (first == NONE)
+    if (first == NONE || !job->joins.items)
         return NONE;
+    const struct join *joins = job->joins.items + first;
     if (!is_past(joins->collectives, of->number))
         return joins->party->row.rank;
     const char *name = name_of_collective(job, party, of);

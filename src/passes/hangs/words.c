@@ -99,15 +99,15 @@ static struct chain follow(const struct result *result, const struct result_stal
     LIST_EACH (each, result->stalls)
         if (each->job == row->job)
             *map_at(&rows, KEY(each->rank)) = each - result->stalls.items;
-    for (int64_t id = row - result->stalls.items; id != NONE;
-         id = map_get(&rows, KEY(result->stalls.items[id].awaited))) {
-        int64_t *place = map_at(&seen, KEY(id));
-        chain.cycle = *place == NONE ? chain.rows.count + 1 : (size_t)*place;
-        if (*place != NONE)
-            break;
-        *place = (int64_t)chain.rows.count;
-        *LIST_ADD(chain.rows) = &result->stalls.items[id];
-    }
+    int64_t next = NONE, place = NONE;
+    do {
+        *map_at(&seen, KEY(row->rank)) = (int64_t)chain.rows.count;
+        *LIST_ADD(chain.rows) = row;
+        next = map_get(&rows, KEY(row->awaited));
+        place = map_get(&seen, KEY(row->awaited));
+        row = &result->stalls.items[MAX(next, 0)];
+    } while (next != NONE && place == NONE);
+    chain.cycle = place == NONE ? chain.rows.count : (size_t)place;
     map_free(&rows);
     map_free(&seen);
     return chain;

@@ -150,7 +150,8 @@ static void store_savings(const struct estimate *estimate)
     double capacity = 0;
     LIST_EACH (time, result->process_times) {
         int64_t known = map_get(&estimate->savings, KEY(time->process, time->region));
-        time->ideal_saving = known == NONE ? 0 : estimate->saved.items[known];
+        time->ideal_saving =
+            known == NONE || !estimate->saved.items ? 0 : estimate->saved.items[known];
         capacity +=
             time->region == GLOBAL_REGION && result->processes.items[time->process].rank != NONE
                 ? (double)time->elapsed

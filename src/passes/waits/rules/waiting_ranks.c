@@ -182,7 +182,7 @@ void rule_waiting_ranks(const struct analysis *analysis, struct conclusions *con
     double loss = fixed + changing - conclusions->explained;
     double of_turns =
         turns.main ? fmin(loss * turns.time / (turns.time + uneven.time), changing) : 0;
-    if (notable_gain(analysis, of_turns))
+    if (turns.main && notable_gain(analysis, of_turns))
         find_turns(analysis, conclusions, turns.main, notable_gain(analysis, of_turns));
     const struct delay_row *delay =
         uneven.main && uneven.main->wait_s >= LEAST_EXPLAINED * uneven.time ? uneven.main : NULL;

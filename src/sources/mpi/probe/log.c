@@ -163,7 +163,8 @@ static uint64_t first_length(void)
         since = call->began;
         bytes = 0;
     }
-    uint64_t span = (uint64_t)MIN((double)spans[count / 2] * book.tick, 0x1p58);
+    uint64_t median = spans[count / 2];
+    uint64_t span = (uint64_t)MIN((double)median * book.tick, 0x1p58);
     return UINT64_C(1) << (63 - __builtin_clzll((span + span / 2) | 1));
 }
 

@@ -24,7 +24,9 @@ def assert_shows(text, value):
     ).groups()
     mantissa, _, power = digits.partition("e")
     last = 10.0 ** (int(power or 0) - len(mantissa.partition(".")[2]))
-    assert float(digits) == pytest.approx(value / UNITS[unit], abs=0.502 * last, rel=1e-6), text
+    wanted = value / UNITS[unit]
+    packing = 1e-6 * abs(wanted)  # The page rounds what was already cut to seven digits.
+    assert float(digits) == pytest.approx(wanted, abs=0.502 * last + packing), text
 
 
 def flat(row):

@@ -87,7 +87,7 @@ def test_a_long_name_leaves_a_finding_its_figures(work, build):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI", "-Dsolve=" + "long" * 40)
     finished, report = work.profile(*mpirun("mpich", 2), program, 0, 0.04, 2, 0)
     evidence = report["findings"][kinds(report).index("rank_imbalance")]["evidence"]
-    assert evidence.endswith("long" * 40 + ".")
+    assert "long" * 40 + " (imbalance.c:" in evidence and evidence.endswith("takes longer there.")
     assert evidence[: evidence.index("longlong") + 8] in " ".join(finished.stderr.split())
 
 

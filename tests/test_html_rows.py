@@ -94,14 +94,8 @@ def test_a_profile_s_rows_have_their_types(work, build, linked, hybrid, stored, 
     work.run("eaves", "run", "-o", "killed", "--", *job, check=False)
     for name in ["mutex", "counters"]:
         work.run("eaves", "run", "-o", name, build(f"planted/{name}.c", "gcc", "-fopenmp"))
-    work.run(
-        "eaves",
-        "run",
-        "-o",
-        "wave",
-        *mpirun("mpich", 2),
-        build("waiting/wave.c", "mpicc.mpich", "-w"),
-    )
+    job = [*mpirun("mpich", 2), build("waiting/wave.c", "mpicc.mpich", "-w"), 2000, 2e-5]
+    work.run("eaves", "run", "-o", "wave", "--log-size", 32, *job)
     results = sorted(work.folder.glob("*.eaves"))
     assert_types_hold("ProfileTables", [page_of(work, "report", result) for result in results])
 

@@ -182,7 +182,7 @@ def test_each_rank_writes_its_own_file(work, no_counters, marked, stood_in):
 def test_a_rank_does_not_miss_the_others(work, build):
     program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
     tool = ["eaves", "perfctr", "-g", "CPU_TIME"]
-    assert work.run(*mpirun("mpich", 2), *tool, program, 0, 0.01, 0, 0).stderr == ""
+    assert work.run(*mpirun("mpich", 2), *tool, program, 0, 0.02, 2, 0).stderr == ""
 
 
 @pytest.fixture

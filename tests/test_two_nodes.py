@@ -67,19 +67,6 @@ def test_roofs_are_not_measured_on_the_login_node(cluster, build):
     assert any("ran on other nodes" in warning for warning in report["warnings"])
 
 
-def test_waits_between_nodes(cluster, build):
-    program = build("waiting/wave.c", "mpicc.openmpi", "-w")
-    finished = cluster.work.run(
-        *cluster.command("openmpi", 2, "outside", program, 12, 0.01, "sleep")
-    )
-    report = cluster.work.report()
-    wait = report["waits"][0]
-    assert (wait["kind"], wait["cause"], wait["cause_rank"]) == ("late_sender", "refine", 2)
-    assert wait["time_s"] == pytest.approx(float(finished.stdout), rel=0.05)
-    between = {(x["from"], x["to"]): x["messages"] for x in report["node_messages"]}
-    assert (between["node-a", "node-b"], between["node-a", "node-a"]) == (12, 24)
-
-
 @pytest.mark.parametrize("place", ["outside", "under"])
 def test_a_deadlock_between_nodes(cluster, build, place):
     eaves, launcher = (

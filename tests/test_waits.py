@@ -4,7 +4,8 @@ import re
 import shutil
 
 import pytest
-from harness import MPIS, PROGRAMS, kinds, mpirun, total
+from cluster import Cluster
+from harness import MPIS, PROGRAMS, kinds, mpirun, needs_root, total
 
 WAITS = {"late_receiver": "late_receiver", "wave": "late_sender"}
 UNEVEN = ["fixed", "moving", "guilty_first", "rare", "pipeline", "late_receiver", "split", "wave"]
@@ -148,3 +149,18 @@ def test_sixty_outputs_can_be_told_apart(work, build):
     _, report = profile(work, build, "writers", "mpich", 60, 0.006)
     assert sum(call["work"] == "save" for call in report["calls"]) >= 50
     assert sum(call["name"] == "MPI_Allreduce" for call in report["calls"]) == 120
+
+
+@needs_root
+def test_waits_between_nodes(root_work, build):
+    cluster = Cluster(root_work, 2)
+    program = build("waiting/wave.c", "mpicc.openmpi", "-w")
+    finished = cluster.work.run(
+        *cluster.command("openmpi", 2, "outside", program, 12, 0.01, "sleep")
+    )
+    report = cluster.work.report()
+    wait = report["waits"][0]
+    assert (wait["kind"], wait["cause"], wait["cause_rank"]) == ("late_sender", "refine", 2)
+    assert wait["time_s"] == pytest.approx(float(finished.stdout), rel=0.05)
+    between = {(x["from"], x["to"]): x["messages"] for x in report["node_messages"]}
+    assert (between["node-a", "node-b"], between["node-a", "node-a"]) == (12, 24)

@@ -78,6 +78,15 @@ bool selects_process(const struct analysis *analysis, int64_t process)
            (pool ? pool->last_rank : rank) <= analysis->last_rank;
 }
 
+bool selects_all_ranks(const struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->result->processes.count; i++)
+        if (analysis->result->processes.items[i].rank != NONE &&
+            !selects_process(analysis, (int64_t)i))
+            return false;
+    return true;
+}
+
 bool selects_thread(const struct analysis *analysis, int64_t thread)
 {
     return selects_process(analysis, analysis->result->threads.items[thread].process);

@@ -60,6 +60,7 @@ const void *analysis_part(const struct analysis *analysis, size_t size,
 #define OWNED_TABLE(analysis, title, list, ...) \
     (analysis_own(analysis, (list).items), TABLE_OF(title, list, __VA_ARGS__))
 
+bool selects_all_ranks(const struct analysis *analysis);
 bool selects_process(const struct analysis *analysis, int64_t process);
 bool selects_thread(const struct analysis *analysis, int64_t thread);
 bool is_in_focus(const struct analysis *analysis, int64_t region_set);

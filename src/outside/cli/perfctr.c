@@ -267,9 +267,12 @@ static bool measure_program(struct session *session, int *status, struct error *
                                     duration_of(arguments, TIMELINE),
                                     arguments->values[CSV] ? ',' : ' '};
         pid_t watcher = timeline.interval ? timeline_start(&timeline) : 0;
-        is_ready = launch(
-            &(struct launch_request){arguments->rest, name, SAMPLE_PERIOD, true, .is_alone = true},
-            &outcome, error);
+        is_ready = launch(&(struct launch_request){.command = arguments->rest,
+                                                   .output = name,
+                                                   .sample_period = SAMPLE_PERIOD,
+                                                   .with_mpi = true,
+                                                   .is_alone = true},
+                          &outcome, error);
         timeline_stop(watcher);
     }
     if (outcome.publication.path[0])

@@ -129,7 +129,8 @@ static struct region_row row_of(const struct subject *subject, const char *name,
     row.lost_s = region_lost_time(&row);
     for (int cause = 0; cause < CAUSE_COUNT; cause++)
         row.causes[cause] = NAN;
-    row.efficiency.thread_waiting = NAN;
+    row.efficiency.thread_waiting = row.efficiency.mpi_serialization = row.efficiency.mpi_transfer =
+        NAN;
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
                      was_entered && (read->parallels > 0 || read->cpus > (double)row.processes),
                      was_entered && read->gpus > 0);

@@ -53,7 +53,7 @@ static span_list list_spans(const struct analysis *analysis)
 void describe_replay(const struct analysis *analysis, struct region_rows *regions)
 {
     enum certainty replay = analysis->result->runs.items->replay;
-    if (!replay || analysis->rank != NONE)
+    if (!replay || !selects_all_ranks(analysis))
         return;
     span_list spans = list_spans(analysis);
     struct {

@@ -16,9 +16,7 @@ def matrix_of(report):
     return {(x["from"], x["to"]): [x["messages"], x["bytes"]] for x in report["messages"]}
 
 
-@pytest.mark.parametrize("mpi", MPIS)
-def test_every_way_to_send(work, build, mpi):
-    program = build("messages.c", f"mpicc.{mpi}", "-w")
+def assert_every_message_is_seen(work, mpi, program):
     finished, report = work.profile(*mpirun(mpi, 4), "sh", "-c", f"exec {program} >> sent")
     sent = collections.defaultdict(lambda: [0, 0])
     for sender, receiver, size in (map(int, x.split()) for x in (work / "sent").open()):
@@ -41,6 +39,11 @@ def test_every_way_to_send(work, build, mpi):
     assert {row["line"] for row in report["waits"] if row["kind"] == "unknown"} == failed
     (late,) = (row for row in at_line(report["waits"], "LATE") if row["kind"] == "late_sender")
     assert late["time_s"] > 0.04
+
+
+@pytest.mark.parametrize("mpi", MPIS)
+def test_every_way_to_send(work, build, mpi):
+    assert_every_message_is_seen(work, mpi, build("messages.c", f"mpicc.{mpi}", "-w"))
 
 
 def test_threads_that_get_each_others_handles(work, build):

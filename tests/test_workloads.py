@@ -100,3 +100,6 @@ def test_hpcc_has_a_row_for_each_function(inputs):
     rows = {row["name"] for row in report["functions"] if row["name"].startswith("hpcc+")}
     assert 10 < len(rows) < 150
     assert rows <= starts
+    (finding,) = (x for x in report["findings"] if x["kind"] == "communication")
+    site = next(x for x in report["mpi"] if x["function"] == finding["function"])
+    assert finding["evidence"].startswith(site["name"] + " here")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import MPIS, mpirun, total
+from test_messages import assert_every_message_is_seen
 
 STACKS = Path(os.environ["EAVES_BUILD"], "stacks")
 
@@ -27,3 +28,5 @@ def test_the_standard_abi(work, build):
     assert {name: total(report["mpi"], "bytes", f"MPI_{name}") for name in expected} == expected
     _, report = work.profile(*mpirun("mpich", 2), program, "line")
     assert total(report["mpi"], "bytes", "MPI_Neighbor_alltoall") == 2 * 24
+    program = build("messages.c", "gcc", "-w", *flags, "-lmpi_abi")
+    assert_every_message_is_seen(work, "mpich", program)

@@ -78,6 +78,8 @@ static void add_causes(const struct analysis *analysis, wait_list *rows, const s
     }
     LIST_EACH (group, groups) {
         struct wait_row *row = &rows->items[group->key];
+        row->moving_s +=
+            group->longest->is_transfer ? row->time_s * group->time / totals[group->key] : 0;
         if (group->time / totals[group->key] <= row->cause_share)
             continue;
         row->cause = cause_place(result, group->longest);
@@ -111,6 +113,7 @@ static void list_waits(const struct analysis *analysis, wait_list *rows)
                                         place_at(result, site->function, site->file, site->line),
                                         NOWHERE, wait->site, wait->kind, NONE, .rank_share = NAN});
         row->time_s += seconds(wait->time);
+        row->moving_s += wait->kind == WAIT_TRANSFER ? seconds(wait->time) : 0;
         row->error_s += wait->variance;
     }
     LIST_EACH (row, *rows)

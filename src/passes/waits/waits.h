@@ -12,6 +12,7 @@ struct wait_row {
     struct place place, cause;
     int64_t site, kind, cause_rank;
     double time_s, error_s, cause_share, rank_share;
+    double moving_s; /* its transfer, or the part of the wait that other transfers caused */
 };
 typedef LIST(struct wait_row) wait_list;
 const wait_list *waits_of(const struct analysis *analysis); /* the longest first */

@@ -1,10 +1,12 @@
 /* Moving the messages takes much of the run, apart from any waiting. */
 #include "analysis/conclusions.h"
 #include "analysis/sites.h"
+#include "base/text.h"
 #include "passes/waits/waits.h"
 
 #define SMALL_MESSAGE 4096
 #define BRIEF_CALL 50e-6
+#define MANY_POLLS 16 /* for each message */
 
 static const struct finding_kind communication_kind = {"communication", "communication"};
 
@@ -13,6 +15,9 @@ static const char *remedy_for(const struct site_row *site, int64_t bytes, bool i
 {
     if (site->role == SITE_FILE_IO)
         return "Write less often or in larger collective pieces, and check the file's striping.";
+    if (site->mean_call_s < BRIEF_CALL && site->calls > MANY_POLLS * site->messages &&
+        text_matches(site->name, "MPI_@(Test*|I?(m)probe)", 0))
+        return "Most of these polls find nothing: do more work between them.";
     if (bytes >= SMALL_MESSAGE)
         return "Send less data, or overlap the transfer with work by using non-blocking calls.";
     if (site->mean_call_s < BRIEF_CALL)
@@ -24,18 +29,21 @@ static const char *remedy_for(const struct site_row *site, int64_t bytes, bool i
                : "The ranks take turns to wait: even out each step, or synchronise less often.";
 }
 
-/* Sets the time in it that is no waiting, summed over ranks. */
-static const struct site_row *transfer_site(const struct analysis *analysis, double *time)
+/* Sets its time, summed over ranks. A run of polls is logged at its last site, which may have had
+ * little of that time itself. */
+static const struct site_row *transfer_site(const struct analysis *analysis, double *most)
 {
-    LIST_EACH (wait, *waits_of(analysis)) {
-        LIST_EACH (site, sites_of(analysis)->mpi) {
-            if (wait->kind == WAIT_TRANSFER && site->id == wait->site) {
-                *time = wait->time_s;
-                return site;
-            }
-        }
+    const struct site_row *worst = NULL;
+    LIST_EACH (site, sites_of(analysis)->mpi) {
+        double time = 0;
+        if (site->time_s <= *most)
+            break;
+        LIST_EACH (wait, *waits_of(analysis))
+            time += wait->site == site->id ? wait->moving_s : 0;
+        worst = time > *most ? site : worst;
+        *most = fmax(*most, fmin(time, site->time_s));
     }
-    return NULL;
+    return worst;
 }
 
 void rule_communication(const struct analysis *analysis, struct conclusions *conclusions)
@@ -67,7 +75,7 @@ void rule_communication(const struct analysis *analysis, struct conclusions *con
             .evidence = analysis_text(
                 analysis, "%s here takes %s per rank%s, in %ld calls%s.", site->name,
                 duration_text(analysis, is_transfer ? time / (double)site->ranks : site->mean_s),
-                is_transfer ? " apart from waiting" : "", site->calls / site->ranks, size),
+                is_transfer ? " apart from waiting for work" : "", site->calls / site->ranks, size),
             .action = remedy_for(site, bytes, is_transfer),
             .gain_s = gain,
         });

@@ -56,15 +56,24 @@ def test_the_cause_and_the_time_of_a_wait(work, build, name, mpi):
 
 @pytest.mark.parametrize("name", UNEVEN)
 def test_a_log_that_is_cut_to_a_sixteenth(work, build, name):
-    """Each step logs at least 48 bytes."""
+    """Each step logs at least 48 bytes. A dozen samples are left, which may name no function."""
     steps, room = 11_000, 32
     assert steps * 48 >= 16 * room * 1024
     waited, report = profile(work, build, name, "mpich", steps, 2e-5, options=["--log-size", room])
-    assert_first(report, *planted(name))
+    kind, function = planted(name)
     wait = main_wait(report, name)
+    assert (kinds(report)[0], wait["cause"]) in [(kind, function), (kind, None)]
     assert wait["time_s"] == pytest.approx(waited, rel=0.05)
     assert 0 <= wait["error_s"] < 0.1 * waited
     assert report["sources"]["waits.time_s"] == "sampled"
+
+
+@pytest.mark.parametrize("name", ["moving", "guilty_first", "rare", "pipeline"])
+def test_the_cause_in_a_cut_log(work, build, name):
+    """Sleep is timed, so it needs no samples."""
+    _, report = profile(work, build, name, "mpich", 4100, 4e-5, "sleep", options=["--log-size", 12])
+    wait = main_wait(report, name)
+    assert wait["cause"] == planted(name)[1] and wait["error_s"] is not None
 
 
 @pytest.mark.parametrize("name", UNEVEN)

@@ -10,6 +10,7 @@
 #define MOST_WALKS 100000 /* in a run; beyond that, waits are drawn by their length */
 #define FEWEST_WALKS 256  /* at a site */
 #define LEAST_SHARE 0.01  /* of a site's waiting, for a row */
+#define LEAST_ERRORS 2.5  /* by which an excess must stand out, for its function to be named */
 
 struct wait {
     int32_t site, region_set;
@@ -205,7 +206,9 @@ static void add_rows(struct blame *blame, const struct wait *wait, double total)
                                    NONE,       .process = NONE},
                         row = unknown;
     LIST_EACH (excess, blame->excesses) {
-        if (scale * excess->time < LEAST_SHARE * total)
+        if (scale * excess->time < LEAST_SHARE * total ||
+            excess->time <
+                LEAST_ERRORS * sheet_error(&blame->sheet, excess->function, excess->cause))
             continue;
         row.context = excess->context;
         row.cause = excess->cause;
@@ -240,6 +243,7 @@ static void blame_site(struct blame *blame, const struct wait *waits, size_t cou
         walk(blame, wait, MAX(cost, step) / wait->wait);
     }
     add_rows(blame, waits, total);
+    sheet_empty(&blame->sheet);
     blame->walked = blame->turns = blame->unknown = blame->transfer = blame->unsampled = 0;
     blame->excesses.count = blame->lines.count = blame->shares.count = 0;
     map_free(&blame->excess_ids);

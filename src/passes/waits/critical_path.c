@@ -121,6 +121,8 @@ void trace_follow_critical_path(struct trace *trace)
         walk.scale = MAX(ideal_length(trace->result, job_of(trace, lane)) - walk.heavy_work, 0) /
                      MAX(walk.light_work, 1);
         sheet_settle(&walk.light, add_row, &walk);
+        sheet_empty(&walk.heavy);
+        sheet_empty(&walk.light);
     }
     sheet_free(&walk.light);
     sheet_free(&walk.heavy);

@@ -10,10 +10,12 @@
 
 struct sheet {
     const struct trace *trace;
+    double period;        /* of samples */
     struct phase *phases; /* by site and sign */
     id_list used;
+    LIST(struct sheet_work) works;
     LIST(struct sheet_entry) entries;
-    struct map entry_ids;
+    struct map work_ids, entry_ids;
 };
 
 struct sheet sheet_new(const struct trace *trace);
@@ -21,8 +23,13 @@ struct sheet sheet_new(const struct trace *trace);
 /* The work before that call, times a factor. */
 void sheet_add(struct sheet *sheet, const struct call *call, double factor);
 
-/* Calls `visit` with each share, of which an activity may have several. It empties the sheet. */
+/* Calls `visit` with each share, of which an activity may have several. Add nothing after it. */
 void sheet_settle(struct sheet *sheet,
                   void (*visit)(uint32_t activity, double time, void *argument), void *argument);
+
+/* The standard error, from sampling, of all that was settled on that function and cause. */
+double sheet_error(const struct sheet *sheet, int64_t function, int64_t cause);
+
+void sheet_empty(struct sheet *sheet);
 
 void sheet_free(struct sheet *sheet);

@@ -51,7 +51,7 @@ static const char *lead_of(const struct analysis *analysis, const struct delay_r
     return analysis_text(analysis, "Ranks wait %s%s in %s%s because %s",
                          duration_text(analysis, delay->wait_s), is_spread ? ", most" : "",
                          place_text(analysis, call), is_spread ? "," : "",
-                         place_text(analysis, delay->place));
+                         delay->place.function ? place_text(analysis, delay->place) : "some work");
 }
 
 static void find_turns(const struct analysis *analysis, struct conclusions *conclusions,
@@ -61,7 +61,7 @@ static void find_turns(const struct analysis *analysis, struct conclusions *conc
                 (struct finding){
                     .kind = &serialised_ranks_kind,
                     .detail = ": each waits for another's result before it can work",
-                    .place = delay->place,
+                    .place = delay->place.function ? delay->place : delay->call_place,
                     .evidence = analysis_text(analysis, "%s runs on one rank after another.",
                                               lead_of(analysis, delay)),
                     .action = "Pass the results on in smaller pieces, so that the next rank starts "
@@ -145,9 +145,11 @@ static void blame_changing_ranks(const struct analysis *analysis, const struct d
     finding->detail = ": the late rank changes from step to step";
     if (!delay) {
         finding->evidence = "Over the whole run the ranks have about the same work. No one "
-                            "function explains their differences in each step.";
-        finding->action = "Synchronise less often, so that chance delays even out. The delays view "
-                          "lists what is known.";
+                            "function explains their differences in each step, or too few samples "
+                            "fell in the logged calls.";
+        finding->action =
+            "Synchronise less often, so that chance delays even out. A longer run with a "
+            "larger --log-size may name the function.";
         return;
     }
     bool lacks_core = delay->cause == CAUSE_NO_CORE;
@@ -171,13 +173,11 @@ void rule_waiting_ranks(const struct analysis *analysis, struct conclusions *con
     LIST_EACH (delay, *delays_of(analysis)) {
         if (delay->is_transfer || analysis->rank != NONE || has_own_finding(conclusions, delay))
             continue;
-        struct suspects *sort = delay->place.function &&
-                                        delay->turns_s >= TURNS_SHARE * delay->wait_s &&
-                                        changing > fixed / 2
-                                    ? &turns
-                                    : &uneven;
+        struct suspects *sort =
+            delay->turns_s >= TURNS_SHARE * delay->wait_s && changing > fixed / 2 ? &turns
+                                                                                  : &uneven;
         sort->time += delay->wait_s;
-        sort->main = sort->main || !delay->place.function ? sort->main : delay;
+        sort->main = sort->main || (sort == &uneven && !delay->place.function) ? sort->main : delay;
     }
     double loss = fixed + changing - conclusions->explained;
     double of_turns =

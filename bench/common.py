@@ -13,6 +13,7 @@ EAVES = ["eaves", "run", "--quiet", "--"]
 MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", "2"]
 LAMMPS = [*MPIRUN, "lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", "20"]
 GROMACS = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", "1", "-nb", "cpu", "-notunepme", "-reprod"]
+GROMACS += ["-noconfout"]  # Two runs in one folder would race to rename their last checkpoints.
 
 
 @dataclass

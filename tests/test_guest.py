@@ -171,8 +171,10 @@ def test_a_daemon_does_not_hold_up_the_summary(work):
     assert "Still running" in finished.stderr
 
 
-def test_address_sanitizer(work, build):
-    _, report = work.profile(build("guest.c", "gcc", "-fsanitize=address"), "burn", 0.2)
+@pytest.mark.parametrize("linking", [[], ["-static-libasan"]])
+def test_address_sanitizer(work, build, linking):
+    work.environment["ASAN_OPTIONS"] = "log_path=reports/asan"  # It makes the folder as it starts.
+    _, report = work.profile(build("guest.c", "gcc", "-fsanitize=address", *linking), "burn", 0.2)
     assert named(report["functions"], "compute")["total_s"] > 0.15
 
 

@@ -45,13 +45,21 @@ struct dynamic dynamic_of(uintptr_t bias, const ElfW(Dyn) * entries)
     return dynamic;
 }
 
+/* A sanitizer calls wrapped functions while it starts, before its own strcmp works. */
+static bool is_same_name(const char *one, const char *other)
+{
+    while (*one && *one == *other)
+        one++, other++;
+    return *one == *other;
+}
+
 static bool defines(const struct dynamic *dynamic, uint32_t index, const char *name)
 {
     const ElfW(Sym) *symbol = &dynamic->symbols[index];
     bool is_old = dynamic->versions && dynamic->versions[index] & 0x8000;
     return symbol->st_shndx != SHN_UNDEF &&
            dynamic->wanted != (is_old ? PRESENT_VERSION : OLD_VERSION) &&
-           !strcmp(dynamic->names + symbol->st_name, name);
+           is_same_name(dynamic->names + symbol->st_name, name);
 }
 
 struct gnu_table {

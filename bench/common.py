@@ -51,14 +51,16 @@ class Bench:
         size = re.sub(r"(?m)^\d+( +size)$", r"3500\1", (self.folder / "hpcc.txt").read_text())
         (self.folder / "hpccinf.txt").write_text(size)
 
-    def batches(self, case: str, *launcher: str) -> list[tuple[float, float]]:
-        lines = self.output(*EAVES, *launcher, "./calls", case).splitlines()
+    def batches(self, case: str, front: list[str] = EAVES) -> list[tuple[float, float]]:
+        lines = self.output(*front, "./calls", case).splitlines()
         return [(float(plain), float(wrapped)) for plain, wrapped in map(str.split, lines)]
 
-    def added(self, case: str, *launcher: str) -> Estimate:
+    def added_once(self, case: str, front: list[str] = EAVES) -> float:
+        return estimate([wrapped - plain for plain, wrapped in self.batches(case, front)]).value
+
+    def added(self, case: str) -> Estimate:
         """One value for each process, because placement moves the cost more than time does."""
-        runs = [self.batches(case, *launcher) for _ in range(self.pairs)]
-        return estimate([estimate([b - a for a, b in run]).value for run in runs])
+        return estimate([self.added_once(case) for _ in range(self.pairs)])
 
     def difference(self, measure: Callable[[list[str]], float], pairs: int) -> Estimate:
         return estimate([measure(EAVES) - measure([]) for _ in range(pairs)])

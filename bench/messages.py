@@ -30,13 +30,8 @@ def build_release(bench: Bench) -> str:
     return f"{build}/bin/eaves"
 
 
-def added(bench: Bench, *command: str) -> float:
-    pairs = map(str.split, bench.output(*command).splitlines())
-    return estimate([float(wrapped) - float(plain) for plain, wrapped in pairs]).value
-
-
 def traced(bench: Bench, launcher: list[str], case: str) -> float:
-    cost = added(bench, *launcher, "eztrace", "-t", "openmpi", "./calls", case)
+    cost = bench.added_once(case, [*launcher, "eztrace", "-t", "openmpi"])
     shutil.rmtree(bench.folder / "calls_trace")
     return cost
 
@@ -59,7 +54,7 @@ def messages(bench: Bench) -> Iterator[Figure]:
     for case, (name, ranks, target) in CASES.items():
         launcher = [*MPIRUN[:-1], ranks]
         runs = [
-            [added(bench, *front, *launcher, "./calls", case) for front in (EAVES, release)]
+            [bench.added_once(case, [*front, *launcher]) for front in (EAVES, release)]
             for _ in range(3 * bench.pairs)
         ]
         yield Figure(name, estimate([now for now, _ in runs]), "ns", None)

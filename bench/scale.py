@@ -34,19 +34,8 @@ def cost_of_report(bench: Bench) -> Cost:
 def merge(bench: Bench, nodes: int) -> Cost:
     """The cost includes that of one summary."""
     if not (bench.folder / "real.eaves.d").exists():
-        bench.output(
-            "eaves",
-            "run",
-            "-o",
-            "real",
-            "--log-size",
-            "12",
-            *KEEP_NODE_FILE,
-            *LAMMPS,
-            "-var",
-            "steps",
-            "1500",
-        )
+        front = ["eaves", "run", "-o", "real", "--log-size", "12", *KEEP_NODE_FILE]
+        bench.output(*front, *LAMMPS, "-var", "steps", "1500")
     (real,) = bench.folder.glob("real.eaves.d/*/node-*")
     (bench.folder / "large.eaves").unlink(missing_ok=True)
     spool = bench.folder / "large.eaves.d/1"

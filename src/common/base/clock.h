@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/time.h>
 #include <time.h>
 
 #define MICROSECOND INT64_C(1000)
@@ -12,6 +13,11 @@
 static inline int64_t clock_nanoseconds(struct timespec time)
 {
     return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static inline int64_t clock_usage_nanoseconds(struct timeval time)
+{
+    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
 }
 
 /* Nanoseconds, or 0 if the clock cannot be read (the CPU clock of a thread that is gone). */

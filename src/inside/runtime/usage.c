@@ -35,7 +35,7 @@ static int64_t read_accounts(struct usage *usage)
 {
     struct rusage now = {0};
     getrusage(RUSAGE_THREAD, &now);
-    usage->system = now.ru_stime.tv_sec * SECOND + now.ru_stime.tv_usec * MICROSECOND;
+    usage->system = clock_usage_nanoseconds(now.ru_stime);
     usage->voluntary_switches = now.ru_nvcsw;
     usage->forced_switches = now.ru_nivcsw;
     usage->faults = now.ru_minflt + now.ru_majflt;

@@ -124,11 +124,9 @@ static double blamed_share(const struct analysis *analysis, const struct scoring
         int64_t *function = &function_of[sample->context]; /* plus one */
         if (!is_blamed[sample->cause])
             continue;
-        if (!*function) {
-            int64_t context = editable_context(result, sample->context);
+        if (!*function)
             *function =
-                1 + result->contexts.items[context == NONE ? sample->context : context].function;
-        }
+                1 + result->contexts.items[blamed_context(result, sample->context)].function;
         int64_t place = map_get(&first, KEY(*function - 1, sample->cause));
         if (place != NONE) {
             sums[place].scored += score_of_worker(analysis, sample, scoring);

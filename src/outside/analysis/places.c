@@ -39,6 +39,11 @@ bool is_counted_thread(const struct result *result, int64_t thread)
            (pool ? pool->first_rank : result->processes.items[row->process].job) != NONE;
 }
 
+struct place site_place(const struct result *result, const struct result_site *site)
+{
+    return place_at(result, site->function, site->file, site->line);
+}
+
 struct place calling_place(const struct result *result, int64_t leaf)
 {
     return context_place(result, leaf == NONE ? NONE : editable_context(result, leaf));

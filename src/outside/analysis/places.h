@@ -7,6 +7,8 @@
 
 struct place place_at(const struct result *result, int64_t function, int64_t file, int64_t line);
 
+struct place site_place(const struct result *result, const struct result_site *site);
+
 /* "main (app.c:12)", or "main". */
 const char *place_text(const struct analysis *analysis, struct place place);
 

@@ -46,9 +46,8 @@ static const char *whereabouts(const struct analysis *analysis,
         return NULL;
     if (process->last_site != NONE) {
         const struct result_site *site = &result->sites.items[process->last_site];
-        return analysis_text(
-            analysis, "in %s, called from %s", site->name,
-            place_text(analysis, place_at(result, site->function, site->file, site->line)));
+        return analysis_text(analysis, "in %s, called from %s", site->name,
+                             place_text(analysis, site_place(result, site)));
     }
     if (process->last_context != NONE && process->is_blocked)
         return analysis_text(analysis, "blocked in %s",

@@ -74,7 +74,7 @@ static void list_sites(const struct analysis *analysis, struct sites *sites)
         struct site_row *row = &rows[site - result->sites.items];
         row->id = site - result->sites.items;
         row->name = site->name;
-        row->place = place_at(result, site->function, site->file, site->line);
+        row->place = site_place(result, site);
         row->role = site->role;
         row->address = site->address;
         row->mean_call_s = share_of(row->time_s, (double)row->calls);

@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -63,9 +62,8 @@ static int hear_examiner(struct hang_watch *watch)
     if (!wait4(watch->examiner, &status, WNOHANG, &usage))
         return 0;
     watch->examiner = 0;
-    timeradd(&usage.ru_utime, &usage.ru_stime, &usage.ru_utime);
-    watch->next_look = clock_now() + REST * (usage.ru_utime.tv_sec * SECOND +
-                                             usage.ru_utime.tv_usec * MICROSECOND);
+    int64_t cpu = clock_usage_nanoseconds(usage.ru_utime) + clock_usage_nanoseconds(usage.ru_stime);
+    watch->next_look = clock_now() + REST * cpu;
     int outcome = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     watch->has_told |= !!(outcome & TOLD);
     if (!(outcome & MUST_END))

@@ -197,8 +197,7 @@ static bool run_task(struct launch *launch, const struct launch_request *request
     hang_watch_stop(&watch);
     free(spool);
     launch->task.ended = clock_read(CLOCK_REALTIME);
-    launch->task.user_cpu = supervision.usage.ru_utime.tv_sec * SECOND +
-                            supervision.usage.ru_utime.tv_usec * MICROSECOND;
+    launch->task.user_cpu = clock_usage_nanoseconds(supervision.usage.ru_utime);
     node_note_reaped(launch->node.board, supervision.child, outcome->status);
     /* A launcher may take its own end for a success, and ends a job only if a rank is killed. */
     if (watch.ended_at)

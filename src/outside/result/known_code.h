@@ -21,6 +21,13 @@ int64_t code_context(const struct result *result, int64_t context);
  * user's, the innermost one outside the system's libraries will do. NONE if there is no code. */
 int64_t editable_context(const struct result *result, int64_t leaf);
 
+/* The same, but a path with no code at all stands for itself. */
+static inline int64_t blamed_context(const struct result *result, int64_t leaf)
+{
+    int64_t context = editable_context(result, leaf);
+    return context == NONE ? leaf : context;
+}
+
 /* The outermost function of the user's on a path, or NONE. */
 int64_t entry_function(const struct result *result, int64_t leaf);
 

@@ -89,7 +89,7 @@ static bool may_call_mpi(const struct fold *fold, const struct segment_thread *t
            thread->state != STATE_OMP_WAIT && !thread->is_helper && !sleeps;
 }
 
-static int compare_channels(const void *left, const void *right)
+int compare_channels(const void *left, const void *right)
 {
     const struct segment_channel *a = left, *b = right;
     return a->peer != b->peer ? COMPARE(a->peer, b->peer) : COMPARE(a->label, b->label);

@@ -44,6 +44,9 @@ struct party {
 };
 typedef LIST(struct party) party_list;
 
+/* The order of a party's channels. */
+int compare_channels(const void *left, const void *right);
+
 /* Adds one, if the process is a rank. Its job and context are left to the caller. */
 void fold_party(struct fold *fold, void *parties);
 

@@ -25,32 +25,27 @@ struct job {
     LIST(struct join) joins;
 };
 
+static int compare_parties(const void *left, const void *right)
+{
+    const struct result_stall *a = &((const struct party *)left)->row,
+                              *b = &((const struct party *)right)->row;
+    return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->rank, b->rank);
+}
+
 static struct party *party_of(const struct job *job, int64_t rank)
 {
-    size_t low = 0, high = job->count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (job->parties[middle].row.rank < rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < job->count && job->parties[low].row.rank == rank ? &job->parties[low] : NULL;
+    struct party wanted = {.row = {.job = job->parties->row.job, .rank = rank}};
+    return bsearch(&wanted, job->parties, job->count, sizeof wanted, compare_parties);
 }
 
 static uint32_t posted(const struct party *party, int64_t peer, uint32_t label, unsigned kind)
 {
-    size_t low = 0, high = party->channels.count;
-    uint64_t wanted = (uint64_t)peer << 32 | label % CHANNELS_TO_PEER;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        const struct segment_channel *channel = &party->channels.items[middle];
-        uint64_t key = (uint64_t)channel->peer << 32 | channel->label;
-        if (key == wanted)
-            return channel->posted[kind];
-        *(key < wanted ? &low : &high) = middle + (key < wanted);
-    }
-    return 0;
+    struct segment_channel wanted = {.peer = (uint32_t)peer, .label = label % CHANNELS_TO_PEER};
+    const struct segment_channel *found =
+        party->channels.count ? bsearch(&wanted, party->channels.items, party->channels.count,
+                                        sizeof wanted, compare_channels)
+                              : NULL;
+    return found ? found->posted[kind] : 0;
 }
 
 /* The counts wrap. */
@@ -260,13 +255,6 @@ static void judge_job(struct party *parties, size_t count, struct result *result
     map_free(&job.unreceived);
     map_free(&job.members);
     free(job.joins.items);
-}
-
-static int compare_parties(const void *left, const void *right)
-{
-    const struct result_stall *a = &((const struct party *)left)->row,
-                              *b = &((const struct party *)right)->row;
-    return a->job != b->job ? COMPARE(a->job, b->job) : COMPARE(a->rank, b->rank);
 }
 
 void judge_parties(party_list *parties, struct result *result, bool has_crashed)

@@ -76,20 +76,18 @@ static void rule_hang(const struct analysis *analysis, struct conclusions *concl
     conclusions->findings.count = kept;
     const struct result_site *site =
         hang->first->site == NONE ? NULL : &analysis->result->sites.items[hang->first->site];
-    add_finding(
-        conclusions,
-        (struct finding){
-            .kind = &hang_kind,
-            .detail = analysis_text(analysis, ", %s", hang->summary),
-            .place =
-                site ? place_at(analysis->result, site->function, site->file, site->line) : NOWHERE,
-            .evidence = hang->chain,
-            .action = hang->action,
-            .gain_s = hang->length_s,
-            .headline = analysis_text(analysis, "%s.",
-                                      analysis_keep(analysis, text_capitalised(hang->summary))),
-            .is_urgent = true,
-        });
+    add_finding(conclusions,
+                (struct finding){
+                    .kind = &hang_kind,
+                    .detail = analysis_text(analysis, ", %s", hang->summary),
+                    .place = site ? site_place(analysis->result, site) : NOWHERE,
+                    .evidence = hang->chain,
+                    .action = hang->action,
+                    .gain_s = hang->length_s,
+                    .headline = analysis_text(
+                        analysis, "%s.", analysis_keep(analysis, text_capitalised(hang->summary))),
+                    .is_urgent = true,
+                });
 }
 
 static struct table whereabouts_table(const struct analysis *analysis)

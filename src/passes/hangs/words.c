@@ -11,8 +11,7 @@ static const char *place_of(struct hang *hang, const struct result *result,
                             const struct result_stall *row)
 {
     const struct result_site *site = row->site == NONE ? NULL : &result->sites.items[row->site];
-    struct place place = site ? place_at(result, site->function, site->file, site->line)
-                              : calling_place(result, row->context);
+    struct place place = site ? site_place(result, site) : calling_place(result, row->context);
     if (!place.function)
         return NULL;
     if (place.file && place.line != NONE)
@@ -144,8 +143,7 @@ static char *describe_cycle(struct hang *hang, const struct result *result,
         &hang->texts, count > 1 ? "ranks %s wait for each other" : "rank %s waits for itself",
         name_ranks(hang, &ranks));
     hang->action = "Make the same calls in the same order on all ranks, with matching tags. For an "
-                   "exchange, use "
-                   "MPI_Sendrecv or post the receives first.";
+                   "exchange, use MPI_Sendrecv or post the receives first.";
     return text;
 }
 

@@ -11,7 +11,7 @@ static struct call_row row_of(const struct result *result, const struct result_l
                              .kind = wait_kind_keys[call->kind],
                              .work = context_place(result, call->context).function,
                              .work_cause = call->cause == NONE ? NULL : cause_label(call->cause),
-                             .place = place_at(result, site->function, site->file, site->line),
+                             .place = site_place(result, site),
                              .id = call - result->logged_calls.items,
                              .process = call->process,
                              .rank = result->processes.items[call->process].rank,

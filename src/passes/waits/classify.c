@@ -77,12 +77,9 @@ static void judge_absence(const struct trace *trace, struct verdict *verdict,
         lack(verdict, WAIT_UNKNOWN);
 }
 
-static bool completes_any(const struct trace *trace, const struct call *call)
+static bool completes(const struct log_operation *of)
 {
-    EACH_ACTION (action, trace, call)
-        if (action->of.completes)
-            return true;
-    return false;
+    return of->completes;
 }
 
 /* A large message moves only once its receiver is in a call that drives MPI, which may be long
@@ -91,7 +88,7 @@ static const struct call *first_driving(const struct trace *trace, const struct 
                                         int64_t since)
 {
     const struct call *call = posted;
-    while (call->ended < since || !completes_any(trace, call))
+    while (call->ended < since || !has_action(trace, call, completes))
         if (!(++call)->follows || call - posted > MOST_CALLS_AHEAD)
             return posted;
     return call;

@@ -51,7 +51,6 @@ struct alignment {
     LIST(struct link) links;
     struct map link_ids;
     struct shift *shifts;
-    uint32_t clocks;
 };
 
 static int epoch_at(const struct alignment *alignment, double time)
@@ -301,8 +300,7 @@ static void apply_shifts(const struct alignment *alignment)
 
 static void align_once(struct trace *trace, uint32_t clocks, bool may_clamp)
 {
-    struct alignment alignment = {trace, INFINITY, .shifts = NEW(struct shift, clocks),
-                                  .clocks = clocks};
+    struct alignment alignment = {trace, INFINITY, .shifts = NEW(struct shift, clocks)};
     double to = -INFINITY;
     LIST_EACH (lane, trace->lanes) {
         alignment.shifts[lane->clock].start = (double)lane->started;

@@ -59,15 +59,6 @@ double share_since(const struct call *call, int64_t since)
                                   : (double)(call->began - since) / (double)(call->began - start);
 }
 
-static bool has_action(const struct trace *trace, const struct call *call,
-                       bool (*is_wanted)(const struct log_operation *))
-{
-    EACH_ACTION (action, trace, call)
-        if (is_wanted(&action->of))
-            return true;
-    return false;
-}
-
 static bool takes(const struct log_operation *of)
 {
     return of->kind == OP_RECEIVE || of->kind == OP_GETS;

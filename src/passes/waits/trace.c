@@ -36,8 +36,7 @@ void trace_add_operation(struct trace *trace, struct log_operation operation)
 static struct activity activity_at(const struct result *result, int64_t leaf, int64_t region_set,
                                    enum cause cause)
 {
-    int64_t context = editable_context(result, leaf);
-    context = context == NONE ? leaf : context;
+    int64_t context = blamed_context(result, leaf);
     return (struct activity){context, region_set, cause, result->contexts.items[context].function};
 }
 

@@ -148,6 +148,15 @@ static inline bool call_has_waited(const struct call *call)
     return call->kind < WAIT_TRANSFER;
 }
 
+static inline bool has_action(const struct trace *trace, const struct call *call,
+                              bool (*is_wanted)(const struct log_operation *))
+{
+    EACH_ACTION (action, trace, call)
+        if (is_wanted(&action->of))
+            return true;
+    return false;
+}
+
 static inline bool call_is_finalize(const struct trace *trace, const struct call *call)
 {
     return call[1].first_operation > call->first_operation &&

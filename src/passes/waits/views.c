@@ -108,10 +108,10 @@ static void list_waits(const struct analysis *analysis, wait_list *rows)
         if (!selects_process(analysis, wait->process) ||
             !is_selected(analysis, wait->region_set, wait->site))
             continue;
-        struct wait_row *row = LIST_AT(*rows, &known, KEY(wait->site, wait->kind),
-                                       {site->name, wait_kind_keys[wait->kind],
-                                        place_at(result, site->function, site->file, site->line),
-                                        NOWHERE, wait->site, wait->kind, NONE, .rank_share = NAN});
+        struct wait_row *row =
+            LIST_AT(*rows, &known, KEY(wait->site, wait->kind),
+                    {site->name, wait_kind_keys[wait->kind], site_place(result, site), NOWHERE,
+                     wait->site, wait->kind, NONE, .rank_share = NAN});
         row->time_s += seconds(wait->time);
         row->moving_s += wait->kind == WAIT_TRANSFER ? seconds(wait->time) : 0;
         row->error_s += wait->variance;
@@ -139,7 +139,7 @@ static struct delay_row delay_row_of(const struct analysis *analysis, const stru
     return (struct delay_row){cause_place(result, longest),
                               longest->cause == NONE ? NULL : cause_label(longest->cause),
                               site->name,
-                              place_at(result, site->function, site->file, site->line),
+                              site_place(result, site),
                               longest->cause,
                               longest->is_transfer,
                               rank,
@@ -174,18 +174,16 @@ ANALYSIS_LIST(delay_list, delays_of, list_delays)
 static struct table waits_table(const struct analysis *analysis)
 {
 #define ROW struct wait_row
-#define COLUMNS(source)                                                                            \
-    {                                                                                              \
-        COLUMN(name, "Call", TEXT, NULL), COLUMN_AS("function", place.function, "In", NAME, NULL), \
-            COLUMN_AS("file", place.file, "Source", PATH, NULL),                                   \
-            COLUMN_AS("line", place.line, NULL, ID, NULL),                                         \
-            COLUMN_AS("kind", kind_key, "Kind", TEXT, NULL),                                       \
-            COLUMN(time_s, "Time", SECONDS, source), COLUMN(error_s, "+/-", SECONDS, source),      \
-            COLUMN_AS("cause", cause.function, "Cause", NAME, NULL),                               \
-            COLUMN_AS("cause_file", cause.file, NULL, PATH, NULL),                                 \
-            COLUMN_AS("cause_line", cause.line, NULL, ID, NULL),                                   \
-            COLUMN(cause_share, "Share", SHARE, SAMPLED), COLUMN(cause_rank, "Rank", ID, NULL),    \
-            COLUMN(rank_share, NULL, SHARE, SAMPLED), {0},                                         \
+#define COLUMNS(source)                                                                         \
+    {                                                                                           \
+        COLUMN(name, "Call", TEXT, NULL), SHOWN_PLACE_COLUMNS("function", "In"),                \
+            COLUMN_AS("kind", kind_key, "Kind", TEXT, NULL),                                    \
+            COLUMN(time_s, "Time", SECONDS, source), COLUMN(error_s, "+/-", SECONDS, source),   \
+            COLUMN_AS("cause", cause.function, "Cause", NAME, NULL),                            \
+            COLUMN_AS("cause_file", cause.file, NULL, PATH, NULL),                              \
+            COLUMN_AS("cause_line", cause.line, NULL, ID, NULL),                                \
+            COLUMN(cause_share, "Share", SHARE, SAMPLED), COLUMN(cause_rank, "Rank", ID, NULL), \
+            COLUMN(rank_share, NULL, SHARE, SAMPLED), {0},                                      \
     }
     static const struct column exact[] = COLUMNS(MEASURED), estimated[] = COLUMNS(SAMPLED);
 #undef ROW
@@ -195,8 +193,7 @@ static struct table waits_table(const struct analysis *analysis)
         analysis_text(
             analysis,
             "Time is summed over ranks. Cause is the function that made others late, for that "
-            "Share "
-            "of the time, and Rank is where it did so most.%s",
+            "Share of the time, and Rank is where it did so most.%s",
             is_exact ? "" : " The log was full, so times are estimates, with their 95% interval."),
         NO_LOG, .leaves_blanks = true);
 }
@@ -218,8 +215,7 @@ static struct table delays_table(const struct analysis *analysis)
 #undef ROW
     return TABLE_OF("delays", *delays_of(analysis), columns,
                     "The waiting of all ranks, by the work that caused it, also through ranks that "
-                    "were waiting "
-                    "themselves. A row without a name has no known cause.",
+                    "were waiting themselves. A row without a name has no known cause.",
                     analysis->result->runs.items->waits ? "No rank waited for another." : NO_LOG,
                     .leaves_blanks = true);
 }
@@ -247,11 +243,10 @@ static double *mean_times(const struct analysis *analysis)
             (sample->state != STATE_MPI || sample->cause == CAUSE_IO) &&
             is_in_focus(analysis, sample->region_set))
             by_leaf[sample->context] += seconds(sample->wall);
-    for (int64_t leaf = 0; leaf < (int64_t)result->contexts.count; leaf++) {
-        int64_t context = by_leaf[leaf] > 0 ? editable_context(result, leaf) : NONE;
-        means[function_of(result, context == NONE ? leaf : context)] +=
-            by_leaf[leaf] / (double)MAX(run_of(analysis)->ranks, 1);
-    }
+    for (int64_t leaf = 0; leaf < (int64_t)result->contexts.count; leaf++)
+        if (by_leaf[leaf] > 0)
+            means[function_of(result, blamed_context(result, leaf))] +=
+                by_leaf[leaf] / (double)MAX(run_of(analysis)->ranks, 1);
     free(by_leaf);
     return means;
 }
@@ -295,8 +290,8 @@ static struct table critical_path_table(const struct analysis *analysis)
     return OWNED_TABLE(
         analysis, "critical_path", rows, columns,
         "The longest chain of work across ranks, on an ideal network. Only faster work on it "
-        "shortens the run. "
-        "Excess is what an even and independent division of a function would save.",
+        "shortens the run. Excess is what an even and independent division of a function would "
+        "save.",
         analysis->rank != NONE ? "The critical path is of all ranks; leave out --rank."
         : result->runs.items->waits
             ? "There is no replay: ranks are missing, several threads of a rank communicate, "

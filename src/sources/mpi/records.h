@@ -120,7 +120,7 @@ struct log_call {
 };
 
 /* A part of the work before a call. */
-enum { SAMPLE_NO_CORE = 1, SAMPLE_ASLEEP, SAMPLE_MARKS }; /* in a tally's offset */
+enum { SAMPLE_NO_CORE = 1, SAMPLE_ASLEEP }; /* in a tally's offset */
 struct log_sample {
     uint32_t record; /* a tally or a blocking call */
     float time;      /* in nanoseconds */

@@ -24,8 +24,7 @@ static const char *remedy_for(const struct site_row *site, int64_t bytes, bool i
         return "The calls are many and small: combine them, or do more work between them.";
     return is_transfer
                ? "Small messages are slow here: give each rank a core of its own, check that MPI "
-                 "uses the fast "
-                 "network, or synchronise less often."
+                 "uses the fast network, or synchronise less often."
                : "The ranks take turns to wait: even out each step, or synchronise less often.";
 }
 

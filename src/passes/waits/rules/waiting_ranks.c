@@ -57,18 +57,18 @@ static const char *lead_of(const struct analysis *analysis, const struct delay_r
 static void find_turns(const struct analysis *analysis, struct conclusions *conclusions,
                        const struct delay_row *delay, double gain)
 {
-    add_finding(conclusions,
-                (struct finding){
-                    .kind = &serialised_ranks_kind,
-                    .detail = ": each waits for another's result before it can work",
-                    .place = delay->place.function ? delay->place : delay->call_place,
-                    .evidence = analysis_text(analysis, "%s runs on one rank after another.",
-                                              lead_of(analysis, delay)),
-                    .action = "Pass the results on in smaller pieces, so that the next rank starts "
-                              "sooner, or let "
-                              "each rank do the part that needs no other's result first.",
-                    .gain_s = gain,
-                });
+    add_finding(
+        conclusions,
+        (struct finding){
+            .kind = &serialised_ranks_kind,
+            .detail = ": each waits for another's result before it can work",
+            .place = delay->place.function ? delay->place : delay->call_place,
+            .evidence = analysis_text(analysis, "%s runs on one rank after another.",
+                                      lead_of(analysis, delay)),
+            .action = "Pass the results on in smaller pieces, so that the next rank starts sooner, "
+                      "or let each rank do the part that needs no other's result first.",
+            .gain_s = gain,
+        });
 }
 
 static void blame_cores(const struct analysis *analysis, const struct loads *loads,
@@ -82,8 +82,7 @@ static void blame_cores(const struct analysis *analysis, const struct loads *loa
              "The cores or the memory there are slower. Run elsewhere, and check the binding."},
         [LATE_IN_ALL] = {"in every function alike, as on a slower core",
                          "Run on other cores or nodes. If the same ranks are late there too, they "
-                         "have more of all the "
-                         "work; `eaves run --count` tells which it is."},
+                         "have more of all the work; `eaves run --count` tells which it is."},
         [WITHOUT_CORE] = {"mostly by waiting for a core",
                           "Give each rank a core of its own, and look for other programs there."},
     };

@@ -51,7 +51,7 @@ struct own {
     uint32_t serial;
     uint64_t mpi_by_last_end;
     struct {
-        uint64_t mpi, calls;
+        uint64_t mpi;
         unsigned samples;
     } at_first_poll;
     struct gap gap;

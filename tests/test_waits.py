@@ -50,6 +50,7 @@ def test_the_cause_and_the_time_of_a_wait(work, build, name, mpi):
     if name in ("moving", "split"):
         assert "changes from step to step" in first["evidence"]
         assert first["gain_s"] == pytest.approx(waited / 2, rel=0.15)
+        assert work.report("--rank", "0-1")["findings"][0] == first
     if name in ("fixed", "wave"):
         assert (wait["cause_rank"], "rank 1 has more work" in first["title"]) == (1, True)
 

@@ -80,7 +80,7 @@ bool selects_process(const struct analysis *analysis, int64_t process)
 
 bool selects_all_ranks(const struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->result->processes.count; i++)
+    for (size_t i = 0; analysis->rank != NONE && i < analysis->result->processes.count; i++)
         if (analysis->result->processes.items[i].rank != NONE &&
             !selects_process(analysis, (int64_t)i))
             return false;

@@ -167,7 +167,7 @@ struct cost cost_of(const struct analysis *analysis, sample_score *score, const 
     if (most && job.most > MOSTLY * job.time && cost.waiting - within > job.time / 2)
         cost.lone_rank = most->rank;
     cost.shared = job.time / job.width;
-    double blamed = analysis->result->delays.count && analysis->rank == NONE && cost.time > 0
+    double blamed = analysis->result->delays.count && cost.time > 0 && selects_all_ranks(analysis)
                         ? blamed_share(analysis, &scoring)
                         : 0;
     double missed = fmin(blamed, 1 - region->efficiency.mpi_parallel) * region->elapsed_s -

@@ -23,10 +23,11 @@ double waiting_in_turn(const struct analysis *analysis)
     const struct region_row *region = analysis_region(analysis);
     const struct pop_efficiency *efficiency = &region->efficiency;
     double waiting = 0;
+    bool has_all = selects_all_ranks(analysis);
     if (isfinite(efficiency->mpi_transfer))
         return efficiency->mpi_transfer - efficiency->mpi_communication;
     LIST_EACH (delay, *delays_of(analysis))
-        waiting += delay->is_transfer || analysis->rank != NONE ? 0 : delay->wait_s;
+        waiting += delay->is_transfer || !has_all ? 0 : delay->wait_s;
     double share = share_of(waiting, (double)region->processes * region->elapsed_s);
     return CLAMP(share - (efficiency->mpi_communication - efficiency->mpi_parallel), 0,
                  1 - efficiency->mpi_communication);
@@ -167,10 +168,11 @@ void rule_waiting_ranks(const struct analysis *analysis, struct conclusions *con
     double fixed = efficiency->mpi_communication - efficiency->mpi_parallel,
            changing = waiting_in_turn(analysis);
     struct suspects turns = {0}, uneven = {0};
+    bool has_all = selects_all_ranks(analysis);
     if (!unexplained_gain(analysis, conclusions, fixed + changing))
         return;
     LIST_EACH (delay, *delays_of(analysis)) {
-        if (delay->is_transfer || analysis->rank != NONE || has_own_finding(conclusions, delay))
+        if (delay->is_transfer || !has_all || has_own_finding(conclusions, delay))
             continue;
         struct suspects *sort =
             delay->turns_s >= TURNS_SHARE * delay->wait_s && changing > fixed / 2 ? &turns

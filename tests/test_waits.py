@@ -113,6 +113,12 @@ def test_a_rank_that_is_late_in_everything(work, build):
     assert not re.search("balanc|[Dd]ivide", first["action"])
 
 
+def test_more_data_is_no_slow_core(work, build):
+    work.environment["MORE_DATA"] = "1"
+    _, report = profile(work, build, "slow_core", "mpich", 100)
+    assert "rank 1 has more work" in assert_first(report, *planted("slow_core"))["title"]
+
+
 def assert_moving(finished, report, function):
     arrivals = [list(map(float, line.split())) for line in finished.stdout.splitlines()]
     waited = sum(abs(a - b) for a, b in zip(*arrivals, strict=True))

@@ -14,6 +14,9 @@ static NAMED void neighbours(void)
 int main(int count, char **words)
 {
     begin(count, words);
+    static volatile char more_data[16 << 20];
+    for (size_t i = 0; rank == 1 && getenv("MORE_DATA") && i < sizeof more_data; i += 4096)
+        more_data[i] = 1;
     for (int step = 0; step < steps; step++) {
         forces();
         neighbours();

@@ -8,13 +8,14 @@
 
 #define LONGEST_RANK_LIST 24
 #define SLOWEST_CORE 2.5 /* times as slow as another; beyond that it is the work */
+#define SAME_MEMORY 1.1  /* times the others' peak, at most; a rank with more has more data */
 #define MAIN_SHARE 0.1   /* of a rank's time, for a function to tell anything */
 
 /* By process: what turns its time into the slow ranks' mean, or if negative the others'. */
 struct sides {
     double *factor;
     id_list slow_ranks, slow_nodes;
-    double time[2], instructions[2]; /* means: of the others, and of the slow ones */
+    double time[2], instructions[2], memory[2]; /* means: of the others, and of the slow ones */
 };
 
 static double instructions_of(const struct process_row *process)
@@ -48,6 +49,7 @@ static struct sides take_sides(const struct analysis *analysis, double threshold
                                           : result->pools.items[stored->pool].process] =
             (is_slow ? 1 : -1) / counts[is_slow] / (double)MAX(process->threads, 1);
         sides.time[is_slow] += process->outside_mpi_s / counts[is_slow];
+        sides.memory[is_slow] += (double)MAX(process->peak_memory, 0) / counts[is_slow];
         sides.instructions[is_slow] += instructions_of(process) / counts[is_slow];
     }
     return sides;
@@ -99,6 +101,8 @@ static int find_reason(const struct analysis *analysis, const struct sides *side
     if (isfinite(sides->instructions[0] + sides->instructions[1]))
         return sides->instructions[1] / sides->instructions[0] - 1 < more / 4 ? NO_MORE_INSTRUCTIONS
                                                                               : MORE_WORK;
+    if (sides->memory[1] > SAME_MEMORY * sides->memory[0])
+        return MORE_WORK;
     return alike >= 2 && !unlike && more < SLOWEST_CORE - 1 ? LATE_IN_ALL : MORE_WORK;
 }
 

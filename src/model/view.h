@@ -13,6 +13,8 @@ struct view {
     /* Lays out a table that has rows as text. NULL: as plain columns. */
     void (*show)(struct screen *screen, const struct analysis *analysis, const struct table *table);
     enum { JSON = 1, PAGE = 2 } left_out_of;
+    /* Which cuts of a query it follows. With BY_TIME it is built from hotspots_analysis. */
+    enum cut { BY_PATH = 1, BY_TIME = 2, OF_HOTSPOTS = BY_PATH | BY_TIME } follows;
     bool is_checked; /* `eaves check` can name its rows, by their column "name" */
 
     const char *weight; /* the page keeps the heaviest rows by this; NULL: the first */

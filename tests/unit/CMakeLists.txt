@@ -13,6 +13,6 @@ endforeach()
 set(runtime ${PROJECT_SOURCE_DIR}/src/inside/runtime)
 target_sources(test_objects PRIVATE ${runtime}/objects.c)
 target_sources(test_concurrency PRIVATE ${runtime}/objects.c ${runtime}/modules.c ${runtime}/cfi.c
-    ${runtime}/unwind.c ${runtime}/regions/names.c ${runtime}/regions/registry.c)
+    ${runtime}/unwind.c ${runtime}/generated.c ${runtime}/dynamic.c ${runtime}/regions/names.c ${runtime}/regions/registry.c)
 target_compile_definitions(test_talp PRIVATE INPUTS="${PROJECT_SOURCE_DIR}/tests/inputs")
 target_compile_definitions(test_registry PRIVATE RESULTS="${PROJECT_SOURCE_DIR}/tests/results")

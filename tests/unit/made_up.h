@@ -19,7 +19,7 @@ static inline int64_t add_function(struct result *result, const char *name, int6
     int64_t id = (int64_t)result->functions.count, line = 10 * (id + 1);
     *LIST_ADD(result->functions) =
         (struct result_function){text_copy(name), FUNCTION_CODE, .line = line};
-    *LIST_ADD(result->contexts) = (struct result_context){caller, id, 0, line + 1, false, NONE};
+    *LIST_ADD(result->contexts) = (struct result_context){caller, id, 0, line + 1, false, NONE, 0};
     return (int64_t)result->contexts.count - 1;
 }
 

@@ -17,7 +17,7 @@ static struct result begin(double elapsed)
     result.runs.items->kind = RUN_COUNTED;
     result.runs.items->elapsed = (int64_t)(elapsed * SECOND);
     LIST_ADD(result.functions)->name = text_copy("solve");
-    *LIST_ADD(result.contexts) = (struct result_context){NONE, 0, NONE, NONE, false, NONE};
+    *LIST_ADD(result.contexts) = (struct result_context){NONE, 0, NONE, NONE, false, NONE, 0};
     *LIST_ADD(result.region_members) = (struct result_region_member){0, GLOBAL_REGION};
     return result;
 }

@@ -66,3 +66,11 @@ static inline bool page_is_readable(uintptr_t address)
     uintptr_t page = address & ~(SMALL_PAGE - 1);
     return page && syscall(SYS_rt_sigprocmask, -1, page, NULL, 8) < 0 && errno == EINVAL;
 }
+
+static inline bool bytes_are_readable(uintptr_t address, size_t size)
+{
+    uintptr_t page = address & ~(SMALL_PAGE - 1);
+    while (page < address + size && page_is_readable(page))
+        page += SMALL_PAGE;
+    return size && address + size > address && page >= address + size;
+}

@@ -19,7 +19,7 @@
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 10
+#define SEGMENT_VERSION 12
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -152,6 +152,7 @@ struct segment_header {
     uint32_t owes_profile; /* TAU's files have yet to be written */
     uint32_t program;      /* its module */
     uint32_t region_set;
+    uint32_t jitdump;            /* a module, if a compiler in the program has mapped such a file */
     uint64_t full_shares;        /* atomic; a bit for each enum share that ran out of room */
     uint32_t losses[LOSS_COUNT]; /* atomic */
     struct traffic_summary traffic;
@@ -184,17 +185,32 @@ struct segment_module {
     char path[];      /* to the end of the block, with a null */
 };
 
-/* A place in the code. Without a module (generated code) the address is absolute. */
+/* A place in the code. Without a module (generated code) the address is absolute. In a script, the
+ * module is a struct segment_routine, and the other two are the line. */
 struct code {
     uint64_t address; /* as in the ELF file; for a caller, inside the call instruction */
     uint32_t module;
     uint32_t into_function; /* the distance from the start of its .eh_frame range */
 };
 
+/* A function of a script. Several records may be of the same one. */
+#define IMPORT_NAME "import" /* with no file, it stands for all that finds and loads a module */
+struct segment_routine {
+    struct segment_text name, file;
+    uint32_t line, reserved;
+};
+
 /* A function that a compiler inside the program made. The collector adds these to its copy. */
 struct segment_symbol {
     uint64_t address, size;
     char name[152];
+};
+
+/* An ELF object that such a compiler keeps for debuggers. Its sections have their addresses. */
+struct segment_object {
+    struct block block;
+    uint64_t size;
+    uint8_t bytes[];
 };
 
 /* The links of a digital search tree, which only the writer follows. */
@@ -235,6 +251,21 @@ struct segment_tally {
     /* Of cpu: while no device of the process worked. See sources/gpu/probe/core.h. */
     int64_t gpu_idle;
     int64_t by_utilisation[UTILISATION_COUNT]; /* of cpu; lags by a few samples */
+};
+
+/* When a thread's samples were taken. As it fills, neighbours are joined and keep the later one's
+ * tally, so it is an even sample of the samples. No aggregate depends on it. */
+#define MOST_MOMENTS 2040
+#define MOMENT_SHIFT 20
+struct segment_moments {
+    struct block block;
+    uint32_t used;
+    uint32_t stride, in_last; /* samples for each moment, and so far in the last one */
+    struct moment {
+        uint32_t tally;
+        uint32_t age; /* of the process, in nanoseconds >> MOMENT_SHIFT */
+        float cpu;
+    } at[MOST_MOMENTS];
 };
 
 /* One thread's totals for an MPI call site or an OpenMP construct. */

@@ -74,6 +74,23 @@ static bool check_symbol(void *record, uint32_t offset)
     return symbol->size <= UINT32_MAX;
 }
 
+static bool check_object(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_object *object = record;
+    return object->size <= object->block.length * BLOCK_SIZE - sizeof *object;
+}
+
+static bool check_moments(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct segment_moments *moments = record;
+    bool is_sound = moments->used <= MOST_MOMENTS;
+    for (uint32_t i = 0; is_sound && i < moments->used; i++)
+        is_sound = moments->at[i].cpu >= 0 && moments->at[i].cpu < 0x1p48F;
+    return is_sound;
+}
+
 DEFINE_RECORD(MODULE, struct segment_module, .is_whole_block = true, .check = check_module);
 DEFINE_RECORD(THREAD, struct segment_thread, .is_whole_block = true, .check = check_thread);
 DEFINE_RECORD(FRAMES, struct segment_frame, .has_owner = true, .check = check_frame);
@@ -86,3 +103,7 @@ DEFINE_RECORD(SETS, struct segment_set, .check = check_set);
 DEFINE_RECORD(VISITS, struct segment_visits);
 DEFINE_RECORD(CREDITS, struct segment_credit);
 DEFINE_RECORD(SYMBOLS, struct segment_symbol, .check = check_symbol);
+DEFINE_RECORD(OBJECT, struct segment_object, .is_whole_block = true, .check = check_object);
+DEFINE_RECORD(ROUTINES, struct segment_routine);
+DEFINE_RECORD(MOMENTS, struct segment_moments, .has_owner = true, .is_whole_block = true,
+              .check = check_moments);

@@ -18,8 +18,10 @@
 #include "base/pages.h"
 #include "runtime/dynamic.h"
 #include "runtime/entries.h"
+#include "runtime/generated.h"
 #include "runtime/guest.h"
 #include "runtime/objects.h"
+#include "runtime/probe.h"
 
 #define MOST_PROVIDERS 16
 
@@ -281,6 +283,24 @@ static void review_references(const struct loaded *object, struct survey *survey
         review_reference(object, &reference, survey);
 }
 
+static void announce(const struct loaded *object, struct survey *survey)
+{
+    const struct dl_phdr_info *info = object->info;
+    struct loaded_object told = {info->dlpi_name, .dynamic = &object->dynamic};
+    if (object->position < survey->first_new)
+        return;
+    for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
+         part++) {
+        struct address_range *range = part->p_flags & PF_X ? &told.code : &told.data;
+        uintptr_t start = info->dlpi_addr + part->p_vaddr;
+        if (part->p_type == PT_LOAD && part->p_flags & (PF_X | PF_W))
+            *range = (struct address_range){range->low && range == &told.code ? range->low : start,
+                                            start + part->p_filesz};
+    }
+    generated_see_object(&told);
+    PROBES_RUN(see_object, &told);
+}
+
 struct census {
     size_t count;
     unsigned long long loads;
@@ -307,6 +327,7 @@ EXPORT void __gmon_start__(void) // NOLINT(bugprone-reserved-identifier)
                                 census.count - MIN(census.loads - loads_seen, census.count),
                             .is_first = !loads_seen};
     loads_seen = census.loads;
+    visit_all(&survey, announce);
     visit_all(&survey, find_providers);
     if (!ours.dynamic.gnu_hash)
         return;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "runtime/known_paths.h"
+#include "runtime/script.h"
 #include "runtime/team.h"
 #include "runtime/thread.h"
 
@@ -50,7 +51,7 @@ static ALWAYS_INLINE bool blocking_repeats(const struct thread *thread, struct c
 {
     const struct segment_blocking *recent = thread->blocking.recent;
     const struct known_path *path = thread->blocking.paths.last;
-    return recent && path && callee && path->callee == (uintptr_t)callee &&
+    return recent && path && callee && !path->has_script && path->callee == (uintptr_t)callee &&
            recent->subject.bits == subject.bits && recent->operation == operation &&
            !recent->holder && recent->state == thread->record->state &&
            recent->sets.process == LOAD(process.region_set) &&
@@ -152,3 +153,12 @@ static inline void blocking_leave(struct thread *const *thread)
 #define BLOCKING_CALL(callee, operation)                                    \
     __attribute__((cleanup(blocking_leave), unused)) struct thread *timed = \
         blocking_enter(CALLER(), callee, operation)
+
+/* Between team_begin and the start of its workers. */
+static ALWAYS_INLINE void blocking_lend_path(struct thread *leader, struct team *team)
+{
+    if (scripts_may_run() && team)
+        STORE(team->leader_path, *blocking_is_on && !leader->blocking.busy_at
+                                     ? blocking_frame(leader, team->opened_by, NULL)
+                                     : 0);
+}

@@ -3,7 +3,9 @@
 #include <sched.h>
 
 #include "base/hash.h"
+#include "runtime/guess.h"
 #include "runtime/objects.h"
+#include "runtime/script.h"
 #include "runtime/team.h"
 #include "runtime/trail.h"
 #include "segment/totals.h"
@@ -22,6 +24,8 @@ struct walk {
     struct trail *trail;             /* only for a call that is being made */
     bool is_in_program;              /* that walk has come to the program's first frame */
     const struct blocking *blocking; /* only for a sample, until the walk has come to that call */
+    const struct script *script;     /* only on the thread's own stack; or NULL */
+    unsigned script_frames;          /* that have been dealt with */
 };
 
 static bool repeats(const struct path_frame *newest, unsigned cycle)
@@ -90,13 +94,16 @@ static void recover_tail_caller(struct call_path *path, const struct code_info *
                                 uintptr_t pc)
 {
     uintptr_t target =
-        caller->rule.is_known && caller->code.into_function >= 4 ? direct_call_target(pc + 1) : 0;
+        caller->rule.is_known && !caller->rule.is_guess && caller->code.into_function >= 4
+            ? direct_call_target(pc + 1)
+            : 0;
     struct object object;
     const ElfW(Phdr) *part = object_find(pc, &object) ? object_part(&object, target) : NULL;
     if (!target || !part || !(part->p_flags & PF_X))
         return;
     struct code_info callee = unwind_look_up(target);
-    if (callee.rule.is_known && !callee.code.into_function && !is_linkage_stub(target))
+    if (callee.rule.is_known && !callee.rule.is_guess && !callee.code.into_function &&
+        !is_linkage_stub(target))
         push(path, &callee);
 }
 
@@ -163,25 +170,89 @@ static bool is_loading_hook(const struct code_info *info, uintptr_t pc)
     return info->role == MODULE_EAVES && pc - info->code.into_function == (uintptr_t)__gmon_start__;
 }
 
+/* Those that the native frame between these two addresses runs. */
+static bool visit_script(struct walk *walk, uintptr_t low, uintptr_t high)
+{
+    for (; walk->script && walk->script_frames < walk->script->depth; walk->script_frames++) {
+        const struct script_frame *frame = &walk->script->frames[walk->script_frames];
+        if (frame->host < low || frame->host > high)
+            break;
+        if (!visit(walk, &(struct code_info){frame->code, .role = MODULE_PROGRAM}, 0))
+            return false;
+    }
+    return true;
+}
+
+/* A walk may start at an outer call, as that of MPI, which has called the script back. */
+static void begin_script(struct walk *walk, const struct cursor *cursor)
+{
+    walk->script = script_read(&walk->path->script, cursor, MOST_SCRIPT_FRAMES);
+    walk->path->has_script = walk->script;
+    while (walk->script && cursor->stack.high && walk->script_frames < walk->script->depth &&
+           walk->script->frames[walk->script_frames].host < cursor->sp)
+        walk->script_frames++;
+}
+
+/* A counted run needs the time of the instructions that it counts. */
+static bool stands_for_script(const struct walk *walk, uintptr_t pc)
+{
+    return walk->script && (walk->path->depth || walk->trail || !process.code_cache) &&
+           (range_holds(process.interpreter.code, pc) ||
+            range_holds(process.interpreter.binding, pc));
+}
+
+static enum step walk_one_frame(struct walk *walk, struct cursor *cursor)
+{
+    uintptr_t pc = cursor->pc, sp = cursor->sp;
+    bool is_on_own_stack = range_holds(cursor->stack, sp);
+    struct code_info info = unwind_look_up(pc);
+    if (walk->blocking)
+        look_for_blocking_call(walk, cursor, &info);
+    enum step step = is_loading_hook(&info, pc) ? STEP_LOST : step_or_guess(cursor, &info);
+    walk->path->native_hash = hash_combine(walk->path->native_hash, pc);
+    walk->path->is_in_handler |= info.rule.is_signal_frame;
+    if (walk->trail && step == STEP_CALLER)
+        trail_add_step(walk->trail, &info.rule, cursor->sp);
+    if (walk->trail && cursor->has_guessed)
+        walk->trail->top = 0;
+    bool is_leaf = !walk->path->depth && !stands_for_script(walk, pc);
+    bool has_room = (!is_leaf || visit(walk, &info, pc)) &&
+                    visit_script(walk, is_on_own_stack ? 0 : sp, cursor->sp - 1) &&
+                    (is_leaf || stands_for_script(walk, pc) || visit(walk, &info, pc));
+    return has_room ? step : STEP_LOST;
+}
+
 static bool walk_to_root(struct walk *walk, struct cursor cursor)
 {
     enum step step = STEP_CALLER;
-    for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
-        uintptr_t pc = cursor.pc;
-        struct code_info info = unwind_look_up(pc);
-        if (walk->blocking)
-            look_for_blocking_call(walk, &cursor, &info);
-        step = visit(walk, &info, cursor.pc) ? cursor_step(&cursor, &info.rule) : STEP_LOST;
-        step = is_loading_hook(&info, pc) ? STEP_LOST : step;
-        if (walk->trail && step == STEP_CALLER)
-            trail_add_step(walk->trail, &info.rule, cursor.sp);
-    }
+    for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++)
+        step = walk_one_frame(walk, &cursor);
     if (walk->in_runtime)
         leave_runtime_leaf(walk);
     if (step == STEP_ROOT)
         drop_start_up(walk->path);
     walk->past_leaf = true;
     return step == STEP_ROOT;
+}
+
+/* A script's frames are known even where the native ones are not. */
+static bool walk_own_stack(struct walk *walk, struct cursor cursor)
+{
+    walk->path->native_hash = walk->path->is_in_handler = 0;
+    begin_script(walk, &cursor);
+    bool is_whole = walk_to_root(walk, cursor);
+    is_whole &= visit_script(walk, 0, NO_HOST) && !(walk->script && walk->script->is_cut);
+    walk->script = NULL;
+    return is_whole;
+}
+
+static bool follow_frames(struct call_path *path, uint32_t offset)
+{
+    const struct segment_frame *frame = segment_at(&process.segment, offset);
+    for (; frame->parent; frame = segment_at(&process.segment, frame->parent))
+        if (!push(path, &(struct code_info){frame->code, .role = MODULE_PROGRAM}))
+            return false;
+    return frame->code.address == ROOT_WHOLE;
 }
 
 /* A leader's frames outside its parallel region stay put until the team ends, so they are read
@@ -191,8 +262,13 @@ static bool walk_leaders(struct walk *walk, const struct thread *thread)
     bool whole = true;
     FETCH_ADD(leader_stack_readers, 1);
     for (const struct team *team = thread->works_for;
-         team && whole && !LOAD(thread->record->team_end); team = team->leader_works_for)
-        whole = walk_to_root(walk, cursor_at_caller(team->opened_by, team->leader_stack));
+         team && whole && !LOAD(thread->record->team_end); team = team->leader_works_for) {
+        uint32_t known = LOAD(team->leader_path);
+        whole = known ? follow_frames(walk->path, known)
+                      : walk_to_root(walk, cursor_at_caller(team->opened_by, team->leader_stack));
+        if (known)
+            break;
+    }
     FETCH_ADD(leader_stack_readers, -1);
     if (!LOAD(thread->record->team_end))
         return whole;
@@ -213,9 +289,9 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
                         .blocking = is_blocking && !path->is_timed ? &thread->blocking : NULL};
     bool whole = true;
     if (state_is_mpi(path->state))
-        whole = walk_to_root(&walk, cursor_at_caller(thread->mpi_caller, thread->stack));
+        whole = walk_own_stack(&walk, cursor_at_caller(thread->mpi_caller, thread->stack));
     else if (path->state != STATE_IDLE && !state_is_gpu(path->state))
-        whole = walk_to_root(&walk, cursor_at_signal(context, thread->stack));
+        whole = walk_own_stack(&walk, cursor_at_signal(context, thread->stack));
     path->is_timed |= walk.blocking && !whole;
     walk.blocking = NULL;
     if (whole && thread->works_for && !state_is_gpu(path->state))
@@ -234,7 +310,7 @@ void call_path_of_call(struct call_path *path, const struct thread *thread, stru
         push(path, &info);
     }
     trail_begin(trail, from, thread->stack);
-    bool whole = walk_to_root(&walk, cursor_at_caller(from, thread->stack));
+    bool whole = walk_own_stack(&walk, cursor_at_caller(from, thread->stack));
     walk.trail = NULL;
     whole = whole && (!thread->works_for || walk_leaders(&walk, thread));
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;

@@ -1,6 +1,7 @@
 /* The call path of a sample, as the program's author thinks of it: without the frames of libc's
- * start-up, of MPI or of the OpenMP runtime, with recursion folded, and with a worker's frames
- * under those of the thread that opened its parallel region. */
+ * start-up, of MPI or of the OpenMP runtime, with recursion folded, with a script's frames in place
+ * of its interpreter's, and with a worker's frames under those of the thread that opened its
+ * parallel region. */
 #pragma once
 
 #include <stdbool.h>

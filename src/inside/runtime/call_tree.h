@@ -12,7 +12,11 @@ struct call_path {
     enum root_kind root;
     enum thread_state state; /* useful time inside the OpenMP runtime reads as scheduling */
     enum cause cause;
-    bool is_timed; /* in a blocking call */
+    bool is_timed;         /* in a blocking call */
+    bool has_script;       /* the walk over the thread's own stack met a script's frames */
+    bool is_in_handler;    /* likewise, a signal's frame */
+    uint64_t native_hash;  /* likewise, of all the addresses */
+    struct script *script; /* for the walk's own use */
     struct path_frame {
         struct code code;
         uint64_t function;

@@ -323,52 +323,88 @@ static const uint8_t *search_table(const uint8_t *table, uintptr_t pc, uintptr_t
     return low ? table + entries[low - 1].description : NULL;
 }
 
-/* False in a gap. Otherwise `bytes` is the rest of the description. */
-static bool find_description(const uint8_t *table, uintptr_t pc, struct address_range *range,
-                             struct common *common, struct bytes *bytes)
+struct description {
+    struct address_range range;
+    struct common common;
+    struct bytes rest;
+};
+
+static bool read_description(const uint8_t *at, struct description *description)
 {
-    *range = (struct address_range){0, UINTPTR_MAX};
-    const uint8_t *description = table ? search_table(table, pc, &range->high) : NULL;
-    if (!description)
+    struct bytes bytes = entry_at(at);
+    uint64_t back_to_common = take(&bytes, 4);
+    if (!back_to_common || !read_common(entry_at(at + 4 - back_to_common), &description->common))
         return false;
-    *bytes = entry_at(description);
-    uint64_t back_to_common = take(bytes, 4);
-    if (!back_to_common || !read_common(entry_at(description + 4 - back_to_common), common))
-        return false;
-    uintptr_t start = take_encoded(bytes, common->pointer_encoding);
-    uintptr_t end = start + take_encoded(bytes, common->pointer_encoding & 0x0f);
-    *range =
-        pc < end ? (struct address_range){start, end} : (struct address_range){end, range->high};
-    return pc < end;
+    uint8_t encoding = description->common.pointer_encoding;
+    description->range.low = take_encoded(&bytes, encoding);
+    description->range.high = description->range.low + take_encoded(&bytes, encoding & 0x0f);
+    description->rest = bytes;
+    return true;
+}
+
+/* False in a gap, which is then the range. */
+static bool find_description(const uint8_t *table, uintptr_t pc, struct description *description)
+{
+    struct address_range gap = {0, UINTPTR_MAX};
+    const uint8_t *at = table ? search_table(table, pc, &gap.high) : NULL;
+    if (at && read_description(at, description)) {
+        if (pc < description->range.high)
+            return true;
+        gap.low = description->range.high;
+    }
+    description->range = gap;
+    return false;
 }
 
 struct address_range cfi_find_range(const uint8_t *table, uintptr_t pc)
 {
-    struct address_range range;
-    struct common common;
-    struct bytes bytes;
-    find_description(table, pc, &range, &common, &bytes);
-    return range;
+    struct description description;
+    find_description(table, pc, &description);
+    return description.range;
+}
+
+static struct frame_rule rule_at(const struct description *description, uintptr_t pc)
+{
+    const struct common *common = &description->common;
+    struct bytes bytes = description->rest;
+    if (common->has_augmentation_data)
+        take_block(&bytes);
+    struct machine machine = {.common = common, .location = description->range.low, .pc = pc};
+    save(&machine, common->return_register, SAVED_IN_REGISTER, common->return_register);
+    bool understood = run_program(&machine, common->program);
+    machine.initial = machine.rule;
+    if (!understood || !run_program(&machine, bytes))
+        return (struct frame_rule){0};
+    machine.rule.is_signal_frame = common->is_signal_frame;
+    machine.rule.has_no_rows = take(&(struct bytes){bytes.at, bytes.end}, 1) == DW_CFA_nop;
+    return machine.rule;
 }
 
 uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule)
 {
-    struct address_range range;
-    struct common common;
-    struct bytes bytes;
-    *rule = (struct frame_rule){0};
-    if (!find_description(table, pc, &range, &common, &bytes))
-        return range.low;
-    if (common.has_augmentation_data)
-        take_block(&bytes);
+    struct description description;
+    *rule = find_description(table, pc, &description) ? rule_at(&description, pc)
+                                                      : (struct frame_rule){0};
+    return description.range.low;
+}
 
-    struct machine machine = {.common = &common, .location = range.low, .pc = pc};
-    save(&machine, common.return_register, SAVED_IN_REGISTER, common.return_register);
-    bool understood = run_program(&machine, common.program);
-    machine.initial = machine.rule;
-    if (understood && run_program(&machine, bytes)) {
-        *rule = machine.rule;
-        rule->is_signal_frame = common.is_signal_frame;
+static bool entry_fits(const uint8_t *at, struct address_range section)
+{
+    return (uintptr_t)at >= section.low && (uintptr_t)at + 8 <= section.high &&
+           (uintptr_t)entry_at(at).end <= section.high;
+}
+
+uintptr_t cfi_search_section(struct address_range section, uintptr_t pc, struct frame_rule *rule)
+{
+    struct description description;
+    for (const uint8_t *at = (const uint8_t *)section.low; entry_fits(at, section);
+         at = entry_at(at).end) {
+        struct bytes bytes = entry_at(at);
+        if (entry_fits(at + 4 - take(&bytes, 4), section) && read_description(at, &description) &&
+            range_holds(description.range, pc)) {
+            *rule = rule_at(&description, pc);
+            return description.range.low;
+        }
     }
-    return range.low;
+    return 0;
 }

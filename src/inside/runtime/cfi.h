@@ -30,6 +30,8 @@ struct frame_rule {
     bool cfa_is_indirect; /* the CFA is stored at register + offset */
     bool is_signal_frame;
     bool is_known;
+    bool has_no_rows; /* the function has a description, which never changes the rule */
+    bool is_guess;    /* see runtime/guess.h */
     struct saved fp, anchor, return_address;
 };
 
@@ -38,3 +40,7 @@ struct frame_rule {
 uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule);
 /* The range that holds `pc`, or else the gap; one at either end is open. */
 struct address_range cfi_find_range(const uint8_t *table, uintptr_t pc);
+
+/* As cfi_find_rule, in an .eh_frame that has no index; 0 if no range holds `pc`. It reads nothing
+ * outside the section. */
+uintptr_t cfi_search_section(struct address_range section, uintptr_t pc, struct frame_rule *rule);

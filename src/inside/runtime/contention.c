@@ -68,10 +68,30 @@ void lock_wait_end(struct thread *thread, const volatile void *lock)
                     LOAD(hold->lock) == (uint32_t)(uintptr_t)lock ? LOAD(hold->frame) : 0);
 }
 
+static void end_turn_wait(struct thread *thread)
+{
+    lock_wait_end(thread, thread->blocking.awaited);
+    thread->blocking.awaited = NULL;
+}
+
+/* A sample between two waits takes the call for left. */
+void lock_wait_for_turn(const volatile void *mutex, struct caller from, const void *callee)
+{
+    struct thread *thread = this_thread;
+    if (thread && thread->blocking.awaited && !thread->record->blocking)
+        end_turn_wait(thread);
+    if (thread && !thread->blocking.awaited && lock_wait_begin(mutex, from, callee))
+        thread->blocking.awaited = mutex;
+}
+
 void lock_take_blame(const volatile void *lock, struct caller from, const void *callee)
 {
     struct lock_slot *slot = lock_slot_of(lock);
     struct thread *thread = this_thread;
+    if (thread && thread->blocking.awaited == lock) {
+        end_turn_wait(thread);
+        return;
+    }
     uint64_t now = process_ticks(), last = LOAD(slot->last.ended);
     if (!thread || !*blocking_is_on || thread->blocking.busy_at ||
         LOAD(slot->lock) != (uint32_t)(uintptr_t)lock || ticks_between(last, now) < SHORTEST_BLAME)

@@ -39,6 +39,10 @@ static ALWAYS_INLINE bool lock_is_wanted(const volatile void *lock)
 struct thread *lock_wait_begin(const volatile void *lock, struct caller from, const void *callee);
 void lock_wait_end(struct thread *thread, const volatile void *lock);
 
+/* For a lock that is made of a mutex and a condition, as Python's is. Call it before each wait on
+ * the condition; those are one wait, which ends as this thread gives up the mutex. */
+void lock_wait_for_turn(const volatile void *mutex, struct caller from, const void *callee);
+
 /* Just before a lock that is wanted is given up. */
 void lock_take_blame(const volatile void *lock, struct caller from, const void *callee);
 

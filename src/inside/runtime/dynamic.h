@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/pages.h"
+
 struct dynamic {
     uintptr_t bias;
     ElfW(Sym) * symbols; /* NULL if the object has none */
@@ -36,3 +38,10 @@ struct reference {
 /* Start with a zeroed cursor. False after the last. */
 bool dynamic_next_reference(const struct dynamic *dynamic, size_t *cursor,
                             struct reference *reference);
+
+/* What a probe is told of an object that has been loaded. */
+struct loaded_object {
+    const char *path; /* empty for the program itself */
+    const struct dynamic *dynamic;
+    struct address_range code, data; /* the second is what its file has of that */
+};

@@ -15,6 +15,8 @@ struct known_path {
     uintptr_t callee;
     uint64_t team; /* a worker's path goes on in its leader's stack, so it lasts for one team */
     uint64_t guess_ends;
+    bool has_script; /* `frame` is then only the latest of those that have this native path */
+    uint64_t native_hash;
     struct trail trail;
 };
 

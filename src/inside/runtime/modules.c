@@ -135,6 +135,17 @@ static struct segment_module *add_module(const struct object *object, struct bui
     return module;
 }
 
+uint32_t module_of_path(const char *path)
+{
+    struct segment_module *module = (struct segment_module *)segment_allocate(
+        &process.segment, SHARE_core, BLOCK_MODULE, sizeof *module + strlen(path) + 1);
+    if (!module)
+        return 0;
+    stpcpy(module->path, path);
+    block_commit(&module->block);
+    return segment_offset(&process.segment, module);
+}
+
 /* Two threads may add the same module; the merge unites them. */
 const struct segment_module *module_of(const struct object *object)
 {

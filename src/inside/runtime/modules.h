@@ -8,6 +8,9 @@
  * when it is unloaded and loaded elsewhere. May change errno. */
 const struct segment_module *module_of(const struct object *object);
 
+/* The offset of a new record for a file that is no object; 0 if there is no room. */
+uint32_t module_of_path(const char *path);
+
 enum module_role module_role_of(const struct object *object);
 
 /* In the child of a fork. */

@@ -12,13 +12,18 @@
 #include "base/macros.h"
 #include "segment/layout.h"
 
+struct cursor;
+struct loaded_object;
 struct sample_account;
+struct script;
 struct thread;
 
 struct probe {
     size_t thread_size; /* of its data in each thread: see probe_data */
 
     void (*load)(void); /* before the program can load anything, even if it is not measured */
+    /* For each object, before its constructors and maybe before `load`, under the loader's lock. */
+    void (*see_object)(const struct loaded_object *object);
     /* There is a segment, and no thread is followed yet. Also in the child of a fork. */
     void (*start)(void);
     /* In the child, while the parent's threads are still listed. Its records are about to go. */
@@ -40,6 +45,9 @@ struct probe {
     /* The rest are async-signal-safe. Without room a sample has no tally. */
     void (*sample)(struct thread *thread, const ucontext_t *context, struct segment_tally *tally,
                    const struct sample_account *account);
+    /* See runtime/script.h. */
+    void (*read_script)(struct script *script, const struct cursor *from, unsigned most);
+    void (*hash_script)(uint64_t *hash, unsigned most);
     /* As a blocking call ends, while no handler can begin another. */
     void (*end_blocking)(struct thread *thread, const struct segment_blocking *call,
                          uint64_t ticks);

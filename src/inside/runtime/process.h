@@ -6,12 +6,21 @@
 #include <sys/types.h>
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "events/plan.h"
 #include "runtime/clients.h"
 #include "runtime/code_cache.h"
 #include "runtime/guest.h"
 #include "segment/node.h"
 #include "segment/writer.h"
+
+/* An interpreter in the process, as a probe has found it. Set as its objects are loaded. */
+struct interpreter {
+    bool is_readable;             /* atomic; there are scripts' frames to read */
+    struct address_range code;    /* whose own frames say nothing beside those; may be empty */
+    struct address_range binding; /* likewise; its MPI calls are the script's */
+    struct address_range state;   /* which holds the lock of the whole interpreter */
+};
 
 /* Set at the start, and again in the child of a fork; read from anywhere. */
 struct process {
@@ -30,6 +39,7 @@ struct process {
     struct thread *main_thread;
     client_listener *listeners[2];       /* TALP's and TAU's */
     const struct code_cache *code_cache; /* in a counted run */
+    struct interpreter interpreter;
     pid_t pid;
     struct segment segment;
     struct node node;

@@ -15,6 +15,7 @@
 #include "runtime/counting.h"
 #include "runtime/counting_setup.h"
 #include "runtime/file_names.h"
+#include "runtime/generated.h"
 #include "runtime/limits.h"
 #include "runtime/modules.h"
 #include "runtime/objects.h"
@@ -84,13 +85,11 @@ static void note_program(void)
     process.segment.header->program = module ? segment_offset(&process.segment, module) : 0;
 }
 
-/* Julia tells the names of the functions that it compiles only if it is asked to. */
+/* Julia lists the code that it compiles for debuggers only if it is asked to. */
 static void ask_julia_for_names(void)
 {
-    if (symbol_in(RTLD_DEFAULT, "jl_load_repl") && !getenv("ENABLE_JITPROFILING")) {
-        setenv("ENABLE_JITPROFILING", "1", true);
-        setenv("JITDUMPDIR", process.node.path, true);
-    }
+    if (symbol_in(RTLD_DEFAULT, "jl_load_repl"))
+        setenv("ENABLE_GDBLISTENER", "1", false);
 }
 
 static void start_measuring(bool forked)
@@ -127,6 +126,7 @@ static void restart_in_child(void)
     PROBES_RUN(after_fork);
     threads_forget();
     modules_forget();
+    generated_forget();
     pages_forget_file(process.segment.header, process.segment.size);
     pages_forget_file(process.node.board, sizeof(struct board));
     segment_abandon(&process.segment);

@@ -6,6 +6,7 @@
 
 #include "runtime/blocking.h"
 #include "runtime/call_path.h"
+#include "runtime/moments.h"
 #include "segment/totals.h"
 
 #define SAMPLES_BETWEEN_AFFINITY_CHECKS 64
@@ -173,6 +174,8 @@ static void take_timed_sample(struct thread *thread, const ucontext_t *context,
     if (tally) {
         add_to_tally(tally, &account, counted);
         record->sampled_up_to = usage->cpu;
+        moments_add(&sampler->moments, thread->storage.owner, record->last_tally, usage->at,
+                    account.cpu);
         utilisation_add(&sampler->utilisation, tally, account.cpu, usage->at);
     }
     PROBES_RUN(sample, thread, context, tally, &account);

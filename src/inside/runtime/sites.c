@@ -2,8 +2,11 @@
 
 #include <string.h>
 
+#include "runtime/script.h"
 #include "runtime/search.h"
 #include "runtime/unwind.h"
+
+#define FRAMES_OF_IMPORT 32 /* which have no line; mpi4py starts MPI under them */
 
 static struct segment_site *find_or_add(struct sites *sites, const struct segment_thread *owner,
                                         struct code code, struct region_sets sets,
@@ -31,14 +34,37 @@ static struct segment_site *find_or_add(struct sites *sites, const struct segmen
     return site;
 }
 
+static struct segment_site *remember(struct sites *sites, const struct segment_thread *owner,
+                                     uintptr_t key, struct code code, struct site_type type)
+{
+    struct site_cache_entry entry = {key, current_sets(owner), type.call, LOAD(process.generation),
+                                     NULL};
+    entry.site = find_or_add(sites, owner, code,
+                             (struct region_sets){(uint32_t)entry.sets, entry.sets >> 32}, type);
+    *site_cache_entry(sites, key, entry.sets) = entry;
+    return entry.site;
+}
+
+/* The script's place stands in the cache as an address that no code has. */
+static struct segment_site *site_in_script(struct sites *sites, const struct segment_thread *owner,
+                                           uintptr_t address, struct site_type type)
+{
+    uintptr_t key = hash_combine(script_hash(1), address) | UINT64_C(1) << 63;
+    struct segment_site *site = site_in_cache(sites, owner, key, type);
+    if (site)
+        return site;
+    const struct script *script = script_read(&sites->script, NULL, FRAMES_OF_IMPORT);
+    for (unsigned i = 0; script && i < script->depth; i++)
+        if (script->frames[i].code.address)
+            return remember(sites, owner, key, script->frames[i].code, type);
+    return remember(sites, owner, key, unwind_look_up(address).code, type);
+}
+
 struct segment_site *site_find_slowly(struct sites *sites, const struct segment_thread *owner,
                                       uintptr_t address, struct site_type type)
 {
     KEEP_ERRNO;
-    struct site_cache_entry entry = {address, current_sets(owner), type.call,
-                                     LOAD(process.generation), NULL};
-    entry.site = find_or_add(sites, owner, unwind_look_up(address).code,
-                             (struct region_sets){(uint32_t)entry.sets, entry.sets >> 32}, type);
-    *site_cache_entry(sites, address, entry.sets) = entry;
-    return entry.site;
+    return scripts_may_run() && range_holds(process.interpreter.binding, address)
+               ? site_in_script(sites, owner, address, type)
+               : remember(sites, owner, address, unwind_look_up(address).code, type);
 }

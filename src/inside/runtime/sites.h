@@ -16,6 +16,7 @@ struct sites {
     } cache[1 << SITE_CACHE_BITS];
     struct block *block; /* being filled */
     uint32_t root;
+    struct script *script;
     struct segment_site overflow; /* stands in when the segment is full */
 };
 
@@ -43,15 +44,25 @@ static ALWAYS_INLINE struct site_cache_entry *site_cache_entry(struct sites *sit
     return &sites->cache[hash_word(address + sets) >> (64 - SITE_CACHE_BITS)];
 }
 
+static ALWAYS_INLINE struct segment_site *site_in_cache(struct sites *sites,
+                                                        const struct segment_thread *owner,
+                                                        uintptr_t address, struct site_type type)
+{
+    uint64_t sets = current_sets(owner);
+    struct site_cache_entry *entry = site_cache_entry(sites, address, sets);
+    if (UNLIKELY(entry->address != address || entry->sets != sets || entry->call != type.call ||
+                 entry->generation != LOAD(process.generation)))
+        return NULL;
+    if (!entry->site)
+        __builtin_unreachable();
+    return entry->site;
+}
+
 /* The record for an address in the current sets of regions; never NULL. */
 static ALWAYS_INLINE struct segment_site *site_find(struct sites *sites,
                                                     const struct segment_thread *owner,
                                                     uintptr_t address, struct site_type type)
 {
-    uint64_t sets = current_sets(owner);
-    struct site_cache_entry *entry = site_cache_entry(sites, address, sets);
-    if (LIKELY(entry->address == address && entry->sets == sets && entry->call == type.call &&
-               entry->generation == LOAD(process.generation)))
-        return entry->site;
-    return site_find_slowly(sites, owner, address, type);
+    struct segment_site *site = site_in_cache(sites, owner, address, type);
+    return LIKELY(site) ? site : site_find_slowly(sites, owner, address, type);
 }

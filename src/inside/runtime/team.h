@@ -22,6 +22,8 @@ struct team {
     alignas(64) struct caller opened_by;
     struct address_range leader_stack;
     const struct team *leader_works_for;
+    uint32_t
+        leader_path; /* atomic; its frame if a script is on it, which no other thread may read */
 
     alignas(64) struct team *outer, *inner;
     struct segment_site *site;

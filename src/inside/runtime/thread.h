@@ -22,6 +22,7 @@ struct sampler {
     int64_t cpu_offset; /* the record's CPU time, less this thread's clock */
     struct usage usage;
     struct call_tree tree;
+    struct segment_moments *moments;
     struct utilisation_queue utilisation;
     struct call_path path; /* here, because the program may have chosen a small signal stack */
 };
@@ -41,6 +42,7 @@ struct blocking {
     uintptr_t busy_at;
     uint64_t next_row, begun;
     uint32_t named_locks, paid_frames;
+    const volatile void *awaited; /* see lock_wait_for_turn */
     struct segment_blocking *recent;
     struct known_paths paths;
     struct storage storage;

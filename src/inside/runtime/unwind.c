@@ -2,11 +2,14 @@
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "runtime/arch/prologue.h"
 #include "runtime/arch/repair.h"
+#include "runtime/generated.h"
 #include "runtime/modules.h"
 #include "runtime/process.h"
 
 #define CACHE_BITS 11
+#define LONGEST_FUNCTION 32768 /* whose start is looked for */
 
 /* Popped registers are still described as saved, just below the stack pointer. */
 #define RED_ZONE 128
@@ -25,15 +28,42 @@ static struct cache_entry {
     union described described;
 } cache[1 << CACHE_BITS];
 
+/* Without a table, the nearest place before it that looks like a prologue. */
+static uintptr_t likely_start(uintptr_t gap, uintptr_t pc)
+{
+    for (uintptr_t at = pc; at > gap && pc - at < LONGEST_FUNCTION; at--)
+        if (may_start_function(at) && prologue_rule(at, pc).cfa_offset > RULE_AT_ENTRY.cfa_offset)
+            return at;
+    return gap;
+}
+
+/* Assembly often has a description with no rows, which is right only if it never opens a frame. */
+static void complete_rule(const struct object *object, uintptr_t start, uintptr_t pc,
+                          struct frame_rule *rule)
+{
+    const ElfW(Phdr) *part = object_part(object, pc);
+    if ((rule->is_known && (!rule->has_no_rows || rule->return_address.how == SAVED_UNDEFINED)) ||
+        !part || !(part->p_flags & PF_X) || !bytes_are_readable(pc, LONGEST_CALL + 8))
+        return;
+    start = MAX(start, object->map->l_addr + part->p_vaddr);
+    struct frame_rule guessed = prologue_rule(rule->is_known ? start : likely_start(start, pc), pc);
+    if (!rule->is_known || guessed.cfa_offset > RULE_AT_ENTRY.cfa_offset)
+        *rule = guessed;
+}
+
 static struct code_info describe(uintptr_t pc)
 {
     KEEP_ERRNO;
     struct code_info info = {.code.address = pc};
     struct object object;
-    if (!object_find(pc, &object))
+    if (!object_find(pc, &object)) {
+        uintptr_t function = generated_find_rule(pc, &info.rule);
+        info.code.into_function = function ? (uint32_t)(pc - function) : 0;
         return info;
+    }
     uintptr_t start = cfi_find_rule(object_segment(&object, PT_GNU_EH_FRAME), pc, &info.rule);
     repair_rule(pc, start, &info.rule);
+    complete_rule(&object, start, pc, &info.rule);
     const struct segment_module *module = module_of(&object);
     info.role = module ? module->role : module_role_of(&object);
     if (module) {
@@ -109,7 +139,7 @@ static bool read_word(struct cursor *cursor, uintptr_t address, uintptr_t *value
     return true;
 }
 
-static uintptr_t read_register(const struct cursor *cursor, unsigned number)
+uintptr_t cursor_register(const struct cursor *cursor, unsigned number)
 {
     if (number == DWARF_SP || number == DWARF_FP)
         return number == DWARF_SP ? cursor->sp : cursor->fp;
@@ -123,7 +153,7 @@ static uintptr_t recover(struct cursor *cursor, struct saved saved, uintptr_t cf
 {
     uintptr_t value = 0, base = cfa;
     if (saved.how == SAVED_IN_REGISTER)
-        return read_register(cursor, (unsigned)saved.offset);
+        return cursor_register(cursor, (unsigned)saved.offset);
     if (saved.how == SAVED_AT_SP || saved.how == SAVED_AT_FP)
         base = saved.how == SAVED_AT_SP ? cursor->sp : cursor->fp;
     else if (saved.how != SAVED_AT_CFA)
@@ -138,7 +168,7 @@ enum step cursor_step(struct cursor *cursor, const struct frame_rule *rule)
         return STEP_LOST;
     if (rule->return_address.how == SAVED_UNDEFINED)
         return STEP_ROOT;
-    uintptr_t base = read_register(cursor, rule->cfa_register);
+    uintptr_t base = cursor_register(cursor, rule->cfa_register);
     uintptr_t cfa = base + (uintptr_t)rule->cfa_offset;
     if (!base || (rule->cfa_is_indirect && !read_word(cursor, cfa, &cfa)))
         return STEP_LOST;

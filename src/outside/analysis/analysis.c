@@ -14,6 +14,7 @@ struct built {
 struct analysis_cache {
     LIST(struct built) built; /* a few dozen at most, and the most used come first */
     LIST(void *) owned;
+    struct analysis child;
 };
 
 struct analysis_cache *analysis_cache_new(void)
@@ -21,10 +22,16 @@ struct analysis_cache *analysis_cache_new(void)
     return NEW(struct analysis_cache, 1);
 }
 
+struct analysis *analysis_child(const struct analysis *analysis)
+{
+    return &analysis->cache->child;
+}
+
 void analysis_free(struct analysis *analysis)
 {
     if (!analysis->cache)
         return;
+    analysis_free(&analysis->cache->child);
     LIST_EACH (owned, analysis->cache->owned)
         free(*owned);
     free(analysis->cache->owned.items);
@@ -101,6 +108,12 @@ bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set
 {
     return selects_thread(analysis, thread) &&
            (analysis->region == NONE || is_in_focus(analysis, region_set));
+}
+
+bool selects_moment(const struct analysis *analysis, const struct result_moment *moment)
+{
+    return selects_process(analysis, moment->process) &&
+           (analysis->region == NONE || is_in_focus(analysis, moment->region_set));
 }
 
 void *analysis_own(const struct analysis *analysis, void *owned)

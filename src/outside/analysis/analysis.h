@@ -15,6 +15,14 @@ struct query {
     bool shows_loops;        /* in the call trees */
     bool shows_wall_time;    /* likewise, in place of CPU time */
     size_t most_nodes;       /* of a call tree; 0 for all */
+    /* These two cut the views that can be cut; see model/view.h. */
+    const char *under; /* a function, or NULL */
+    bool has_stretch;
+    double from, to; /* seconds since the run began */
+    enum folding { FOLD_IN_SUMMARY, FOLD_ALWAYS, FOLD_NEVER } folding; /* of libraries' internals */
+    bool is_summary;
+    bool shortens_names;     /* for a reader, and not for a program */
+    bool names_constructs;   /* likewise: an OpenMP body is apart from its function */
     const struct view *view; /* and its options, if it has any: see its header */
     const void *options;
 };
@@ -28,6 +36,8 @@ struct analysis {
     id_list focus_sets;              /* those with the region of efficiencies, sorted */
     int64_t abridged,
         left_in_pool; /* a selected process that has only hotspots, or not even those; or NONE */
+    const bool *is_under;    /* for each context; NULL if the query names no function */
+    const int64_t *shown_as; /* only in hotspots_analysis: where each context's time goes */
     struct analysis_cache *cache;
 };
 
@@ -66,6 +76,19 @@ bool selects_thread(const struct analysis *analysis, int64_t thread);
 bool is_in_focus(const struct analysis *analysis, int64_t region_set);
 bool selects(const struct analysis *analysis, int64_t thread, int64_t region_set);
 
+bool selects_moment(const struct analysis *analysis, const struct result_moment *moment);
+
+static inline bool selects_path(const struct analysis *analysis, int64_t context)
+{
+    return !analysis->is_under || (context != NONE && analysis->is_under[context]);
+}
+
+/* The enum cut that the query asks for. */
+static inline int cuts_of(const struct query *query)
+{
+    return (query->under ? BY_PATH : 0) | (query->has_stretch ? BY_TIME : 0);
+}
+
 /* The region of efficiencies: the selected one, else Global. */
 static inline int64_t focus_region(const struct analysis *analysis)
 {
@@ -85,3 +108,5 @@ const char *date_of(const struct analysis *analysis, int64_t nanoseconds);
 
 /* For analysis_open. */
 struct analysis_cache *analysis_cache_new(void);
+/* For analysis/shapes.c. Returns the one that is kept, zeroed if it is new. */
+struct analysis *analysis_child(const struct analysis *analysis);

@@ -13,7 +13,8 @@ struct cost {
     struct culprit culprit; /* only with a gain */
 };
 
-/* `score` gives a row's seconds. Threads that are no workers are left out. */
+/* `score` gives a row's seconds. Threads that are no workers are left out, and so are Python's
+ * imports, which have a finding of their own. */
 struct cost cost_of(const struct analysis *analysis, sample_score *score, const void *argument);
 
 /* A row's wall time, without the part in which it had no core. */

@@ -1,6 +1,7 @@
 #include "analysis/places.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -67,3 +68,22 @@ const bool *contexts_under(const struct analysis *analysis, const char *pattern)
     free(kinds);
     return is_under;
 }
+
+/* What runs as the user's own module is imported is the program itself. */
+static void find_imports(const struct analysis *analysis, id_list *imports)
+{
+    const struct result *result = analysis->result;
+    bool has_scripts = false;
+    LIST_EACH (module, result->modules)
+        has_scripts |= !strcmp(module->path, PYTHON_NAME);
+    for (int64_t id = 0; has_scripts && id < (int64_t)result->contexts.count; id++) {
+        const struct result_context *context = &result->contexts.items[id];
+        int64_t outer = context->parent == NONE ? NONE : imports->items[context->parent];
+        const char *file = outer == NONE ? NULL : context_place(result, id).file;
+        if (file && file[0] != '<' && is_script(result, context->function) &&
+            is_own_code(result, context->function))
+            outer = NONE;
+        *LIST_ADD(*imports) = outer == NONE && is_import(result, context->function) ? id : outer;
+    }
+}
+ANALYSIS_LIST(id_list, imports_of, find_imports)

@@ -25,3 +25,6 @@ bool is_counted_thread(const struct result *result, int64_t thread);
 struct place function_place(const struct result *result, int64_t function);
 /* NOWHERE for NONE. */
 struct place context_place(const struct result *result, int64_t context);
+
+/* For each context, the Python import that it is a part of, or NONE. Empty without Python. */
+const id_list *imports_of(const struct analysis *analysis);

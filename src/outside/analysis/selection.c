@@ -1,7 +1,7 @@
 /* Opens an analysis: finds the region and the ranks that its query names. */
 #include <string.h>
 
-#include "analysis/analysis.h"
+#include "analysis/shapes.h"
 #include "base/text.h"
 #include "result/packing.h"
 
@@ -112,6 +112,7 @@ bool analysis_open(struct analysis *analysis, const struct result *result, struc
         return false;
     analysis->focus_sets = result_sets_with(result, focus_region(analysis));
     analysis_own(analysis, analysis->focus_sets.items);
-    return query.rank == NONE || (select_ranks(analysis, query.rank, query.last_rank, error) &&
-                                  unpack_members(analysis, error));
+    return (query.rank == NONE || (select_ranks(analysis, query.rank, query.last_rank, error) &&
+                                   unpack_members(analysis, error))) &&
+           shapes_prepare(analysis, error);
 }

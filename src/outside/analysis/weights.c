@@ -27,10 +27,36 @@ static double system_time_of(const struct result_sample *sample)
                : seconds(MIN(sample->kernel, sample->cpu));
 }
 
-static void weigh_contexts(const struct analysis *analysis, struct weights *weights)
+static void add_weight(const struct analysis *analysis, struct weights *weights, int64_t context,
+                       const struct weight *weight)
+{
+    int64_t shown = analysis->shown_as ? analysis->shown_as[context] : context;
+    if (shown == NONE)
+        return;
+    weight_add(&weights->of[shown], weight);
+    weight_add(&weights->total, weight);
+}
+
+/* A step at the edge of the stretch counts by the part of it that is inside. */
+static void weigh_moments(const struct analysis *analysis, struct weights *weights)
+{
+    double step = seconds(analysis->result->runs.items->elapsed) / MOMENT_STEPS;
+    LIST_EACH (moment, analysis->result->moments) {
+        double inside = fmin((double)moment->step + 1, analysis->query.to / step) -
+                        fmax((double)moment->step, analysis->query.from / step);
+        struct weight weight = {(int64_t)fmin(round(inside * (double)moment->count), 0x1p62),
+                                inside * seconds(moment->cpu), .useful = NAN, .kernel = NAN,
+                                .wall = NAN};
+        for (int level = 0; level < BUSY_LEVEL_COUNT; level++)
+            weight.by_level[level] = NAN;
+        if (inside > 0 && selects_moment(analysis, moment))
+            add_weight(analysis, weights, moment->context, &weight);
+    }
+}
+
+static void weigh_samples(const struct analysis *analysis, struct weights *weights)
 {
     const struct result *result = analysis->result;
-    weights->of = analysis_new(analysis, result->contexts.count, sizeof *weights->of);
     LIST_EACH (sample, result->samples) {
         if (!selects(analysis, sample->thread, sample->region_set))
             continue;
@@ -50,9 +76,15 @@ static void weigh_contexts(const struct analysis *analysis, struct weights *weig
             weight.covered = weight.useful;
             weight.covered_samples = weight.samples;
         }
-        weight_add(&weights->of[sample->context], &weight);
-        weight_add(&weights->total, &weight);
+        add_weight(analysis, weights, sample->context, &weight);
     }
+}
+
+static void weigh_contexts(const struct analysis *analysis, struct weights *weights)
+{
+    weights->of = analysis_new(analysis, analysis->result->contexts.count, sizeof *weights->of);
+    (analysis->shown_as && analysis->query.has_stretch ? weigh_moments : weigh_samples)(analysis,
+                                                                                        weights);
 }
 ANALYSIS_PART(struct weights, weights_of, weigh_contexts)
 

@@ -19,7 +19,10 @@
 #include "base/text.h"
 #include "binary/debug_info.h"
 #include "binary/image.h"
+#include "binary/linkage.h"
 #include "binary/names.h"
+
+#define OBJECT_BASE 0x10000 /* code at 0 is taken for dropped */
 
 struct symbol {
     uint64_t start, end;
@@ -37,6 +40,7 @@ struct binary {
     bool is_fortran, knows_parents;
     LIST(struct symbol) symbols;
     struct image image;
+    struct linkage linkage;
 };
 
 /* The vDSO has no file. This process's own is the same if the kernel is, as the build id shows. */
@@ -61,11 +65,23 @@ static bool is_same_file(Dwfl_Module *module, const struct binary_identity *iden
            !memcmp(id, identity->build_id, identity->build_id_size);
 }
 
-static bool load(struct binary *binary, const struct binary_identity *identity, struct error *error)
+/* It takes the descriptor. */
+static bool report(struct binary *binary, const char *path, int file, uint64_t base)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo,
                                              .section_address = dwfl_offline_section_address};
+    unsetenv("DEBUGINFOD_URLS"); /* A compute node would wait for a server that it cannot reach. */
+    binary->session = memory_check(dwfl_begin(&callbacks));
+    binary->module = dwfl_report_elf(binary->session, "module", path, file, base, true);
+    dwfl_report_end(binary->session, NULL, NULL);
+    if (!binary->module)
+        close(file);
+    return binary->module;
+}
+
+static bool load(struct binary *binary, const struct binary_identity *identity, struct error *error)
+{
     struct stat status;
     int file = text_starts_with(identity->path, "linux-vdso")
                    ? open_vdso()
@@ -74,14 +90,9 @@ static bool load(struct binary *binary, const struct binary_identity *identity, 
         return fail(error, "cannot be read (%s)", strerror(errno));
     /* Debug files are looked for beside the file itself, not beside a link to it. */
     char *real_path = realpath(identity->path, NULL);
-    binary->session = memory_check(dwfl_begin(&callbacks));
-    binary->module = dwfl_report_elf(binary->session, "module",
-                                     real_path ? real_path : identity->path, file, 0, true);
+    bool is_read = report(binary, real_path ? real_path : identity->path, file, 0);
     free(real_path);
-    dwfl_report_end(binary->session, NULL, NULL);
-    if (!binary->module)
-        close(file);
-    return (binary->module && is_same_file(binary->module, identity, &status)) ||
+    return (is_read && is_same_file(binary->module, identity, &status)) ||
            fail(error, "has changed since it was loaded");
 }
 
@@ -129,11 +140,9 @@ static void add_linkage_tables(struct binary *binary)
     }
 }
 
-struct binary *binary_open(const struct binary_identity *identity, struct error *error)
+static struct binary *read_names(struct binary *binary, bool is_loaded)
 {
-    unsetenv("DEBUGINFOD_URLS"); /* A compute node would wait for a server that it cannot reach. */
-    struct binary *binary = NEW(struct binary, 1);
-    if (!load(binary, identity, error)) {
+    if (!is_loaded) {
         binary_close(binary);
         return NULL;
     }
@@ -147,6 +156,43 @@ struct binary *binary_open(const struct binary_identity *identity, struct error 
     return binary;
 }
 
+struct binary *binary_open(const struct binary_identity *identity, struct error *error)
+{
+    struct binary *binary = NEW(struct binary, 1);
+    return read_names(binary, load(binary, identity, error));
+}
+
+struct binary *binary_open_object(const uint8_t *bytes, size_t size)
+{
+    struct binary *binary = NEW(struct binary, 1);
+    int file = memfd_create("object", MFD_CLOEXEC);
+    if (file >= 0)
+        (void)!write(file, bytes, size);
+    return read_names(binary, file >= 0 && report(binary, "/", file, OBJECT_BASE));
+}
+
+uint64_t binary_section_address(const struct binary *binary, size_t section)
+{
+    GElf_Addr bias = 0;
+    GElf_Shdr header;
+    Elf *elf = dwfl_module_getelf(binary->module, &bias);
+    return gelf_getshdr(elf_getscn(elf, section), &header) ? header.sh_addr + bias : 0;
+}
+
+const char *binary_import_called(struct binary *binary, uint64_t return_address)
+{
+    GElf_Addr bias;
+    return import_called(&binary->linkage, dwfl_module_getelf(binary->module, &bias),
+                         &binary->image, return_address);
+}
+
+bool binary_exports(struct binary *binary, const char *symbol, uint64_t *address)
+{
+    GElf_Addr bias;
+    return export_named(&binary->linkage, dwfl_module_getelf(binary->module, &bias), symbol,
+                        address);
+}
+
 void binary_close(struct binary *binary)
 {
     if (!binary)
@@ -156,6 +202,7 @@ void binary_close(struct binary *binary)
     LIST_EACH (symbol, binary->symbols)
         free(symbol->name);
     image_free(&binary->image);
+    linkage_free(&binary->linkage);
     free(binary->symbols.items);
     dwfl_end(binary->session);
     free(binary);

@@ -18,6 +18,10 @@ struct binary_identity {
 };
 
 struct binary *binary_open(const struct binary_identity *identity, struct error *error);
+/* Of an object that was never linked, and whose sections have no addresses; NULL if it is none.
+ * They get some, which the second function tells. */
+struct binary *binary_open_object(const uint8_t *bytes, size_t size);
+uint64_t binary_section_address(const struct binary *binary, size_t section);
 void binary_close(struct binary *binary);
 
 /* `is_entry` asks for the line of the function or OpenMP body that starts at the address, and not
@@ -27,6 +31,10 @@ void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
 
 /* The name of the variable at an address, or NULL. The caller frees. */
 char *binary_variable(const struct binary *binary, uint64_t address);
+
+/* As in binary/linkage.h. */
+const char *binary_import_called(struct binary *binary, uint64_t return_address);
+bool binary_exports(struct binary *binary, const char *symbol, uint64_t *address);
 
 bool binary_has_lines(const struct binary *binary);
 bool binary_is_x86_64(const struct binary *binary);

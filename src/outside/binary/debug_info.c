@@ -30,12 +30,26 @@ struct call {
 };
 typedef LIST(struct call) call_list;
 
+/* The type of a lambda. */
+struct closure {
+    Dwarf_Die type, routine; /* the latter has no address outside a function */
+    int twins;               /* before it on its line */
+};
+
+/* Where an entry stands. `scope` is the position in `texts` of a prefix such as "a::b::". */
+struct surroundings {
+    int64_t scope, closure; /* or NONE */
+    Dwarf_Die routine;      /* the innermost that is no lambda's */
+};
+
 struct debug_info {
     range_list unit_ranges; /* our own, because Clang writes no .debug_aranges */
     LIST(struct unit *) units;
     LIST(char *) texts;
     LIST(struct source_frame) functions;
     LIST(call_list) calls;
+    LIST(struct closure) closures;
+    struct map closure_of_die, closures_on_line;
     struct map unit_of_die, scope_of_die, function_of_die, calls_of_die,
         path_of_name; /* into those lists */
 };
@@ -82,6 +96,9 @@ void debug_info_close(struct debug_info *info)
     LIST_EACH (calls, info->calls)
         free(calls->items);
     free(info->calls.items);
+    free(info->closures.items);
+    map_free(&info->closure_of_die);
+    map_free(&info->closures_on_line);
     map_free(&info->calls_of_die);
     free(info->unit_ranges.items);
     free(info->units.items);
@@ -100,26 +117,72 @@ static bool names_a_scope(int tag)
            tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
 }
 
-/* `scope` is the position in `texts` of a prefix such as "a::b::", or NONE. */
+static int line_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word line;
+    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) ? 0 : (int)line;
+}
+
+static bool is_call_operator(Dwarf_Die *die)
+{
+    return dwarf_diename(die) && text_starts_with(dwarf_diename(die), "operator()");
+}
+
+/* A class without a name that can be called. */
+static bool is_closure(Dwarf_Die *type)
+{
+    Dwarf_Die member;
+    const char *name = dwarf_diename(type);
+    if (dwarf_tag(type) == DW_TAG_namespace || (name && !text_starts_with(name, "<lambda")) ||
+        dwarf_child(type, &member))
+        return false;
+    while (!is_call_operator(&member))
+        if (dwarf_siblingof(&member, &member))
+            return false;
+    return true;
+}
+
+static int64_t add_closure(struct debug_info *info, Dwarf_Die *type, Dwarf_Die routine)
+{
+    int line = line_attribute(type, DW_AT_decl_line);
+    int64_t *twins = map_at(&info->closures_on_line, KEY((int64_t)routine.addr, line));
+    *LIST_ADD(info->closures) =
+        (struct closure){*type, routine, line && routine.addr ? (int)++*twins : 0};
+    return (int64_t)info->closures.count - 1;
+}
+
+static void index_routine(struct debug_info *info, struct unit *unit, Dwarf_Die *die,
+                          struct surroundings around)
+{
+    add_ranges(&unit->ranges, die, die);
+    if (!dwarf_hasattr(die, DW_AT_declaration))
+        *LIST_ADD(unit->routines) = *die;
+    if (around.scope != NONE)
+        *map_at(&info->scope_of_die, key_of(die)) = around.scope;
+    if (around.closure != NONE && is_call_operator(die))
+        *map_at(&info->closure_of_die, key_of(die)) = around.closure;
+}
+
 static void index_children(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
-                           int64_t scope, int depth)
+                           struct surroundings around, int depth)
 {
     Dwarf_Die die;
     if (depth > DEEPEST_SCOPE || dwarf_child(parent, &die))
         return;
     do {
         int tag = dwarf_tag(&die);
-        int64_t inner = scope;
+        struct surroundings inner = {around.scope, NONE, around.routine};
         if (tag == DW_TAG_subprogram) {
-            add_ranges(&unit->ranges, &die, &die);
-            if (!dwarf_hasattr(&die, DW_AT_declaration))
-                *LIST_ADD(unit->routines) = die;
-            if (scope != NONE)
-                *map_at(&info->scope_of_die, key_of(&die)) = scope;
+            index_routine(info, unit, &die, around);
+            inner.routine = around.closure == NONE ? die : around.routine;
+        } else if (names_a_scope(tag) && is_closure(&die)) {
+            inner.closure = add_closure(info, &die, around.routine);
         } else if (names_a_scope(tag) && dwarf_haschildren(&die) && dwarf_diename(&die)) {
-            keep(info, text_format("%s%s::", scope == NONE ? "" : info->texts.items[scope],
-                                   dwarf_diename(&die)));
-            inner = (int64_t)info->texts.count - 1;
+            keep(info,
+                 text_format("%s%s::", around.scope == NONE ? "" : info->texts.items[around.scope],
+                             dwarf_diename(&die)));
+            inner.scope = (int64_t)info->texts.count - 1;
         }
         if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || names_a_scope(tag))
             index_children(info, unit, &die, inner, depth + 1);
@@ -138,7 +201,7 @@ static struct unit *unit_of(struct debug_info *info, Dwarf_Die *die)
         return info->units.items[*known];
     *known = (int64_t)info->units.count;
     struct unit *unit = *LIST_ADD(info->units) = NEW(struct unit, 1);
-    index_children(info, unit, &root, NONE, 0);
+    index_children(info, unit, &root, (struct surroundings){NONE, NONE, .routine = {0}}, 0);
     LIST_SORT(unit->ranges, list_compare_keys);
     return unit;
 }
@@ -189,13 +252,6 @@ static const char *file_attribute(struct debug_info *info, Dwarf_Die *die, unsig
     return full_path(info, attribute.cu, dwarf_filesrc(files, number, NULL, NULL));
 }
 
-static int line_attribute(Dwarf_Die *die, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word line;
-    return dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &line) ? 0 : (int)line;
-}
-
 /* The entry that stands inside the function's class, namespace or module. */
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
@@ -213,6 +269,8 @@ static const char *name_of(struct debug_info *info, Dwarf_Die *die)
     const char *symbol = symbol_of(die), *name = dwarf_diename(die);
     if (!name || text_starts_with(symbol, "_Z") || strstr(symbol, "._omp_"))
         return symbol[0] ? keep(info, name_from_symbol(symbol, false)) : NULL;
+    if (text_ends_with(name, ";")) /* as Julia writes what it has inlined */
+        return keep(info, text_format("%.*s", (int)strlen(name) - 1, name));
     Dwarf_Die declaration = declaration_of(*die);
     unit_of(info, &declaration);
     int64_t scope = map_get(&info->scope_of_die, key_of(&declaration));
@@ -243,7 +301,7 @@ static Dwarf_Die *routine_around(struct debug_info *info, struct unit *unit, Dwa
         int line = line_attribute(routine, DW_AT_decl_line);
         const char *name = dwarf_diename(routine);
         if (line <= nearest_line || line > body_line || is_outlined(routine) || !name ||
-            !strcmp(name, "operator()"))
+            is_call_operator(routine))
             continue;
         const char *its_file = file_attribute(info, routine, DW_AT_decl_file);
         if (file && its_file && !strcmp(file, its_file)) {
@@ -267,6 +325,77 @@ static Dwarf_Die *source_routine(struct debug_info *info, Dwarf_Die *die)
     return found ? found : die;
 }
 
+/* Several rows may share an address. libdw gives the last; a function's own line is the first. */
+static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *rows;
+    size_t count;
+    if (dwarf_getsrclines(unit, &rows, &count))
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(rows, i);
+        Dwarf_Addr at;
+        bool ends;
+        if (!dwarf_lineaddr(row, &at) && at == address && !dwarf_lineendsequence(row, &ends) &&
+            !ends)
+            return row;
+    }
+    return NULL;
+}
+
+static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die);
+
+/* Clang leaves a function that it has inlined everywhere without a name, but the lambda's symbol
+ * has it. So does that of a build with line tables alone. */
+static const char *lambda_prefix(struct debug_info *info, const struct closure *closure,
+                                 const char *name)
+{
+    Dwarf_Die routine = closure ? closure->routine : (Dwarf_Die){0};
+    const char *outer = routine.addr ? frame_of(info, &routine).function : NULL;
+    const char *own = strstr(outer ? outer : name, LAMBDA_NAME "#");
+    own = own || !outer ? own : strstr(outer, LAMBDA_NAME "@");
+    if (own)
+        return keep(info,
+                    text_format("%.*s", (int)(own - (outer ? outer : name)), outer ? outer : name));
+    return outer ? keep(info, text_format("%s::", outer)) : closure ? "" : NULL;
+}
+
+/* Every lambda's code is an operator(). Its name becomes "FUNCTION::lambda@LINE". */
+static void name_lambda(struct debug_info *info, Dwarf_Die *die, struct source_frame *frame)
+{
+    Dwarf_Die declaration = declaration_of(*die);
+    unit_of(info, &declaration);
+    int64_t known = map_get(&info->closure_of_die, key_of(&declaration));
+    struct closure closure = known == NONE ? (struct closure){0} : info->closures.items[known];
+    if (!frame->function_line && known != NONE) {
+        frame->function_file = file_attribute(info, &closure.type, DW_AT_decl_file);
+        frame->function_line = line_attribute(&closure.type, DW_AT_decl_line);
+    }
+    const char *prefix = lambda_prefix(info, known == NONE ? NULL : &closure, frame->function);
+    if (!frame->function_line || (!prefix && strcmp(frame->function, "operator()") != 0))
+        return;
+    char *name = text_format("%s%s@%d", prefix ? prefix : "",
+                             prefix ? LAMBDA_NAME : frame->function, frame->function_line);
+    if (closure.twins)
+        text_append(&name, ".%d", closure.twins + 1);
+    frame->function = keep(info, name);
+}
+
+/* GCC gives a body no line, but its first instruction has that of the directive. */
+static int construct_line_of(Dwarf_Die *body)
+{
+    Dwarf_Die unit;
+    Dwarf_Addr base, start, end;
+    int line = line_attribute(body, DW_AT_decl_line);
+    Dwarf_Line *row = !line && dwarf_ranges(body, 0, &base, &start, &end) > 0 &&
+                              dwarf_diecu(body, &unit, NULL, NULL)
+                          ? first_row_at(&unit, start)
+                          : NULL;
+    if (row)
+        dwarf_lineno(row, &line);
+    return line;
+}
+
 static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die)
 {
     int64_t known = map_get(&info->function_of_die, key_of(die));
@@ -277,9 +406,15 @@ static struct source_frame frame_of(struct debug_info *info, Dwarf_Die *die)
         .function = name_of(info, routine),
         .function_file = file_attribute(info, routine, DW_AT_decl_file),
         .function_line = line_attribute(routine, DW_AT_decl_line),
+        .construct_line = is_outlined(die) ? construct_line_of(die) : 0,
     };
-    *map_at(&info->function_of_die, key_of(die)) = (int64_t)info->functions.count;
-    return *LIST_ADD(info->functions) = frame;
+    /* It is known from here on, so a damaged file cannot lead round in a circle. */
+    size_t place = info->functions.count;
+    *map_at(&info->function_of_die, key_of(die)) = (int64_t)place;
+    *LIST_ADD(info->functions) = frame;
+    if (frame.function && is_call_operator(routine))
+        name_lambda(info, routine, &frame);
+    return info->functions.items[place] = frame;
 }
 
 static void list_calls(call_list *calls, Dwarf_Die *parent, size_t level, int depth)
@@ -321,6 +456,7 @@ static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint
             continue;
         level++;
         struct source_frame frame = frame_of(info, &call->die);
+        frame.construct_line = 0;
         /* Newer Clangs give a task's body no line of its own. It is a part of its entry. */
         if (frame.function && name_is_clang_outlined(frame.function))
             continue;
@@ -329,24 +465,6 @@ static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint
         caller->line = line_attribute(&call->die, DW_AT_call_line);
         stack->frames[stack->depth++] = frame;
     }
-}
-
-/* Several rows may share an address. libdw gives the last; a function's own line is the first. */
-static Dwarf_Line *first_row_at(Dwarf_Die *unit, uint64_t address)
-{
-    Dwarf_Lines *rows;
-    size_t count;
-    if (dwarf_getsrclines(unit, &rows, &count))
-        return NULL;
-    for (size_t i = 0; i < count; i++) {
-        Dwarf_Line *row = dwarf_onesrcline(rows, i);
-        Dwarf_Addr at;
-        bool ends;
-        if (!dwarf_lineaddr(row, &at) && at == address && !dwarf_lineendsequence(row, &ends) &&
-            !ends)
-            return row;
-    }
-    return NULL;
 }
 
 /* Inlined calls begin and end with rows, so the stack stays the same up to the next row. */

@@ -51,6 +51,71 @@ static void drop_return_type(char *name)
     erase(name, start);
 }
 
+/* Where the name of a lambda's type starts, outside all brackets; or NULL. */
+static char *lambda_in(char *name)
+{
+    int depth = 0;
+    for (char *at = name; *at; at++) {
+        if (!depth && (at == name || at[-1] == ':') &&
+            (text_starts_with(at, "{lambda") || text_starts_with(at, "$_")))
+            return at;
+        depth = MAX(depth + !!strchr("<({", *at) - !!strchr(">)}", *at), 0);
+    }
+    return NULL;
+}
+
+/* A symbol has no line, only a number within the function. */
+static char *with_lambda_named(char *name)
+{
+    char *lambda = lambda_in(name), *call = lambda ? strstr(lambda, "::operator()") : NULL;
+    if (!call)
+        return name;
+    const char *number = call - (call[-1] == '}');
+    while (isdigit((unsigned char)number[-1]))
+        number--;
+    char *outer = text_format("%.*s", (int)MAX(lambda - name - 2, 0), name);
+    drop_parameters(outer);
+    char *named =
+        text_format("%s%s" LAMBDA_NAME "#%ld", outer, *outer ? "::" : "", strtol(number, NULL, 10));
+    free(outer);
+    free(name);
+    return named;
+}
+
+/* Numba writes a Python name as C++'s, with a tag for its version. A wrapper has one more scope. */
+static char *from_numba(const char *symbol)
+{
+    char *name = NULL, *at = (char *)symbol + strlen("_ZN");
+    for (size_t length; (length = strtoul(at, &at, 10)) && length <= strlen(at); at += length) {
+        char *part = text_format("%.*s", (int)length, at);
+        if (text_starts_with(part, "__numba_parfor") ||
+            text_starts_with(part, "__numba_array_expr"))
+            part[strstr(part, "_0x") ? (size_t)(strstr(part, "_0x") - part) : length] = '\0';
+        if (!text_matches(part, "@(cpython|__main__|_3c*_3e)", 0))
+            text_append(&name, "%s%s", name ? "." : "", part);
+        free(part);
+    }
+    return name;
+}
+
+/* Julia's has a number that differs from run to run. */
+static char *from_julia(const char *symbol)
+{
+    const char *name = strchr(symbol, '_') + 1;
+    return text_format("%.*s", (int)(strrchr(name, '_') - name), name);
+}
+
+char *name_of_generated(const char *symbol)
+{
+    const char *mangled = strstr(symbol, "_ZN");
+    char *name = NULL;
+    if (mangled && text_matches(mangled, "*B[2-9]v+([0-9])B*", 0))
+        name = from_numba(mangled);
+    else if (symbol[0] == 'j' && text_matches(symbol, "@(julia|japi1|japi3|jfptr)_?*_+([0-9])", 0))
+        name = from_julia(symbol);
+    return name;
+}
+
 static char *from_cplusplus(const char *symbol)
 {
     int status = 0;
@@ -63,7 +128,7 @@ static char *from_cplusplus(const char *symbol)
         erase(at, strchr(at, ']') + 1);
     drop_parameters(name);
     drop_return_type(name);
-    return name;
+    return with_lambda_named(name);
 }
 
 static char *from_fortran_module(const char *symbol)
@@ -91,6 +156,9 @@ static char *from_fortran_module(const char *symbol)
 
 char *name_from_symbol(const char *symbol, bool is_fortran)
 {
+    char *generated = name_of_generated(symbol);
+    if (generated)
+        return generated;
     /* What follows a dot marks a clone, and what follows @ is a version. */
     int length = symbol[0] ? (int)strcspn(symbol + 1, ".@") + 1 : 0;
     char *plain = text_format("%.*s", length, symbol);

@@ -3,6 +3,11 @@
 
 #include <stdbool.h>
 
+#define LAMBDA_NAME "lambda"
+
+/* Of a function that Numba or Julia has compiled; else NULL. */
+char *name_of_generated(const char *symbol);
+
 /* Demangles C++ (without parameters or return type) and Fortran, and names the compiler's clones
  * and OpenMP bodies after their source function. `is_fortran` drops an external's underscore. */
 char *name_from_symbol(const char *symbol, bool is_fortran);

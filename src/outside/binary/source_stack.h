@@ -13,6 +13,7 @@ struct source_frame {
     int function_line;
     const char *file; /* the address's own place, or where the next frame was inlined */
     int line;
+    int construct_line; /* where the OpenMP construct starts whose body this is */
 };
 
 struct source_stack {

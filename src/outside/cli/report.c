@@ -1,10 +1,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/shapes.h"
 #include "base/text.h"
 #include "cli/results.h"
 #include "cli/verb.h"
 #include "node/recover.h"
+#include "passes/listing/listing.h"
 #include "passes/roofline/roofline.h"
 #include "report/report.h"
 #include "sources/cpu/cpu.h"
@@ -13,12 +15,33 @@
 
 #define DEFAULT_LIMIT 40
 
-enum { REGION, RANK, FORMAT, OUTPUT, LIMIT, LOOPS, WALL, METRIC, SORT, TIMER, CALL_PATHS };
+enum {
+    REGION,
+    RANK,
+    UNDER,
+    FROM,
+    TO,
+    FORMAT,
+    OUTPUT,
+    LIMIT,
+    LOOPS,
+    WALL,
+    FOLD,
+    NO_FOLD,
+    ASSEMBLY,
+    METRIC,
+    SORT,
+    TIMER,
+    CALL_PATHS
+};
 
 static const struct verb_option options[] = {
     [REGION] = {"region", 0, "NAME",
                 "Only this region; Global leaves out MPI's start-up and shutdown"},
     [RANK] = {"rank", 0, "N", "Only this MPI rank, or a range such as 4-7"},
+    [UNDER] = {"under", 0, "FUNCTION", "Only this function and what it calls"},
+    [FROM] = {"from", 0, "S", "Only the CPU time from so many seconds after the run began"},
+    [TO] = {"to", 0, "S", "Only the CPU time up to then"},
     [FORMAT] = {"format", 0, "FORMAT",
                 "text (the default), json, csv, html, or svg for the roofline"},
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
@@ -26,6 +49,10 @@ static const struct verb_option options[] = {
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
     [WALL] = {"wall", 0, NULL,
               "Show wall time in the call trees, with blocked time, and not CPU time"},
+    [FOLD] = {"fold", 0, NULL,
+              "Show a library's time under the call that you made, as the summary does"},
+    [NO_FOLD] = {"no-fold", 0, NULL, "Show the libraries' own functions in the summary too"},
+    [ASSEMBLY] = {"assembly", 0, NULL, "For source: the machine code of the hottest loops"},
     [METRIC] = {"metric", 0, "NAME",
                 "For timers: TIME (in text the default), or one of the run's events"},
     [SORT] = {"sort", 0, "KEY",
@@ -75,6 +102,56 @@ static const struct view *view_asked(const char *name)
     usage_error(&report_verb, "unknown view \"%s\"; choose one of %s", name, known);
 }
 
+static double option_seconds(const struct arguments *arguments, int option, double otherwise)
+{
+    const char *text = arguments->values[option];
+    char *end = NULL;
+    double time = text ? strtod(text, &end) : otherwise;
+    if (text && (end == text || !text_matches(end, "*([ ])?([sS])*([ ])", 0) || !(time >= 0) ||
+                 isinf(time)))
+        usage_error(arguments->verb,
+                    "--%s takes seconds since the run began, such as 2.5, not \"%s\"",
+                    options[option].name, text);
+    return time;
+}
+
+static void refuse_cut(const struct query *query)
+{
+    char *views = text_copy("summary");
+    EACH_VIEW (view)
+        if (view->name && view_follows(view, query))
+            text_append(&views, ", %s", view->name);
+    usage_error(&report_verb, "%s cut only the views %s; for others, use --region",
+                query->has_stretch ? "--from and --to can" : "--under can", views);
+}
+
+static void read_shape(const struct arguments *arguments, renderer *render, struct query *query)
+{
+    const char *const *values = arguments->values;
+    query->under = values[UNDER];
+    query->has_stretch = values[FROM] || values[TO];
+    query->from = option_seconds(arguments, FROM, 0);
+    query->to = option_seconds(arguments, TO, INFINITY);
+    query->folding = values[NO_FOLD] ? FOLD_NEVER : values[FOLD] ? FOLD_ALWAYS : FOLD_IN_SUMMARY;
+    query->shortens_names = render == report_text;
+    query->is_summary = render == report_text && !query->view;
+    query->names_constructs = render == report_text &&
+                              (!query->view || query->view == &functions_view ||
+                               query->view == &top_down_view || query->view == &bottom_up_view) &&
+                              !query->shows_loops;
+    if (query->to <= query->from)
+        usage_error(arguments->verb,
+                    "--to must be later than --from, which is 0 if it is not given");
+    if (query->has_stretch && values[WALL])
+        usage_error(arguments->verb, "--from and --to cut only CPU time; leave out --wall");
+    if ((cuts_of(query) || values[FOLD]) && (render == report_html || render == report_svg))
+        usage_error(arguments->verb,
+                    "--under, --from, --to and --fold are for text, JSON and CSV; on the page, "
+                    "drag on the timeline or open the flame graph");
+    if (query->view && !view_follows(query->view, query))
+        refuse_cut(query);
+}
+
 static bool has_chart(const struct analysis *analysis, struct error *error)
 {
     struct table table = *analysis_get(analysis, &roofline_view);
@@ -105,7 +182,10 @@ static int run(const struct arguments *arguments)
         usage_error(arguments->verb, "--wall is for the views top-down and bottom-up");
     selection.shows_loops = values[LOOPS];
     selection.shows_wall_time = values[WALL];
-    selection.view = report.view;
+    if (values[ASSEMBLY] && report.view != &source_view)
+        usage_error(arguments->verb, "--assembly is for the source view");
+    selection.view = report.view = values[ASSEMBLY] ? &assembly_view : report.view;
+    read_shape(arguments, render, &selection);
     selection.options = &query;
     char *path = find_result(arguments->rest[0]);
     report.path = path;
@@ -133,6 +213,7 @@ const struct verb report_verb = {
                "If the run was killed before it wrote FILE, this merges what its nodes left.",
     .examples = "  eaves report profile.eaves\n"
                 "  eaves report profile.eaves top-down --rank 3 --loops\n"
+                "  eaves report profile.eaves functions --under solve --from 2.5\n"
                 "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
                 "  eaves report profile.eaves timers --metric PAPI_FP_INS --timer solve\n"
                 "  eaves report profile.eaves --format json\n"

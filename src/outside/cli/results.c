@@ -107,7 +107,9 @@ void print_summary(struct publication *publication)
     bool is_read = publication_read(publication, &result, &error);
     struct report report = {
         stderr, &analysis, NULL, shortened(publication->path), SUMMARY_ROWS, .width = REPORT_WIDTH};
-    if (is_read && analysis_open(&analysis, &result, WHOLE_RUN, &error))
+    struct query query = WHOLE_RUN;
+    query.is_summary = query.shortens_names = query.names_constructs = true;
+    if (is_read && analysis_open(&analysis, &result, query, &error))
         report_outcome(&report);
     else
         say("%s", error.message);

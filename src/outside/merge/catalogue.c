@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "binary/names.h"
+#include "result/known_code.h"
 #include "result/site_roles.h"
 #include "store/binaries.h"
-
-#define GENERATED_NAME "[generated code]"
 
 struct known_module {
     char *path; /* the bytes as they were, valid UTF-8 or not */
@@ -21,7 +21,13 @@ struct known_module {
 
 /* A struct source_frame as rows. */
 struct place {
-    int64_t function, file, line;
+    int64_t function, file, line, construct;
+};
+
+/* A place in code that has no file, inlined in another one or in NONE. */
+struct described_place {
+    struct place place;
+    int64_t outer;
 };
 
 /* Whether the key is new; if so it now leads to `next`. */
@@ -116,7 +122,7 @@ static struct place label_place(struct catalogue *catalogue, enum function_kind 
     struct result_function function = {
         NULL, kind, add_module(catalogue, modules[kind], (struct known_module){0}),
         NONE, NONE, .address = NONE};
-    return (struct place){function_id(catalogue, name, function), NONE, NONE};
+    return (struct place){function_id(catalogue, name, function), NONE, NONE, 0};
 }
 
 static struct place place_of(struct catalogue *catalogue, int64_t module,
@@ -129,18 +135,23 @@ static struct place place_of(struct catalogue *catalogue, int64_t module,
         .address = address,
     };
     return (struct place){function_id(catalogue, frame->function, function),
-                          file_id(catalogue, frame->file), frame->line > 0 ? frame->line : NONE};
+                          file_id(catalogue, frame->file), frame->line > 0 ? frame->line : NONE,
+                          MAX(frame->construct_line, 0)};
 }
 
-struct location catalogue_generated(struct catalogue *catalogue, const char *name, uint64_t offset)
+struct location catalogue_described(struct catalogue *catalogue, const char *module_name,
+                                    const struct source_frame *frames, size_t depth)
 {
-    int64_t module = add_module(catalogue, GENERATED_NAME,
+    int64_t module = add_module(catalogue, module_name,
                                 (struct known_module){.is_generated = true, .was_opened = true});
-    uint64_t start = (uint64_t)function_id(catalogue, name,
-                                           (struct result_function){NULL, FUNCTION_CODE, module,
-                                                                    NONE, NONE, .address = NONE})
-                     << 32;
-    return (struct location){module, start + offset, start};
+    int64_t id = NONE;
+    for (size_t i = 0; i < depth; i++) {
+        struct place place = place_of(catalogue, module, &frames[i], NONE);
+        id = LIST_AT(catalogue->described, &catalogue->described_ids,
+                     KEY(id, place.function, place.file, place.line), {place, id}) -
+             catalogue->described.items;
+    }
+    return (struct location){module, (uint64_t)id << 32, (uint64_t)id << 32};
 }
 
 /* At least one place, outermost first. */
@@ -150,6 +161,14 @@ struct places {
     uint64_t until;
 };
 
+static void add_described(const struct catalogue *catalogue, int64_t id, struct places *places)
+{
+    const struct described_place *described = &catalogue->described.items[id];
+    if (described->outer != NONE)
+        add_described(catalogue, described->outer, places);
+    places->at[places->depth++] = described->place;
+}
+
 static void resolve(struct catalogue *catalogue, struct location location, bool is_entry,
                     struct places *places)
 {
@@ -158,7 +177,8 @@ static void resolve(struct catalogue *catalogue, struct location location, bool 
     struct known_module *module =
         location.module == NONE ? NULL : &catalogue->modules.items[location.module];
     if (module && module->is_generated) {
-        places->at[0] = (struct place){(int64_t)(location.function_start >> 32), NONE, NONE};
+        places->depth = 0;
+        add_described(catalogue, (int64_t)(location.function_start >> 32), places);
         return;
     }
     if (!module || module->is_ours) {
@@ -201,7 +221,7 @@ static struct place function_place(struct catalogue *catalogue, struct location 
     resolve(catalogue, location, false, &places);
     const struct result_function *function =
         &catalogue->result->functions.items[places.at[0].function];
-    return (struct place){places.at[0].function, function->file, function->line};
+    return (struct place){places.at[0].function, function->file, function->line, 0};
 }
 
 int64_t catalogue_function(struct catalogue *catalogue, struct location location)
@@ -216,7 +236,7 @@ static int64_t loop_id(struct catalogue *catalogue, struct location location, in
     bool has_line = loop->source.function && loop->source.line;
     struct place place =
         has_line ? place_of(catalogue, location.module, &loop->source, NONE)
-                 : (struct place){function_place(catalogue, location).function, NONE, NONE};
+                 : (struct place){function_place(catalogue, location).function, NONE, NONE, 0};
     int64_t address = has_line ? NONE : (int64_t)loop->head, id;
     if (intern(&catalogue->loop_ids, KEY(parent, place.function, place.file, place.line, address),
                catalogue->result->loops.count, &id))
@@ -263,8 +283,8 @@ static int64_t context_id(struct catalogue *catalogue, int64_t parent, struct pl
     if (intern(&catalogue->context_ids,
                KEY(parent, place.function, place.file, place.line, inlined, part),
                catalogue->result->contexts.count, &id))
-        *LIST_ADD(catalogue->result->contexts) =
-            (struct result_context){parent, place.function, place.file, place.line, inlined, part};
+        *LIST_ADD(catalogue->result->contexts) = (struct result_context){
+            parent, place.function, place.file, place.line, inlined, part, place.construct};
     return id;
 }
 
@@ -277,7 +297,8 @@ static size_t correct_opening(struct catalogue *catalogue, struct location call,
     const struct result_site *site = id == NONE ? NULL : &catalogue->result->sites.items[id];
     for (size_t level = depth; site && level--;) {
         if (places[level].function == site->function) {
-            places[level] = (struct place){site->function, site->file, site->line};
+            places[level] =
+                (struct place){site->function, site->file, site->line, places[level].construct};
             return level + 1;
         }
     }
@@ -315,6 +336,46 @@ int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct loca
     return *map_at(&catalogue->resolved, key) = context;
 }
 
+/* The loader may pick a variant of a function, and one may jump to another at once. */
+static int64_t find_name_called(struct catalogue *catalogue, struct location call,
+                                struct location callee)
+{
+    const struct result *result = catalogue->result;
+    struct binary *from = catalogue_binary(catalogue, call.module),
+                  *to = catalogue_binary(catalogue, callee.module);
+    const char *symbol = from && to ? binary_import_called(from, call.address + 1) : NULL;
+    uint64_t address = 0;
+    if (!symbol || !binary_exports(to, symbol, &address) ||
+        is_library_code(result, catalogue_function(catalogue, call)))
+        return NONE;
+    int64_t found = catalogue_function(catalogue, callee);
+    const struct result_function *function = &result->functions.items[found];
+    char *name = name_from_symbol(symbol, false);
+    bool is_same = !strcmp(name, function->name) ||
+                   (function->address == (int64_t)address && is_public(result, found));
+    int64_t id = is_same || is_own_code(result, found)
+                     ? NONE
+                     : function_id(catalogue, name,
+                                   (struct result_function){NULL, FUNCTION_CODE, callee.module,
+                                                            NONE, NONE, .address = NONE});
+    free(name);
+    return id;
+}
+
+/* Each answer is kept, one higher. */
+int64_t catalogue_call(struct catalogue *catalogue, int64_t caller, struct location call,
+                       struct location callee)
+{
+    struct map_key key =
+        KEY(call.module, (int64_t)call.address, callee.module, (int64_t)callee.function_start);
+    int64_t known = map_get(&catalogue->names_called, key);
+    if (known == NONE) {
+        known = find_name_called(catalogue, call, callee) + 1;
+        *map_at(&catalogue->names_called, key) = known;
+    }
+    return known ? catalogue_function_alone(catalogue, caller, known - 1) : caller;
+}
+
 int64_t catalogue_instruction(struct catalogue *catalogue, struct location location,
                               uint64_t *until)
 {
@@ -328,7 +389,7 @@ int64_t catalogue_whole(struct catalogue *catalogue, struct location location, i
         return context_id(catalogue, NONE, function_place(catalogue, location), false, NONE);
     const struct result_loop *whole =
         &catalogue->result->loops.items[catalogue->result->loop_parts.items[part].loop];
-    return context_id(catalogue, NONE, (struct place){whole->function, whole->file, whole->line},
+    return context_id(catalogue, NONE, (struct place){whole->function, whole->file, whole->line, 0},
                       false, part);
 }
 
@@ -340,7 +401,7 @@ int64_t catalogue_label(struct catalogue *catalogue, int64_t parent, enum functi
 
 int64_t catalogue_function_alone(struct catalogue *catalogue, int64_t caller, int64_t function)
 {
-    return context_id(catalogue, caller, (struct place){function, NONE, NONE}, false, NONE);
+    return context_id(catalogue, caller, (struct place){function, NONE, NONE, 0}, false, NONE);
 }
 
 /* With a line, copies that the compiler made of one call are one site. Without, each address is. */
@@ -379,7 +440,7 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
     return *map_at(&catalogue->region_opened_at, KEY(call.module, (int64_t)call.address)) = id;
 }
 
-const struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module)
+struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module)
 {
     struct known_module *known = module == NONE ? NULL : &catalogue->modules.items[module];
     return known && !known->is_ours ? binary_of(catalogue, known) : NULL;
@@ -456,12 +517,14 @@ void catalogue_free(struct catalogue *catalogue)
     }
     free(catalogue->modules.items);
     struct map *maps[] = {
-        &catalogue->module_ids,       &catalogue->file_ids,   &catalogue->function_ids,
-        &catalogue->context_ids,      &catalogue->site_ids,   &catalogue->resolved,
-        &catalogue->region_opened_at, &catalogue->region_ids, &catalogue->set_ids,
-        &catalogue->loop_ids,         &catalogue->part_ids,   &catalogue->group_ids,
-        &catalogue->event_ids,        &catalogue->source_ids, &catalogue->subject_ids};
+        &catalogue->module_ids,       &catalogue->file_ids,    &catalogue->function_ids,
+        &catalogue->context_ids,      &catalogue->site_ids,    &catalogue->resolved,
+        &catalogue->region_opened_at, &catalogue->region_ids,  &catalogue->set_ids,
+        &catalogue->loop_ids,         &catalogue->part_ids,    &catalogue->group_ids,
+        &catalogue->event_ids,        &catalogue->source_ids,  &catalogue->subject_ids,
+        &catalogue->described_ids,    &catalogue->names_called};
     free(catalogue->habits.items);
+    free(catalogue->described.items);
     for (size_t i = 0; i < LENGTH(maps); i++)
         map_free(maps[i]);
 }

@@ -14,6 +14,8 @@ struct catalogue {
     struct map module_ids, file_ids, function_ids, context_ids, site_ids, resolved,
         region_opened_at;
     struct map region_ids, set_ids, loop_ids, part_ids, group_ids, event_ids, subject_ids;
+    struct map described_ids, names_called;
+    LIST(struct described_place) described;
     byte_list habits; /* of functions, for merge/habits.c */
     /* For the sources' own catalogues; a key starts with its table's address. */
     struct map source_ids;
@@ -27,8 +29,10 @@ struct location {
 
 int64_t catalogue_module(struct catalogue *catalogue, const struct segment_module *module);
 
-/* A place in a named function of generated code. The function's row stands in for its address. */
-struct location catalogue_generated(struct catalogue *catalogue, const char *name, uint64_t offset);
+/* A place in code that has no file, by at least one frame, each with its function. A number stands
+ * in for its address. */
+struct location catalogue_described(struct catalogue *catalogue, const char *module_name,
+                                    const struct source_frame *frames, size_t depth);
 
 /* The function that starts there. */
 int64_t catalogue_function(struct catalogue *catalogue, struct location location);
@@ -36,7 +40,12 @@ int64_t catalogue_function(struct catalogue *catalogue, struct location location
 /* The context of a frame under `parent`, below those of any functions inlined there. */
 int64_t catalogue_frame(struct catalogue *catalogue, int64_t parent, struct location location);
 
-/* The same with no parent, for all addresses from this one up to `until`. */
+/* Where the user's code calls a library by a name that the callee's frame does not have, as `sin`
+ * runs `__sin_fma`: a context for that name under the caller's. Else the caller's. */
+int64_t catalogue_call(struct catalogue *catalogue, int64_t caller, struct location call,
+                       struct location callee);
+
+/* As catalogue_frame with no parent, for all addresses from this one up to `until`. */
 int64_t catalogue_instruction(struct catalogue *catalogue, struct location location,
                               uint64_t *until);
 /* Of the function there; NULL if its file cannot be read. */
@@ -59,7 +68,7 @@ int64_t catalogue_parallel_site(struct catalogue *catalogue, struct location cal
                                 struct location body);
 
 /* The module's file; NULL if it cannot be read. */
-const struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module);
+struct binary *catalogue_binary(struct catalogue *catalogue, int64_t module);
 
 /* Of a file, a lock or a variable. Any bytes will do. */
 int64_t catalogue_subject(struct catalogue *catalogue, const char *name);

@@ -40,7 +40,8 @@ struct fold {
     uint64_t end_tick;
     int64_t *frame_contexts, *region_ids, *module_ids; /* in the reader's order */
     struct map set_ids, work_rows;
-    struct plan *plan; /* empty in a run without events */
+    struct generated_code *generated; /* read on first use */
+    struct plan *plan;                /* empty in a run without events */
     char *plan_text;
     int64_t group_ids[MOST_GROUPS], event_ids[MOST_EVENTS]; /* in the plan's order */
 };
@@ -80,6 +81,9 @@ struct event_value fold_event_value(const struct fold *fold, size_t event, const
 int64_t fold_region_id(const struct fold *fold, const struct segment_region *region);
 
 struct location fold_location(struct fold *fold, const struct code *code);
+/* Its part for code that is in no module. */
+struct location fold_fileless(struct fold *fold, const struct code *code);
+void fold_fileless_free(struct fold *fold);
 int64_t fold_site_id(struct fold *fold, const struct segment_site *site);
 /* The time so far of an MPI or GPU call that never returned; else 0. */
 uint64_t fold_open_call_ticks(const struct fold *fold, struct segment_record record);

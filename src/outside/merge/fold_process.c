@@ -163,6 +163,7 @@ void fold_process(struct fold *fold)
     fold_causes(fold);
     fold_workers(fold);
     fold_timeline(fold);
+    fold_fileless_free(fold);
     free(fold->times);
     free(fold->frame_contexts);
     free(fold->plan);

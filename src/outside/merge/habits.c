@@ -101,18 +101,6 @@ static enum habit habit_at(struct catalogue *catalogue, int64_t leaf)
     return found;
 }
 
-/* Python's own locks are semaphores. It waits on a condition only for the GIL. */
-static bool waits_for_interpreter(const struct result *result, int64_t context)
-{
-    while (result->contexts.items[context].inlined &&
-           result->contexts.items[context].parent != NONE)
-        context = result->contexts.items[context].parent;
-    int64_t caller = result->contexts.items[context].parent;
-    return caller != NONE &&
-           text_matches(context_name(result, context), "*pthread_cond_timedwait*", 0) &&
-           module_matches(result, result->contexts.items[caller].function, "?(lib)python*");
-}
-
 /* A lock that is free costs computing. Only the kernel, or spinning, shows that it was not. */
 enum cause cause_at(struct catalogue *catalogue, int64_t context, enum cause measured)
 {
@@ -127,8 +115,6 @@ enum cause cause_at(struct catalogue *catalogue, int64_t context, enum cause mea
     case HABIT_SPINS:
         return CAUSE_IDLE;
     default:
-        return measured == CAUSE_IDLE && waits_for_interpreter(catalogue->result, context)
-                   ? CAUSE_LOCK
-                   : measured;
+        return measured;
     }
 }

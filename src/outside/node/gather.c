@@ -69,7 +69,7 @@ static void copy(struct gathering *gathering, const char *name, int file, size_t
                                    : last_look;
     size = (size_t)MAX(copied, 0);
     if (text_starts_with(name, SEGMENT_PREFIX) && size >= BLOCK_SIZE)
-        size = generated_names_add(&image, size, gathering->path);
+        size = generated_names_add(&image, size);
     node_entry_pack(entry, image, size);
     keep_modules(gathering, image, size);
     free(image);

@@ -1,7 +1,6 @@
 #include "node/generated_names.h"
 
 #include <fcntl.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,14 +31,9 @@ static FILE *open_own(const char *path, const struct segment_header *header)
     return NULL;
 }
 
-/* Julia calls a function "julia_NAME_123", with a number that differs from run to run. */
 static void add_symbol(symbol_list *symbols, uint64_t address, uint64_t size, const char *name)
 {
-    int length = (int)strcspn(name, "\n");
-    if (text_matches(name, "@(julia|japi1|japi3)_?*_+([0-9])", 0)) {
-        name = strchr(name, '_') + 1;
-        length = (int)(strrchr(name, '_') - name);
-    }
+    int length = (int)strcspn(name, "\r\n");
     if (!length || symbols->count == MOST_SYMBOLS)
         return;
     struct segment_symbol *symbol = LIST_ADD(*symbols);
@@ -84,29 +78,34 @@ static void read_jitdump(symbol_list *symbols, FILE *file)
     }
 }
 
-static void read_files(symbol_list *symbols, const struct segment_header *header, char *pattern,
-                       void (*read_file)(symbol_list *, FILE *))
+static void read_file(symbol_list *symbols, const struct segment_header *header, char *path,
+                      void (*read_symbols)(symbol_list *, FILE *))
 {
-    glob_t found = {0};
-    glob(pattern, 0, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        FILE *file = open_own(found.gl_pathv[i], header);
-        if (file) {
-            read_file(symbols, file);
-            fclose(file);
-        }
+    FILE *file = path ? open_own(path, header) : NULL;
+    if (file) {
+        read_symbols(symbols, file);
+        fclose(file);
     }
-    globfree(&found);
-    free(pattern);
+    free(path);
 }
 
-size_t generated_names_add(unsigned char **image, size_t size, const char *node_folder)
+static char *jitdump_of(unsigned char *image, size_t size)
+{
+    struct segment_reader reader = {0};
+    uint32_t offset = ((const struct segment_header *)image)->jitdump;
+    const struct segment_module *module = offset && segment_reader_open(&reader, image, size)
+                                              ? segment_reader_get(&reader, BLOCK_MODULE, offset)
+                                              : NULL;
+    segment_reader_free(&reader);
+    return module ? text_copy(module->path) : NULL;
+}
+
+size_t generated_names_add(unsigned char **image, size_t size)
 {
     const struct segment_header *header = (const void *)*image;
     symbol_list symbols = {0};
-    read_files(&symbols, header, text_format("/tmp/perf-%d.map", header->pid), read_map);
-    read_files(&symbols, header,
-               text_format("%s/.debug/jit/*/jit-%d.dump", node_folder, header->pid), read_jitdump);
+    read_file(&symbols, header, text_format("/tmp/perf-%d.map", header->pid), read_map);
+    read_file(&symbols, header, jitdump_of(*image, size), read_jitdump);
     LIST_SORT(symbols, list_compare_keys);
     size_t larger_size = size + howmany(symbols.count, SYMBOLS_IN_A_BLOCK) * BLOCK_SIZE;
     if (!symbols.count || size % BLOCK_SIZE || larger_size > SEGMENT_MAX_SIZE) {

@@ -1,5 +1,5 @@
 /* The names that a compiler inside a program has given its functions. They lie in files on that
- * node: perf's map, and LLVM's jitdump. Nothing in those is trusted. */
+ * node: perf's map, and its jitdump. Nothing in those is trusted. */
 #pragma once
 
 #include "segment/layout.h"
@@ -7,4 +7,4 @@
 #include <stddef.h>
 
 /* Appends them to a copy of the process's segment, which it may replace. Returns the new size. */
-size_t generated_names_add(unsigned char **image, size_t size, const char *node_folder);
+size_t generated_names_add(unsigned char **image, size_t size);

@@ -1,6 +1,7 @@
 /* RFC 4180, with an empty field for what was not measured. */
 #include <stdlib.h>
 
+#include "analysis/shapes.h"
 #include "base/text.h"
 #include "report/report.h"
 #include "sources/cpu/cpu.h"
@@ -47,7 +48,7 @@ static void print_cell(FILE *stream, const struct table *table, size_t row,
 void report_csv(const struct report *report)
 {
     struct table table =
-        *analysis_get(report->analysis, report->view ? report->view : &functions_view);
+        *shown_table(report->analysis, report->view ? report->view : &functions_view);
     for (const struct column *column = table.columns; column->key; column++) {
         print_text(report->stream, column->key);
         fputc(column[1].key ? ',' : '\n', report->stream);

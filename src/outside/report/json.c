@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/conclusion_views.h"
+#include "analysis/shapes.h"
 #include "base/text.h"
 #include "live/live.h"
 #include "passes/roofline/roofline.h"
@@ -143,6 +144,17 @@ static bool is_printed(const struct report *report, const struct view *view)
            view == &warning_codes_view;
 }
 
+/* A table that cannot be cut as the query asks is null. */
+static void print_view(const struct report *report, const struct view *view, json_t *sources)
+{
+    const struct table *table = shown_table(report->analysis, view);
+    if (view_follows(view, &report->analysis->query) || view == &warnings_view ||
+        view == &warning_codes_view)
+        print_table(report->stream, *table, sources);
+    else
+        fprintf(report->stream, ",\n\"%s\": null", table->name);
+}
+
 void report_json(const struct report *report)
 {
     FILE *stream = report->stream;
@@ -153,7 +165,7 @@ void report_json(const struct report *report)
     add_sources(sources, &run);
     EACH_VIEW (view)
         if (is_printed(report, view))
-            print_table(stream, *analysis_get(report->analysis, view), sources);
+            print_view(report, view, sources);
     if (!report->view || report->view == &machine_view) {
         fputs(",\n\"machine\": ", stream);
         print(stream, machine_of(report->analysis));

@@ -7,11 +7,14 @@
 #include "analysis/hotspots.h"
 #include "analysis/processes.h"
 #include "analysis/region_views.h"
+#include "analysis/shapes.h"
 #include "base/text.h"
 #include "report/report.h"
 #include "screen/screen.h"
 #include "sources/cpu/cpu.h"
 #include "sources/gpu/devices.h"
+
+#define HOTSPOTS_OF_CUT 16
 
 /* How much of each part there is room for. */
 struct allowance {
@@ -140,6 +143,7 @@ static void add_regions(struct screen *screen, const struct analysis *analysis, 
 
 static void add_hotspots(struct screen *screen, const struct analysis *analysis, size_t most)
 {
+    analysis = hotspots_analysis(analysis);
     struct table table = *analysis_get(analysis, &functions_view);
     size_t shown = 0;
     while (shown < MIN(most, table.count) && functions_of(analysis)->items[shown].self.cpu > 0)
@@ -173,6 +177,30 @@ static void add_findings(struct screen *screen, const struct analysis *analysis,
     free(rest);
 }
 
+static void add_pointer(struct screen *screen, const char *path)
+{
+    char *fitted = text_in_columns(path, MIN(text_width(path), 64));
+    screen_line(screen, "More: eaves report %s VIEW (see --help)", fitted);
+    free(fitted);
+}
+
+void screen_cut_summary(struct screen *screen, const struct analysis *analysis, const char *path)
+{
+    double cpu = weights_of(hotspots_analysis(analysis))->total.cpu, all = run_of(analysis)->cpu_s;
+    screen_paragraph(screen, "eaves: ",
+                     analysis_text(analysis, "%sOnly %s: %s of the %s of CPU time.",
+                                   run_of(analysis)->complete ? "" : "PARTIAL. ",
+                                   cut_text(analysis), duration_text(analysis, cpu),
+                                   duration_text(analysis, all)),
+                     3);
+    screen_line(screen, "  %s", run_of(analysis)->command);
+    add_hotspots(screen, analysis, HOTSPOTS_OF_CUT);
+    screen_line(screen, "%s", "");
+    screen_line(screen,
+                "Efficiencies and findings are only known for whole regions; see --region.");
+    add_pointer(screen, path);
+}
+
 static void compose(struct screen *screen, const struct analysis *analysis, const char *path,
                     struct allowance room)
 {
@@ -192,9 +220,7 @@ static void compose(struct screen *screen, const struct analysis *analysis, cons
     if (conclusions_of(analysis)->warnings.count > room.warnings)
         screen_line(screen, "More in the warnings view: %zu",
                     conclusions_of(analysis)->warnings.count - room.warnings);
-    char *fitted = text_in_columns(path, MIN(text_width(path), 64));
-    screen_line(screen, "More: eaves report %s VIEW (see --help)", fitted);
-    free(fitted);
+    add_pointer(screen, path);
 }
 
 void screen_summary(struct screen *screen, const struct analysis *analysis, const char *path)

@@ -8,3 +8,6 @@ void screen_summary(struct screen *screen, const struct analysis *analysis, cons
 
 /* The verdict, the command and the run's size. */
 void screen_heading(struct screen *screen, const struct analysis *analysis, const char *verdict);
+
+/* Of a query that is cut to a function or a stretch of time. */
+void screen_cut_summary(struct screen *screen, const struct analysis *analysis, const char *path);

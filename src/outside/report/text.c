@@ -1,6 +1,7 @@
 /* Plain text, with no colour, so that it reads the same in a batch log. */
 #include "passes/advice/text.h"
 #include "analysis/conclusion_views.h"
+#include "analysis/shapes.h"
 #include "passes/advice/advice.h"
 #include "passes/roofline/roofline.h"
 #include "report/report.h"
@@ -11,11 +12,11 @@
 static void show_view(struct screen *screen, const struct analysis *analysis,
                       const struct view *view)
 {
-    const struct table *table = analysis_get(analysis, view);
+    const struct table *table = shown_table(analysis, view);
     if (!table->count)
         screen_line(screen, "%s", table->when_empty);
     else if (view->show)
-        view->show(screen, analysis, table);
+        view->show(screen, view->follows & BY_TIME ? hotspots_analysis(analysis) : analysis, table);
     else
         screen_whole_table(screen, table);
 }
@@ -29,8 +30,12 @@ void report_text(const struct report *report)
         !report->view && run->kind == RUN_MACHINE ? &machine_view : report->view;
     if (view && !run->complete)
         screen_line(&screen, "The profile is partial; see the warnings view.");
+    if (view && cut_text(report->analysis))
+        screen_line(&screen, "Only %s.", cut_text(report->analysis));
     if (view)
         show_view(&screen, report->analysis, view);
+    else if (cut_text(report->analysis))
+        screen_cut_summary(&screen, report->analysis, report->path);
     else
         screen_summary(&screen, report->analysis, report->path);
     screen_print(&screen, report->stream);

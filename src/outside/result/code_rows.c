@@ -49,7 +49,8 @@ STORED_TABLE(loop_parts, SCOPE_CATALOGUE, FIELDS(
 STORED_TABLE(contexts, SCOPE_CATALOGUE, FIELDS(
     REFERENCE(parent, contexts, KEY, OPTIONAL), REFERENCE(function, functions, KEY),
     REFERENCE(file, files, KEY, OPTIONAL), FIELD(line, KEY, OPTIONAL),
-    FLAG_FIELD(inlined, KEY), REFERENCE(part, loop_parts, KEY, OPTIONAL)), .is_joined = true);
+    FLAG_FIELD(inlined, KEY), REFERENCE(part, loop_parts, KEY, OPTIONAL),
+    FIELD(construct, SAME)), .is_joined = true);
 #undef ROW
 
 #define ROW struct result_sample
@@ -62,6 +63,12 @@ STORED_TABLE(samples, SCOPE_POOLED, FIELDS(
     FIELD(gpu_idle, SUM), FIELD(added, SUM), FIELD(doubt, SUM),
     FIELD(stalled, SUM), ONE_OF(cause, CAUSE_COUNT, KEY), FIELD(wall, SUM), FIELD(no_core, SUM),
     FIELD(kernel, SUM), FIELD(faults, SUM), FIELD(grown, SUM)));
+#undef ROW
+
+#define ROW struct result_moment
+STORED_TABLE(moments, SCOPE_PROCESS, FIELDS(
+    REFERENCE(process, processes, KEY), REFERENCE(context, contexts, KEY), REGION_SET,
+    ONE_OF(step, MOMENT_STEPS, KEY), FIELD(count, SUM), FIELD(cpu, SUM)));
 #undef ROW
 
 #define ROW struct result_subject

@@ -64,7 +64,8 @@ struct result_loop_part {
 /* A node of the calling-context tree: a line of a function. Its parent comes before it. */
 struct result_context {
     int64_t parent, function, file, line, inlined;
-    int64_t part; /* the innermost loop, of this function or of those that it is inlined in */
+    int64_t part;      /* the innermost loop, of this function or of those that it is inlined in */
+    int64_t construct; /* the line of the OpenMP directive whose body it is in, or 0 */
 };
 
 /* A thread's time at one call path. A row for time off the CPU has no samples. */
@@ -98,6 +99,14 @@ static inline void sample_add_causes(const struct result_sample *sample, double 
     sums[sample->cause] += factor * (double)(sample->wall - sample->no_core);
     sums[CAUSE_NO_CORE] += factor * (double)sample->no_core;
 }
+
+/* When a process's samples were taken: a bounded, even choice of them, weighted to stand for all.
+ */
+#define MOMENT_STEPS 256 /* of the run; four to each of the timeline's */
+struct result_moment {
+    int64_t process, context, region_set, step;
+    int64_t count, cpu;
+};
 
 /* A file, a lock or a variable. */
 struct result_subject {

@@ -1,5 +1,7 @@
 #include "result/known_code.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 static const char *module_name(const struct result *result, int64_t function)
@@ -29,11 +31,48 @@ bool is_system_library(const struct result *result, int64_t function)
                        "librocblas", "librocfft");
 }
 
+static const char *file_of(const struct result *result, int64_t function)
+{
+    int64_t file = result->functions.items[function].file;
+    return file == NONE ? "" : result->files.items[file].path;
+}
+
+bool is_script(const struct result *result, int64_t function)
+{
+    return !strcmp(module_name(result, function), PYTHON_NAME);
+}
+
+bool is_import(const struct result *result, int64_t function)
+{
+    return result->functions.items[function].file == NONE && is_script(result, function);
+}
+
+/* The standard libraries of Python and Julia, and what Numba compiles of its own. */
+static bool comes_with_language(const struct result *result, int64_t function)
+{
+    const struct result_function *stored = &result->functions.items[function];
+    const char *file = file_of(result, function),
+               *module = result->modules.items[stored->module].path;
+    if (!strcmp(module, PYTHON_NAME))
+        return !*file || text_starts_with(file, "<frozen ") ||
+               ((strstr(file, "/lib/python3") || strstr(file, "/lib64/python3")) &&
+                !strstr(file, "-packages/"));
+    if (!strcmp(module, GENERATED_NAME))
+        return STARTS_WITH(stored->name, "numba.", "__numba", "NRT_") ||
+               (text_ends_with(file, ".jl") &&
+                (file[0] != '/' || strstr(file, "/julia/stdlib/") || strstr(file, "/julia/base/")));
+    return strstr(module, "/lib-dynload/") || !strcmp(path_base(module), "python") ||
+           STARTS_WITH(path_base(module), "python2", "python3", "libpython", "libffi");
+}
+
 bool is_library_code(const struct result *result, int64_t function)
 {
     const struct result_function *stored = &result->functions.items[function];
-    const char *file = stored->file == NONE ? "" : result->files.items[stored->file].path;
+    const char *file = file_of(result, function);
+    if (is_script(result, function))
+        return comes_with_language(result, function);
     return stored->kind != FUNCTION_CODE || is_system_library(result, function) ||
+           comes_with_language(result, function) ||
            STARTS_WITH(module_name(result, function), "libc++", "libgcc_s", "libiomp", "libifcore",
                        "libquadmath", "libhdf5", "libnetcdf", "libpnetcdf", "libadios", "libcgns",
                        "libsilo", "libcfitsio", "libz.", "libsz.", "libaec", "libtbb",
@@ -41,8 +80,39 @@ bool is_library_code(const struct result *result, int64_t function)
                        "libmkl", "libfftw", "libjemalloc", "libtcmalloc", "libmimalloc", "libmpi.",
                        "libmpi_", "libmpich", "libjulia", "julia", "sys.so", "libLLVM", "libuv") ||
            STARTS_WITH(file, "/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm", "/rustc/") ||
-           STARTS_WITH(stored->name, "std::", "__gnu_cxx::", "__gthread_", "tbb::", "_gfortran_",
-                       "H5F", "H5D", "H5S", "H5VL", "ncmpi", "[PLT]");
+           STARTS_WITH(stored->name, "std::", "__gnu_cxx::", "__gthread_",
+                       "tbb::", "Kokkos::", "RAJA::", "_gfortran_", "H5F", "H5D", "H5S", "H5VL",
+                       "ncmpi", "[PLT]");
+}
+
+bool is_installed(const struct result *result, int64_t function)
+{
+    const char *path = result->modules.items[result->functions.items[function].module].path;
+    if (path[0] != '/')
+        path = file_of(result, function);
+    return STARTS_WITH(path, "/usr/bin/", "/usr/sbin/", "/usr/lib", "/usr/local/bin/",
+                       "/usr/local/lib", "/usr/share/", "/bin/", "/lib/", "/lib64/") ||
+           strstr(path, "/site-packages/") || strstr(path, "/dist-packages/") ||
+           strstr(path, "/.julia/") || strstr(path, "/opt/spack/") ||
+           ((strstr(path, "conda") || strstr(path, "mamba") || strstr(path, "forge") ||
+             is_script(result, function)) &&
+            !text_ends_with(path, ".py") && (strstr(path, "/bin/") || strstr(path, "/lib/")));
+}
+
+bool is_own_code(const struct result *result, int64_t function)
+{
+    return !is_library_code(result, function) && !is_installed(result, function);
+}
+
+/* Python's special methods have two underscores at both ends. */
+bool is_public(const struct result *result, int64_t function)
+{
+    const char *name = result->functions.items[function].name, *last = strrchr(name, '.');
+    if (!is_script(result, function))
+        return name[0] != '_' && name[0] != '[' && !strstr(name, "+0x") && !strstr(name, "::_");
+    last = last ? last + 1 : name;
+    return (last[0] != '_' || text_ends_with(last, "__")) && !strstr(name, "<locals>") &&
+           !strstr(last, "wrap") && (last[0] != '<' || text_starts_with(last, "<module"));
 }
 
 bool is_interpreter(const struct result *result, int64_t function)
@@ -68,16 +138,36 @@ static bool is_inlined_clock(const struct result *result, int64_t context, int64
 
 int64_t editable_context(const struct result *result, int64_t leaf)
 {
-    int64_t first = code_context(result, leaf), outside_system = NONE;
+    int64_t first = code_context(result, leaf), installed = NONE, outside_system = NONE;
     for (int64_t at = first, callee = NONE; at != NONE;
          callee = at, at = code_context(result, result->contexts.items[at].parent)) {
         int64_t function = result->contexts.items[at].function;
-        if (!is_library_code(result, function) && !is_inlined_clock(result, at, callee))
+        bool is_candidate =
+            !is_library_code(result, function) && !is_inlined_clock(result, at, callee);
+        if (is_candidate && !is_installed(result, function))
             return at;
+        if (is_candidate && installed == NONE)
+            installed = at;
         if (outside_system == NONE && !is_system_library(result, function))
             outside_system = at;
     }
-    return outside_system == NONE ? first : outside_system;
+    return installed != NONE ? installed : outside_system != NONE ? outside_system : first;
+}
+
+int64_t called_context(const struct result *result, int64_t leaf)
+{
+    const struct result_context *contexts = result->contexts.items;
+    int64_t caller = editable_context(result, leaf), entry = leaf, named = NONE;
+    if (caller == NONE || is_library_code(result, contexts[caller].function))
+        return leaf;
+    bool is_in_script = is_script(result, contexts[caller].function), is_inlined = true;
+    for (int64_t at = leaf; at != caller; entry = at, at = contexts[at].parent) {
+        int64_t function = contexts[at].function;
+        is_inlined &= contexts[at].inlined != 0;
+        if (is_public(result, function) && (!is_in_script || is_script(result, function)))
+            named = at;
+    }
+    return is_inlined ? caller : named != NONE ? named : is_in_script ? caller : entry;
 }
 
 int64_t entry_function(const struct result *result, int64_t leaf)

@@ -28,6 +28,8 @@
 #define POOLED_CALLERS_NAME "[callers in pool]"
 #define POOLED_REST_NAME "[lighter functions]"
 #define UNKNOWN_PLACE_NAME "[blocked, place unknown]"
+#define GENERATED_NAME "[generated code]"
+#define PYTHON_NAME "[Python]" /* the module of all its functions */
 #define LOADING_NAME "[program loading]"
 #define POOL_VARIABLE "EAVES_POOL_ABOVE"
 #define MOST_POOLS 64 /* of one program */

@@ -37,9 +37,15 @@ static const struct column loop_columns[] = {
     {0},
 };
 
+/* The advice is about all of a loop's time. */
+static const loop_list *listed_loops(const struct analysis *analysis)
+{
+    return analysis->shown_as ? &loops_of(analysis)->rows : &advice_of(analysis)->loops;
+}
+
 static struct table loops_table(const struct analysis *analysis)
 {
-    return TABLE_OF("loops", advice_of(analysis)->loops, loop_columns, LEGEND, NO_LOOPS);
+    return TABLE_OF("loops", *listed_loops(analysis), loop_columns, LEGEND, NO_LOOPS);
 }
 
 static struct table loop_parts_table(const struct analysis *analysis)
@@ -60,8 +66,8 @@ static struct table loop_listing_table(const struct analysis *analysis)
 {
     const struct loop_row *parts = loops_of(analysis)->parts.items;
     loop_list listing = {0};
-    for (size_t i = 0, end = 0; i < advice_of(analysis)->loops.count; i++) {
-        const struct loop_row *loop = &advice_of(analysis)->loops.items[i];
+    for (size_t i = 0, end = 0; i < listed_loops(analysis)->count; i++) {
+        const struct loop_row *loop = &listed_loops(analysis)->items[i];
         size_t first = end;
         while (end < loops_of(analysis)->parts.count && parts[end].parent == (int64_t)i)
             end++;
@@ -89,9 +95,11 @@ static void show_loops(struct screen *screen, const struct analysis *analysis,
 const struct view loops_view = {"loops",
                                 "time, trips and work of each loop, with its parts",
                                 .build = loops_table,
+                                .follows = OF_HOTSPOTS,
                                 .show = show_loops,
                                 .left_out_of = PAGE,
                                 .is_checked = true};
 
 const struct view loop_parts_view = {"loop-parts", "the bodies, peels and remainders of the loops",
-                                     .build = loop_parts_table, .left_out_of = PAGE};
+                                     .build = loop_parts_table, .follows = OF_HOTSPOTS,
+                                     .left_out_of = PAGE};

@@ -70,7 +70,7 @@ static void rule_hang(const struct analysis *analysis, struct conclusions *concl
         return;
     size_t kept = 0;
     LIST_EACH (finding, conclusions->findings)
-        if (finding->is_urgent ||
+        if ((finding->is_urgent && finding->headline) ||
             hang->length_s < NOTABLE_SHARE / 2 * analysis_region(analysis)->elapsed_s)
             conclusions->findings.items[kept++] = *finding;
     conclusions->findings.count = kept;

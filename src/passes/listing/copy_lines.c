@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "merge/review.h"
-#include "passes/listing/copy_lines.h"
+#include "passes/listing/listing.h"
 #include "sources/accesses/tables.h"
 
 #define HOT_SHARE 0.001
@@ -107,9 +107,8 @@ static void copy_lines(struct result *result, const struct hot_line *hot,
     fclose(source);
 }
 
-void copy_hot_lines(const struct review *review, void *unused)
+void copy_hot_lines(const struct review *review)
 {
-    (void)unused;
     struct result *result = review->result;
     if (!review->may_copy_source)
         return;

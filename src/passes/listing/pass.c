@@ -3,7 +3,7 @@
 
 #include "analysis/hotspots.h"
 #include "base/text.h"
-#include "passes/listing/copy_lines.h"
+#include "passes/listing/listing.h"
 #include "screen/screen.h"
 
 #define TAB_WIDTH 4
@@ -145,8 +145,17 @@ static void show_source(struct screen *screen, const struct analysis *analysis,
     screen_paragraph(screen, "", table->legend, SIZE_MAX);
 }
 
-static const struct view source_view = {"source",
-                                        "the hot lines in their source, with time and counts",
-                                        .build = source_table, .show = show_source};
+const struct view source_view = {"source", "the hot lines in their source, with time and counts",
+                                 .build = source_table, .show = show_source,
+                                 .follows = OF_HOTSPOTS};
 
-const struct source listing_pass = {.review = copy_hot_lines, .views = VIEWS(&source_view)};
+static void copy_code(const struct review *review, void *sampled)
+{
+    copy_hot_lines(review);
+    copy_hot_loops(review, sampled);
+}
+
+const struct source listing_pass = {.merge_size = sizeof(struct sampled_code),
+                                    .fold = fold_addresses,
+                                    .review = copy_code,
+                                    .views = VIEWS(&source_view, &assembly_view)};

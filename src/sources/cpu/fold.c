@@ -151,6 +151,7 @@ void fold_samples(struct fold *fold, void *unused)
     LIST_EACH (record, fold->reader->records[BLOCK_TALLIES])
         if (((const struct segment_tally *)fold_at(fold, *record))->samples)
             add_tally(fold, &rows, *record);
+    fold_moments(fold);
     add_remainders(fold, &rows);
     if (fold_count(fold, BLOCK_THREAD))
         add_process_remainders(fold, &rows);

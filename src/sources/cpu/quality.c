@@ -14,7 +14,7 @@ struct quality_row {
 
 typedef LIST(struct quality_row) quality_list;
 
-static double lost_stacks(const struct analysis *analysis)
+double incomplete_share(const struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     LIST_EACH (function, *functions_of(analysis))
@@ -60,7 +60,7 @@ static const struct {
     {"sampling_error", "Sampling error of a share", sampling_error, 0.05, "Run a longer case."},
     {"own_cost", "CPU time in eaves itself", own_cost, 0.02, "Mark fewer, longer regions."},
     {"without_lines", "Useful time with no source line", without_lines, 0.5, "Build with -g."},
-    {"lost_stacks", "CPU time with an incomplete stack", lost_stacks, 0.05,
+    {"lost_stacks", "CPU time with an incomplete stack", incomplete_share, MOST_INCOMPLETE,
      "Trust Self more than Total."},
     {"preempted", "Time spent waiting for a core", preempted, 0.1,
      "Use fewer threads, or a quiet node."},

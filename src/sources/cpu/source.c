@@ -10,5 +10,6 @@ const struct source cpu_source = {
     .rules = RULES({rule_quota, BEARS_ALL}, {rule_placement, 0}, {rule_measurement, BEARS_ALL}),
     .views = VIEWS(&functions_view, &modules_view, &lines_view, &top_down_view, &bottom_up_view,
                    &top_down_loops_view, &bottom_up_loops_view, &top_down_wall_view,
-                   &bottom_up_wall_view, &utilisation_view, &quality_view),
+                   &bottom_up_wall_view, &utilisation_view, &quality_view, &moments_view,
+                   &moment_paths_view),
 };

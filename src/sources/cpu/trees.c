@@ -225,11 +225,11 @@ static struct table bottom_up_table(const struct analysis *analysis)
 }
 
 const struct view top_down_view = {"top-down", "the call tree, from main to the leaves",
-                                   .build = top_down_table};
+                                   .build = top_down_table, .follows = OF_HOTSPOTS};
 
 const struct view bottom_up_view = {"bottom-up",
                                     "each function, and through which callers it got its time",
-                                    .build = bottom_up_table};
+                                    .build = bottom_up_table, .follows = OF_HOTSPOTS};
 
 static bool has_loops(const struct analysis *analysis)
 {

@@ -92,14 +92,20 @@ static size_t room_for_functions(size_t room)
 }
 
 const struct view functions_view = {
-    "functions",        "CPU time by function", .build = functions_table,
-    .is_checked = true, .weight = "total_s",    .page_rows = room_for_functions};
+    "functions",           "CPU time by function", .build = functions_table,
+    .is_checked = true,    .weight = "total_s",    .page_rows = room_for_functions,
+    .follows = OF_HOTSPOTS};
 
-const struct view modules_view = {"modules", "CPU time by program and library",
-                                  .build = modules_table, .is_checked = true, .weight = "total_s"};
+const struct view modules_view = {"modules",
+                                  "CPU time by program and library",
+                                  .build = modules_table,
+                                  .follows = OF_HOTSPOTS,
+                                  .is_checked = true,
+                                  .weight = "total_s"};
 
-const struct view lines_view = {"lines", "CPU time by source line", .build = lines_table};
+const struct view lines_view = {"lines", "CPU time by source line", .build = lines_table,
+                                .follows = OF_HOTSPOTS};
 
-const struct view utilisation_view = {"utilisation",
-                                      "each function's time by how many cores were busy",
-                                      .build = utilisation_table, .left_out_of = PAGE};
+const struct view utilisation_view = {
+    "utilisation", "each function's time by how many cores were busy", .build = utilisation_table,
+    .follows = OF_HOTSPOTS, .left_out_of = PAGE};

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/places.h"
+#include "analysis/short_names.h"
 #include "base/text.h"
 #include "sources/gpu/gpu.h"
 #include "sources/gpu/operations.h"
@@ -22,6 +23,22 @@ static const char *path_of(const struct analysis *analysis, int64_t context)
     }
     free(frames.items);
     return analysis_keep(analysis, path);
+}
+
+static operation_list with_short_names(const struct analysis *analysis,
+                                       const operation_list *kernels)
+{
+    operation_list rows = {0};
+    const char **names = NEW(const char *, kernels->count);
+    for (size_t i = 0; i < kernels->count; i++)
+        names[i] = kernels->items[i].name;
+    shorten_names(analysis, names, kernels->count);
+    for (size_t i = 0; i < kernels->count; i++) {
+        *LIST_ADD(rows) = kernels->items[i];
+        rows.items[i].name = names[i];
+    }
+    free(names);
+    return rows;
 }
 
 #define ROW struct operation_row
@@ -63,8 +80,9 @@ static struct table kernel_totals_table(const struct analysis *analysis)
         PLACE(NULL),
         {0},
     };
-    return TABLE_OF(
-        "kernel_totals", operations_of(analysis)->kernel_totals, columns,
+    operation_list rows = with_short_names(analysis, &operations_of(analysis)->kernel_totals);
+    return OWNED_TABLE(
+        analysis, "kernel_totals", rows, columns,
         "Sums over the GPUs; Max is the time On the one with the most. Source is where it is "
         "mostly launched. FLOPs and DRAM traffic need `eaves roofline` and an NVIDIA GPU.");
 }
@@ -97,6 +115,8 @@ static struct table launches_table(const struct analysis *analysis)
     };
     operation_list rows = {0};
     LIST_EACH (launch, operations_of(analysis)->launches) {
+        if (!selects_path(analysis, launch->context))
+            continue;
         struct operation_row *row = LIST_ADD(rows);
         *row = *launch;
         row->path = path_of(analysis, row->context);
@@ -130,8 +150,9 @@ const struct view kernels_view = {"kernels", "the GPUs' kernels, with their time
 const struct view copies_view = {"copies", "copies to, from and on each GPU",
                                  .build = copies_table};
 
-const struct view launches_view = {
-    "launches", "kernels and copies by the call path that launched them", .build = launches_table};
+const struct view launches_view = {"launches",
+                                   "kernels and copies by the call path that launched them",
+                                   .build = launches_table, .follows = BY_PATH};
 
 const struct view gpu_calls_view = {"gpu-calls", "the host's time in the GPU's runtime, by call",
                                     .build = gpu_calls_table};

@@ -8,14 +8,11 @@
 
 typedef LIST(struct io_row) io_list;
 
-/* The library's function that the user's code called. */
+/* The library's function that the user's code called, or else the system's. */
 static const char *call_made(const struct result *result, int64_t leaf, int64_t caller)
 {
-    int64_t at = leaf;
-    while (at != caller && result->contexts.items[at].parent != caller &&
-           result->contexts.items[at].parent != NONE)
-        at = result->contexts.items[at].parent;
-    return context_name(result, at);
+    int64_t called = called_context(result, leaf);
+    return context_name(result, called == caller ? leaf : called);
 }
 
 static void add_blocking(const struct result *result, struct io_row *row,
@@ -64,7 +61,7 @@ static io_list list_rows(const struct analysis *analysis, bool by_call)
     const struct result *result = analysis->result;
     struct map known = {0};
     LIST_EACH (blocking, result->blockings) {
-        if (!is_selected(analysis, blocking))
+        if (!is_selected(analysis, blocking) || !selects_path(analysis, blocking->context))
             continue;
         int64_t caller = editable_context(result, blocking->context);
         struct result_context at = by_call && caller != NONE
@@ -138,7 +135,7 @@ static struct table files_table(const struct analysis *analysis)
 }
 
 const struct view io_view = {"io", "file I/O by file and by the call that made it",
-                             .build = io_table};
+                             .build = io_table, .follows = BY_PATH};
 
 const struct view files_view = {"files", "file I/O by file: requests, bytes, sizes and rates",
-                                .build = files_table, .is_checked = true};
+                                .build = files_table, .follows = BY_PATH, .is_checked = true};

@@ -65,6 +65,10 @@ void rule_lock_contention(const struct analysis *analysis, struct conclusions *c
             worst.holder.function ? "while this code holds" : "here, for", worst.kind,
             worst.lock ? " " : "", worst.lock ? worst.lock : "");
         finding.action = remedy_for(&worst);
+        /* The bytecode that holds it always has the larger gain, but threads were the user's plan.
+         */
+        finding.is_urgent = !strcmp(worst.kind, GIL_KIND) &&
+                            cost.time > analysis_region(analysis)->causes[CAUSE_COMPUTING] / 4;
     }
     add_cost(conclusions, &cost, finding);
 }

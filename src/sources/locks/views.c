@@ -62,14 +62,17 @@ static void list_locks(const struct analysis *analysis, lock_list *rows)
     const struct result *result = analysis->result;
     struct map known = {0}, lines = {0};
     LIST_EACH (wait, result->blockings) {
-        if (wait->operation != OPERATION_LOCK || !selects(analysis, wait->thread, wait->region_set))
+        if (wait->operation != OPERATION_LOCK ||
+            !selects(analysis, wait->thread, wait->region_set) ||
+            !selects_path(analysis, wait->context))
             continue;
         int64_t waiter = line_id(result, &lines, user_of_lock(result, wait->context));
         int64_t holder = line_id(result, &lines, user_of_lock(result, wait->holder));
+        const char *kind = kind_at(result, wait->context);
         struct lock_row *row =
             LIST_AT(*rows, &known, KEY(waiter, holder, wait->subject),
-                    {context_place(result, waiter), context_place(result, holder),
-                     kind_at(result, wait->context), .lock = name_of(analysis, wait->subject)});
+                    {context_place(result, waiter), context_place(result, holder), kind,
+                     .lock = strcmp(kind, GIL_KIND) ? name_of(analysis, wait->subject) : NULL});
         row->waits = add_counts(row->waits, wait->calls);
         row->wait_s += seconds(wait->time);
     }
@@ -100,5 +103,5 @@ static struct table locks_table(const struct analysis *analysis)
                     "No thread waited for a lock.");
 }
 
-const struct view locks_view = {"locks", "waits for locks, and who held them",
-                                .build = locks_table};
+const struct view locks_view = {"locks", "waits for locks, and who held them", .build = locks_table,
+                                .follows = BY_PATH};

@@ -8,9 +8,8 @@
 #include <string.h>
 
 #include "base/pages.h"
-#include "runtime/arch/arch.h"
+#include "runtime/arch/prologue.h"
 
-#define LINK_REGISTER 30
 #define BRANCH_TO_X17 0xd61f0220
 #define LONGEST_STUB 6
 
@@ -43,9 +42,7 @@ static inline bool is_in_invoker(uintptr_t pc, uintptr_t start)
 static inline void repair_rule(uintptr_t pc, uintptr_t start, struct frame_rule *rule)
 {
     if (!rule->is_known && is_in_stub(pc))
-        *rule = (struct frame_rule){.cfa_register = DWARF_SP,
-                                    .is_known = true,
-                                    .return_address = {LINK_REGISTER, SAVED_IN_REGISTER}};
+        *rule = RULE_AT_ENTRY;
     else if (rule->return_address.how == SAVED_IN_REGISTER && is_in_invoker(pc, start))
         *rule = (struct frame_rule){.cfa_register = DWARF_FP,
                                     .cfa_offset = 32,

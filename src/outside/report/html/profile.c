@@ -78,7 +78,8 @@ static bool is_written(const struct plan_of_page *plan, struct query wanted)
 static void add_scope(struct plan_of_page *plan, const char *region, struct query ranks)
 {
     size_t rows = plan->written.count ? ROWS_OF_OTHERS : ROWS_OF_FIRST;
-    struct query query = {region, ranks.rank, ranks.last_rank, .most_nodes = rows};
+    struct query query = {region, ranks.rank, ranks.last_rank, .most_nodes = rows,
+                          .shortens_names = true};
     struct analysis analysis;
     struct error no_such_rank;
     if (is_written(plan, query))
@@ -228,7 +229,8 @@ void report_html(const struct report *report)
         .result = result, .lanes = lanes_of(result), .most_scopes = affordable_scopes(result)};
     struct analysis whole;
     struct error never;
-    analysis_open(&whole, result, WHOLE_RUN, &never);
+    analysis_open(&whole, result,
+                  (struct query){.rank = NONE, .last_rank = NONE, .shortens_names = true}, &never);
     plan.ranks = choose_ranks(&whole);
     document_begin(&plan.document, report->stream,
                    analysis_text(asked, "eaves: %s", path_base(report->path)));

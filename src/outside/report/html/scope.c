@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/shapes.h"
 #include "passes/roofline/chart.h"
 #include "passes/timeline/spread.h"
 
@@ -13,7 +14,7 @@ static void add_tables(struct document *document, const struct analysis *analysi
 {
     document_open(document, "tables", '{');
     EACH_VIEW (view) {
-        const struct table *table = view->left_out_of & PAGE ? NULL : analysis_get(analysis, view);
+        const struct table *table = view->left_out_of & PAGE ? NULL : shown_table(analysis, view);
         if (!table || !table->name)
             continue;
         bool *chosen =

@@ -22,13 +22,16 @@ calls WAIT_IDLE, 0, pthread_barrier_wait, pthread_cond_clockwait, cnd_wait, cnd_
 calls WAIT_IDLE, 0, sem_wait, sem_timedwait, sem_clockwait, semop
 
 /* Here these two come in two versions, for two layouts of the variable; see versions.map. */
+.macro condition name, kind
 #if defined(__x86_64__)
-.irp name, pthread_cond_wait, pthread_cond_timedwait
     interpose wait_forward, \name, WAIT_OLD, label=_old
-    interpose wait_forward, \name, WAIT_IDLE, label=_new
+    interpose wait_forward, \name, \kind, 0, 2, label=_new
     .symver \name\()_old, \name@GLIBC_2.2.5
     .symver \name\()_new, \name@@GLIBC_2.3.2
-.endr
 #else
-calls WAIT_IDLE, 0, pthread_cond_wait, pthread_cond_timedwait
+    calls \kind, 2, \name
 #endif
+.endm
+
+condition pthread_cond_wait, WAIT_IDLE
+condition pthread_cond_timedwait, WAIT_TIMED

@@ -1,7 +1,7 @@
 /* Times the functions of entries.S. */
 #include <linux/futex.h>
 
-#include "runtime/blocking.h"
+#include "runtime/contention.h"
 #include "runtime/entries.h"
 #include "runtime/file_names.h"
 #include "runtime/objects.h"
@@ -11,6 +11,14 @@ word wait_forward(struct entry *entry, const struct saved_call *call)
 {
     if (UNLIKELY(entry->kind == WAIT_OLD && !LOAD(entry->next)))
         STORE(entry->next, next_definition(entry->name, true));
+    const void *mutex =
+        entry->kind == WAIT_TIMED ? (void *)call_argument(call, entry->argument) : NULL;
+    if (range_holds(process.interpreter.state, (uintptr_t)mutex)) {
+        lock_wait_for_turn(mutex, caller_of(call), entry_next(entry));
+        word failure = entry_pass_on(entry, call);
+        __asm__ volatile(""); /* A sample must find this frame. */
+        return failure;
+    }
     bool sleeps = entry->kind == WAIT_SLEEP || entry->kind == WAIT_POLL;
     bool may_block = entry->kind != WAIT_POLL || (int)call_argument(call, entry->argument);
     struct thread *thread = may_block && !is_our_call(call)

@@ -77,9 +77,6 @@ static void check_debug_information(const struct analysis *analysis,
     /* No flag gives lines to a script, or to code that a compiler inside the program made. */
     if (is_interpreter(result, worst) || row.module[0] != '/')
         return;
-    bool is_installed = text_matches(
-        row.module, "@(/usr/@(bin|lib*|sbin)/*|/@(bin|lib*)/*|*/@(site|dist)-packages/*|*conda*/*)",
-        0);
     add_finding(
         conclusions,
         (struct finding){
@@ -89,7 +86,7 @@ static void check_debug_information(const struct analysis *analysis,
             .evidence = analysis_text(analysis, "%.0f%% of the useful CPU time has no source line.",
                                       100 * share),
             .action =
-                is_installed
+                is_installed(result, worst)
                     ? "This is an installed package: for its lines, install its debug symbols."
                     : "Add -g to the same optimisation flags.",
         });
@@ -109,9 +106,21 @@ static void check_own_cost(const struct analysis *analysis, struct conclusions *
                 100 * share));
 }
 
+static void check_stacks(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    double share = incomplete_share(analysis);
+    if (share > MOST_INCOMPLETE && run_of(analysis)->samples >= ENOUGH_SAMPLES / 2)
+        add_warning(conclusions, "incomplete_stacks",
+                    analysis_text(analysis,
+                                  "%.0f%% of the CPU time has an " INCOMPLETE_STACK_NAME
+                                  ", so the Total of its callers is too low. Self is right.",
+                                  100 * share));
+}
+
 void rule_measurement(const struct analysis *analysis, struct conclusions *conclusions)
 {
     check_debug_information(analysis, conclusions);
     check_length(analysis, conclusions);
     check_own_cost(analysis, conclusions);
+    check_stacks(analysis, conclusions);
 }

@@ -3,6 +3,7 @@
 
 #include <omp-tools.h>
 
+#include "runtime/blocking.h"
 #include "runtime/call_path.h"
 #include "runtime/objects.h"
 #include "runtime/process_life.h"
@@ -67,6 +68,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
         return;
     struct caller caller = region_caller(thread, code, CALLER());
     struct team *team = team_begin(thread, hints_of(thread)->region_body, caller);
+    blocking_lend_path(thread, team);
     hints_of(thread)->region_body = 0;
     if (team && team->runtime)
         team->runtime = NULL;

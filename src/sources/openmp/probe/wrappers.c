@@ -1,6 +1,7 @@
 /* Wrappers for the entry points in entry_points.h. They pass on more words than most functions
  * take, which is harmless, so that one definition serves a whole group. */
 #include "runtime/arch/stubs.h"
+#include "runtime/blocking.h"
 #include "runtime/team.h"
 #include "runtime/thread_life.h"
 #include "sources/openmp/probe/hints.h"
@@ -53,6 +54,7 @@ static ALWAYS_INLINE struct team *open_region(struct openmp_runtime *runtime, wo
         return NULL;
     }
     struct team *team = thread ? team_begin(thread, body, caller) : NULL;
+    blocking_lend_path(thread, team);
     if (team) {
         UPDATE(team->body, (body_function *)body);
         UPDATE(team->data, (void *)data);

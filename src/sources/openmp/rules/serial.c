@@ -2,6 +2,7 @@
 #include "analysis/conclusions.h"
 #include "analysis/culprits.h"
 #include "analysis/sites.h"
+#include "base/text.h"
 #include "sources/openmp/openmp.h"
 
 static double serial_time(const struct analysis *analysis, const struct result_sample *sample,
@@ -51,6 +52,9 @@ void rule_serial(const struct analysis *analysis, struct conclusions *conclusion
                           duration_text(analysis, small->mean_s), small->threads);
         finding.action = "Let it use all threads: check its if and num_threads clauses.";
     } else if (culprit.place.function) {
+        if (culprit.place.file && text_ends_with(culprit.place.file, ".py"))
+            finding.action =
+                "Python runs this line on one thread: use more processes with fewer threads each.";
         finding.evidence =
             analysis_text(analysis, "The largest part runs on one thread for %s, in %s.",
                           duration_text(analysis, culprit.score / (double)region->processes),

@@ -309,6 +309,8 @@ struct segment_region {
     uint32_t name; /* an offset, to bytes with no null */
     uint16_t name_length;
     uint8_t is_internal : 1, has_stray_end : 1, was_left_open : 1;
+    bool may_stay_open : 1; /* it is a phase, which the next one or the process ends */
+    bool may_name_type : 1; /* as a Kokkos kernel without a label does, mangled */
     struct process_totals totals, at_begin;
 };
 

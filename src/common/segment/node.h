@@ -29,6 +29,7 @@
 /* Lists of the regions to measure, and not to measure. */
 #define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
 #define EXCLUDE_VARIABLE "EAVES_EXCLUDE_REGIONS"
+#define NO_ANNOTATIONS_VARIABLE "EAVES_NO_ANNOTATIONS"
 
 /* Set in a counted run, to one of the four values below it; and the optional limits of one. */
 #define COUNT_VARIABLE "EAVES_COUNT"

@@ -1,5 +1,5 @@
-/* What the runtime changes in the loader's tables. Call these at the start, with no other thread
- * running. They may change errno. */
+/* What the runtime changes in the loader's tables. Call these from one thread at a time, while no
+ * other loads a library. They may change errno. */
 #pragma once
 
 #include <stdbool.h>

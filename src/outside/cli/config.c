@@ -7,7 +7,7 @@
 
 static const struct verb_option options[] = {
     {"prefix", 0, NULL, "The folder with eaves's own bin, include and lib"},
-    {"compat-prefix", 0, NULL, "The folder that stands in for DLB's, LIKWID's and TAU's"},
+    {"compat-prefix", 0, NULL, "The folder that stands in for DLB's, GPTL's, LIKWID's and TAU's"},
     {"python-package", 0, NULL, "The Python package, for pip or PYTHONPATH"},
     {0},
 };

@@ -129,6 +129,8 @@ void run_options_export(const struct arguments *arguments, enum counting countin
         setenv(NO_SOURCE_VARIABLE, "1", true);
     if (values[RUN_NO_GPU])
         setenv(NO_GPU_VARIABLE, "1", true);
+    if (values[RUN_NO_ANNOTATIONS])
+        setenv(NO_ANNOTATIONS_VARIABLE, "1", true);
     char *log = text_format("%ld", log_bytes(arguments));
     if (values[RUN_LOG_SIZE])
         setenv(LOG_VARIABLE, log, true);

@@ -11,6 +11,7 @@ enum {
     RUN_QUIET,
     RUN_NO_MPI,
     RUN_NO_GPU,
+    RUN_NO_ANNOTATIONS,
     RUN_NO_SOURCE,
     RUN_INCLUDE,
     RUN_EXCLUDE,
@@ -30,6 +31,7 @@ enum {
     [RUN_QUIET] = {"quiet", 'q', NULL, "Print no summary"},                                        \
     [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Leave MPI's calls alone, and so its efficiencies unknown"}, \
     [RUN_NO_GPU] = {"no-gpu", 0, NULL, "Leave GPUs alone, as for a program with a profiler of its own"}, \
+    [RUN_NO_ANNOTATIONS] = {"no-annotations", 0, NULL, "Make no regions of Kokkos's, PETSc's and other annotations"}, \
     [RUN_NO_SOURCE] = {"no-source", 0, NULL, "Keep the text of source lines out of the result"},   \
     [RUN_INCLUDE] = {"include-regions", 0, "LIST", "Measure only these regions; NAME* matches a prefix"}, \
     [RUN_EXCLUDE] = {"exclude-regions", 0, "LIST", "Do not measure these regions"},                \

@@ -171,7 +171,8 @@ static void copy_forwarded(const char *from_prefix, const char *to_prefix)
         PLAN_VARIABLE,       TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
         TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
         ANALYSE_VARIABLE,    NO_GPU_VARIABLE,       GPU_METRICS_VARIABLE,
-        CUPTI_VARIABLE,      POOL_VARIABLE,         LOG_VARIABLE};
+        CUPTI_VARIABLE,      POOL_VARIABLE,         LOG_VARIABLE,
+        NO_ANNOTATIONS_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),
              *to = text_format("%s%s", to_prefix, names[i]);

@@ -1,7 +1,10 @@
 /* The regions that the program named, and the sets of them that key samples and sites. */
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "binary/names.h"
 #include "merge/fold.h"
 
 int64_t fold_region_id(const struct fold *fold, const struct segment_region *region)
@@ -108,7 +111,7 @@ static void fold_process_visits(struct fold *fold)
         if (region->is_internal)
             continue;
         note_misuse(fold, fold->region_ids[i], region->has_stray_end,
-                    region->began || region->was_left_open);
+                    (region->began && !region->may_stay_open) || region->was_left_open);
         if (!region->calls)
             continue;
         struct process_times times =
@@ -142,12 +145,36 @@ static void fold_thread_visits(struct fold *fold)
     }
 }
 
+/* Kokkos names a kernel that has no label by C++'s mangled types: "FUNCTOR" or "FUNCTOR/TAG". */
+static char *with_plain_types(char *label)
+{
+    static const char preface[] = "typeinfo name for ";
+    char *name = text_copy("");
+    for (const char *part = label; name && *part; part += *part == '/') {
+        int length = (int)strcspn(part, "/");
+        char *symbol = text_format("_ZTS%.*s", length, part);
+        char *type = name_from_symbol(symbol, false);
+        if ((strchr("NZ", *part) || isdigit((unsigned char)*part)) && !text_starts_with(type, "_Z"))
+            text_append(&name, "%s%s", *name ? "/" : "",
+                        type + (text_starts_with(type, preface) ? strlen(preface) : 0));
+        else
+            name = (free(name), NULL);
+        part += length;
+        free(type);
+        free(symbol);
+    }
+    if (name)
+        free(label);
+    return name ? name : label;
+}
+
 void fold_regions(struct fold *fold)
 {
     fold->region_ids = NEW(int64_t, fold_count(fold, BLOCK_REGIONS));
     for (size_t i = 0; i < fold_count(fold, BLOCK_REGIONS); i++) {
         const struct segment_region *region = fold_record(fold, BLOCK_REGIONS, i);
         char *name = segment_region_name(fold->reader, region);
+        name = region->may_name_type ? with_plain_types(name) : name;
         fold->region_ids[i] =
             region->is_internal ? NONE : catalogue_named_region(fold->catalogue, name);
         free(name);

@@ -68,9 +68,7 @@ const struct source gpu_source = {
         LOSS_KIND(GPU_NVSHMEM,
                   NO_GPU_COUNTERS "the program uses NVSHMEM, and a kernel that is replayed for "
                                   "counting could hang. Use markers and `eaves perfctr -W`.",
-                  .is_harmless = true),
-        LOSS_KIND(RANGE_DEPTH, "NVTX ranges were nested over 64 deep, and the deeper ones were "
-                               "ignored. Pop each range that is pushed.")),
+                  .is_harmless = true)),
     .fold = fold_gpus,
     .call_context = gpu_call_context,
     .rules = RULES({rule_gpu, UNSEEN_OPENMP}),

@@ -7,12 +7,6 @@ set_target_properties(likwid PROPERTIES SOVERSION 5
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${prefix}/lib)
 install(TARGETS likwid DESTINATION ${prefix}/lib)
 
-function(provide_link folder name target)
-    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
-    file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/${folder}/${name} SYMBOLIC)
-    install(FILES ${PROJECT_BINARY_DIR}/${folder}/${name} DESTINATION ${folder})
-endfunction()
-
 # LIKWID's own sonames have the minor version too.
 foreach(minor RANGE 0 5)
     provide_link(${prefix}/lib liblikwid.so.5.${minor} liblikwid.so.5)

@@ -69,8 +69,8 @@ static __attribute__((noinline)) struct eaves_region *add_region(struct eaves_re
     regions_lock();
     struct eaves_region *region = find_in(*bucket, name, length);
     if (!region && names.count < EAVES_MAX_REGIONS && (region = new_region(name, length))) {
-        region->is_global = !strcmp(name, GLOBAL_NAME);
-        region->is_excluded = !region->is_global && is_excluded(name);
+        region->is_global = !strcmp(region->name, GLOBAL_NAME);
+        region->is_excluded = !region->is_global && is_excluded(region->name);
         region->next = *bucket;
         names.count++;
         STORE(*bucket, region);
@@ -97,6 +97,11 @@ struct eaves_region *region_named(const char *name, int *status)
         *status = EAVES_ERROR_NAME;
         return NULL;
     }
+    return region_of_length(name, length, status);
+}
+
+struct eaves_region *region_of_length(const char *name, size_t length, int *status)
+{
     struct eaves_region **bucket =
         &names.buckets[hash_name(name, length) >> (64 - NAME_BUCKET_BITS)];
     struct eaves_region *region = find_in(LOAD(*bucket), name, length);

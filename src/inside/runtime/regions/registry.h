@@ -17,7 +17,7 @@ struct eaves_region {
     void *client_data;
     const char *timer_groups; /* or NULL */
     uint32_t length;
-    uint32_t open_ranges; /* NVTX's, which may overlap */
+    uint32_t open_ranges; /* of annotations, which may overlap */
     bool is_global, is_excluded, is_internal, has_thread_visits;
     char name[];
 };
@@ -29,6 +29,8 @@ void regions_unlock(void);
 /* Finds or adds. NULL, with a counted loss and a status, if the name is refused or there is no
  * room. */
 struct eaves_region *region_named(const char *name, int *status);
+/* The same, for the first 1 to EAVES_MAX_NAME bytes of a text. */
+struct eaves_region *region_of_length(const char *name, size_t length, int *status);
 
 /* strcmp, without the call. Reading past the end of a string is safe within its page, and the
  * region's own name is padded with nulls. */
@@ -45,12 +47,17 @@ static inline bool region_has_name(const struct eaves_region *region, const char
     return !((ours[last] ^ theirs[last]) << 8 * spare);
 }
 
+/* Where a thread remembers the region that it last found for a name at this address. */
+static ALWAYS_INLINE struct eaves_region **region_recent(struct thread *thread, const char *name)
+{
+    return &thread->recent_names[(hash_word((uintptr_t)name) >> 32) % LENGTH(thread->recent_names)];
+}
+
 /* As region_named. Callers mostly pass the same literal again, but a buffer may have changed. */
 static ALWAYS_INLINE struct eaves_region *region_recently_named(struct thread *thread,
                                                                 const char *name, int *status)
 {
-    struct eaves_region **recent =
-        &thread->recent_names[(hash_word((uintptr_t)name) >> 32) % LENGTH(thread->recent_names)];
+    struct eaves_region **recent = region_recent(thread, name);
     if (UNLIKELY(!name || !*recent || !region_has_name(*recent, name)))
         *recent = region_named(name, status);
     return *recent;

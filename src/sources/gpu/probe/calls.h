@@ -12,7 +12,6 @@ struct thread_gpu {
     struct segment_gpu_call *call;
     enum thread_state previous;
     uint64_t began;
-    struct pushed *ranges; /* NVTX's */
 };
 
 static ALWAYS_INLINE struct thread_gpu *gpu_of(const struct thread *thread)

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from advice import analysing, gains, remarks
+from annotated import annotated
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from gpus import gpus
@@ -140,6 +141,7 @@ GROUPS = {
         planted_gains,
         ompt,
         regions,
+        annotated,
         timers,
         footprint,
         results,

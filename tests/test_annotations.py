@@ -116,10 +116,12 @@ def test_a_linked_perfstubs_tool_keeps_its_place(work, build, library):
     assert calls(report) == {}
 
 
-@pytest.fixture(params=["double", "installed"])
+@pytest.fixture(params=["3.18", "3.21", "installed"])
 def petsc(request, build, library):
-    if request.param == "double":
+    if request.param == "3.18":
         return build("annotations/petsc.c", "gcc", library("petsc_double.c"))
+    if request.param == "3.21":
+        return build("annotations/petsc.c", "gcc", "-DWITH_HANDLERS", library("petsc_handlers.c"))
     command = ["pkg-config", "--cflags", "--libs", "petsc"]
     flags = subprocess.run(command, check=False, capture_output=True, text=True).stdout.split()
     if not flags:

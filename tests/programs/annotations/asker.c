@@ -2,13 +2,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef TEXTS
+#define TEXTS ""
+#endif
+
 int main(int argc, char **argv)
 {
     (void)argv;
-#ifdef TEXTS
     if (argc > 1)
         puts(TEXTS);
-#endif
     printf("%d %d\n", !!getenv("KOKKOS_PROFILE_LIBRARY"), !!getenv("KOKKOS_TOOLS_LIBS"));
     return argc - 1;
 }

@@ -32,8 +32,8 @@ static double frames(void)
 
 int main(void)
 {
-    itt_start();
     domain = ITT(domain_create)("steps");
+    itt_start();
     itt_domain *other = ITT(domain_create)("other");
     *(char *)&first = 1, *(char *)&second = 2;
     double began = now();

@@ -22,6 +22,15 @@ typedef struct {
 } itt_id;
 typedef void itt_domain;
 
+/* Until it has looked for a collector, the hook makes them itself. */
+static void *own_domain(const char *name)
+{
+    const void **domain = calloc(6, sizeof *domain);
+    if (domain)
+        domain[1] = name;
+    return domain;
+}
+
 static void *no_handle(const char *name)
 {
     (void)name;
@@ -36,7 +45,7 @@ static struct {
     void (*task_end_overlapped)(void *, itt_id);
     void (*frame_begin_v3)(void *, itt_id *), (*frame_end_v3)(void *, itt_id *);
     void (*pause)(void), (*resume)(void);
-} itt = {.domain_create = no_handle, .string_handle_create = no_handle};
+} itt = {.domain_create = own_domain, .string_handle_create = no_handle};
 
 #define ITT(name) itt.name
 #define ITT_IF_THERE(name, ...) (itt.name ? itt.name(__VA_ARGS__) : (void)0)

@@ -96,7 +96,7 @@ int GPTLnum_errors(void)
 
 int GPTLnum_warn(void)
 {
-    return 0;
+    return LOAD(gptl.overlaps);
 }
 
 int GPTL_PAPIlibraryinit(void)

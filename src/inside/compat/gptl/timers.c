@@ -164,6 +164,8 @@ static void end_call(struct timer_thread *thread, struct timer *timer)
 {
     struct times now = times_now(gptl.measures_cpu);
     struct timer **link = &thread->innermost;
+    if (*link != timer)
+        FETCH_ADD(gptl.overlaps, 1);
     while (*link != timer)
         link = &(*link)->outer;
     *link = timer->outer;
@@ -241,7 +243,8 @@ int GPTLsetoption(int option, int value)
 {
     if (gptl.is_initialized)
         return gptl_fail("GPTLsetoption came after GPTLinitialize");
-    if (option < 0 || option > GPTLmem_growth || (option >= GPTL_IPC && option <= GPTL_L3MRT))
+    bool needs_papi = option == GPTLmultiplex || (option >= GPTL_IPC && option <= GPTL_L3MRT);
+    if (option < 0 || option > GPTLmem_growth || (needs_papi && value))
         return gptl_fail("option %d is unknown, or needs PAPI", option);
     gptl.measures_cpu = option == GPTLcpu ? value : gptl.measures_cpu;
     gptl.aborts_on_error = option == GPTLabort_on_error ? value : gptl.aborts_on_error;

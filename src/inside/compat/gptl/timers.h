@@ -46,7 +46,7 @@ struct timer_thread {
 /* GPTLfinalize frees the threads, and puts back the options. */
 extern struct gptl {
     bool is_initialized, is_disabled, aborts_on_error, measures_cpu, appends;
-    int depth_limit, errors;
+    int depth_limit, errors, overlaps;
     char prefix[LONGEST_NAME + 1];
     struct timer_thread *threads[MOST_THREADS]; /* atomic; some are NULL */
 } gptl;

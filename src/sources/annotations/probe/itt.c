@@ -62,6 +62,13 @@ static ALWAYS_INLINE struct eaves_region *region_of(struct label *label)
     return region;
 }
 
+/* The hook and we may each have made a domain of one name. */
+static ALWAYS_INLINE word space_of(struct domain *domain)
+{
+    struct eaves_region *region = region_of(&domain->label);
+    return region ? (word)region : (word)domain;
+}
+
 /* One name always gives the same one. */
 static struct domain *create_domain(const char *name)
 {
@@ -83,17 +90,17 @@ static struct label *create_label(const char *name)
 static void begin_task(struct domain *domain, struct id id, struct id parent, struct label *label)
 {
     (void)id, (void)parent;
-    range_push((word)domain, region_of(label));
+    range_push(space_of(domain), region_of(label));
 }
 
 static void begin_nameless_task(struct domain *domain)
 {
-    range_push((word)domain, NULL);
+    range_push(space_of(domain), NULL);
 }
 
 static void end_task(struct domain *domain)
 {
-    range_pop((word)domain);
+    range_pop(space_of(domain));
 }
 
 static uint64_t key_of(const struct id *id)
@@ -105,23 +112,23 @@ static void begin_overlapped_task(struct domain *domain, struct id id, struct id
                                   struct label *label)
 {
     (void)parent;
-    range_start_keyed((word)domain, key_of(&id), region_of(label));
+    range_start_keyed(space_of(domain), key_of(&id), region_of(label));
 }
 
 static void end_overlapped_task(struct domain *domain, struct id id)
 {
-    range_stop_keyed((word)domain, key_of(&id));
+    range_stop_keyed(space_of(domain), key_of(&id));
 }
 
 /* A frame may have the id of a task, so frames have a space of their own. */
 static void begin_frame(struct domain *domain, const struct id *id)
 {
-    range_start_keyed((word)&domain->label, key_of(id), region_of(&domain->label));
+    range_start_keyed(space_of(domain) + 1, key_of(id), region_of(&domain->label));
 }
 
 static void end_frame(struct domain *domain, const struct id *id)
 {
-    range_stop_keyed((word)&domain->label, key_of(id));
+    range_stop_keyed(space_of(domain) + 1, key_of(id));
 }
 
 /* eaves measures on, so that the two can be told apart afterwards. */

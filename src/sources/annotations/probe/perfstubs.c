@@ -45,12 +45,14 @@ static struct eaves_region *region_of(const char *name)
     return place ? range_region_of_part(name, (size_t)(place - name)) : range_region(name);
 }
 
-/* PETSc 3.19 has both these timers and the callbacks that petsc.c follows. */
-static bool is_followed_otherwise(void *caller)
+/* PETSc's main stage is the whole run. Its 3.19 also has the callbacks that petsc.c follows. */
+static bool is_followed_otherwise(const char *name, void *caller)
 {
     struct object object;
-    return object_find((uintptr_t)caller, &object) &&
-           object_definition(&object, "PetscLogPLB", NULL);
+    return (name && !strcmp(name, "Main Stage")) ||
+           (object_find((uintptr_t)caller, &object) &&
+            object_definition(&object, "PetscLogPLB", NULL) &&
+            object_definition(&object, "PetscLogEventGetId", NULL));
 }
 
 /* Timers mostly nest, but may overlap. */
@@ -60,15 +62,43 @@ static void stop(struct eaves_region *region)
         range_pop_region(SPACE_PERFSTUBS, region);
 }
 
-EXPORT void ps_tool_initialize(void)
+/* The PerfStubs inside PETSc calls these without looking whether a tool has them. */
+#define IGNORED(name)                                     \
+    EXPORT void *ps_tool_##name(word first, word second)  \
+    {                                                     \
+        LEAVE_TO_OTHERS(void *, first, second);           \
+        return NULL;                                      \
+    }
+
+IGNORED(initialize)
+IGNORED(finalize)
+IGNORED(pause_measurement)
+IGNORED(resume_measurement)
+IGNORED(register_thread)
+IGNORED(dump_data)
+IGNORED(set_parameter)
+IGNORED(create_counter)
+IGNORED(set_metadata)
+IGNORED(get_timer_data)
+IGNORED(get_counter_data)
+IGNORED(get_metadata)
+IGNORED(free_timer_data)
+IGNORED(free_counter_data)
+IGNORED(free_metadata)
+
+EXPORT void ps_tool_sample_counter(void *counter, double value)
 {
-    LEAVE_TO_OTHERS(void, 0, 0);
+    static struct hidden_function memory;
+    void (*theirs)(void *, double) =
+        perfstubs_has_other_tool() ? hidden_function(&memory, __func__) : NULL;
+    if (theirs)
+        theirs(counter, value);
 }
 
 EXPORT void *ps_tool_timer_create(const char *name)
 {
     LEAVE_TO_OTHERS(void *, name, 0);
-    return is_followed_otherwise(__builtin_return_address(0)) ? NULL : region_of(name);
+    return is_followed_otherwise(name, __builtin_return_address(0)) ? NULL : region_of(name);
 }
 
 EXPORT void ps_tool_timer_start(struct eaves_region *timer)

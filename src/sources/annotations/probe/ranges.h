@@ -8,7 +8,7 @@
 
 #define DEEPEST_RANGE 256
 
-/* Stacks and keys lie in a space: one of these, or the address of a domain. */
+/* Stacks and keys lie in a space: one of these, or an address that stands for a domain. */
 enum { SPACE_NVTX, SPACE_KOKKOS, SPACE_PERFSTUBS, SPACE_PETSC, SPACE_ROCTX };
 
 struct thread_ranges {

@@ -87,7 +87,7 @@ int GPTLget_threadwork(const char *name, double *longest, double *imbalance);
 int GPTLget_nregions(int thread, int *count);
 int GPTLget_regionname(int thread, int region, char *name, int size);
 int GPTLnum_errors(void);
-int GPTLnum_warn(void);
+int GPTLnum_warn(void); /* timers that were stopped before a later one */
 
 /* The first writes timing.ID. */
 int GPTLpr(int id);

@@ -1,4 +1,5 @@
-// Prints the nanoseconds of an empty Kokkos kernel; with an argument, of four with their own labels.
+// Prints the nanoseconds of an empty Kokkos kernel; with an argument, of four with their own
+// labels.
 #include <Kokkos_Core.hpp>
 
 #include "batches.h"

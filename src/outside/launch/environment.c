@@ -166,12 +166,12 @@ static void preload(bool with_mpi)
 static void copy_forwarded(const char *from_prefix, const char *to_prefix)
 {
     static const char *const names[] = {
-        RUN_VARIABLE,        INCLUDE_VARIABLE,      EXCLUDE_VARIABLE,
-        COUNT_VARIABLE,      COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE,
-        PLAN_VARIABLE,       TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
-        TAU_FOLDER_VARIABLE, TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
-        ANALYSE_VARIABLE,    NO_GPU_VARIABLE,       GPU_METRICS_VARIABLE,
-        CUPTI_VARIABLE,      POOL_VARIABLE,         LOG_VARIABLE,
+        RUN_VARIABLE,           INCLUDE_VARIABLE,      EXCLUDE_VARIABLE,
+        COUNT_VARIABLE,         COUNT_REGION_VARIABLE, COUNT_RANKS_VARIABLE,
+        PLAN_VARIABLE,          TAU_METRICS_VARIABLE,  TAU_OLD_METRIC_VARIABLE,
+        TAU_FOLDER_VARIABLE,    TAU_PATHS_VARIABLE,    TAU_DEPTH_VARIABLE,
+        ANALYSE_VARIABLE,       NO_GPU_VARIABLE,       GPU_METRICS_VARIABLE,
+        CUPTI_VARIABLE,         POOL_VARIABLE,         LOG_VARIABLE,
         NO_ANNOTATIONS_VARIABLE};
     for (size_t i = 0; i < LENGTH(names); i++) {
         char *from = text_format("%s%s", from_prefix, names[i]),

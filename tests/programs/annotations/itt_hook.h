@@ -49,7 +49,10 @@ static struct {
 
 #define ITT(name) itt.name
 #define ITT_IF_THERE(name, ...) (itt.name ? itt.name(__VA_ARGS__) : (void)0)
-#define ITT_SLOT(function) {.name = "__itt_" #function, .slot = &itt.function}
+#define ITT_SLOT(function)                                \
+    {                                                     \
+        .name = "__itt_" #function, .slot = &itt.function \
+    }
 
 static inline void itt_start(void)
 {
@@ -57,10 +60,18 @@ static inline void itt_start(void)
         const char *name;
         void *slot, *starter, *without_collector;
         int groups;
-    } slots[] = {ITT_SLOT(domain_create), ITT_SLOT(string_handle_create), ITT_SLOT(task_begin),
-                 ITT_SLOT(task_end), ITT_SLOT(task_begin_fn), ITT_SLOT(task_begin_overlapped),
-                 ITT_SLOT(task_end_overlapped), ITT_SLOT(frame_begin_v3), ITT_SLOT(frame_end_v3),
-                 ITT_SLOT(pause), ITT_SLOT(resume), {0}};
+    } slots[] = {ITT_SLOT(domain_create),
+                 ITT_SLOT(string_handle_create),
+                 ITT_SLOT(task_begin),
+                 ITT_SLOT(task_end),
+                 ITT_SLOT(task_begin_fn),
+                 ITT_SLOT(task_begin_overlapped),
+                 ITT_SLOT(task_end_overlapped),
+                 ITT_SLOT(frame_begin_v3),
+                 ITT_SLOT(frame_end_v3),
+                 ITT_SLOT(pause),
+                 ITT_SLOT(resume),
+                 {0}};
     static struct {
         long magic, major, minor, build, states[3];
         pthread_mutex_t mutex;

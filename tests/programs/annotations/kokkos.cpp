@@ -19,6 +19,11 @@ static void own_tool(const char *label, uint32_t, uint64_t *)
     std::printf("own tool: %s\n", label);
 }
 
+static void smooth()
+{
+    BURN(0.02);
+}
+
 static void run()
 {
     Kokkos::View<double *> from("from", 1000), to("to", 1000);
@@ -30,7 +35,7 @@ static void run()
     Kokkos::Profiling::pushRegion("solve");
     for (int i = 0; i < 3; i++) {
         smoothing -= now();
-        Kokkos::parallel_for("smooth", 1, [](int) { BURN(0.02); });
+        Kokkos::parallel_for("smooth", 1, [](int) { smooth(); });
         smoothing += now();
         BURN(0.01);
     }

@@ -73,7 +73,7 @@ int PetscStageLogGetEventRegLog(void *log, void **found)
 int PetscLogEventRegister(const char *name, int class, PetscLogEvent *event)
 {
     (void)class;
-    events[*event = registry.count++].name = name;
+    events[ *event = registry.count++].name = name;
     return 0;
 }
 

@@ -32,8 +32,14 @@ EXPORT int GPTLstartstop_vals(const char *name, double seconds, int calls)
     return gptl_add(name, seconds, calls);
 }
 
-EXPORT int GPTLget_memusage_in_parts(int *size, int *resident, int *shared, int *code, int *data)
-    __asm__("GPTLget_memusage");
+/* There are no counters to give. */
+EXPORT int GPTLquerycounters(const char *name, int thread)
+{
+    return GPTLget_count(name, thread, &(int){0});
+}
+
+EXPORT int GPTLget_memusage_in_parts(int *size, int *resident, int *shared, int *code,
+                                     int *data) __asm__("GPTLget_memusage");
 
 /* In KiB. */
 int GPTLget_memusage_in_parts(int *size, int *resident, int *shared, int *code, int *data)
@@ -49,11 +55,11 @@ int GPTLget_memusage_in_parts(int *size, int *resident, int *shared, int *code, 
 }
 
 /* For C, with a name that has a length and no null. */
-#define WITH_LENGTH(name, call, ...)                               \
-    EXPORT int name(const char *given, int length, ##__VA_ARGS__)  \
-    {                                                              \
-        WITH_NULL(text, given, length);                            \
-        return call;                                               \
+#define WITH_LENGTH(name, call, ...)                              \
+    EXPORT int name(const char *given, int length, ##__VA_ARGS__) \
+    {                                                             \
+        WITH_NULL(text, given, length);                           \
+        return call;                                              \
     }
 
 WITH_LENGTH(GPTLprefix_setf, gptl_set_prefix(text))
@@ -66,6 +72,10 @@ WITH_LENGTH(GPTLstartstop_valsf, gptl_add(text, seconds, calls), double seconds,
 FORTRAN(gptlprint_mode_query, GPTLprint_mode_query(), void)
 FORTRAN(gptlprint_mode_set, GPTLprint_mode_set(*mode), const int *mode)
 FORTRAN(gptlprefix_unset, GPTLprefix_unset(), void)
-FORTRAN(gptlget_memusage, GPTLget_memusage_in_parts(size, resident, shared, code, data), int *size, int *resident, int *shared, int *code, int *data)
+FORTRAN(gptlget_memusage, GPTLget_memusage_in_parts(size, resident, shared, code, data), int *size,
+        int *resident, int *shared, int *code, int *data)
 FORTRAN_WITH_TEXT(gptlprefix_set, gptl_set_prefix(text), TEXT)
-FORTRAN_WITH_TEXT(gptlstartstop_vals, gptl_add(text, *seconds, *calls), TEXT, const double *seconds, const int *calls)
+FORTRAN_WITH_TEXT(gptlstartstop_vals, gptl_add(text, *seconds, *calls), TEXT, const double *seconds,
+                  const int *calls)
+FORTRAN_WITH_TEXT(gptlquerycounters, ((void)counters, GPTLquerycounters(text, *thread)), TEXT,
+                  const int *thread, const long long *counters)

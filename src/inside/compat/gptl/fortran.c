@@ -30,13 +30,22 @@ FORTRAN_WITH_TEXT(gptlreset_timer, GPTLreset_timer(text), TEXT)
 FORTRAN_WITH_TEXT(gptlpr_file, GPTLpr_file(text), TEXT)
 FORTRAN_WITH_TEXT(gptlprint_memusage, GPTLprint_memusage(text), TEXT)
 FORTRAN_WITH_TEXT(gptlprint_rusage, GPTLprint_rusage(text), TEXT)
-FORTRAN_WITH_TEXT(gptlpr_summary_file, GPTLpr_summary_file(ranks_from_fortran(*ranks), text), const int *ranks, TEXT)
-FORTRAN_WITH_TEXT(gptlbarrier, GPTLbarrier(ranks_from_fortran(*ranks), text), const int *ranks, TEXT)
-FORTRAN_WITH_TEXT(gptlget_wallclock, GPTLget_wallclock(text, *thread, wall), TEXT, const int *thread, double *wall)
-FORTRAN_WITH_TEXT(gptlget_wallclock_latest, GPTLget_wallclock_latest(text, *thread, wall), TEXT, const int *thread, double *wall)
-FORTRAN_WITH_TEXT(gptlget_count, GPTLget_count(text, *thread, count), TEXT, const int *thread, int *count)
-FORTRAN_WITH_TEXT(gptlget_threadwork, GPTLget_threadwork(text, longest, imbalance), TEXT, double *longest, double *imbalance)
-FORTRAN_WITH_TEXT(gptlquery, GPTLquery(text, *thread, count, is_on, wall, user, system, counters, *most), TEXT, const int *thread, int *count, int *is_on, double *wall, double *user, double *system, long long *counters, const int *most)
+FORTRAN_WITH_TEXT(gptlpr_summary_file, GPTLpr_summary_file(ranks_from_fortran(*ranks), text),
+                  const int *ranks, TEXT)
+FORTRAN_WITH_TEXT(gptlbarrier, GPTLbarrier(ranks_from_fortran(*ranks), text), const int *ranks,
+                  TEXT)
+FORTRAN_WITH_TEXT(gptlget_wallclock, GPTLget_wallclock(text, *thread, wall), TEXT,
+                  const int *thread, double *wall)
+FORTRAN_WITH_TEXT(gptlget_wallclock_latest, GPTLget_wallclock_latest(text, *thread, wall), TEXT,
+                  const int *thread, double *wall)
+FORTRAN_WITH_TEXT(gptlget_count, GPTLget_count(text, *thread, count), TEXT, const int *thread,
+                  int *count)
+FORTRAN_WITH_TEXT(gptlget_threadwork, GPTLget_threadwork(text, longest, imbalance), TEXT,
+                  double *longest, double *imbalance)
+FORTRAN_WITH_TEXT(gptlquery,
+                  GPTLquery(text, *thread, count, is_on, wall, user, system, counters, *most), TEXT,
+                  const int *thread, int *count, int *is_on, double *wall, double *user,
+                  double *system, long long *counters, const int *most)
 
 EXPORT int gptlget_regionname_(const int *thread, const int *region, char *name, int length)
 {

@@ -117,10 +117,11 @@ static struct parcel own_rows(int rank)
     struct parcel rows = {0};
     for (int i = 0; i < MOST_THREADS; i++) {
         const struct timer_thread *thread = gptl_thread(i);
-        for (const struct timer *timer = thread ? thread->first : NULL; timer; timer = timer->next) {
+        for (const struct timer *timer = thread ? thread->first : NULL; timer;
+             timer = timer->next) {
             struct extreme own = {timer->figures.total.wall, rank, i};
-            struct row row = {"", timer->depth > 0, 0, 1, (double)timer->figures.calls, own.wall,
-                              own, own};
+            struct row row = {
+                "", timer->depth > 0, 0, 1, (double)timer->figures.calls, own.wall, own, own};
             snprintf(row.name, sizeof row.name, "%s", timer->name);
             add_row(&rows, &row);
         }

@@ -1,5 +1,5 @@
-/* The program's MPI, without mpi.h: Open MPI, or one with MPICH's handles. Collective calls, for the
- * thread that may call MPI. Without a running MPI, the process is the only rank. */
+/* The program's MPI, without mpi.h: Open MPI, or one with MPICH's handles. Collective calls, for
+ * the thread that may call MPI. Without a running MPI, the process is the only rank. */
 #pragma once
 
 #include <stdbool.h>

@@ -51,9 +51,12 @@ static int stop_outer(const char *text)
              gptl_add(NAMED("_thdovr"), MAX(outer - inner, 0), 1));
 }
 
-FORTRAN_WITH_TEXT(gptlstart_threadohd_outer, GPTLstart(NAMED("_OUT")) | GPTLreset_timer(NAMED("_FNL")), TEXT)
-FORTRAN_WITH_TEXT(gptlstart_threadohd_inner, -(GPTLstart(NAMED("_INN")) || GPTLstart(NAMED("_FNL"))), TEXT)
-FORTRAN_WITH_TEXT(gptlstop_threadohd_inner, -(GPTLstop(NAMED("_FNL")) || GPTLstop(NAMED("_INN"))), TEXT)
+FORTRAN_WITH_TEXT(gptlstart_threadohd_outer,
+                  GPTLstart(NAMED("_OUT")) | GPTLreset_timer(NAMED("_FNL")), TEXT)
+FORTRAN_WITH_TEXT(gptlstart_threadohd_inner,
+                  -(GPTLstart(NAMED("_INN")) || GPTLstart(NAMED("_FNL"))), TEXT)
+FORTRAN_WITH_TEXT(gptlstop_threadohd_inner, -(GPTLstop(NAMED("_FNL")) || GPTLstop(NAMED("_INN"))),
+                  TEXT)
 FORTRAN_WITH_TEXT(gptlstop_threadohd_outer, stop_outer(text), TEXT)
 
 /* The namelist */
@@ -68,12 +71,14 @@ struct namelist {
 
 static int read_word(struct namelist *namelist, const char *word)
 {
-    static const char *const keys[] = {
-        [GPTLcpu] = "cpu", [GPTLabort_on_error] = "abort_on_error", [GPTLdepthlimit] = "depthlimit"};
+    static const char *const keys[] = {[GPTLcpu] = "cpu",
+                                       [GPTLabort_on_error] = "abort_on_error",
+                                       [GPTLdepthlimit] = "depthlimit"};
     int option = namelist->option;
     namelist->option = 0;
     if (option)
-        return GPTLsetoption(option, strchr("tT", word[*word == '.']) ? 1 : (int)strtol(word, NULL, 10));
+        return GPTLsetoption(option,
+                             strchr("tT", word[*word == '.']) ? 1 : (int)strtol(word, NULL, 10));
     if (*word == '&')
         namelist->is_in_group = !strcasecmp(word, "&gptlnl");
     for (size_t i = 0; namelist->is_in_group && i < LENGTH(keys); i++)

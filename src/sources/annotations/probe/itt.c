@@ -39,7 +39,7 @@ struct hook {
         const char *name;
         void **slot, *starter, *without_collector;
         int groups;
-    } *functions;
+    } * functions;
 };
 
 /* These runtimes would do more work, to describe their own insides. */
@@ -140,7 +140,7 @@ static void change_phase(const char *name)
     regions_lock();
     if (next != phase || life != process.life) {
         range_stop(phase);
-        if (range_start(next))
+        if (next && range_start(next))
             next->record->may_stay_open = true;
         phase = next;
         life = process.life;

@@ -66,9 +66,9 @@ static void end_kernel(struct eaves_region *id)
     range_leave(id);
 }
 
-#define KERNEL(pattern)                                                                       \
-    EXPORT __typeof__(begin_kernel) kokkosp_begin_##pattern                                   \
-        __attribute__((alias("begin_kernel")));                                               \
+#define KERNEL(pattern)                                     \
+    EXPORT __typeof__(begin_kernel) kokkosp_begin_##pattern \
+        __attribute__((alias("begin_kernel")));             \
     EXPORT __typeof__(end_kernel) kokkosp_end_##pattern __attribute__((alias("end_kernel")));
 
 KERNEL(parallel_for)

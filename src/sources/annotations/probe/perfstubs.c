@@ -29,13 +29,13 @@ EXPORT int puts(const char *text)
 }
 
 /* Returns from a function that is not ours to serve. None has more than two arguments. */
-#define LEAVE_TO_OTHERS(type, first, second)                                       \
-    if (UNLIKELY(perfstubs_has_other_tool())) {                                    \
-        static struct hidden_function memory;                                      \
-        void *(*theirs)(word, word) = hidden_function(&memory, __func__);          \
-        return (type)(theirs ? theirs((word)(first), (word)(second)) : NULL);      \
-    }                                                                              \
-    if (!annotations_are_wanted())                                                 \
+#define LEAVE_TO_OTHERS(type, first, second)                                  \
+    if (UNLIKELY(perfstubs_has_other_tool())) {                               \
+        static struct hidden_function memory;                                 \
+        void *(*theirs)(word, word) = hidden_function(&memory, __func__);     \
+        return (type)(theirs ? theirs((word)(first), (word)(second)) : NULL); \
+    }                                                                         \
+    if (!annotations_are_wanted())                                            \
     return (type)NULL
 
 /* A function's timer is named "function [{file} {line}]". */
@@ -63,11 +63,11 @@ static void stop(struct eaves_region *region)
 }
 
 /* The PerfStubs inside PETSc calls these without looking whether a tool has them. */
-#define IGNORED(name)                                     \
-    EXPORT void *ps_tool_##name(word first, word second)  \
-    {                                                     \
-        LEAVE_TO_OTHERS(void *, first, second);           \
-        return NULL;                                      \
+#define IGNORED(name)                                    \
+    EXPORT void *ps_tool_##name(word first, word second) \
+    {                                                    \
+        LEAVE_TO_OTHERS(void *, first, second);          \
+        return NULL;                                     \
     }
 
 IGNORED(initialize)

@@ -10,8 +10,10 @@
 static struct eaves_region *region_of(const char *label)
 {
     static int is_ignored = -1;
-    if (UNLIKELY(LOAD(is_ignored) < 0))
+    if (UNLIKELY(LOAD(is_ignored) < 0)) {
+        visits_share();
         STORE(is_ignored, getenv(NO_GPU_VARIABLE) != NULL);
+    }
     return !LOAD(is_ignored) && annotations_are_wanted() ? range_region(label) : NULL;
 }
 

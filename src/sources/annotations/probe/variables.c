@@ -22,7 +22,8 @@ static const struct {
 };
 
 /* The name is a constant of the library that asks. */
-static __attribute__((noinline)) const char *answer_to(size_t question, const char *name, const char *value)
+static __attribute__((noinline)) const char *answer_to(size_t question, const char *name,
+                                                       const char *value)
 {
     KEEP_ERRNO;
     struct library library;

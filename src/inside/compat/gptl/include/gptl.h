@@ -1,7 +1,8 @@
 /* eaves's stand-in for GPTL 8. Link with -lgptl. Functions return 0, or -1 after a message.
  *
  * Each thread has its own timers, and its OpenMP number if that is free; -1 is the caller. Only
- * starting, stopping and querying may happen in several threads at once. Not for signal handlers. */
+ * starting, stopping and querying may happen in several threads at once. Not for signal handlers.
+ */
 #ifndef GPTL_H
 #define GPTL_H
 

@@ -7,6 +7,7 @@ import pytest
 from harness import losses, mpirun, named
 
 KOKKOS = ["-I/usr/include/trilinos", "-ltrilinos_kokkoscore"]
+LOADS = "Unable to load KokkosP library"
 
 
 def calls(report):
@@ -66,18 +67,20 @@ def test_the_users_kokkos_tool_keeps_its_place(work, kokkos, library, way):
 
 @pytest.mark.untimed
 @pytest.mark.parametrize(
-    ("texts", "answers", "warns"),
+    ("age", "texts", "answers", "warns"),
     [
-        ("Unable to load KokkosP library --kokkos-tools-help", "0 1", False),
-        ("Unable to load KokkosP library --kokkos-tools-help KokkosP: Library Loaded", "0 0", True),
-        ("Unable to load KokkosP library", "0 0", True),
-        ("--kokkos-tools-help", "0 0", False),
+        ("NEW", LOADS, "0 1", False),
+        ("NEW", f"{LOADS} KokkosP: Library Loaded", "0 0", True),
+        ("NEW", "", "0 0", False),
+        ("OLD", f"{LOADS} --kokkos-tools-help", "1", False),
+        ("OLD", LOADS, "0", True),
     ],
-    ids=["present", "prints", "fences", "loads no tools"],
+    ids=["present", "prints", "loads no tools", "old", "fences"],
 )
-def test_only_a_kokkos_that_stays_quiet_is_answered(work, build, texts, answers, warns):
-    finished, report = work.profile(build("annotations/asker.c", "gcc", f'-DTEXTS="{texts}"'))
-    assert finished.stdout.strip() == answers
+def test_only_a_kokkos_that_stays_quiet_is_answered(work, build, age, texts, answers, warns):
+    program = build("annotations/asker.c", "gcc", f"-D{age}", f'-DTEXTS="{texts}"')
+    finished, report = work.profile(program)
+    assert finished.stdout.split() == answers.split()
     assert any("would print or fence" in warning for warning in report["warnings"]) == warns
 
 

@@ -11,6 +11,9 @@ int main(int argc, char **argv)
     (void)argv;
     if (argc > 1)
         puts(TEXTS);
-    printf("%d %d\n", !!getenv("KOKKOS_PROFILE_LIBRARY"), !!getenv("KOKKOS_TOOLS_LIBS"));
+    printf("%d\n", !!getenv("KOKKOS_PROFILE_LIBRARY"));
+#ifndef OLD
+    printf("%d\n", !!getenv("KOKKOS_TOOLS_LIBS"));
+#endif
     return argc - 1;
 }

@@ -22,7 +22,9 @@ const char *kokkos_answer_tools(const struct library *library)
     bool loads_tools = library_has_text(library, "Unable to load KokkosP library");
     if (!loads_tools || !annotations_are_wanted() || has_other_tool(library))
         return NULL;
-    bool can_omit_fences = library_has_text(library, "--kokkos-tools-help"); /* both from 3.4 */
+    /* That came in 3.4, with the option. */
+    bool can_omit_fences = library_has_text(library, "KOKKOS_TOOLS_LIBS") ||
+                           library_has_text(library, "--kokkos-tools-help");
     if (can_omit_fences && !library_has_text(library, "KokkosP: Library Loaded"))
         return RUNTIME_SONAME;
     process_count_loss(LOSS_KOKKOS_DISTURBED);

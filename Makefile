@@ -6,6 +6,7 @@ TOOLS = $(BUILD)/lint-tools/bin
 TEST_PYTHON = $(BUILD)/test-tools/bin/python
 BIOME = $(BUILD)/biome/bin/biome
 CUDAS = $(BUILD)/cuda-12.9 $(BUILD)/cuda-13.1 $(BUILD)/cuda-13.2
+PYTHONS = $(BUILD)/python-3.9 $(BUILD)/python-3.14t
 PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -m pytest
 # PYTEST_OPTIONS may pick tests of one kind only.
 NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
@@ -29,7 +30,7 @@ demo: packages-demo all
 	scripts/demo $(BUILD)
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
-test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(CUDAS) $(BUILD)/llvm-19
+test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(PYTHONS) $(CUDAS) $(BUILD)/llvm-19
 	cmake --build $(BUILD) --target enlarge
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 3 --dist loadgroup $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
@@ -71,11 +72,16 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 	touch $@
 
 # What needs no Debian package.
-downloads: $(BIOME) $(BUILD)/julia $(CUDAS)
+downloads: $(BIOME) $(BUILD)/julia $(PYTHONS) $(CUDAS)
 
 # Debian has no Julia. Without micromamba, its tests are skipped.
 $(BUILD)/julia:
 	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge julia=1.12
+
+# Likewise skipped. A version that ends in t is free-threaded.
+$(BUILD)/python-%:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge \
+	    python=$(*:t=) $(if $(filter %t,$*),python-freethreading)
 
 # NVIDIA's own headers and libraries, which need no GPU. Likewise skipped.
 $(BUILD)/cuda-%:

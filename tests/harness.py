@@ -63,6 +63,22 @@ def total(rows, key, name):
     return sum(row[key] for row in rows if row["name"] == name)
 
 
+def path_to(report, name):
+    """The callers of a function's heaviest node, from the outermost."""
+    rows = report["top_down"]
+    row = max((row for row in rows if row["name"] == name), key=lambda row: row["total_s"])
+    names = []
+    while row:
+        names.insert(0, row["name"])
+        row = None if row["parent"] is None else rows[row["parent"]]
+    return names
+
+
+def near(seconds):
+    """Three standard errors of its samples, and one at each end."""
+    return pytest.approx(seconds, abs=3 * (0.004 * seconds) ** 0.5 + 0.008)
+
+
 def kinds(report):
     return [finding["kind"] for finding in report["findings"]]
 

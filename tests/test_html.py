@@ -7,7 +7,7 @@ from urllib.parse import parse_qs
 from xml.etree import ElementTree
 
 import pytest
-from browsing import Reader, assert_shows, flat, run_unmeasured
+from browsing import READ_TABLE, Reader, assert_shows, flat, run_unmeasured
 from harness import ROOT, mpirun, named, needs_counting
 from playwright.sync_api import sync_playwright
 
@@ -378,6 +378,25 @@ def test_sorting_searching_and_the_keyboard(work, hybrid, read):
 
 
 @pytest.mark.untimed
+def test_dragging_on_the_timeline_cuts_the_hotspots(work, build, read):
+    _, whole = work.profile(build("stages.c", "gcc", "-fopenmp", "-lm"))
+    reader, step = read("report", "profile", "timeline"), whole["run"]["elapsed_s"] / 64
+    reader.go(view="timeline", **{"from": 40, "to": 64})
+    cut = work.report("--from", 40 * step)
+    assert reader.page.evaluate(READ_TABLE, "stretch")[0]["name"] == cut["functions"][0]["name"]
+    reader.click("Hotspots")
+    shown = reader.page.evaluate(READ_TABLE, "functions")
+    assert "set_up" not in [row["name"] for row in shown]
+    for name in ["solve", "relax"]:
+        for key in ["self_s", "total_s"]:
+            assert_shows(named(shown, name)[key], named(cut["functions"], name)[key])
+    for form in ["lines", "modules", "top-down", "bottom-up", "flame"]:
+        assert "set_up" not in reader.go(view="hotspots", show=form, **{"from": 40}).text()
+    assert "cuts only Hotspots and Source" in reader.go(view="summary", **{"from": 40}).text()
+    reader.go(view="source").page.locator("details.assembly summary", has_text="relax").click()
+    assert "mulsd" in reader.text()
+
+
 def test_the_timeline_zooms(work, hybrid, read):
     reader, report = read("report", "profile", "timeline", "--rank", 1), work.report("--rank", 1)
     box = reader.page.locator('svg[aria-label="Timeline"]').bounding_box()

@@ -11,6 +11,7 @@ import { comparison, profile, scopeAt, scopeNames, textAt } from "./data.js";
 import { card, html, prose } from "./dom.js";
 import { baseName } from "./format.js";
 import { chosen, chosenAmong, menu } from "./selection.js";
+import { chosenStretch, cutToStretch, stretchChip } from "./stretch.js";
 import { chosenView, lackOf } from "./tabs.js";
 import { adviceView } from "./views/advice.js";
 import { mpiView, openmpView } from "./views/calls.js";
@@ -44,7 +45,7 @@ function profileViews({ tables, laneCount, metrics }) {
     summary: { label: "Summary", draw: summaryView },
     hotspots: {
       label: "Hotspots",
-      draw: hotspotsView,
+      draw: (scope) => hotspotsView(cutToStretch(scope)),
       lack: lackOf(tables.functions),
       holds: "functions modules lines top-down bottom-up utilisation loops loop-parts counts",
     },
@@ -118,7 +119,12 @@ function profileViews({ tables, laneCount, metrics }) {
       lack: lackOf(tables.advice, tables.cache),
       holds: "dependences accesses cache offload build",
     },
-    source: { label: "Source", draw: sourceView, lack: lackOf(tables.source) },
+    source: {
+      label: "Source",
+      draw: (scope) => sourceView(cutToStretch(scope)),
+      lack: lackOf(tables.source, tables.assembly),
+      holds: "assembly",
+    },
   };
 }
 
@@ -179,6 +185,17 @@ function scopeMenu(key, label, all, current) {
   );
 }
 
+/** @param {import("./data.js").Scope} scope @param {string} view */
+function stretchNotice(scope, view) {
+  const text =
+    "The chosen stretch of time cuts only Hotspots and Source. This view has the whole run.";
+  return (
+    chosenStretch(scope) &&
+    !["hotspots", "timeline", "source"].includes(view) &&
+    html("p", { class: "notice", role: "status" }, text)
+  );
+}
+
 /** @returns {Page} */
 export function profilePage() {
   const { region, ranks, place, command } = chosenScope();
@@ -201,9 +218,11 @@ export function profilePage() {
     controls: [
       scopeMenu("region", "Region", "Whole run", region),
       scopeMenu("ranks", "Ranks", "All", ranks),
+      stretchChip(scope),
     ],
     contents: [
       missing,
+      stretchNotice(scope, view.name),
       view.notice,
       view.contents,
       folds.length > 0 && html("footer", {}, `Folded on this page: ${folds.join(" ")}`),

@@ -49,6 +49,11 @@ export {};
  * @typedef {Call & {share?: number}} Caller
  * @typedef {{file: string, line: number, text: string, function?: string,
  *            self_s?: number}} SourceLine
+ * @typedef {Place & {loop: string, part: number, address: string, text: string,
+ *            share?: number}} Instruction
+ * @typedef {{path: number, step: number, self_s: number}} Moment
+ * @typedef {Named & {module: string, kind: string, file?: string, line?: number, at_file?: string,
+ *            at_line?: number, caller?: number}} MomentPath
  * @typedef {Named & {rank?: number, node: string, elapsed_s: number, fate: string,
  *            where?: string}} Process
  * @typedef {{process: string}} Thread
@@ -85,7 +90,8 @@ export {};
  *            bottom_up_wall?: Table<Caller>, causes: Table<Thread>, io: Table<FileUse>,
  *            files: Table<Named>, locks: Table<Place>, memory: Table<Named>,
  *            resident: Table<Resident>, nodes: Table<Named>, false_sharing: Table<Place>,
- *            source: Table<SourceLine>, ranks: Table<Process>,
+ *            source: Table<SourceLine>, assembly: Table<Instruction>, moments: Table<Moment>,
+ *            moment_paths: Table<MomentPath>, ranks: Table<Process>,
  *            endings: Table<Process>, threads: Table<Thread>, mpi: Table<MpiSite>,
  *            openmp: Table<Site>, counters: Table<GroupFigure>, events: Table<Named>,
  *            timers: Table<Timer>, user_events: Table<Named>, roofline: Table<Rate>,

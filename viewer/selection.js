@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 /** @typedef {Record<string, string | number | null | undefined>} Changes */
 
 // These outlast a change of view. The others are one view's own settings.
-const SHARED_KEYS = ["view", "region", "ranks", "function", "experiment", "theme"];
+const SHARED_KEYS = ["view", "region", "ranks", "function", "from", "to", "experiment", "theme"];
 
 /** @param {string} key */
 export function chosen(key, otherwise = "") {

@@ -2,6 +2,7 @@ import { figureIn } from "../data.js";
 import { card, legend, meter } from "../dom.js";
 import { COLOURS, GREY } from "../figure.js";
 import { chosen, switcher } from "../selection.js";
+import { chosenStretch } from "../stretch.js";
 import { dataTable } from "../table.js";
 import { chosenView, lackOf } from "../tabs.js";
 import { flameGraph } from "./flame.js";
@@ -181,7 +182,11 @@ function hotspotForms(scope) {
       draw: () =>
         flameGraph(topDownTree(scope), showsWallTime(scope) ? "wall" : "CPU", treeSwitches(scope)),
     },
-    utilisation: { label: "Utilisation", lack: lackOf(top_down), draw: utilisationTable },
+    utilisation: {
+      label: "Utilisation",
+      lack: chosenStretch(scope) ? loops.whenEmpty : lackOf(top_down),
+      draw: utilisationTable,
+    },
   };
 }
 

@@ -1,9 +1,9 @@
 import { figureText } from "../cells.js";
-import { figureIn } from "../data.js";
+import { distinct, figureIn } from "../data.js";
 import { card, html, note } from "../dom.js";
 import { amount, baseName, duration, percent } from "../format.js";
 import { chosen, functionLink } from "../selection.js";
-import { foldNote } from "../table.js";
+import { dataTable, foldNote } from "../table.js";
 
 /** @typedef {import("../data.js").Scope} Scope */
 /** @typedef {import("../rows.js").Loop} Loop */
@@ -101,6 +101,24 @@ export function passageTable(scope, lines, markedLine) {
   );
 }
 
+/** @typedef {import("../rows.js").Instruction} Instruction */
+
+/**
+ * Closed, under the passage that has one of its lines.
+ * @param {Scope} scope
+ * @param {Instruction[]} rows
+ */
+function loopAssembly(scope, rows) {
+  const table = { ...scope.tables.assembly, rows, count: rows.length };
+  const cells = { text: (/** @type {Instruction} */ row) => html("code", {}, row.text) };
+  return html(
+    "details",
+    { class: "assembly" },
+    html("summary", {}, `Machine code of ${rows[0].loop}`),
+    dataTable(table, { id: `assembly-${rows[0].part}`, absent: "", cells }),
+  );
+}
+
 /** @param {Scope} scope */
 export function sourceView(scope) {
   const table = scope.tables.source;
@@ -109,6 +127,17 @@ export function sourceView(scope) {
   const rankOf = (/** @type {SourceLine[]} */ lines) =>
     lines.some(isTarget) ? 0 : lines.some((row) => row.function === chosen("function")) ? 1 : 2;
   const passages = passagesOf(scope).sort((a, b) => rankOf(a) - rankOf(b));
+  const instructions = scope.tables.assembly.rows;
+  const loops = new Set(
+    distinct(instructions, "part").map((part) => instructions.filter((row) => row.part === part)),
+  );
+  const takeLoopsOf = (/** @type {SourceLine[]} */ lines) =>
+    [...loops].filter(
+      (rows) =>
+        rows.some(({ file, line }) =>
+          lines.some((row) => row.file === file && row.line === line),
+        ) && loops.delete(rows),
+    );
   const cards = passages.slice(0, MOST_PASSAGES).map((lines) => {
     const names = [...new Set(lines.flatMap((row) => row.function ?? []))];
     const title = html(
@@ -117,13 +146,22 @@ export function sourceView(scope) {
       html("span", { title: lines[0].file }, baseName(lines[0].file)),
       names.map((name) => functionLink(name)),
     );
-    const section = card(title, passageTable(scope, lines, lines.find(isTarget)?.line));
+    const section = card(
+      title,
+      passageTable(scope, lines, lines.find(isTarget)?.line),
+      takeLoopsOf(lines).map((rows) => loopAssembly(scope, rows)),
+    );
     section.classList.toggle("picked", names.includes(chosen("function")));
     return section;
   });
   const rest = passages.length - cards.length;
   return [
     cards,
+    loops.size > 0 &&
+      card(
+        "Hot loops without source",
+        [...loops].map((rows) => loopAssembly(scope, rows)),
+      ),
     note(
       `${table.legend} Brackets are loops.${rest ? ` ${rest} cooler ones show when their function is picked.` : ""}`,
     ),

@@ -13,6 +13,7 @@ import {
 } from "../figure.js";
 import { amount, duration } from "../format.js";
 import { chosenAmong, menu, toolbar } from "../selection.js";
+import { chosenStretch, cutToStretch } from "../stretch.js";
 import { tableCard } from "../table.js";
 import { callLanesCard } from "./call_lanes.js";
 import { gpuLanesCard } from "./gpus.js";
@@ -27,6 +28,7 @@ import { chosenRange, enableDragZoom, zoomButtons } from "./zoom.js";
  */
 
 const MOST_DRAWN_LANES = 64;
+const HOTSPOTS_OF_STRETCH = 6;
 const TOTAL_TOP = 22;
 const TOTAL_HEIGHT = 90;
 const HEAT_HEIGHT = 480;
@@ -195,14 +197,22 @@ function timelineCard(scope) {
         shown,
       ),
   );
-  const about = `Each column is ${duration(layout.stepLength)} of the run, divided among the states. The chart ignores the chosen region and function. Drag to zoom. ${dormantNote()}`;
+  const about = `Each column is ${duration(layout.stepLength)} of the run, divided among the states. The chart ignores the chosen region and function. Drag to zoom, and to cut the hotspots to that stretch. ${dormantNote()}`;
   return card(null, controls, element, note(about));
 }
 
 /** @param {import("../data.js").Scope} scope */
 export function timelineView(scope) {
+  const stretch = chosenStretch(scope);
   return [
     timelineCard(scope),
+    stretch &&
+      tableCard(`Hotspots from ${stretch.text}`, cutToStretch(scope).tables.functions, {
+        id: "stretch",
+        scope,
+        top: HOTSPOTS_OF_STRETCH,
+        functionOf: (row) => row.name,
+      }),
     callLanesCard(scope),
     gpuLanesCard(scope),
     tableCard("Threads", scope.tables.threads, { id: "threads" }),

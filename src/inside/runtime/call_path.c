@@ -12,6 +12,7 @@
 
 #define MOST_STEPS 2048
 #define LONGEST_CYCLE 12
+#define IMPORT_LASTS 512 /* times as long as reading its frames took */
 
 static int leader_stack_readers;
 static uintptr_t clocks[8];
@@ -163,13 +164,6 @@ static void look_for_blocking_call(struct walk *walk, const struct cursor *curso
         walk->blocking = NULL;
 }
 
-/* Its caller is an `_init`, which has no unwinding table, and is none of the program's work. */
-void __gmon_start__(void); // NOLINT(bugprone-reserved-identifier)
-static bool is_loading_hook(const struct code_info *info, uintptr_t pc)
-{
-    return info->role == MODULE_EAVES && pc - info->code.into_function == (uintptr_t)__gmon_start__;
-}
-
 /* Those that the native frame between these two addresses runs. */
 static bool visit_script(struct walk *walk, uintptr_t low, uintptr_t high)
 {
@@ -183,10 +177,34 @@ static bool visit_script(struct walk *walk, uintptr_t low, uintptr_t high)
     return true;
 }
 
+/* An import's frames have no line. */
+static bool is_importing(const struct script *script)
+{
+    return script && !script->frames[0].code.address;
+}
+
+/* Calls that follow each other closely in imports are taken to be of the same outermost one. */
+static const struct script *read_script(const struct walk *walk, const struct cursor *cursor)
+{
+    struct call_path *path = walk->path;
+    uint64_t began = walk->trail && scripts_may_run() ? process_ticks() : 0;
+    unsigned depth = path->script ? path->script->depth : 0;
+    if (began && began < path->import_ends && is_importing(script_read(&path->script, NULL, 1))) {
+        path->script->depth = depth;
+        path->script->is_cut = false;
+        return path->script;
+    }
+    const struct script *script = script_read(&path->script, cursor, MOST_SCRIPT_FRAMES);
+    path->import_ends = began && is_importing(script) && !script->is_cut
+                            ? began + IMPORT_LASTS * (process_ticks() - began)
+                            : 0;
+    return script;
+}
+
 /* A walk may start at an outer call, as that of MPI, which has called the script back. */
 static void begin_script(struct walk *walk, const struct cursor *cursor)
 {
-    walk->script = script_read(&walk->path->script, cursor, MOST_SCRIPT_FRAMES);
+    walk->script = read_script(walk, cursor);
     walk->path->has_script = walk->script;
     while (walk->script && cursor->stack.high && walk->script_frames < walk->script->depth &&
            walk->script->frames[walk->script_frames].host < cursor->sp)
@@ -208,9 +226,9 @@ static enum step walk_one_frame(struct walk *walk, struct cursor *cursor)
     struct code_info info = unwind_look_up(pc);
     if (walk->blocking)
         look_for_blocking_call(walk, cursor, &info);
-    enum step step = is_loading_hook(&info, pc) ? STEP_LOST : step_or_guess(cursor, &info);
+    enum step step = step_or_guess(cursor, &info);
     walk->path->native_hash = hash_combine(walk->path->native_hash, pc);
-    walk->path->is_in_handler |= info.rule.is_signal_frame;
+    walk->path->must_be_walked |= info.rule.is_signal_frame;
     if (walk->trail && step == STEP_CALLER)
         trail_add_step(walk->trail, &info.rule, cursor->sp);
     if (walk->trail && cursor->has_guessed)
@@ -235,12 +253,26 @@ static bool walk_to_root(struct walk *walk, struct cursor cursor)
     return step == STEP_ROOT;
 }
 
+/* An import makes thousands of calls, each by another long path, which would leave no room for the
+ * program's own. So they all go to the outermost import. */
+static bool skip_to_import(struct walk *walk)
+{
+    const struct script *script = walk->script;
+    if (!walk->trail || !is_importing(script))
+        return false;
+    for (unsigned i = 0; i < script->depth; i++)
+        walk->script_frames = script->frames[i].code.address ? walk->script_frames : i;
+    walk->path->must_be_walked = true;
+    walk->trail->top = 0;
+    return true;
+}
+
 /* A script's frames are known even where the native ones are not. */
 static bool walk_own_stack(struct walk *walk, struct cursor cursor)
 {
-    walk->path->native_hash = walk->path->is_in_handler = 0;
+    walk->path->native_hash = walk->path->must_be_walked = 0;
     begin_script(walk, &cursor);
-    bool is_whole = walk_to_root(walk, cursor);
+    bool is_whole = skip_to_import(walk) || walk_to_root(walk, cursor);
     is_whole &= visit_script(walk, 0, NO_HOST) && !(walk->script && walk->script->is_cut);
     walk->script = NULL;
     return is_whole;
@@ -294,8 +326,9 @@ void call_path_capture(struct call_path *path, const struct thread *thread,
         whole = walk_own_stack(&walk, cursor_at_signal(context, thread->stack));
     path->is_timed |= walk.blocking && !whole;
     walk.blocking = NULL;
-    if (whole && thread->works_for && !state_is_gpu(path->state))
-        whole = walk_leaders(&walk, thread);
+    if (thread->works_for && (whole || LOAD(thread->works_for->leader_path)) &&
+        !state_is_gpu(path->state))
+        whole &= walk_leaders(&walk, thread);
     path->root = whole ? ROOT_WHOLE : ROOT_INCOMPLETE;
 }
 

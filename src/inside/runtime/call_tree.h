@@ -14,9 +14,10 @@ struct call_path {
     enum cause cause;
     bool is_timed;         /* in a blocking call */
     bool has_script;       /* the walk over the thread's own stack met a script's frames */
-    bool is_in_handler;    /* likewise, a signal's frame */
-    uint64_t native_hash;  /* likewise, of all the addresses */
-    struct script *script; /* for the walk's own use */
+    bool must_be_walked;   /* each time: it is in a signal handler, or an import */
+    uint64_t native_hash;  /* of the addresses of that walk */
+    struct script *script; /* these two are for the walk's own use */
+    uint64_t import_ends;
     struct path_frame {
         struct code code;
         uint64_t function;

@@ -34,7 +34,8 @@ static union blocked_on subject_of(const volatile void *lock)
 
 struct thread *lock_wait_begin(const volatile void *lock, struct caller from, const void *callee)
 {
-    struct thread *thread = blocking_thread(from);
+    bool is_part_of_turn = this_thread && this_thread->blocking.awaited;
+    struct thread *thread = is_part_of_turn ? NULL : blocking_thread(from);
     struct lock_slot *slot = lock_slot_of(lock);
     if (!thread)
         return NULL;

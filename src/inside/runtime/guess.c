@@ -6,6 +6,9 @@
 #define MOST_STEPS 2048
 #define SCANNED_WORDS 8192
 #define REGISTERS 32
+#define FIRST_VARIABLES 32
+#define LONGEST_KERNEL 131072
+#define SAVED_BY_KERNEL 40 /* bytes, at least */
 
 /* Generated code is in no object, and only what it calls may look for it. */
 static bool is_code(uintptr_t address, size_t size, bool may_be_generated)
@@ -88,17 +91,31 @@ static bool try_rule(struct cursor *cursor, const struct code_info *info, struct
     return true;
 }
 
-/* Code that aligns its stack keeps the old pointer in a register. */
+static bool try_base(struct cursor *cursor, const struct code_info *info, uintptr_t base)
+{
+    struct cursor next = *cursor;
+    if (base <= cursor->sp || !range_holds(cursor->stack, base))
+        return false;
+    struct frame_rule rule = info->rule;
+    rule.cfa_register = DWARF_SP;
+    next.sp = base;
+    if (!try_rule(&next, info, rule, CALL_OF_IT))
+        return false;
+    *cursor = next;
+    return true;
+}
+
+/* Code that aligns its stack keeps the old pointer in a register, or among its first variables. */
 static bool try_each_base(struct cursor *cursor, const struct code_info *info)
 {
-    struct frame_rule rule = info->rule;
-    if (try_rule(cursor, info, rule, CALL_OF_IT))
-        return true;
-    for (rule.cfa_register = 0; rule.cfa_register < REGISTERS; rule.cfa_register++)
-        if (range_holds(cursor->stack, cursor_register(cursor, rule.cfa_register)) &&
-            try_rule(cursor, info, rule, CALL_OF_IT))
-            return true;
-    return false;
+    bool is_found = try_rule(cursor, info, info->rule, CALL_OF_IT);
+    for (unsigned number = 0; !is_found && number < REGISTERS; number++)
+        is_found = try_base(cursor, info, cursor_register(cursor, number));
+    const uintptr_t *words = (const uintptr_t *)cursor->sp;
+    for (unsigned i = 0;
+         !is_found && i < FIRST_VARIABLES && range_holds(cursor->stack, (uintptr_t)&words[i]); i++)
+        is_found = try_base(cursor, info, words[i]);
+    return is_found;
 }
 
 /* A stale call of this function was made by one that has returned, so the call above it is of
@@ -122,6 +139,7 @@ static bool scan_stack(struct cursor *cursor, const struct code_info *info)
             !is_code(call.target, LONGEST_PROLOGUE, false))
             continue;
         struct frame_rule rule = prologue_rule(call.target, cursor->pc);
+        rule.cfa_register = DWARF_SP;
         rule.cfa_offset = (int32_t)(at - cursor->sp) - rule.return_address.offset;
         struct cursor next = *cursor;
         if (rule.return_address.how == SAVED_AT_CFA && try_rule(&next, info, rule, CALL_OF_IT) &&
@@ -133,12 +151,31 @@ static bool scan_stack(struct cursor *cursor, const struct code_info *info)
     return false;
 }
 
+/* Kernels that a library writes as it runs, as oneDNN does, start by saving registers. */
+static bool try_nameless(struct cursor *cursor, const struct code_info *info)
+{
+    uintptr_t pc = cursor->pc, start = pc & ~(uintptr_t)15;
+    if (!bytes_are_readable(start, 32))
+        return false;
+    for (; cursor->context && pc - start < LONGEST_KERNEL; start -= 16) {
+        if (start % SMALL_PAGE == SMALL_PAGE - 16 && !page_is_readable(start))
+            return false;
+        struct frame_rule rule = prologue_rule(start, pc);
+        if (rule.cfa_offset >= SAVED_BY_KERNEL &&
+            (start % SMALL_PAGE == 0 || may_start_function(start)))
+            return try_rule(cursor, info, with_later_room(rule, start, pc), ANY_CALL) ||
+                   try_rule(cursor, info, rule, ANY_CALL);
+    }
+    return false;
+}
+
 /* The likelier and the stricter first. A jump from another function leaves a call of that. */
 static bool guess(struct cursor *cursor, const struct code_info *info)
 {
     if (!info->code.module)
         return try_rule(cursor, info, info->rule, ANY_CALL) ||
-               try_rule(cursor, info, RULE_OF_FRAME_POINTER, ANY_CALL);
+               try_rule(cursor, info, RULE_OF_FRAME_POINTER, ANY_CALL) ||
+               try_nameless(cursor, info);
     return try_each_base(cursor, info) ||
            (cursor->context && try_rule(cursor, info, RULE_AT_ENTRY, CALL_OF_IT)) ||
            try_rule(cursor, info, RULE_OF_FRAME_POINTER, CALL_OF_IT) || scan_stack(cursor, info) ||

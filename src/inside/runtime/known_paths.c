@@ -40,12 +40,12 @@ learn(struct known_paths *known, struct known_path *place, const struct thread *
     place->frame = call_tree_frame(&known->tree, thread->record, &cache->path);
     place->has_script = cache->path.has_script;
     place->native_hash = hash_combine(cache->path.native_hash, place->trail.generation);
-    bool may_guess = place->has_script ? !cache->path.is_in_handler : callee;
+    bool may_guess = place->has_script ? !cache->path.must_be_walked : callee;
     place->guess_ends =
         place->trail.top || !may_guess ? 0 : began + GUESS_LASTS * (process_ticks() - began);
     if (cache->scripted.count >= MOST_SCRIPTED)
         record_map_clear(&cache->scripted);
-    if (place->has_script && !cache->path.is_in_handler)
+    if (place->has_script && !cache->path.must_be_walked)
         record_map_put(&cache->scripted, scripted_key(place), 0,
                        place->frame ? (void *)place->frame : thread->record);
     return place->frame;

@@ -9,7 +9,7 @@
 #include "runtime/process.h"
 
 #define CACHE_BITS 11
-#define LONGEST_FUNCTION 32768 /* whose start is looked for */
+#define LONGEST_FUNCTION 262144 /* whose start is looked for */
 
 /* Popped registers are still described as saved, just below the stack pointer. */
 #define RED_ZONE 128
@@ -28,10 +28,12 @@ static struct cache_entry {
     union described described;
 } cache[1 << CACHE_BITS];
 
-/* Without a table, the nearest place before it that looks like a prologue. */
+/* Without a table, the nearest place before it that looks like a prologue. A large
+ * function is aligned. */
 static uintptr_t likely_start(uintptr_t gap, uintptr_t pc)
 {
-    for (uintptr_t at = pc; at > gap && pc - at < LONGEST_FUNCTION; at--)
+    for (uintptr_t at = pc; at > gap && pc - at < LONGEST_FUNCTION;
+         at = pc - at < SMALL_PAGE ? at - 1 : (at - 1) & ~(uintptr_t)15)
         if (may_start_function(at) && prologue_rule(at, pc).cfa_offset > RULE_AT_ENTRY.cfa_offset)
             return at;
     return gap;

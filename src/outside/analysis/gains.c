@@ -51,9 +51,8 @@ static double score_of_worker(const struct analysis *analysis, const struct resu
                               const void *argument)
 {
     const struct scoring *scoring = argument;
-    const id_list *imports = imports_of(analysis);
     return is_counted_thread(analysis->result, sample->thread) &&
-                   (!imports->count || imports->items[sample->context] == NONE)
+                   !is_in_import(analysis, sample->context)
                ? scoring->score(analysis, sample, scoring->argument)
                : 0;
 }

@@ -28,3 +28,8 @@ struct place context_place(const struct result *result, int64_t context);
 
 /* For each context, the Python import that it is a part of, or NONE. Empty without Python. */
 const id_list *imports_of(const struct analysis *analysis);
+
+static inline bool is_in_import(const struct analysis *analysis, int64_t context)
+{
+    return imports_of(analysis)->count && imports_of(analysis)->items[context] != NONE;
+}

@@ -133,6 +133,14 @@ static bool folds(const struct analysis *analysis)
             !result_has_counts(analysis->result));
 }
 
+static bool is_kernel_of_library(const struct result *result, int64_t id)
+{
+    int64_t caller = code_context(result, id);
+    return !strcmp(context_name(result, id), GENERATED_NAME) && caller != NONE &&
+           (is_script(result, result->contexts.items[caller].function) ||
+            called_context(result, caller) != caller);
+}
+
 /* What a library calls back hangs from the call that the user made. Calls of MPI keep their rows.
  */
 static int64_t *place_contexts(const struct analysis *analysis, struct result *copy)
@@ -142,6 +150,11 @@ static int64_t *place_contexts(const struct analysis *analysis, struct result *c
     for (int64_t id = 0; id < (int64_t)result->contexts.count; id++) {
         struct result_context *context = &copy->contexts.items[id];
         bool is_code = result->functions.items[context->function].kind == FUNCTION_CODE;
+        if (!is_code && context->parent != NONE && folds(analysis) &&
+            is_kernel_of_library(result, id)) {
+            shown_as[id] = shown_as[context->parent];
+            continue;
+        }
         int64_t called = is_code && folds(analysis) ? called_context(result, id) : id;
         shown_as[id] = !selects_path(analysis, id)      ? NONE
                        : selects_path(analysis, called) ? called
@@ -151,21 +164,27 @@ static int64_t *place_contexts(const struct analysis *analysis, struct result *c
     return shown_as;
 }
 
-/* Python's own functions are on a path only while it runs no script. */
+/* The interpreter's own frames start a path only while it runs no script. */
+static bool is_outside_script(const struct result *result, int64_t context)
+{
+    while (result->contexts.items[context].parent != NONE &&
+           !is_script(result, result->contexts.items[context].function))
+        context = result->contexts.items[context].parent;
+    return is_interpreter(result, result->contexts.items[context].function);
+}
+
 static const char *library_label(const struct analysis *analysis, int64_t context)
 {
     const struct result *result = analysis->result;
-    int64_t function = result->contexts.items[context].function;
-    if (!is_library_code(result, function) || is_script(result, function) ||
-        result->functions.items[function].kind != FUNCTION_CODE)
+    int64_t id = result->contexts.items[context].function;
+    const struct result_function *function = &result->functions.items[id];
+    if (function->kind != FUNCTION_CODE)
         return NULL;
-    if (imports_of(analysis)->count && is_interpreter(result, function))
+    if (imports_of(analysis)->count && is_outside_script(result, context))
         return "[Python's start and exit]";
-    return strstr(result->functions.items[function].name, "+0x")
-               ? analysis_text(
-                     analysis, "[%s]",
-                     path_base(
-                         result->modules.items[result->functions.items[function].module].path))
+    return strstr(function->name, "+0x") && is_library_code(result, id)
+               ? analysis_text(analysis, "[%s]",
+                               path_base(result->modules.items[function->module].path))
                : NULL;
 }
 

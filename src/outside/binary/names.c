@@ -124,6 +124,8 @@ static char *from_cplusplus(const char *symbol)
         return NULL;
     while ((at = strstr(name, ANONYMOUS)))
         erase(at, at + strlen(ANONYMOUS));
+    while ((at = strstr(name, ", ,"))) /* an empty pack */
+        erase(at, at + 2);
     while ((at = strstr(name, "[abi:")) && strchr(at, ']'))
         erase(at, strchr(at, ']') + 1);
     drop_parameters(name);

@@ -89,12 +89,15 @@ static struct table assembly_table(const struct analysis *analysis)
 
 static void show_lines(struct screen *screen, const struct instruction_row *rows, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-        while (rows[first].source != rows[i].source)
-            first++;
-        if (first == i && rows[i].source)
-            screen_line(screen, "%6ld  %s", rows[i].place.line, rows[i].source);
+    for (int64_t last = NONE;;) {
+        const struct instruction_row *next = NULL;
+        for (const struct instruction_row *row = rows; row < rows + count; row++)
+            if (row->source && row->place.line > last &&
+                (!next || row->place.line < next->place.line))
+                next = row;
+        if (!next)
+            return;
+        screen_line(screen, "%6ld  %s", last = next->place.line, next->source);
     }
 }
 

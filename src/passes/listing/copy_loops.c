@@ -46,7 +46,7 @@ void fold_addresses(struct fold *fold, void *own)
     }
 }
 
-/* As objdump and GCC write it. Returns its length, or 0. */
+/* In Intel's syntax. Returns its length, or 0. */
 static size_t write_instruction(const struct binary *binary, uint64_t address, char *text,
                                 size_t room)
 {
@@ -56,7 +56,8 @@ static size_t write_instruction(const struct binary *binary, uint64_t address, c
     ZydisFormatter formatter;
     if (!size || !isa_decode(bytes, size, &decoded))
         return 0;
-    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_ATT);
+    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
+    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, true);
     ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, false);
     ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
                               (ZyanUPointer)ZYDIS_PADDING_DISABLED);

@@ -189,7 +189,7 @@ static struct table paths_table(const struct analysis *analysis)
         COLUMN_AS("line", function.place.line, NULL, ID, NULL),
         COLUMN_AS("at_file", place.file, NULL, PATH, NULL),
         COLUMN_AS("at_line", place.line, NULL, ID, NULL),
-        COLUMN(parent, NULL, ID, NULL),
+        COLUMN_AS("caller", parent, NULL, ID, NULL),
         {0},
     };
 #undef ROW

@@ -70,7 +70,7 @@ static void list_locks(const struct analysis *analysis, lock_list *rows)
         int64_t holder = line_id(result, &lines, user_of_lock(result, wait->holder));
         const char *kind = kind_at(result, wait->context);
         struct lock_row *row =
-            LIST_AT(*rows, &known, KEY(waiter, holder, wait->subject),
+            LIST_AT(*rows, &known, KEY(waiter, holder, wait->subject, (intptr_t)kind),
                     {context_place(result, waiter), context_place(result, holder), kind,
                      .lock = strcmp(kind, GIL_KIND) ? name_of(analysis, wait->subject) : NULL});
         row->waits = add_counts(row->waits, wait->calls);

@@ -38,9 +38,10 @@ static inline int32_t operand_at(const uint8_t *code)
     return operand;
 }
 
-static inline unsigned dwarf_number(unsigned encoded)
+static inline uint8_t dwarf_number(unsigned encoded, bool is_extended)
 {
-    return encoded == 5 ? DWARF_FP : encoded == 3 ? DWARF_ANCHOR : 0;
+    static const uint8_t numbers[] = {0, 2, 1, DWARF_ANCHOR, DWARF_SP, DWARF_FP, 4, 5};
+    return is_extended ? 8 + (encoded & 7) : numbers[encoded & 7];
 }
 
 /* Returns the instruction's length, or 0 if it is none that a prologue has. */
@@ -50,7 +51,7 @@ static inline unsigned read_prologue_instruction(const uint8_t *code, struct fra
     unsigned prefix = code[0] == 0x41;
     if ((code[prefix] & 0xf8) == 0x50) { /* push */
         rule->cfa_offset += 8;
-        note_saved(rule, prefix ? 0 : dwarf_number(code[0] & 7), 0);
+        note_saved(rule, dwarf_number(code[prefix], prefix), 0);
         return prefix + 1;
     }
     if (code[0] == 0x48 && (code[1] | 2) == 0x83 && code[2] == 0xec) { /* sub from rsp */
@@ -59,15 +60,36 @@ static inline unsigned read_prologue_instruction(const uint8_t *code, struct fra
         return code[1] == 0x83 ? 4 : 7;
     }
     if (is_wide && code[1] == 0x89 && (code[2] & 0x87) == 0x04 && code[3] == 0x24) { /* store */
-        note_saved(rule, code[0] & 4 ? 0 : dwarf_number(code[2] >> 3 & 7),
+        note_saved(rule, dwarf_number(code[2] >> 3, code[0] & 4),
                    code[2] & 0x40 ? (int8_t)code[4] : 0);
         return code[2] & 0x40 ? 5 : 4;
     }
-    if (is_wide && (code[1] | 2) == 0x8b && code[2] >= 0xc0) /* a move between registers */
-        return 3;
+    if (is_wide && (code[1] | 2) == 0x8b && code[2] >= 0xc0) { /* a move between registers */
+        uint8_t ends[] = {dwarf_number(code[2] >> 3, code[0] & 4),
+                          dwarf_number(code[2], code[0] & 1)};
+        bool copies_sp = ends[code[1] == 0x8b] == DWARF_SP;
+        rule->cfa_register = copies_sp ? ends[code[1] != 0x8b] : rule->cfa_register;
+        return copies_sp ? 0 : 3; /* What happens to the stack pointer no longer matters. */
+    }
     if (!memcmp(code, "\xf3\x0f\x1e\xfa", 4)) /* endbr64 */
         return 4;
     return memcmp(code, "\xc5\xf8\x77", 3) ? 0 : 3; /* vzeroupper */
+}
+
+/* A frame may grow once more, after instructions that are not known here. */
+static inline struct frame_rule with_later_room(struct frame_rule rule, uintptr_t start,
+                                                uintptr_t pc)
+{
+    const uint8_t *code = (const uint8_t *)start,
+                  *end = (const uint8_t *)MIN(pc, start + 4 * (uintptr_t)LONGEST_PROLOGUE);
+    for (unsigned length;
+         code < end && (length = read_prologue_instruction(code, &(struct frame_rule){0}));)
+        code += length;
+    while (code < end && !(code[0] == 0x48 && (code[1] | 2) == 0x83 && code[2] == 0xec))
+        code++;
+    if (code < end)
+        read_prologue_instruction(code, &rule);
+    return rule;
 }
 
 /* After a return, or aligned after padding. */
@@ -129,6 +151,13 @@ static inline unsigned read_prologue_instruction(const uint8_t *code, struct fra
             note_stored(rule, bits >> 10 * half & 31, (moves_sp ? 0 : offset) + 8 * half);
     }
     return (bits & 0x1c000000) == 0x14000000 && bits >> 22 != 0x354 ? 0 : 4; /* up to a branch */
+}
+
+static inline struct frame_rule with_later_room(struct frame_rule rule, uintptr_t start,
+                                                uintptr_t pc)
+{
+    (void)start, (void)pc;
+    return rule;
 }
 
 static inline bool may_start_function(uintptr_t address)

@@ -1,5 +1,6 @@
-/* The page of one result. The viewer computes no figure, so the page holds the tables of each
- * selection that it offers: the likeliest first, until it is large or has taken long enough. */
+/* The page of one result. The viewer computes next to no figure, so the page holds the tables of
+ * each selection that it offers: the likeliest first, until it is large or has taken long enough.
+ */
 #include <stdlib.h>
 
 #include "analysis/processes.h"

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "analysis/conclusions.h"
+#include "analysis/culprits.h"
 #include "analysis/hotspots.h"
 #include "base/text.h"
 #include "sources/cpu/cpu.h"
@@ -13,12 +14,10 @@
 static const struct finding_kind too_short_kind = {"too_short", "too short to rank hotspots"};
 static const struct finding_kind no_debug_info_kind = {"no_debug_info", "no debug information"};
 
-static struct place hottest_place(const struct analysis *analysis)
+static double sampled_cpu(const struct analysis *analysis, const struct result_sample *sample,
+                          const void *unused)
 {
-    LIST_EACH (function, *functions_of(analysis))
-        if (function->self.useful > 0 && function->self.samples)
-            return function->place;
-    return (struct place){NULL, NULL, NONE};
+    return sample->count ? useful_cpu(analysis, sample, unused) : 0;
 }
 
 static void check_length(const struct analysis *analysis, struct conclusions *conclusions)
@@ -30,7 +29,7 @@ static void check_length(const struct analysis *analysis, struct conclusions *co
         conclusions,
         (struct finding){
             .kind = &too_short_kind,
-            .place = hottest_place(analysis),
+            .place = find_culprit(analysis, sampled_cpu, NULL).place,
             .evidence = analysis_text(
                 analysis, "%s of CPU time gave %ld sample%s.%s",
                 duration_text(analysis, run->cpu_s), run->samples, text_plural(run->samples),

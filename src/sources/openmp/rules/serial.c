@@ -10,6 +10,7 @@ static double serial_time(const struct analysis *analysis, const struct result_s
 {
     (void)unused;
     return sample->state == STATE_USEFUL && sample_is_useful(sample) &&
+                   !is_in_import(analysis, sample->context) &&
                    is_counted_thread(analysis->result, sample->thread)
                ? seconds(sample->cpu)
                : 0;

@@ -1,4 +1,6 @@
-"""Pure Python: arithmetic, calls, dictionaries and strings."""
+"""Pure Python: arithmetic, calls, dictionaries and strings. Usage: interpreted.py [ROUNDS [DEPTH]]"""
+
+import sys
 
 
 def weigh(number: int) -> int:
@@ -13,4 +15,7 @@ def main() -> None:
     print(total, len(seen))
 
 
-main()
+rounds, depth = (int(word) for word in [*sys.argv[1:], *["1", "0"][len(sys.argv) - 1 :]])
+levels = [f"def level_{level + 1}(): level_{level}()\n" for level in range(depth)]
+for _ in range(rounds):
+    exec("".join([*levels, f"level_{depth}()"]), {"level_0": main})

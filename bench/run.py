@@ -14,6 +14,7 @@ from annotated import annotated
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from gpus import gpus
+from interpreters import interpreters
 from measure import Estimate, estimate
 from messages import messages
 from pages import pages
@@ -142,6 +143,7 @@ GROUPS = {
         ompt,
         regions,
         annotated,
+        interpreters,
         timers,
         footprint,
         results,

@@ -76,7 +76,7 @@ class Terminal:
 
     def __init__(self, work, folder):
         self.work, self.exports, self.screen = work, "", ""
-        for path in [*folder.glob("*.[ch]"), *folder.glob("*.sh")]:
+        for path in [*folder.glob("*.[ch]"), *folder.glob("*.sh"), *folder.glob("*.py")]:
             (work / path.name).write_text(path.read_text())
 
     def type(self, command):

@@ -68,6 +68,8 @@ static char *lambda_in(char *name)
 static char *with_lambda_named(char *name)
 {
     char *lambda = lambda_in(name), *call = lambda ? strstr(lambda, "::operator()") : NULL;
+    if (lambda && !strstr(lambda, "::") && text_ends_with(lambda, "}")) /* the type itself */
+        call = strchr(lambda, '\0');
     if (!call)
         return name;
     const char *number = call - (call[-1] == '}');

@@ -9,6 +9,7 @@
 #define ROWS_OF_JOB 65536
 #define MOST_ROWS_OF_PROCESS 8192
 #define FEWEST_ROWS_OF_PROCESS 2
+#define MOMENTS_FOR_EACH_ROW 4
 #define MOST_ROWS_OF_PAGE 12000
 #define ROWS_FOR_EACH_NODE 2 /* that the page has room for in a tree */
 #define PATHS_FOR_EACH_ROW 2
@@ -46,27 +47,46 @@ static void add_moment(moment_list *rows, struct map *known, struct result_momen
     row->cpu = count_add(row->cpu, cpu, 1);
 }
 
-static void add_thread(struct fold *fold, const struct segment_moments *moments, moment_list *rows,
-                       struct map *known, int64_t (*places)[2])
+struct gathering {
+    moment_list rows;
+    struct map known;
+    int64_t (*places)[2]; /* for each tally: its context, plus one, and its set */
+    size_t stride;        /* so many moments go as one, where most would be thinned away */
+};
+
+static void add_tally(struct fold *fold, struct gathering *all, const struct moment *moment,
+                      double cpu)
 {
-    const struct result_run *run = fold->result->runs.items;
-    double start = (double)fold->result->processes.items[fold->process].started;
-    for (const struct moment *moment = moments->at; moment < moments->at + moments->used;
-         moment++) {
-        long index = segment_reader_index(fold->reader, BLOCK_TALLIES, moment->tally);
-        if (index < 0)
-            continue;
-        const struct segment_tally *tally = fold_record(fold, BLOCK_TALLIES, index);
-        if (!places[index][0]) {
-            places[index][0] = fold_tally_context(fold, tally) + 1;
-            places[index][1] = fold_region_set(fold, tally->sets);
-        }
-        double time = start + ldexp(moment->age, MOMENT_SHIFT);
-        double step = fmin(time / (double)(run->elapsed + 1) * MOMENT_STEPS, MOMENT_STEPS - 1);
-        add_moment(rows, known,
-                   (struct result_moment){fold->process, places[index][0] - 1, places[index][1],
-                                          (int64_t)step, 0, 0},
-                   1, (int64_t)moment->cpu);
+    long index = segment_reader_index(fold->reader, BLOCK_TALLIES, moment->tally);
+    if (index < 0)
+        return;
+    const struct segment_tally *tally = fold_record(fold, BLOCK_TALLIES, index);
+    int64_t *place = all->places[index];
+    if (!place[0]) {
+        place[0] = fold_tally_context(fold, tally) + 1;
+        place[1] = fold_region_set(fold, tally->sets);
+    }
+    double time = (double)fold->result->processes.items[fold->process].started +
+                  ldexp(moment->age, MOMENT_SHIFT);
+    double step = fmin(time / (double)(fold->result->runs.items->elapsed + 1) * MOMENT_STEPS,
+                       MOMENT_STEPS - 1);
+    add_moment(&all->rows, &all->known,
+               (struct result_moment){fold->process, place[0] - 1, place[1], (int64_t)step, 0, 0},
+               1, (int64_t)cpu);
+}
+
+static void add_thread(struct fold *fold, struct gathering *all,
+                       const struct segment_moments *moments)
+{
+    for (size_t first = 0; first < moments->used; first += all->stride) {
+        size_t count = MIN(all->stride, moments->used - first);
+        double cpu = 0;
+        for (size_t i = first; i < first + count; i++)
+            cpu += moments->at[i].cpu;
+        add_tally(
+            fold, all,
+            &moments->at[first + (hash_combine(first, (uint64_t)fold->process) >> 32) % count],
+            cpu);
     }
 }
 
@@ -76,21 +96,22 @@ void fold_moments(struct fold *fold)
     const struct segment_header *header = fold->reader->header;
     if (fold->wants_only_times || header->count_plan.is_asked)
         return;
-    moment_list rows = {0};
-    struct map known = {0};
-    int64_t(*places)[2] = memory_new(fold_count(fold, BLOCK_TALLIES),
-                                     sizeof *places); /* a context, plus one; a set */
+    size_t most = CLAMP(ROWS_OF_JOB / MAX(header->world_size, 1), FEWEST_ROWS_OF_PROCESS,
+                        MOST_ROWS_OF_PROCESS);
+    size_t used = 0;
     for (size_t i = 0; i < fold_count(fold, BLOCK_MOMENTS); i++)
-        add_thread(fold, fold_record(fold, BLOCK_MOMENTS, i), &rows, &known, places);
-    thin(&rows,
-         CLAMP(ROWS_OF_JOB / MAX(header->world_size, 1), FEWEST_ROWS_OF_PROCESS,
-               MOST_ROWS_OF_PROCESS),
-         (uint64_t)fold->process);
-    LIST_EACH (row, rows)
+        used += ((const struct segment_moments *)fold_record(fold, BLOCK_MOMENTS, i))->used;
+    struct gathering all = {.places =
+                                memory_new(fold_count(fold, BLOCK_TALLIES), sizeof *all.places),
+                            .stride = used / (MOMENTS_FOR_EACH_ROW * most) + 1};
+    for (size_t i = 0; i < fold_count(fold, BLOCK_MOMENTS); i++)
+        add_thread(fold, &all, fold_record(fold, BLOCK_MOMENTS, i));
+    thin(&all.rows, most, (uint64_t)fold->process);
+    LIST_EACH (row, all.rows)
         *LIST_ADD(fold->result->moments) = *row;
-    free(places);
-    free(rows.items);
-    map_free(&known);
+    free(all.places);
+    free(all.rows.items);
+    map_free(&all.known);
 }
 
 struct path_row {

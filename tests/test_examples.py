@@ -217,12 +217,12 @@ def test_a_section_quotes_the_program_that_it_runs():
     programs = set()
     for kind, section in SECTIONS.items():
         commands = " ".join(command for command, _ in shown_in(section.text))
-        (name,) = set(re.findall(r"\w+\.c\b", commands))
+        (name,) = set(re.findall(r"\w+\.(?:c|py)\b", commands))
         programs.add(EXAMPLES / "findings" / name)
         assert f"/examples/findings/{name})" in section.text, kind
-        for code in blocks_of(section.text, "c"):
+        for code in blocks_of(section.text, "c") + blocks_of(section.text, "python"):
             assert lines_of(code) in lines_of((EXAMPLES / "findings" / name).read_text()), kind
-    assert programs == set(EXAMPLES.glob("findings/*.c"))
+    assert programs == {*EXAMPLES.glob("findings/*.c"), *EXAMPLES.glob("findings/*.py")}
 
 
 @pytest.mark.untimed

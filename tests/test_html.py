@@ -63,7 +63,7 @@ def killed(work, build):
 
 @pytest.fixture
 def serial(work, build):
-    work.run("eaves", "run", build("guest.c", "gcc", "-s"), "burn", 0.1)
+    work.run("eaves", "run", "--no-source", build("guest.c", "gcc", "-s"), "burn", 0.1)
 
 
 @pytest.fixture

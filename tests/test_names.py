@@ -66,7 +66,7 @@ def test_a_perf_map_or_a_jitdump_names_generated_code(work, build, kind):
 )
 def test_julia_has_lines_and_callers(work):
     work.profile(JULIA, shutil.copy(PROGRAMS / "callers.jl", work.folder))
-    lines = work.report("lines", "--fold", "--under", "solve")["lines"]
+    lines = work.report("lines", "--under", "solve")["lines"]
     assert (lines[0]["function"], lines[0]["line"]) == (
         "heavy",
         line_of("callers.jl", "the hot line"),

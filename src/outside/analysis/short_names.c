@@ -37,8 +37,10 @@ struct shortening {
 
 static bool opens_template(const char *name, const char *at)
 {
-    return *at == '<' && at > name && (isalnum((unsigned char)at[-1]) || at[-1] == '_') &&
-           !(at - name >= 8 && !strncmp(at - 8, "operator", 8));
+    const char *word = at;
+    while (*at == '<' && word > name && (isalnum((unsigned char)word[-1]) || word[-1] == '_'))
+        word--;
+    return word < at && !isdigit((unsigned char)*word) && !text_starts_with(word, "operator<");
 }
 
 /* Adds the arguments after that bracket, and returns its partner, or the end of the text. */

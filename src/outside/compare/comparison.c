@@ -97,6 +97,19 @@ static bool share_a_region(const struct digest *a, const struct digest *b)
     return a->regions.count < 2 || b->regions.count < 2;
 }
 
+/* A script's time moves into other functions altogether when its loops go to a library. */
+static bool share_a_script(const struct digest *a, const struct digest *b)
+{
+    LIST_EACH (part, a->functions) {
+        if (!part->is_own_script || !part->place.file)
+            continue;
+        LIST_EACH (other, b->functions)
+            if (other->place.file && !strcmp(part->place.file, other->place.file))
+                return true;
+    }
+    return false;
+}
+
 static bool look_related(const struct digest *a, const struct digest *b)
 {
     bool is_renamed = !is_same_text(a->program, b->program);
@@ -105,7 +118,8 @@ static bool look_related(const struct digest *a, const struct digest *b)
     if (own_time(a) < FEWEST_SAMPLES * a->run.sample_period_s ||
         own_time(b) < FEWEST_SAMPLES * b->run.sample_period_s)
         return !is_renamed;
-    return common_share(a, b, is_renamed) >= (is_renamed ? RELATED_IF_RENAMED : RELATED);
+    return share_a_script(a, b) ||
+           common_share(a, b, is_renamed) >= (is_renamed ? RELATED_IF_RENAMED : RELATED);
 }
 
 #define WARN(...) (LIST_ADD(comparison->warnings)->text = COMPARISON_TEXT(__VA_ARGS__))

@@ -46,6 +46,8 @@ static struct part part_of(struct digest *digest, const struct analysis *analysi
     struct part part = {.place = {KEEP(place.function), KEEP(place.file), place.line},
                         .is_code = stored->kind == FUNCTION_CODE,
                         .is_system = is_system_library(result, function),
+                        .is_own_script =
+                            is_script(result, function) && is_own_code(result, function),
                         .is_spinning = stored->kind == FUNCTION_OPENMP,
                         .time = self->cpu,
                         .error = fmax(sampling_error_of(analysis, self), 0),

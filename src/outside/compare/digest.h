@@ -14,7 +14,7 @@ struct part {
     /* What finds it again in another build, from the surest to the loosest; or NULL. */
     const char *keys[MATCH_KEYS];
     const char *module, *build; /* only if it has no name but an address, which a rebuild moves */
-    bool is_code, is_system, is_spinning;
+    bool is_code, is_system, is_own_script, is_spinning;
     double time, error;
     double busiest; /* of a function: the most time of any thread */
     int64_t flops, instructions;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "binary/names.h"
 #include "merge/fold.h"
+#include "result/known_code.h"
 
 #define PACKAGE_FILE "/__init__.py"
 
@@ -68,6 +69,24 @@ static void add_object(struct generated_code *code, const struct segment_object 
     free(bytes);
 }
 
+/* Julia gives no file to a function that it has inlined, only to its lines. Even its + and [] are
+ * such functions, as is a loop under @simd, which would leave the user's own with no time. */
+static void tidy_inlined(struct source_stack *stack)
+{
+    struct source_frame *kept = stack->frames;
+    for (struct source_frame *frame = kept; frame < stack->frames + stack->depth; frame++) {
+        frame->function = frame->function ? frame->function : GENERATED_NAME;
+        frame->function_file = frame->function_file ? frame->function_file : frame->file;
+        bool is_inlined = frame > stack->frames && frame->file && kept[-1].file;
+        if (is_inlined && !strcmp(frame->function, "macro expansion") &&
+            !strcmp(frame->file, kept[-1].file))
+            kept[-1].line = frame->line;
+        else if (!is_inlined || !is_file_of_julia(frame->file))
+            *kept++ = *frame;
+    }
+    stack->depth = (size_t)(kept - stack->frames);
+}
+
 static void look_in_objects(struct fold *fold, uint64_t address, struct source_stack *stack)
 {
     if (!fold->generated) {
@@ -79,12 +98,7 @@ static void look_in_objects(struct fold *fold, uint64_t address, struct source_s
     const struct generated_range *range = LIST_FLOOR(fold->generated->ranges, address);
     if (range && address < range->end)
         binary_look_up(range->binary, address - range->start + range->in_binary, false, stack);
-    /* Julia gives no file to a function that it has inlined, only to its lines. */
-    for (struct source_frame *frame = stack->frames; frame < stack->frames + stack->depth;
-         frame++) {
-        frame->function = frame->function ? frame->function : GENERATED_NAME;
-        frame->function_file = frame->function_file ? frame->function_file : frame->file;
-    }
+    tidy_inlined(stack);
 }
 
 /* The collector has sorted them. */

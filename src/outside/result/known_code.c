@@ -47,6 +47,12 @@ bool is_import(const struct result *result, int64_t function)
     return result->functions.items[function].file == NONE && is_script(result, function);
 }
 
+bool is_file_of_julia(const char *file)
+{
+    return text_ends_with(file, ".jl") &&
+           (file[0] != '/' || strstr(file, "/julia/stdlib/") || strstr(file, "/julia/base/"));
+}
+
 /* The standard libraries of Python and Julia, and what Numba compiles of its own. */
 static bool comes_with_language(const struct result *result, int64_t function)
 {
@@ -58,9 +64,7 @@ static bool comes_with_language(const struct result *result, int64_t function)
                ((strstr(file, "/lib/python3") || strstr(file, "/lib64/python3")) &&
                 !strstr(file, "-packages/"));
     if (!strcmp(module, GENERATED_NAME))
-        return STARTS_WITH(stored->name, "numba.", "__numba", "NRT_") ||
-               (text_ends_with(file, ".jl") &&
-                (file[0] != '/' || strstr(file, "/julia/stdlib/") || strstr(file, "/julia/base/")));
+        return STARTS_WITH(stored->name, "numba.", "__numba", "NRT_") || is_file_of_julia(file);
     return strstr(module, "/lib-dynload/") || !strcmp(path_base(module), "python") ||
            STARTS_WITH(path_base(module), "python2", "python3", "libpython", "libffi");
 }

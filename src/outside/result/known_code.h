@@ -12,6 +12,9 @@ bool is_system_library(const struct result *result, int64_t function);
 /* Also in a library that users call and do not edit, or inlined from a system header. */
 bool is_library_code(const struct result *result, int64_t function);
 
+/* Of Julia's standard library. */
+bool is_file_of_julia(const char *file);
+
 /* In a package: the user could edit it, but would rather edit what calls it. */
 bool is_installed(const struct result *result, int64_t function);
 /* Neither of those. */

@@ -38,8 +38,13 @@ static void find_authors(const struct analysis *analysis, byte_list *authors)
     for (int64_t id = 0; id < (int64_t)imports->count; id++) {
         int64_t parent = result->contexts.items[id].parent;
         is_compiling[id] = (parent != NONE && is_compiling[parent]) || is_of_compiler(result, id);
-        *LIST_ADD(*authors) =
+        enum author author =
             imports->items[id] == NONE ? author_of(result, is_compiling, id) : NOT_BYTECODE;
+        /* Bytecode takes even x ** 2 to libm, which compiled code would not. */
+        if (parent != NONE && authors->items[parent] &&
+            module_matches(result, result->contexts.items[id].function, "libm[.-]*"))
+            author = authors->items[parent];
+        *LIST_ADD(*authors) = author;
     }
     free(is_compiling);
 }

@@ -107,6 +107,17 @@ smooth(numpy.ones(1_000_000))"""
 
 
 @pytest.mark.untimed
+def test_what_a_library_imports_on_first_use_folds_into_import(work):
+    packages = work / "site-packages"
+    packages.mkdir()
+    (packages / "lazy.py").write_text("def start():\n    import heavy\n")
+    (packages / "heavy.py").write_text("sum(range(30_000_000))\n")
+    work.profile(
+        DEBIAN, "-Bc", f"import sys; sys.path += ['{packages}']; import lazy; lazy.start()"
+    )
+    assert work.report("functions", "--fold")["functions"][0]["name"] == "import"
+
+
 def test_a_program_that_runs_as_it_is_imported_is_no_slow_import(work):
     (work / "model.py").write_text("for _ in range(15_000_000): pass\n")
     _, report = work.profile(DEBIAN, "-Bc", "import model")

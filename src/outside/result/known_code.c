@@ -168,7 +168,11 @@ int64_t called_context(const struct result *result, int64_t leaf)
     for (int64_t at = leaf; at != caller; entry = at, at = contexts[at].parent) {
         int64_t function = contexts[at].function;
         is_inlined &= contexts[at].inlined != 0;
-        if (is_public(result, function) && (!is_in_script || is_script(result, function)))
+        /* A library that imports on first use is not slow at what it was called for. */
+        bool is_importing = named != NONE && is_import(result, contexts[named].function);
+        if (is_importing
+                ? is_import(result, function)
+                : is_public(result, function) && (!is_in_script || is_script(result, function)))
             named = at;
     }
     return is_inlined ? caller : named != NONE ? named : is_in_script ? caller : entry;

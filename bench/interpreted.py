@@ -1,4 +1,4 @@
-"""Pure Python: arithmetic, calls, dictionaries and strings. Usage: interpreted.py [ROUNDS [DEPTH]]"""
+"""Pure Python: arithmetic, calls, dictionaries and strings. Arguments: [ROUNDS [DEPTH]]"""
 
 import sys
 

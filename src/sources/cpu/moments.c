@@ -83,10 +83,8 @@ static void add_thread(struct fold *fold, struct gathering *all,
         double cpu = 0;
         for (size_t i = first; i < first + count; i++)
             cpu += moments->at[i].cpu;
-        add_tally(
-            fold, all,
-            &moments->at[first + (hash_combine(first, (uint64_t)fold->process) >> 32) % count],
-            cpu);
+        size_t chosen = (hash_combine(first, (uint64_t)fold->process) >> 32) * count >> 32;
+        add_tally(fold, all, &moments->at[first + chosen], cpu);
     }
 }
 

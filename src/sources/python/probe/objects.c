@@ -46,9 +46,10 @@ static struct text text_of(struct reading *reading, uintptr_t object)
 
 static uint64_t hash_text(uint64_t hash, struct text text)
 {
+    typedef uint64_t unaligned __attribute__((aligned(1), may_alias));
     size_t size = text.length * text.width, words = size / sizeof hash;
     for (size_t i = 0; i < words; i++)
-        hash = hash_combine(hash, ((const uint64_t __attribute__((aligned(1))) *)text.data)[i]);
+        hash = hash_combine(hash, ((const unaligned *)text.data)[i]);
     return hash_bytes(hash + size, text.data + words * sizeof hash, size % sizeof hash);
 }
 

@@ -25,8 +25,9 @@ static void write_jitdump(const void *address)
               .address = (uintptr_t)address, sizeof code, .name = "made at run"};
     snprintf(path, sizeof path, "jit-%d.dump", getpid());
     int file = open(path, O_RDWR | O_CREAT, 0600);
-    if (write(file, &dump, sizeof dump) > 0)
-        mmap(NULL, sizeof dump, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0);
+    if (write(file, &dump, sizeof dump) < 0 ||
+        mmap(NULL, sizeof dump, PROT_READ | PROT_EXEC, MAP_PRIVATE, file, 0) == MAP_FAILED)
+        perror(path);
 }
 
 static void write_map(const void *address)

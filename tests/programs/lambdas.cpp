@@ -10,6 +10,7 @@ template <typename Body> __attribute__((noinline)) void each(Body body)
     body(0.1);
 }
 
+// NOLINTBEGIN(bugprone-suspicious-semicolon): it is BURN's empty body
 __attribute__((noinline)) void flux()
 {
     each([](double seconds) { BURN(seconds); });               // the first
@@ -22,6 +23,7 @@ struct Mesh {
         each([](double seconds) { BURN_IN_STEPS(seconds, 80000); }); // in a method
     }
 };
+// NOLINTEND(bugprone-suspicious-semicolon)
 
 template <typename Store, int Order> __attribute__((noinline)) void integrate()
 {

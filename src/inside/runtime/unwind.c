@@ -40,14 +40,12 @@ static uintptr_t likely_start(uintptr_t gap, uintptr_t pc)
 }
 
 /* Assembly often has a description with no rows, which is right only if it never opens a frame. */
-static void complete_rule(const struct object *object, uintptr_t start, uintptr_t pc,
+static void complete_rule(const ElfW(Phdr) * part, uintptr_t start, uintptr_t pc,
                           struct frame_rule *rule)
 {
-    const ElfW(Phdr) *part = object_part(object, pc);
     if ((rule->is_known && (!rule->has_no_rows || rule->return_address.how == SAVED_UNDEFINED)) ||
         !part || !(part->p_flags & PF_X) || !bytes_are_readable(pc, LONGEST_CALL + 8))
         return;
-    start = MAX(start, object->map->l_addr + part->p_vaddr);
     struct frame_rule guessed = prologue_rule(rule->is_known ? start : likely_start(start, pc), pc);
     if (!rule->is_known || guessed.cfa_offset > RULE_AT_ENTRY.cfa_offset)
         *rule = guessed;
@@ -65,7 +63,10 @@ static struct code_info describe(uintptr_t pc)
     }
     uintptr_t start = cfi_find_rule(object_segment(&object, PT_GNU_EH_FRAME), pc, &info.rule);
     repair_rule(pc, start, &info.rule);
-    complete_rule(&object, start, pc, &info.rule);
+    const ElfW(Phdr) *part = object_part(&object, pc);
+    if (part) /* Code before the first description starts with its segment, as in the counts. */
+        start = MAX(start, object.map->l_addr + part->p_vaddr);
+    complete_rule(part, start, pc, &info.rule);
     const struct segment_module *module = module_of(&object);
     info.role = module ? module->role : module_role_of(&object);
     if (module) {

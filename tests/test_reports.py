@@ -82,7 +82,8 @@ def test_the_summary_has_the_reports_figures(hybrid):
     assert share == figure_after(r"In MPI +\S+ \S+", text)
     assert f"within {100 * report['run']['sampling_error']:.1f} points" in text
     for row in report["functions"][:2]:
-        assert row["self_s"] == figure_after(f"^{re.escape(row['name'])} ", text)
+        name = rf"^{re.escape(row['name'])}(?:::parallel@\d+)? "
+        assert row["self_s"] == figure_after(name, text)
     assert finding["gain_s"] == figure_after("The main loss, up to", prose)
     assert f"1. {finding['title']}" in prose
     assert finding["gain_s"] == figure_after(r"\(gain: up to", prose)

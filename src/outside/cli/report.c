@@ -50,7 +50,7 @@ static const struct verb_option options[] = {
     [WALL] = {"wall", 0, NULL,
               "Show wall time in the call trees, with blocked time, and not CPU time"},
     [FOLD] = {"fold", 0, NULL,
-              "Show a library's time under the call that you made, as the summary does"},
+              "Give a library's time to the call that you made, as the summary does"},
     [NO_FOLD] = {"no-fold", 0, NULL, "Show the libraries' own functions in the summary too"},
     [ASSEMBLY] = {"assembly", 0, NULL, "For source: the machine code of the hottest loops"},
     [METRIC] = {"metric", 0, "NAME",

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import MPIS, STACK, line_of, mpirun, named, one_line_error, processes_with, wait_until
@@ -146,7 +147,9 @@ def test_runs_with_one_name_are_never_mixed_or_lost(work, build, mpi, place):
         work.start(*front, program, 0, seconds, 0, 0, TMPDIR=str(work / name))
         for name, seconds in jobs(work)
     ]
-    assert [work.finish(process).returncode for process in together] == [0, 0]
+    # MPICH's launcher dies of SIGPIPE if its input ends just as its job does, so close both now.
+    with ThreadPoolExecutor() as pool:
+        assert [finished.returncode for finished in pool.map(work.finish, together)] == [0, 0]
     work.run(*front, program, 0, 0.03, 0, 0)
     names = ["profile.1.eaves", "profile.2.eaves", "profile.eaves"]
     assert sorted(path.name for path in work.folder.glob("*.eaves*")) == names

@@ -10,7 +10,6 @@
 #include "runtime/trail.h"
 #include "segment/totals.h"
 
-#define MOST_STEPS 2048
 #define LONGEST_CYCLE 12
 #define IMPORT_LASTS 512 /* times as long as reading its frames took */
 
@@ -94,17 +93,15 @@ static void leave_runtime_leaf(struct walk *walk)
 static void recover_tail_caller(struct call_path *path, const struct code_info *caller,
                                 uintptr_t pc)
 {
-    uintptr_t target =
-        caller->rule.is_known && !caller->rule.is_guess && caller->code.into_function >= 4
-            ? direct_call_target(pc + 1)
-            : 0;
+    uintptr_t target = rule_is_exact(&caller->rule) && caller->code.into_function >= 4
+                           ? direct_call_target(pc + 1)
+                           : 0;
     struct object object;
     const ElfW(Phdr) *part = object_find(pc, &object) ? object_part(&object, target) : NULL;
     if (!target || !part || !(part->p_flags & PF_X))
         return;
     struct code_info callee = unwind_look_up(target);
-    if (callee.rule.is_known && !callee.rule.is_guess && !callee.code.into_function &&
-        !is_linkage_stub(target))
+    if (rule_is_exact(&callee.rule) && !callee.code.into_function && !is_linkage_stub(target))
         push(path, &callee);
 }
 
@@ -243,7 +240,7 @@ static enum step walk_one_frame(struct walk *walk, struct cursor *cursor)
 static bool walk_to_root(struct walk *walk, struct cursor cursor)
 {
     enum step step = STEP_CALLER;
-    for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++)
+    for (int steps = 0; step == STEP_CALLER && steps < MOST_UNWOUND_FRAMES; steps++)
         step = walk_one_frame(walk, &cursor);
     if (walk->in_runtime)
         leave_runtime_leaf(walk);

@@ -35,6 +35,11 @@ struct frame_rule {
     struct saved fp, anchor, return_address;
 };
 
+static inline bool rule_is_exact(const struct frame_rule *rule)
+{
+    return rule->is_known && !rule->is_guess;
+}
+
 /* `table` is the object's .eh_frame_hdr. Returns the start of the range that holds `pc`. If no
  * range does, the rule is not known, and the result is the start of the gap, or 0. */
 uintptr_t cfi_find_rule(const uint8_t *table, uintptr_t pc, struct frame_rule *rule);

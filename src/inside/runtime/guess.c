@@ -3,7 +3,6 @@
 #include "runtime/arch/prologue.h"
 #include "runtime/objects.h"
 
-#define MOST_STEPS 2048
 #define SCANNED_WORDS 8192
 #define REGISTERS 32
 #define FIRST_VARIABLES 32
@@ -35,11 +34,6 @@ static struct call call_at(const struct cursor *cursor, bool may_be_generated)
     return call;
 }
 
-static bool is_exact(const struct frame_rule *rule)
-{
-    return rule->is_known && !rule->is_guess;
-}
-
 static bool step_to_call(struct cursor *cursor, struct frame_rule rule, bool may_be_generated)
 {
     struct cursor next = *cursor;
@@ -52,7 +46,7 @@ static bool step_to_call(struct cursor *cursor, struct frame_rule rule, bool may
 /* Further up a stack there are no registers to try. */
 static enum step step_plainly(struct cursor *cursor, const struct code_info *info)
 {
-    if (is_exact(&info->rule))
+    if (rule_is_exact(&info->rule))
         return cursor_step(cursor, &info->rule);
     return step_to_call(cursor, info->rule, !info->code.module) ||
                    step_to_call(cursor, RULE_OF_FRAME_POINTER, true)
@@ -63,7 +57,7 @@ static enum step step_plainly(struct cursor *cursor, const struct code_info *inf
 static bool reaches_root(struct cursor cursor)
 {
     enum step step = STEP_CALLER;
-    for (int steps = 0; step == STEP_CALLER && steps < MOST_STEPS; steps++) {
+    for (int steps = 0; step == STEP_CALLER && steps < MOST_UNWOUND_FRAMES; steps++) {
         struct code_info info = unwind_look_up(cursor.pc);
         step = step_plainly(&cursor, &info);
     }
@@ -187,7 +181,7 @@ static bool guess(struct cursor *cursor, const struct code_info *info)
 static bool is_return(const struct cursor *cursor)
 {
     struct code_info info = unwind_look_up(cursor->pc);
-    return is_exact(&info.rule) || call_at(cursor, true).is_call;
+    return rule_is_exact(&info.rule) || call_at(cursor, true).is_call;
 }
 
 enum step step_or_guess(struct cursor *cursor, const struct code_info *info)
@@ -195,7 +189,7 @@ enum step step_or_guess(struct cursor *cursor, const struct code_info *info)
     if (cursor->has_guessed)
         return step_plainly(cursor, info);
     struct cursor next = *cursor;
-    enum step step = is_exact(&info->rule) ? cursor_step(&next, &info->rule) : STEP_LOST;
+    enum step step = rule_is_exact(&info->rule) ? cursor_step(&next, &info->rule) : STEP_LOST;
     if (step == STEP_ROOT || (step == STEP_CALLER && (!cursor->context || is_return(&next)))) {
         *cursor = next;
         return step;

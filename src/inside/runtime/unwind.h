@@ -13,6 +13,8 @@ struct code_info {
     enum module_role role;
 };
 
+#define MOST_UNWOUND_FRAMES 2048
+
 struct cursor {
     uintptr_t pc; /* in a caller: inside the call instruction */
     uintptr_t sp, fp, anchor;

@@ -82,8 +82,7 @@ static struct table assembly_table(const struct analysis *analysis)
         "Share is of the loop's own samples in the whole run. A sample mostly lands just after the "
         "instruction that was slow.",
         "No loop's machine code was kept. That needs x86-64, a loop with 1% of the CPU time, and a "
-        "run "
-        "without --no-source.",
+        "run without --no-source.",
         .leaves_blanks = true);
 }
 

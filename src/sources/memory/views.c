@@ -45,8 +45,7 @@ static struct table memory_table(const struct analysis *analysis)
         if ((!sample->kernel && !allocates) || !result->runs.items->has_causes ||
             !selects(analysis, sample->thread, sample->region_set))
             continue;
-        int64_t context = editable_context(result, sample->context);
-        context = context == NONE ? sample->context : context;
+        int64_t context = blamed_context(result, sample->context);
         const struct result_context *at = &result->contexts.items[context];
         struct memory_row *row = LIST_AT(rows, &known, KEY(at->function, at->file, at->line),
                                          {.place = context_place(result, context)});

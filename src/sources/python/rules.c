@@ -146,17 +146,17 @@ void rule_imports(const struct analysis *analysis, struct conclusions *conclusio
     /* Other threads have no work until the imports are over. */
     if (!run_of(analysis)->ranks && region->threads > 1)
         conclusions->explained += times.longest / elapsed * (1 - 1 / (double)region->threads);
-    add_finding(conclusions,
-                (struct finding){
-                    .kind = &slow_imports_kind,
-                    .detail = analysis_text(analysis, ": %.0f%% of the run",
-                                            100 * fmin(times.longest / elapsed, 1)),
-                    .place = times.line,
-                    .evidence = analysis_text(
-                        analysis, "Importing takes %s, and this line has %.0f%% of that.",
-                        duration_text(analysis, times.longest), 100 * times.of_line / times.all),
-                    .action = "Import only what this run uses, and do more work in each process. "
-                              "On a cluster, keep the "
-                              "environment on a local disk or in a container image.",
-                    .gain_s = fmin(times.longest, elapsed)});
+    add_finding(
+        conclusions,
+        (struct finding){
+            .kind = &slow_imports_kind,
+            .detail = analysis_text(analysis, ": %.0f%% of the run",
+                                    100 * fmin(times.longest / elapsed, 1)),
+            .place = times.line,
+            .evidence = analysis_text(
+                analysis, "Importing takes %s, and this line has %.0f%% of that.",
+                duration_text(analysis, times.longest), 100 * times.of_line / times.all),
+            .action = "Import only what this run uses, and do more work in each process. "
+                      "On a cluster, keep the environment on a local disk or in a container image.",
+            .gain_s = fmin(times.longest, elapsed)});
 }

@@ -23,6 +23,9 @@ enum loop_trait {
     TRAIT_UNOPTIMISED, /* the merge adds these two */
     TRAIT_ONLY_SSE,
     TRAIT_GPU,
+    TRAIT_CHECK,  /* from the merge: the data could have ended it, and never did */
+    TRAIT_BRANCH, /* likewise: its own code took both ways of a branch */
+    TRAIT_ATOMIC, /* likewise */
 };
 
 #define TRAIT(name) (1U << TRAIT_##name)

@@ -6,7 +6,8 @@
 struct area {
     struct loaded_code code;
     struct arena *arena;
-    struct area *twin; /* the same code, traced; NULL until it is needed */
+    struct area *twin;     /* the same code, traced; NULL until it is needed */
+    struct area *original; /* of a twin */
     uint32_t number, first_routine;
     bool is_file, is_traced;
     bool needs_care;  /* calls and returns must keep the flags */

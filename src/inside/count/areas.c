@@ -153,6 +153,7 @@ struct area *area_twin(struct area *area)
         twin->number = area_count;
         twin->first_routine = 0;
         twin->is_traced = true;
+        twin->original = area;
         area->twin = twin;
     }
     return area->twin;

@@ -9,7 +9,7 @@
 #include "count/records.h"
 #include "count/store.h"
 #include "count/x86/masks.h"
-#include "sources/work/records.h"
+#include "segment/counts.h"
 
 /* What the known edges leave over, and the edges that are not yet known. */
 struct junction {
@@ -215,6 +215,24 @@ void publish_one_routine(struct bank *bank, uint32_t routine)
 {
     if (can_publish(bank))
         publish_routine(bank, number_of(&bank->label), &graph.routines[routine]);
+}
+
+int64_t publish_runs_of(struct bank *bank, uint32_t routine, uintptr_t address)
+{
+    uint64_t label = can_publish(bank) ? number_of(&bank->label) : 0;
+    int64_t runs = 0;
+    if (!label || !routine)
+        return 0;
+    publish_routine(bank, label, &graph.routines[routine]);
+    EACH_BLOCK_OF (id, &graph.routines[routine]) {
+        const struct basic_block *block = &graph.blocks[id];
+        uint32_t record = flows[id].first_label == label
+                              ? flows[id].first_record
+                              : index_get(&written.records, label << 32 | id);
+        if (record && !block->is_amount && address - block->address < block->length)
+            runs += ((const struct segment_count *)segment_at(host->segment, record))->count;
+    }
+    return runs;
 }
 
 void publish_bank(struct bank *bank)

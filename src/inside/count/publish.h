@@ -8,6 +8,8 @@
 bool publish_start(void);
 
 void publish_one_routine(struct bank *bank, uint32_t routine);
+/* How often an instruction of that routine has run under the bank's label. */
+int64_t publish_runs_of(struct bank *bank, uint32_t routine, uintptr_t address);
 void publish_bank(struct bank *bank);
 void publish_all(void);
 /* So that a process that is killed loses about a second. From a signal handler, without the lock.

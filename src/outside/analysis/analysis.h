@@ -21,6 +21,7 @@ struct query {
     double from, to; /* seconds since the run began */
     enum folding { FOLD_IN_SUMMARY, FOLD_ALWAYS, FOLD_NEVER } folding; /* of libraries' internals */
     bool is_summary;
+    bool allows_rounding;    /* the advice may use flags that change it */
     bool shortens_names;     /* for a reader, and not for a program */
     bool names_constructs;   /* likewise: an OpenMP body is apart from its function */
     const struct view *view; /* and its options, if it has any: see its header */

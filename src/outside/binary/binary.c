@@ -21,6 +21,7 @@
 #include "binary/image.h"
 #include "binary/linkage.h"
 #include "binary/names.h"
+#include "binary/source_files.h"
 
 #define OBJECT_BASE 0x10000 /* code at 0 is taken for dropped */
 
@@ -41,6 +42,7 @@ struct binary {
     LIST(struct symbol) symbols;
     struct image image;
     struct linkage linkage;
+    struct source_files sources;
 };
 
 /* The vDSO has no file. This process's own is the same if the kernel is, as the build id shows. */
@@ -88,6 +90,7 @@ static bool load(struct binary *binary, const struct binary_identity *identity, 
                    : open(identity->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0 || fstat(file, &status))
         return fail(error, "cannot be read (%s)", strerror(errno));
+    binary->sources.built = clock_nanoseconds(status.st_mtim);
     /* Debug files are looked for beside the file itself, not beside a link to it. */
     char *real_path = realpath(identity->path, NULL);
     bool is_read = report(binary, real_path ? real_path : identity->path, file, 0);
@@ -204,6 +207,7 @@ void binary_close(struct binary *binary)
     image_free(&binary->image);
     linkage_free(&binary->linkage);
     free(binary->symbols.items);
+    source_files_free(&binary->sources);
     dwfl_end(binary->session);
     free(binary);
 }
@@ -295,6 +299,23 @@ void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
         stack->frames[stack->depth++] = (struct source_frame){0};
     stack->frames[0].function = name_of(binary, symbol);
     stack->function_address = symbol->start;
+}
+
+struct compilation binary_compilation(const struct binary *binary, uint64_t address)
+{
+    return binary->debug_info
+               ? debug_info_compilation(binary->debug_info, address - binary->debug_bias)
+               : (struct compilation){0};
+}
+
+const struct routine *binary_routine(struct binary *binary, uint64_t address,
+                                     const struct source_frame *frame)
+{
+    if (!frame->file || !frame->function_file || strcmp(frame->file, frame->function_file) != 0)
+        return NULL;
+    return source_files_routine(&binary->sources, frame->file,
+                                binary_compilation(binary, address).producer, frame->function_line,
+                                frame->line);
 }
 
 char *binary_variable(const struct binary *binary, uint64_t address)

@@ -29,6 +29,11 @@ void binary_close(struct binary *binary);
 void binary_look_up(struct binary *binary, uint64_t address, bool is_entry,
                     struct source_stack *stack);
 
+struct compilation binary_compilation(const struct binary *binary, uint64_t address);
+/* The text of a frame's function, which belongs to the binary; NULL if it cannot be had. */
+const struct routine *binary_routine(struct binary *binary, uint64_t address,
+                                     const struct source_frame *frame);
+
 /* The name of the variable at an address, or NULL. The caller frees. */
 char *binary_variable(const struct binary *binary, uint64_t address);
 

@@ -509,3 +509,12 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry
     if (row && !dwarf_lineno(row, &innermost->line))
         innermost->file = full_path(info, unit->die.cu, dwarf_linesrc(row, NULL, NULL));
 }
+
+struct compilation debug_info_compilation(struct debug_info *info, uint64_t address)
+{
+    struct range *unit = LIST_FLOOR(info->unit_ranges, address);
+    if (!unit || address >= unit->end)
+        return (struct compilation){0};
+    return (struct compilation){text_attribute(&unit->die, DW_AT_producer),
+                                text_attribute(&unit->die, DW_AT_comp_dir)};
+}

@@ -13,3 +13,4 @@ void debug_info_close(struct debug_info *info);
 /* As binary_look_up. A frame of assembler source has a line and no function. */
 void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry,
                         struct source_stack *stack);
+struct compilation debug_info_compilation(struct debug_info *info, uint64_t address);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/map.h"
+#include "binary/loop_statements.h"
 
 #define LINES_TO_DO 6 /* between a do statement and its body, as comments and directives */
 
@@ -21,6 +22,7 @@ struct describing {
     struct function_loops *function;
     struct source_stack *statements; /* for each loop */
     struct work *trips;              /* what its blocks would do if each ran once */
+    struct line_span *work_lines;    /* likewise, where they compute */
     struct map lines;                /* what each does, once a Fortran loop has asked */
     LIST(struct loop_span) straight; /* starts and ends of remainders */
 };
@@ -100,7 +102,7 @@ static bool does_work(const struct work *work)
     return work_flops(work) || work_bytes(work) > work->of[WORK_LOCAL_BYTES];
 }
 
-static bool is_fortran(const char *file)
+static bool is_fortran_file(const char *file)
 {
     const char *suffix = file ? strrchr(file, '.') : NULL;
     return suffix && (suffix[1] == 'f' || suffix[1] == 'F');
@@ -150,7 +152,7 @@ static int first_working_line(struct describing *state, int loop)
 static void find_do_statement(struct describing *state, int loop)
 {
     struct source_frame *own = &state->statements[loop].frames[state->statements[loop].depth - 1];
-    int first = is_fortran(own->file) ? first_working_line(state, loop) : 0;
+    int first = is_fortran_file(own->file) ? first_working_line(state, loop) : 0;
     if (!first)
         return;
     if (!state->lines.count)
@@ -162,6 +164,19 @@ static void find_do_statement(struct describing *state, int loop)
         map_get(&state->lines, TEXT_KEY(own->file, line)) == (LINE_HAS_CODE | LINE_BRANCHES) &&
         (parent < 0 || state->function->loops.items[parent].source.line != line);
     own->line = is_do ? line : first;
+}
+
+/* Loads may have been moved in from anywhere, so only arithmetic counts. */
+static void note_work(struct describing *state, int loop, const struct stretch *stretch)
+{
+    const struct source_stack *statement = &state->statements[loop];
+    const struct source_frame *frame = &stretch->stack.frames[statement->depth - 1];
+    struct work work = work_between(state->binary, stretch->start, stretch->end);
+    struct line_span *lines = &state->work_lines[loop];
+    if (work_flops(&work) && frame->line &&
+        same_text(frame->file, statement->frames[statement->depth - 1].file))
+        *lines = (struct line_span){lines->first ? MIN(lines->first, frame->line) : frame->line,
+                                    MAX(lines->last, frame->line)};
 }
 
 /* The test itself may be an inlined function, such as an iterator's. Most of the loop is not. */
@@ -178,6 +193,8 @@ static void find_extent(struct describing *state, int loop)
             size_t depth = common_depth(statement, &stretch.stack);
             for (size_t level = 0; level <= depth; level++)
                 bytes[level] += stretch.end - stretch.start;
+            if (depth == statement->depth && block->loop == loop)
+                note_work(state, loop, &stretch);
             for (size_t level = 0; level < depth; level++)
                 if (same_text(stretch.stack.frames[level].file, statement->frames[level].file))
                     last_lines[level] = MAX(last_lines[level], stretch.stack.frames[level].line);
@@ -348,10 +365,16 @@ void loops_describe(struct binary *binary, const struct flow_graph *graph,
                     struct function_loops *function)
 {
     int count = binary_has_lines(binary) ? (int)function->loops.count : 0;
-    struct describing state = {binary, graph, function, NEW(struct source_stack, count),
-                               .trips = NEW(struct work, count)};
+    struct describing state = {binary,
+                               graph,
+                               function,
+                               NEW(struct source_stack, count),
+                               .trips = NEW(struct work, count),
+                               .work_lines = NEW(struct line_span, count)};
     for (int loop = 0; loop < count; loop++)
         locate(&state, loop);
+    if (count)
+        loops_find_statements(binary, function, state.work_lines);
     for (int loop = 0; loop < count; loop++)
         find_kind(&state, loop, count);
     for (int loop = 0; loop < count; loop++)
@@ -359,6 +382,7 @@ void loops_describe(struct binary *binary, const struct flow_graph *graph,
     add_spans(&state);
     free(state.statements);
     free(state.trips);
+    free(state.work_lines);
     map_free(&state.lines);
     free(state.straight.items);
 }

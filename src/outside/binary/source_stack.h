@@ -16,6 +16,12 @@ struct source_frame {
     int construct_line; /* where the OpenMP construct starts whose body this is */
 };
 
+/* How a piece of code was compiled. Text belongs to the binary, and is NULL if not known. */
+struct compilation {
+    const char *producer; /* the compiler's name, and often its flags */
+    const char *folder;
+};
+
 struct source_stack {
     size_t depth; /* 0 if nothing is known */
     uint64_t function_address;

@@ -94,7 +94,9 @@ void advice_options_apply(const struct arguments *arguments, int first, struct r
     text_append(&result->runs.items->id, "+advice-%lx", clock_read(CLOCK_REALTIME));
     if (arguments->values[first + 1])
         forget_devices(result);
-    if (!add_named_devices(arguments, first + 1, result, &error) ||
-        (!result->devices.count && !add_devices(result, NULL, &error)))
+    bool are_read = add_named_devices(arguments, first + 1, result, &error);
+    LIST_EACH (device, result->devices)
+        device->is_chosen |= arguments->values[first + 1] != NULL;
+    if (!are_read || (!result->devices.count && !add_devices(result, NULL, &error)))
         result_warn(result, WARNING("skipped_device"), "A device is left out: %s.", error.message);
 }

@@ -6,6 +6,9 @@
 #include "cli/results.h"
 #include "cli/verb.h"
 #include "node/recover.h"
+#include "passes/advice/advice.h"
+#include "passes/advice/patch.h"
+#include "passes/advice/trial.h"
 #include "passes/listing/listing.h"
 #include "passes/roofline/roofline.h"
 #include "report/report.h"
@@ -32,7 +35,9 @@ enum {
     METRIC,
     SORT,
     TIMER,
-    CALL_PATHS
+    CALL_PATHS,
+    BUILD,
+    ALLOW_ROUNDING
 };
 
 static const struct verb_option options[] = {
@@ -43,7 +48,7 @@ static const struct verb_option options[] = {
     [FROM] = {"from", 0, "S", "Only the CPU time from so many seconds after the run began"},
     [TO] = {"to", 0, "S", "Only the CPU time up to then"},
     [FORMAT] = {"format", 0, "FORMAT",
-                "text (the default), json, csv, html, or svg for the roofline"},
+                "text (the default), json, csv, html; svg (roofline); patch (advice)"},
     [OUTPUT] = {"output", 'o', "OUT", "Write to this file, not to stdout"},
     [LIMIT] = {"limit", 0, "N", "Rows of a text view (40; 0 shows all). JSON and CSV have all"},
     [LOOPS] = {"loops", 0, NULL, "Show loops as nodes of the call trees"},
@@ -59,6 +64,9 @@ static const struct verb_option options[] = {
               "For timers: inclusive, exclusive, calls, subroutines, or per-call"},
     [TIMER] = {"timer", 0, "NAME", "For timers: this one, across all ranks and threads"},
     [CALL_PATHS] = {"call-paths", 0, NULL, "For timers: also each path of them"},
+    [BUILD] = {"build", 0, "DIR", "For advice: try its directives with this compile_commands.json"},
+    [ALLOW_ROUNDING] = {"allow-rounding", 0, NULL,
+                        "For advice: let the patch's flags change rounding"},
     {0},
 };
 
@@ -160,11 +168,45 @@ static bool has_chart(const struct analysis *analysis, struct error *error)
                 table.count ? analysis_get(analysis, &machine_view)->when_empty : table.when_empty);
 }
 
+/* The diff alone goes to the stream, so that it can be piped. */
+static void report_patch(const struct report *report)
+{
+    const struct patch *patch = patch_of(report->analysis);
+    patch_print(report->analysis, report->stream);
+    if (patch->directives)
+        say("apply with `patch -p1` in %s%s%s; by the model, the run is then %.2f times as fast",
+            *patch->folder ? patch->folder : "/",
+            *patch->flags ? ", and compile and link with " : "", patch->flags, patch->speedup);
+    else
+        say("no directive is both safe and worth having; the advice view says why");
+}
+
+static bool has_advice(const struct analysis *analysis, struct error *error)
+{
+    return patch_table(analysis).count ||
+           fail(error, "there is no patch. %s", analysis_get(analysis, &advice_view)->when_empty);
+}
+
+static void check_advice_options(const struct arguments *arguments, renderer *render,
+                                 const struct view *view)
+{
+    if (render == report_patch && view != &advice_view)
+        usage_error(arguments->verb, "only the advice view has the format patch; use `eaves report "
+                                     "FILE advice --format patch`");
+    for (int option = BUILD; option <= ALLOW_ROUNDING; option++)
+        if (arguments->values[option] && view != &advice_view && (view || render == report_text))
+            usage_error(arguments->verb, "--%s is for the advice view", options[option].name);
+}
+
 static int run(const struct arguments *arguments)
 {
-    static const struct format formats[] = {{"text", report_text}, {"json", report_json},
-                                            {"csv", report_csv},   {"svg", report_svg},
-                                            {"html", report_html}, {0}};
+    static const struct format formats[] = {{"text", report_text},
+                                            {"json", report_json},
+                                            {"csv", report_csv},
+                                            {"svg", report_svg},
+                                            {"html", report_html},
+                                            {"patch", report_patch},
+                                            {0}};
     const char *const *values = arguments->values;
     if (arguments->rest_count < 1 || arguments->rest_count > 2)
         usage_error(arguments->verb, "name one result, and at most one view");
@@ -177,6 +219,8 @@ static int run(const struct arguments *arguments)
         .limit = (size_t)option_number(arguments, LIMIT, 0, INT32_MAX, DEFAULT_LIMIT)};
     if (render == report_svg && report.view && report.view != &roofline_view)
         usage_error(arguments->verb, "only the roofline view has the format svg");
+    check_advice_options(arguments, render, report.view);
+    selection.allows_rounding = values[ALLOW_ROUNDING];
     struct timer_query query = query_of(arguments, report.view, render == report_text);
     if (values[WALL] && report.view != &top_down_view && report.view != &bottom_up_view)
         usage_error(arguments->verb, "--wall is for the views top-down and bottom-up");
@@ -192,10 +236,12 @@ static int run(const struct arguments *arguments)
     struct result result;
     struct error error;
     bool done = recover_and_read(path, &result, &error) &&
+                (!values[BUILD] || trial_run(&result, selection, values[BUILD], &error)) &&
                 analysis_open(&analysis, &result, selection, &error);
     report.withheld = done && values[OUTPUT] ? result_withheld_mode(&result, values[OUTPUT]) : 0;
     done = done && timers_check_query(&analysis, &query, &error) &&
            (render != report_svg || has_chart(&analysis, &error)) &&
+           (render != report_patch || has_advice(&analysis, &error)) &&
            check_output(values[OUTPUT], path, &error) &&
            write_report(&report, render, values[OUTPUT], &error);
     if (!done)
@@ -209,13 +255,14 @@ static int run(const struct arguments *arguments)
 const struct verb report_verb = {
     .name = "report",
     .usage = "FILE [VIEW] [OPTIONS]",
-    .summary = "Show a result as text, JSON, CSV, HTML or SVG\n\n"
+    .summary = "Show a result as text, JSON, CSV, HTML, SVG or a patch\n\n"
                "If the run was killed before it wrote FILE, this merges what its nodes left.",
     .examples = "  eaves report profile.eaves\n"
                 "  eaves report profile.eaves top-down --rank 3 --loops\n"
                 "  eaves report profile.eaves functions --under solve --from 2.5\n"
                 "  eaves report profile.eaves mpi --format csv -o mpi.csv\n"
                 "  eaves report profile.eaves timers --metric PAPI_FP_INS --timer solve\n"
+                "  eaves report profile.eaves advice --format patch --build build | patch -p1\n"
                 "  eaves report profile.eaves --format json\n"
                 "  eaves report profile.eaves --format html -o profile.html\n",
     .options = options,

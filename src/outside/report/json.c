@@ -8,6 +8,8 @@
 #include "analysis/shapes.h"
 #include "base/text.h"
 #include "live/live.h"
+#include "passes/advice/advice.h"
+#include "passes/advice/patch.h"
 #include "passes/roofline/roofline.h"
 #include "report/report.h"
 
@@ -172,7 +174,12 @@ void report_json(const struct report *report)
         struct table roofs = *analysis_get(report->analysis, &machine_view);
         add_sources(sources, &roofs);
     }
-
+    if (!report->view || report->view == &advice_view) {
+        struct table patch = patch_table(report->analysis);
+        fputs(",\n\"patch\": ", stream);
+        print(stream, patch.count ? row_of(&patch, 0) : json_null());
+        add_sources(sources, &patch);
+    }
     fputs(",\n\"sources\": ", stream);
     print(stream, sources);
     fputs("\n}\n", stream);

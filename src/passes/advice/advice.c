@@ -4,7 +4,13 @@
 #include "analysis/conclusions.h"
 #include "base/text.h"
 #include "passes/advice/advice.h"
+#include "passes/advice/dependences.h"
+#include "passes/advice/offload.h"
+#include "passes/advice/phases.h"
 #include "passes/advice/rules.h"
+#include "passes/advice/safety.h"
+
+#define RANGE 1.45 /* the estimate of a speed-up, over and times this, holds most real ones */
 
 /* One that has no name is never a finding. */
 static const struct finding_kind verdicts[VERDICT_COUNT + 1] = {
@@ -24,11 +30,22 @@ static const char *short_name_of(const struct analysis *analysis, const struct l
                : analysis_text(analysis, "%s at 0x%lx", place.function, row->address);
 }
 
-static const char *gain_text(const struct analysis *analysis, double low, double high)
+static bool has_device(const struct result *result)
 {
-    int decimals = high < 9.95;
-    return high - low < 0.1 ? analysis_text(analysis, "%.*f%%", decimals, high)
-                            : analysis_text(analysis, "%.*f-%.*f%%", decimals, low, decimals, high);
+    return result->gpus.count || (result->devices.count && result->devices.items->is_chosen);
+}
+
+static void add_gains(const struct analysis *analysis, struct advice_row *row, double elapsed)
+{
+    row->speedup = row->action ? row->judgement.speedup : NAN;
+    row->speedup_low = row->speedup / RANGE;
+    row->speedup_high = row->speedup * RANGE;
+    row->gain_s = row->time_s * (1 - 1 / row->speedup);
+    row->gain_low_s = row->time_s * (1 - 1 / (row->speedup_low < 1 ? 1 : row->speedup_low));
+    row->gain_high_s = row->time_s * (1 - 1 / row->speedup_high);
+    double percent = 100 * row->gain_s / elapsed;
+    row->gain =
+        isfinite(percent) ? analysis_text(analysis, "%.*f%%", percent < 9.95, percent) : NULL;
 }
 
 static void add_row(const struct analysis *analysis, struct advice *advice, struct facts *loop,
@@ -37,11 +54,12 @@ static void add_row(const struct analysis *analysis, struct advice *advice, stru
     double elapsed = analysis->region == NONE ? run_of(analysis)->elapsed_s
                                               : analysis_region(analysis)->elapsed_s;
     double time = fmin(facts_time(loop), elapsed);
-    struct range speedup = judgement.action ? judgement.speedup : (struct range){NAN, NAN};
-    struct range gain = {time * (1 - 1 / speedup.low), time * (1 - 1 / speedup.high)};
-    bool is_of_vectors = verdict == VERDICT_VECTORIZE || verdict == VERDICT_COUNT;
+    bool has_row = loop->verdicts & ~(1U << VERDICT_OFFLOAD),
+         is_first = !has_row && verdict != VERDICT_OFFLOAD;
+    bool is_own = is_first && !is_in_library(analysis, loop);
     loop->verdicts |= 1U << verdict;
-    *LIST_ADD(advice->rows) = (struct advice_row){
+    struct advice_row *row = LIST_ADD(advice->rows);
+    *row = (struct advice_row){
         .loop = *loop->row,
         .short_name = short_name_of(analysis, loop->row),
         .verdict = verdicts[verdict].key,
@@ -52,28 +70,28 @@ static void add_row(const struct analysis *analysis, struct advice *advice, stru
                                judgement.summary),
         .evidence = judgement.evidence,
         .action = judgement.action,
-        .remark = is_of_vectors ? remark_text(analysis, loop) : NULL,
-        .remark_text = is_of_vectors && loop->remark ? loop->remark->text : NULL,
-        .needs_hardware = verdict == VERDICT_OFFLOAD ||
-                          (verdict == VERDICT_THREAD && !threading_of(analysis, loop).has_cores),
+        .directive =
+            judgement.directive
+                ? analysis_text(analysis, "%s %s",
+                                loop->language == LANGUAGE_FORTRAN ? "!$omp" : "#pragma omp",
+                                judgement.directive)
+                : NULL,
+        .judgement = judgement,
+        .remark = is_first ? remark_text(analysis, loop) : NULL,
+        .remark_text = is_first && loop->remark ? loop->remark->text : NULL,
+        .hint = is_own ? hint_of(analysis, loop) : NULL,
+        .needs_hardware = verdict == VERDICT_OFFLOAD && !has_device(analysis->result),
         .time_s = time,
         .share = share_of(time, elapsed),
         .visit_s = facts_visit_time(loop),
-        .speedup_low = speedup.low,
-        .speedup_high = speedup.high,
-        .gain_low_s = gain.low,
-        .gain_high_s = gain.high,
-        .gain = isfinite(gain.high) && elapsed > 0
-                    ? gain_text(analysis, 100 * gain.low / elapsed, 100 * gain.high / elapsed)
-                    : NULL,
     };
+    add_gains(analysis, row, elapsed);
 }
 
-static bool has_own_time(const struct analysis *analysis, const struct facts *loop)
+static bool may_advise(const struct analysis *analysis, const struct facts *loop)
 {
-    bool only_calls = !(loop->traits & TRAIT(INNER_LOOP)) && !loop->inner;
-    return only_calls ? is_hot(analysis, loop->cpu_s, loop->samples)
-                      : is_hot(analysis, loop->row->self.covered, loop->row->self.covered_samples);
+    return is_hot(analysis, loop->cpu_s, loop->samples) && !is_in_library(analysis, loop) &&
+           !loop->is_set_up;
 }
 
 /* Until its locality is better, vectors would only wait. */
@@ -85,16 +103,6 @@ static void judge_inner(const struct analysis *analysis, struct advice *advice, 
         add_row(analysis, advice, loop, VERDICT_LOCALITY, locality);
     else if (vectors.action)
         add_row(analysis, advice, loop, VERDICT_VECTORIZE, vectors);
-}
-
-static const struct facts *free_loop_around(const struct analysis *analysis,
-                                            const struct facts *loop)
-{
-    const struct facts *outermost = NULL;
-    for (const struct facts *outer = loop->outer; outer; outer = outer->outer)
-        if (outer->cpu_s >= loop->cpu_s / 2 && !parallel_obstacle(analysis, outer).summary)
-            outermost = outer;
-    return outermost;
 }
 
 /* The outermost loop that is free has the most work in a visit. */
@@ -111,46 +119,64 @@ static void judge_outer(const struct analysis *analysis, struct advice *advice, 
 }
 
 /* Why threads are no help either, or where they are. */
-static const char *threads_text(const struct analysis *analysis, const struct facts *loop,
-                                const char *said)
+static struct judgement why_no_threads(const struct analysis *analysis, const struct facts *loop)
 {
     const struct facts *around = free_loop_around(analysis, loop);
-    const struct facts *judged =
-        around || !parallel_obstacle(analysis, loop).summary || !loop->outer ? around : loop->outer;
-    struct judgement threads = judge_threads(analysis, judged ? judged : loop);
-    if (!judged)
-        return strcmp(threads.evidence, said) ? analysis_text(analysis, " %s", threads.evidence)
-                                              : "";
-    return threads.action
-               ? analysis_text(analysis, " Thread the loop around it (%s).", judged->row->name)
-               : analysis_text(analysis, " As for the loop around it (%s): %s", judged->row->name,
-                               threads.evidence);
+    if (!around)
+        return judge_threads(analysis, loop);
+    struct judgement threads = judge_threads(analysis, around);
+    return (struct judgement){
+        threads.action ? "thread the loop around it" : threads.summary,
+        .evidence = threads.action ? analysis_text(analysis, "Thread the loop around it (%s).",
+                                                   around->row->name)
+                                   : analysis_text(analysis, "As for the loop around it (%s): %s",
+                                                   around->row->name, threads.evidence)};
 }
 
-static void leave(const struct analysis *analysis, struct advice *advice, struct facts *loop)
+static struct judgement why_leave(const struct analysis *analysis, const struct facts *loop)
 {
-    struct judgement why = judge_vectors(analysis, loop);
-    const struct facts *around = free_loop_around(analysis, loop);
-    if (loop->traits & TRAIT(INNER_LOOP) && around && around->verdicts >> VERDICT_THREAD & 1)
-        return;
-    if (is_in_system_library(analysis, loop))
-        why = (struct judgement){
+    if (is_in_library(analysis, loop))
+        return (struct judgement){
             "system library",
-            .evidence = analysis_text(analysis, "It is part of %s.", path_base(loop->row->module))};
-    else
-        why.evidence = analysis_text(analysis, "%s%s", why.evidence,
-                                     threads_text(analysis, loop, why.evidence));
-    add_row(analysis, advice, loop, VERDICT_COUNT, why);
+            .evidence = analysis_text(analysis, "It is part of %s, or of a library's header in it.",
+                                      path_base(loop->row->module))};
+    if (loop->is_set_up)
+        return (struct judgement){
+            "set-up",
+            .evidence = "It runs only before the main loop, so its share falls in a longer run."};
+    struct judgement threads = why_no_threads(analysis, loop),
+                     locality = judge_locality(analysis, loop);
+    struct judgement why = locality.summary ? locality
+                           : loop->traits & TRAIT(INNER_LOOP) || loop->inner
+                               ? threads
+                               : judge_vectors(analysis, loop);
+    const struct judgement *doubt = &loop->safety.doubt;
+    if (!strstr(why.evidence, threads.evidence))
+        why.evidence = analysis_text(analysis, "%s %s", why.evidence, threads.evidence);
+    const unsigned others = TRAIT(MPI) | TRAIT(OPENMP) | TRAIT(GPU) | TRAIT(SYSTEM_CALL);
+    if (doubt->summary && !loop->safety.tie.summary && !(loop->traits & others))
+        return (struct judgement){
+            UNVERIFIED,
+            .evidence = strstr(why.evidence, doubt->evidence) || why.summary == doubt->summary
+                            ? why.evidence
+                            : analysis_text(analysis, "%s %s", doubt->evidence, why.evidence)};
+    return why;
+}
+
+/* What can be done here, then what is left, and then what needs a device. */
+static int order_of(const struct advice_row *row)
+{
+    return row->needs_hardware ? 2 : !row->action;
 }
 
 static int compare_advice(const void *left, const void *right)
 {
     const struct advice_row *a = left, *b = right;
-    double gain_a = fmax(a->gain_low_s + a->gain_high_s, 0),
-           gain_b = fmax(b->gain_low_s + b->gain_high_s, 0);
-    if (!a->action != !b->action)
-        return a->action ? -1 : 1;
-    return gain_a != gain_b         ? COMPARE(gain_b, gain_a)
+    double weight_a = a->action ? fmax(a->gain_s, 0) : a->loop.self.covered,
+           weight_b = b->action ? fmax(b->gain_s, 0) : b->loop.self.covered;
+    if (order_of(a) != order_of(b))
+        return order_of(a) - order_of(b);
+    return weight_a != weight_b     ? COMPARE(weight_b, weight_a)
            : a->time_s != b->time_s ? COMPARE(b->time_s, a->time_s)
                                     : COMPARE(a->loop.id, b->loop.id);
 }
@@ -159,7 +185,7 @@ static const char *headline_of(const struct analysis *analysis, const struct adv
 {
     size_t count = 0;
     LIST_EACH (row, advice->rows)
-        count += !!row->action;
+        count += !order_of(row);
     if (!count)
         return " No change was found for any hot loop.";
     const char *gain = advice->rows.items->gain;
@@ -172,15 +198,15 @@ static void judge(const struct analysis *analysis, struct advice *advice)
 {
     struct facts *loops = advice->facts;
     LIST_EACH (row, advice->loops)
-        if (has_own_time(analysis, &loops[row->id]) &&
-            !is_in_system_library(analysis, &loops[row->id]))
+        if (may_advise(analysis, &loops[row->id]))
             judge_inner(analysis, advice, &loops[row->id]);
     LIST_EACH (row, advice->loops) {
         struct facts *loop = &loops[row->id];
-        if (is_hot(analysis, loop->cpu_s, loop->samples) && !is_in_system_library(analysis, loop))
+        if (may_advise(analysis, loop))
             judge_outer(analysis, advice, loop);
-        if (!loop->verdicts && has_own_time(analysis, loop))
-            leave(analysis, advice, loop);
+        if (!(loop->verdicts & ~(1U << VERDICT_OFFLOAD)) &&
+            is_hot(analysis, loop->cpu_s, loop->samples))
+            add_row(analysis, advice, loop, VERDICT_COUNT, why_leave(analysis, loop));
         char *names = text_copy("");
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
             if (loop->verdicts >> verdict & 1)
@@ -189,9 +215,10 @@ static void judge(const struct analysis *analysis, struct advice *advice)
     }
     LIST_SORT(advice->rows, compare_advice);
     LIST_EACH (row, advice->rows)
-        row->number = row->action ? row - advice->rows.items + 1 : NONE;
+        row->number = !order_of(row) ? row - advice->rows.items + 1 : NONE;
     advice->headline = verdict_with(analysis, headline_of(analysis, advice));
     note_build(analysis, advice);
+    plan_offload(analysis, advice);
 }
 
 static void advise(const struct analysis *analysis, struct advice *advice)
@@ -202,12 +229,15 @@ static void advise(const struct analysis *analysis, struct advice *advice)
     if (!counts_of(analysis)->of || !result_analysed(analysis->result))
         return;
     advice->facts = facts_gather(analysis, &advice->loops);
+    safety_find(analysis, advice->facts);
+    advice->main_loop = phases_find(analysis, advice->facts);
     LIST_EACH (row, advice->loops)
         row->dependence = dependence_class(&advice->facts[row->id]);
     if (result_has_rates(analysis->result))
         judge(analysis, advice);
     analysis_own(analysis, advice->rows.items);
     analysis_own(analysis, advice->offload.items);
+    analysis_own(analysis, advice->plan.rows.items);
     analysis_own(analysis, advice->build.items);
 }
 ANALYSIS_PART(struct advice, advice_of, advise)

@@ -8,4 +8,4 @@
 const struct advice *advice_of(const struct analysis *analysis);
 
 extern const struct view loops_view, loop_listing_view, loop_parts_view, advice_view,
-    dependences_view, accesses_view, offload_view, build_view;
+    dependences_view, accesses_view, offload_view, plan_view, build_view;

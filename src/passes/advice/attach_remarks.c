@@ -5,24 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "base/files.h"
 #include "base/text.h"
 #include "passes/advice/inputs/remarks.h"
+#include "passes/advice/read_loops.h"
 
 #define MOST_WARNINGS 5
-#define READ_SIZE (1U << 20)
-
-static const struct record_format {
-    const char *ending, *compiler;
-    bool (*read)(const char *text, size_t size, remark_list *remarks, struct error *error);
-} formats[] = {
-    {".opt-record.json.gz", "GCC", remarks_read_gcc},
-    {".opt-record.json", "GCC", remarks_read_gcc},
-    {".opt.yaml", "LLVM", remarks_read_llvm},
-    {".opt.bitstream", "LLVM", remarks_read_llvm},
-};
 
 struct attaching {
     struct result *result;
@@ -40,23 +29,6 @@ bool remarks_check_path(const char *path, struct error *error)
            fail(error,
                 "cannot read %s: %s; give --remarks the folder in which the program was built",
                 path, strerror(errno));
-}
-
-static void find_sampled_loops(struct attaching *attaching)
-{
-    const struct result *result = attaching->result;
-    bool *is_sampled = NEW(bool, result->contexts.count);
-    attaching->has_samples = NEW(bool, result->loops.count);
-    LIST_EACH (sample, result->samples)
-        is_sampled[sample->context] = true;
-    for (size_t i = result->contexts.count; i--;) {
-        const struct result_context *context = &result->contexts.items[i];
-        if (is_sampled[i] && context->parent != NONE)
-            is_sampled[context->parent] = true;
-        if (is_sampled[i] && context->part != NONE)
-            attaching->has_samples[result->loop_parts.items[context->part].loop] = true;
-    }
-    free(is_sampled);
 }
 
 static void index_loops(struct attaching *attaching)
@@ -176,28 +148,6 @@ static void attach_all(struct attaching *attaching, const char *path, const char
             attach(attaching, loop - result->loops.items, compiler, REMARK_CAUSE_DISABLED, "");
 }
 
-/* zlib reads a plain file as it is. */
-static char *read_whole(const char *path, size_t *size, struct error *error)
-{
-    gzFile file = gzopen(path, "rbe");
-    char *text = NULL;
-    int got = file ? 1 : -1;
-    for (*size = 0; got > 0 && *size <= LARGEST_RECORDS; *size += (size_t)MAX(got, 0)) {
-        text = memory_check(realloc(text, *size + READ_SIZE + 1));
-        got = gzread(file, text + *size, READ_SIZE);
-        text[*size + (size_t)MAX(got, 0)] = '\0';
-    }
-    if (!file)
-        fail(error, "cannot be read: %s", strerror(errno));
-    else if (gzclose(file) != Z_OK || got)
-        fail(error, *size > LARGEST_RECORDS ? "has more than the 1 GiB that eaves reads"
-                                            : "is damaged or cut short");
-    else
-        return text;
-    free(text);
-    return NULL;
-}
-
 /* Most units have no hot loop, and looking for a name is far quicker than parsing. */
 static bool matters(const struct attaching *attaching, const char *path, const char *text,
                     size_t size)
@@ -214,7 +164,7 @@ static void read_file(struct attaching *attaching, const char *path,
     struct error error;
     remark_list remarks = {0};
     size_t size = 0;
-    char *text = read_whole(path, &size, &error);
+    char *text = records_read(path, &size, &error);
     if (text && !matters(attaching, path, text, size)) {
         free(text);
         return;
@@ -248,18 +198,17 @@ static record_files find_files(const char *path)
     FTS *tree =
         memory_check(fts_open((char *[]){(char *)path, NULL}, FTS_LOGICAL, compare_entries));
     for (const FTSENT *entry; (entry = fts_read(tree));)
-        for (size_t i = 0; entry->fts_info == FTS_F && i < LENGTH(formats); i++)
-            if (text_ends_with(entry->fts_path, formats[i].ending))
-                *LIST_ADD(files) = (struct record_file){text_copy(entry->fts_path), &formats[i]};
+        if (entry->fts_info == FTS_F && record_format_of(entry->fts_path))
+            *LIST_ADD(files) =
+                (struct record_file){text_copy(entry->fts_path), record_format_of(entry->fts_path)};
     fts_close(tree);
     return files;
 }
 
 void remarks_attach(struct result *result, const char *path)
 {
-    struct attaching attaching = {.result = result};
+    struct attaching attaching = {.result = result, .has_samples = loops_with_samples(result)};
     record_files files = find_files(path);
-    find_sampled_loops(&attaching);
     index_loops(&attaching);
     LIST_EACH (file, files) {
         progress("reading the remarks", (unsigned long)(file - files.items), files.count);

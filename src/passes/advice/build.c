@@ -8,7 +8,6 @@
 const char *remark_text(const struct analysis *analysis, const struct facts *loop)
 {
     static const char *const causes[REMARK_CAUSE_VECTORIZED] = {
-        [REMARK_CAUSE_OTHER] = "it gave a reason that eaves does not know",
         [REMARK_CAUSE_NESTED] = "it has other loops inside",
         [REMARK_CAUSE_STATEMENT] = "a statement has no vector form for this instruction set",
         [REMARK_CAUSE_COST] = "it expects no gain at this level of optimisation",
@@ -36,8 +35,10 @@ const char *remark_text(const struct analysis *analysis, const struct facts *loo
         return analysis_text(
             analysis, "%s says that it did not vectorize the loop, but vector instructions ran.",
             remark->compiler);
-    return analysis_text(analysis, "%s did not vectorize it, because %s.", remark->compiler,
-                         causes[remark->cause]);
+    const char *cause = causes[remark->cause];
+    return analysis_text(analysis, "%s did not vectorize it%s%s%s%s%s", remark->compiler,
+                         cause ? ", because " : "", cause ? cause : "", *remark->text ? " (\"" : "",
+                         remark->text, *remark->text ? "\")." : ".");
 }
 
 static void note(struct advice *advice, const char *kind, double share, const char *text)
@@ -51,7 +52,7 @@ void note_build(const struct analysis *analysis, struct advice *advice)
     const struct result *result = analysis->result;
     double all = 0, unoptimised = 0, old = 0, unnamed = 0, scalar = 0;
     for (const struct facts *loop = loops; loop < loops + result->loops.count; loop++) {
-        if (!loop->row || is_in_system_library(analysis, loop))
+        if (!loop->row || is_in_library(analysis, loop))
             continue;
         double time = loop->row->self.covered;
         all += time;
@@ -82,10 +83,12 @@ void note_build(const struct analysis *analysis, struct advice *advice)
              "build's folder with `--remarks DIR`.");
 }
 
-bool is_in_system_library(const struct analysis *analysis, const struct facts *loop)
+/* A package's code is the user's to change only if the run found its source. */
+bool is_in_library(const struct analysis *analysis, const struct facts *loop)
 {
-    return is_system_library(analysis->result,
-                             analysis->result->loops.items[loop->row->id].function);
+    int64_t function = analysis->result->loops.items[loop->row->id].function;
+    return is_library_code(analysis->result, function) ||
+           (is_installed(analysis->result, function) && !(loop->reading && loop->reading->is_read));
 }
 
 static struct table build_table(const struct analysis *analysis)

@@ -1,16 +1,17 @@
-/* Which dependences stand in the way, and how to say so. */
+#include "passes/advice/dependences.h"
+
 #include <string.h>
 
 #include "base/text.h"
-#include "passes/advice/rules.h"
 
 static const struct {
     const char *name, *summary;
     const char *sentence; /* takes the sink, the source and the distance */
 } kinds[DEPENDENCE_KIND_COUNT] = {
-    [DEPENDENCE_INDUCTION] = {"induction", NULL, NULL},
+    [DEPENDENCE_INDUCTION] = {"induction", "carries a counter",
+                              "%s steps a counter that %s left %s."},
     [DEPENDENCE_KEPT_LOAD] = {"kept_load", NULL, NULL},
-    [DEPENDENCE_PRIVATE] = {"private", NULL, NULL},
+    [DEPENDENCE_PRIVATE] = {"private", "trips write one place", "%s overwrites what %s wrote %s."},
     [DEPENDENCE_REDUCTION] = {"reduction", NULL, NULL},
     [DEPENDENCE_FLOW] = {"flow", "needs an earlier trip", "%s reads what %s wrote %s."},
     [DEPENDENCE_ANTI] = {"anti", "overwrites what it reads", "%s overwrites what %s read %s."},
@@ -29,46 +30,10 @@ const char *dependence_name(enum dependence_kind kind)
     return kinds[kind].name;
 }
 
-static bool blocks(const struct result_dependence *dependence, int lanes)
+const char *line_text(const struct analysis *analysis, const struct facts *loop, int64_t line)
 {
-    bool is_far = dependence->in_memory && dependence->least_distance >= lanes;
-    return dependence->kind >= DEPENDENCE_FLOW && !(lanes && (dependence->is_forward || is_far));
-}
-
-/* Data in memory say more to a reader than a register does. */
-static int64_t clarity_of(const struct result_dependence *dependence)
-{
-    static const int64_t clarities[DEPENDENCE_KIND_COUNT] = {
-        [DEPENDENCE_OUTPUT] = 1,    [DEPENDENCE_EXIT] = 2, [DEPENDENCE_CARRIED_SCALAR] = 3,
-        [DEPENDENCE_ANTI] = 4,      [DEPENDENCE_FLOW] = 5, [DEPENDENCE_SHARED_UPDATE] = 6,
-        [DEPENDENCE_RECURRENCE] = 6};
-    return 2 * clarities[dependence->kind] + dependence->in_memory;
-}
-
-const struct result_dependence *blocking_dependence(const struct facts *loop, int lanes)
-{
-    const struct result_dependence *found = NULL;
-    LIST_EACH (each, loop->dependences)
-        if (blocks(*each, lanes) && (!found || clarity_of(*each) > clarity_of(found)))
-            found = *each;
-    return found;
-}
-
-const struct result_dependence *dependence_of_kind(const struct facts *loop,
-                                                   enum dependence_kind kind)
-{
-    LIST_EACH (each, loop->dependences)
-        if ((*each)->kind == kind)
-            return *each;
-    return NULL;
-}
-
-const char *dependence_class(const struct facts *loop)
-{
-    return blocking_dependence(loop, 0)                     ? "carried"
-           : !loop->is_analysed                             ? "not_analysed"
-           : dependence_of_kind(loop, DEPENDENCE_REDUCTION) ? "reduction"
-                                                            : "none_observed";
+    const char *file = loop->row->place.file;
+    return analysis_text(analysis, "%s:%ld", file ? path_base(file) : "line", line);
 }
 
 const char *context_text(const struct analysis *analysis, int64_t id)
@@ -111,82 +76,108 @@ struct judgement dependence_judgement(const struct analysis *analysis,
             strcmp(source, "the loop") ? source : "another", distance_text(analysis, dependence))};
 }
 
-struct judgement unseen_judgement(const struct analysis *analysis, const struct facts *loop)
+/* Each sentence takes the note's name and its line. */
+static const struct {
+    const char *summary, *sentence;
+} note_texts[NOTE_KIND_COUNT] = {
+    [NOTE_CARRIED] = {"carries a variable",
+                      "`%s` is read at %s with the value of an earlier trip."},
+    [NOTE_MAY_BE_CARRIED] = {UNVERIFIED, "`%s` is not set on every path before %s reads it, so it "
+                                         "may keep the value of an earlier trip."},
+    [NOTE_FLOW] = {"needs an earlier trip", "`%s` is read at %s where an earlier trip writes it."},
+    [NOTE_ANTI] = {"overwrites what it reads",
+                   "`%s` is written at %s where an earlier trip reads it."},
+    [NOTE_OUTPUT] = {"trips write one place",
+                     "`%s` is written at %s where an earlier trip writes it."},
+    [NOTE_SHARED] = {"trips share a variable",
+                     "Every trip overwrites `%s` at %s, and no clause can give each its own. Make "
+                     "it a local variable of the loop, or add the loop's index to it."},
+    [NOTE_SHARED_TOTAL] = {"trips update one element",
+                           "Every trip updates the same part of `%s` at %s, which no clause can "
+                           "name. If it is a total, add it up in a variable first."},
+    [NOTE_STATE] = {"a call keeps state",
+                    "A function that it calls keeps `%s` from one call to the next.%.0s"},
+    [NOTE_UNDECLARED] =
+        {"cannot name a variable",
+         "No clause can name `%s` (%s): declare it in this function, on every side of any `#if`."},
+    [NOTE_UNCOUNTED] =
+        {"not a counted loop",
+         "%sThe loop at %s must first get one index, a fixed step and a fixed bound."},
+    [NOTE_LEAVES] =
+        {"jumps out",
+         "The `%s` at %s may not leave an OpenMP loop: set a flag there, and test it afterwards."},
+    [NOTE_NO_ROOM] = {"shares its line",
+                      "%sThe loop at %s must first get a line, and an end, of its own."},
+    [NOTE_DIRECTIVE] = {"has a directive", "%sIt has a directive already, at %s."},
+    [NOTE_INNER_DIRECTIVE] = {"has a directive", "%sIt has an OpenMP directive inside, at %s."},
+    [NOTE_PURE] = {"pure procedure", "A pure procedure may start no threads.%.0s%.0s"},
+    [NOTE_PASSED] =
+        {UNVERIFIED,
+         "A call overwrites something in every trip, which may be `%s` (%s). "
+         "Declare what it only reads as constant, and its temporaries inside the loop."},
+};
+
+struct judgement note_judgement(const struct analysis *analysis, const struct facts *loop,
+                                const struct loop_note *note)
 {
-    if (loop->traits & TRAIT(UNFOLLOWED))
-        return (struct judgement){
-            "not analysed",
-            .evidence = "It uses x87 registers, or has more instructions than can be followed."};
+    enum note_kind kind = note->kind == NOTE_STORE ? NOTE_SHARED : note->kind;
+    const char *place = note->kind == NOTE_STORE && note->detail
+                            ? analysis_text(analysis, "line %ld of %s", note->line, note->detail)
+                            : line_text(analysis, loop, note->line);
     return (struct judgement){
-        "not analysed",
-        .evidence = analysis_text(
+        note_texts[kind].summary,
+        .evidence = analysis_text(analysis, note_texts[kind].sentence, note->name, place)};
+}
+
+static const char *unseen_text(const struct analysis *analysis, const struct facts *loop)
+{
+    static const char *const doubts[PROOF_COUNT] = {
+        [PROOF_NONE] =
+            "An earlier version of eaves traced it, and kept too little. Run `eaves advise` again.",
+        [DOUBT_OVERLAP] =
+            "No visit was traced whole, and in other trips %s may write what another trip uses.",
+        [DOUBT_SCATTER] = "%s writes to irregular places, and too few whole visits were traced to "
+                          "know that none repeats.",
+        [DOUBT_CHANGES] = "%s uses irregular places that differ from visit to visit, so trips may "
+                          "meet in one that was not traced.",
+        [DOUBT_UNSEEN_CODE] = "%s ran, but never while the loop was traced.",
+        [DOUBT_FEW_TRIPS] = "Only its shorter visits were traced.",
+    };
+    if (loop->traits & TRAIT(UNFOLLOWED))
+        return "It uses x87 registers, or has more instructions than can be followed.";
+    if (!loop->has_trips)
+        return analysis_text(
             analysis,
             "Only %ld whole trip%s of it could be traced. A longer run, or one with less "
             "work in each trip, shows more.",
-            loop->trips_seen, text_plural(loop->trips_seen))};
+            loop->trips_seen, text_plural(loop->trips_seen));
+    const char *doubt = doubts[loop->traced->proof],
+               *place = context_text(analysis, loop->traced->doubted);
+    return doubt ? analysis_text(analysis, doubt, strchr(place, ':') ? place : "An instruction")
+                 : NULL;
 }
 
-static bool writes_through_index(const struct facts *loop)
+struct judgement unseen_judgement(const struct analysis *analysis, const struct facts *loop)
 {
-    LIST_EACH (access, loop->accesses)
-        if ((*access)->writes && (*access)->pattern == PATTERN_IRREGULAR)
-            return true;
-    return false;
+    const char *text = unseen_text(analysis, loop);
+    return (struct judgement){text ? UNVERIFIED : NULL, .evidence = text};
 }
 
 const char *independence_text(const struct analysis *analysis, const struct facts *loop)
 {
-    const struct result_dependence *harmless = blocking_dependence(loop, 0);
-    if (harmless)
-        return analysis_text(analysis, "%s Vectors keep that order.",
-                             dependence_judgement(analysis, harmless).evidence);
-    return analysis_text(analysis,
-                         "No dependence%s was observed on this input, in %s traced trips.%s",
-                         dependence_of_kind(loop, DEPENDENCE_REDUCTION) ? " but a reduction" : "",
-                         number_text(analysis, (double)loop->trips_seen),
-                         writes_through_index(loop)
-                             ? " It writes to irregular places, which another input could repeat."
-                             : "");
-}
-
-const char *directive_text(const struct analysis *analysis, const struct facts *loop,
-                           const char *in_c, const char *in_fortran)
-{
-    static const char *const clauses[REDUCTION_COUNT][2] = {
-        {" lastprivate(...)", " lastprivate(...)"},
-        {" reduction(+:...)", " reduction(+:...)"},
-        {" reduction(*:...)", " reduction(*:...)"},
-        {" reduction(max or min:...)", " reduction(max or min:...)"},
-        {" reduction(&:...)", " reduction(iand:...)"},
-        {" reduction(|:...)", " reduction(ior:...)"},
-        {" reduction(^:...)", " reduction(ieor:...)"},
-    };
-    const struct result_dependence *total = dependence_of_kind(loop, DEPENDENCE_REDUCTION);
-    bool is_fortran = loop->language == LANGUAGE_FORTRAN;
+    if (loop->safety.tie.summary)
+        return analysis_text(analysis, "%s Vectors keep that order.", loop->safety.tie.evidence);
+    bool scatters = false;
+    LIST_EACH (access, loop->accesses)
+        scatters |= (*access)->writes && (*access)->pattern == PATTERN_IRREGULAR;
     return analysis_text(
-        analysis, "`%s %s%s`", is_fortran ? "!$omp" : "#pragma omp", is_fortran ? in_fortran : in_c,
-        total && total->reduction != NONE ? clauses[total->reduction][is_fortran] : "");
-}
-
-const char *clauses_text(const struct analysis *analysis, const struct facts *loop)
-{
-    static const struct {
-        enum dependence_kind kind;
-        const char *sentence;
-    } needs[] = {
-        {DEPENDENCE_REDUCTION, " The reduction is at %s."},
-        {DEPENDENCE_PRIVATE, " Each trip needs its own copy of what %s writes."},
-        {DEPENDENCE_KEPT_LOAD,
-         " If %s keeps an element in a variable for the next trip, load it again there."},
-    };
-    char *text = text_copy("");
-    for (size_t i = 0; i < LENGTH(needs); i++) {
-        const struct result_dependence *found = dependence_of_kind(loop, needs[i].kind);
-        if (found)
-            text_append(&text, needs[i].sentence, context_text(analysis, found->source));
-    }
-    text_append(&text, loop->language == LANGUAGE_FORTRAN
-                           ? " List its temporaries in `private(...)`."
-                           : " Declare its temporaries inside it.");
-    return analysis_keep(analysis, text);
+        analysis, "No dependence%s was observed on this input, in %s.%s",
+        loop->safety.has_counter ? " but a counter"
+        : loop->safety.has_total ? " but a reduction"
+                                 : "",
+        loop->traced->proof == PROOF_WHOLE_VISIT
+            ? "a whole visit"
+            : analysis_text(analysis, "%s traced trips or by their strides",
+                            number_text(analysis, (double)loop->trips_seen)),
+        scatters ? " It writes to irregular places, which another input could repeat." : "");
 }

@@ -26,13 +26,15 @@ double memory_time(const struct analysis *analysis, const struct facts *loop, in
     const struct work *work = &loop->whole;
     struct traffic_figures traffic = traffic_figures(work);
     double time = (double)work_bytes(work) / thread_roof(analysis, ROOF_L1, threads);
+    double above = INFINITY;
     *slowest = ROOF_L1;
     for (int level = 0; level < CACHE_LEVELS; level++) {
         /* What does not fit in a cache passes through it at least once in each visit. */
         if (isnan(traffic.bytes[level]) &&
             loop->touched_bytes > 2 * (double)result_analysed(analysis->result)->cache_bytes[level])
-            traffic.bytes[level] =
-                (loop->touched_bytes + loop->written_bytes) * (double)loop->row->entries;
+            traffic.bytes[level] = fmin(
+                (loop->touched_bytes + loop->written_bytes) * (double)loop->row->entries, above);
+        above = fmin(above, traffic.bytes[level]);
         double own = traffic.bytes[level] / thread_roof(analysis, ROOF_L2 + level, threads);
         if (own > time) {
             time = own;
@@ -48,15 +50,24 @@ int machine_vector_bits(const struct result *result)
     return !set ? 0 : strstr(set, "512") ? 512 : strcasestr(set, "avx") ? 256 : 128;
 }
 
+double cycle_time(const struct analysis *analysis)
+{
+    return 2 / thread_roof(analysis, ROOF_DP_SCALAR, 1);
+}
+
+const struct loop_note *note_of(const struct facts *loop, enum note_kind kind)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind == kind)
+            return note;
+    return NULL;
+}
+
 static enum language language_of(const char *path)
 {
-    static const char *const endings[] = {".f",   ".for", ".ftn", ".fpp", ".f77",
-                                          ".f90", ".f95", ".f03", ".f08"};
-    const char *ending = path ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; ending && i < LENGTH(endings); i++)
-        if (!strcasecmp(ending, endings[i]))
-            return LANGUAGE_FORTRAN;
-    return LANGUAGE_C;
+    enum dialect dialect = path ? dialect_of(path, NULL) : DIALECT_OTHER;
+    return dialect == DIALECT_FREE_FORM || dialect == DIALECT_FIXED_FORM ? LANGUAGE_FORTRAN
+                                                                         : LANGUAGE_C;
 }
 
 /* The loops on one call path, the innermost first. */
@@ -204,9 +215,10 @@ static void add_trace(const struct analysis *analysis, struct facts *loop,
         traced->trips <= loop->trips_seen)
         return;
     loop->trips_seen = traced->trips;
-    loop->is_analysed = traced->trips >= FEWEST_TRACED_TRIPS &&
-                        (traced->longest_trips >= FEWEST_TRACED_TRIPS ||
-                         (double)traced->longest_trips >= floor(main->mean_trips));
+    loop->traced = traced;
+    loop->has_trips = traced->trips >= FEWEST_TRACED_TRIPS &&
+                      (traced->longest_trips >= FEWEST_TRACED_TRIPS ||
+                       (double)traced->longest_trips >= floor(main->mean_trips));
     loop->touched_bytes = bytes_in_visit(traced->first.touched, traced->longest.touched,
                                          traced->longest_trips, main->mean_trips);
     loop->written_bytes = bytes_in_visit(traced->first.written, traced->longest.written,
@@ -223,10 +235,14 @@ static void add_traces(const struct analysis *analysis, struct facts *loops)
         *LIST_ADD(loops[parts[dependence->part].loop].dependences) = dependence;
     LIST_EACH (access, result->accesses)
         *LIST_ADD(loops[parts[access->part].loop].accesses) = access;
+    LIST_EACH (extent, result->extents)
+        *LIST_ADD(loops[parts[extent->part].loop].extents) = extent;
     LIST_EACH (remark, result->remarks)
         loops[remark->loop].remark = remark;
-    for (size_t i = 0; i < result->loops.count; i++)
-        loops[i].is_analysed &= !(loops[i].traits & TRAIT(UNFOLLOWED));
+    LIST_EACH (reading, result->readings)
+        loops[reading->loop].reading = reading;
+    LIST_EACH (row, result->loop_notes)
+        *LIST_ADD(loops[row->loop].notes) = &row->note;
 }
 
 double accesses_seen(const struct facts *loop, bool on_stack)
@@ -251,6 +267,8 @@ struct facts *facts_gather(const struct analysis *analysis, loop_list *rows)
     for (size_t i = 0; i < count; i++) {
         analysis_own(analysis, loops[i].dependences.items);
         analysis_own(analysis, loops[i].accesses.items);
+        analysis_own(analysis, loops[i].extents.items);
+        analysis_own(analysis, loops[i].notes.items);
     }
     LIST_EACH (row, *rows) {
         const struct facts *loop = &loops[row->id];

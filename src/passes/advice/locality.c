@@ -1,11 +1,14 @@
 /* Whether a loop fetches lines that it, or the loop around it, could have found in the cache. */
+#include "passes/advice/dependences.h"
 #include "passes/advice/rules.h"
 
 #define MISSING_RATE 0.5 /* of an access that jumps */
 #define LEAST_SHARE 0.08 /* of all accesses, the misses that could be saved */
 #define LEAST_GAIN 1.2
-#define LOW_PART 0.1
-#define SWEEP_SHARE 0.5 /* of the time, what the caches beyond the second take */
+#define INSTRUCTION_CYCLES 0.4
+#define ROOF_REACHED 0.5 /* by ordinary streams, of the best kernel's */
+#define TILE_COST 1.6    /* against a walk along the rows */
+#define SWEEP_SHARE 0.5  /* of the time, what the caches beyond the second take */
 
 struct misses {
     double accesses;
@@ -20,7 +23,10 @@ static struct misses misses_of(const struct facts *loop)
     struct misses misses = {0};
     LIST_EACH (each, loop->accesses) {
         const struct result_access *access = *each;
+        /* The rows of a triangle also start one place further on each time. */
         double count = (double)access->count, outer = fabs(access->outer_stride);
+        if (fabs(access->stride) >= 2 * CACHE_LINE)
+            outer = fmin(outer, fabs(outer - fabs(access->stride)));
         misses.accesses += count;
         misses.would_jump |= outer >= CACHE_LINE && access->pattern == PATTERN_UNIT;
         if (access->pattern == PATTERN_UNIT && outer == 0)
@@ -35,33 +41,43 @@ static struct misses misses_of(const struct facts *loop)
     return misses;
 }
 
-/* As fast as its instructions can issue, and its data can come from the last cache in whole lines.
- */
+/* Until its instructions bound it, or the level that holds all its nest's data, with no line
+ * fetched twice. */
 static double best_speedup(const struct analysis *analysis, const struct facts *loop)
 {
-    const struct work *work = &loop->whole;
+    const struct facts *outer = loop->outer;
+    const struct result_trace *trace = result_analysed(analysis->result);
     double issuing =
-        (double)work->of[WORK_INSTRUCTIONS] / thread_roof(analysis, ROOF_INT, loop->threads);
-    return loop->cpu_s / fmax(issuing / 2, (double)work_bytes(work) / 2 /
-                                               thread_roof(analysis, ROOF_L2, loop->threads));
+        INSTRUCTION_CYCLES * (double)loop->whole.of[WORK_INSTRUCTIONS] * cycle_time(analysis);
+    double bytes = fmin((outer->touched_bytes + outer->written_bytes) * (double)outer->row->entries,
+                        (double)work_bytes(&loop->whole));
+    int level = 0;
+    while (level < CACHE_LEVELS && !(outer->touched_bytes <= (double)trace->cache_bytes[level]))
+        level++;
+    return loop->cpu_s / fmax(issuing, bytes / ROOF_REACHED /
+                                           thread_roof(analysis, ROOF_L1 + level, loop->threads));
 }
 
-static const char *caution_of(const struct analysis *analysis, const struct facts *outer)
+static struct judgement judge_order(const struct analysis *analysis, const struct facts *outer,
+                                    struct judgement wanted)
 {
-    const struct result_dependence *blocking = blocking_dependence(outer, 0);
-    if (blocking && blocking->kind != DEPENDENCE_SHARED_UPDATE)
-        return analysis_text(analysis, " Keep the order that the outer loop needs: %s",
-                             dependence_judgement(analysis, blocking).evidence);
-    return outer->is_analysed
-               ? ""
-               : " The outer loop was not analysed, so check that its order is free.";
+    const struct safety *safety = &outer->safety;
+    if (!wanted.action || safety->keeps_order)
+        return wanted;
+    return (struct judgement){
+        safety->tie.summary ? "order is fixed" : UNVERIFIED,
+        .evidence =
+            analysis_text(analysis, "%s But the two may not change places: %s", wanted.evidence,
+                          safety->tie.summary     ? safety->tie.evidence
+                          : safety->doubt.summary ? safety->doubt.evidence
+                                                  : "A counter depends on their order.")};
 }
 
 static struct judgement judge_jumps(const struct analysis *analysis, const struct facts *loop,
                                     const struct facts *outer, struct misses misses)
 {
     const struct result_access *worst = misses.worst;
-    const char *other = outer->row->name, *caution = caution_of(analysis, outer);
+    const char *other = outer->row->name;
     return (struct judgement){
         misses.would_jump ? "block it" : "interchange",
         analysis_text(analysis,
@@ -70,16 +86,16 @@ static struct judgement judge_jumps(const struct analysis *analysis, const struc
                       context_text(analysis, worst->context),
                       bytes_text(analysis, fabs(worst->stride)), 100 * worst->miss_rate,
                       bytes_text(analysis, fabs(worst->outer_stride))),
-        .action = misses.would_jump
-                      ? analysis_text(analysis,
-                                      "Another access needs the present order, so cut this loop "
-                                      "and the one around it (%s) into tiles of about 32 by 32.%s",
-                                      other, caution)
-                      : analysis_text(analysis,
-                                      "Interchange it with the loop around it (%s), so that the "
-                                      "inner one runs over the %s index.%s",
-                                      other, loop->language == LANGUAGE_FORTRAN ? "first" : "last",
-                                      caution)};
+        .action =
+            misses.would_jump
+                ? analysis_text(analysis,
+                                "Another access needs the present order, so cut this loop "
+                                "and the one around it (%s) into tiles of about 32 by 32.",
+                                other)
+                : analysis_text(analysis,
+                                "Interchange it with the loop around it (%s), so that the "
+                                "inner one runs over the %s index.",
+                                other, loop->language == LANGUAGE_FORTRAN ? "first" : "last")};
 }
 
 static struct judgement judge_sweeps(const struct analysis *analysis, const struct facts *loop,
@@ -105,12 +121,16 @@ struct judgement judge_locality(const struct analysis *analysis, const struct fa
 {
     const struct facts *outer = loop->outer;
     struct misses misses = misses_of(loop);
-    double best = best_speedup(analysis, loop);
-    if (!outer || loop->traits & TRAIT(INNER_LOOP) || best < LEAST_GAIN)
+    if (!outer || loop->traits & TRAIT(INNER_LOOP) || outer->row->entries <= 0)
         return (struct judgement){0};
-    struct judgement judgement = misses.worst && misses.jumping >= LEAST_SHARE * misses.accesses
-                                     ? judge_jumps(analysis, loop, outer, misses)
-                                     : judge_sweeps(analysis, loop, outer, misses);
-    judgement.speedup = (struct range){1 + LOW_PART * (best - 1), best};
-    return judgement;
+    bool jumps = misses.worst && misses.jumping >= LEAST_SHARE * misses.accesses;
+    struct judgement judgement = jumps ? judge_jumps(analysis, loop, outer, misses)
+                                       : judge_sweeps(analysis, loop, outer, misses);
+    judgement.speedup =
+        best_speedup(analysis, loop) / (jumps && !misses.would_jump ? 1 : TILE_COST);
+    if (!judgement.action || !(judgement.speedup >= LEAST_GAIN))
+        return (struct judgement){0};
+    return loop->safety.doubt.summary && !loop->safety.tie.summary
+               ? loop->safety.doubt
+               : judge_order(analysis, outer, judgement);
 }

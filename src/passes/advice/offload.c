@@ -1,25 +1,47 @@
-/* A model of one visit to a loop on a device, with one device for each process. */
+#include "passes/advice/offload.h"
+
 #include "analysis/sites.h"
 #include "base/text.h"
 #include "passes/advice/advice.h"
+#include "passes/advice/dependences.h"
+#include "passes/advice/directive.h"
 #include "passes/advice/rules.h"
 #include "screen/screen.h"
 
 #define MARGIN 2          /* by which it must beat the host's threads */
-#define SLOW_KERNEL 4     /* a first port, against the device's roofs */
+#define LARGEST_TEAM 1024 /* threads */
+#define SLOW_KERNEL 2     /* a first port, against the device's roofs */
 #define SHORTEST_VISIT 20 /* launches */
 
-/* The trips of the loop, and of those inside it that are as free. */
-static double parallelism_of(const struct facts *loop)
+/* How the directive spreads a nest over a device. */
+struct spread {
+    int depth;                 /* of the loops that it collapses */
+    const struct facts *inner; /* that a team's threads share, if the teams alone are too few */
+    double trips;
+};
+
+static double source_trips(const struct facts *loop)
 {
-    double trips = 1;
-    for (; loop && loop->is_analysed && !blocking_dependence(loop, 0); loop = loop->inner) {
-        const struct work_figures *work = &loop->row->work;
-        trips *= fmax(loop->row->mean_trips, 1);
-        if (!loop->inner && work->vector_share >= 0.5)
-            trips *= (double)work->vector_bits / (work->dp_flops > work->flops / 2 ? 64 : 32);
-    }
-    return trips;
+    const struct work_figures *work = &loop->row->work;
+    bool has_lanes = !loop->inner && work->vector_share >= 0.5;
+    return fmax(loop->row->mean_trips, 1) *
+           (has_lanes ? (double)work->vector_bits / (work->dp_flops > work->flops / 2 ? 64 : 32)
+                      : 1);
+}
+
+static struct spread spread_of(const struct analysis *analysis, const struct facts *loop,
+                               const struct result_device *device)
+{
+    struct spread spread = {1, NULL, source_trips(loop)};
+    for (const struct facts *inner; (inner = collapsible_inner(loop)); loop = inner)
+        spread = (struct spread){spread.depth + 1, NULL, spread.trips * source_trips(inner)};
+    for (loop = loop->inner; loop && !spread.inner && spread.trips < device->threads;
+         loop = loop->inner)
+        if (!parallel_obstacle(analysis, loop).summary &&
+            !directive_obstacle(analysis, loop, FOR_THREADS).summary)
+            spread = (struct spread){spread.depth, loop,
+                                     spread.trips * fmin(source_trips(loop), LARGEST_TEAM)};
+    return spread;
 }
 
 /* The roofs are those of multiply-adds. Other operations take as long as one of those. */
@@ -48,23 +70,22 @@ static void add_messages(const struct analysis *analysis, const struct facts *lo
         row->mpi_calls * device->launch_seconds + fmax(bytes * part / device->link_bandwidth, 0);
 }
 
-static struct offload_row model(const struct analysis *analysis, const struct facts *loop,
-                                const struct result_device *device)
+struct offload_row offload_model(const struct analysis *analysis, const struct facts *loop,
+                                 const struct result_device *device)
 {
-    bool is_threaded = loop->threads > loop->processes;
     double split = (double)loop->threads / (double)MAX(loop->processes, 1);
     struct offload_row row = {
         .name = loop->row->name,
         .device = device->name,
         .place = loop->row->place,
+        .loop = loop->row->id,
         .host_s = facts_visit_time(loop),
-        .parallelism = split * parallelism_of(loop),
+        .parallelism = split * spread_of(analysis, loop, device).trips,
         .bytes = split * (loop->touched_bytes + loop->written_bytes),
         .launch_s = device->launch_seconds,
     };
     double filled = fmin(row.parallelism / device->threads, 1);
-    row.threaded_s =
-        row.host_s / (is_threaded ? 1 : fmax(threading_of(analysis, loop).speedup.high, 1));
+    row.threaded_s = row.host_s / fmax(threaded_speedup(analysis, loop), 1);
     row.compute_s =
         split * compute_time(&loop->whole, device) / (double)loop->row->entries / filled;
     row.memory_s = row.bytes / device->bandwidth / filled;
@@ -75,6 +96,11 @@ static struct offload_row model(const struct analysis *analysis, const struct fa
     row.copying_speedup = row.host_s / (kernel + row.copy_s);
     row.resident_speedup = row.host_s / (kernel + fmin(row.mpi_s, row.copy_s));
     return row;
+}
+
+double kernel_time(const struct offload_row *row)
+{
+    return SLOW_KERNEL * fmax(row->compute_s, row->memory_s) + row->launch_s;
 }
 
 static const char *objection_to(const struct facts *loop, const struct result_device *device,
@@ -98,29 +124,46 @@ static const char *objection_to(const struct facts *loop, const struct result_de
                : "threads would do";
 }
 
+static void add_directive(const struct analysis *analysis, const struct facts *loop,
+                          struct spread spread, struct judgement *judgement)
+{
+    enum construct_kind kind = spread.inner ? FOR_TEAMS : FOR_DEVICE;
+    struct judgement obstacle = directive_obstacle(analysis, loop, kind);
+    if (obstacle.summary) {
+        judgement->action = analysis_text(
+            analysis, "Move it to the device%s. The directive is withheld: %s",
+            spread.depth > 1 ? analysis_text(analysis, ", with `collapse(%d)`", spread.depth) : "",
+            obstacle.evidence);
+        return;
+    }
+    judgement->directive = directive_of(analysis, loop, kind, spread.depth);
+    judgement->action = analysis_text(
+        analysis, "%s%s%s", directive_action(analysis, loop, judgement->directive, 0),
+        spread.inner ? analysis_text(analysis, " Give the loop inside it (%s) an OpenMP `%s`.",
+                                     spread.inner->row->name,
+                                     directive_of(analysis, spread.inner, FOR_THREADS, 1))
+                     : "",
+        loop->traits & TRAIT(OWN_CALL) ? " What it calls needs `declare target`." : "");
+}
+
 static struct judgement offload_judgement(const struct analysis *analysis, const struct facts *loop,
+                                          const struct result_device *device,
                                           const struct offload_row *row)
 {
-    double kernel = fmax(row->compute_s, row->memory_s);
-    const char *on_device = duration_text(analysis, kernel);
-    return (struct judgement){
+    struct judgement judgement = {
         row->device,
         analysis_text(
             analysis,
             "%s A visit takes %s and has %s independent trips. Modelled for %s: %s of work, "
             "%s to launch, and %s to copy %s, which is saved if the data stay there.",
             independence_text(analysis, loop), duration_text(analysis, row->host_s),
-            number_text(analysis, row->parallelism), row->device, on_device,
+            number_text(analysis, row->parallelism), row->device,
+            duration_text(analysis, fmax(row->compute_s, row->memory_s)),
             duration_text(analysis, row->launch_s), duration_text(analysis, row->copy_s),
             bytes_text(analysis, row->bytes)),
-        analysis_text(
-            analysis,
-            "If that holds for every input, put %s before it, with `map` clauses for its arrays.%s",
-            directive_text(analysis, loop, "target teams distribute parallel for",
-                           "target teams distribute parallel do"),
-            clauses_text(analysis, loop)),
-        {fmax(row->host_s / (SLOW_KERNEL * kernel + row->launch_s + 2 * row->copy_s), 1),
-         row->resident_speedup}};
+        .speedup = row->host_s / (kernel_time(row) + row->copy_s)};
+    add_directive(analysis, loop, spread_of(analysis, loop, device), &judgement);
+    return judgement;
 }
 
 struct judgement judge_offload(const struct analysis *analysis, struct advice *advice,
@@ -130,7 +173,7 @@ struct judgement judge_offload(const struct analysis *analysis, struct advice *a
     if (!isfinite(loop->touched_bytes) || loop->row->entries <= 0)
         return judgement;
     LIST_EACH (device, analysis->result->devices) {
-        struct offload_row row = model(analysis, loop, device);
+        struct offload_row row = offload_model(analysis, loop, device);
         row.objection = objection_to(loop, device, &row);
         row.pays = !row.objection;
         row.answer = row.pays ? "yes" : analysis_text(analysis, "no: %s", row.objection);
@@ -139,7 +182,7 @@ struct judgement judge_offload(const struct analysis *analysis, struct advice *a
             number_text(analysis, row.parallelism), bytes_text(analysis, row.bytes));
         *LIST_ADD(advice->offload) = row;
         if (device == analysis->result->devices.items && row.pays)
-            judgement = offload_judgement(analysis, loop, &row);
+            judgement = offload_judgement(analysis, loop, device, &row);
     }
     return judgement;
 }

@@ -1,6 +1,7 @@
 /* The advice as a view, and as findings. */
 #include "analysis/conclusions.h"
 #include "passes/advice/advice.h"
+#include "passes/advice/read_loops.h"
 #include "passes/advice/text.h"
 
 #define LEAST_SHARE 0.05 /* of the elapsed time */
@@ -14,8 +15,7 @@ static void rule_loops(const struct analysis *analysis, struct conclusions *conc
     if (!analysis->result->traces.count)
         return;
     LIST_EACH (row, advice_of(analysis)->rows)
-        if (row->finding && !row->needs_hardware && row->gain_high_s >= least &&
-            found++ < MOST_FINDINGS)
+        if (row->finding && row->gain_high_s >= least && found++ < MOST_FINDINGS)
             add_finding(conclusions,
                         (struct finding){row->finding, NULL, row->evidence, row->action,
                                          row->loop.place, .gain_s = row->gain_high_s});
@@ -42,13 +42,17 @@ static struct table advice_table(const struct analysis *analysis)
         COLUMN(label, "Verdict", PHRASE, MODELLED),
         COLUMN(verdict, NULL, TEXT, MODELLED),
         COLUMN(summary, NULL, TEXT, NULL),
+        COLUMN(speedup, NULL, FACTOR, MODELLED),
         COLUMN(speedup_low, NULL, FACTOR, MODELLED),
         COLUMN(speedup_high, NULL, FACTOR, MODELLED),
+        COLUMN(gain_s, NULL, SECONDS, MODELLED),
         COLUMN(gain_low_s, NULL, SECONDS, MODELLED),
         COLUMN(gain_high_s, NULL, SECONDS, MODELLED),
         COLUMN(needs_hardware, NULL, FLAG, NULL),
         COLUMN(evidence, NULL, TEXT, NULL),
         COLUMN(action, NULL, TEXT, NULL),
+        COLUMN(directive, NULL, TEXT, NULL),
+        COLUMN(hint, NULL, TEXT, MODELLED),
         COLUMN(remark, NULL, TEXT, NULL),
         COLUMN(remark_text, NULL, TEXT, NULL),
         {0},
@@ -56,9 +60,8 @@ static struct table advice_table(const struct analysis *analysis)
 #undef ROW
     return TABLE_OF("advice", advice_of(analysis)->rows, columns,
                     "Time and Saves are shares of the run, with inner loops and calls. Saves is "
-                    "modelled, and does "
-                    "not add up over loops that hold each other. Dependences are those seen on "
-                    "this input, in windows of one rank: none seen is no proof.",
+                    "modelled, and does not add up over loops that hold each other. Dependences "
+                    "are those of this input, on one rank.",
                     !advice_of(analysis)->facts ? NOT_ANALYSED
                     : result_has_rates(analysis->result)
                         ? "No loop ran long enough to be judged; use a larger input."
@@ -79,7 +82,10 @@ const struct view advice_view = {"advice", "which loops to vectorize, thread or 
                                  .build = advice_table, .show = show_advice};
 
 const struct source advice_pass = {
+    .merge_size = sizeof(struct traced_heads),
+    .fold = fold_traced_heads,
+    .review = read_traced_loops,
     .rules = RULES({rule_loops, BEARS_ALL}),
     .views = VIEWS(&loops_view, &loop_listing_view, &loop_parts_view, &advice_view,
-                   &dependences_view, &accesses_view, &offload_view, &build_view),
+                   &dependences_view, &accesses_view, &offload_view, &plan_view, &build_view),
 };

@@ -1,6 +1,8 @@
 /* The stored rows that the user gave for advice. The rules of result/result.h hold. */
 #pragma once
 
+#include "language/notes.h"
+#include "language/tokens.h"
 #include "result/result.h"
 
 /* The values of enumerations are stored. Only ever add to their ends. */
@@ -35,4 +37,25 @@ struct result_device {
     double dp_flops, sp_flops, bandwidth;
     double link_bandwidth; /* NAN if it shares the host's memory */
     double memory, threads, launch_seconds;
+    int64_t is_chosen; /* the user named it */
+};
+
+/* A hot loop that has lines, and how it was compiled. */
+struct result_reading {
+    char *producer, *folder; /* may be NULL */
+    int64_t loop, dialect;
+    int64_t is_read; /* its text was found and understood, and the notes are of it */
+    int64_t last_line;
+    char *refusal; /* the words of a compiler that was tried with its directive; else NULL */
+};
+
+struct result_loop_note {
+    struct loop_note note;
+    int64_t loop;
+};
+
+/* With its ending and any bytes, for a patch. */
+struct result_exact_line {
+    byte_list bytes;
+    int64_t file, line;
 };

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "passes/advice/advice.h"
+#include "passes/advice/patch.h"
 #include "screen/cells.h"
 #include "screen/screen.h"
 #include "sources/accesses/tables.h"
@@ -25,9 +26,10 @@ static const char *factor_text(const struct analysis *analysis, double factor)
 static void screen_verdict(struct screen *screen, const struct analysis *analysis,
                            const struct advice_row *row)
 {
-    const char *lead = row->action ? analysis_text(analysis, "%ld. ", row->number) : "-  ";
+    const char *lead = row->number != NONE ? analysis_text(analysis, "%ld. ", row->number) : "-  ";
     const char *gain = isfinite(row->speedup_high)
-                           ? analysis_text(analysis, " (%s to %s as fast)",
+                           ? analysis_text(analysis, " (%s as fast; %s to %s)",
+                                           factor_text(analysis, row->speedup),
                                            factor_text(analysis, row->speedup_low),
                                            factor_text(analysis, row->speedup_high))
                            : "";
@@ -40,12 +42,21 @@ static void screen_verdict(struct screen *screen, const struct analysis *analysi
                      SIZE_MAX);
     if (row->action)
         screen_paragraph(screen, "   Do:  ", row->action, SIZE_MAX);
+    if (row->hint)
+        screen_paragraph(screen, "   Also: ", row->hint, SIZE_MAX);
 }
 
 /* If no loop is to be offloaded, the one that came nearest says why. */
 static void screen_offload(struct screen *screen, const struct analysis *analysis)
 {
     const struct offload_row *best = NULL;
+    if (advice_of(analysis)->plan.text) {
+        screen_paragraph(screen, "Offload: ",
+                         analysis_text(analysis, "%s The view offload-plan has its parts.",
+                                       advice_of(analysis)->plan.text),
+                         SIZE_MAX);
+        return;
+    }
     LIST_EACH (row, advice_of(analysis)->offload) {
         if (row->device != advice_of(analysis)->offload.items->device)
             continue;
@@ -70,16 +81,31 @@ static void screen_offload(struct screen *screen, const struct analysis *analysi
         SIZE_MAX);
 }
 
+static void screen_patch(struct screen *screen, const struct analysis *analysis)
+{
+    const struct patch *patch = patch_of(analysis);
+    if (patch->directives)
+        screen_paragraph(
+            screen, "Patch:   ",
+            analysis_text(
+                analysis,
+                "%ld directive%s would make the run %s as fast, by the model. For the diff, "
+                "use `eaves report FILE advice --format patch`.",
+                patch->directives, text_plural(patch->directives),
+                factor_text(analysis, patch->speedup)),
+            SIZE_MAX);
+}
+
 /* The changes that gain the most, and then the loops with the most time that are to be left. */
 static void choose_rows(const struct analysis *analysis, size_t limit, struct advice_row *rows,
                         size_t *count)
 {
     size_t changes = 0;
     LIST_EACH (row, advice_of(analysis)->rows)
-        changes += !!row->action;
+        changes += row->number != NONE;
     size_t most_changes = limit - MIN(advice_of(analysis)->rows.count - changes, limit / 3);
     LIST_EACH (row, advice_of(analysis)->rows)
-        if (*count < (row->action ? most_changes : limit))
+        if (*count < (row->number != NONE ? most_changes : limit))
             rows[(*count)++] = *row;
 }
 
@@ -104,6 +130,7 @@ void screen_advice(struct screen *screen, const struct analysis *analysis, size_
         screen_verdict(screen, analysis, &rows[i]);
     }
     screen_line(screen, "%s", "");
+    screen_patch(screen, analysis);
     screen_offload(screen, analysis);
     screen_paragraph(screen, "", table.legend, SIZE_MAX);
 }

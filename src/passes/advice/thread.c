@@ -1,20 +1,43 @@
 /* Whether a loop's trips can be shared among threads, and whether that pays. */
 #include "analysis/conclusions.h"
+#include "passes/advice/dependences.h"
+#include "passes/advice/directive.h"
 #include "passes/advice/rules.h"
 
 #define SHORTEST_VISIT 10e-6
 #define FORKS_IN_VISIT 20
 #define FEWEST_TRIPS 4
-#define USUAL_THREADS 4 /* where the run left no core idle */
-#define LEAST_GAIN 1.1
-/* The low end of the range: each added thread's worth, and a real runtime's cost to fork. */
-#define LOW_PART 0.4
-#define SLOW_FORK 10
-#define HIGH_PART 1.1 /* more threads have more cache */
+#define TRIPS_FOR_EACH_THREAD 8 /* with fewer, loops are collapsed */
+#define LEAST_GAIN 1.15
+#define THREAD_WORTH 0.85  /* of each one that is added */
+#define FORKS_IN_RUNTIME 5 /* what a real runtime takes, against our spinning threads */
 
 static double fork_time(const struct result *result)
 {
     return result->machines.count ? seconds(result->machines.items->fork_time) : NAN;
+}
+
+static int64_t cores_for_each_process(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    int64_t cores = result->machines.count ? result->machines.items->cores : 0;
+    return cores * run_of(analysis)->nodes /
+           MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
+}
+
+struct nest {
+    int depth;
+    double trips;
+};
+
+/* The innermost loop is left as it is, for the sake of its vectors. */
+static struct nest nest_of(const struct analysis *analysis, const struct facts *loop)
+{
+    struct nest nest = {1, round(loop->row->mean_trips)};
+    while (nest.trips < TRIPS_FOR_EACH_THREAD * (double)cores_for_each_process(analysis) &&
+           (loop = collapsible_inner(loop)) && loop->inner)
+        nest = (struct nest){nest.depth + 1, nest.trips * round(loop->row->mean_trips)};
+    return nest;
 }
 
 struct judgement parallel_obstacle(const struct analysis *analysis, const struct facts *loop)
@@ -29,50 +52,47 @@ struct judgement parallel_obstacle(const struct analysis *analysis, const struct
         {TRAIT(SYSTEM_CALL),
          {"calls the kernel", .evidence = "It calls the kernel, as for input or output."}},
     };
-    const struct result_dependence *blocking = blocking_dependence(loop, 0);
+    const struct safety *safety = &loop->safety;
     for (size_t i = 0; i < LENGTH(obstacles); i++)
         if (loop->traits & obstacles[i].trait)
             return obstacles[i].judgement;
-    if (blocking)
-        return dependence_judgement(analysis, blocking);
-    if (!loop->is_analysed)
-        return unseen_judgement(analysis, loop);
-    if (!(loop->row->mean_trips >= FEWEST_TRIPS))
+    if (safety->tie.summary || safety->doubt.summary || safety->withheld.summary)
+        return safety->tie.summary     ? safety->tie
+               : safety->doubt.summary ? safety->doubt
+                                       : safety->withheld;
+    if (!(nest_of(analysis, loop).trips >= FEWEST_TRIPS))
         return (struct judgement){
             "few trips", .evidence = analysis_text(analysis, "It makes only %s trips in a visit.",
                                                    number_text(analysis, loop->row->mean_trips))};
     return (struct judgement){0};
 }
 
-static int64_t cores_for_each_process(const struct analysis *analysis)
+const struct facts *free_loop_around(const struct analysis *analysis, const struct facts *loop)
 {
-    const struct result *result = analysis->result;
-    int64_t cores = result->machines.count ? result->machines.items->cores : 0;
-    return cores * run_of(analysis)->nodes /
-           MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
-}
-
-struct threading threading_of(const struct analysis *analysis, const struct facts *loop)
-{
-    int64_t cores = cores_for_each_process(analysis);
-    struct threading threading = {cores > 1 ? cores : USUAL_THREADS, .has_cores = cores > 1};
-    double trips = round(loop->row->mean_trips), threads = (double)threading.threads;
-    double ideal = trips / ceil(trips / threads), visit = facts_visit_time(loop);
-    double fork = fmax(fork_time(analysis->result), 0) / visit;
-    enum roof slowest;
-    /* More cores are taken to come with more memory channels. */
-    double waiting =
-        memory_time(analysis, loop, loop->threads * (threading.has_cores ? cores : 1), &slowest);
-    ideal = fmin(ideal, threads * loop->cpu_s / waiting);
-    threading.speedup =
-        (struct range){fmax(1 / (1 / (1 + LOW_PART * (ideal - 1)) + SLOW_FORK * fork), 1),
-                       HIGH_PART / (1 / ideal + fork)};
-    return threading;
+    const struct facts *outermost = NULL;
+    for (const struct facts *outer = loop->outer; outer; outer = outer->outer)
+        if (outer->cpu_s >= loop->cpu_s / 2 && !is_in_library(analysis, outer) &&
+            !parallel_obstacle(analysis, outer).summary)
+            outermost = outer;
+    return outermost;
 }
 
 static bool is_threaded(const struct facts *loop)
 {
     return loop->team_cpu_s > loop->cpu_s / 2 || loop->threads > loop->processes;
+}
+
+double threaded_speedup(const struct analysis *analysis, const struct facts *loop)
+{
+    int64_t cores = cores_for_each_process(analysis);
+    if (cores < 2 || is_threaded(loop))
+        return 1;
+    double trips = nest_of(analysis, loop).trips, ideal = trips / ceil(trips / (double)cores);
+    double fork = FORKS_IN_RUNTIME * fmax(fork_time(analysis->result), 0) / facts_visit_time(loop);
+    enum roof slowest;
+    double waiting = memory_time(analysis, loop, loop->threads * cores, &slowest);
+    ideal = fmin(1 + THREAD_WORTH * (ideal - 1), (double)cores * loop->cpu_s / waiting);
+    return 1 / (1 / ideal + fork);
 }
 
 static const char *visit_text(const struct analysis *analysis, const struct facts *loop)
@@ -85,35 +105,65 @@ static const char *visit_text(const struct analysis *analysis, const struct fact
                : analysis_text(analysis, "A visit takes %s.", visit);
 }
 
+static struct judgement judge_worth(const struct analysis *analysis, const struct facts *loop)
+{
+    if (cores_for_each_process(analysis) < 2)
+        return (struct judgement){"no idle core",
+                                  .evidence =
+                                      "Its trips could be shared, but the run left no core idle."};
+    if (!(facts_visit_time(loop) >=
+          fmax(FORKS_IN_VISIT * fork_time(analysis->result), SHORTEST_VISIT)))
+        return (struct judgement){"short visits", .evidence = visit_text(analysis, loop)};
+    if (!(threaded_speedup(analysis, loop) >= LEAST_GAIN))
+        return (struct judgement){
+            "bound by memory",
+            .evidence = "It already takes the bandwidth that all cores have together."};
+    return (struct judgement){0};
+}
+
+static void add_directive(const struct analysis *analysis, const struct facts *loop,
+                          struct judgement *judgement)
+{
+    struct judgement obstacle = directive_obstacle(analysis, loop, FOR_THREADS);
+    const char *producer = loop->reading ? loop->reading->producer : NULL;
+    if (obstacle.summary) {
+        bool is_dormant = note_of(loop, NOTE_DIRECTIVE) || note_of(loop, NOTE_INNER_DIRECTIVE);
+        judgement->action = analysis_text(
+            analysis, "Share its trips among threads. The directive is withheld: %s%s",
+            obstacle.evidence,
+            is_dormant
+                ? " If that is meant to do so, build with `-fopenmp` and set OMP_NUM_THREADS."
+                : "");
+        return;
+    }
+    /* Outlined, it would lose the vectors that the compiler gave it by itself. */
+    bool keeps_vectors = runs_vectors(loop) && !(loop->traits & TRAIT(INNER_LOOP)) &&
+                         !directive_obstacle(analysis, loop, FOR_BOTH).summary;
+    judgement->flags = producer && text_matches(producer, "* -fopenmp?( *)", 0) ? 0 : FLAG(OPENMP);
+    judgement->directive = directive_of(analysis, loop, keeps_vectors ? FOR_BOTH : FOR_THREADS,
+                                        nest_of(analysis, loop).depth);
+    judgement->action = directive_action(analysis, loop, judgement->directive, judgement->flags);
+}
+
 struct judgement judge_threads(const struct analysis *analysis, const struct facts *loop)
 {
-    struct judgement against = parallel_obstacle(analysis, loop);
     if (is_threaded(loop))
         return (struct judgement){
             "is threaded",
             .evidence = "It runs in a parallel region, or on several threads, already."};
+    struct judgement against = parallel_obstacle(analysis, loop);
+    against = against.summary ? against : judge_worth(analysis, loop);
     if (against.summary)
         return against;
-    if (!(facts_visit_time(loop) >=
-          fmax(FORKS_IN_VISIT * fork_time(analysis->result), SHORTEST_VISIT)))
-        return (struct judgement){"short visits", .evidence = visit_text(analysis, loop)};
-    struct threading threading = threading_of(analysis, loop);
-    if (threading.speedup.high < LEAST_GAIN * HIGH_PART)
-        return (struct judgement){
-            "bound by memory",
-            .evidence = "It already takes the bandwidth that all cores have together."};
-    return (struct judgement){
-        analysis_text(analysis, "%ld threads", threading.threads),
+    int64_t threads = cores_for_each_process(analysis);
+    struct judgement judgement = {
+        analysis_text(analysis, "%ld threads", threads),
         analysis_text(
             analysis,
-            "%s %s It has %s trips to share. The gain is for %ld threads in each process%s.",
+            "%s %s It has %s trips to share. The gain is for %ld threads in each process.",
             independence_text(analysis, loop), visit_text(analysis, loop),
-            number_text(analysis, loop->row->mean_trips), threading.threads,
-            threading.has_cores ? "" : ", which needs more cores than this run left idle"),
-        analysis_text(
-            analysis,
-            "If that holds for every input, put %s before it, and build with `-fopenmp`.%s",
-            directive_text(analysis, loop, "parallel for", "parallel do"),
-            clauses_text(analysis, loop)),
-        threading.speedup};
+            number_text(analysis, nest_of(analysis, loop).trips), threads),
+        .speedup = threaded_speedup(analysis, loop)};
+    add_directive(analysis, loop, &judgement);
+    return judgement;
 }

@@ -1,11 +1,12 @@
 /* The evidence behind the advice: each loop's dependences and accesses. */
 #include "base/text.h"
 #include "passes/advice/advice.h"
-#include "passes/advice/rules.h"
+#include "passes/advice/dependences.h"
+#include "passes/advice/safety.h"
 #include "screen/screen.h"
 
 struct dependence_row {
-    const char *name, *kind, *through, *operation, *from, *to;
+    const char *name, *kind, *through, *operation, *direction, *from, *to;
     struct place place, source, sink;
     int64_t least_distance, most_distance, ties_trips, is_forward;
 };
@@ -38,6 +39,7 @@ static void add_dependences(const struct analysis *analysis, dependence_list *ro
 {
     static const char *const reductions[REDUCTION_COUNT] = {"last", "sum", "product", "extreme",
                                                             "and",  "or",  "xor"};
+    static const char *const directions[DIRECTION_COUNT] = {NULL, "<,=", "<,<", "<,>"};
     for (int kind = DEPENDENCE_KIND_COUNT; kind--;)
         LIST_EACH (each, loop->dependences) {
             const struct result_dependence *own = *each;
@@ -48,6 +50,7 @@ static void add_dependences(const struct analysis *analysis, dependence_list *ro
                 .kind = dependence_name(own->kind),
                 .through = own->in_memory ? "memory" : "register",
                 .operation = own->reduction == NONE ? NULL : reductions[own->reduction],
+                .direction = directions[own->direction],
                 .from = own->source == NONE ? NULL : context_text(analysis, own->source),
                 .to = context_text(analysis, own->sink),
                 .place = loop->row->place,
@@ -55,7 +58,7 @@ static void add_dependences(const struct analysis *analysis, dependence_list *ro
                 .sink = context_place(analysis->result, own->sink),
                 .least_distance = own->least_distance,
                 .most_distance = own->most_distance,
-                .ties_trips = kind >= DEPENDENCE_FLOW,
+                .ties_trips = dependence_ties(analysis, loop, own),
                 .is_forward = own->is_forward,
             };
         }
@@ -78,6 +81,7 @@ static struct table dependences_table(const struct analysis *analysis)
         COLUMN_AS("sink_line", sink.line, NULL, ID, NULL),
         COLUMN(least_distance, "Least", ID, SAMPLED),
         COLUMN(most_distance, "Most", ID, SAMPLED),
+        COLUMN(direction, NULL, TEXT, SAMPLED),
         COLUMN(ties_trips, NULL, FLAG, NULL),
         COLUMN(is_forward, NULL, FLAG, NULL),
         {0},
@@ -89,8 +93,8 @@ static struct table dependences_table(const struct analysis *analysis)
     return OWNED_TABLE(
         analysis, "dependences", rows, columns,
         "From a line in one trip to a line in a later one, as seen in windows. Least and Most are "
-        "the distance in trips of the machine code, up to 256. Inductions, reductions, private "
-        "temporaries and kept loads do not tie trips together.",
+        "the distance in trips of the machine code, up to 256. Not all tie the trips together; the "
+        "advice says which do.",
         advice_of(analysis)->facts ? "No dependence was observed." : NOT_ANALYSED);
 }
 

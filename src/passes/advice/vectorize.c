@@ -1,121 +1,187 @@
-/* Whether vectors would make an innermost loop faster. */
+/* Whether vectors would make an innermost loop faster, and whether its compiler can make them. */
+#include <string.h>
+
 #include "base/text.h"
+#include "passes/advice/dependences.h"
+#include "passes/advice/directive.h"
 #include "passes/advice/rules.h"
+#include "passes/advice/vector_model.h"
 
 #define FEWEST_TRIPS 8
-#define LEAST_ROOM 1.5      /* under the memory's roof */
-#define LEAST_DRAM_ROOM 2.5 /* that roof is the best kernel's; most streams reach about half */
-#define LEAST_GAIN 1.2
-#define RARE_SHARE 0.02 /* of its time, in calls */
-#define USUAL_BITS 256  /* compilers avoid wider vectors unless they are asked */
-#define SIMPLE_LOOP 64  /* instructions */
-/* An element that is not beside the next is moved by itself, and then put in its lane. */
-#define SCATTERED_COST 1.5
-/* Of the ideal gain, what a compiler's first try is taken to reach, and by how much the better
- * order of its code may beat it. */
-#define LOW_PART 0.2
-#define HIGH_PART 1.2
-
-/* Of its accesses in the windows. */
-struct mix {
-    double all, unit, scattered, bytes, stack;
-};
-
-static struct mix mix_of(const struct facts *loop)
-{
-    struct mix mix = {0};
-    LIST_EACH (each, loop->accesses) {
-        const struct result_access *access = *each;
-        double count = (double)access->count;
-        mix.all += count;
-        mix.stack += (double)access->on_stack;
-        mix.scattered += access->pattern >= PATTERN_FIXED ? count : 0;
-        mix.unit += access->pattern == PATTERN_UNIT ? count : 0;
-        mix.bytes += access->pattern == PATTERN_UNIT ? count * (double)access->size : 0;
-    }
-    return mix;
-}
-
-/* 0 for scalar code. Code without arithmetic shows its width in its accesses. */
-static int present_bits(const struct facts *loop)
-{
-    const struct work_figures *work = &loop->row->work;
-    struct mix mix = mix_of(loop);
-    if (work->flops > 0)
-        return work->vector_share >= 0.5 ? (int)MAX(work->vector_bits, 128) : 0;
-    return mix.bytes >= 12 * mix.unit && mix.unit ? 8 << (int)lround(log2(mix.bytes / mix.unit))
-           : 2 * loop->row->counted.work.of[WORK_VECTOR_INT_OPS] > work->int_ops ? 128
-                                                                                 : 0;
-}
+#define LEAST_GAIN 1.3
+#define USUAL_BITS 256 /* compilers avoid wider vectors unless they are asked */
+#define SIMPLE_LOOP 64 /* instructions */
+/* Those that glibc has in vector form, from its version 2.22 on. */
+#define VECTOR_FUNCTIONS "?(d|a)@(sqrt|exp|log|pow|sin|cos|fmin|fmax|floor|ceil)?(f)"
 
 bool runs_vectors(const struct facts *loop)
 {
     return present_bits(loop) > 0;
 }
 
-static int element_bits(const struct facts *loop, struct mix mix)
+static struct judgement against(const char *summary, const char *evidence)
 {
-    const struct work_figures *work = &loop->row->work;
-    if (work->flops > 0)
-        return work->dp_flops > work->flops / 2 ? 64 : 32;
-    return mix.unit && mix.bytes <= 4 * mix.unit ? 32 : 64;
+    return (struct judgement){summary, .evidence = evidence};
 }
 
-/* The last trips of a visit stay as they are. */
-static double ideal_speedup(const struct facts *loop, struct mix mix, double lanes)
+static const char *producer_of(const struct facts *loop)
 {
-    const struct work_figures *work = &loop->row->work;
-    double scattered = mix.all ? mix.scattered / mix.all * (double)(work->loads + work->stores) /
-                                     (double)loop->whole.of[WORK_INSTRUCTIONS]
-                               : 0;
-    double rest = fmin((lanes - 1) / 2 / loop->row->mean_trips, 1);
-    return 1 / (rest + (1 - rest) * (SCATTERED_COST * scattered + (1 - scattered) / lanes));
+    return loop->reading && loop->reading->producer ? loop->reading->producer : "";
 }
 
-static bool calls_rarely(const struct facts *loop)
+static int usual_bits(const struct analysis *analysis)
 {
-    return (double)loop->samples * RARE_SHARE >= 1 &&
-           loop->row->self.covered >= (1 - RARE_SHARE) * loop->cpu_s;
+    return CLAMP(machine_vector_bits(analysis->result), 128, USUAL_BITS);
 }
 
-static struct judgement judge_shape(const struct analysis *analysis, const struct facts *loop,
-                                    struct mix mix)
+/* Code without floating-point operations shows its instruction set only in its flags. */
+static bool is_built_for_sse(const struct facts *loop)
+{
+    return loop->traits & TRAIT(ONLY_SSE) ||
+           (loop->row->work.flops <= 0 && text_matches(producer_of(loop), "* -march=x86-64 *", 0) &&
+            !strstr(producer_of(loop), "-mavx"));
+}
+
+static struct judgement judge_calls(const struct analysis *analysis, const struct facts *loop)
+{
+    const unsigned others =
+        TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP) | TRAIT(GPU) | TRAIT(OWN_CALL);
+    const struct loop_note *call = loop->traits & others ? note_of(loop, NOTE_CALL) : NULL;
+    EACH_NOTE (note, loop)
+        if (note->kind == NOTE_MATHS && loop->traits & TRAIT(CALL) &&
+            !text_matches(note->name, VECTOR_FUNCTIONS, 0))
+            return against(
+                "makes calls",
+                analysis_text(analysis,
+                              "It calls `%s` at %s, which has no vector form in older C libraries.",
+                              note->name, line_text(analysis, loop, note->line)));
+    if (!(loop->traits & others))
+        return (struct judgement){0};
+    return against(
+        "makes calls",
+        analysis_text(analysis,
+                      "It calls %s, which would have to be inlined before vectors could help.",
+                      call ? analysis_text(analysis, "`%s` at %s", call->name,
+                                           line_text(analysis, loop, call->line))
+                           : "a function"));
+}
+
+static struct judgement judge_shape(const struct analysis *analysis, const struct facts *loop)
 {
     const struct loop_row *row = loop->row;
-    int bits = present_bits(loop), widest = machine_vector_bits(analysis->result);
-    bool is_simple = !mix.scattered && !(loop->traits & TRAIT(ONLY_SSE)) && row->work.flops > 0 &&
+    struct mix mix = mix_of(loop);
+    int bits = present_bits(loop);
+    bool is_simple = mix.unit + mix.stack >= mix.all && row->work.flops > 0 &&
                      row->work.instructions < SIMPLE_LOOP * row->iterations;
-    if (bits && (bits >= MIN(widest, USUAL_BITS) || !is_simple))
-        return (struct judgement){
-            "is vectorized", .evidence = analysis_text(analysis, "It runs %d-bit vectors.", bits)};
     if (loop->traits & TRAIT(INNER_LOOP))
-        return (struct judgement){"has inner loops",
-                                  .evidence = "Only an innermost loop is vectorized."};
+        return against("has inner loops", "Only an innermost loop is vectorized.");
+    if (bits && (bits >= usual_bits(analysis) || !is_simple))
+        return against("is vectorized", analysis_text(analysis, "It runs %d-bit vectors.", bits));
     if (!(row->mean_trips >= FEWEST_TRIPS))
-        return (struct judgement){
-            "few trips", .evidence = analysis_text(analysis, "It makes only %s trips in a visit.",
-                                                   number_text(analysis, row->mean_trips))};
-    if (loop->traits & (TRAIT(SYSTEM_CALL) | TRAIT(MPI) | TRAIT(OPENMP) | TRAIT(GPU)) ||
-        (loop->traits & TRAIT(OWN_CALL) && !calls_rarely(loop)))
-        return (struct judgement){
-            "makes calls",
-            .evidence =
-                "It calls a function, which would have to be inlined before vectors could help."};
+        return against("few trips", analysis_text(analysis, "It makes only %s trips in a visit.",
+                                                  number_text(analysis, row->mean_trips)));
+    if (loop->traits & TRAIT(ATOMIC))
+        return against("atomic updates", "It has atomic updates, which have no vector form.");
+    return judge_calls(analysis, loop);
+}
+
+/* What a directive does not get past. */
+static struct judgement judge_compiler(const struct analysis *analysis, const struct facts *loop)
+{
+    const struct loop_note *choice = note_of(loop, NOTE_SWITCH),
+                           *indirect = note_of(loop, NOTE_INDIRECT);
+    struct mix mix = mix_of(loop);
+    if (loop->reading && loop->reading->refusal)
+        return against("the compiler refuses",
+                       analysis_text(analysis,
+                                     "With its directive, your compiler kept it scalar: %s.",
+                                     loop->reading->refusal));
+    if (loop->traits & TRAIT(UNOPTIMISED))
+        return against("not optimised", "It was built without optimisation.");
+    if (loop->traits & TRAIT(CHECK))
+        return against("has an error check",
+                       "It has a test that could end it, and never did. Vectors need that "
+                       "test in a loop of its own.");
+    if (choice)
+        return against("chooses among cases",
+                       analysis_text(analysis, "The choice at %s must first become conditions.",
+                                     line_text(analysis, loop, choice->line)));
+    if (mix.scatters || (indirect && indirect->amount))
+        return against("scattered stores",
+                       "It stores to places that come from data, one at a time.");
+    if (note_of(loop, NOTE_BRANCH) &&
+        (mix.near || mix.far || mix.gathers || usual_bits(analysis) < USUAL_BITS))
+        return against("branches",
+                       analysis_text(analysis,
+                                     "Under the condition at %s, vectors can load and store only "
+                                     "neighbouring elements, and only with AVX.",
+                                     line_text(analysis, loop, note_of(loop, NOTE_BRANCH)->line)));
     return (struct judgement){0};
 }
 
-static const char *evidence_of(const struct analysis *analysis, const struct facts *loop,
-                               struct mix mix, double room)
+static struct judgement judge_safety(const struct facts *loop)
 {
+    const struct safety *safety = &loop->safety;
+    if (safety->safe_lanes &&
+        safety->safe_lanes * element_bits(loop) < MAX(2 * present_bits(loop), 128))
+        return safety->tie.summary ? safety->tie : safety->doubt;
+    return safety->doubt.summary ? safety->doubt : safety->withheld;
+}
+
+static struct judgement judge_gain(const struct analysis *analysis, const struct facts *loop,
+                                   int bits)
+{
+    enum roof slowest;
+    double waiting = memory_time(analysis, loop, loop->threads, &slowest) / loop->cpu_s;
+    struct mix mix = mix_of(loop);
+    if (vector_speedup(analysis, loop, bits) >= LEAST_GAIN)
+        return (struct judgement){0};
+    if (vector_issue_speedup(analysis, loop, bits) >= LEAST_GAIN)
+        return against("bound by memory",
+                       analysis_text(analysis,
+                                     "It runs at %.0f%% of the %s roof, so vectors would wait too.",
+                                     fmin(100 * waiting, 100), roof_name(slowest)));
+    return mix.near + mix.far + mix.gathers > 0.1 * mix.all
+               ? against("scattered accesses", "Much of what it does is to move elements that do "
+                                               "not lie together, one at a time.")
+               : against(
+                     "little to gain",
+                     "Its visits are too short, or its trips wait too long, for vectors to help.");
+}
+
+static unsigned flags_of(const struct analysis *analysis, const struct facts *loop)
+{
+    unsigned flags = present_bits(loop) || strstr(producer_of(loop), "-fopenmp") ? 0 : FLAG(SIMD);
+    if (is_built_for_sse(loop) && usual_bits(analysis) > 128)
+        flags |= FLAG(NATIVE) | (analysis->query.allows_rounding ? 0 : FLAG(NO_FUSING));
+    if (present_bits(loop) || strstr(producer_of(loop), "-ffast-math") ||
+        strstr(producer_of(loop), "-Ofast"))
+        return flags;
+    if (note_of(loop, NOTE_BRANCH) || note_of(loop, NOTE_FIXED_BRANCH) ||
+        loop->traits & TRAIT(BRANCH))
+        flags |= FLAG(NO_TRAPS);
+    EACH_NOTE (note, loop)
+        if (note->kind == NOTE_MATHS && loop->language == LANGUAGE_C)
+            flags |= strstr(note->name, "sqrt") ? FLAG(NO_ERRNO) : FLAG(NO_TRAPS);
+    /* gfortran finds the vector functions by itself, and they round otherwise. */
+    return flags | (loop->traits & TRAIT(CALL) ? FLAG(FAST_MATH) : 0);
+}
+
+static const char *evidence_of(const struct analysis *analysis, const struct facts *loop)
+{
+    struct mix mix = mix_of(loop);
+    enum roof slowest;
     int bits = present_bits(loop);
+    double room = loop->cpu_s / memory_time(analysis, loop, loop->threads, &slowest);
+    double scattered = mix.near + mix.far + mix.gathers;
     char *text =
         bits ? text_format("It runs only %d-bit vectors", bits) : text_copy("It runs scalar code");
     text_append(&text, ", for %s trips in a visit. %s",
                 number_text(analysis, loop->row->mean_trips), independence_text(analysis, loop));
-    if (mix.scattered > 0.05 * mix.all)
+    if (scattered > 0.05 * mix.all)
         text_append(&text,
                     " %.0f%% of its accesses have gaps or are irregular, which limits the gain.",
-                    100 * mix.scattered / mix.all);
+                    100 * scattered / mix.all);
     if (mix.stack > 0.25 * mix.all)
         text_append(&text, " %.0f%% go to the stack.", 100 * mix.stack / mix.all);
     if (isfinite(room))
@@ -123,62 +189,43 @@ static const char *evidence_of(const struct analysis *analysis, const struct fac
     return analysis_keep(analysis, text);
 }
 
-static const char *action_of(const struct analysis *analysis, const struct facts *loop)
+static struct judgement advice_for(const struct analysis *analysis, const struct facts *loop)
 {
-    if (present_bits(loop))
-        return "Use wider vector types, or build with `-march=native -mprefer-vector-width=256`.";
-    int64_t nearest = FAR_DISTANCE;
-    bool has_limit = false;
-    LIST_EACH (each, loop->dependences) {
-        has_limit |= (*each)->kind >= DEPENDENCE_FLOW && !(*each)->is_forward;
-        if ((*each)->kind >= DEPENDENCE_FLOW && !(*each)->is_forward)
-            nearest = MIN(nearest, (*each)->least_distance);
+    struct judgement judgement = {present_bits(loop) ? "narrow" : "scalar",
+                                  evidence_of(analysis, loop),
+                                  .speedup = vector_speedup(analysis, loop, usual_bits(analysis)),
+                                  .flags = flags_of(analysis, loop)};
+    struct judgement obstacle = directive_obstacle(analysis, loop, FOR_VECTORS);
+    if (present_bits(loop)) {
+        judgement.action =
+            judgement.flags
+                ? analysis_text(analysis, "Build with `%s`.", flags_text(analysis, judgement.flags))
+                : "Use wider vector types, or build with `-mprefer-vector-width=256`.";
+    } else if (!obstacle.summary) {
+        judgement.directive = directive_of(analysis, loop, FOR_VECTORS, 1);
+        judgement.action = directive_action(analysis, loop, judgement.directive, judgement.flags);
+    } else if (loop->reading && loop->reading->is_read) {
+        return obstacle;
+    } else {
+        judgement.flags = 0;
+        judgement.action = analysis_text(
+            analysis, "Have it vectorized. The directive is withheld: %s", obstacle.evidence);
     }
-    const char *simd = has_limit ? analysis_text(analysis, "simd safelen(%ld)", nearest) : "simd";
-    return analysis_text(
-        analysis,
-        "If that holds for every input, put %s before it, and build with `-fopenmp-simd`.%s%s",
-        directive_text(analysis, loop, simd, simd), clauses_text(analysis, loop),
-        loop->traits & TRAIT(OWN_CALL)
-            ? " It makes a call now and then: keep a scalar copy of the loop for that case."
-        : loop->traits & TRAIT(CALL)
-            ? " The maths library's vector functions also need `-ffast-math`."
-            : "");
+    return judgement;
 }
 
 struct judgement judge_vectors(const struct analysis *analysis, const struct facts *loop)
 {
-    struct mix mix = mix_of(loop);
-    int own = MAX(present_bits(loop), element_bits(loop, mix));
-    int widest = MAX(machine_vector_bits(analysis->result), 128);
-    int built = loop->traits & TRAIT(ONLY_SSE) ? 128 : MIN(widest, USUAL_BITS);
-    const struct result_dependence *blocking = blocking_dependence(loop, MAX(widest / own, 2));
-    struct judgement against = judge_shape(analysis, loop, mix);
-    if (blocking && !runs_vectors(loop))
-        return dependence_judgement(analysis, blocking);
-    if (against.summary || blocking || !loop->is_analysed)
-        return against.summary ? against
-               : blocking      ? dependence_judgement(analysis, blocking)
-                               : unseen_judgement(analysis, loop);
-    enum roof slowest;
-    double room = loop->cpu_s / memory_time(analysis, loop, loop->threads, &slowest);
-    if (room < (slowest == ROOF_DRAM ? LEAST_DRAM_ROOM : LEAST_ROOM))
-        return (struct judgement){
-            "bound by memory",
-            .evidence = analysis_text(
-                analysis, "It runs at %.0f%% of the %s roof, so vectors would wait too.",
-                fmin(100 / room, 100), roof_name(slowest))};
-    double high = fmin(ideal_speedup(loop, mix, (double)widest / own), room);
-    double low = fmin(ideal_speedup(loop, mix, (double)built / own), room);
-    if (high < LEAST_GAIN)
-        return (struct judgement){"scattered accesses",
-                                  .evidence = "Most of what it does is to move elements that do "
-                                              "not lie together, one at a time."};
-    /* With branches, vectors run both sides. */
-    bool branches = loop->row->work.branches > loop->row->iterations * 3 / 2 &&
-                    (loop->traits & TRAIT(OWN_CALL) || !(loop->traits & TRAIT(CALL)));
-    return (struct judgement){present_bits(loop) ? "narrow" : "scalar",
-                              evidence_of(analysis, loop, mix, room),
-                              action_of(analysis, loop),
-                              {branches ? 1 : 1 + LOW_PART * fmax(low - 1, 0), HIGH_PART * high}};
+    struct judgement shape = judge_shape(analysis, loop), safety = judge_safety(loop);
+    bool is_blocked = safety.summary && safety.summary == loop->safety.tie.summary;
+    if (is_blocked && !runs_vectors(loop) && !(loop->traits & (TRAIT(INNER_LOOP) | TRAIT(ATOMIC))))
+        return safety;
+    if (shape.summary || safety.summary)
+        return shape.summary ? shape : safety;
+    struct judgement compiler =
+        present_bits(loop) ? (struct judgement){0} : judge_compiler(analysis, loop);
+    if (compiler.summary)
+        return compiler;
+    struct judgement gain = judge_gain(analysis, loop, usual_bits(analysis));
+    return gain.summary ? gain : advice_for(analysis, loop);
 }

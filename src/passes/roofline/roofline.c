@@ -89,6 +89,11 @@ static void find_roof(const struct analysis *analysis, const struct work *work, 
     }
     if (isnan(height))
         return;
+    /* Where caches were simulated, a guess from L1's bytes would pass for their figure. */
+    if (found > ROOF_L1 && result->traces.count && isnan(traffic.bytes[found - ROOF_L2])) {
+        row->roof = "unknown";
+        return;
+    }
     row->roof = bits && found == ceiling ? analysis_text(analysis, "%s_%d", roof_name(found), bits)
                                          : roof_name(found);
     row->bound = found < ROOF_L1 ? "compute" : "memory";

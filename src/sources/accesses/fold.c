@@ -70,8 +70,11 @@ static struct estimate estimate_of(const struct traffic *seen)
         double misses = weight * (sure + MIN(unsure, filling * rate));
         bool is_doubtful = unsure > MAX(lookups - unsure, sure);
         estimate.misses[level] = misses;
+        /* A miss that is added pushes out at most one line. */
+        double write_backs = (double)seen->write_backs[level];
         estimate.write_backs[level] =
-            (double)seen->write_backs[level] * (sure ? misses / sure : weight);
+            weight * write_backs +
+            (sure ? (misses - weight * sure) * MIN(write_backs / sure, 1) : 0);
         estimate.doubts[level] = MAX(is_doubtful ? weight * (sure + unsure) - misses : 0,
                                      level ? estimate.doubts[level - 1] : 0);
         lookups = sure + unsure;

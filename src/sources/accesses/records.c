@@ -16,6 +16,14 @@ static bool check_edge(void *record, uint32_t offset)
     return key->kind < EDGE_KIND_COUNT && key->via < 64;
 }
 
+static bool check_sweep(void *record, uint32_t offset)
+{
+    (void)offset;
+    const struct reach *reach = &((const struct segment_sweep *)record)->reach;
+    return reach->depth <= REACH_DEPTH && reach->low <= reach->high;
+}
+
+DEFINE_RECORD(SWEEPS, struct segment_sweep, .check = check_sweep);
 DEFINE_RECORD(TRAFFIC, struct segment_traffic);
 DEFINE_RECORD(LOOPS, struct segment_loop);
 DEFINE_RECORD(STEPS, struct segment_step, .check = check_step);

@@ -58,12 +58,46 @@ struct segment_access {
     uint64_t first_address, trip, visit; /* for the writer */
 };
 
+#define REACH_DEPTH 4
+
+/* The addresses that an operand used in a visit to a loop: `size` bytes at the base, plus any trip
+ * of each of the nested loops times that loop's stride. */
+struct reach {
+    uint64_t base, low, high; /* the last two bound what was seen */
+    uint64_t pattern;         /* a hash of the addresses in their order, less the base */
+    struct progression {
+        int64_t stride, trips;
+    } loops[REACH_DEPTH]; /* the outermost first */
+    uint32_t size;
+    uint8_t depth;
+    uint8_t is_irregular; /* only the bounds and the pattern hold */
+    uint8_t has_gaps;     /* it left out some of those places */
+    uint8_t writes;
+};
+
+#define UNKNOWN_TRIPS (-1)
+
+/* An operand's reach in one visit to a loop around it, which may be a caller's. Of the visits that
+ * were seen whole, one is kept. */
+struct segment_sweep {
+    uint32_t step, loop;
+    uint32_t inner; /* the loop inside that one in which it ran, or 0 */
+    uint32_t count; /* the trips in which it ran */
+    uint64_t visit;
+    int64_t trips_before; /* before trip 0: in the visit, or with `from_start` in all of them */
+    int64_t growth;       /* of the inner loop's trips, from one trip to the next */
+    uint8_t is_whole, has_ended, from_start;
+    uint8_t changes; /* it was irregular, and had another pattern in another whole visit */
+    uint32_t whole_visits;
+    struct reach reach;
+};
+
 enum edge_kind {
     EDGE_FLOW,    /* the sink reads what the source wrote */
     EDGE_ANTI,    /* it overwrites what the source read, from before the source's trip */
     EDGE_REUSE,   /* it overwrites what the source wrote in an earlier trip */
     EDGE_NESTING, /* the source is a loop that ran inside this one */
-    EDGE_EXIT,    /* the sink can leave the loop; "carried" if it has */
+    EDGE_EXIT,    /* the sink can leave the loop */
     EDGE_KIND_COUNT
 };
 

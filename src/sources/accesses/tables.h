@@ -32,6 +32,29 @@ enum reduction {
     REDUCTION_COUNT
 };
 
+/* Where a dependence that a loop carries leads in the loop just inside it. */
+enum direction {
+    DIRECTION_UNKNOWN,
+    DIRECTION_SAME,
+    DIRECTION_LATER, /* or the same */
+    DIRECTION_EARLIER,
+    DIRECTION_COUNT
+};
+
+/* How the windows show that a machine loop has no dependences but those that are listed; or what
+ * keeps them from it. */
+enum proof {
+    PROOF_NONE, /* a result of format 3 */
+    PROOF_WHOLE_VISIT,
+    PROOF_STRIDES,
+    DOUBT_OVERLAP,
+    DOUBT_SCATTER, /* irregular stores, in part of a visit */
+    DOUBT_CHANGES, /* irregular accesses that differ between visits */
+    DOUBT_UNSEEN_CODE,
+    DOUBT_FEW_TRIPS,
+    PROOF_COUNT
+};
+
 enum access_pattern {
     PATTERN_UNKNOWN,
     PATTERN_CONSTANT,
@@ -56,14 +79,24 @@ struct result_footprint {
 struct result_traced_loop {
     int64_t part, traits, trips, longest_trips;
     struct result_footprint first, longest;
+    int64_t proof, doubted; /* the latter is a context without callers */
+    double divisions;       /* in a trip of its own code */
+    double chain_cycles;    /* the longest chain of operations from one trip to the next */
+};
+
+/* Memory that a visit uses, with what lies between. */
+struct result_extent {
+    int64_t part, low, high, writes;
 };
 
 struct result_dependence {
     int64_t part, kind;
     int64_t source, sink; /* contexts without callers, in the earlier trip and in the later one */
     int64_t in_memory;
-    int64_t is_forward; /* vector code would keep its order */
-    int64_t reduction;
+    int64_t is_forward;      /* vector code would keep its order */
+    int64_t on_stack, moves; /* of a place in memory */
+    int64_t is_stored;       /* a value in a register also goes to an array */
+    int64_t reduction, direction;
     int64_t least_distance, most_distance; /* in trips of the machine loop, up to FAR_DISTANCE */
 };
 

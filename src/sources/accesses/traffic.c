@@ -14,6 +14,7 @@ struct traffic_figures traffic_figures(const struct work *work)
     double scale = figures.coverage >= LEAST_COVERAGE
                        ? (double)work_accesses(work) / (double)work->of[WORK_SIMULATED]
                        : NAN;
+    double above = INFINITY;
     for (int level = 0; level < CACHE_LEVELS; level++) {
         double misses = scale * (double)work->of[WORK_MISSES + level];
         double doubt = scale * (double)work->of[WORK_DOUBTS + level];
@@ -23,6 +24,10 @@ struct traffic_figures traffic_figures(const struct work *work)
         figures.misses[level] = round(misses);
         figures.bytes[level] =
             CACHE_LINE * round(misses + scale * (double)work->of[WORK_WRITE_BACKS + level]);
+        /* Lines that others have left dirty are written back at this code's misses. */
+        if (figures.bytes[level] > above)
+            figures.bytes[level] = above;
+        above = fmin(above, figures.bytes[level]);
     }
     return figures;
 }

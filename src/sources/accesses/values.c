@@ -193,6 +193,42 @@ static void find_uses(struct classifier *classifier, struct group group)
     }
 }
 
+/* Copies of a value lie both ways from the one that is stored. */
+static void find_stored(struct classifier *classifier)
+{
+    struct value_graph *graph = classifier->graph;
+    LIST_EACH (value, graph->values)
+        value->is_stored = has_moving_operand(classifier, value - graph->values.items, true);
+    for (bool changed = true; changed;) {
+        changed = false;
+        LIST_EACH (flow, graph->flows) {
+            struct value *from = value_at(classifier, flow->from),
+                         *to = value_at(classifier, flow->to);
+            if (to->flow->effect != EFFECT_MOVE || to->flow->addresses >> flow->edge->key.via & 1 ||
+                from->is_stored == to->is_stored)
+                continue;
+            changed = from->is_stored = to->is_stored = true;
+        }
+    }
+}
+
+/* A compiler may copy the step of a counter or a total into each side of a branch. If the branch
+ * changes sides only once, values flow from one copy to the other and never back. */
+static void join_copied_steps(struct value_graph *graph)
+{
+    for (size_t i = graph->flows.count; i--;) {
+        struct value_flow flow = graph->flows.items[i];
+        const struct dataflow *from = graph->values.items[flow.from].flow,
+                              *to = graph->values.items[flow.to].flow;
+        uint64_t bit = REGISTER_BIT(flow.edge->key.via);
+        if (flow.edge->key.is_carried && flow.from != flow.to && from->effect == EFFECT_ADD &&
+            to->effect == EFFECT_ADD && from->step == to->step &&
+            from->accumulators & to->accumulators & from->writes & to->writes & bit)
+            *LIST_ADD(graph->flows) =
+                (struct value_flow){flow.to, flow.from, flow.edge, flow.is_carried, flow.is_uneven};
+    }
+}
+
 static int compare_sinks(const void *a, const void *b)
 {
     return COMPARE(((const struct value_flow *)a)->to, ((const struct value_flow *)b)->to);
@@ -223,6 +259,7 @@ static size_t *order_values(struct classifier *classifier)
 void values_classify(struct value_graph *graph)
 {
     size_t count = graph->values.count;
+    join_copied_steps(graph);
     struct classifier classifier = {graph, NEW(size_t, count + 1), NEW(bool, count),
                                     NEW(struct offset, count)};
     size_t *order = order_values(&classifier);
@@ -236,6 +273,7 @@ void values_classify(struct value_graph *graph)
         classify_group(&classifier, *group);
     for (size_t i = groups.count; i--;)
         find_uses(&classifier, groups.items[i]);
+    find_stored(&classifier);
     free(groups.items);
     free(order);
     free(classifier.first_input);
@@ -261,4 +299,26 @@ enum dependence_kind values_kind_of(const struct value_graph *graph, const struc
     if (flow->edge->most_distance > 1 || source->variation == VARIES_WITH_DATA)
         return DEPENDENCE_CARRIED_SCALAR;
     return source->variation == VARIES_AS_LOADED ? DEPENDENCE_KEPT_LOAD : DEPENDENCE_INDUCTION;
+}
+
+static double latency_of(const struct dataflow *flow)
+{
+    if (flow->divides)
+        return 14;
+    if (flow->effect == EFFECT_MOVE)
+        return flow->operand_count && flow->operands->reads ? 5 : 0;
+    return flow->is_floating || flow->effect == EFFECT_MULTIPLY ? 4 : 1;
+}
+
+double values_chain_cycles(const struct value_graph *graph)
+{
+    double *cycles = NEW(double, graph->values.count), longest = 0;
+    LIST_EACH (value, graph->values)
+        cycles[value->cycle] += latency_of(value->flow);
+    LIST_EACH (flow, graph->flows)
+        if (flow->is_carried && is_in_cycle(graph, flow))
+            longest = MAX(longest, cycles[graph->values.items[flow->from].cycle] /
+                                       MAX(flow->edge->least_distance, 1));
+    free(cycles);
+    return longest;
 }

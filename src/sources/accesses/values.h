@@ -29,6 +29,7 @@ struct value {
     size_t cycle;              /* the same for values that depend on each other */
     enum dependence_kind kind; /* these two are for a cycle that the loop carries */
     enum effect operation;
+    bool is_stored; /* it, or a copy of it, goes to an element of an array */
 };
 
 struct value_graph {
@@ -41,3 +42,6 @@ void values_classify(struct value_graph *graph);
 
 /* Of a flow that the loop carries. DEPENDENCE_KIND_COUNT if it only passes on a constant. */
 enum dependence_kind values_kind_of(const struct value_graph *graph, const struct value_flow *flow);
+
+/* Roughly how long the slowest value takes that the loop passes from one trip to the next. */
+double values_chain_cycles(const struct value_graph *graph);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "merge/catalogue.h"
-#include "sources/work/records.h"
+#include "segment/counts.h"
 
 struct counted_block {
     struct location location;

@@ -1,4 +1,4 @@
-#include "sources/work/records.h"
+#include "segment/counts.h"
 
 #include "segment/record_kind.h"
 

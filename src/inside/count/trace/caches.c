@@ -126,5 +126,7 @@ void caches_stream(struct caches *caches, uintptr_t address, struct traffic *tra
         if (held)
             *held = 0;
     }
+    for (int level = 0; level < LAST; level++)
+        traffic->write_backs[level]++;
     write_back(caches, LAST, address / CACHE_LINE, traffic);
 }

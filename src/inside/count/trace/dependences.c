@@ -7,19 +7,23 @@
 #include "count/trace/levels.h"
 #include "count/trace/shadow.h"
 #include "count/trace/strides.h"
+#include "count/trace/sweeps.h"
 
 #define MOST_STEP_RECORDS (1U << 18)
 #define RED_ZONE 128
 #define LARGEST_STACK ((uintptr_t)1 << 32)
 #define KEPT_BY_CALLEES (REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | 0xf000)
+#define MATHS_RESULTS (REGISTER_BIT(RAX) | REGISTER_BIT(FIRST_VECTOR_REGISTER))
+#define MATHS_ARGUMENTS \
+    (REGISTER_BIT(RDI) | REGISTER_BIT(RSI) | 3 * REGISTER_BIT(FIRST_VECTOR_REGISTER))
 
 static struct {
     struct thread_bounds thread;
     uintptr_t stack_pointer;
     struct origin registers[VIA_MEMORY];
-    uint32_t last_step;
-    uint32_t allocator_frame; /* while it is open, nothing is followed */
-    bool is_full;
+    const struct traced_loop *awaited; /* while skimming */
+    uint32_t allocator_frame;          /* while it is open, nothing is followed */
+    bool is_full, is_in_maths;
 } state;
 
 #define EACH_BIT(bit, mask)                                                               \
@@ -28,7 +32,7 @@ static struct {
 
 bool dependences_start(void)
 {
-    return shadow_start() && edges_start();
+    return shadow_start() && edges_start() && sweeps_start();
 }
 
 void dependences_begin(struct thread_bounds thread)
@@ -43,11 +47,37 @@ void dependences_end(void)
     levels_end();
 }
 
+static void forget_registers(uint64_t kept)
+{
+    EACH_BIT (reg, ~kept % REGISTER_BIT(VIA_MEMORY))
+        state.registers[reg] = (struct origin){0};
+}
+
 void dependences_skip(uint32_t traits)
 {
     levels_note(traits);
-    EACH_BIT (reg, ~KEPT_BY_CALLEES % REGISTER_BIT(VIA_MEMORY))
-        state.registers[reg] = (struct origin){0};
+    forget_registers(KEPT_BY_CALLEES);
+}
+
+void dependences_await(const struct traced_loop *loop)
+{
+    if (!levels.is_skimming)
+        levels_skim();
+    state.awaited = loop;
+}
+
+/* Of a loop that is not yet known, any new trip will do. */
+static void resume_if_awaited(const struct traced_loop *loop, bool is_head)
+{
+    const struct traced_loop *awaited = state.awaited;
+    if (!awaited || !nest_holds(awaited, loop))
+        return;
+    if (levels_find(awaited) && !(is_head && loop == awaited && !loop_is_known(awaited)))
+        return;
+    forget_registers(0);
+    shadow_clear();
+    levels_resume();
+    levels.now++;
 }
 
 /* The frames of what a loop calls last no longer than a trip. */
@@ -165,6 +195,16 @@ static bool is_on_stack(const struct memory_operand *operand, uintptr_t address)
     return operand->base == RSP || (size < LARGEST_STACK && address - low < size);
 }
 
+static void add_to_sweep(struct script_access *access, const struct use *use, uint64_t size)
+{
+    const struct memory_operand *operand = &access->operand;
+    bool is_slot = operand->base == RSP && operand->index == NO_REGISTER;
+    if (!is_slot && !dies_with_trip(levels_innermost(), use))
+        sweeps_add(&access->sweep, use->step,
+                   (struct reach){use->address, use->address, use->address + size,
+                                  .size = (uint32_t)size, .writes = operand->writes});
+}
+
 static void follow_access(struct script_access *access, const struct script_step *step,
                           const uint64_t *words)
 {
@@ -174,7 +214,10 @@ static void follow_access(struct script_access *access, const struct script_step
         struct use use = {step->record, VIA_MEMORY, is_on_stack(operand, address), address};
         if (!lane && step->loop && !operand->is_implied)
             strides_add(access, levels_innermost(), &use);
-        use_bytes(operand, operand->size * script_repetitions(access, words), &use);
+        uint64_t size = operand->size * script_repetitions(access, words);
+        if (!state.is_in_maths || operand->writes)
+            add_to_sweep(access, &use, size);
+        use_bytes(operand, size, &use);
     }
 }
 
@@ -237,14 +280,18 @@ static void follow_step(const struct basic_block *block, struct script_step *ste
         follow_push_or_pop(step, words[accesses->word]);
     else
         follow_values(step, accesses, words);
-    state.last_step = step->record;
 }
 
 /* Returns whether the block is one to follow. */
 static bool begin_block(const struct script *script, const uint64_t *words)
 {
     state.stack_pointer = words[script->words - 2];
+    levels.lowest_stack = MIN(levels.lowest_stack, state.stack_pointer - RED_ZONE);
     levels_unwind(state.stack_pointer);
+    /* The maths library reads registers whose values it does not use. */
+    if (script->is_maths != state.is_in_maths && !levels.is_skimming)
+        forget_registers(KEPT_BY_CALLEES | (script->is_maths ? MATHS_ARGUMENTS : MATHS_RESULTS));
+    state.is_in_maths = script->is_maths;
     if (state.allocator_frame > levels.frame_count)
         state.allocator_frame = 0;
     if (state.allocator_frame)
@@ -256,6 +303,13 @@ static bool begin_block(const struct script *script, const uint64_t *words)
     return !script->is_muted && !state.allocator_frame;
 }
 
+static void move_to(struct traced_loop *loop, bool is_head)
+{
+    if (levels.is_skimming)
+        resume_if_awaited(loop, is_head);
+    levels_move(loop, is_head);
+}
+
 bool dependences_follow(uint32_t id, const uint64_t *words)
 {
     const struct script *script = &scripts[id];
@@ -265,19 +319,18 @@ bool dependences_follow(uint32_t id, const uint64_t *words)
     struct script_access *accesses = script->accesses;
     struct script_step *step = script->steps;
     for (; step < script->steps + script->step_count; accesses += step++->access_count) {
-        levels.now++;
+        levels.now += !levels.is_skimming;
         if (step->may_change_loop)
-            levels_move(step->loop, step->loop && step->loop->head == block->address + step->offset,
-                        state.last_step);
+            move_to(step->loop, step->loop && step->loop->head == block->address + step->offset);
         if (levels.is_too_deep)
             return false;
-        if (levels.depth)
+        if (levels.depth && !levels.is_skimming)
             follow_step(block, step, accesses, words);
     }
     bool is_called = levels.depth && levels_innermost()->frame < levels.frame_count;
     levels_note(is_called ? script->traits : script->traits & ~TRAIT(OWN_CALL));
     if (step[-1].effect == EFFECT_CALL)
-        levels_call(words[accesses[-1].word]);
+        levels_call(words[accesses[-1].word], block->address + block->length);
     else if (step[-1].effect == EFFECT_RETURN && !levels.frame_count)
         levels.knows_place = false;
     return !state.is_full && !levels.is_too_deep;

@@ -16,4 +16,7 @@ void dependences_begin(struct thread_bounds thread);
 bool dependences_follow(uint32_t block, const uint64_t *words);
 /* Code that has those traits runs unseen. */
 void dependences_skip(uint32_t traits);
+/* Skims until that loop is entered, or begins a trip if it is not yet known; with NULL, for good.
+ */
+void dependences_await(const struct traced_loop *loop);
 void dependences_end(void);

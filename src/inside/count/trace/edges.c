@@ -84,6 +84,8 @@ void edges_add(struct level *level, enum edge_kind kind, struct origin source,
         find(level, key_of(source.step, use->step, level->record, kind, use->via, is_carried));
     if (edge && use->via == VIA_MEMORY)
         note_address(edge, level, use);
+    if (edge && is_carried && edge->moves && (kind != EDGE_REUSE || edge->off_stack))
+        level->loop->is_tied = true;
     if (!edge || !is_carried || !source.step)
         return;
     uint16_t distance = (uint16_t)level_distance(level, source.time);

@@ -13,9 +13,18 @@ struct level {
     uint32_t traits;
     uint64_t visit;               /* differs from all others, in any window */
     bool is_whole, trip_is_whole; /* they did not begin before we looked */
+    bool is_counted;              /* `passes_before` includes those of untraced code */
+    int64_t passes_before;        /* of the loop's head, before the first trip that we saw */
+    struct sweep *sweeps;         /* of this visit */
     struct footprint footprint, after_first_trip;
     uint32_t trip_starts[FAR_DISTANCE]; /* a ring */
 };
+
+/* The trips of the visit that have been seen whole, if the present one has not ended. */
+static inline uint32_t level_whole_trips(const struct level *level)
+{
+    return level->trips - 1 - (!level->is_whole && level->trips > 1);
+}
 
 /* How many trips ago that time was, up to FAR_DISTANCE. It lies in an earlier trip of the visit. */
 static inline unsigned level_distance(const struct level *level, uint32_t time)

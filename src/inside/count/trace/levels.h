@@ -11,23 +11,35 @@ struct levels {
     uint32_t now, depth, frame_count;
     bool knows_place; /* it has seen an instruction of the present function */
     bool is_too_deep;
+    bool is_skimming;              /* only loops and calls are followed, and nothing is recorded */
+    uintptr_t lowest_stack;        /* that the thread has used */
     struct level of[MOST_LEVELS];  /* the outermost first */
     uintptr_t frames[MOST_FRAMES]; /* where each call has its return address */
+    uint64_t paths[MOST_FRAMES + 1]; /* the sum of the hashes of the calls that lead to each */
 };
 
 extern struct levels levels __attribute__((visibility("hidden")));
 
 void levels_begin(void);
 void levels_end(void);
+/* The open visits are recorded as far as they were seen; after the skimming, they start anew. */
+void levels_skim(void);
+void levels_resume(void);
 
-/* The thread is at an instruction of that loop, or of none. `from` is the step before. */
-void levels_move(struct traced_loop *loop, bool is_head, uint32_t from);
-void levels_call(uintptr_t return_slot);
+/* The thread is at an instruction of that loop, or of none. */
+void levels_move(struct traced_loop *loop, bool is_head);
+void levels_call(uintptr_t return_slot, uintptr_t site);
 /* Ends the calls whose frames the stack no longer has. */
 void levels_unwind(uintptr_t stack_pointer);
 
-/* Whether a loop that is not yet known has begun a new trip, and needs only a few more. */
-bool levels_await_trips(void);
+/* The loop's innermost open visit, or NULL. */
+struct level *levels_find(const struct traced_loop *loop);
+
+/* Tells apart the ways in which a level's code can have called the present function. */
+static inline uint64_t levels_path_from(const struct level *level)
+{
+    return levels.paths[levels.frame_count] - levels.paths[level->frame];
+}
 
 /* The innermost level whose visit had begun at that time, or NULL. */
 static inline struct level *levels_common(uint32_t time)

@@ -70,8 +70,13 @@ static void keep_loops(struct nest *nest, const struct area *area, const struct 
             (struct traced_loop){.parent = loop->parent < 0 ? NULL : &loops[loop->parent],
                                  .code = {head - area->code.bias, area->code.module,
                                           (uint32_t)(head - nest->function.low)},
-                                 .head = head};
+                                 .head = head,
+                                 .area = area};
     }
+    LIST_EACH (block, graph->blocks)
+        if (flow_is_conditional(block->flow) && !leaves_loop(graph, block))
+            for (int loop = block->loop; loop >= 0; loop = graph->loops.items[loop].parent)
+                loops[loop].has_branches = true;
     nest->spans.items = keep(graph->blocks.count * sizeof *nest->spans.items);
     LIST_EACH (block, graph->blocks)
         nest->spans.items[nest->spans.count++] =

@@ -59,6 +59,8 @@ static void add_step(struct script *script, const struct basic_block *block, uin
     bool may_change_loop = !script->step_count++ || place.is_head || place.loop != step[-1].loop;
     if (may_change_loop)
         *just_written = 0;
+    if (place.is_head)
+        script->headed = place.loop;
     *step = (struct script_step){
         .reads = flow->reads,
         .writes = flow->writes,
@@ -104,12 +106,13 @@ void script_make(struct piece *piece, uint32_t block)
     struct script *script = &scripts[block];
     *script = (struct script){steps + step_count, accesses + access_count,
                               .traits = piece->area->code.role == MODULE_OPENMP ? TRAIT(OPENMP) : 0,
-                              .is_muted = !area_is_program(piece->area)};
+                              .is_muted = !area_is_program(piece->area),
+                              .is_maths = piece->area->code.is_maths};
     for (size_t i = 0; i < LENGTH(allocators); i++)
         script->is_allocator |= (uintptr_t)allocators[i] == graph.blocks[block].address;
     if (!script->is_muted)
         add_instructions(script, &graph.blocks[block], piece_draft(piece, block));
-    if (!is_stub(piece_draft(piece, block)) && !piece->area->code.is_maths)
+    if (!is_stub(piece_draft(piece, block)) && !script->is_maths)
         script->traits |= TRAIT(OWN_CALL);
     script->words += 2;
 }

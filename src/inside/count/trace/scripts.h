@@ -18,6 +18,7 @@ struct script_access {
     uint8_t count; /* of loads and stores */
     bool is_plain; /* the word is its one address */
     struct segment_access *record; /* the window's own */
+    struct sweep *sweep;           /* likewise */
 };
 
 struct script_step {
@@ -34,9 +35,11 @@ struct script_step {
 struct script {
     struct script_step *steps; /* none unless dependences are wanted */
     struct script_access *accesses;
+    struct traced_loop *headed; /* a loop whose head is in the block */
     uint16_t step_count, access_count, words;
     uint16_t traits;
-    bool is_muted;     /* our own code or an OpenMP runtime's, of which nothing is recorded */
+    bool is_muted; /* our own code or an OpenMP runtime's, of which nothing is recorded */
+    bool is_maths;
     bool is_allocator; /* the start of malloc or the like */
 };
 

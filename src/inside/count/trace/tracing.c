@@ -75,6 +75,10 @@ void tracing_read(struct guest *guest)
         return;
     guest_save_vectors(guest);
     read_records(guest, false);
+    if (guest->has_window && window_needs_counts()) {
+        guest_lock(guest);
+        window_take_counts(guest->bank);
+    }
     if (guest->has_window && !window_review())
         close_window(guest);
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "count/areas.h"
+#include "count/publish.h"
 #include "count/trace/dependences.h"
 #include "count/trace/levels.h"
 
@@ -9,7 +10,7 @@
 #define FIRST_SAMPLES 2
 #define GROWTH 3
 #define INSTRUCTIONS_PER_SAMPLE ((uint64_t)1 << 17)
-#define LONGEST_WAIT 8 /* allowances, for the last trips that a loop needs */
+#define SHORTEST_WINDOW (FIRST_SAMPLES * INSTRUCTIONS_PER_SAMPLE)
 #define MOST_INSTRUCTIONS ((uint64_t)1 << 25)
 
 /* Windows may take this much, and a part of the time that the program has had. Those of loops
@@ -21,19 +22,29 @@
 /* A loop that is still unknown after so many samples has paid for a shortest window, on any CPU. */
 #define PAYING_SAMPLES 4
 
+/* A window goes on to settle a loop that it has met. Each such attempt needs twice the time of the
+ * last, and gets half of what the budget has. */
+#define FIRST_EFFORT (60 * MILLISECOND)
+#define LEAST_EFFORT (10 * MILLISECOND) /* in place of that, past the overdraft */
+#define MOST_EFFORT (8 * SECOND)
+
 extern void *__libc_stack_end; /* NOLINT(bugprone-reserved-identifier) */
 
 static struct {
     struct index samples, due; /* by place */
     int64_t elapsed, spent;    /* on CPU clocks, which stand still while a job is suspended */
+    int64_t search_effort;     /* as a loop's, for the attempts to find callers' loops */
     uint32_t life;
     bool is_open;
 } schedule;
 
 static struct {
     struct simulation *simulation;
-    uint64_t instructions, allowance;
-    int64_t since; /* 0 while it is paused */
+    uint64_t instructions, followed; /* the latter leaves out what was skimmed */
+    uint64_t allowance, least_followed;
+    struct traced_loop *wanted; /* by the attempt; NULL while it looks for a caller's loop */
+    int64_t deadline;           /* of the attempt, in time spent */
+    int64_t since;              /* 0 while it is paused */
     bool follows_values;
 } window;
 
@@ -94,7 +105,11 @@ bool window_open_if_due(const struct area *area, uintptr_t address, bool is_main
     if (!allowance)
         return false;
     schedule.is_open = true;
-    window = (__typeof__(window)){window.simulation, 0, allowance, thread_time(), true};
+    const struct traced_loop *loop = nest_find(area, address).loop;
+    window = (__typeof__(window)){window.simulation, .allowance = allowance,
+                                  .least_followed =
+                                      loop && loop_is_known(loop) ? SHORTEST_WINDOW : allowance,
+                                  .since = thread_time(), .follows_values = true};
     caches_note_gap(&window.simulation->caches);
     uintptr_t thread = system_thread_pointer();
     dependences_begin(
@@ -112,16 +127,28 @@ static void stop_following_values(void)
 {
     if (window.follows_values) {
         dependences_end();
-        host->segment->header->traces.instructions += window.instructions;
+        host->segment->header->traces.instructions += window.followed;
     }
     window.follows_values = false;
 }
 
 void window_follow(uint32_t block, const uint64_t *words)
 {
-    simulation_follow(window.simulation, block, words);
+    const struct script *script = &scripts[block];
     /* Code that is not followed must use the window up too. */
-    window.instructions += MAX(scripts[block].step_count, 1);
+    uint64_t instructions = MAX(script->step_count, 1);
+    if (script->headed)
+        script->headed->passes++;
+    if (window.follows_values && levels.is_skimming) {
+        if (!dependences_follow(block, words))
+            stop_following_values();
+        if (!levels.is_skimming)
+            caches_note_gap(&window.simulation->caches);
+        return;
+    }
+    simulation_follow(window.simulation, block, words);
+    window.instructions += instructions;
+    window.followed += window.follows_values ? instructions : 0;
     if (window.follows_values && !dependences_follow(block, words))
         stop_following_values();
 }
@@ -146,17 +173,102 @@ static bool caches_are_filling(void)
     return false;
 }
 
+static bool begin_attempt(struct traced_loop *loop, int64_t *last_effort)
+{
+    int64_t first = budget() > -OVERDRAFT ? FIRST_EFFORT : loop ? LEAST_EFFORT : 0;
+    int64_t effort = MIN(MAX(budget() / 2, *last_effort ? 0 : first), MOST_EFFORT);
+    if (effort <= 0 || effort < 2 * *last_effort)
+        return false;
+    *last_effort = effort;
+    window.wanted = loop;
+    window.deadline = schedule.spent + effort;
+    return true;
+}
+
+/* Whether following on would show the whole of the visit, or the trips that make the loop known. */
+static bool is_worth_following(const struct level *level)
+{
+    if (levels.is_skimming)
+        return false;
+    bool has_enough = level_whole_trips(level) >= FEWEST_TRACED_TRIPS;
+    if (!level->is_whole)
+        return !has_enough && level->trips > 1 && !loop_is_known(level->loop);
+    return !has_enough || level->loop->has_branches || level->loop->is_irregular ||
+           level->traits & (TRAIT(INNER_LOOP) | TRAIT(OWN_CALL));
+}
+
+/* Returns whether the attempt goes on. */
+static bool pursue(struct traced_loop *loop)
+{
+    const struct level *level = levels_find(loop);
+    if (loop_is_settled(loop) || schedule.spent > window.deadline)
+        return false;
+    if (level && is_worth_following(level))
+        return true;
+    /* What has been seen of the visit may be enough. */
+    dependences_await(loop);
+    return !loop_is_settled(loop);
+}
+
+/* The innermost open loop that needs more comes first. After them, those of the callers. */
+static bool pursue_any(void)
+{
+    const uint32_t outermost = TRAIT(MPI) | TRAIT(OPENMP) | TRAIT(GPU) | TRAIT(SYSTEM_CALL);
+    if (window.wanted && pursue(window.wanted))
+        return true;
+    bool is_searching = !window.wanted && schedule.spent < window.deadline;
+    for (uint32_t depth = levels.depth; depth--;) {
+        struct traced_loop *loop = levels.of[depth].loop;
+        if (levels.of[depth].traits & outermost)
+            return false;
+        if (!loop_is_settled(loop) && begin_attempt(loop, &loop->effort) && pursue(loop))
+            return true;
+    }
+    if (!is_searching && (window.deadline || !begin_attempt(NULL, &schedule.search_effort)))
+        return false;
+    dependences_await(NULL);
+    return true;
+}
+
 bool window_review(void)
 {
     window_pay();
-    if (window.instructions > window.allowance &&
-        (window.instructions > LONGEST_WAIT * window.allowance || !levels_await_trips()))
-        stop_following_values();
-    if (window.follows_values)
-        return window.instructions < FIRST_SAMPLES * INSTRUCTIONS_PER_SAMPLE ||
-               budget() > -OVERDRAFT;
-    return window.instructions < MOST_INSTRUCTIONS && caches_are_filling() &&
-           budget() > -OVERDRAFT / 2;
+    bool is_owed = window.followed < SHORTEST_WINDOW ||
+                   (window.followed < window.least_followed && budget() > -OVERDRAFT);
+    if (window.follows_values && (is_owed || pursue_any()))
+        return true;
+    if (window.follows_values && levels.is_skimming)
+        return false;
+    stop_following_values();
+    return window.instructions < MOST_INSTRUCTIONS && budget() > -OVERDRAFT / 2 &&
+           (window.instructions < window.allowance || caches_are_filling());
+}
+
+static bool needs_count(const struct level *level)
+{
+    return !level->is_whole && !level->is_counted && !level->loop->was_entered &&
+           !level->loop->whole_visits;
+}
+
+bool window_needs_counts(void)
+{
+    for (uint32_t depth = 0; window.follows_values && depth < levels.depth; depth++)
+        if (needs_count(&levels.of[depth]))
+            return !levels.is_skimming;
+    return false;
+}
+
+void window_take_counts(struct bank *bank)
+{
+    for (struct level *level = levels.of; level < levels.of + levels.depth; level++) {
+        const struct traced_loop *loop = level->loop;
+        if (!needs_count(level))
+            continue;
+        uint32_t routine =
+            graph_routine_at(loop->area->original, loop->head - loop->code.into_function);
+        level->passes_before += publish_runs_of(bank, routine, loop->head);
+        level->is_counted = true;
+    }
 }
 
 void window_pause(uint32_t traits)

@@ -15,6 +15,11 @@ void window_prepare(const struct bank *bank);
 void window_follow(uint32_t block, const uint64_t *words);
 bool window_review(void);
 
+/* A visit whose start was missed learns from the counts how far it has come. Hold the lock for the
+ * second. */
+bool window_needs_counts(void);
+void window_take_counts(struct bank *bank);
+
 /* The thread waits in a runtime that has those traits, and the window with it. */
 void window_pause(uint32_t traits);
 void window_resume(void);

@@ -9,7 +9,7 @@
 
 #include "count/arena.h"
 #include "count/piece.h"
-#include "sources/work/records.h"
+#include "segment/counts.h"
 
 /* `amount` is the block of the instruction alone. */
 void masks_write_site(struct arena *arena, uint32_t amount, const struct step *step,

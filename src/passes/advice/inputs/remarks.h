@@ -3,8 +3,6 @@
 
 #include "passes/advice/tables.h"
 
-#define LARGEST_RECORDS ((size_t)1 << 30)
-
 struct remark {
     char *file, *text;
     int64_t line;
@@ -18,6 +16,15 @@ typedef LIST(struct remark) remark_list;
  * the sentence "The file ...". */
 bool remarks_read_gcc(const char *text, size_t size, remark_list *remarks, struct error *error);
 bool remarks_read_llvm(const char *text, size_t size, remark_list *remarks, struct error *error);
+
+struct record_format {
+    const char *ending, *compiler;
+    bool (*read)(const char *text, size_t size, remark_list *remarks, struct error *error);
+};
+/* NULL if the name is not that of a file of records. */
+const struct record_format *record_format_of(const char *path);
+/* The whole of one, unpacked, for those functions; or NULL. The caller frees. */
+char *records_read(const char *path, size_t *size, struct error *error);
 
 void remarks_free(remark_list *remarks);
 

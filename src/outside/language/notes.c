@@ -1,0 +1,25 @@
+#include "language/notes.h"
+
+#include <stdlib.h>
+
+struct loop_note *add_note(note_list *notes, enum note_kind kind, const struct token *name,
+                           const struct token *place)
+{
+    LIST_EACH (note, *notes)
+        if (note->kind == kind && (kind != NOTE_STORE || note->line == place->line) &&
+            !strcmp(name ? name->text : "", note->name))
+            return note;
+    struct loop_note *note = LIST_ADD(*notes);
+    *note = (struct loop_note){text_valid(name ? name->text : ""), .kind = kind,
+                               .line = place ? place->line : 0};
+    return note;
+}
+
+void notes_free(note_list *notes)
+{
+    LIST_EACH (note, *notes) {
+        free(note->name);
+        free(note->detail);
+    }
+    free(notes->items);
+}

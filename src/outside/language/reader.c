@@ -1,0 +1,33 @@
+#include "language/reader.h"
+
+bool is_written_in(const struct reader *reader, const char *name)
+{
+    EACH_BODY_USE (use, reader)
+        if (use->writes && token_is(use->name, name))
+            return true;
+    return false;
+}
+
+bool tokens_vary(const struct reader *reader, struct tokens tokens)
+{
+    EACH_TOKEN (token, tokens)
+        LIST_EACH (name, reader->varying)
+            if (token->kind == TOKEN_NAME && token_is(token, *name) &&
+                !token_is_any(token - 1, ". ->"))
+                return true;
+    return false;
+}
+
+bool is_steady(const struct reader *reader, const struct name_use *use)
+{
+    for (const struct statement *at = use->statement->parent; at != reader->loop; at = at->parent)
+        if (at->kind != STATEMENT_BLOCK &&
+            (at->kind != STATEMENT_LOOP || !at->counting.is_counted ||
+             tokens_vary(reader, at->head)))
+            return false;
+    LIST_EACH (jump, reader->routine->statements)
+        if ((*jump)->kind >= STATEMENT_NEXT_TRIP && (*jump)->kind != STATEMENT_RETURN &&
+            (*jump)->first > reader->loop->first && (*jump)->first < use->name)
+            return false;
+    return !use->is_conditional && use->name->conditions == reader->loop->first->conditions;
+}

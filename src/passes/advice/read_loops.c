@@ -1,0 +1,184 @@
+#include "passes/advice/read_loops.h"
+
+#include <stdlib.h>
+
+#include "analysis/loops.h"
+#include "language/reading.h"
+#include "passes/advice/tables.h"
+#include "sources/accesses/records.h"
+#include "sources/accesses/tables.h"
+
+#define LINES_AROUND 3 /* as a patch has them */
+
+struct loop_reader {
+    struct result *result;
+    struct binary *binary;
+    uint64_t address;
+    int64_t loop;
+    struct map lines, callees;
+};
+
+void fold_traced_heads(struct fold *fold, void *own)
+{
+    struct traced_heads *traced = own;
+    traced->catalogue = fold->catalogue;
+    for (size_t i = 0; !fold->wants_only_times && i < fold_count(fold, BLOCK_LOOPS); i++)
+        *LIST_ADD(traced->heads) = fold_location(
+            fold, &((const struct segment_loop *)fold_record(fold, BLOCK_LOOPS, i))->head);
+}
+
+bool *loops_with_samples(const struct result *result)
+{
+    bool *is_sampled = NEW(bool, result->contexts.count), *loops = NEW(bool, result->loops.count);
+    LIST_EACH (sample, result->samples)
+        is_sampled[sample->context] = true;
+    for (int64_t i = (int64_t)result->contexts.count; i--;) {
+        if (is_sampled[i] && result->contexts.items[i].parent != NONE)
+            is_sampled[result->contexts.items[i].parent] = true;
+        for (int64_t loop = is_sampled[i] ? loop_of_context(result, i) : NONE; loop != NONE;
+             loop = result->loops.items[loop].parent)
+            loops[loop] = true;
+    }
+    free(is_sampled);
+    return loops;
+}
+
+static void copy_lines(struct loop_reader *reader, const struct source_text *text)
+{
+    const struct result_loop *loop = &reader->result->loops.items[reader->loop];
+    for (int64_t line = MAX(loop->line - LINES_AROUND, 1);
+         line < MIN(loop->line + LINES_AROUND, (int64_t)text->line_starts.count); line++) {
+        if (++*map_at(&reader->lines, KEY(loop->file, line)))
+            continue;
+        size_t start = text->line_starts.items[line - 1],
+               size = text->line_starts.items[line] - start;
+        *LIST_ADD(reader->result->exact_lines) = (struct result_exact_line){
+            {memcpy(NEW(uint8_t, size), text->bytes.items + start, size), size}, loop->file, line};
+    }
+}
+
+static bool is_inside(const struct result *result, int64_t context, int64_t outer)
+{
+    int64_t loop = loop_of_context(result, context);
+    while (loop != NONE && loop != outer)
+        loop = result->loops.items[loop].parent;
+    return loop != NONE;
+}
+
+static const struct routine *routine_at(struct loop_reader *reader,
+                                        const struct result_context *context)
+{
+    const struct result *result = reader->result;
+    const struct result_function *function = &result->functions.items[context->function];
+    struct source_frame frame = {.function_line = (int)function->line, .line = (int)context->line};
+    frame.file = frame.function_file = function->file == NONE || function->file != context->file
+                                           ? NULL
+                                           : result->files.items[function->file].path;
+    return binary_routine(reader->binary, reader->address, &frame);
+}
+
+static void read_callee(struct loop_reader *reader, const struct result_context *context,
+                        note_list *notes)
+{
+    const struct routine *routine = routine_at(reader, context);
+    if (routine)
+        callee_read(routine, reader->result->functions.items[context->function].name, notes);
+    else
+        add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL);
+}
+
+/* The trace knows only the lines on which trips overwrite each other's work. */
+static void read_stores(struct loop_reader *reader, const struct statement *loop, note_list *notes)
+{
+    const struct result *result = reader->result;
+    LIST_EACH (each, result->dependences) {
+        if (result->loop_parts.items[each->part].loop != reader->loop ||
+            (each->kind != DEPENDENCE_PRIVATE && each->kind != DEPENDENCE_OUTPUT))
+            continue;
+        const struct result_context *sink = &result->contexts.items[each->sink];
+        const struct routine *routine = routine_at(reader, sink);
+        if (routine)
+            stores_read(routine,
+                        sink->function == result->loops.items[reader->loop].function ? loop : NULL,
+                        result->functions.items[sink->function].name, (int)sink->line, notes);
+    }
+}
+
+/* The trace shows what other functions do, but not what inlined ones keep in registers. */
+static void read_callees(struct loop_reader *reader, note_list *notes)
+{
+    const struct result *result = reader->result;
+    LIST_EACH (context, result->contexts)
+        if (context->inlined && context->line != NONE &&
+            context->function != result->loops.items[reader->loop].function &&
+            is_inside(result, context - result->contexts.items, reader->loop) &&
+            !++*map_at(&reader->callees, KEY(reader->loop, context->function)))
+            read_callee(reader, context, notes);
+}
+
+/* An array statement, or a loop that was inlined, may seem to be on the line of another loop. */
+static bool shares_line(const struct result *result, const struct result_loop *loop)
+{
+    LIST_EACH (other, result->loops)
+        if (other->file == loop->file && other->line == loop->line &&
+            (other->parent == loop - result->loops.items ||
+             loop->parent == other - result->loops.items))
+            return true;
+    return false;
+}
+
+static void read_loop(struct loop_reader *reader, const struct source_frame *frame, bool may_read)
+{
+    struct result *result = reader->result;
+    struct compilation compilation = binary_compilation(reader->binary, reader->address);
+    const struct routine *routine =
+        may_read ? binary_routine(reader->binary, reader->address, frame) : NULL;
+    const struct statement *statement =
+        routine && !shares_line(result, &result->loops.items[reader->loop])
+            ? routine_loop_at(routine, frame->line)
+            : NULL;
+    *LIST_ADD(result->readings) =
+        (struct result_reading){text_valid(compilation.producer),
+                                text_valid(compilation.folder),
+                                reader->loop,
+                                dialect_of(frame->file, compilation.producer),
+                                statement != NULL,
+                                .last_line = statement ? statement->last->line : 0};
+    note_list notes = {0};
+    if (statement) {
+        loop_read(routine, statement, &notes);
+        read_callees(reader, &notes);
+        read_stores(reader, statement, &notes);
+        copy_lines(reader, routine->text);
+    } else if (routine && routine_has_array_syntax(routine, frame->line)) {
+        add_note(&notes, NOTE_ARRAY_STATEMENT, NULL, NULL);
+    }
+    LIST_EACH (note, notes)
+        *LIST_ADD(result->loop_notes) = (struct result_loop_note){*note, reader->loop};
+    free(notes.items);
+}
+
+void read_traced_loops(const struct review *review, void *own)
+{
+    struct traced_heads *traced = own;
+    struct result *result = review->result;
+    struct loop_reader reader = {.result = result};
+    bool *is_due = traced->heads.count ? loops_with_samples(result) : NULL;
+    LIST_EACH (head, traced->heads) {
+        int64_t part = catalogue_part(traced->catalogue, *head);
+        if (part == NONE || !is_due[reader.loop = result->loop_parts.items[part].loop] ||
+            result->loops.items[reader.loop].file == NONE)
+            continue;
+        const struct function_loops *function = catalogue_loops(traced->catalogue, *head);
+        uint64_t until;
+        reader.binary = catalogue_binary(traced->catalogue, head->module);
+        reader.address = head->address;
+        is_due[reader.loop] = false;
+        read_loop(&reader, &function->loops.items[loop_at(function, head->address, &until)].source,
+                  review->may_copy_source);
+    }
+    map_free(&reader.lines);
+    map_free(&reader.callees);
+    free(is_due);
+    free(traced->heads.items);
+}

@@ -1,0 +1,349 @@
+#include "passes/advice/safety.h"
+
+#include <string.h>
+
+#include "analysis/places.h"
+#include "passes/advice/dependences.h"
+
+#define NO_LANES 1
+
+static const struct result_context *context_at(const struct analysis *analysis, int64_t id)
+{
+    return &analysis->result->contexts.items[id];
+}
+
+static bool is_by_callee(const struct analysis *analysis, const struct facts *loop,
+                         const struct result_dependence *dependence)
+{
+    return context_at(analysis, dependence->sink)->function !=
+           analysis->result->loops.items[loop->row->id].function;
+}
+
+static const struct loop_note *passed_note(const struct facts *loop, enum passing least)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind == NOTE_PASSED && note->amount >= least)
+            return note;
+    return NULL;
+}
+
+static bool has_clause(const struct facts *loop, const char *name)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind <= NOTE_INDEX && !strcmp(note->name, name))
+            return true;
+    return false;
+}
+
+/* Whether the text shows every variable that a register of this loop could stand for. */
+static bool text_shows_all(const struct facts *loop)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE && note->kind != NOTE_ANTI)
+            return false;
+    return has_text(loop) && !(note_of(loop, NOTE_PASSED) && note_of(loop, NOTE_CALLEE_WRITES));
+}
+
+static bool has_private_array(const struct facts *loop)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind < NOTE_LINEAR && note->amount)
+            return true;
+    return false;
+}
+
+/* A compiler keeps a value for the next trip to save working it out again. */
+static bool is_reuse(const struct analysis *analysis, const struct facts *loop,
+                     const struct result_dependence *dependence)
+{
+    bool is_spilled = dependence->on_stack && !dependence->moves &&
+                      !(is_by_callee(analysis, loop, dependence) && note_of(loop, NOTE_PASSED));
+    return (dependence->kind == DEPENDENCE_CARRIED_SCALAR ||
+            dependence->kind == DEPENDENCE_RECURRENCE) &&
+           (!dependence->in_memory || is_spilled) && !dependence->is_stored &&
+           text_shows_all(loop) && !has_private_array(loop);
+}
+
+struct overwritten {
+    bool is_read;                 /* the line's text was */
+    const struct loop_note *note; /* of a variable there that no clause covers */
+};
+
+static struct overwritten overwritten_at(const struct analysis *analysis, const struct facts *loop,
+                                         const struct result_dependence *dependence)
+{
+    const char *function = context_name(analysis->result, dependence->sink);
+    bool is_own = !is_by_callee(analysis, loop, dependence);
+    struct overwritten found = {0};
+    EACH_NOTE (note, loop) {
+        if (note->line != context_at(analysis, dependence->sink)->line)
+            continue;
+        found.is_read |= note->kind == NOTE_LINE_READ && !strcmp(note->name, function);
+        if (note->kind == NOTE_STORE && note->detail && !strcmp(note->detail, function) &&
+            !(is_own && has_clause(loop, note->name)))
+            found.note = note;
+    }
+    return found;
+}
+
+/* Whether each trip will have its own of what it overwrites. The maths library sets errno. */
+static bool is_private(const struct analysis *analysis, const struct facts *loop,
+                       const struct result_dependence *dependence)
+{
+    struct overwritten overwritten = overwritten_at(analysis, loop, dependence);
+    if (overwritten.is_read && !overwritten.note)
+        return true;
+    if (dependence->kind == DEPENDENCE_OUTPUT)
+        return false;
+    if (is_system_library(analysis->result, context_at(analysis, dependence->sink)->function) &&
+        !dependence->moves && !(loop->traits & TRAIT(OWN_CALL)))
+        return true;
+    return dependence->on_stack && (!has_text(loop) || is_by_callee(analysis, loop, dependence));
+}
+
+/* An index that is stored as data may be an element that each trip takes from the last. */
+static bool hides_recurrence(const struct facts *loop, const struct result_dependence *dependence)
+{
+    return dependence->is_stored && !note_of(loop, NOTE_STORES_INDEX) &&
+           !note_of(loop, NOTE_LINEAR) && !note_of(loop, NOTE_REDUCTION);
+}
+
+bool dependence_ties(const struct analysis *analysis, const struct facts *loop,
+                     const struct result_dependence *dependence)
+{
+    if (dependence->kind == DEPENDENCE_PRIVATE || dependence->kind == DEPENDENCE_OUTPUT)
+        return !is_private(analysis, loop, dependence);
+    if (dependence->kind == DEPENDENCE_INDUCTION)
+        return (has_text(loop) && hides_recurrence(loop, dependence)) ||
+               (dependence->in_memory && is_by_callee(analysis, loop, dependence) &&
+                (!dependence->on_stack || passed_note(loop, PASSES_POINTER)));
+    return dependence->kind >= DEPENDENCE_FLOW && !is_reuse(analysis, loop, dependence);
+}
+
+/* Data in memory say more to a reader than a register does. */
+static int64_t clarity_of(const struct result_dependence *dependence)
+{
+    static const int64_t clarities[DEPENDENCE_KIND_COUNT] = {
+        [DEPENDENCE_OUTPUT] = 1,    [DEPENDENCE_EXIT] = 2, [DEPENDENCE_CARRIED_SCALAR] = 3,
+        [DEPENDENCE_ANTI] = 4,      [DEPENDENCE_FLOW] = 5, [DEPENDENCE_SHARED_UPDATE] = 6,
+        [DEPENDENCE_RECURRENCE] = 6};
+    return 2 * clarities[dependence->kind] + dependence->in_memory;
+}
+
+static void limit_lanes(struct safety *safety, int64_t lanes)
+{
+    if (lanes)
+        safety->safe_lanes = safety->safe_lanes ? MIN(safety->safe_lanes, lanes) : lanes;
+}
+
+/* A distance that varies may be shorter in a trip that was not seen. */
+static int64_t lanes_of(const struct facts *loop, const struct result_dependence *dependence)
+{
+    bool is_regular =
+        dependence->in_memory && dependence->moves && dependence->least_distance > 0 &&
+        dependence->least_distance == dependence->most_distance && !note_of(loop, NOTE_INDIRECT);
+    LIST_EACH (access, loop->accesses)
+        is_regular &= !(*access)->writes || (*access)->pattern != PATTERN_IRREGULAR;
+    return !is_regular ? NO_LANES : dependence->is_forward ? 0 : dependence->least_distance;
+}
+
+static void add_traced_ties(const struct analysis *analysis, struct facts *loop)
+{
+    struct safety *safety = &loop->safety;
+    const struct result_dependence *clearest = NULL;
+    LIST_EACH (each, loop->dependences) {
+        const struct result_dependence *own = *each;
+        safety->has_total |= own->kind == DEPENDENCE_REDUCTION;
+        if (!dependence_ties(analysis, loop, own))
+            continue;
+        limit_lanes(safety, lanes_of(loop, own));
+        safety->keeps_order &=
+            own->direction == DIRECTION_SAME || own->direction == DIRECTION_LATER;
+        clearest = !clearest || clarity_of(own) > clarity_of(clearest) ? own : clearest;
+    }
+    if (!clearest)
+        return;
+    const struct loop_note *store = overwritten_at(analysis, loop, clearest).note;
+    safety->tie = store && clearest->kind == DEPENDENCE_PRIVATE
+                      ? note_judgement(analysis, loop, store)
+                      : dependence_judgement(analysis, clearest);
+}
+
+static void add_first(struct judgement *known, struct judgement found)
+{
+    if (!known->summary)
+        *known = found;
+}
+
+/* A name says more than a line, so what the text is sure of replaces a register's tie. */
+static void add_note_ties(const struct analysis *analysis, struct facts *loop,
+                          const struct loop_note *note)
+{
+    struct safety *safety = &loop->safety;
+    struct judgement judgement = note_judgement(analysis, loop, note);
+    bool has_distance = note->kind >= NOTE_FLOW && note->kind <= NOTE_OUTPUT;
+    bool was_traced = safety->tie.summary;
+    if (note->kind == NOTE_SHARED_TOTAL && safety->has_total && !was_traced) {
+        add_first(&safety->withheld, judgement);
+        return;
+    }
+    limit_lanes(safety, !has_distance      ? NO_LANES
+                        : note->is_forward ? 0
+                                           : MAX(note->amount, NO_LANES));
+    safety->keeps_order &= was_traced && (has_distance || note->kind == NOTE_SHARED_TOTAL);
+    if (note->kind == NOTE_MAY_BE_CARRIED || (has_distance && !note->is_sure))
+        add_first(was_traced ? &safety->tie : &safety->doubt,
+                  (struct judgement){UNVERIFIED, .evidence = judgement.evidence});
+    else if (note->kind == NOTE_CARRIED || note->kind == NOTE_STATE)
+        safety->tie = judgement;
+    else
+        add_first(&safety->tie, judgement);
+}
+
+static void add_notes(const struct analysis *analysis, struct facts *loop)
+{
+    EACH_NOTE (note, loop) {
+        if (note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE)
+            add_note_ties(analysis, loop, note);
+        if (note->kind == NOTE_UNDECLARED)
+            add_first(&loop->safety.withheld, note_judgement(analysis, loop, note));
+        loop->safety.has_counter |= note->kind == NOTE_LINEAR;
+    }
+}
+
+static struct judgement doubt_of(const struct analysis *analysis, const char *sentence,
+                                 const struct result_dependence *dependence)
+{
+    return (struct judgement){
+        UNVERIFIED,
+        .evidence = analysis_text(analysis, sentence, context_text(analysis, dependence->source))};
+}
+
+/* What passes in a register is told from a variable of the program's only by the text. */
+static void add_register_doubts(const struct analysis *analysis, struct facts *loop)
+{
+    LIST_EACH (each, loop->dependences) {
+        const struct result_dependence *own = *each;
+        bool may_be_variable = own->kind == DEPENDENCE_KEPT_LOAD ||
+                               (own->kind == DEPENDENCE_INDUCTION && !has_text(loop) &&
+                                (own->is_stored || (loop->traits & TRAIT(BRANCH) &&
+                                                    loop->traced->proof != PROOF_WHOLE_VISIT)));
+        if (may_be_variable && !text_shows_all(loop) && !loop->safety.tie.summary)
+            add_first(&loop->safety.doubt,
+                      doubt_of(analysis,
+                               "A value passes from trip to trip at %s, and only the loop's source "
+                               "text could tell whether it is a variable of the program's.",
+                               own));
+    }
+}
+
+static void add_callees(const struct analysis *analysis, struct facts *loop)
+{
+    const struct loop_note *passed =
+        note_of(loop, NOTE_CALLEE_WRITES) ? passed_note(loop, PASSES_LOCAL) : NULL;
+    bool has_named_total = note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LINEAR) ||
+                           note_of(loop, NOTE_LAST_IF_SET);
+    LIST_EACH (each, loop->dependences) {
+        const struct result_dependence *own = *each;
+        struct overwritten overwritten = overwritten_at(analysis, loop, own);
+        bool is_callees = is_by_callee(analysis, loop, own);
+        if (!passed && own->kind == DEPENDENCE_PRIVATE && is_callees &&
+            (overwritten.note || !overwritten.is_read))
+            passed = passed_note(loop, PASSES_POINTER);
+        if (own->kind == DEPENDENCE_REDUCTION && has_text(loop) &&
+            (!has_named_total || (own->in_memory && is_callees && !own->on_stack) ||
+             (own->in_memory && is_callees && note_of(loop, NOTE_PASSED))))
+            add_first(&loop->safety.withheld,
+                      (struct judgement){
+                          "cannot name a total",
+                          .evidence = doubt_of(analysis,
+                                               "No clause can name the total at %s. Add it up "
+                                               "in a variable of the loop's own function.",
+                                               own)
+                                          .evidence});
+    }
+    if (passed)
+        add_first(&loop->safety.doubt, note_judgement(analysis, loop, passed));
+}
+
+/* Another version of the loop runs when a check that the compiler has added fails. */
+static void add_versions(const struct analysis *analysis, struct facts *loop)
+{
+    const struct result *result = analysis->result;
+    LIST_EACH (part, loops_of(analysis)->parts) {
+        bool is_proven = false;
+        if (part->id != loop->row->id || strcmp(part->kind, "version") != 0 ||
+            !(part->mean_trips >= 8))
+            continue;
+        LIST_EACH (traced, result->traced_loops) {
+            const struct result_loop_part *own = &result->loop_parts.items[traced->part];
+            is_proven |= own->loop == part->id && own->address == part->address &&
+                         traced->proof < DOUBT_OVERLAP;
+        }
+        if (!is_proven)
+            add_first(&loop->safety.doubt,
+                      (struct judgement){
+                          UNVERIFIED, .evidence = "The compiler made another version of it, which "
+                                                  "ran but was not traced."});
+    }
+}
+
+static void find_safety(const struct analysis *analysis, struct facts *loop)
+{
+    struct safety *safety = &loop->safety;
+    const struct loop_note *indirect = note_of(loop, NOTE_INDIRECT);
+    *safety = (struct safety){.doubt = unseen_judgement(analysis, loop), .keeps_order = true};
+    add_traced_ties(analysis, loop);
+    add_notes(analysis, loop);
+    if (!safety->doubt.summary) {
+        add_register_doubts(analysis, loop);
+        add_callees(analysis, loop);
+        add_versions(analysis, loop);
+    }
+    if (!safety->doubt.summary && indirect && loop->traced->proof != PROOF_WHOLE_VISIT)
+        safety->doubt = (struct judgement){
+            UNVERIFIED,
+            .evidence = analysis_text(analysis,
+                                      "The subscripts of `%s` come from data, and no visit was "
+                                      "traced whole.",
+                                      indirect->name)};
+    safety->has_total |= note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LAST_IF_SET);
+    safety->keeps_order &= !safety->doubt.summary && !safety->has_counter;
+}
+
+/* One loop of the source may be inlined in several places, and a directive would be for all. */
+static void share_ties(struct facts *loops, size_t count)
+{
+    struct map tied = {0};
+    for (int round = 0; round < 2; round++)
+        for (struct facts *loop = loops; loop < loops + count; loop++) {
+            if (!loop->row || !loop->row->place.file || !loop->reading || !loop->reading->is_read)
+                continue;
+            int64_t *twin = map_at(&tied, TEXT_KEY(loop->row->place.file, loop->row->place.line));
+            if (*twin != NONE) {
+                add_first(&loop->safety.tie, loops[*twin].safety.tie);
+                limit_lanes(&loop->safety, loops[*twin].safety.safe_lanes);
+                loop->safety.keeps_order &= loops[*twin].safety.keeps_order;
+            }
+            *twin = loop->safety.tie.summary ? loop - loops : *twin;
+        }
+    map_free(&tied);
+}
+
+void safety_find(const struct analysis *analysis, struct facts *loops)
+{
+    size_t count = analysis->result->loops.count;
+    for (struct facts *loop = loops; loop < loops + count; loop++)
+        if (loop->row)
+            find_safety(analysis, loop);
+    share_ties(loops, count);
+}
+
+const char *dependence_class(const struct facts *loop)
+{
+    const struct safety *safety = &loop->safety;
+    return safety->tie.summary || safety->has_counter ? "carried"
+           : safety->doubt.summary                    ? "not_analysed"
+           : safety->has_total                        ? "reduction"
+                                                      : "none_observed";
+}

@@ -89,7 +89,8 @@ static void find_statement(struct describing *state, int loop, bool any_way)
             continue;
         binary_look_up(state->binary, block->last, false, &stack);
         size_t depth = statement->depth ? common_depth(statement, &stack) : stack.depth;
-        if (!depth || !stack.frames[depth - 1].line)
+        if (!depth || !stack.frames[depth - 1].line ||
+            (statement->depth && !statement->frames[depth - 1].line))
             continue;
         if (!statement->depth || stack.frames[depth - 1].line < statement->frames[depth - 1].line)
             *statement = stack;
@@ -200,7 +201,8 @@ static void find_extent(struct describing *state, int loop)
                     last_lines[level] = MAX(last_lines[level], stretch.stack.frames[level].line);
         }
     }
-    while (statement->depth > 1 && 2 * bytes[statement->depth] < bytes[0])
+    while (statement->depth > 1 && statement->frames[statement->depth - 2].line &&
+           2 * bytes[statement->depth] < bytes[0])
         statement->depth--;
     struct binary_loop *described = &state->function->loops.items[loop];
     described->level = statement->depth - 1;

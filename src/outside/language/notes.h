@@ -4,11 +4,11 @@
 #include "language/tokens.h"
 
 enum note_kind {
-    /* The clause that a variable needs. The amount is 1 for an array or a record. */
+    /* The clause that a variable needs. The amount is an enum copying. */
     NOTE_PRIVATE,
     NOTE_FIRST_PRIVATE,
     NOTE_LAST_PRIVATE,
-    NOTE_FIRST_AND_LAST,
+    NOTE_FIRST_AND_LAST, /* it is sure if the next statement that has it reads it */
     NOTE_LAST_IF_SET,
     NOTE_LINEAR,    /* the detail is its step */
     NOTE_REDUCTION, /* the detail is its operator */
@@ -31,7 +31,7 @@ enum note_kind {
     NOTE_UNCOUNTED,
     NOTE_LEAVES,
     NOTE_NO_ROOM,
-    NOTE_DIRECTIVE,
+    NOTE_DIRECTIVE, /* the amount is 1 if that of a loop around it collapses it */
     NOTE_INNER_DIRECTIVE,
     NOTE_PURE,          /* its procedure may start no threads */
     NOTE_PASSED,        /* by reference; the amount is an enum passing */
@@ -42,6 +42,8 @@ enum note_kind {
     NOTE_INDIRECT,     /* an array that it writes has subscripts that come from data */
     NOTE_STORES_INDEX, /* it computes with its index, outside subscripts */
     NOTE_HOLDS_ONLY,   /* nothing but a loop, on that line, with bounds that do not move */
+    NOTE_UNEVEN,       /* a loop inside has bounds that do */
+    NOTE_VARIABLE_STRIDE,
     NOTE_CALL,
     NOTE_MATHS,
     NOTE_BRANCH,
@@ -51,6 +53,12 @@ enum note_kind {
     NOTE_PRODUCT,
     NOTE_ARRAY_STATEMENT, /* it is no do loop at all; this is then its only note */
     NOTE_KIND_COUNT
+};
+
+enum copying {
+    COPIES_NUMBER,
+    COPIES_ARRAY,      /* or record, which a trip fills and then reads */
+    COPIES_MIXED_ARRAY /* only the trace can tell that it reads nothing of an earlier trip's */
 };
 
 enum passing { PASSES_GLOBAL, PASSES_POINTER, PASSES_LOCAL };

@@ -84,7 +84,7 @@ static void read_place(const struct reader *reader)
     long depth = 0;
     for (const struct statement *outer = loop; outer; outer = loop_around(outer), depth++)
         if (loops_taken(reader->routine, outer) > depth)
-            add_note(reader->notes, NOTE_DIRECTIVE, NULL, outer->first - 1);
+            add_note(reader->notes, NOTE_DIRECTIVE, NULL, outer->first - 1)->amount = depth > 0;
     bool is_bare = loop->first->starts_line && !loop->shares_end &&
                    (!loop_around(loop) || loop_around(loop)->first->line < loop->first->line);
     if (reader->routine->is_pure)
@@ -105,6 +105,8 @@ static void read_statements(const struct reader *reader)
                             (target != loop || statement->kind == STATEMENT_NEXT_TRIP);
         if (statement->kind >= STATEMENT_NEXT_TRIP && is_inside != lands_inside)
             add_note(reader->notes, NOTE_LEAVES, statement->first, statement->first);
+        if (is_inside && statement->counting.index && tokens_vary(reader, statement->head))
+            add_note(reader->notes, NOTE_UNEVEN, NULL, statement->first);
         if (is_inside && is_for_compiler(statement->first) &&
             strstr(statement->first->text, "omp") && !strstr(statement->first->text, "simd"))
             add_note(reader->notes, NOTE_INNER_DIRECTIVE, NULL, statement->first);

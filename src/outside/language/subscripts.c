@@ -289,6 +289,18 @@ static bool is_stored_array(const struct reader *reader, const struct name_use *
     return is_stored;
 }
 
+/* Whether the index moves an element by an amount that the compiler may not know. */
+static bool has_variable_slope(const struct reader *reader, const struct name_use *use)
+{
+    struct reference reference = {use, .count = 0};
+    read_reference(reader, &reference);
+    for (size_t i = 0; i < reference.count; i++)
+        EACH_TERM (term, reference.subscripts[i])
+            if (term->has_index && term->names)
+                return true;
+    return false;
+}
+
 void read_subscripts(const struct reader *reader)
 {
     const struct counting *counting = &reader->loop->counting;
@@ -297,6 +309,9 @@ void read_subscripts(const struct reader *reader)
     bool has_step = counting->step.first == counting->step.end ||
                     (tokens_are_whole(counting->step, &step) && step);
     EACH_BODY_USE (use, reader) {
+        if (use->is_part && loop_around(use->statement) == reader->loop &&
+            (!has_step || has_variable_slope(reader, use)))
+            add_note(reader->notes, NOTE_VARIABLE_STRIDE, NULL, use->name);
         if (!is_stored_array(reader, use))
             continue;
         LIST_ADD(references)->use = use;

@@ -8,7 +8,8 @@ struct habits {
     const struct name_use *first, *whole_write, *part_write;
     const struct name_use *fixed_write; /* of a part that is the same in every trip */
     const struct name_use *passed;      /* likewise */
-    bool has_moving_part, has_odd_part, has_subscripts;
+    bool has_moving_write, has_moving_part, has_odd_part, has_subscripts;
+    bool has_reads, writes_after_reads;
     bool has_steady_write, all_writes_steady;
     bool is_optional; /* the preprocessor may remove all of them */
 };
@@ -40,7 +41,10 @@ static struct habits habits_of(const struct reader *reader, const struct name_us
         if (use->writes && use->is_part && !moves && !habits.fixed_write)
             habits.fixed_write = use;
         habits.passed = use->is_passed && !moves ? use : habits.passed;
+        habits.has_reads |= use->reads;
+        habits.writes_after_reads |= use->writes && habits.has_reads;
         habits.has_moving_part |= moves;
+        habits.has_moving_write |= moves && use->writes;
         habits.has_odd_part |= use->is_part && !is_plain_part(use);
         habits.has_subscripts |= use->is_part && token_is_any(use->name + 1, "( [");
         habits.has_steady_write |= use->writes && is_steady(reader, use);
@@ -109,6 +113,8 @@ static void read_carried(const struct reader *reader, const struct habits *habit
 {
     const char *operation = traits_of(read) & NAME_OBJECT ? NULL : reduction_of(reader, read);
     char *step = operation || !is_integer(reader, read) ? NULL : linear_step_of(reader, read);
+    if (step && strpbrk(step, "0123456789") != step + (*step == '-'))
+        add_note(reader->notes, NOTE_VARIABLE_STRIDE, NULL, read->name);
     if (operation || step) {
         note(reader, operation ? NOTE_REDUCTION : NOTE_LINEAR, habits->whole_write)->detail =
             operation ? text_copy(operation) : step;
@@ -172,6 +178,14 @@ static bool reads_part_early(const struct reader *reader, const struct name_use 
     return false;
 }
 
+static bool is_read_next(const struct reader *reader, const struct name_use *variable)
+{
+    LIST_EACH (use, reader->routine->uses)
+        if (use->name > reader->loop->last && is_same_variable(use, variable))
+            return use->reads;
+    return false;
+}
+
 /* A work array, of which every trip uses the same elements. */
 static void read_fixed_parts(const struct reader *reader, const struct habits *habits)
 {
@@ -184,11 +198,10 @@ static void read_fixed_parts(const struct reader *reader, const struct habits *h
         note(reader,
              traits_of(write) & (NAME_CONTAINER | NAME_OBJECT) ? NOTE_FIRST_PRIVATE : NOTE_PRIVATE,
              write);
+    else if (habits->all_writes_steady && !habits->has_moving_part)
+        note(reader, NOTE_FIRST_AND_LAST, write)->is_sure = is_read_next(reader, write);
     else
-        note(reader,
-             habits->all_writes_steady && !habits->has_moving_part ? NOTE_FIRST_AND_LAST
-                                                                   : NOTE_SHARED,
-             write);
+        note(reader, NOTE_SHARED, write);
 }
 
 /* Of a pointer whose only subscript is the index, counting up to a bound. */
@@ -226,9 +239,12 @@ static void read_variable(const struct reader *reader, const struct name_use *va
     /* One that is not local may be a function after all. */
     bool may_change = habits.passed && !(traits_of(variable) & NAME_CONSTANT) &&
                       (variable->declaration || is_local(reader, variable));
+    /* As in `if (i == 0) a[0] = 0`. That cannot stay in a register, so the trace decides. */
+    bool is_special_case =
+        habits.fixed_write && habits.has_moving_write && !is_steady(reader, habits.fixed_write);
     if (habits.whole_write)
         read_whole(reader, &habits);
-    else if (habits.fixed_write)
+    else if (habits.fixed_write && !is_special_case)
         read_fixed_parts(reader, &habits);
     else if (may_change && !points && !habits.part_write && !is_used_outside(reader, variable))
         note(reader, traits_of(variable) & NAME_OBJECT ? NOTE_FIRST_PRIVATE : NOTE_PRIVATE,
@@ -244,7 +260,10 @@ static void read_variable(const struct reader *reader, const struct name_use *va
         reader->notes->count > before && reader->notes->items[before].kind <= NOTE_REDUCTION;
     if (has_clause)
         reader->notes->items[before].amount =
-            !habits.whole_write || traits_of(variable) & (NAME_ARRAY | NAME_OBJECT);
+            habits.whole_write && !(traits_of(variable) & (NAME_ARRAY | NAME_OBJECT))
+                ? COPIES_NUMBER
+            : habits.writes_after_reads || !is_steady(reader, variable) ? COPIES_MIXED_ARRAY
+                                                                        : COPIES_ARRAY;
     if (has_clause &&
         (habits.is_optional || (!variable->declaration && !is_fortran(reader->routine->text))))
         note(reader, NOTE_UNDECLARED, variable);

@@ -56,8 +56,10 @@ static void add_row(const struct analysis *analysis, struct advice *advice, stru
     double time = fmin(facts_time(loop), elapsed);
     bool has_row = loop->verdicts & ~(1U << VERDICT_OFFLOAD),
          is_first = !has_row && verdict != VERDICT_OFFLOAD;
-    bool is_own = is_first && !is_in_library(analysis, loop);
     loop->verdicts |= 1U << verdict;
+    const char *hint = is_first && !is_in_library(analysis, loop) && !loop->is_set_up
+                           ? hint_of(analysis, loop)
+                           : NULL;
     struct advice_row *row = LIST_ADD(advice->rows);
     *row = (struct advice_row){
         .loop = *loop->row,
@@ -68,7 +70,8 @@ static void add_row(const struct analysis *analysis, struct advice *advice, stru
         .label = analysis_text(analysis, "%s: %s",
                                verdict == VERDICT_LOCALITY ? "locality" : verdicts[verdict].key,
                                judgement.summary),
-        .evidence = judgement.evidence,
+        .evidence =
+            hint ? analysis_text(analysis, "%s %s", judgement.evidence, hint) : judgement.evidence,
         .action = judgement.action,
         .directive =
             judgement.directive
@@ -79,7 +82,6 @@ static void add_row(const struct analysis *analysis, struct advice *advice, stru
         .judgement = judgement,
         .remark = is_first ? remark_text(analysis, loop) : NULL,
         .remark_text = is_first && loop->remark ? loop->remark->text : NULL,
-        .hint = is_own ? hint_of(analysis, loop) : NULL,
         .needs_hardware = verdict == VERDICT_OFFLOAD && !has_device(analysis->result),
         .time_s = time,
         .share = share_of(time, elapsed),

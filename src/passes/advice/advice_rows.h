@@ -6,7 +6,7 @@
 struct advice_row {
     struct loop_row loop;
     const char *short_name, *verdict, *summary, *label, *gain, *evidence, *action, *remark,
-        *remark_text, *hint;
+        *remark_text;
     const char *directive; /* as a line of the source; NULL if it has none */
     struct judgement judgement;
     int64_t number;

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/loops.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "passes/advice/inputs/remarks.h"
-#include "passes/advice/read_loops.h"
 
 #define MOST_WARNINGS 5
 
@@ -18,7 +18,7 @@ struct attaching {
     struct map loops_by_name; /* to lists, by the last part of their file's path */
     LIST(id_list) lists;
     struct map rows; /* of remarks, by loop */
-    bool *has_inner, *has_samples;
+    bool *has_inner, *has_samples, *has_openmp;
     text_list hot_files; /* the last parts of their paths */
     size_t skipped;
 };
@@ -29,6 +29,22 @@ bool remarks_check_path(const char *path, struct error *error)
            fail(error,
                 "cannot read %s: %s; give --remarks the folder in which the program was built",
                 path, strerror(errno));
+}
+
+static bool *loops_with_samples(const struct result *result)
+{
+    bool *is_sampled = NEW(bool, result->contexts.count), *loops = NEW(bool, result->loops.count);
+    LIST_EACH (sample, result->samples)
+        is_sampled[sample->context] = true;
+    for (int64_t i = (int64_t)result->contexts.count; i--;) {
+        if (is_sampled[i] && result->contexts.items[i].parent != NONE)
+            is_sampled[result->contexts.items[i].parent] = true;
+        for (int64_t loop = is_sampled[i] ? loop_of_context(result, i) : NONE; loop != NONE;
+             loop = result->loops.items[loop].parent)
+            loops[loop] = true;
+    }
+    free(is_sampled);
+    return loops;
 }
 
 static void index_loops(struct attaching *attaching)
@@ -49,6 +65,12 @@ static void index_loops(struct attaching *attaching)
         }
         *LIST_ADD(attaching->lists.items[*list]) = loop - result->loops.items;
     }
+    attaching->has_openmp = NEW(bool, result->loops.count);
+    LIST_EACH (context, result->contexts)
+        if (context->construct && context->part != NONE)
+            attaching->has_openmp[result->loop_parts.items[context->part].loop] = true;
+    LIST_EACH (row, result->loop_notes)
+        attaching->has_openmp[row->loop] |= row->note.kind == NOTE_DIRECTIVE;
     LIST_EACH (remark, result->remarks)
         *map_at(&attaching->rows, KEY(remark->loop)) = remark - result->remarks.items;
 }
@@ -68,11 +90,14 @@ static bool is_same_file(const char *path, const char *named)
     return text_ends_with(path, named);
 }
 
-/* An inner loop that is known only by its one statement starts on some line above that. */
-static bool is_about(const struct result *result, const struct remark *remark, int64_t id)
+/* An inner loop that is known only by its one statement starts on some line above that. GCC names
+ * a loop that OpenMP has touched by a line of its body. */
+static bool is_about(const struct attaching *attaching, const struct remark *remark, int64_t id)
 {
+    const struct result *result = attaching->result;
     const struct result_loop *loop = &result->loops.items[id];
-    int64_t last = remark->is_at_loop ? loop->line : MAX(loop->end_line, loop->line);
+    bool is_exact = remark->is_at_loop && (attaching->has_inner[id] || !attaching->has_openmp[id]);
+    int64_t last = is_exact ? loop->line : MAX(loop->end_line, loop->line);
     const struct result_loop *outer =
         loop->parent == NONE ? NULL : &result->loops.items[loop->parent];
     bool is_vague = outer && outer->file == loop->file && loop->end_line == loop->line &&
@@ -125,7 +150,7 @@ static bool is_of_this_build(struct attaching *attaching, const char *path,
             !is_same_file(result->files.items[result->loops.items[*id].file].path, source))
             continue;
         LIST_EACH (remark, *remarks)
-            is_matched |= remark->is_at_loop && is_about(result, remark, *id);
+            is_matched |= remark->is_at_loop && is_about(attaching, remark, *id);
         loops++;
         matched += is_matched;
     }
@@ -139,7 +164,8 @@ static void attach_all(struct attaching *attaching, const char *path, const char
     LIST_EACH (remark, *remarks) {
         id_list loops = loops_in(attaching, remark->file);
         LIST_EACH (id, loops)
-            if ((remark->is_at_loop || !attaching->has_inner[*id]) && is_about(result, remark, *id))
+            if ((remark->is_at_loop || !attaching->has_inner[*id]) &&
+                is_about(attaching, remark, *id))
                 attach(attaching, *id, compiler, remark->cause, remark->text);
     }
     LIST_EACH (loop, result->loops)
@@ -233,6 +259,7 @@ void remarks_attach(struct result *result, const char *path)
     free(attaching.lists.items);
     free(attaching.has_inner);
     free(attaching.has_samples);
+    free(attaching.has_openmp);
     text_list_free(&attaching.hot_files);
     free(files.items);
     map_free(&attaching.loops_by_name);

@@ -84,11 +84,6 @@ static const struct {
                       "`%s` is read at %s with the value of an earlier trip."},
     [NOTE_MAY_BE_CARRIED] = {UNVERIFIED, "`%s` is not set on every path before %s reads it, so it "
                                          "may keep the value of an earlier trip."},
-    [NOTE_FLOW] = {"needs an earlier trip", "`%s` is read at %s where an earlier trip writes it."},
-    [NOTE_ANTI] = {"overwrites what it reads",
-                   "`%s` is written at %s where an earlier trip reads it."},
-    [NOTE_OUTPUT] = {"trips write one place",
-                     "`%s` is written at %s where an earlier trip writes it."},
     [NOTE_SHARED] = {"trips share a variable",
                      "Every trip overwrites `%s` at %s, and no clause can give each its own. Make "
                      "it a local variable of the loop, or add the loop's index to it."},
@@ -117,9 +112,28 @@ static const struct {
          "Declare what it only reads as constant, and its temporaries inside the loop."},
 };
 
+static struct judgement subscripts_judgement(const struct analysis *analysis,
+                                             const struct facts *loop, const struct loop_note *note)
+{
+    enum dependence_kind kind = DEPENDENCE_FLOW + (note->kind - NOTE_FLOW);
+    int64_t distance = note->amount ? note->amount : NONE;
+    const char *sentence = analysis_text(
+        analysis, kinds[kind].sentence, line_text(analysis, loop, note->line),
+        line_text(analysis, loop, note->other_line),
+        distance_text(analysis, &(struct result_dependence){.least_distance = distance,
+                                                            .most_distance = distance}));
+    return (struct judgement){
+        kinds[kind].summary,
+        .evidence =
+            analysis_text(analysis, "In `%s`, %s%s", note->name,
+                          note->is_sure ? "" : "unless a condition prevents it, ", sentence)};
+}
+
 struct judgement note_judgement(const struct analysis *analysis, const struct facts *loop,
                                 const struct loop_note *note)
 {
+    if (note->kind >= NOTE_FLOW && note->kind <= NOTE_OUTPUT)
+        return subscripts_judgement(analysis, loop, note);
     enum note_kind kind = note->kind == NOTE_STORE ? NOTE_SHARED : note->kind;
     const char *place = note->kind == NOTE_STORE && note->detail
                             ? analysis_text(analysis, "line %ld of %s", note->line, note->detail)

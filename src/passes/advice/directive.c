@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "passes/advice/dependences.h"
 
+#define CHUNKS 256
 #define BIT(kind) (UINT64_C(1) << NOTE_##kind)
 
 static const struct {
@@ -111,6 +112,9 @@ const char *directive_of(const struct analysis *analysis, const struct facts *lo
                                                               : constructs[kind].in_c);
     if (depth > 1)
         text_append(&text, " collapse(%d)", depth);
+    /* With equal shares, the thread with the long rows of a triangle would finish last. */
+    if (kind == FOR_THREADS && depth == 1 && note_of(loop, NOTE_UNEVEN))
+        text_append(&text, " schedule(dynamic, %.0f)", ceil(loop->row->mean_trips / CHUNKS));
     if (has_lanes && loop->safety.safe_lanes)
         text_append(&text, " safelen(%ld)", loop->safety.safe_lanes);
     add_clause(&text, "private(", names_of(analysis, loop, BIT(PRIVATE), ""));
@@ -132,9 +136,15 @@ const char *directive_of(const struct analysis *analysis, const struct facts *lo
 
 const char *flags_text(const struct analysis *analysis, unsigned flags)
 {
-    static const char *const names[FLAG_COUNT] = {
-        "-fopenmp",           "-fopenmp-simd",   "-march=native", "-ffp-contract=off",
-        "-fno-trapping-math", "-fno-math-errno", "-ffast-math"};
+    static const char *const names[FLAG_COUNT] = {"-fopenmp",
+                                                  "-fopenmp-simd",
+                                                  "-march=native",
+                                                  "-ffp-contract=off",
+                                                  "-fversion-loops-for-strides",
+                                                  "-fno-trapping-math",
+                                                  "-fno-math-errno",
+                                                  "-fveclib=libmvec",
+                                                  "-ffast-math"};
     char *text = text_copy("");
     flags &= ~(flags & FLAG(OPENMP) ? FLAG(SIMD) : 0);
     flags &= ~(flags & FLAG(FAST_MATH) ? FLAG(NO_FUSING) | FLAG(NO_TRAPS) | FLAG(NO_ERRNO) : 0);
@@ -162,6 +172,8 @@ const char *directive_action(const struct analysis *analysis, const struct facts
         flags & FLAG(FAST_MATH)
             ? " The last flag brings the maths library's vector functions. It changes "
               "rounding, so the patch has it only with --allow-rounding."
+        : text_starts_with(directive, "simd") && loop->traits & TRAIT(CALL)
+            ? " The maths library's vector functions round a little differently."
             : "",
         reorders_total(loop)
             ? " The reduction takes its terms in another order, which changes its rounding."

@@ -11,8 +11,10 @@ enum flag {
     FLAG_SIMD,
     FLAG_NATIVE,
     FLAG_NO_FUSING, /* keeps the rounding, where the last brings multiply-adds */
+    FLAG_STRIDES,   /* GCC adds a version for strides that turn out to be 1 */
     FLAG_NO_TRAPS,
     FLAG_NO_ERRNO,
+    FLAG_VECTOR_LIBRARY,
     FLAG_FAST_MATH, /* changes rounding */
     FLAG_COUNT
 };

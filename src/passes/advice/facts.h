@@ -28,6 +28,7 @@ struct safety {
     struct judgement withheld; /* why its clauses cannot be written */
     int64_t safe_lanes;        /* how many trips may run in step; 0 for any number */
     bool has_total, has_counter;
+    bool has_result;  /* each trip overwrites an array, and the last one's is used */
     bool keeps_order; /* it may change places with the loop inside it */
 };
 
@@ -108,6 +109,12 @@ double thread_roof(const struct analysis *analysis, enum roof roof, int64_t thre
 /* The least CPU time in which the memory could serve the loop; NAN without roofs. */
 double memory_time(const struct analysis *analysis, const struct facts *loop, int64_t threads,
                    enum roof *slowest);
+
+/* The roofs are the best kernel's. This is the share of one that ordinary loops reach. */
+static inline double roof_reached(enum roof roof)
+{
+    return roof <= ROOF_L2 ? 0.72 : 0.6;
+}
 
 /* Of this CPU's widest vectors; 0 if not known. */
 int machine_vector_bits(const struct result *result);

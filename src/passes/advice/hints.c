@@ -7,7 +7,7 @@
 #include "passes/advice/rules.h"
 #include "passes/advice/vector_model.h"
 
-#define BOUND_SHARE 0.6     /* of a trip's time, from which one unit or chain bounds it */
+#define BOUND_SHARE 0.5     /* of a trip's time, from which one unit or chain bounds it */
 #define CALLS_SHARE 0.1     /* of the loop's time */
 #define SMALLEST_PRODUCT 16 /* trips */
 #define TEMPORARIES "@(_gfortran_internal_?(un)pack*|internal_?(un)pack*|" ALLOCATORS ")"
@@ -30,7 +30,8 @@ static double share_in_calls(const struct analysis *analysis, const struct facts
 
 static double trip_cycles(const struct analysis *analysis, const struct facts *loop)
 {
-    return loop->row->self.covered / (double)loop->row->iterations / cycle_time(analysis);
+    return (loop->inner ? loop->row->self.covered : loop->cpu_s) / (double)loop->row->iterations /
+           cycle_time(analysis);
 }
 
 static const char *of_divisions(const struct analysis *analysis, const struct facts *loop)
@@ -41,7 +42,8 @@ static const char *of_divisions(const struct analysis *analysis, const struct fa
         return NULL;
     return analysis_text(
         analysis,
-        "It is bound by division: %s divisions or square roots in a trip take about %.0f%% of its "
+        "It is bound by division: divisions and square roots, %s in a trip, take about %.0f%% of "
+        "its "
         "time. Where a divisor repeats, multiply by its reciprocal, which changes rounding.",
         number_text(analysis, round(10 * loop->traced->divisions) / 10), fmin(100 * share, 100));
 }
@@ -119,17 +121,24 @@ static bool line_branches(const struct analysis *analysis, const struct facts *l
     return branches > loop->row->iterations / 2;
 }
 
-static const char *of_branch(const struct analysis *analysis, const struct facts *loop)
+const struct loop_note *branch_to_hoist(const struct analysis *analysis, const struct facts *loop)
 {
-    const struct loop_note *branch = note_of(loop, NOTE_BRANCH);
-    if (runs_vectors(loop) || loop->traits & TRAIT(INNER_LOOP))
-        return NULL;
     EACH_NOTE (note, loop)
         if (note->kind == NOTE_FIXED_BRANCH && line_branches(analysis, loop, note->line))
-            return analysis_text(
-                analysis,
-                "The branch at %s goes the same way in every trip: hoist it out of the loop.",
-                line_text(analysis, loop, note->line));
+            return note;
+    return NULL;
+}
+
+static const char *of_branch(const struct analysis *analysis, const struct facts *loop)
+{
+    if (runs_vectors(loop) || loop->traits & TRAIT(INNER_LOOP))
+        return NULL;
+    const struct loop_note *fixed = branch_to_hoist(analysis, loop),
+                           *branch = note_of(loop, NOTE_BRANCH);
+    if (fixed)
+        return analysis_text(
+            analysis, "The branch at %s goes the same way in every trip: hoist it out of the loop.",
+            line_text(analysis, loop, fixed->line));
     return branch && loop->remark && loop->remark->cause == REMARK_CAUSE_BRANCHES
                ? analysis_text(analysis, "The branch is at %s.",
                                line_text(analysis, loop, branch->line))

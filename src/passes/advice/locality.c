@@ -6,9 +6,8 @@
 #define LEAST_SHARE 0.08 /* of all accesses, the misses that could be saved */
 #define LEAST_GAIN 1.2
 #define INSTRUCTION_CYCLES 0.4
-#define ROOF_REACHED 0.5 /* by ordinary streams, of the best kernel's */
-#define TILE_COST 1.6    /* against a walk along the rows */
-#define SWEEP_SHARE 0.5  /* of the time, what the caches beyond the second take */
+#define TILE_COST 1.6   /* against a walk along the rows */
+#define SWEEP_SHARE 0.5 /* of the time, what the caches beyond the second take */
 
 struct misses {
     double accesses;
@@ -54,7 +53,7 @@ static double best_speedup(const struct analysis *analysis, const struct facts *
     int level = 0;
     while (level < CACHE_LEVELS && !(outer->touched_bytes <= (double)trace->cache_bytes[level]))
         level++;
-    return loop->cpu_s / fmax(issuing, bytes / ROOF_REACHED /
+    return loop->cpu_s / fmax(issuing, bytes / roof_reached(ROOF_L1 + level) /
                                            thread_roof(analysis, ROOF_L1 + level, loop->threads));
 }
 

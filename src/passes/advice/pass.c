@@ -52,7 +52,6 @@ static struct table advice_table(const struct analysis *analysis)
         COLUMN(evidence, NULL, TEXT, NULL),
         COLUMN(action, NULL, TEXT, NULL),
         COLUMN(directive, NULL, TEXT, NULL),
-        COLUMN(hint, NULL, TEXT, MODELLED),
         COLUMN(remark, NULL, TEXT, NULL),
         COLUMN(remark_text, NULL, TEXT, NULL),
         {0},

@@ -12,6 +12,7 @@
 #include "screen/screen.h"
 
 #define MOST_NAMES 12
+#define FEWEST_STEPS 3
 #define LEAST_GAIN 1.2
 
 struct stretch {
@@ -31,11 +32,24 @@ struct planner {
     double moved_s, device_s, crossing_s;
 };
 
-static bool is_kernel(const struct analysis *analysis, const struct facts *loop)
+/* The user has vouched for those trips. */
+static bool is_shared_by_openmp(const struct facts *loop)
 {
-    return !parallel_obstacle(analysis, loop).summary && !free_loop_around(analysis, loop) &&
-           !is_in_library(analysis, loop) && !(loop->traits & TRAIT(ALLOCATION)) &&
-           isfinite(loop->touched_bytes);
+    return note_of(loop, NOTE_DIRECTIVE) && loop->team_cpu_s > loop->cpu_s / 2 &&
+           !(loop->traits & TRAIT(MPI));
+}
+
+/* One whose launch takes longer than it does now stays on the host. */
+static bool is_kernel(const struct planner *planner, const struct facts *loop)
+{
+    const struct analysis *analysis = planner->analysis;
+    for (const struct facts *outer = loop->outer; outer; outer = outer->outer)
+        if (is_shared_by_openmp(outer))
+            return false;
+    return facts_visit_time(loop) > planner->device->launch_seconds / 2 &&
+           (is_shared_by_openmp(loop) || !parallel_obstacle(analysis, loop).summary) &&
+           !free_loop_around(analysis, loop) && !is_in_library(analysis, loop) &&
+           !(loop->traits & TRAIT(ALLOCATION)) && isfinite(loop->touched_bytes);
 }
 
 static double visits_in_step(const struct planner *planner, const struct facts *loop)
@@ -151,7 +165,7 @@ static void add_messages(struct planner *planner)
     const struct analysis *analysis = planner->analysis;
     LIST_EACH (site, sites_of(analysis)->mpi) {
         double share = (double)MAX(site->ranks, 1) * planner->steps;
-        if (site->bytes > 0 && (double)site->calls >= share / 2)
+        if (site->role == SITE_ORDINARY && site->bytes > 0 && (double)site->calls >= share / 2)
             add_crossing(planner, (struct plan_row){
                                       "MPI",
                                       analysis_text(analysis, "%s in %s", site->name,
@@ -166,8 +180,7 @@ static bool is_on_host(const struct planner *planner, const struct advice *advic
 {
     LIST_EACH (row, advice->loops) {
         const struct facts *other = &advice->facts[row->id];
-        if ((is_within(other, loop) || is_within(loop, other)) &&
-            is_kernel(planner->analysis, other))
+        if ((is_within(other, loop) || is_within(loop, other)) && is_kernel(planner, other))
             return false;
     }
     return true;
@@ -177,7 +190,7 @@ static void add_loops(struct planner *planner, const struct advice *advice)
 {
     LIST_EACH (row, advice->loops)
         if (is_within(&advice->facts[row->id], planner->step) &&
-            is_kernel(planner->analysis, &advice->facts[row->id]))
+            is_kernel(planner, &advice->facts[row->id]))
             add_kernel(planner, &advice->facts[row->id]);
     join_stretches(&planner->used);
     join_stretches(&planner->written);
@@ -232,6 +245,14 @@ void plan_offload(const struct analysis *analysis, struct advice *advice)
     advice->plan.speedup = NAN;
     if (!step || !analysis->result->devices.count || step->row->iterations <= 0)
         return;
+    /* A compiler may split a loop in two, of which the outer rarely repeats. */
+    while (step->inner && step->inner->cpu_s > 0.9 * step->cpu_s &&
+           step->inner->row->iterations > 0 &&
+           (step->row->mean_trips < FEWEST_STEPS ||
+            step->inner->row->place.line < step->row->place.line + 1) &&
+           step->inner->row->place.function == step->row->place.function &&
+           parallel_obstacle(analysis, step->inner).summary)
+        step = step->inner;
     struct planner planner = {analysis, step, analysis->result->devices.items, &advice->plan,
                               .steps =
                                   (double)step->row->iterations / (double)MAX(step->threads, 1)};
@@ -256,7 +277,7 @@ static struct table plan_table(const struct analysis *analysis)
         COLUMN(bytes, "Bytes", NUMBER, MODELLED),
         COLUMN(host_s, "Now", SECONDS, SAMPLED),
         COLUMN(device_s, "Device", SECONDS, MODELLED),
-        COLUMN(arrays, "Arrays", PHRASE, NULL),
+        COLUMN(arrays, NULL, TEXT, NULL),
         {0},
     };
 #undef ROW

@@ -15,7 +15,8 @@ struct loop_reader {
     struct binary *binary;
     uint64_t address;
     int64_t loop;
-    struct map lines, callees;
+    struct map lines;
+    id_list *inlined; /* for each loop */
 };
 
 void fold_traced_heads(struct fold *fold, void *own)
@@ -25,22 +26,6 @@ void fold_traced_heads(struct fold *fold, void *own)
     for (size_t i = 0; !fold->wants_only_times && i < fold_count(fold, BLOCK_LOOPS); i++)
         *LIST_ADD(traced->heads) = fold_location(
             fold, &((const struct segment_loop *)fold_record(fold, BLOCK_LOOPS, i))->head);
-}
-
-bool *loops_with_samples(const struct result *result)
-{
-    bool *is_sampled = NEW(bool, result->contexts.count), *loops = NEW(bool, result->loops.count);
-    LIST_EACH (sample, result->samples)
-        is_sampled[sample->context] = true;
-    for (int64_t i = (int64_t)result->contexts.count; i--;) {
-        if (is_sampled[i] && result->contexts.items[i].parent != NONE)
-            is_sampled[result->contexts.items[i].parent] = true;
-        for (int64_t loop = is_sampled[i] ? loop_of_context(result, i) : NONE; loop != NONE;
-             loop = result->loops.items[loop].parent)
-            loops[loop] = true;
-    }
-    free(is_sampled);
-    return loops;
 }
 
 static void copy_lines(struct loop_reader *reader, const struct source_text *text)
@@ -57,12 +42,22 @@ static void copy_lines(struct loop_reader *reader, const struct source_text *tex
     }
 }
 
-static bool is_inside(const struct result *result, int64_t context, int64_t outer)
+/* One context of each function that is inlined in a loop, or in a loop inside it. */
+static id_list *find_inlined(const struct result *result)
 {
-    int64_t loop = loop_of_context(result, context);
-    while (loop != NONE && loop != outer)
-        loop = result->loops.items[loop].parent;
-    return loop != NONE;
+    id_list *lists = NEW(id_list, result->loops.count);
+    struct map known = {0};
+    LIST_EACH (context, result->contexts) {
+        int64_t id = context - result->contexts.items;
+        for (int64_t loop = context->inlined && context->line != NONE ? loop_of_context(result, id)
+                                                                      : NONE;
+             loop != NONE; loop = result->loops.items[loop].parent)
+            if (context->function != result->loops.items[loop].function &&
+                !++*map_at(&known, KEY(loop, context->function)))
+                *LIST_ADD(lists[loop]) = id;
+    }
+    map_free(&known);
+    return lists;
 }
 
 static const struct routine *routine_at(struct loop_reader *reader,
@@ -77,6 +72,7 @@ static const struct routine *routine_at(struct loop_reader *reader,
     return binary_routine(reader->binary, reader->address, &frame);
 }
 
+/* The trace shows what other functions do, but not what inlined ones keep in registers. */
 static void read_callee(struct loop_reader *reader, const struct result_context *context,
                         note_list *notes)
 {
@@ -102,18 +98,6 @@ static void read_stores(struct loop_reader *reader, const struct statement *loop
                         sink->function == result->loops.items[reader->loop].function ? loop : NULL,
                         result->functions.items[sink->function].name, (int)sink->line, notes);
     }
-}
-
-/* The trace shows what other functions do, but not what inlined ones keep in registers. */
-static void read_callees(struct loop_reader *reader, note_list *notes)
-{
-    const struct result *result = reader->result;
-    LIST_EACH (context, result->contexts)
-        if (context->inlined && context->line != NONE &&
-            context->function != result->loops.items[reader->loop].function &&
-            is_inside(result, context - result->contexts.items, reader->loop) &&
-            !++*map_at(&reader->callees, KEY(reader->loop, context->function)))
-            read_callee(reader, context, notes);
 }
 
 /* An array statement, or a loop that was inlined, may seem to be on the line of another loop. */
@@ -147,7 +131,8 @@ static void read_loop(struct loop_reader *reader, const struct source_frame *fra
     note_list notes = {0};
     if (statement) {
         loop_read(routine, statement, &notes);
-        read_callees(reader, &notes);
+        LIST_EACH (context, reader->inlined[reader->loop])
+            read_callee(reader, &result->contexts.items[*context], &notes);
         read_stores(reader, statement, &notes);
         copy_lines(reader, routine->text);
     } else if (routine && routine_has_array_syntax(routine, frame->line)) {
@@ -162,23 +147,29 @@ void read_traced_loops(const struct review *review, void *own)
 {
     struct traced_heads *traced = own;
     struct result *result = review->result;
-    struct loop_reader reader = {.result = result};
-    bool *is_due = traced->heads.count ? loops_with_samples(result) : NULL;
+    if (!traced->heads.count)
+        return;
+    struct loop_reader reader = {result, .inlined = find_inlined(result)};
+    size_t count = result->loops.count;
+    bool *is_done = NEW(bool, count);
     LIST_EACH (head, traced->heads) {
         int64_t part = catalogue_part(traced->catalogue, *head);
-        if (part == NONE || !is_due[reader.loop = result->loop_parts.items[part].loop] ||
+        reader.loop = part == NONE ? NONE : result->loop_parts.items[part].loop;
+        if ((size_t)reader.loop >= count || is_done[reader.loop] ||
             result->loops.items[reader.loop].file == NONE)
             continue;
         const struct function_loops *function = catalogue_loops(traced->catalogue, *head);
         uint64_t until;
         reader.binary = catalogue_binary(traced->catalogue, head->module);
         reader.address = head->address;
-        is_due[reader.loop] = false;
+        is_done[reader.loop] = true;
         read_loop(&reader, &function->loops.items[loop_at(function, head->address, &until)].source,
                   review->may_copy_source);
     }
     map_free(&reader.lines);
-    map_free(&reader.callees);
-    free(is_due);
+    for (size_t i = 0; i < count; i++)
+        free(reader.inlined[i].items);
+    free(reader.inlined);
+    free(is_done);
     free(traced->heads.items);
 }

@@ -23,6 +23,8 @@ const struct facts *free_loop_around(const struct analysis *analysis, const stru
 /* How much faster it would be on the cores that the run left idle. */
 double threaded_speedup(const struct analysis *analysis, const struct facts *loop);
 
+/* One that goes the same way in every trip, and that the compiler has left in the loop; or NULL. */
+const struct loop_note *branch_to_hoist(const struct analysis *analysis, const struct facts *loop);
 /* What an expert would add, or NULL. */
 const char *hint_of(const struct analysis *analysis, const struct facts *loop);
 

@@ -39,17 +39,10 @@ static bool has_clause(const struct facts *loop, const char *name)
 static bool text_shows_all(const struct facts *loop)
 {
     EACH_NOTE (note, loop)
-        if (note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE && note->kind != NOTE_ANTI)
+        if ((note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE && note->kind != NOTE_ANTI) ||
+            (note->kind < NOTE_LINEAR && note->amount == COPIES_MIXED_ARRAY))
             return false;
     return has_text(loop) && !(note_of(loop, NOTE_PASSED) && note_of(loop, NOTE_CALLEE_WRITES));
-}
-
-static bool has_private_array(const struct facts *loop)
-{
-    EACH_NOTE (note, loop)
-        if (note->kind < NOTE_LINEAR && note->amount)
-            return true;
-    return false;
 }
 
 /* A compiler keeps a value for the next trip to save working it out again. */
@@ -60,8 +53,7 @@ static bool is_reuse(const struct analysis *analysis, const struct facts *loop,
                       !(is_by_callee(analysis, loop, dependence) && note_of(loop, NOTE_PASSED));
     return (dependence->kind == DEPENDENCE_CARRIED_SCALAR ||
             dependence->kind == DEPENDENCE_RECURRENCE) &&
-           (!dependence->in_memory || is_spilled) && !dependence->is_stored &&
-           text_shows_all(loop) && !has_private_array(loop);
+           (!dependence->in_memory || is_spilled) && !dependence->is_stored && text_shows_all(loop);
 }
 
 struct overwritten {
@@ -175,7 +167,7 @@ static void add_first(struct judgement *known, struct judgement found)
         *known = found;
 }
 
-/* A name says more than a line, so what the text is sure of replaces a register's tie. */
+/* A name says more than a line, so what the text is sure of replaces the trace's tie. */
 static void add_note_ties(const struct analysis *analysis, struct facts *loop,
                           const struct loop_note *note)
 {
@@ -194,7 +186,8 @@ static void add_note_ties(const struct analysis *analysis, struct facts *loop,
     if (note->kind == NOTE_MAY_BE_CARRIED || (has_distance && !note->is_sure))
         add_first(was_traced ? &safety->tie : &safety->doubt,
                   (struct judgement){UNVERIFIED, .evidence = judgement.evidence});
-    else if (note->kind == NOTE_CARRIED || note->kind == NOTE_STATE)
+    else if (note->kind == NOTE_CARRIED || note->kind == NOTE_STATE ||
+             (has_distance && (!note->is_forward || !safety->safe_lanes)))
         safety->tie = judgement;
     else
         add_first(&safety->tie, judgement);
@@ -207,6 +200,7 @@ static void add_notes(const struct analysis *analysis, struct facts *loop)
             add_note_ties(analysis, loop, note);
         if (note->kind == NOTE_UNDECLARED)
             add_first(&loop->safety.withheld, note_judgement(analysis, loop, note));
+        loop->safety.has_result |= note->kind == NOTE_FIRST_AND_LAST && note->is_sure;
         loop->safety.has_counter |= note->kind == NOTE_LINEAR;
     }
 }
@@ -288,11 +282,25 @@ static void add_versions(const struct analysis *analysis, struct facts *loop)
     }
 }
 
+static bool is_collapsed(const struct facts *loop)
+{
+    const struct loop_note *directive = note_of(loop, NOTE_DIRECTIVE);
+    return directive && directive->amount && loop->team_cpu_s > 0;
+}
+
 static void find_safety(const struct analysis *analysis, struct facts *loop)
 {
     struct safety *safety = &loop->safety;
     const struct loop_note *indirect = note_of(loop, NOTE_INDIRECT);
     *safety = (struct safety){.doubt = unseen_judgement(analysis, loop), .keeps_order = true};
+    if (is_collapsed(loop)) {
+        *safety = (struct safety){
+            .doubt = {UNVERIFIED,
+                      .evidence =
+                          "OpenMP has collapsed it with the loop around it, so its trips cannot be "
+                          "told apart. For vectors, leave it out of the `collapse`."}};
+        return;
+    }
     add_traced_ties(analysis, loop);
     add_notes(analysis, loop);
     if (!safety->doubt.summary) {
@@ -342,8 +350,8 @@ void safety_find(const struct analysis *analysis, struct facts *loops)
 const char *dependence_class(const struct facts *loop)
 {
     const struct safety *safety = &loop->safety;
-    return safety->tie.summary || safety->has_counter ? "carried"
-           : safety->doubt.summary                    ? "not_analysed"
-           : safety->has_total                        ? "reduction"
-                                                      : "none_observed";
+    return safety->tie.summary || safety->has_counter || safety->has_result ? "carried"
+           : safety->doubt.summary                                          ? "not_analysed"
+           : safety->has_total                                              ? "reduction"
+                                                                            : "none_observed";
 }

@@ -40,7 +40,7 @@ struct result_device {
     int64_t is_chosen; /* the user named it */
 };
 
-/* A hot loop that has lines, and how it was compiled. */
+/* A traced loop that has lines, and how it was compiled. */
 struct result_reading {
     char *producer, *folder; /* may be NULL */
     int64_t loop, dialect;

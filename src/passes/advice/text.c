@@ -42,8 +42,6 @@ static void screen_verdict(struct screen *screen, const struct analysis *analysi
                      SIZE_MAX);
     if (row->action)
         screen_paragraph(screen, "   Do:  ", row->action, SIZE_MAX);
-    if (row->hint)
-        screen_paragraph(screen, "   Also: ", row->hint, SIZE_MAX);
 }
 
 /* If no loop is to be offloaded, the one that came nearest says why. */

@@ -150,7 +150,7 @@ struct judgement judge_threads(const struct analysis *analysis, const struct fac
     if (is_threaded(loop))
         return (struct judgement){
             "is threaded",
-            .evidence = "It runs in a parallel region, or on several threads, already."};
+            .evidence = "Its work runs in a parallel region, or on several threads, already."};
     struct judgement against = parallel_obstacle(analysis, loop);
     against = against.summary ? against : judge_worth(analysis, loop);
     if (against.summary)

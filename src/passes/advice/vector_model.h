@@ -9,7 +9,6 @@ struct mix {
     double unit, bytes;       /* side by side, and what those move */
     double near, far;         /* with even gaps: within a few elements, or more */
     double gathers, scatters; /* irregular loads and stores */
-    double backwards;
 };
 struct mix mix_of(const struct facts *loop);
 

@@ -90,6 +90,8 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
 {
     const struct loop_note *choice = note_of(loop, NOTE_SWITCH),
                            *indirect = note_of(loop, NOTE_INDIRECT);
+    const struct loop_note *fixed = branch_to_hoist(analysis, loop),
+                           *branch = fixed ? fixed : note_of(loop, NOTE_BRANCH);
     struct mix mix = mix_of(loop);
     if (loop->reading && loop->reading->refusal)
         return against("the compiler refuses",
@@ -109,6 +111,11 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
     if (mix.scatters || (indirect && indirect->amount))
         return against("scattered stores",
                        "It stores to places that come from data, one at a time.");
+    if (branch && loop->traits & TRAIT(CALL))
+        return against("branches", analysis_text(analysis,
+                                                 "Compilers call vector functions only in a loop "
+                                                 "without branches, and it has one at %s.",
+                                                 line_text(analysis, loop, branch->line)));
     if (note_of(loop, NOTE_BRANCH) &&
         (mix.near || mix.far || mix.gathers || usual_bits(analysis) < USUAL_BITS))
         return against("branches",
@@ -141,6 +148,9 @@ static struct judgement judge_gain(const struct analysis *analysis, const struct
                        analysis_text(analysis,
                                      "It runs at %.0f%% of the %s roof, so vectors would wait too.",
                                      fmin(100 * waiting, 100), roof_name(slowest)));
+    if (divider_cycles(loop) * (double)loop->row->iterations * cycle_time(analysis) >
+        loop->cpu_s / 2)
+        return against("bound by division", "Its divisions would take as long in wider vectors.");
     return mix.near + mix.far + mix.gathers > 0.1 * mix.all
                ? against("scattered accesses", "Much of what it does is to move elements that do "
                                                "not lie together, one at a time.")
@@ -152,6 +162,10 @@ static struct judgement judge_gain(const struct analysis *analysis, const struct
 static unsigned flags_of(const struct analysis *analysis, const struct facts *loop)
 {
     unsigned flags = present_bits(loop) || strstr(producer_of(loop), "-fopenmp") ? 0 : FLAG(SIMD);
+    if (note_of(loop, NOTE_VARIABLE_STRIDE) &&
+        text_matches(producer_of(loop), "!(*-O3*|*-Ofast*)", 0) &&
+        text_starts_with(producer_of(loop), "GNU") && !present_bits(loop))
+        flags |= FLAG(STRIDES);
     if (is_built_for_sse(loop) && usual_bits(analysis) > 128)
         flags |= FLAG(NATIVE) | (analysis->query.allows_rounding ? 0 : FLAG(NO_FUSING));
     if (present_bits(loop) || strstr(producer_of(loop), "-ffast-math") ||
@@ -163,8 +177,10 @@ static unsigned flags_of(const struct analysis *analysis, const struct facts *lo
     EACH_NOTE (note, loop)
         if (note->kind == NOTE_MATHS && loop->language == LANGUAGE_C)
             flags |= strstr(note->name, "sqrt") ? FLAG(NO_ERRNO) : FLAG(NO_TRAPS);
-    /* gfortran finds the vector functions by itself, and they round otherwise. */
-    return flags | (loop->traits & TRAIT(CALL) ? FLAG(FAST_MATH) : 0);
+    if (!(loop->traits & TRAIT(CALL)) || text_starts_with(producer_of(loop), "GNU Fortran"))
+        return flags;
+    return flags | FLAG(FAST_MATH) |
+           (text_starts_with(producer_of(loop), "GNU") ? 0 : FLAG(VECTOR_LIBRARY));
 }
 
 static const char *evidence_of(const struct analysis *analysis, const struct facts *loop)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 #include "isa/instruction.h"
 #include "result/known_code.h"
 #include "segment/counts.h"
@@ -39,11 +40,12 @@ static void add_function(struct fold *fold, struct executed *executed, const str
     if (executed_function(executed, code))
         return;
     struct location location = fold_location(fold, code);
+    int64_t function = catalogue_function(fold->catalogue, location);
     *map_at(&executed->function_ids, function_key(code)) = (int64_t)executed->functions.count;
     *LIST_ADD(executed->functions) = (struct executed_function){
         .loops = catalogue_loops(fold->catalogue, location),
-        .is_library =
-            is_system_library(fold->result, catalogue_function(fold->catalogue, location))};
+        .is_library = is_system_library(fold->result, function) ||
+                      text_starts_with(fold->result->functions.items[function].name, "__")};
 }
 
 static void add_block(struct executed *executed, struct executed_function *function,

@@ -19,7 +19,7 @@ struct executed_instruction {
 struct executed_function {
     LIST(struct executed_instruction) instructions;
     const struct function_loops *loops; /* NULL if its file cannot be read */
-    bool is_library;
+    bool is_library;                    /* or part of the compiler's runtime */
     struct code unseen_store; /* or call, that was never traced; no module if there is none */
 };
 

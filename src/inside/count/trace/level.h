@@ -6,8 +6,9 @@
 
 struct level {
     struct traced_loop *loop;
-    uint32_t record; /* the loop's */
-    uint32_t frame;  /* how many calls were open when it began */
+    uint32_t record;    /* the loop's */
+    uint32_t frame;     /* how many calls were open when it began */
+    uint32_t recursion; /* how many visits to the same loop were */
     uint32_t visit_start, trip_start;
     uint32_t trips; /* that have begun */
     uint32_t traits;

@@ -54,7 +54,9 @@ static void enter(struct traced_loop *loop)
     if (levels.depth)
         edges_note(levels_innermost(), EDGE_NESTING, records_offset(loop->record), 0, false);
     levels_note(TRAIT(INNER_LOOP));
+    const struct level *same = levels_find(loop);
     struct level *level = &levels.of[levels.depth++];
+    level->recursion = same ? same->recursion + 1 : 0;
     level->loop = loop;
     level->record = records_offset(loop->record);
     level->frame = levels.frame_count;

@@ -17,6 +17,7 @@ struct traced_loop {
     int64_t passes;              /* of its head, in traced code */
     int64_t effort;              /* the time that the last attempt to settle it was given */
     uint32_t whole_visits, partial_visits; /* of the latter, those whose sweeps were kept */
+    uint64_t whole_instructions;           /* of the former */
     bool is_tied;      /* trips share elements, so nothing more needs to be seen */
     bool is_irregular; /* some access does not move evenly */
     bool scatters;     /* a store does not */
@@ -30,6 +31,10 @@ static inline bool loop_is_known(const struct traced_loop *loop)
            (loop->record->most_trips || loop->record->longest_trips >= FEWEST_TRACED_TRIPS);
 }
 
+/* A branch may go another way in another visit, so several are followed if they are short. */
+#define VISITS_FOR_PATHS 8
+#define INSTRUCTIONS_FOR_PATHS 1000000
+
 /* Whether more tracing would tell nothing about its dependences. */
 static inline bool loop_is_settled(const struct traced_loop *loop)
 {
@@ -39,7 +44,9 @@ static inline bool loop_is_settled(const struct traced_loop *loop)
         return false;
     if (loop->is_tied || loop->record->traits & final)
         return true;
-    return loop->whole_visits > loop->scatters ||
+    bool may_hide_paths = loop->has_branches && loop->whole_visits < VISITS_FOR_PATHS &&
+                          loop->whole_instructions < INSTRUCTIONS_FOR_PATHS;
+    return (loop->whole_visits > loop->scatters && !may_hide_paths) ||
            (loop->was_entered && !loop->is_irregular && !loop->has_branches);
 }
 

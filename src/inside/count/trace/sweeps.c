@@ -10,11 +10,12 @@
 #define KEPT_WHOLE_VISITS 8 /* later ones are only compared */
 #define KEPT_PARTIAL_VISITS 6
 
-/* An operand that is reached from one loop through one path of calls. */
+/* An operand that is reached from one loop through one path of calls. No two open levels share
+ * one, or their lists would join. */
 struct sweep {
     const struct traced_loop *loop;
     uint64_t path;
-    uint32_t step, inner;
+    uint32_t step, recursion, inner;
     struct sweep *next;  /* in its level's list */
     struct sweep *outer; /* the last that it was added to */
     struct segment_sweep *record;
@@ -34,19 +35,27 @@ bool sweeps_start(void)
            (table = store_reserve(sizeof *table << TABLE_BITS));
 }
 
+static ALWAYS_INLINE bool is_for(const struct sweep *sweep, const struct level *level,
+                                 uint64_t path)
+{
+    return sweep->loop == level->loop && sweep->recursion == level->recursion &&
+           sweep->path == path;
+}
+
 static struct sweep *find(struct level *level, uint32_t step, uint64_t path)
 {
     size_t place = hash_word(hash_combine(path + step, level->record)) >> (64 - TABLE_BITS);
     for (; table[place]; place = (place + 1) % (1U << TABLE_BITS)) {
         struct sweep *sweep = &pool[table[place]];
-        if (sweep->loop == level->loop && sweep->step == step && sweep->path == path)
+        if (sweep->step == step && is_for(sweep, level, path))
             return sweep;
     }
     if (used + 1 == MOST_SWEEPS) {
         level->traits |= TRAIT(UNFOLLOWED);
         return NULL;
     }
-    pool[table[place] = ++used] = (struct sweep){level->loop, path, .step = step};
+    pool[table[place] = ++used] =
+        (struct sweep){level->loop, path, step, .recursion = level->recursion};
     return &pool[used];
 }
 
@@ -83,7 +92,7 @@ static ALWAYS_INLINE void add(struct level *level, struct sweep **cached, uint32
                               uint64_t path, const struct reach *use)
 {
     struct sweep *sweep = *cached;
-    if (UNLIKELY(!sweep || sweep->loop != level->loop || sweep->path != path) &&
+    if (UNLIKELY(!sweep || !is_for(sweep, level, path)) &&
         !(sweep = *cached = find(level, step, path)))
         return;
     if (LIKELY(sweep->visit == level->visit)) {
@@ -218,6 +227,7 @@ void sweeps_close(struct level *level, struct level *outer, bool has_ended)
     }
     level->sweeps = NULL;
     loop->whole_visits += is_whole && loop->whole_visits < UINT32_MAX;
+    loop->whole_instructions += is_whole ? levels.now - level->visit_start : 0;
     loop->partial_visits += is_kept;
     loop->was_entered |= is_kept && level->is_whole;
 }

@@ -106,11 +106,21 @@ static void find_cause(const json_t *record, struct remark *remark)
         return;
     char *message = message_of(record);
     enum remark_cause cause = remark_cause_in(message, phrases);
-    if (cause > remark->cause || !remark->text) {
+    if (cause > remark->cause || !remark->text || !*remark->text) {
         free(remark->text);
         remark->text = telling_line(message, remark->cause = cause);
     }
     free(message);
+}
+
+/* Where it gives up at once, as for a loop's form, the reason comes only after the analysis. */
+static void complete(struct remark *remark, char *message)
+{
+    if (remark->cause != REMARK_CAUSE_OTHER)
+        return;
+    free(remark->text);
+    remark->cause = remark_cause_in(message, phrases);
+    remark->text = telling_line(message, remark->cause);
 }
 
 static void add_record(const json_t *record, remark_list *remarks)
@@ -127,6 +137,8 @@ static void add_record(const json_t *record, remark_list *remarks)
     } else if (has_kind(record, "scope") && strstr(message, "analyze_loop_nest")) {
         find_cause(record, &remark);
         remark.text = remark.text ? remark.text : text_copy("");
+    } else if (has_kind(record, "failure") && strstr(message, "not vectorized") && remarks->count) {
+        complete(&remarks->items[remarks->count - 1], message);
     }
     if (remark.text) {
         remark.file = text_copy(file);

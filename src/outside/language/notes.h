@@ -31,7 +31,7 @@ enum note_kind {
     NOTE_UNCOUNTED,
     NOTE_LEAVES,
     NOTE_NO_ROOM,
-    NOTE_DIRECTIVE, /* the amount is 1 if that of a loop around it collapses it */
+    NOTE_DIRECTIVE, /* the amount is 1 if that of a loop around it collapses it; sure if `simd` */
     NOTE_INNER_DIRECTIVE,
     NOTE_PURE,          /* its procedure may start no threads */
     NOTE_PASSED,        /* by reference; the amount is an enum passing */
@@ -40,6 +40,7 @@ enum note_kind {
     NOTE_LINE_READ,    /* the stores of that line of that function are listed */
     NOTE_STORE,        /* to a variable that outlives the trip; the detail is the function */
     NOTE_INDIRECT,     /* an array that it writes has subscripts that come from data */
+    NOTE_OFFSETS,      /* or different ones in different places */
     NOTE_STORES_INDEX, /* it computes with its index, outside subscripts */
     NOTE_HOLDS_ONLY,   /* nothing but a loop, on that line, with bounds that do not move */
     NOTE_UNEVEN,       /* a loop inside has bounds that do */
@@ -61,11 +62,15 @@ enum copying {
     COPIES_MIXED_ARRAY /* only the trace can tell that it reads nothing of an earlier trip's */
 };
 
+/* Of what is passed, or what a function stores to. */
+enum shape_bit { SHAPE_WHOLE = 1 /* a number or an object */, SHAPE_ELEMENTS = 2 };
+
 enum passing { PASSES_GLOBAL, PASSES_POINTER, PASSES_LOCAL };
 
 struct loop_note {
     char *name, *detail; /* "" and NULL if it has none */
     int64_t kind, amount;
+    int64_t shapes;              /* of the four kinds from NOTE_PASSED on */
     int64_t line, other_line;    /* of a dependence: in the later trip, and in the earlier */
     int64_t is_forward, is_sure; /* likewise: vectors keep its order; no condition guards it */
 };

@@ -82,9 +82,13 @@ static void read_place(const struct reader *reader)
 {
     const struct statement *loop = reader->loop;
     long depth = 0;
-    for (const struct statement *outer = loop; outer; outer = loop_around(outer), depth++)
-        if (loops_taken(reader->routine, outer) > depth)
-            add_note(reader->notes, NOTE_DIRECTIVE, NULL, outer->first - 1)->amount = depth > 0;
+    for (const struct statement *outer = loop; outer; outer = loop_around(outer), depth++) {
+        if (loops_taken(reader->routine, outer) <= depth)
+            continue;
+        struct loop_note *note = add_note(reader->notes, NOTE_DIRECTIVE, NULL, outer->first - 1);
+        note->amount = depth > 0;
+        note->is_sure |= strstr(outer->first[-1].text, "simd") != NULL;
+    }
     bool is_bare = loop->first->starts_line && !loop->shares_end &&
                    (!loop_around(loop) || loop_around(loop)->first->line < loop->first->line);
     if (reader->routine->is_pure)
@@ -163,6 +167,11 @@ static bool is_own(const struct routine *routine, const struct name_use *use)
                             : routine->names_are_implicit;
 }
 
+static enum shape_bit shape_of_store(const struct name_use *use)
+{
+    return traits_of(use) & (NAME_ARRAY | NAME_POINTER) ? SHAPE_ELEMENTS : SHAPE_WHOLE;
+}
+
 void stores_read(const struct routine *routine, const struct statement *loop, const char *function,
                  int line, note_list *notes)
 {
@@ -179,6 +188,7 @@ void stores_read(const struct routine *routine, const struct statement *loop, co
             line < use->statement->first->line || line > use->statement->head.end->line)
             continue;
         struct loop_note *store = add_note(notes, NOTE_STORE, use->name, &place);
+        store->shapes = shape_of_store(use);
         store->detail = store->detail ? store->detail : text_valid(function);
     }
 }
@@ -194,7 +204,7 @@ void callee_read(const struct routine *routine, const char *name, note_list *not
             continue;
         if (!has_fixed_subscripts(use) ||
             !(use->declaration ? traits & NAME_LASTS : !has_members)) {
-            add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL);
+            add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes |= shape_of_store(use);
             continue;
         }
         struct loop_note *state = add_note(notes, NOTE_STATE, use->name, use->name);

@@ -319,6 +319,11 @@ void read_subscripts(const struct reader *reader)
         if (is_indirect(reader, selectors_of(use), 0))
             add_note(reader->notes, NOTE_INDIRECT, use->name, use->name)->amount |= use->writes;
     }
+    LIST_EACH (one, references)
+        LIST_EACH (other, references)
+            if (is_same_variable(one->use, other->use) &&
+                !tokens_equal(selectors_of(one->use), selectors_of(other->use)))
+                add_note(reader->notes, NOTE_OFFSETS, NULL, NULL);
     LIST_EACH (store, references)
         LIST_EACH (other, references)
             if (has_step && store != other && store->use->writes &&

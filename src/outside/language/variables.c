@@ -45,8 +45,9 @@ static struct habits habits_of(const struct reader *reader, const struct name_us
         habits.writes_after_reads |= use->writes && habits.has_reads;
         habits.has_moving_part |= moves;
         habits.has_moving_write |= moves && use->writes;
-        habits.has_odd_part |= use->is_part && !is_plain_part(use);
-        habits.has_subscripts |= use->is_part && token_is_any(use->name + 1, "( [");
+        habits.has_odd_part |= use->is_part && !use->is_call && !is_plain_part(use);
+        habits.has_subscripts |=
+            use->is_part && !use->is_call && token_is_any(use->name + 1, "( [");
         habits.has_steady_write |= use->writes && is_steady(reader, use);
         habits.all_writes_steady &= !use->writes || is_steady(reader, use);
         habits.is_optional &= use->name->conditions > reader->loop->first->conditions;
@@ -231,6 +232,23 @@ static void read_data(const struct reader *reader, const struct habits *habits)
         note(reader, NOTE_UNSIZED, use);
 }
 
+static void read_passed(const struct reader *reader, const struct name_use *use)
+{
+    bool is_array = traits_of(use) & (NAME_ARRAY | NAME_POINTER);
+    bool points = traits_of(use) & NAME_POINTER && !is_fortran(reader->routine->text);
+    struct loop_note *passed = note(reader, NOTE_PASSED, use);
+    passed->amount = points                        ? PASSES_POINTER
+                     : traits_of(use) & NAME_LASTS ? PASSES_GLOBAL
+                                                   : PASSES_LOCAL;
+    passed->shapes = use->is_part || token_is(use->name - 1, "&") || traits_of(use) & NAME_CONTAINER
+                         ? SHAPE_WHOLE | SHAPE_ELEMENTS
+                     : is_array ? SHAPE_ELEMENTS
+                                : SHAPE_WHOLE;
+    if (use->is_aliased && !is_array)
+        add_note(reader->notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes =
+            SHAPE_WHOLE | SHAPE_ELEMENTS;
+}
+
 static void read_variable(const struct reader *reader, const struct name_use *variable)
 {
     struct habits habits = habits_of(reader, variable);
@@ -250,12 +268,7 @@ static void read_variable(const struct reader *reader, const struct name_use *va
         note(reader, traits_of(variable) & NAME_OBJECT ? NOTE_FIRST_PRIVATE : NOTE_PRIVATE,
              variable);
     else if (may_change)
-        note(reader, NOTE_PASSED, habits.passed)->amount = points ? PASSES_POINTER
-                                                           : traits_of(variable) & NAME_LASTS
-                                                               ? PASSES_GLOBAL
-                                                               : PASSES_LOCAL;
-    if (may_change && habits.passed->is_aliased && !(traits_of(variable) & NAME_ARRAY))
-        add_note(reader->notes, NOTE_CALLEE_WRITES, NULL, NULL);
+        read_passed(reader, habits.passed);
     bool has_clause =
         reader->notes->count > before && reader->notes->items[before].kind <= NOTE_REDUCTION;
     if (has_clause)

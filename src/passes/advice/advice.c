@@ -146,6 +146,9 @@ static struct judgement why_leave(const struct analysis *analysis, const struct 
         return (struct judgement){
             "set-up",
             .evidence = "It runs only before the main loop, so its share falls in a longer run."};
+    if (loop->inner && loop->row->mean_trips < 2)
+        return (struct judgement){
+            "one trip", .evidence = "It hardly ever repeats. Its time is that of what it holds."};
     struct judgement threads = why_no_threads(analysis, loop),
                      locality = judge_locality(analysis, loop);
     struct judgement why = locality.summary ? locality

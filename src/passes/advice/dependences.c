@@ -103,7 +103,6 @@ static const struct {
          "The `%s` at %s may not leave an OpenMP loop: set a flag there, and test it afterwards."},
     [NOTE_NO_ROOM] = {"shares its line",
                       "%sThe loop at %s must first get a line, and an end, of its own."},
-    [NOTE_DIRECTIVE] = {"has a directive", "%sIt has a directive already, at %s."},
     [NOTE_INNER_DIRECTIVE] = {"has a directive", "%sIt has an OpenMP directive inside, at %s."},
     [NOTE_PURE] = {"pure procedure", "A pure procedure may start no threads.%.0s%.0s"},
     [NOTE_PASSED] =
@@ -148,6 +147,8 @@ static const char *unseen_text(const struct analysis *analysis, const struct fac
     static const char *const doubts[PROOF_COUNT] = {
         [PROOF_NONE] =
             "An earlier version of eaves traced it, and kept too little. Run `eaves advise` again.",
+        [DOUBT_SHORT_VISITS] = "Only its shorter visits were traced whole, and in a longer one "
+                               "distant trips may meet.",
         [DOUBT_OVERLAP] =
             "No visit was traced whole, and in other trips %s may write what another trip uses.",
         [DOUBT_SCATTER] = "%s writes to irregular places, and too few whole visits were traced to "
@@ -159,12 +160,19 @@ static const char *unseen_text(const struct analysis *analysis, const struct fac
     };
     if (loop->traits & TRAIT(UNFOLLOWED))
         return "It uses x87 registers, or has more instructions than can be followed.";
+    if (!loop->trips_seen)
+        return "No whole trip of it could be traced. A longer run, or one with less work in each "
+               "trip, shows more.";
     if (!loop->has_trips)
         return analysis_text(
             analysis,
             "Only %ld whole trip%s of it could be traced. A longer run, or one with less "
             "work in each trip, shows more.",
             loop->trips_seen, text_plural(loop->trips_seen));
+    /* Then no length of a visit lets one array's elements meet. */
+    if (loop->traced->proof == DOUBT_SHORT_VISITS && has_text(loop) &&
+        !note_of(loop, NOTE_OFFSETS) && !note_of(loop, NOTE_INDIRECT) && !note_of(loop, NOTE_CALL))
+        return NULL;
     const char *doubt = doubts[loop->traced->proof],
                *place = context_text(analysis, loop->traced->doubted);
     return doubt ? analysis_text(analysis, doubt, strchr(place, ':') ? place : "An instruction")
@@ -189,7 +197,7 @@ const char *independence_text(const struct analysis *analysis, const struct fact
         loop->safety.has_counter ? " but a counter"
         : loop->safety.has_total ? " but a reduction"
                                  : "",
-        loop->traced->proof == PROOF_WHOLE_VISIT
+        loop->traced->proof != PROOF_STRIDES
             ? "a whole visit"
             : analysis_text(analysis, "%s traced trips or by their strides",
                             number_text(analysis, (double)loop->trips_seen)),

@@ -48,7 +48,7 @@ struct judgement directive_obstacle(const struct analysis *analysis, const struc
                                     enum construct_kind kind)
 {
     uint64_t obstacles = constructs[kind].obstacles | BIT(UNCOUNTED) | BIT(LEAVES) | BIT(NO_ROOM) |
-                         BIT(DIRECTIVE) | BIT(INNER_DIRECTIVE);
+                         BIT(INNER_DIRECTIVE);
     if (!loop->reading || !loop->reading->is_read)
         return (struct judgement){"text not read", .evidence = unread_text(loop)};
     EACH_NOTE (note, loop)
@@ -162,8 +162,8 @@ static bool reorders_total(const struct facts *loop)
     return false;
 }
 
-const char *directive_action(const struct analysis *analysis, const struct facts *loop,
-                             const char *directive, unsigned flags)
+static const char *action_text(const struct analysis *analysis, const struct facts *loop,
+                               const char *directive, unsigned flags)
 {
     return analysis_text(
         analysis, "If that holds for every input, put `%s %s` before it%s.%s%s",
@@ -178,4 +178,18 @@ const char *directive_action(const struct analysis *analysis, const struct facts
         reorders_total(loop)
             ? " The reduction takes its terms in another order, which changes its rounding."
             : "");
+}
+
+void advise_directive(const struct analysis *analysis, const struct facts *loop,
+                      const char *directive, struct judgement *judgement)
+{
+    const struct loop_note *present = note_of(loop, NOTE_DIRECTIVE);
+    judgement->directive = present ? NULL : directive;
+    judgement->action = action_text(analysis, loop, directive, judgement->flags);
+    if (!present)
+        return;
+    judgement->flags = 0;
+    judgement->action = analysis_text(
+        analysis, "%s Merge it with the directive or macro at %s, which the patch leaves alone.",
+        judgement->action, line_text(analysis, loop, present->line));
 }

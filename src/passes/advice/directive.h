@@ -31,9 +31,9 @@ const struct facts *collapsible_inner(const struct facts *loop);
 const char *directive_of(const struct analysis *analysis, const struct facts *loop,
                          enum construct_kind kind, int depth);
 
-/* What to do, as a sentence or two, with the directive and the flags in backticks. */
-const char *directive_action(const struct analysis *analysis, const struct facts *loop,
-                             const char *directive, unsigned flags);
+/* Sets the directive and the action of a judgement that has its flags. */
+void advise_directive(const struct analysis *analysis, const struct facts *loop,
+                      const char *directive, struct judgement *judgement);
 
 /* Blanks separate them. */
 const char *flags_text(const struct analysis *analysis, unsigned flags);

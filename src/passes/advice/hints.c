@@ -10,6 +10,7 @@
 #define BOUND_SHARE 0.5     /* of a trip's time, from which one unit or chain bounds it */
 #define CALLS_SHARE 0.1     /* of the loop's time */
 #define SMALLEST_PRODUCT 16 /* trips */
+#define SHORT_LOOP 8
 #define TEMPORARIES "@(_gfortran_internal_?(un)pack*|internal_?(un)pack*|" ALLOCATORS ")"
 
 /* Of the loop's time, in calls of such functions from its own code. */
@@ -145,6 +146,22 @@ static const char *of_branch(const struct analysis *analysis, const struct facts
                : NULL;
 }
 
+static const char *of_short_loops(const struct analysis *analysis, const struct facts *loop)
+{
+    const char *producer = loop->reading && loop->reading->producer ? loop->reading->producer : "";
+    for (const struct facts *inner = loop->inner; inner; inner = inner->inner)
+        if (!(inner->row->mean_trips <= SHORT_LOOP && inner->row->mean_trips >= 2) ||
+            inner->row->place.function != loop->row->place.function)
+            return NULL;
+    if (!loop->inner || loop->row->mean_trips <= SHORT_LOOP || loop->safety.tie.summary ||
+        !text_matches(producer, "GNU* -O2 *", 0))
+        return NULL;
+    return analysis_text(analysis,
+                         "The loops inside it make only %s trips. If that is a constant, -O3 "
+                         "unrolls them, and this loop can have vectors.",
+                         number_text(analysis, loop->inner->row->mean_trips));
+}
+
 /* Of the arrays, the first that is written stands for all such. */
 static const char *of_aliasing(const struct analysis *analysis, const struct facts *loop)
 {
@@ -166,7 +183,8 @@ static const char *of_aliasing(const struct analysis *analysis, const struct fac
 const char *hint_of(const struct analysis *analysis, const struct facts *loop)
 {
     static const char *(*const finders[])(const struct analysis *, const struct facts *) = {
-        of_product, of_power, of_temporaries, of_divisions, of_latency, of_branch, of_aliasing};
+        of_product, of_power,  of_temporaries, of_divisions,
+        of_latency, of_branch, of_short_loops, of_aliasing};
     char *text = NULL;
     for (size_t i = 0; i < LENGTH(finders); i++) {
         const char *hint = finders[i](analysis, loop);

@@ -136,9 +136,9 @@ static void add_directive(const struct analysis *analysis, const struct facts *l
             obstacle.evidence);
         return;
     }
-    judgement->directive = directive_of(analysis, loop, kind, spread.depth);
+    advise_directive(analysis, loop, directive_of(analysis, loop, kind, spread.depth), judgement);
     judgement->action = analysis_text(
-        analysis, "%s%s%s", directive_action(analysis, loop, judgement->directive, 0),
+        analysis, "%s%s%s", judgement->action,
         spread.inner ? analysis_text(analysis, " Give the loop inside it (%s) an OpenMP `%s`.",
                                      spread.inner->row->name,
                                      directive_of(analysis, spread.inner, FOR_THREADS, 1))

@@ -29,7 +29,7 @@ struct planner {
     stretch_list used, written; /* by the loops that move */
     text_list names;
     size_t kernels, crossings;
-    double moved_s, device_s, crossing_s;
+    double moved_cpu_s, moved_s, device_s, crossing_s;
 };
 
 /* The user has vouched for those trips. */
@@ -127,6 +127,7 @@ static void add_kernel(struct planner *planner, const struct facts *loop)
                            visits * kernel_time(&model)};
     *LIST_ADD(planner->plan->rows) = row;
     planner->kernels++;
+    planner->moved_cpu_s += loop->cpu_s;
     planner->moved_s += row.host_s;
     planner->device_s += row.device_s;
     LIST_EACH (extent, loop->extents) {
@@ -159,13 +160,15 @@ static void add_host_loop(struct planner *planner, const struct facts *loop)
                                                 .host_s = facts_time(loop) / planner->steps});
 }
 
-/* Calls have no loop, so those count that are made in most steps. */
+/* Calls have no loop, so those count that are made in most steps. A wait repeats the bytes of its
+ * requests. */
 static void add_messages(struct planner *planner)
 {
     const struct analysis *analysis = planner->analysis;
     LIST_EACH (site, sites_of(analysis)->mpi) {
         double share = (double)MAX(site->ranks, 1) * planner->steps;
-        if (site->role == SITE_ORDINARY && site->bytes > 0 && (double)site->calls >= share / 2)
+        if (site->role == SITE_ORDINARY && !text_matches(site->name, "MPI_@(Wait|Test)*", 0) &&
+            site->bytes > 0 && (double)site->calls >= share / 2)
             add_crossing(planner, (struct plan_row){
                                       "MPI",
                                       analysis_text(analysis, "%s in %s", site->name,
@@ -230,8 +233,7 @@ static void conclude(struct planner *planner)
         : planner->plan->speedup >= LEAST_GAIN ? "It could pay."
                                                : "It would not pay.",
         planner->device->name, planner->kernels, text_plural((int64_t)planner->kernels),
-        planner->step->row->name,
-        fmin(100 * planner->moved_s * planner->steps / facts_time(planner->step), 100),
+        planner->step->row->name, fmin(100 * planner->moved_cpu_s / planner->step->cpu_s, 100),
         planner->kernels == 1 ? "s" : "", bytes_text(analysis, resident), names ? " (" : "",
         names ? names : "", names ? ")" : "", duration_text(analysis, planner->device_s),
         duration_text(analysis, planner->moved_s), planner->crossings,

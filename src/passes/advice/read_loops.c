@@ -80,7 +80,7 @@ static void read_callee(struct loop_reader *reader, const struct result_context 
     if (routine)
         callee_read(routine, reader->result->functions.items[context->function].name, notes);
     else
-        add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL);
+        add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes = SHAPE_WHOLE | SHAPE_ELEMENTS;
 }
 
 /* The trace knows only the lines on which trips overwrite each other's work. */

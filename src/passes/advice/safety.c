@@ -19,12 +19,22 @@ static bool is_by_callee(const struct analysis *analysis, const struct facts *lo
            analysis->result->loops.items[loop->row->id].function;
 }
 
-static const struct loop_note *passed_note(const struct facts *loop, enum passing least)
+#define ANY_SHAPE (SHAPE_WHOLE | SHAPE_ELEMENTS)
+
+static const struct loop_note *passed_note(const struct facts *loop, enum passing least,
+                                           int64_t shapes)
 {
     EACH_NOTE (note, loop)
-        if (note->kind == NOTE_PASSED && note->amount >= least)
+        if (note->kind == NOTE_PASSED && note->amount >= least && note->shapes & shapes)
             return note;
     return NULL;
+}
+
+/* What an inlined function may change unseen, in registers. */
+static const struct loop_note *changed_by_inlined(const struct facts *loop, enum passing least)
+{
+    const struct loop_note *writes = note_of(loop, NOTE_CALLEE_WRITES);
+    return writes ? passed_note(loop, least, writes->shapes) : NULL;
 }
 
 static bool has_clause(const struct facts *loop, const char *name)
@@ -42,7 +52,7 @@ static bool text_shows_all(const struct facts *loop)
         if ((note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE && note->kind != NOTE_ANTI) ||
             (note->kind < NOTE_LINEAR && note->amount == COPIES_MIXED_ARRAY))
             return false;
-    return has_text(loop) && !(note_of(loop, NOTE_PASSED) && note_of(loop, NOTE_CALLEE_WRITES));
+    return has_text(loop) && !changed_by_inlined(loop, PASSES_GLOBAL);
 }
 
 /* A compiler keeps a value for the next trip to save working it out again. */
@@ -108,7 +118,7 @@ bool dependence_ties(const struct analysis *analysis, const struct facts *loop,
     if (dependence->kind == DEPENDENCE_INDUCTION)
         return (has_text(loop) && hides_recurrence(loop, dependence)) ||
                (dependence->in_memory && is_by_callee(analysis, loop, dependence) &&
-                (!dependence->on_stack || passed_note(loop, PASSES_POINTER)));
+                (!dependence->on_stack || passed_note(loop, PASSES_POINTER, ANY_SHAPE)));
     return dependence->kind >= DEPENDENCE_FLOW && !is_reuse(analysis, loop, dependence);
 }
 
@@ -233,8 +243,7 @@ static void add_register_doubts(const struct analysis *analysis, struct facts *l
 
 static void add_callees(const struct analysis *analysis, struct facts *loop)
 {
-    const struct loop_note *passed =
-        note_of(loop, NOTE_CALLEE_WRITES) ? passed_note(loop, PASSES_LOCAL) : NULL;
+    const struct loop_note *passed = changed_by_inlined(loop, PASSES_LOCAL);
     bool has_named_total = note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LINEAR) ||
                            note_of(loop, NOTE_LAST_IF_SET);
     LIST_EACH (each, loop->dependences) {
@@ -243,7 +252,11 @@ static void add_callees(const struct analysis *analysis, struct facts *loop)
         bool is_callees = is_by_callee(analysis, loop, own);
         if (!passed && own->kind == DEPENDENCE_PRIVATE && is_callees &&
             (overwritten.note || !overwritten.is_read))
-            passed = passed_note(loop, PASSES_POINTER);
+            passed = passed_note(loop, PASSES_POINTER,
+                                 overwritten.note ? overwritten.note->shapes : ANY_SHAPE);
+        if (!passed && own->kind == DEPENDENCE_INDUCTION && is_callees &&
+            !is_library_code(analysis->result, context_at(analysis, own->sink)->function))
+            passed = changed_by_inlined(loop, PASSES_GLOBAL);
         if (own->kind == DEPENDENCE_REDUCTION && has_text(loop) &&
             (!has_named_total || (own->in_memory && is_callees && !own->on_stack) ||
              (own->in_memory && is_callees && note_of(loop, NOTE_PASSED))))

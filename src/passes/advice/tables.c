@@ -28,6 +28,7 @@ STORED_TABLE(readings, SCOPE_CATALOGUE, FIELDS(
 STORED_TABLE(loop_notes, SCOPE_CATALOGUE, FIELDS(
     REFERENCE(loop, loops, KEY), NOTE_FIELD(kind, KEY, .limit = NOTE_KIND_COUNT),
     NOTE_FIELD(name, KEY), NOTE_FIELD(detail, SAME, OPTIONAL), NOTE_FIELD(amount, SAME),
+    NOTE_FIELD(shapes, SAME),
     NOTE_FIELD(line, KEY), NOTE_FIELD(other_line, SAME), NOTE_FIELD(is_forward, SAME, .limit = 2),
     NOTE_FIELD(is_sure, SAME, .limit = 2)), .is_joined = true);
 #undef ROW

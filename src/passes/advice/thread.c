@@ -21,6 +21,8 @@ static int64_t cores_for_each_process(const struct analysis *analysis)
 {
     const struct result *result = analysis->result;
     int64_t cores = result->machines.count ? result->machines.items->cores : 0;
+    if (run_of(analysis)->busy_cores > (double)(cores * run_of(analysis)->nodes) - 0.25)
+        return 1;
     return cores * run_of(analysis)->nodes /
            MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
 }
@@ -127,7 +129,7 @@ static void add_directive(const struct analysis *analysis, const struct facts *l
     struct judgement obstacle = directive_obstacle(analysis, loop, FOR_THREADS);
     const char *producer = loop->reading ? loop->reading->producer : NULL;
     if (obstacle.summary) {
-        bool is_dormant = note_of(loop, NOTE_DIRECTIVE) || note_of(loop, NOTE_INNER_DIRECTIVE);
+        bool is_dormant = note_of(loop, NOTE_INNER_DIRECTIVE);
         judgement->action = analysis_text(
             analysis, "Share its trips among threads. The directive is withheld: %s%s",
             obstacle.evidence,
@@ -140,9 +142,10 @@ static void add_directive(const struct analysis *analysis, const struct facts *l
     bool keeps_vectors = runs_vectors(loop) && !(loop->traits & TRAIT(INNER_LOOP)) &&
                          !directive_obstacle(analysis, loop, FOR_BOTH).summary;
     judgement->flags = producer && text_matches(producer, "* -fopenmp?( *)", 0) ? 0 : FLAG(OPENMP);
-    judgement->directive = directive_of(analysis, loop, keeps_vectors ? FOR_BOTH : FOR_THREADS,
-                                        nest_of(analysis, loop).depth);
-    judgement->action = directive_action(analysis, loop, judgement->directive, judgement->flags);
+    advise_directive(analysis, loop,
+                     directive_of(analysis, loop, keeps_vectors ? FOR_BOTH : FOR_THREADS,
+                                  nest_of(analysis, loop).depth),
+                     judgement);
 }
 
 struct judgement judge_threads(const struct analysis *analysis, const struct facts *loop)

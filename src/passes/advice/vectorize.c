@@ -90,6 +90,7 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
 {
     const struct loop_note *choice = note_of(loop, NOTE_SWITCH),
                            *indirect = note_of(loop, NOTE_INDIRECT);
+    const struct loop_note *present = note_of(loop, NOTE_DIRECTIVE);
     const struct loop_note *fixed = branch_to_hoist(analysis, loop),
                            *branch = fixed ? fixed : note_of(loop, NOTE_BRANCH);
     struct mix mix = mix_of(loop);
@@ -98,6 +99,8 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
                        analysis_text(analysis,
                                      "With its directive, your compiler kept it scalar: %s.",
                                      loop->reading->refusal));
+    if (present && present->is_sure && strstr(producer_of(loop), "-fopenmp"))
+        return against("the compiler refuses", "It has a `simd` directive, and is still scalar.");
     if (loop->traits & TRAIT(UNOPTIMISED))
         return against("not optimised", "It was built without optimisation.");
     if (loop->traits & TRAIT(CHECK))
@@ -174,6 +177,9 @@ static unsigned flags_of(const struct analysis *analysis, const struct facts *lo
     if (note_of(loop, NOTE_BRANCH) || note_of(loop, NOTE_FIXED_BRANCH) ||
         loop->traits & TRAIT(BRANCH))
         flags |= FLAG(NO_TRAPS);
+    /* What was inlined may have conditions and square roots too. */
+    if (note_of(loop, NOTE_CALL) && loop->language == LANGUAGE_C)
+        flags |= FLAG(NO_TRAPS) | (loop->traced->divisions > 0 ? FLAG(NO_ERRNO) : 0);
     EACH_NOTE (note, loop)
         if (note->kind == NOTE_MATHS && loop->language == LANGUAGE_C)
             flags |= strstr(note->name, "sqrt") ? FLAG(NO_ERRNO) : FLAG(NO_TRAPS);
@@ -218,8 +224,7 @@ static struct judgement advice_for(const struct analysis *analysis, const struct
                 ? analysis_text(analysis, "Build with `%s`.", flags_text(analysis, judgement.flags))
                 : "Use wider vector types, or build with `-mprefer-vector-width=256`.";
     } else if (!obstacle.summary) {
-        judgement.directive = directive_of(analysis, loop, FOR_VECTORS, 1);
-        judgement.action = directive_action(analysis, loop, judgement.directive, judgement.flags);
+        advise_directive(analysis, loop, directive_of(analysis, loop, FOR_VECTORS, 1), &judgement);
     } else if (loop->reading && loop->reading->is_read) {
         return obstacle;
     } else {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define MOST_FAR_EDGES 64
+#define SHORT_VISIT 16
 #define MOST_EXTENTS 256
 #define EXTENT_GAP 4096
 /* Each window may lose a trip of a short loop from the count that tells where a visit began. */
@@ -51,7 +52,7 @@ static void measure(const struct proving *proving, struct visit *visit)
     visit->trips = (struct span){0, visit->length - 1};
     visit->is_placed = true;
     if (visit->is_whole && (loop->most_trips < mean || loop->longest_trips / 2 > loop->most_trips))
-        doubt(visit, DOUBT_FEW_TRIPS, NULL);
+        doubt(visit, loop->most_trips < SHORT_VISIT ? DOUBT_FEW_TRIPS : DOUBT_SHORT_VISITS, NULL);
 }
 
 static void place(const struct proving *proving, struct visit *visit)

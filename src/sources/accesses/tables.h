@@ -47,6 +47,7 @@ enum proof {
     PROOF_NONE, /* a result of format 3 */
     PROOF_WHOLE_VISIT,
     PROOF_STRIDES,
+    DOUBT_SHORT_VISITS, /* those that were seen whole are shorter than most */
     DOUBT_OVERLAP,
     DOUBT_SCATTER, /* irregular stores, in part of a visit */
     DOUBT_CHANGES, /* irregular accesses that differ between visits */

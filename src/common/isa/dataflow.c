@@ -215,6 +215,7 @@ struct dataflow isa_dataflow(const uint8_t *bytes, size_t size)
     flow.step = flow.effect == EFFECT_ADD ? step_of(name, &decoded) : 0;
     flow.is_floating = is_floating(name, flow.reads | flow.writes);
     flow.is_atomic = instruction->attributes & ZYDIS_ATTRIB_HAS_LOCK;
+    flow.truncates = starts_with(name, "cvtt");
     flow.divides = starts_with(name, "div idiv sqrt");
     flow.is_extended = instruction->encoding >= ZYDIS_INSTRUCTION_ENCODING_XOP;
     return flow;

@@ -55,6 +55,7 @@ struct dataflow {
         step; /* the constant that an addition adds; 1 if it has none, and 0 for other effects */
     bool uses_x87; /* whose registers are not followed */
     bool is_floating, is_atomic;
+    bool truncates;   /* to a whole number */
     bool divides;     /* or takes a square root, in the same slow unit */
     bool is_extended; /* encoded as AVX or AVX-512 */
     unsigned operand_count;

@@ -23,8 +23,10 @@ enum loop_trait {
     TRAIT_UNOPTIMISED, /* the merge adds these two */
     TRAIT_ONLY_SSE,
     TRAIT_GPU,
-    TRAIT_CHECK,  /* from the merge: the data could have ended it, and never did */
-    TRAIT_BRANCH, /* likewise: its own code took both ways of a branch */
+    TRAIT_CHECK,     /* from the merge: the data could have ended it, and never did */
+    TRAIT_BRANCH,    /* likewise: its own code took both ways of a branch */
+    TRAIT_TRUNCATES, /* likewise: a total is made whole in each trip */
+    TRAIT_THREAD_LOCAL,
     TRAIT_ATOMIC, /* likewise */
 };
 

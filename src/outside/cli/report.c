@@ -179,6 +179,9 @@ static void report_patch(const struct report *report)
             *patch->flags ? ", and compile and link with " : "", patch->flags, patch->speedup);
     else
         say("no directive is both safe and worth having; the advice view says why");
+    if (text_matches(patch->flags, "-fopenmp?( *)", 0))
+        say("-fopenmp also wakes any OpenMP lines that the sources have, and puts Fortran's local "
+            "arrays on the stack: use `ulimit -s unlimited`");
 }
 
 static bool has_advice(const struct analysis *analysis, struct error *error)

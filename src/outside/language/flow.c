@@ -4,9 +4,11 @@
 struct walk {
     const struct reader *reader;
     const struct name_use *variable, *early_read;
+    bool returns_unset;
     bool skips_loop;    /* the loop at hand only unsets the variable */
     bool set_at_jumps;  /* at all of those so far that may lead to a label, or end the trip */
-    bool set_at_breaks; /* of the innermost loop */
+    bool set_at_breaks; /* of the innermost loop or switch */
+    bool set_at_cases;  /* of the innermost switch */
 };
 
 static bool walk_head(struct walk *walk, const struct statement *statement, bool is_set)
@@ -32,19 +34,42 @@ static bool walk_loop(struct walk *walk, const struct statement *loop, bool is_s
     bool repeats = walk->skips_loop && statement_holds(loop, walk->reader->loop->first);
     walk->set_at_breaks = true;
     for (int trip = 0; trip <= repeats; trip++)
-        is_set &= walk_list(walk, loop->body, is_set) & walk->set_at_breaks;
+        is_set &= walk_list(walk, loop->body, is_set) && walk->set_at_breaks;
     walk->set_at_breaks = outer_breaks;
     return is_set;
+}
+
+static bool walk_switch(struct walk *walk, const struct statement *choice, bool is_set)
+{
+    bool outer_breaks = walk->set_at_breaks, outer_cases = walk->set_at_cases, has_default = false;
+    for (const struct statement *each = choice->body->body; each; each = each->next)
+        has_default |= each->kind == STATEMENT_LABEL && token_is(each->name, "default");
+    walk->set_at_breaks = has_default || is_set;
+    walk->set_at_cases = is_set;
+    is_set = walk_list(walk, choice->body, true) && walk->set_at_breaks;
+    walk->set_at_breaks = outer_breaks;
+    walk->set_at_cases = outer_cases;
+    return is_set;
+}
+
+static const struct statement *breakable_around(const struct statement *statement)
+{
+    do
+        statement = statement->parent;
+    while (statement && statement->kind != STATEMENT_LOOP && statement->kind != STATEMENT_SWITCH);
+    return statement;
 }
 
 /* After a jump nothing runs, so anything may be taken as set. */
 static bool walk_jump(struct walk *walk, const struct statement *jump, bool is_set)
 {
     const struct statement *target = jump_target(walk->reader->routine, jump);
-    if (target && target->kind == STATEMENT_LOOP && target != walk->reader->loop)
+    if (target && target == breakable_around(jump) && target != walk->reader->loop)
         walk->set_at_breaks &= is_set;
     else if (jump->kind != STATEMENT_RETURN)
         walk->set_at_jumps &= is_set;
+    else
+        walk->returns_unset |= !is_set;
     return true;
 }
 
@@ -61,12 +86,12 @@ static bool walk_statement(struct walk *walk, const struct statement *statement,
         return walk_list(walk, statement->body, is_set) &
                walk_list(walk, statement->otherwise, is_set);
     case STATEMENT_SWITCH:
-        walk->set_at_jumps &= is_set;
-        return walk_list(walk, statement->body, true) && walk->set_at_jumps;
+        return walk_switch(walk, statement, is_set);
     case STATEMENT_LOOP:
         return statement != walk->reader->loop && walk_loop(walk, statement, is_set);
     case STATEMENT_LABEL:
-        return is_set && walk->set_at_jumps;
+        return is_set && (token_is_any(statement->name, "case default") ? walk->set_at_cases
+                                                                        : walk->set_at_jumps);
     default:
         return walk_jump(walk, statement, is_set);
     }
@@ -84,6 +109,13 @@ struct value_flow_in_text flow_in_trip(const struct reader *reader, const struct
     struct walk walk = {reader, variable, .set_at_jumps = true};
     bool is_set = walk_list(&walk, reader->loop->body, false);
     return (struct value_flow_in_text){walk.early_read, is_set && walk.set_at_jumps};
+}
+
+bool is_always_filled(const struct routine *routine, const struct name_use *variable)
+{
+    struct walk walk = {&(struct reader){routine, .loop = NULL}, variable, .set_at_jumps = true};
+    bool is_set = walk_statement(&walk, routine->body, false);
+    return is_set && !walk.early_read && !walk.returns_unset;
 }
 
 /* A jump may lead backwards, which the second walk follows. */

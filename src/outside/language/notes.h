@@ -33,9 +33,14 @@ enum note_kind {
     NOTE_NO_ROOM,
     NOTE_DIRECTIVE, /* the amount is 1 if that of a loop around it collapses it; sure if `simd` */
     NOTE_INNER_DIRECTIVE,
+    NOTE_MACRO, /* a statement that may hide assignments */
+    NOTE_ITERATOR,
+    NOTE_THREAD_LOCAL,
+    NOTE_CONSTEXPR,
     NOTE_PURE,          /* its procedure may start no threads */
     NOTE_PASSED,        /* by reference; the amount is an enum passing */
-    NOTE_CALLEE_WRITES, /* an inlined function may change what it is passed */
+    NOTE_CALLEE_WRITES, /* an inlined function may change what it is passed; sure unless it always
+                           fills that */
     /* The rest only tell. */
     NOTE_LINE_READ,    /* the stores of that line of that function are listed */
     NOTE_STORE,        /* to a variable that outlives the trip; the detail is the function */
@@ -70,8 +75,8 @@ enum passing { PASSES_GLOBAL, PASSES_POINTER, PASSES_LOCAL };
 struct loop_note {
     char *name, *detail; /* "" and NULL if it has none */
     int64_t kind, amount;
-    int64_t shapes;              /* of the four kinds from NOTE_PASSED on */
-    int64_t line, other_line;    /* of a dependence: in the later trip, and in the earlier */
+    int64_t shapes;           /* of a store, or of what is passed, also where that gets a clause */
+    int64_t line, other_line; /* of a dependence: in the later trip, and in the earlier */
     int64_t is_forward, is_sure; /* likewise: vectors keep its order; no condition guards it */
 };
 

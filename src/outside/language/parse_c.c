@@ -82,15 +82,18 @@ static struct counting counting_of(struct tokens header)
     if (first_end == header.end)
         return (struct counting){.is_counted = true};
     const struct token *second_end = tokens_find((struct tokens){first_end + 1, header.end}, ";"),
-                       *equals = tokens_find((struct tokens){header.first, first_end}, "=");
+                       *equals = tokens_find((struct tokens){header.first, first_end}, "= {");
     if (equals == first_end || equals[-1].kind != TOKEN_NAME || second_end == header.end)
         return counting;
     counting.index = equals - 1;
-    counting.start = (struct tokens){equals + 1, first_end};
+    counting.start =
+        equals->partner ? tokens_inside(equals) : (struct tokens){equals + 1, first_end};
     counting.is_counted =
         tokens_find((struct tokens){header.first, first_end}, ",") == first_end &&
         read_bound((struct tokens){first_end + 1, second_end}, counting.index->text, &counting) &&
         read_step((struct tokens){second_end + 1, header.end}, counting.index->text, &counting);
+    counting.is_counted &= counting.step.first == counting.step.end ||
+                           !tokens_have_name((struct tokens){first_end, second_end}, "!=");
     return counting;
 }
 
@@ -225,22 +228,34 @@ static void declare_parameters(struct routine *routine, struct tokens heading,
     for (struct declaration *each = routine->declarations.items + first;
          each < routine->declarations.items + routine->declarations.count; each++)
         if (token_is(each->name + 1, "["))
-            each->traits = NAME_POINTER;
+            each->traits =
+                NAME_POINTER | (each->traits & NAME_CONSTANT ? NAME_POINTS_TO_CONSTANT : 0);
+}
+
+static bool opens_function(const struct token *brace, int line)
+{
+    const struct token *before = brace - 1;
+    while (before->kind == TOKEN_NAME && !token_is_any(before, "struct class namespace"))
+        before--;
+    return token_is(brace, "{") && brace[brace->partner].line >= line &&
+           token_is_any(before, ") ] -> }");
 }
 
 void parse_c(struct parser *parser, int first_line, int line)
 {
-    const struct token *start = parser->at;
-    while (start < parser->end && start->line < first_line)
-        start++;
-    const struct token *brace = start;
+    const struct token *brace = parser->at;
     while (brace < parser->end && brace->line <= line &&
-           !(token_is(brace, "{") && brace[brace->partner].line >= line))
+           (brace->line < first_line || !opens_function(brace, line)))
         brace++;
-    if (!token_is(brace, "{"))
+    if (!opens_function(brace, line))
         return;
-    declare_globals(parser->routine, start);
-    declare_parameters(parser->routine, (struct tokens){start, brace}, brace + brace->partner);
+    struct tokens heading = {brace, brace};
+    while (heading.first > parser->at && heading.first[-1].kind != TOKEN_DIRECTIVE &&
+           !token_is_any(heading.first - 1, "; { }"))
+        heading.first += MIN(heading.first[-1].partner, 0) - 1;
+    parser->routine->is_constexpr = tokens_find(heading, "constexpr consteval") < brace;
+    declare_globals(parser->routine, heading.first);
+    declare_parameters(parser->routine, heading, brace + brace->partner);
     parser->at = brace;
     parser->routine->body = parse_statement(parser, NULL);
 }

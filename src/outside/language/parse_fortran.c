@@ -144,13 +144,16 @@ static void parse_arms(struct fortran_parser *parser, struct statement *first)
                             !text_starts_with(arm.first->text, "end");) {
         const struct token *bracket = tokens_find(arm, "(");
         struct statement *next = bracket < arm.end ? statement_new(base, STATEMENT_IF, last) : last;
+        /* Nothing comes before the first case, which is so the whole body. */
+        bool opens = last->kind == STATEMENT_BLOCK;
+        base->has_failed |= last->otherwise != NULL;
         base->at = arm.end + 1;
         if (next != last) {
             next->head = tokens_inside(bracket);
-            last = last->otherwise = next;
+            last = *(opens ? &last->body : &last->otherwise) = next;
         }
         struct statement *list = parse_list(parser, last, NULL);
-        *(bracket < arm.end ? &last->body : &last->otherwise) = list;
+        *(bracket < arm.end || opens ? &last->body : &last->otherwise) = list;
     }
     take_closing(parser);
     for (; last != first; last = last->parent)
@@ -162,8 +165,10 @@ static void parse_simple(struct fortran_parser *parser, struct statement *statem
     struct routine *routine = parser->base->routine;
     struct tokens tokens = statement->head;
     const struct token *first = tokens.first, *target = after_words(first, "go", "to");
-    if (fortran_assignment(tokens))
+    if (fortran_assignment(tokens)) {
+        parser->base->has_failed |= tokens_find(tokens, ",") < tokens.end;
         return;
+    }
     if (target || token_is_any(first, "cycle exit return")) {
         statement->kind = target                     ? STATEMENT_GOTO
                           : token_is(first, "cycle") ? STATEMENT_NEXT_TRIP
@@ -176,6 +181,8 @@ static void parse_simple(struct fortran_parser *parser, struct statement *statem
         parser->saves_all = true;
     } else if (!declare_fortran(routine, tokens, statement->parent->last) &&
                !token_is_any(first, "implicit format intent optional target intrinsic")) {
+        /* Fixed form allows blanks inside a name. */
+        parser->base->has_failed |= tokens_find(tokens, "=") < tokens.end;
         return;
     }
     statement->head.end = statement->head.first;
@@ -185,7 +192,8 @@ static void parse_conditional(struct fortran_parser *parser, struct statement *s
                               struct tokens tokens)
 {
     const struct token *bracket = tokens_find(tokens, "("), *rest = token_after(bracket);
-    statement->kind = STATEMENT_IF;
+    statement->kind =
+        text_starts_with(tokens.first->text, "select") ? STATEMENT_BLOCK : STATEMENT_IF;
     statement->head = tokens_inside(bracket);
     if (rest >= tokens.end || (token_is(rest, "then") && rest + 1 == tokens.end)) {
         parse_arms(parser, statement);
@@ -193,8 +201,13 @@ static void parse_conditional(struct fortran_parser *parser, struct statement *s
     }
     parser->base->at = rest;
     statement->body = parse_statement(parser, statement);
-    if (rest->kind == TOKEN_NUMBER) /* an arithmetic if */
-        statement->body->kind = STATEMENT_RETURN;
+    if (rest->kind == TOKEN_NUMBER) { /* an arithmetic if */
+        statement->body->kind = STATEMENT_GOTO;
+        statement->body->name = rest;
+        statement->otherwise = statement_new(parser->base, STATEMENT_GOTO, statement);
+        statement->otherwise->first = statement->otherwise->last = statement->otherwise->name =
+            tokens.end - 1;
+    }
 }
 
 static void parse_block(struct fortran_parser *parser, struct statement *block,

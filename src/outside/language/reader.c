@@ -31,3 +31,17 @@ bool is_steady(const struct reader *reader, const struct name_use *use)
             return false;
     return !use->is_conditional && use->name->conditions == reader->loop->first->conditions;
 }
+
+bool runs_whenever(const struct name_use *use, const struct name_use *other)
+{
+    for (const struct statement *at = use->statement; at->parent; at = at->parent) {
+        const struct statement *guard = at->parent;
+        if (guard->kind != STATEMENT_IF && guard->kind != STATEMENT_SWITCH)
+            continue;
+        const struct token *turn = guard->otherwise ? guard->otherwise->first : guard->last + 1;
+        if (!other || !statement_holds(guard, other->name) ||
+            (use->name < turn) != (other->name < turn))
+            return false;
+    }
+    return !use->is_conditional;
+}

@@ -19,6 +19,8 @@ bool is_written_in(const struct reader *reader, const char *name);
 bool tokens_vary(const struct reader *reader, struct tokens tokens);
 /* Whether it runs in every trip or in none: under no condition, and in no loop that moves. */
 bool is_steady(const struct reader *reader, const struct name_use *use);
+/* Whether no condition guards the one that does not also guard the other, which may be NULL. */
+bool runs_whenever(const struct name_use *use, const struct name_use *other);
 /* The statement that a jump leaves or repeats, or its label; NULL if there is none. */
 const struct statement *jump_target(const struct routine *routine, const struct statement *jump);
 
@@ -49,6 +51,9 @@ struct value_flow_in_text flow_in_trip(const struct reader *reader,
                                        const struct name_use *variable);
 /* Whether the routine may read what the loop has left in it. */
 bool is_read_afterwards(const struct reader *reader, const struct name_use *variable);
+
+/* Whether a routine sets the whole of it on every path, before any read. */
+bool is_always_filled(const struct routine *routine, const struct name_use *variable);
 
 /* The operator, if all uses of the variable in the loop are steps of one reduction; else NULL. */
 const char *reduction_of(const struct reader *reader, const struct name_use *variable);

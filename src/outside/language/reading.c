@@ -38,6 +38,23 @@ static void find_varying(struct reader *reader)
     }
 }
 
+static bool has_fractions(const struct reader *reader)
+{
+    const struct statement *loop = reader->loop;
+    const struct token *index = loop->counting.index;
+    const struct declaration *declared = index ? routine_look_up(reader->routine, index) : NULL;
+    if (declared ? declared->traits & NAME_FLOATING
+                 : index && reader->routine->names_are_implicit && !strchr("ijklmn", *index->text))
+        return true;
+    EACH_OUTER_TOKEN (token, loop->counting.bound) {
+        declared = token->kind == TOKEN_NAME ? routine_look_up(reader->routine, token) : NULL;
+        if (declared ? (declared->traits & (NAME_FLOATING | NAME_CONTAINER)) == NAME_FLOATING
+                     : token->kind == TOKEN_NUMBER && strpbrk(token->text, ".e"))
+            return true;
+    }
+    return false;
+}
+
 /* The bound must not change, and only the header may move the index. */
 static bool is_counted(const struct reader *reader)
 {
@@ -50,7 +67,8 @@ static bool is_counted(const struct reader *reader)
                        (tokens_have_name(counting->bound, use->name->text) ||
                         tokens_have_name(counting->step, use->name->text))))
             return false;
-    return counting->is_counted && !tokens_have_name(counting->bound, reader->index) &&
+    return counting->is_counted && !has_fractions(reader) &&
+           !tokens_have_name(counting->bound, reader->index) &&
            !tokens_have_name(counting->step, reader->index);
 }
 
@@ -93,6 +111,8 @@ static void read_place(const struct reader *reader)
                    (!loop_around(loop) || loop_around(loop)->first->line < loop->first->line);
     if (reader->routine->is_pure)
         add_note(reader->notes, NOTE_PURE, NULL, NULL);
+    if (reader->routine->is_constexpr)
+        add_note(reader->notes, NOTE_CONSTEXPR, NULL, NULL);
     if (!is_bare)
         add_note(reader->notes, NOTE_NO_ROOM, NULL, loop->first);
 }
@@ -114,6 +134,44 @@ static void read_statements(const struct reader *reader)
         if (is_inside && is_for_compiler(statement->first) &&
             strstr(statement->first->text, "omp") && !strstr(statement->first->text, "simd"))
             add_note(reader->notes, NOTE_INNER_DIRECTIVE, NULL, statement->first);
+    }
+}
+
+static bool is_thread_private(const struct reader *reader, const struct name_use *use)
+{
+    for (const struct token *token = reader->routine->text->all.first; token < reader->loop->first;
+         token++)
+        if (token->kind == TOKEN_DIRECTIVE && strstr(token->text, "threadprivate") &&
+            strstr(token->text, use->name->text))
+            return true;
+    return false;
+}
+
+/* What a lambda that was defined before the loop writes, and did not declare. */
+static void read_lambda(const struct reader *reader, const struct name_use *call)
+{
+    LIST_EACH (use, reader->routine->uses)
+        if (use->writes && use->is_aliased && !use->is_part &&
+            statement_holds(use->statement, call->declaration->name) && use->declaration &&
+            use->declaration->name < call->declaration->name)
+            add_note(reader->notes, NOTE_STATE, use->name, use->name);
+}
+
+static void read_hidden(const struct reader *reader)
+{
+    bool has_macros = !is_fortran(reader->routine->text), may_be_private = false;
+    EACH_TOKEN (token, reader->routine->text->all)
+        may_be_private |= token->kind == TOKEN_DIRECTIVE && strstr(token->text, "threadprivate");
+    EACH_BODY_USE (use, reader) {
+        if (has_macros && use->name == use->statement->first && !use->writes && !use->declaration &&
+            text_matches(use->name->text, "+([[:upper:][:digit:]_])", 0) &&
+            !strstr(use->name->text, "ASSERT"))
+            add_note(reader->notes, NOTE_MACRO, use->name, use->name);
+        if (traits_of(use) & NAME_THREAD_LOCAL ||
+            (may_be_private && traits_of(use) & NAME_LASTS && is_thread_private(reader, use)))
+            add_note(reader->notes, NOTE_THREAD_LOCAL, use->name, use->name);
+        if (traits_of(use) & NAME_OBJECT && token_is(use->name + 1, "("))
+            read_lambda(reader, use);
     }
 }
 
@@ -144,6 +202,7 @@ void loop_read(const struct routine *routine, const struct statement *loop, note
     read_nest(&reader);
     read_variables(&reader);
     read_subscripts(&reader);
+    read_hidden(&reader);
     read_habits(&reader);
     free(reader.varying.items);
 }
@@ -161,7 +220,8 @@ static bool is_own(const struct routine *routine, const struct name_use *use)
 {
     unsigned traits = traits_of(use);
     return use->declaration ? !(traits & (NAME_LASTS | NAME_REFERENCE)) &&
-                                  !(use->is_part && traits & NAME_POINTER) &&
+                                  !(use->is_part &&
+                                    (traits & (NAME_POINTER | NAME_CONTAINER)) == NAME_POINTER) &&
                                   !(traits & NAME_OBJECT && !(traits & NAME_ARRAY) &&
                                     tokens_find(selectors_of(use), "[ ( ->") < use->end)
                             : routine->names_are_implicit;
@@ -193,6 +253,15 @@ void stores_read(const struct routine *routine, const struct statement *loop, co
     }
 }
 
+static bool is_filled(const struct routine *routine, const struct name_use *write)
+{
+    const struct name_use *first = routine->uses.items;
+    while (!is_same_variable(first, write) || (write->is_part && !first->is_part))
+        first++;
+    return write->is_part ? !first->reads && runs_whenever(first, NULL)
+                          : is_always_filled(routine, write);
+}
+
 /* A name that C++ does not declare is taken for a member, which is passed with its object. */
 void callee_read(const struct routine *routine, const char *name, note_list *notes)
 {
@@ -204,7 +273,9 @@ void callee_read(const struct routine *routine, const char *name, note_list *not
             continue;
         if (!has_fixed_subscripts(use) ||
             !(use->declaration ? traits & NAME_LASTS : !has_members)) {
-            add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes |= shape_of_store(use);
+            struct loop_note *writes = add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL);
+            writes->shapes |= shape_of_store(use);
+            writes->is_sure |= !is_filled(routine, use);
             continue;
         }
         struct loop_note *state = add_note(notes, NOTE_STATE, use->name, use->name);

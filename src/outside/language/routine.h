@@ -49,6 +49,12 @@ enum trait_of_name {
     NAME_OBJECT = 64, /* of a type that is no number */
     NAME_FUNCTION = 128,
     NAME_CONTAINER = 256, /* owns its elements, and sets no size in its type */
+    NAME_FLOATING = 512,
+    NAME_BOOLEAN = 1024,
+    NAME_ITERATOR = 2048,
+    NAME_THREAD_LOCAL = 4096,
+    NAME_HAS_ALIAS = 8192, /* so it cannot be given a private copy */
+    NAME_POINTS_TO_CONSTANT = 16384,
 };
 
 struct declaration {
@@ -75,7 +81,7 @@ struct routine {
     const struct source_text *text;
     struct statement *body; /* a block */
     struct tokens inner_routines;
-    bool is_pure;
+    bool is_pure, is_constexpr;
     bool names_are_implicit;             /* one that is not declared is a local variable */
     LIST(struct statement *) statements; /* in the order of the text */
     LIST(struct declaration) declarations;

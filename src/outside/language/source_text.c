@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
-#include "language/tokens.h"
+#include "language/macros.h"
 
 #define LARGEST_FILE (16 << 20)
 #define PADDING 8 /* tokens, so that a parser can look that far past either end */
@@ -231,6 +231,13 @@ static void pair_brackets(struct source_text *text)
     free(open.items);
 }
 
+static token_list scan_macro(const char *definition)
+{
+    struct source_text text = {DIALECT_C, .bytes = {(uint8_t *)definition, strlen(definition)}};
+    scan_c(&(struct scanner){&text, definition, .end = definition + strlen(definition)});
+    return text.storage;
+}
+
 static void pad(struct scanner *scanner)
 {
     for (int i = 0; i < PADDING; i++)
@@ -253,6 +260,8 @@ struct source_text *source_text_of(const char *bytes, size_t size, enum dialect 
     pad(&scanner);
     (is_fortran(text) ? scan_fortran : scan_c)(&scanner);
     pad(&scanner);
+    if (!is_fortran(text))
+        macros_expand(&text->storage, scan_macro);
     pair_brackets(text);
     text->all = (struct tokens){text->storage.items + PADDING,
                                 text->storage.items + text->storage.count - PADDING};

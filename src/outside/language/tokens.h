@@ -1,5 +1,5 @@
-/* A file of C, C++ or Fortran as tokens. Nothing is preprocessed: a macro looks like a name or a
- * call, and both sides of an #if are there. Any bytes will do. Not thread-safe. */
+/* A file of C, C++ or Fortran as tokens. Only its own plain macros are expanded: another looks like
+ * a name or a call, and both sides of an #if are there. Any bytes will do. Not thread-safe. */
 #pragma once
 
 #include <string.h>
@@ -26,16 +26,18 @@ struct token {
     bool starts_line;
 };
 
+typedef LIST(struct token) token_list;
+
 struct tokens {
     const struct token *first, *end;
 };
 
 struct source_text {
     enum dialect dialect;
-    int columns;                /* that count in fixed form; 0 for all */
-    byte_list bytes;            /* with a null after them */
-    LIST(size_t) line_starts;   /* and then the end of the last */
-    LIST(struct token) storage; /* with the padding */
+    int columns;              /* that count in fixed form; 0 for all */
+    byte_list bytes;          /* with a null after them */
+    LIST(size_t) line_starts; /* and then the end of the last */
+    token_list storage;       /* with the padding */
     struct tokens all;
 };
 

@@ -36,8 +36,9 @@ static const char *of_function(struct tokens value, const struct name_use *varia
                      {"ior", "ior"},
                      {"ieor", "ieor"}};
     const struct token *name = value.first + (token_is(value.first + 1, "::") ? 2 : 0);
-    if (!token_is(name + 1, "(") || token_after(name + 1) != value.end ||
-        !is_operand(tokens_inside(name + 1), variable, ",", ","))
+    const struct token *bracket = token_is(name + 1, "<") ? tokens_find(value, "(") : name + 1;
+    if (!token_is(bracket, "(") || token_after(bracket) != value.end ||
+        !is_operand(tokens_inside(bracket), variable, ",", ","))
         return NULL;
     for (size_t i = 0; i < LENGTH(functions); i++)
         if (token_is_any(name, functions[i].functions))
@@ -58,6 +59,21 @@ static const char *of_choice(struct tokens test, struct tokens candidate,
     if (!(is_left || is_only(right, variable)) || !tokens_equal(is_left ? right : left, candidate))
         return NULL;
     return (token_is_any(comparison, "< <= .lt. .le.") == is_left) != keeps ? "max" : "min";
+}
+
+/* Other conditions may be joined to the comparison. */
+static const char *of_guard(struct tokens test, struct tokens candidate,
+                            const struct name_use *variable)
+{
+    const char *operation = NULL;
+    test = tokens_unbracketed(test);
+    if (tokens_find(test, "|| .or. ? ,") < test.end)
+        return NULL;
+    for (const struct token *end; !operation && test.first < test.end; test.first = end + 1) {
+        end = tokens_find(test, "&& .and.");
+        operation = of_choice((struct tokens){test.first, end}, candidate, variable, false);
+    }
+    return operation;
 }
 
 static const char *of_selection(struct tokens value, const struct name_use *variable)
@@ -132,7 +148,7 @@ static const char *operation_of(const struct name_use *write, int *reads)
     *reads += selection ? 2 : 1;
     return selection ? selection
            : plain   ? plain
-           : guard   ? of_choice(guard->head, value, write, false)
+           : guard   ? of_guard(guard->head, value, write)
                      : NULL;
 }
 
@@ -149,7 +165,9 @@ const char *reduction_of(const struct reader *reader, const struct name_use *var
         operation = own;
         reads -= !use->writes;
     }
-    return reads ? NULL : operation;
+    return reads || (operation && *operation == '+' && traits_of(variable) & NAME_BOOLEAN)
+               ? NULL
+               : operation;
 }
 
 /* Empty for a step of one. */

@@ -83,7 +83,8 @@ static void note_surroundings(const struct finder *finder, struct name_use *use,
     bool is_in_call = false;
     for (; bracket; bracket = bracket_around(bracket, tokens)) {
         const struct declaration *declared = routine_look_up(finder->routine, bracket - 1);
-        is_in_call |= token_is(bracket, "(") && bracket[-1].kind == TOKEN_NAME;
+        is_in_call |=
+            token_is(bracket, "(") && bracket > tokens.first && bracket[-1].kind == TOKEN_NAME;
         use->is_aliased |= token_is(bracket, "{") && token_is_any(bracket - 1, ") ] mutable");
         use->is_in_subscript |=
             token_is(bracket, "[") || (declared && declared->traits & (NAME_ARRAY | NAME_POINTER));
@@ -92,6 +93,9 @@ static void note_surroundings(const struct finder *finder, struct name_use *use,
                              ? token_is(use->name - 1, "=>")
                              : (token_is(use->name - 1, "&") && is_unary(use->name - 1, tokens)) ||
                                    (traits_of(use) & NAME_ARRAY && !use->is_part);
+    /* As in `double &other = name`. */
+    gives_address |= !finder->is_fortran && !use->is_part && token_is_any(use->name - 1, "= {") &&
+                     token_is(use->name - 3, "&") && !token_is(use->name - 5, "const");
     if (gives_address && (!use->declaration || use->declaration->name != use->name)) {
         use->is_passed = true;
         use->is_aliased |= !is_in_call;
@@ -103,6 +107,13 @@ static void note_surroundings(const struct finder *finder, struct name_use *use,
 static void note_c_writing(struct name_use *use, struct tokens tokens)
 {
     const struct token *before = use->name - 1, *after = use->end;
+    bool is_bracketed = token_is(before, "*") && token_is(before - 1, "(") &&
+                        before[-1].partner == after - before + 1;
+    if (is_bracketed && before[-2].kind != TOKEN_NAME) {
+        use->is_part = true;
+        before -= 2;
+        after++;
+    }
     bool is_declared_here = use->declaration && use->declaration->name == use->name;
     bool is_stepped = (before >= tokens.first && token_is_any(before, "++ --")) ||
                       (after < tokens.end && token_is_any(after, "++ --"));

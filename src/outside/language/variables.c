@@ -86,7 +86,7 @@ static bool can_be_copied(const struct reader *reader, const struct name_use *va
             return false;
     bool is_seen_by_callees =
         !is_local(reader, variable) && !(traits_of(variable) & NAME_REFERENCE);
-    return !(is_seen_by_callees && has_calls(reader)) &&
+    return !(is_seen_by_callees && has_calls(reader)) && !(traits_of(variable) & NAME_HAS_ALIAS) &&
            !(variable->declaration && statement_holds(reader->loop, variable->declaration->name));
 }
 
@@ -151,32 +151,37 @@ static void read_whole(const struct reader *reader, const struct habits *habits)
         note(reader, NOTE_SHARED, write);
 }
 
-static bool is_literal(struct tokens selectors)
+/* Over many elements, by an inner loop or as a section. */
+static bool sweeps(const struct reader *reader, const struct name_use *use)
 {
-    EACH_TOKEN (token, selectors)
-        if ((token->kind == TOKEN_NAME && !token_is_any(token - 1, ". %")) || token_is(token, ":"))
-            return false;
-    return true;
+    EACH_TOKEN (token, selectors_of(use))
+        if (token_is(token, ":") || (token->kind == TOKEN_NAME && !token_is_any(token - 1, ". %") &&
+                                     is_written_in(reader, token->text)))
+            return true;
+    return !use->is_part;
 }
 
-/* Such a part may live in a register, where it looks like any other value. */
-static bool reads_part_early(const struct reader *reader, const struct name_use *variable)
+/* The first read of a part that some trip writes, and this one maybe has not; or NULL. */
+static const struct name_use *early_read_of_part(const struct reader *reader,
+                                                 const struct name_use *variable)
 {
     EACH_BODY_USE (read, reader) {
-        bool is_set = false, is_set_later = false;
-        if (!read->reads || !is_same_variable(read, variable) || !is_literal(selectors_of(read)))
+        bool is_set = false, is_set_elsewhere = false;
+        if (!read->reads || !is_same_variable(read, variable))
             continue;
         EACH_BODY_USE (write, reader) {
             if (!write->writes || !is_same_variable(write, variable))
                 continue;
-            bool is_same = tokens_equal(selectors_of(read), selectors_of(write));
-            is_set |= write < read && (is_same || !is_literal(selectors_of(write)));
-            is_set_later |= write >= read && is_same;
+            bool covers =
+                tokens_equal(selectors_of(read), selectors_of(write)) || sweeps(reader, write);
+            bool comes_first = write < read && runs_whenever(write, read);
+            is_set |= covers && comes_first;
+            is_set_elsewhere |= (covers || sweeps(reader, read)) && !comes_first;
         }
-        if (is_set_later && !is_set)
-            return true;
+        if (is_set_elsewhere && !is_set)
+            return read;
     }
-    return false;
+    return NULL;
 }
 
 static bool is_read_next(const struct reader *reader, const struct name_use *variable)
@@ -191,8 +196,12 @@ static bool is_read_next(const struct reader *reader, const struct name_use *var
 static void read_fixed_parts(const struct reader *reader, const struct habits *habits)
 {
     const struct name_use *write = habits->fixed_write;
-    if (habits->first->reads || reads_part_early(reader, write))
+    const struct name_use *early =
+        habits->has_moving_part ? NULL : early_read_of_part(reader, write);
+    if (habits->first->reads)
         note(reader, NOTE_SHARED_TOTAL, write);
+    else if (early)
+        note(reader, NOTE_MAY_BE_CARRIED, early);
     else if (habits->has_odd_part || !is_local(reader, write) || !can_be_copied(reader, write))
         note(reader, NOTE_SHARED, write);
     else if (!is_used_outside(reader, write))
@@ -232,6 +241,13 @@ static void read_data(const struct reader *reader, const struct habits *habits)
         note(reader, NOTE_UNSIZED, use);
 }
 
+static int64_t shapes_passed(const struct name_use *use)
+{
+    if (use->is_part || token_is(use->name - 1, "&") || traits_of(use) & NAME_CONTAINER)
+        return SHAPE_WHOLE | SHAPE_ELEMENTS;
+    return traits_of(use) & (NAME_ARRAY | NAME_POINTER) ? SHAPE_ELEMENTS : SHAPE_WHOLE;
+}
+
 static void read_passed(const struct reader *reader, const struct name_use *use)
 {
     bool is_array = traits_of(use) & (NAME_ARRAY | NAME_POINTER);
@@ -240,10 +256,7 @@ static void read_passed(const struct reader *reader, const struct name_use *use)
     passed->amount = points                        ? PASSES_POINTER
                      : traits_of(use) & NAME_LASTS ? PASSES_GLOBAL
                                                    : PASSES_LOCAL;
-    passed->shapes = use->is_part || token_is(use->name - 1, "&") || traits_of(use) & NAME_CONTAINER
-                         ? SHAPE_WHOLE | SHAPE_ELEMENTS
-                     : is_array ? SHAPE_ELEMENTS
-                                : SHAPE_WHOLE;
+    passed->shapes = shapes_passed(use);
     if (use->is_aliased && !is_array)
         add_note(reader->notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes =
             SHAPE_WHOLE | SHAPE_ELEMENTS;
@@ -255,7 +268,8 @@ static void read_variable(const struct reader *reader, const struct name_use *va
     bool points = traits_of(variable) & NAME_POINTER && !is_fortran(reader->routine->text);
     size_t before = reader->notes->count;
     /* One that is not local may be a function after all. */
-    bool may_change = habits.passed && !(traits_of(variable) & NAME_CONSTANT) &&
+    bool may_change = habits.passed &&
+                      !(traits_of(variable) & (NAME_CONSTANT | NAME_POINTS_TO_CONSTANT)) &&
                       (variable->declaration || is_local(reader, variable));
     /* As in `if (i == 0) a[0] = 0`. That cannot stay in a register, so the trace decides. */
     bool is_special_case =
@@ -266,7 +280,8 @@ static void read_variable(const struct reader *reader, const struct name_use *va
         read_fixed_parts(reader, &habits);
     else if (may_change && !points && !habits.part_write && !is_used_outside(reader, variable))
         note(reader, traits_of(variable) & NAME_OBJECT ? NOTE_FIRST_PRIVATE : NOTE_PRIVATE,
-             variable);
+             variable)
+            ->shapes = shapes_passed(habits.passed);
     else if (may_change)
         read_passed(reader, habits.passed);
     bool has_clause =
@@ -288,11 +303,15 @@ static void read_variable(const struct reader *reader, const struct name_use *va
 static void read_index(const struct reader *reader)
 {
     const struct statement *loop = reader->loop;
+    if (!loop->counting.index)
+        add_note(reader->notes, NOTE_ITERATOR, NULL, loop->first);
     for (size_t i = loop->first_use; i < loop->end_use; i++) {
         const struct name_use *use = &reader->routine->uses.items[i];
         if (use->name != loop->counting.index)
             continue;
         bool is_inside = is_declared_inside(reader, use);
+        if (traits_of(use) & NAME_ITERATOR)
+            note(reader, NOTE_ITERATOR, use);
         note(reader, NOTE_INDEX, use)->amount = !is_inside && is_live(reader, use);
         if (!is_inside && !can_be_copied(reader, use))
             note(reader, NOTE_UNDECLARED, use);

@@ -104,6 +104,13 @@ static const struct {
     [NOTE_NO_ROOM] = {"shares its line",
                       "%sThe loop at %s must first get a line, and an end, of its own."},
     [NOTE_INNER_DIRECTIVE] = {"has a directive", "%sIt has an OpenMP directive inside, at %s."},
+    [NOTE_MACRO] = {UNVERIFIED, "`%s` at %s may be a macro that hides assignments."},
+    [NOTE_ITERATOR] = {"has an iterator",
+                       "%.0sThe loop at %s must first count with an integer or a pointer."},
+    [NOTE_THREAD_LOCAL] = {"thread-local data",
+                           "Each thread would have its own `%s` (%s), without the value."},
+    [NOTE_CONSTEXPR] = {"constexpr function",
+                        "A constexpr function may have no directive.%.0s%.0s"},
     [NOTE_PURE] = {"pure procedure", "A pure procedure may start no threads.%.0s%.0s"},
     [NOTE_PASSED] =
         {UNVERIFIED,
@@ -171,7 +178,8 @@ static const char *unseen_text(const struct analysis *analysis, const struct fac
             loop->trips_seen, text_plural(loop->trips_seen));
     /* Then no length of a visit lets one array's elements meet. */
     if (loop->traced->proof == DOUBT_SHORT_VISITS && has_text(loop) &&
-        !note_of(loop, NOTE_OFFSETS) && !note_of(loop, NOTE_INDIRECT) && !note_of(loop, NOTE_CALL))
+        !note_of(loop, NOTE_OFFSETS) && !note_of(loop, NOTE_INDIRECT) &&
+        !note_of(loop, NOTE_CALLEE_WRITES) && !(loop->traits & TRAIT(OWN_CALL)))
         return NULL;
     const char *doubt = doubts[loop->traced->proof],
                *place = context_text(analysis, loop->traced->doubted);

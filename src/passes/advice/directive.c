@@ -6,16 +6,18 @@
 #include "passes/advice/dependences.h"
 
 #define CHUNKS 256
+#define LARGEST_COPIES (2 << 20) /* bytes; a thread's stack usually has 8 MiB */
 #define BIT(kind) (UINT64_C(1) << NOTE_##kind)
 
 static const struct {
     const char *in_c, *in_fortran;
     uint64_t obstacles, lacks; /* the kinds of note that stop it, and whose clauses it has not */
 } constructs[] = {
-    [FOR_VECTORS] = {"simd", "simd", 0,
+    [FOR_VECTORS] = {"simd", "simd", BIT(ITERATOR),
                      BIT(FIRST_PRIVATE) | BIT(FIRST_AND_LAST) | BIT(LAST_IF_SET)},
     [FOR_THREADS] = {"parallel for", "parallel do", BIT(PURE), 0},
-    [FOR_BOTH] = {"parallel for simd", "parallel do simd", BIT(PURE), BIT(LAST_IF_SET)},
+    [FOR_BOTH] = {"parallel for simd", "parallel do simd", BIT(PURE) | BIT(ITERATOR),
+                  BIT(LAST_IF_SET)},
     [FOR_DEVICE] = {"target teams distribute parallel for", "target teams distribute parallel do",
                     BIT(PURE), BIT(LINEAR) | BIT(FIRST_AND_LAST) | BIT(LAST_IF_SET)},
     [FOR_TEAMS] = {"target teams distribute", "target teams distribute", BIT(PURE),
@@ -44,16 +46,34 @@ static const char *names_of(const struct analysis *analysis, const struct facts 
     return analysis_keep(analysis, names);
 }
 
+static bool has_large_copies(const struct facts *loop)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind < NOTE_LINEAR && note->amount != COPIES_NUMBER && loop->traced &&
+            loop->traced->first.written > LARGEST_COPIES / CACHE_LINE)
+            return true;
+    return false;
+}
+
 struct judgement directive_obstacle(const struct analysis *analysis, const struct facts *loop,
                                     enum construct_kind kind)
 {
     uint64_t obstacles = constructs[kind].obstacles | BIT(UNCOUNTED) | BIT(LEAVES) | BIT(NO_ROOM) |
-                         BIT(INNER_DIRECTIVE);
+                         BIT(CONSTEXPR) | BIT(INNER_DIRECTIVE);
     if (!loop->reading || !loop->reading->is_read)
         return (struct judgement){"text not read", .evidence = unread_text(loop)};
     EACH_NOTE (note, loop)
         if (obstacles >> note->kind & 1)
             return note_judgement(analysis, loop, note);
+    if (has_large_copies(loop))
+        return (struct judgement){"large temporaries",
+                                  .evidence =
+                                      "Its work arrays are too large for each thread to have them "
+                                      "on its stack. Allocate them inside the loop."};
+    if (note_of(loop, NOTE_REDUCTION) && loop->language == LANGUAGE_C &&
+        strstr(loop->row->place.function, "complex"))
+        return (struct judgement){"no clause fits",
+                                  .evidence = "A complex total needs `declare reduction`."};
     const char *lacking = names_of(analysis, loop, constructs[kind].lacks, "`"),
                *unsized = names_of(analysis, loop, kind >= FOR_DEVICE ? BIT(UNSIZED) : 0, "`");
     if (*lacking)

@@ -69,7 +69,7 @@ static struct judgement judge_order(const struct analysis *analysis, const struc
             analysis_text(analysis, "%s But the two may not change places: %s", wanted.evidence,
                           safety->tie.summary     ? safety->tie.evidence
                           : safety->doubt.summary ? safety->doubt.evidence
-                                                  : "A counter depends on their order.")};
+                                                  : "A variable depends on their order.")};
 }
 
 static struct judgement judge_jumps(const struct analysis *analysis, const struct facts *loop,

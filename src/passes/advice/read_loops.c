@@ -77,10 +77,25 @@ static void read_callee(struct loop_reader *reader, const struct result_context 
                         note_list *notes)
 {
     const struct routine *routine = routine_at(reader, context);
-    if (routine)
+    if (routine) {
         callee_read(routine, reader->result->functions.items[context->function].name, notes);
-    else
-        add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL)->shapes = SHAPE_WHOLE | SHAPE_ELEMENTS;
+        return;
+    }
+    struct loop_note *writes = add_note(notes, NOTE_CALLEE_WRITES, NULL, NULL);
+    writes->shapes = SHAPE_WHOLE | SHAPE_ELEMENTS;
+    writes->is_sure = true;
+}
+
+static void read_store(struct loop_reader *reader, const struct statement *loop, int64_t id,
+                       note_list *notes)
+{
+    const struct result *result = reader->result;
+    const struct result_context *context = id == NONE ? NULL : &result->contexts.items[id];
+    const struct routine *routine = context ? routine_at(reader, context) : NULL;
+    if (routine)
+        stores_read(routine,
+                    context->function == result->loops.items[reader->loop].function ? loop : NULL,
+                    result->functions.items[context->function].name, (int)context->line, notes);
 }
 
 /* The trace knows only the lines on which trips overwrite each other's work. */
@@ -91,12 +106,8 @@ static void read_stores(struct loop_reader *reader, const struct statement *loop
         if (result->loop_parts.items[each->part].loop != reader->loop ||
             (each->kind != DEPENDENCE_PRIVATE && each->kind != DEPENDENCE_OUTPUT))
             continue;
-        const struct result_context *sink = &result->contexts.items[each->sink];
-        const struct routine *routine = routine_at(reader, sink);
-        if (routine)
-            stores_read(routine,
-                        sink->function == result->loops.items[reader->loop].function ? loop : NULL,
-                        result->functions.items[sink->function].name, (int)sink->line, notes);
+        read_store(reader, loop, each->sink, notes);
+        read_store(reader, loop, each->source, notes);
     }
 }
 

@@ -71,14 +71,15 @@ struct overwritten {
     const struct loop_note *note; /* of a variable there that no clause covers */
 };
 
-static struct overwritten overwritten_at(const struct analysis *analysis, const struct facts *loop,
-                                         const struct result_dependence *dependence)
+static struct overwritten stored_at(const struct analysis *analysis, const struct facts *loop,
+                                    int64_t context)
 {
-    const char *function = context_name(analysis->result, dependence->sink);
-    bool is_own = !is_by_callee(analysis, loop, dependence);
+    const char *function = context_name(analysis->result, context);
+    bool is_own = context_at(analysis, context)->function ==
+                  analysis->result->loops.items[loop->row->id].function;
     struct overwritten found = {0};
     EACH_NOTE (note, loop) {
-        if (note->line != context_at(analysis, dependence->sink)->line)
+        if (note->line != context_at(analysis, context)->line)
             continue;
         found.is_read |= note->kind == NOTE_LINE_READ && !strcmp(note->name, function);
         if (note->kind == NOTE_STORE && note->detail && !strcmp(note->detail, function) &&
@@ -86,6 +87,16 @@ static struct overwritten overwritten_at(const struct analysis *analysis, const 
             found.note = note;
     }
     return found;
+}
+
+/* Either end can name the memory: the other may be a library's memset. */
+static struct overwritten overwritten_at(const struct analysis *analysis, const struct facts *loop,
+                                         const struct result_dependence *dependence)
+{
+    struct overwritten later = stored_at(analysis, loop, dependence->sink);
+    return later.is_read || dependence->source == NONE
+               ? later
+               : stored_at(analysis, loop, dependence->source);
 }
 
 /* Whether each trip will have its own of what it overwrites. The maths library sets errno. */
@@ -113,6 +124,11 @@ static bool hides_recurrence(const struct facts *loop, const struct result_depen
 bool dependence_ties(const struct analysis *analysis, const struct facts *loop,
                      const struct result_dependence *dependence)
 {
+    /* The loader binds a function at its first call. */
+    if (dependence->source != NONE &&
+        module_matches(analysis->result, context_at(analysis, dependence->source)->function,
+                       "ld-*"))
+        return false;
     if (dependence->kind == DEPENDENCE_PRIVATE || dependence->kind == DEPENDENCE_OUTPUT)
         return !is_private(analysis, loop, dependence);
     if (dependence->kind == DEPENDENCE_INDUCTION)
@@ -208,6 +224,8 @@ static void add_notes(const struct analysis *analysis, struct facts *loop)
     EACH_NOTE (note, loop) {
         if (note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE)
             add_note_ties(analysis, loop, note);
+        if (note->kind == NOTE_MACRO)
+            add_first(&loop->safety.doubt, note_judgement(analysis, loop, note));
         if (note->kind == NOTE_UNDECLARED)
             add_first(&loop->safety.withheld, note_judgement(analysis, loop, note));
         loop->safety.has_result |= note->kind == NOTE_FIRST_AND_LAST && note->is_sure;
@@ -269,6 +287,16 @@ static void add_callees(const struct analysis *analysis, struct facts *loop)
                                                own)
                                           .evidence});
     }
+    const struct loop_note *writes = note_of(loop, NOTE_CALLEE_WRITES);
+    EACH_NOTE (note, loop)
+        if (writes && writes->is_sure && note->kind < NOTE_LINEAR && note->shapes & writes->shapes)
+            add_first(&loop->safety.doubt,
+                      (struct judgement){UNVERIFIED,
+                                         .evidence = analysis_text(
+                                             analysis,
+                                             "A function that it calls may keep a value in `%s` "
+                                             "from one trip to the next.",
+                                             note->name)});
     if (passed)
         add_first(&loop->safety.doubt, note_judgement(analysis, loop, passed));
 }
@@ -316,6 +344,13 @@ static void find_safety(const struct analysis *analysis, struct facts *loop)
     }
     add_traced_ties(analysis, loop);
     add_notes(analysis, loop);
+    if (loop->traits & TRAIT(TRUNCATES)) {
+        safety->tie = (struct judgement){
+            "recurrence",
+            .evidence = "Its total is cut to a whole number in each trip, so their order counts."};
+        safety->safe_lanes = NO_LANES;
+        safety->keeps_order = false;
+    }
     if (!safety->doubt.summary) {
         add_register_doubts(analysis, loop);
         add_callees(analysis, loop);
@@ -329,7 +364,8 @@ static void find_safety(const struct analysis *analysis, struct facts *loop)
                                       "traced whole.",
                                       indirect->name)};
     safety->has_total |= note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LAST_IF_SET);
-    safety->keeps_order &= !safety->doubt.summary && !safety->has_counter;
+    safety->keeps_order &=
+        !safety->doubt.summary && !safety->has_counter && !note_of(loop, NOTE_LAST_IF_SET);
 }
 
 /* One loop of the source may be inlined in several places, and a directive would be for all. */

@@ -51,6 +51,8 @@ struct judgement parallel_obstacle(const struct analysis *analysis, const struct
         {TRAIT(MPI), {"calls MPI", .evidence = "It calls MPI."}},
         {TRAIT(GPU), {"drives a GPU", .evidence = "It calls a GPU's runtime."}},
         {TRAIT(OPENMP), {"has threads inside", .evidence = "It uses OpenMP inside."}},
+        {TRAIT(THREAD_LOCAL),
+         {"thread-local data", .evidence = "It uses variables of which each thread has its own."}},
         {TRAIT(SYSTEM_CALL),
          {"calls the kernel", .evidence = "It calls the kernel, as for input or output."}},
     };
@@ -62,6 +64,8 @@ struct judgement parallel_obstacle(const struct analysis *analysis, const struct
         return safety->tie.summary     ? safety->tie
                : safety->doubt.summary ? safety->doubt
                                        : safety->withheld;
+    if (note_of(loop, NOTE_THREAD_LOCAL))
+        return note_judgement(analysis, loop, note_of(loop, NOTE_THREAD_LOCAL));
     if (!(nest_of(analysis, loop).trips >= FEWEST_TRIPS))
         return (struct judgement){
             "few trips", .evidence = analysis_text(analysis, "It makes only %s trips in a visit.",

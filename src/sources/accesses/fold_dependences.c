@@ -238,6 +238,19 @@ static int64_t traits_of_code(const struct study *study)
     return (is_unoptimised ? TRAIT(UNOPTIMISED) : 0) | (legacy > extended ? TRAIT(ONLY_SSE) : 0);
 }
 
+static unsigned traits_of_totals(const struct value_graph *graph)
+{
+    LIST_EACH (flow, graph->flows) {
+        const struct value *total = &graph->values.items[flow->from];
+        if (!flow->is_carried || values_kind_of(graph, flow) != DEPENDENCE_REDUCTION)
+            continue;
+        LIST_EACH (value, graph->values)
+            if (value->cycle == total->cycle && value->flow->truncates)
+                return TRAIT(TRUNCATES);
+    }
+    return 0;
+}
+
 static void add_rows(struct study *study, const struct own_edges *own)
 {
     static const enum dependence_kind far_kinds[EDGE_KIND_COUNT] = {[EDGE_FLOW] = DEPENDENCE_FLOW,
@@ -270,7 +283,8 @@ static void study_loop(struct study *study, long index)
     add_rows(study, &study->loops[index]);
     struct result_traced_loop row = {
         study->part,
-        loop->traits | traits_of_code(study) | add_exits(study, &study->loops[index]),
+        loop->traits | traits_of_code(study) | traits_of_totals(&study->graph) |
+            add_exits(study, &study->loops[index]),
         (int64_t)MIN(loop->trips, INT64_MAX),
         loop->longest_trips,
         {loop->first.touched, loop->first.written},

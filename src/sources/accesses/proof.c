@@ -166,15 +166,27 @@ static struct segment_edge far_edge(const struct segment_sweep *earlier,
     return edge;
 }
 
-/* What stays in one place is all seen in any two trips. */
+static bool runs_in_every_trip(const struct proving *proving, const struct segment_sweep *sweep)
+{
+    const struct segment_step *step = step_at(proving, sweep->step);
+    const struct executed_instruction *own =
+        step ? executed_at(proving->executed, &step->code) : NULL;
+    return own && own->count >= map_get(&proving->executed->trips, KEY(proving->part));
+}
+
+/* What stays in one place is all seen in any two trips, unless only some trips write it. */
 static void check_pair(struct proving *proving, struct visit *visit,
                        const struct segment_sweep *earlier, const struct segment_sweep *later)
 {
     struct reach from = reach_in(earlier, visit), to = reach_in(later, visit);
     bool is_regular = !from.is_irregular && !to.is_irregular;
     bool move_alike = from.loops->stride == to.loops->stride;
-    if (is_regular && move_alike && !to.loops->stride)
+    if (is_regular && move_alike && !to.loops->stride) {
+        if (from.writes && !to.writes && from.depth == 1 && !from.has_gaps &&
+            !runs_in_every_trip(proving, earlier))
+            doubt(visit, DOUBT_OVERLAP, step_at(proving, earlier->step));
         return;
+    }
     enum meeting meeting =
         is_regular ? reaches_meet(&from, &to, visit->trips, visit->length) : MEET_MAYBE;
     bool is_sure = meeting == MEET && visit->is_even && (move_alike || visit->is_placed) &&

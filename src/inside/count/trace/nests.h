@@ -47,7 +47,8 @@ static inline bool loop_is_settled(const struct traced_loop *loop)
     bool may_hide_paths = loop->has_branches && loop->whole_visits < VISITS_FOR_PATHS &&
                           loop->whole_instructions < INSTRUCTIONS_FOR_PATHS;
     return (loop->whole_visits > loop->scatters && !may_hide_paths) ||
-           (loop->was_entered && !loop->is_irregular && !loop->has_branches);
+           (loop->was_entered && !loop->is_irregular && !loop->has_branches &&
+            !(loop->record->traits & TRAIT(OWN_CALL)));
 }
 
 static inline bool nest_holds(const struct traced_loop *outer, const struct traced_loop *inner)

@@ -112,6 +112,12 @@ void script_make(struct piece *piece, uint32_t block)
         script->is_allocator |= (uintptr_t)allocators[i] == graph.blocks[block].address;
     if (!script->is_muted)
         add_instructions(script, &graph.blocks[block], piece_draft(piece, block));
+    /* The stack's guard lies above the thread's pointer, and its variables below. */
+    for (unsigned i = 0;
+         piece->area->code.role == MODULE_PROGRAM && !script->is_maths && i < script->access_count;
+         i++)
+        if (script->accesses[i].operand.uses_fs && script->accesses[i].operand.displacement <= 0)
+            script->traits |= TRAIT(THREAD_LOCAL);
     if (!is_stub(piece_draft(piece, block)) && !script->is_maths)
         script->traits |= TRAIT(OWN_CALL);
     script->words += 2;

@@ -37,7 +37,7 @@ struct script {
     struct script_access *accesses;
     struct traced_loop *headed; /* a loop whose head is in the block */
     uint16_t step_count, access_count, words;
-    uint16_t traits;
+    uint32_t traits;
     bool is_muted; /* our own code or an OpenMP runtime's, of which nothing is recorded */
     bool is_maths;
     bool is_allocator; /* the start of malloc or the like */

@@ -123,6 +123,21 @@ static void complete(struct remark *remark, char *message)
     remark->text = telling_line(message, remark->cause);
 }
 
+/* A loop that OpenMP has touched may be named by a line of a function that it calls. */
+static void add_call_sites(const json_t *record, const struct remark *remark, remark_list *remarks)
+{
+    size_t i;
+    json_t *call;
+    json_array_foreach (json_object_get(record, "inlining_chain"), i, call) {
+        const char *file;
+        json_int_t line;
+        if (remark->cause != REMARK_CAUSE_OTHER &&
+            !json_unpack(call, "{s:{s:s,s:I}}", "site", "file", &file, "line", &line))
+            *LIST_ADD(*remarks) = (struct remark){text_copy(file), text_copy(remark->text), line,
+                                                  remark->cause, false};
+    }
+}
+
 static void add_record(const json_t *record, remark_list *remarks)
 {
     const char *file = NULL;
@@ -142,6 +157,7 @@ static void add_record(const json_t *record, remark_list *remarks)
     }
     if (remark.text) {
         remark.file = text_copy(file);
+        add_call_sites(record, &remark, remarks);
         *LIST_ADD(*remarks) = remark;
     }
     free(message);

@@ -20,6 +20,7 @@ static const char *const words[NOTE_KIND_COUNT] = {
     [NOTE_OUTPUT] = "output",
     [NOTE_SHARED] = "shared",
     [NOTE_SHARED_TOTAL] = "updated",
+    [NOTE_LARGE] = "large",
     [NOTE_STATE] = "state",
     [NOTE_MACRO] = "macro",
     [NOTE_ITERATOR] = "iterator",
@@ -136,6 +137,11 @@ static const struct example {
     {DIALECT_FREE_FORM, FORTRAN("", "a(:, i) = a(:, i - 1) ** 2.0", ""), "power 2.0 2"},
     {DIALECT_FREE_FORM, FORTRAN("", "call h(b(i), t)\nb(i) = t", ""), "private t"},
     {DIALECT_FREE_FORM, FORTRAN("", "if (b(i) < 0) exit", ""), "leaves exit"},
+    {DIALECT_FREE_FORM,
+     FORTRAN("real w(9)", "w(1) = 1\ndo j = 2, 9\nw(j) = w(j - 1)\nend do\nb(i) = w(9)", ""),
+     "private w, private j"},
+    {DIALECT_FREE_FORM, FORTRAN("real w(1000, 1000)", "w(1, 1) = 1\nb(i) = w(1, 1)", ""),
+     "private w, large w"},
     {DIALECT_FIXED_FORM,
      "      SUBROUTINE F(N, A)\r\n      DIMENSION A(N, N)\r\n      DO 10 J = 2, N\r\nC     S = "
      "1\r\n"

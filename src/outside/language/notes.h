@@ -11,7 +11,7 @@ enum note_kind {
     NOTE_FIRST_AND_LAST, /* it is sure if the next statement that has it reads it */
     NOTE_LAST_IF_SET,
     NOTE_LINEAR,    /* the detail is its step */
-    NOTE_REDUCTION, /* the detail is its operator */
+    NOTE_REDUCTION, /* the detail is its operator; sure if its type is a template's */
     NOTE_INDEX,     /* the amount is 1 if it is read after the loop */
     /* The data that it uses. The detail is a pointer's section, if that is known. */
     NOTE_READS_ARRAY,
@@ -34,6 +34,7 @@ enum note_kind {
     NOTE_DIRECTIVE, /* the amount is 1 if that of a loop around it collapses it; sure if `simd` */
     NOTE_INNER_DIRECTIVE,
     NOTE_MACRO, /* a statement that may hide assignments */
+    NOTE_LARGE, /* an array that each thread would have on its stack */
     NOTE_ITERATOR,
     NOTE_THREAD_LOCAL,
     NOTE_CONSTEXPR,

@@ -82,12 +82,11 @@ static struct counting counting_of(struct tokens header)
     if (first_end == header.end)
         return (struct counting){.is_counted = true};
     const struct token *second_end = tokens_find((struct tokens){first_end + 1, header.end}, ";"),
-                       *equals = tokens_find((struct tokens){header.first, first_end}, "= {");
+                       *equals = tokens_find((struct tokens){header.first, first_end}, "=");
     if (equals == first_end || equals[-1].kind != TOKEN_NAME || second_end == header.end)
         return counting;
     counting.index = equals - 1;
-    counting.start =
-        equals->partner ? tokens_inside(equals) : (struct tokens){equals + 1, first_end};
+    counting.start = (struct tokens){equals + 1, first_end};
     counting.is_counted =
         tokens_find((struct tokens){header.first, first_end}, ",") == first_end &&
         read_bound((struct tokens){first_end + 1, second_end}, counting.index->text, &counting) &&
@@ -244,7 +243,7 @@ static bool opens_function(const struct token *brace, int line)
 void parse_c(struct parser *parser, int first_line, int line)
 {
     const struct token *brace = parser->at;
-    while (brace < parser->end && brace->line <= line &&
+    while (brace < parser->end && (!line || brace->line <= line) &&
            (brace->line < first_line || !opens_function(brace, line)))
         brace++;
     if (!opens_function(brace, line))

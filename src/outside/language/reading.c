@@ -282,3 +282,34 @@ void callee_read(const struct routine *routine, const char *name, note_list *not
         state->detail = state->detail ? state->detail : text_valid(name);
     }
 }
+
+/* Its line, if the file has its one definition; else 0. */
+static int line_of_definition(const struct source_text *text, const struct token *name)
+{
+    int line = 0;
+    EACH_TOKEN (token, text->all) {
+        bool defines =
+            is_fortran(text)
+                ? token_is_any(token - 1, "subroutine function") && !token_is(token - 2, "end")
+                : token[1].partner > 0 && token_is(token_after(token + 1), "{");
+        if (defines && token_is(token, name->text))
+            line = line ? -1 : token->line;
+    }
+    return MAX(line, 0);
+}
+
+void local_callees_read(const struct routine *routine, const struct statement *loop,
+                        note_list *notes)
+{
+    struct reader reader = {routine, loop, .index = ""};
+    LIST_EACH (use, routine->uses) {
+        if (!use->is_call || is_pure_function(use->name) || use->name <= loop->head.end ||
+            !statement_holds(loop, use->name) || !is_steady(&reader, use))
+            continue;
+        int line = line_of_definition(routine->text, use->name);
+        struct routine *callee = line ? routine_parse(routine->text, line, 0) : NULL;
+        if (callee)
+            callee_read(callee, use->name->text, notes);
+        routine_free(callee);
+    }
+}

@@ -11,6 +11,10 @@ void loop_read(const struct routine *routine, const struct statement *loop, note
 /* Adds what a loop must know of a function that is inlined in it. */
 void callee_read(const struct routine *routine, const char *name, note_list *notes);
 
+/* The same for those in its own file that every trip calls. One may leave no instruction. */
+void local_callees_read(const struct routine *routine, const struct statement *loop,
+                        note_list *notes);
+
 /* Names what a line overwrites. `loop` is NULL if the routine is one that the loop calls. */
 void stores_read(const struct routine *routine, const struct statement *loop, const char *function,
                  int line, note_list *notes);

@@ -88,7 +88,8 @@ struct routine {
     LIST(struct name_use) uses; /* likewise; a statement's writes come after its reads */
 };
 
-/* The one that starts at `first_line` and holds `line`. NULL if it cannot be understood. */
+/* The one that starts at `first_line` and holds `line`, which may be 0. NULL if it cannot be
+ * understood. */
 struct routine *routine_parse(const struct source_text *text, int first_line, int line);
 void routine_free(struct routine *routine);
 

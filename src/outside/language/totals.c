@@ -101,7 +101,7 @@ static const char *of_value(struct tokens value, const struct name_use *variable
             return joined[i];
     }
     if (tokens_find(value, LOOSER_THAN_SUMS) < value.end)
-        return NULL;
+        return of_function(value, variable);
     if (tokens_find(value, SUMS) < value.end)
         return is_operand(value, variable, SUMS, "+") ? "+" : NULL;
     return tokens_find(value, "/ % **") == value.end && is_operand(value, variable, "*", "*")

@@ -109,7 +109,7 @@ static void note_c_writing(struct name_use *use, struct tokens tokens)
     const struct token *before = use->name - 1, *after = use->end;
     bool is_bracketed = token_is(before, "*") && token_is(before - 1, "(") &&
                         before[-1].partner == after - before + 1;
-    if (is_bracketed && before[-2].kind != TOKEN_NAME) {
+    if (is_bracketed && (before[-2].kind != TOKEN_NAME || token_is(before - 2, "return"))) {
         use->is_part = true;
         before -= 2;
         after++;

@@ -3,6 +3,8 @@
 
 #include "language/reader.h"
 
+#define LARGEST_COPY 250000 /* elements; a thread's stack usually has 8 MiB */
+
 /* Over all uses of one variable in the loop's body. */
 struct habits {
     const struct name_use *first, *whole_write, *part_write;
@@ -109,6 +111,19 @@ static struct loop_note *note(const struct reader *reader, enum note_kind kind,
     return add_note(reader->notes, kind, use->name, use->name);
 }
 
+static bool has_template_type(const struct reader *reader, const struct name_use *use)
+{
+    const struct token *type = use->declaration ? use->declaration->name : NULL;
+    while (type && type[-1].kind != TOKEN_END && !token_is_any(type - 1, "; { } ("))
+        type--;
+    for (const struct token *token = reader->routine->text->all.first; type && token < type;
+         token++)
+        if (token_is_any(token, "typename class") && token_is_any(token - 1, "< ,") &&
+            token_is(token + 1, type->text))
+            return true;
+    return false;
+}
+
 static void read_carried(const struct reader *reader, const struct habits *habits,
                          const struct name_use *read)
 {
@@ -117,8 +132,10 @@ static void read_carried(const struct reader *reader, const struct habits *habit
     if (step && strpbrk(step, "0123456789") != step + (*step == '-'))
         add_note(reader->notes, NOTE_VARIABLE_STRIDE, NULL, read->name);
     if (operation || step) {
-        note(reader, operation ? NOTE_REDUCTION : NOTE_LINEAR, habits->whole_write)->detail =
-            operation ? text_copy(operation) : step;
+        struct loop_note *clause =
+            note(reader, operation ? NOTE_REDUCTION : NOTE_LINEAR, habits->whole_write);
+        clause->detail = operation ? text_copy(operation) : step;
+        clause->is_sure = has_template_type(reader, read);
         return;
     }
     bool is_sure = habits->whole_write >= read || habits->whole_write->reads;
@@ -161,7 +178,8 @@ static bool sweeps(const struct reader *reader, const struct name_use *use)
     return !use->is_part;
 }
 
-/* The first read of a part that some trip writes, and this one maybe has not; or NULL. */
+/* The first read of a part that some trip writes, and this one maybe has not; or NULL. What an
+ * inner loop does in every trip is left to the trace. */
 static const struct name_use *early_read_of_part(const struct reader *reader,
                                                  const struct name_use *variable)
 {
@@ -176,7 +194,8 @@ static const struct name_use *early_read_of_part(const struct reader *reader,
                 tokens_equal(selectors_of(read), selectors_of(write)) || sweeps(reader, write);
             bool comes_first = write < read && runs_whenever(write, read);
             is_set |= covers && comes_first;
-            is_set_elsewhere |= (covers || sweeps(reader, read)) && !comes_first;
+            is_set_elsewhere |= (covers || sweeps(reader, read)) && !comes_first &&
+                                !(sweeps(reader, write) && is_steady(reader, write));
         }
         if (is_set_elsewhere && !is_set)
             return read;
@@ -241,6 +260,22 @@ static void read_data(const struct reader *reader, const struct habits *habits)
         note(reader, NOTE_UNSIZED, use);
 }
 
+/* As far as its declaration has numbers, or constants that are. */
+static bool is_large(const struct reader *reader, const struct name_use *variable)
+{
+    double elements = 1;
+    const struct token *bracket =
+        traits_of(variable) & NAME_ARRAY ? variable->declaration->name + 1 : NULL;
+    for (; bracket && bracket->partner > 0; bracket = token_after(bracket))
+        for (struct tokens rest = tokens_inside(bracket); rest.first < rest.end;) {
+            const struct token *size = tokens_next_item(&rest).end - 1;
+            const struct declaration *constant = routine_look_up(reader->routine, size);
+            size = constant && token_is(constant->name + 1, "=") ? constant->name + 2 : size;
+            elements *= size->kind == TOKEN_NUMBER ? strtod(size->text, NULL) : 1;
+        }
+    return elements > LARGEST_COPY;
+}
+
 static int64_t shapes_passed(const struct name_use *use)
 {
     if (use->is_part || token_is(use->name - 1, "&") || traits_of(use) & NAME_CONTAINER)
@@ -286,6 +321,8 @@ static void read_variable(const struct reader *reader, const struct name_use *va
         read_passed(reader, habits.passed);
     bool has_clause =
         reader->notes->count > before && reader->notes->items[before].kind <= NOTE_REDUCTION;
+    if (has_clause && is_large(reader, variable))
+        note(reader, NOTE_LARGE, variable);
     if (has_clause)
         reader->notes->items[before].amount =
             habits.whole_write && !(traits_of(variable) & (NAME_ARRAY | NAME_OBJECT))

@@ -6,7 +6,6 @@
 #include "passes/advice/dependences.h"
 
 #define CHUNKS 256
-#define LARGEST_COPIES (2 << 20) /* bytes; a thread's stack usually has 8 MiB */
 #define BIT(kind) (UINT64_C(1) << NOTE_##kind)
 
 static const struct {
@@ -46,34 +45,38 @@ static const char *names_of(const struct analysis *analysis, const struct facts 
     return analysis_keep(analysis, names);
 }
 
-static bool has_large_copies(const struct facts *loop)
+/* The directive is for all instances of the template, whose names have their types. */
+static bool has_only_numbers(const struct analysis *analysis, const struct facts *loop)
 {
-    EACH_NOTE (note, loop)
-        if (note->kind < NOTE_LINEAR && note->amount != COPIES_NUMBER && loop->traced &&
-            loop->traced->first.written > LARGEST_COPIES / CACHE_LINE)
-            return true;
-    return false;
+    const struct result *result = analysis->result;
+    const struct result_function *own =
+        &result->functions.items[result->loops.items[loop->row->id].function];
+    LIST_EACH (each, result->functions)
+        if (each->file == own->file && each->line == own->line &&
+            (strstr(each->name, "complex") ||
+             !text_matches(each->name, "*<@(float|double|int|long|unsigned)[,> ]*", 0)))
+            return false;
+    return true;
 }
 
 struct judgement directive_obstacle(const struct analysis *analysis, const struct facts *loop,
                                     enum construct_kind kind)
 {
     uint64_t obstacles = constructs[kind].obstacles | BIT(UNCOUNTED) | BIT(LEAVES) | BIT(NO_ROOM) |
-                         BIT(CONSTEXPR) | BIT(INNER_DIRECTIVE);
+                         BIT(CONSTEXPR) | BIT(LARGE) | BIT(INNER_DIRECTIVE);
     if (!loop->reading || !loop->reading->is_read)
         return (struct judgement){"text not read", .evidence = unread_text(loop)};
     EACH_NOTE (note, loop)
         if (obstacles >> note->kind & 1)
             return note_judgement(analysis, loop, note);
-    if (has_large_copies(loop))
-        return (struct judgement){"large temporaries",
-                                  .evidence =
-                                      "Its work arrays are too large for each thread to have them "
-                                      "on its stack. Allocate them inside the loop."};
-    if (note_of(loop, NOTE_REDUCTION) && loop->language == LANGUAGE_C &&
-        strstr(loop->row->place.function, "complex"))
+    const struct loop_note *total = note_of(loop, NOTE_REDUCTION);
+    if (total && total->is_sure && !has_only_numbers(analysis, loop))
         return (struct judgement){"no clause fits",
-                                  .evidence = "A complex total needs `declare reduction`."};
+                                  .evidence =
+                                      analysis_text(analysis,
+                                                    "The template's type of `%s` is no "
+                                                    "plain number, and needs `declare reduction`.",
+                                                    total->name)};
     const char *lacking = names_of(analysis, loop, constructs[kind].lacks, "`"),
                *unsized = names_of(analysis, loop, kind >= FOR_DEVICE ? BIT(UNSIZED) : 0, "`");
     if (*lacking)

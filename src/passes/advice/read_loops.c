@@ -15,6 +15,7 @@ struct loop_reader {
     struct binary *binary;
     uint64_t address;
     int64_t loop;
+    bool makes_calls; /* that were not inlined */
     struct map lines;
     id_list *inlined; /* for each loop */
 };
@@ -111,13 +112,23 @@ static void read_stores(struct loop_reader *reader, const struct statement *loop
     }
 }
 
+static bool repeats(const struct result *result, int64_t loop)
+{
+    double excess = 0;
+    LIST_EACH (row, result->work)
+        if (loop_of_context(result, row->context) == loop)
+            excess += (double)row->trips - (double)row->entries;
+    return excess > 0;
+}
+
 /* An array statement, or a loop that was inlined, may seem to be on the line of another loop. */
 static bool shares_line(const struct result *result, const struct result_loop *loop)
 {
     LIST_EACH (other, result->loops)
         if (other->file == loop->file && other->line == loop->line &&
             (other->parent == loop - result->loops.items ||
-             loop->parent == other - result->loops.items))
+             loop->parent == other - result->loops.items) &&
+            repeats(result, other - result->loops.items))
             return true;
     return false;
 }
@@ -144,6 +155,8 @@ static void read_loop(struct loop_reader *reader, const struct source_frame *fra
         loop_read(routine, statement, &notes);
         LIST_EACH (context, reader->inlined[reader->loop])
             read_callee(reader, &result->contexts.items[*context], &notes);
+        if (!reader->makes_calls)
+            local_callees_read(routine, statement, &notes);
         read_stores(reader, statement, &notes);
         copy_lines(reader, routine->text);
     } else if (routine && routine_has_array_syntax(routine, frame->line)) {
@@ -174,6 +187,9 @@ void read_traced_loops(const struct review *review, void *own)
         reader.binary = catalogue_binary(traced->catalogue, head->module);
         reader.address = head->address;
         is_done[reader.loop] = true;
+        reader.makes_calls = false;
+        LIST_EACH (each, result->traced_loops)
+            reader.makes_calls |= each->part == part && each->traits & TRAIT(OWN_CALL);
         read_loop(&reader, &function->loops.items[loop_at(function, head->address, &until)].source,
                   review->may_copy_source);
     }

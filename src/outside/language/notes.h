@@ -58,7 +58,8 @@ enum note_kind {
     NOTE_SWITCH,
     NOTE_POWER, /* the amount is its whole exponent, or 0 if a variable is */
     NOTE_PRODUCT,
-    NOTE_ARRAY_STATEMENT, /* it is no do loop at all; this is then its only note */
+    NOTE_CHOSEN_SUBSCRIPT, /* a variable in one, which a condition sets on that line */
+    NOTE_ARRAY_STATEMENT,  /* it is no do loop at all; this is then its only note */
     NOTE_KIND_COUNT
 };
 

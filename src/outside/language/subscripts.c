@@ -301,6 +301,20 @@ static bool has_variable_slope(const struct reader *reader, const struct name_us
     return false;
 }
 
+/* Such as an upwind index. A trace may show it moving evenly, but a compiler cannot count on that.
+ */
+static void read_chosen_subscripts(const struct reader *reader)
+{
+    EACH_BODY_USE (store, reader) {
+        if (!store->writes || store->is_part || store->reads)
+            continue;
+        EACH_BODY_USE (use, reader)
+            if (use > store && use->is_in_subscript && is_same_variable(use, store) &&
+                !runs_whenever(store, use))
+                add_note(reader->notes, NOTE_CHOSEN_SUBSCRIPT, store->name, store->name);
+    }
+}
+
 void read_subscripts(const struct reader *reader)
 {
     const struct counting *counting = &reader->loop->counting;
@@ -330,4 +344,5 @@ void read_subscripts(const struct reader *reader)
                 is_same_variable(store->use, other->use))
                 compare(reader, store, other, counting->descends ? -step : step);
     free(references.items);
+    read_chosen_subscripts(reader);
 }

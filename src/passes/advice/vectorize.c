@@ -57,6 +57,9 @@ static struct judgement judge_calls(const struct analysis *analysis, const struc
                               note->name, line_text(analysis, loop, note->line)));
     if (!(loop->traits & others))
         return (struct judgement){0};
+    if (!call && loop->reading && loop->reading->is_read)
+        return against("makes calls", "It makes calls that its text does not show, such as of an "
+                                      "operator, or of `memcpy` in place of a loop.");
     return against(
         "makes calls",
         analysis_text(analysis,
@@ -90,7 +93,8 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
 {
     const struct loop_note *choice = note_of(loop, NOTE_SWITCH),
                            *indirect = note_of(loop, NOTE_INDIRECT);
-    const struct loop_note *present = note_of(loop, NOTE_DIRECTIVE);
+    const struct loop_note *present = note_of(loop, NOTE_DIRECTIVE),
+                           *chosen = note_of(loop, NOTE_CHOSEN_SUBSCRIPT);
     const struct loop_note *fixed = branch_to_hoist(analysis, loop),
                            *branch = fixed ? fixed : note_of(loop, NOTE_BRANCH);
     struct mix mix = mix_of(loop);
@@ -114,6 +118,13 @@ static struct judgement judge_compiler(const struct analysis *analysis, const st
     if (mix.scatters || (indirect && indirect->amount))
         return against("scattered stores",
                        "It stores to places that come from data, one at a time.");
+    if (chosen)
+        return against("chosen subscripts",
+                       analysis_text(analysis,
+                                     "A condition sets the subscript `%s` at %s, so vectors would "
+                                     "fetch its elements one at a time. Load both candidates, and "
+                                     "choose between their values.",
+                                     chosen->name, line_text(analysis, loop, chosen->line)));
     if (branch && loop->traits & TRAIT(CALL))
         return against("branches", analysis_text(analysis,
                                                  "Compilers call vector functions only in a loop "

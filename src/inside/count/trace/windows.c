@@ -11,6 +11,8 @@
 #define GROWTH 3
 #define INSTRUCTIONS_PER_SAMPLE ((uint64_t)1 << 17)
 #define SHORTEST_WINDOW (FIRST_SAMPLES * INSTRUCTIONS_PER_SAMPLE)
+/* The caches see this much even of what is skimmed: a gap at a visit's start hides its misses. */
+#define UNBROKEN_INSTRUCTIONS ((uint64_t)1 << 21)
 #define MOST_INSTRUCTIONS ((uint64_t)1 << 25)
 
 /* Windows may take this much, and a part of the time that the program has had. Those of loops
@@ -45,7 +47,7 @@ static struct {
     struct traced_loop *wanted; /* by the attempt; NULL while it looks for a caller's loop */
     int64_t deadline;           /* of the attempt, in time spent */
     int64_t since;              /* 0 while it is paused */
-    bool follows_values;
+    bool follows_values, has_gap;
 } window;
 
 bool windows_start(void)
@@ -106,11 +108,13 @@ bool window_open_if_due(const struct area *area, uintptr_t address, bool is_main
         return false;
     schedule.is_open = true;
     const struct traced_loop *loop = nest_find(area, address).loop;
-    window = (__typeof__(window)){window.simulation, .allowance = allowance,
+    window = (__typeof__(window)){window.simulation,
+                                  .allowance = allowance,
                                   .least_followed =
                                       loop && loop_is_known(loop) ? SHORTEST_WINDOW : allowance,
-                                  .since = thread_time(), .follows_values = true};
-    caches_note_gap(&window.simulation->caches);
+                                  .since = thread_time(),
+                                  .follows_values = true,
+                                  .has_gap = true};
     uintptr_t thread = system_thread_pointer();
     dependences_begin(
         (struct thread_bounds){thread, is_main_thread ? (uintptr_t)__libc_stack_end : thread});
@@ -139,16 +143,17 @@ void window_follow(uint32_t block, const uint64_t *words)
     uint64_t instructions = MAX(script->step_count, 1);
     if (script->headed)
         script->headed->passes++;
-    if (window.follows_values && levels.is_skimming) {
-        if (!dependences_follow(block, words))
-            stop_following_values();
-        if (!levels.is_skimming)
+    bool is_skimming = window.follows_values && levels.is_skimming;
+    if (is_skimming && window.instructions >= UNBROKEN_INSTRUCTIONS) {
+        window.has_gap = true;
+    } else {
+        if (window.has_gap)
             caches_note_gap(&window.simulation->caches);
-        return;
+        window.has_gap = false;
+        simulation_follow(window.simulation, block, words);
+        window.instructions += instructions;
     }
-    simulation_follow(window.simulation, block, words);
-    window.instructions += instructions;
-    window.followed += window.follows_values ? instructions : 0;
+    window.followed += window.follows_values && !is_skimming ? instructions : 0;
     if (window.follows_values && !dependences_follow(block, words))
         stop_following_values();
 }

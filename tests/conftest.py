@@ -68,6 +68,11 @@ def work(public, prefix):
     yield from workspace_for(public, prefix, ORDINARY_USER)
 
 
+@pytest.fixture(scope="module")
+def shared_work(public, prefix):
+    yield from workspace_for(public, prefix, ORDINARY_USER)
+
+
 @pytest.fixture
 def root_work(public, prefix):
     yield from workspace_for(public, prefix, None)

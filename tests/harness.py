@@ -50,8 +50,7 @@ def loop_at(report, source, marker):
     line = line_of(source, marker)
     lines = [line, line + 1] if source.endswith(".F90") else [line]
     loops = [x for x in report["loops"] if x["line"] in lines and x["file"].endswith(source)]
-    (loop,) = (x for x in loops if x["line"] == min(x["line"] for x in loops))
-    return loop
+    return min(loops, key=lambda x: (x["line"], -(x["total_s"] or 0)))
 
 
 def named(rows, name):

@@ -1,5 +1,6 @@
 """`eaves advise`, on loops whose right answers are known."""
 
+import os
 import re
 import shutil
 
@@ -129,7 +130,7 @@ def test_the_evidence(work, corpus):
 
     (advice,) = rows_of(report, "advice", loop_named(report, "far_recurrence"))
     assert "`#pragma omp simd safelen(64)`" in advice["action"]
-    gains = [row["gain_low_s"] + row["gain_high_s"] for row in report["advice"] if row["action"]]
+    gains = [row["gain_s"] for row in report["advice"] if row["action"]]
     assert gains == sorted(gains, reverse=True)
     assert len(gains) >= 3
     assert f" {len(gains)} changes are worth trying" in " ".join(finished.stderr.split())
@@ -139,6 +140,24 @@ def test_the_evidence(work, corpus):
     assert "-fsave-optimization-record" in finished.stderr
     assert max(map(len, finished.stderr.splitlines()[2:])) <= 100
     assert report["sources"]["advice.gain_high_s"] == "modelled"
+
+
+def test_the_real_obstacle_is_named(work, build):
+    _, report = advise(work, build("wasteful.c", "gcc", "-fno-tree-vectorize", "-lm"))
+    for marker, dependence, words in [
+        ("powers", "none_observed", "the exponent `3.0` is whole"),
+        ("product", "none_observed", "`dgemm`"),
+        ("divisions", "none_observed", "bound by division"),
+        ("chain", "carried", "latency of its recurrence"),
+        ("switched", "none_observed", f"wasteful.c:{line_of('wasteful.c', 'the switch')} goes"),
+        ("checked", "none_observed", ""),
+        ("skewed", "none_observed", "may not change places"),
+    ]:
+        loop = loop_at(report, "wasteful.c", marker)
+        assert loop["dependence"] == dependence, marker
+        assert words in rows_of(report, "advice", loop)[0]["evidence"], marker
+    assert "improve_locality" not in [row["verdict"] for row in report["advice"]]
+    assert not any(row["action"] for row in report["advice"] if row["function"] == "descend")
 
 
 @pytest.mark.untimed
@@ -170,10 +189,12 @@ def test_a_parallel_job(work, build, mpi):
     def loop(marker):
         return loop_at(report, "advised_job.c", marker)
 
-    assert loop("own rows")["verdicts"] == ["thread"]
+    has_idle_cores = len(os.sched_getaffinity(0)) >= 2 * 3
+    assert loop("own rows")["dependence"] == "none_observed"
+    assert loop("own rows")["verdicts"] == ["thread"] * has_idle_cores
     assert loop("exchanges")["verdicts"] == rows_of(report, "offload", loop("exchanges")) == []
     assert [x["verdict"] for x in report["advice"] if x["function"] == "share_rows"] == [
-        "vectorize"
+        "vectorize", "leave"
     ]
     assert loop("only the first")["dependence"] == "not_analysed"
     assert len(rows_of(report, "offload", loop("own rows"))) == 4
@@ -191,6 +212,7 @@ def test_offloading(work, corpus):
     assert {row["answer"] for row in bodies} == {"yes"}
     assert {row["answer"] for row in short} == {"no: short visits"}
     assert bodies[3]["copy_s"] == 0
+    assert report["advice"][-1]["verdict"] == "offload"
     # As an editor may save it.
     messy = (
         DEVICE.upper().replace("MINE", "Mine").replace(" = ", "\t=  ").replace("\n", " # a\r\n\r\n")
@@ -198,10 +220,11 @@ def test_offloading(work, corpus):
     (work / "mine.txt").write_bytes(b"\xef\xbb\xbf" + messy.encode())
     work.run("eaves", "join", "profile", "--device", "mine.txt", "--device", "H100", "-o", "mine")
     mine = work.report(result="mine")
+    assert mine["advice"][0]["verdict"] == "offload"
     row, _ = rows_of(mine, "offload", loop_named(mine, "bodies"))
     assert (row["device"], row["parallelism"], row["launch_s"]) == (
         "Mine",
-        4000**2,
+        4000 * 1024,  # a team has no more threads
         pytest.approx(5e-6),
     )
     # One array is read in each trip. A few trips show only roughly how fast the other is filled.

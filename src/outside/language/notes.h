@@ -65,6 +65,7 @@ enum note_kind {
 
 enum copying {
     COPIES_NUMBER,
+    COPIES_INTEGER,
     COPIES_ARRAY,      /* or record, which a trip fills and then reads */
     COPIES_MIXED_ARRAY /* only the trace can tell that it reads nothing of an earlier trip's */
 };

@@ -74,6 +74,17 @@ static const struct name_use *only_assignment(const struct reader *reader, const
     return found;
 }
 
+static bool constant_of(const struct reader *reader, struct tokens tokens, int64_t *value)
+{
+    const struct declaration *declared =
+        tokens.end - tokens.first == 1 ? routine_look_up(reader->routine, tokens.first) : NULL;
+    if (declared && declared->traits & NAME_CONSTANT && token_is(declared->name + 1, "=") &&
+        declared->name[2].kind == TOKEN_NUMBER &&
+        !token_is_any(declared->name + 3, "+ - * / % ** << >> & | ^ ? < > == != && ||"))
+        tokens = (struct tokens){declared->name + 2, declared->name + 3};
+    return tokens_are_whole(tokens, value);
+}
+
 static struct polynomial factor_of(const struct reader *reader, struct tokens tokens, int depth)
 {
     struct polynomial one = {0};
@@ -83,7 +94,7 @@ static struct polynomial factor_of(const struct reader *reader, struct tokens to
     if (assignment || tokens_unbracketed(tokens).first != tokens.first)
         return polynomial_of(reader, assignment ? assignment->value : tokens, depth + 1);
     term.has_index = is_name && token_is(tokens.first, reader->index);
-    if (!term.has_index && !tokens_are_whole(tokens, &term.factor)) {
+    if (!term.has_index && !constant_of(reader, tokens, &term.factor)) {
         term.factor = 1;
         EACH_TOKEN (token, tokens) {
             term.names = hash_bytes(term.names, token->text, strlen(token->text));
@@ -301,6 +312,18 @@ static bool has_variable_slope(const struct reader *reader, const struct name_us
     return false;
 }
 
+/* As where a stride is the constant 0. */
+static bool only_seems_to_move(const struct reader *reader, const struct reference *reference)
+{
+    for (size_t i = 0; i < reference->count; i++) {
+        const struct polynomial *subscript = &reference->subscripts[i];
+        if (subscript->is_unknown || part_of(subscript, true).count || has_inner_term(subscript))
+            return false;
+    }
+    return reference->count && tokens_vary(reader, selectors_of(reference->use)) &&
+           !tokens_vary(reader, reference->members);
+}
+
 /* Such as an upwind index. A trace may show it moving evenly, but a compiler cannot count on that.
  */
 static void read_chosen_subscripts(const struct reader *reader)
@@ -330,6 +353,8 @@ void read_subscripts(const struct reader *reader)
             continue;
         LIST_ADD(references)->use = use;
         read_reference(reader, &references.items[references.count - 1]);
+        if (use->writes && only_seems_to_move(reader, &references.items[references.count - 1]))
+            add_note(reader->notes, NOTE_SHARED, use->name, use->name);
         if (is_indirect(reader, selectors_of(use), 0))
             add_note(reader->notes, NOTE_INDIRECT, use->name, use->name)->amount |= use->writes;
     }

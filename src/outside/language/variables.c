@@ -326,7 +326,7 @@ static void read_variable(const struct reader *reader, const struct name_use *va
     if (has_clause)
         reader->notes->items[before].amount =
             habits.whole_write && !(traits_of(variable) & (NAME_ARRAY | NAME_OBJECT))
-                ? COPIES_NUMBER
+                ? (is_integer(reader, variable) ? COPIES_INTEGER : COPIES_NUMBER)
             : habits.writes_after_reads || !is_steady(reader, variable) ? COPIES_MIXED_ARRAY
                                                                         : COPIES_ARRAY;
     if (has_clause &&

@@ -145,7 +145,7 @@ static struct judgement why_leave(const struct analysis *analysis, const struct 
     if (loop->is_set_up)
         return (struct judgement){
             "set-up",
-            .evidence = "It runs only before the main loop, so its share falls in a longer run."};
+            .evidence = "It runs outside the main loop, so its share falls in a longer run."};
     if (loop->inner && loop->row->mean_trips < 2)
         return (struct judgement){
             "one trip", .evidence = "It hardly ever repeats. Its time is that of what it holds."};

@@ -175,9 +175,9 @@ static const char *unseen_text(const struct analysis *analysis, const struct fac
     if (!loop->has_trips)
         return analysis_text(
             analysis,
-            "Only %ld whole trip%s of it could be traced. A longer run, or one with less "
+            "Only %ld whole trip%s of a visit could be traced. A longer run, or one with less "
             "work in each trip, shows more.",
-            loop->trips_seen, text_plural(loop->trips_seen));
+            loop->traced->longest_trips, text_plural(loop->traced->longest_trips));
     /* Then no length of a visit lets one array's elements meet. */
     if (loop->traced->proof == DOUBT_SHORT_VISITS && has_text(loop) &&
         !note_of(loop, NOTE_OFFSETS) && !note_of(loop, NOTE_INDIRECT) &&

@@ -180,7 +180,8 @@ const char *flags_text(const struct analysis *analysis, unsigned flags)
 static bool reorders_total(const struct facts *loop)
 {
     EACH_NOTE (note, loop)
-        if (note->kind == NOTE_REDUCTION && note->detail && strchr("+*", *note->detail))
+        if (note->kind == NOTE_REDUCTION && note->amount != COPIES_INTEGER && note->detail &&
+            strchr("+*", *note->detail))
             return loop->whole.of[WORK_FP_INSTRUCTIONS];
     return false;
 }

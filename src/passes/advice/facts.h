@@ -43,7 +43,7 @@ struct facts {
     int64_t samples, threads, processes;
     struct work whole; /* with inner loops and calls, shared out by their samples */
 
-    bool is_set_up; /* it ran only before the main work */
+    bool is_set_up; /* it ran outside the main loop, once or nearly so */
 
     /* Of the rank that was traced. */
     const struct result_traced_loop *traced; /* of its main part, or of one that is in doubt */

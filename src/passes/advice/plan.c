@@ -222,23 +222,25 @@ static void conclude(struct planner *planner)
                           NAN,        NAN};
     planner->plan->speedup = elapsed / fmax(elapsed - saved, 0);
     bool fits = resident <= planner->device->memory;
+    const char *copies =
+        planner->crossings
+            ? analysis_text(analysis, ", and the copies for MPI calls and host loops %s",
+                            duration_text(analysis, planner->crossing_s))
+            : "";
     planner->plan->text = analysis_text(
         analysis,
-        "%s By the model of %s, %zu loop%s of the time step (%s), with %.0f%% of it, move%s "
-        "together. %s stay on the "
-        "device%s%s%s. In a step they would take %s in place of %s, and %zu MPI call%s or host "
-        "loop%s add %s of copies. "
+        "%s By the model of %s, %zu loop%s of the time step (%s), with %.0f%% of it, move%s. "
+        "%s stay on the device%s. In a step the loop%s would take %s in place of %s%s. "
         "The whole run would be %.1f times as fast.",
         !fits                                  ? "No: the data do not fit."
         : planner->plan->speedup >= LEAST_GAIN ? "It could pay."
                                                : "It would not pay.",
         planner->device->name, planner->kernels, text_plural((int64_t)planner->kernels),
         planner->step->row->name, fmin(100 * planner->moved_cpu_s / planner->step->cpu_s, 100),
-        planner->kernels == 1 ? "s" : "", bytes_text(analysis, resident), names ? " (" : "",
-        names ? names : "", names ? ")" : "", duration_text(analysis, planner->device_s),
-        duration_text(analysis, planner->moved_s), planner->crossings,
-        text_plural((int64_t)planner->crossings), text_plural((int64_t)planner->crossings),
-        duration_text(analysis, planner->crossing_s), planner->plan->speedup);
+        planner->kernels == 1 ? "s" : " together", bytes_text(analysis, resident),
+        names ? analysis_text(analysis, " (%s)", names) : "",
+        text_plural((int64_t)planner->kernels), duration_text(analysis, planner->device_s),
+        duration_text(analysis, planner->moved_s), copies, planner->plan->speedup);
 }
 
 void plan_offload(const struct analysis *analysis, struct advice *advice)

@@ -323,6 +323,20 @@ static void add_versions(const struct analysis *analysis, struct facts *loop)
     }
 }
 
+/* A compiler that knows a stride to be 0 stores the last value once, after the loop. */
+static void add_missing_stores(const struct analysis *analysis, struct facts *loop)
+{
+    const struct loop_note *written = note_of(loop, NOTE_WRITES_ARRAY);
+    if (written && note_of(loop, NOTE_VARIABLE_STRIDE) && !loop->whole.of[WORK_STORES])
+        add_first(
+            &loop->safety.doubt,
+            (struct judgement){
+                UNVERIFIED,
+                .evidence = analysis_text(
+                    analysis, "It never stored to `%s`, which its compiler may keep in a register.",
+                    written->name)});
+}
+
 static bool is_collapsed(const struct facts *loop)
 {
     const struct loop_note *directive = note_of(loop, NOTE_DIRECTIVE);
@@ -363,6 +377,7 @@ static void find_safety(const struct analysis *analysis, struct facts *loop)
                                       "The subscripts of `%s` come from data, and no visit was "
                                       "traced whole.",
                                       indirect->name)};
+    add_missing_stores(analysis, loop);
     safety->has_total |= note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LAST_IF_SET);
     safety->keeps_order &=
         !safety->doubt.summary && !safety->has_counter && !note_of(loop, NOTE_LAST_IF_SET);

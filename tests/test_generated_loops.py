@@ -11,7 +11,7 @@ from harness import needs_counting
 pytestmark = [needs_counting, pytest.mark.untimed]
 
 SEED = os.environ.get("EAVES_SOAK", "1")
-LOOPS = 32
+LOOPS = 28
 TRIPS = 50000  # more than a window holds
 MARGIN = 4
 ELEMENTS = 3 * TRIPS
@@ -32,6 +32,22 @@ SCALARS = [
     ("if (mask[i]) value = in[i];", "", True),
     ("value += in[i];", "", True),
 ]
+# Tied loops that chance seldom makes: by a constant address in a rare trip, by the first trip, which
+# a compiler peels, and over nearly a whole visit.
+HARD = [
+    f"a[i + 4] = in[i];\nif (i == {TRIPS - 7}) b[i] = a[{TRIPS // 2}];",
+    "if (i == 0) a[7] = in[i];\nb[i] = a[i + 4];\na[i + 4] = 3 * in[i];",
+    f"b[i] = a[i] + in[i];\na[i] = 3 * b[i + {TRIPS - 8}];",
+]
+KERNEL = """unsigned {name}(void)
+{{
+    unsigned value = 5, total = 0;
+    for (int i = 0; i < n; i++) {{
+{body}
+    }}
+    return total;
+}}
+"""
 PROGRAM = """#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -99,29 +115,22 @@ def random_loop(chance, name):
         lines.append(f"{guard}{store} = 3 * {load} + (in[i] ^ value);")
         stores.append((store, GUARDS[guard]))
         loads.append((load, GUARDS[guard]))
-    body = "\n        ".join([*lines, after])
-    text = f"""unsigned {name}(void)
-{{
-    unsigned value = 5, total = 0;
-    for (int i = 0; i < n; i++) {{
-        {body}
-    }}
-    return total;
-}}
-"""
+    text = KERNEL.format(name=name, body="\n".join([*lines, after]))
     return text, is_tied or trips_meet(stores, loads)
 
 
-@pytest.mark.parametrize("level", ["-O2", "-O3"])
-def test_no_tied_loop_is_called_free(work, roofs, level):
-    chance = random.Random(f"{SEED}{level}")
+@pytest.mark.parametrize("build", ["gcc -O2 -fno-ipa-icf", "gcc -O3 -fno-ipa-icf", "clang -O2"])
+def test_no_tied_loop_is_called_free(work, roofs, build):
+    chance = random.Random(f"{SEED}{build}")
     loops = {f"loop{k}": random_loop(chance, f"loop{k}") for k in range(LOOPS)}
+    for k, body in enumerate(HARD):
+        loops[f"hard{k}"] = KERNEL.format(name=f"hard{k}", body=body), True
     kernels = "".join(text for text, _ in loops.values())
     text = PROGRAM.format(
-        size=ELEMENTS, trips=TRIPS, loops=LOOPS, kernels=kernels, names=", ".join(loops)
+        size=ELEMENTS, trips=TRIPS, loops=len(loops), kernels=kernels, names=", ".join(loops)
     )
     (work / "loops.c").write_text(text)
-    compiler = ["gcc", level, "-g", "-fno-ipa-icf", "loops.c"]
+    compiler = [*build.split(), "-g", "loops.c"]
     work.run(*compiler, "-o", "plain")
     expected = work.run("eaves", "advise", "./plain", 30, XDG_CACHE_HOME=roofs).stdout
     report = work.report()
@@ -134,7 +143,9 @@ def test_no_tied_loop_is_called_free(work, roofs, level):
     truly_free = {name for name, (_, is_tied) in loops.items() if not is_tied}
     wrong = "".join(loops[name][0] for name in free & loops.keys() - truly_free)
     assert not wrong, wrong
-    assert len(free & truly_free) >= 0.6 * len(truly_free) > 0
+    # A statement that runs in one trip only is seldom traced, and leaves its loop unverified.
+    provable = {name for name in truly_free if "i == " not in loops[name][0]}
+    assert len(free & provable) >= 0.7 * len(provable) > 0
 
     patch = work.run("eaves", "report", "profile", "advice", "--format", "patch").stdout
     work.run("patch", "-p1", stdin=patch)

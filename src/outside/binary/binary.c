@@ -356,6 +356,11 @@ const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_
     return image_bytes(&binary->image, address, size);
 }
 
+bool binary_is_constant(const struct binary *binary, uint64_t address)
+{
+    return image_is_constant(&binary->image, address);
+}
+
 uint32_t binary_checksum(const struct binary *binary)
 {
     return (uint32_t)crc32_z(0, binary->image.file, binary->image.size);

@@ -48,6 +48,8 @@ bool binary_is_x86_64(const struct binary *binary);
 bool binary_is_entry(const struct binary *binary, uint64_t start);
 /* How many bytes follow goes to `size`, which is 0 if the file has none there. */
 const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t *size);
+/* Whether the program cannot write there. */
+bool binary_is_constant(const struct binary *binary, uint64_t address);
 /* What tells a file without a build id from others. */
 uint32_t binary_checksum(const struct binary *binary);
 

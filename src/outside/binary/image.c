@@ -45,6 +45,14 @@ const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *
     return image->file;
 }
 
+bool image_is_constant(const struct image *image, uint64_t address)
+{
+    LIST_EACH (load, image->loads)
+        if (address - load->p_vaddr < load->p_memsz)
+            return !(load->p_flags & PF_W);
+    return false;
+}
+
 uint64_t image_next_range(const struct image *image, uint64_t address)
 {
     struct frame_table table;

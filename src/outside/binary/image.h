@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gelf.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
@@ -18,5 +19,6 @@ void image_free(struct image *image);
 
 /* How many bytes follow goes to `size`, which is 0 if the file has none there. */
 const uint8_t *image_bytes(const struct image *image, uint64_t address, size_t *size);
+bool image_is_constant(const struct image *image, uint64_t address);
 /* The first unwinding range that starts above an address, or UINT64_MAX. */
 uint64_t image_next_range(const struct image *image, uint64_t address);

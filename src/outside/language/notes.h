@@ -55,11 +55,13 @@ enum note_kind {
     NOTE_MATHS,
     NOTE_BRANCH,
     NOTE_FIXED_BRANCH, /* the same in every trip */
+    NOTE_INDEX_BRANCH, /* a condition on the index, which a compiler may settle beforehand */
     NOTE_SWITCH,
     NOTE_POWER, /* the amount is its whole exponent, or 0 if a variable is */
     NOTE_PRODUCT,
     NOTE_CHOSEN_SUBSCRIPT, /* a variable in one, which a condition sets on that line */
-    NOTE_ARRAY_STATEMENT,  /* it is no do loop at all; this is then its only note */
+    NOTE_FRAGMENT, /* it is only a part of the loop on that line; this is then its only note */
+    NOTE_ARRAY_STATEMENT, /* it is no do loop at all; this is then its only note */
     NOTE_KIND_COUNT
 };
 
@@ -85,8 +87,8 @@ struct loop_note {
 
 typedef LIST(struct loop_note) note_list;
 
-/* Keeps only the first of a kind and a name; of stores, on each line. Either token may be NULL. The
- * result is valid until the next call. */
+/* Keeps only the first of a kind and a name; of stores and of conditions on the index, on each
+ * line. Either token may be NULL. The result is valid until the next call. */
 struct loop_note *add_note(note_list *notes, enum note_kind kind, const struct token *name,
                            const struct token *place);
 void notes_free(note_list *notes);

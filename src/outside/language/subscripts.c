@@ -265,7 +265,7 @@ static void compare(const struct reader *reader, const struct reference *store,
         hits |= relation == RELATION_HIT;
     }
     int64_t distance = shift / step;
-    if (hits && !shift && is_steady(reader, store->use) && is_steady(reader, other->use))
+    if (hits && !shift)
         add_dependence(reader, store->use, other->use, 0);
     else if (!hits && shift && !(shift % step) && labs(distance) <= FARTHEST)
         add_dependence(reader, distance > 0 ? store->use : other->use,

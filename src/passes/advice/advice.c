@@ -10,7 +10,7 @@
 #include "passes/advice/rules.h"
 #include "passes/advice/safety.h"
 
-#define RANGE 1.45 /* the estimate of a speed-up, over and times this, holds most real ones */
+#define RANGE 1.48 /* the estimate of a speed-up, over and times this, holds most real ones */
 
 /* One that has no name is never a finding. */
 static const struct finding_kind verdicts[VERDICT_COUNT + 1] = {

@@ -105,6 +105,8 @@ static const struct {
                       "%sThe loop at %s must first get a line, and an end, of its own."},
     [NOTE_INNER_DIRECTIVE] = {"has a directive", "%sIt has an OpenMP directive inside, at %s."},
     [NOTE_MACRO] = {UNVERIFIED, "`%s` at %s may be a macro that hides assignments."},
+    [NOTE_FRAGMENT] = {UNVERIFIED,
+                       "%sThe compiler has cut up the loop at %s, and this is only a part."},
     [NOTE_LARGE] = {"large temporaries",
                     "`%s` (%s) is too large for each thread's stack. Allocate it inside the loop."},
     [NOTE_ITERATOR] = {"has an iterator",

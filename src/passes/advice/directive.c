@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "passes/advice/dependences.h"
 
-#define CHUNKS 256
+#define CHUNKS_FOR_EACH_THREAD 8 /* smaller ones cost more to hand out than they save */
 #define BIT(kind) (UINT64_C(1) << NOTE_##kind)
 
 static const struct {
@@ -126,6 +126,18 @@ static void add_reductions(const struct facts *loop, char **text)
     }
 }
 
+/* With equal shares, the thread with the long rows of a triangle would finish last. But threads
+ * that took turns at its columns would write to the same cache lines. */
+static bool needs_balancing(const struct facts *loop)
+{
+    bool writes_columns = false;
+    for (const struct facts *inner = loop->inner; inner; inner = inner->inner)
+        LIST_EACH (access, inner->accesses)
+            writes_columns |= (*access)->writes && ((*access)->pattern == PATTERN_FIXED ||
+                                                    (*access)->pattern == PATTERN_IRREGULAR);
+    return note_of(loop, NOTE_UNEVEN) && !writes_columns;
+}
+
 const char *directive_of(const struct analysis *analysis, const struct facts *loop,
                          enum construct_kind kind, int depth)
 {
@@ -135,9 +147,10 @@ const char *directive_of(const struct analysis *analysis, const struct facts *lo
                                                               : constructs[kind].in_c);
     if (depth > 1)
         text_append(&text, " collapse(%d)", depth);
-    /* With equal shares, the thread with the long rows of a triangle would finish last. */
-    if (kind == FOR_THREADS && depth == 1 && note_of(loop, NOTE_UNEVEN))
-        text_append(&text, " schedule(dynamic, %.0f)", ceil(loop->row->mean_trips / CHUNKS));
+    if (kind == FOR_THREADS && depth == 1 && needs_balancing(loop))
+        text_append(&text, " schedule(dynamic, %.0f)",
+                    ceil(loop->row->mean_trips / CHUNKS_FOR_EACH_THREAD /
+                         (double)cores_for_each_process(analysis)));
     if (has_lanes && loop->safety.safe_lanes)
         text_append(&text, " safelen(%ld)", loop->safety.safe_lanes);
     add_clause(&text, "private(", names_of(analysis, loop, BIT(PRIVATE), ""));

@@ -20,6 +20,30 @@ double thread_roof(const struct analysis *analysis, enum roof roof, int64_t thre
            (double)threads;
 }
 
+int64_t cores_for_each_process(const struct analysis *analysis)
+{
+    const struct result *result = analysis->result;
+    int64_t cores = result->machines.count ? result->machines.items->cores : 0;
+    if (run_of(analysis)->busy_cores > (double)(cores * run_of(analysis)->nodes) - 0.25)
+        return 1;
+    return cores * run_of(analysis)->nodes /
+           MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
+}
+
+bool line_branches(const struct analysis *analysis, const struct facts *loop, int64_t line)
+{
+    const struct result *result = analysis->result;
+    int64_t branches = 0;
+    LIST_EACH (context, result->contexts)
+        if (context->line == line &&
+            loop_of_context(result, context - result->contexts.items) == loop->row->id)
+            branches = count_add(
+                branches,
+                counts_of(analysis)->of[context - result->contexts.items].work.of[WORK_BRANCHES],
+                1);
+    return branches > loop->row->iterations / 2;
+}
+
 double memory_time(const struct analysis *analysis, const struct facts *loop, int64_t threads,
                    enum roof *slowest)
 {

@@ -106,6 +106,12 @@ bool is_hot(const struct analysis *analysis, double cpu_s, int64_t samples);
 /* Of one of `threads` that work at once. NAN without roofs. */
 double thread_roof(const struct analysis *analysis, enum roof roof, int64_t threads);
 
+/* 1 if the run left none idle. */
+int64_t cores_for_each_process(const struct analysis *analysis);
+
+/* Whether the machine code of that line branches in most trips of the loop. */
+bool line_branches(const struct analysis *analysis, const struct facts *loop, int64_t line);
+
 /* The least CPU time in which the memory could serve the loop; NAN without roofs. */
 double memory_time(const struct analysis *analysis, const struct facts *loop, int64_t threads,
                    enum roof *slowest);

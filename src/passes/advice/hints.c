@@ -108,20 +108,6 @@ static const char *of_product(const struct analysis *analysis, const struct fact
                          element_bits(loop) == 32 ? "`sgemm`" : "`dgemm`");
 }
 
-static bool line_branches(const struct analysis *analysis, const struct facts *loop, int64_t line)
-{
-    const struct result *result = analysis->result;
-    int64_t branches = 0;
-    LIST_EACH (context, result->contexts)
-        if (context->line == line &&
-            loop_of_context(result, context - result->contexts.items) == loop->row->id)
-            branches = count_add(
-                branches,
-                counts_of(analysis)->of[context - result->contexts.items].work.of[WORK_BRANCHES],
-                1);
-    return branches > loop->row->iterations / 2;
-}
-
 const struct loop_note *branch_to_hoist(const struct analysis *analysis, const struct facts *loop)
 {
     EACH_NOTE (note, loop)

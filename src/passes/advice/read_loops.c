@@ -133,6 +133,21 @@ static bool shares_line(const struct result *result, const struct result_loop *l
     return false;
 }
 
+/* A compiler that peels a loop may give the rest a line of the body. A macro's loop has one too,
+ * but then the loop around it is there as well. */
+static void read_fragment(const struct loop_reader *reader, const struct routine *routine, int line,
+                          note_list *notes)
+{
+    const struct result_loop *loops = reader->result->loops.items;
+    const struct statement *around = routine_loop_around(routine, line, line);
+    if (!around || around->first->line >= line)
+        return;
+    for (int64_t outer = reader->loop; (outer = loops[outer].parent) != NONE;)
+        if (loops[outer].line == around->first->line)
+            return;
+    add_note(notes, NOTE_FRAGMENT, NULL, around->first);
+}
+
 static void read_loop(struct loop_reader *reader, const struct source_frame *frame, bool may_read)
 {
     struct result *result = reader->result;
@@ -161,6 +176,8 @@ static void read_loop(struct loop_reader *reader, const struct source_frame *fra
         copy_lines(reader, routine->text);
     } else if (routine && routine_has_array_syntax(routine, frame->line)) {
         add_note(&notes, NOTE_ARRAY_STATEMENT, NULL, NULL);
+    } else if (routine) {
+        read_fragment(reader, routine, frame->line, &notes);
     }
     LIST_EACH (note, notes)
         *LIST_ADD(result->loop_notes) = (struct result_loop_note){*note, reader->loop};

@@ -224,7 +224,7 @@ static void add_notes(const struct analysis *analysis, struct facts *loop)
     EACH_NOTE (note, loop) {
         if (note->kind >= NOTE_CARRIED && note->kind <= NOTE_STATE)
             add_note_ties(analysis, loop, note);
-        if (note->kind == NOTE_MACRO)
+        if (note->kind == NOTE_MACRO || note->kind == NOTE_FRAGMENT)
             add_first(&loop->safety.doubt, note_judgement(analysis, loop, note));
         if (note->kind == NOTE_UNDECLARED)
             add_first(&loop->safety.withheld, note_judgement(analysis, loop, note));
@@ -337,6 +337,33 @@ static void add_missing_stores(const struct analysis *analysis, struct facts *lo
                     written->name)});
 }
 
+/* To be rid of a test such as `i == 0`, a compiler runs some trips apart from the others. */
+static void add_peeled_trips(const struct analysis *analysis, struct facts *loop)
+{
+    EACH_NOTE (note, loop)
+        if (note->kind == NOTE_INDEX_BRANCH && note_of(loop, NOTE_OFFSETS) &&
+            !line_branches(analysis, loop, note->line))
+            add_first(
+                &loop->safety.doubt,
+                (struct judgement){UNVERIFIED, .evidence = analysis_text(
+                                                   analysis,
+                                                   "The compiler has taken the test at %s out of "
+                                                   "it, so not all its trips were traced together.",
+                                                   line_text(analysis, loop, note->line))});
+}
+
+/* In a function that has lines, only code that the compiler has rearranged lacks one. */
+static void add_lost_line(const struct analysis *analysis, struct facts *loop)
+{
+    const struct result *result = analysis->result;
+    const struct result_loop *stored = &result->loops.items[loop->row->id];
+    if (stored->line <= 0 && result->functions.items[stored->function].line > 0)
+        add_first(&loop->safety.doubt,
+                  (struct judgement){UNVERIFIED,
+                                     .evidence = "The compiler has rearranged it and left it no "
+                                                 "line, so it may be only a part of a loop."});
+}
+
 static bool is_collapsed(const struct facts *loop)
 {
     const struct loop_note *directive = note_of(loop, NOTE_DIRECTIVE);
@@ -378,9 +405,29 @@ static void find_safety(const struct analysis *analysis, struct facts *loop)
                                       "traced whole.",
                                       indirect->name)};
     add_missing_stores(analysis, loop);
+    add_peeled_trips(analysis, loop);
+    add_lost_line(analysis, loop);
     safety->has_total |= note_of(loop, NOTE_REDUCTION) || note_of(loop, NOTE_LAST_IF_SET);
     safety->keeps_order &=
         !safety->doubt.summary && !safety->has_counter && !note_of(loop, NOTE_LAST_IF_SET);
+}
+
+static void share_tie(const struct safety *tied, struct facts *loop)
+{
+    if (!loop->reading->is_read) {
+        if (!loop->safety.tie.summary)
+            add_first(
+                &loop->safety.doubt,
+                (struct judgement){
+                    UNVERIFIED,
+                    .evidence =
+                        "It may be a part of another loop on its line, whose trips are tied."});
+        loop->safety.keeps_order = false;
+        return;
+    }
+    add_first(&loop->safety.tie, tied->tie);
+    limit_lanes(&loop->safety, tied->safe_lanes);
+    loop->safety.keeps_order &= tied->keeps_order;
 }
 
 /* One loop of the source may be inlined in several places, and a directive would be for all. */
@@ -389,14 +436,11 @@ static void share_ties(struct facts *loops, size_t count)
     struct map tied = {0};
     for (int round = 0; round < 2; round++)
         for (struct facts *loop = loops; loop < loops + count; loop++) {
-            if (!loop->row || !loop->row->place.file || !loop->reading || !loop->reading->is_read)
+            if (!loop->row || !loop->row->place.file || !loop->reading)
                 continue;
             int64_t *twin = map_at(&tied, TEXT_KEY(loop->row->place.file, loop->row->place.line));
-            if (*twin != NONE) {
-                add_first(&loop->safety.tie, loops[*twin].safety.tie);
-                limit_lanes(&loop->safety, loops[*twin].safety.safe_lanes);
-                loop->safety.keeps_order &= loops[*twin].safety.keeps_order;
-            }
+            if (*twin != NONE && *twin != loop - loops)
+                share_tie(&loops[*twin].safety, loop);
             *twin = loop->safety.tie.summary ? loop - loops : *twin;
         }
     map_free(&tied);

@@ -17,16 +17,6 @@ static double fork_time(const struct result *result)
     return result->machines.count ? seconds(result->machines.items->fork_time) : NAN;
 }
 
-static int64_t cores_for_each_process(const struct analysis *analysis)
-{
-    const struct result *result = analysis->result;
-    int64_t cores = result->machines.count ? result->machines.items->cores : 0;
-    if (run_of(analysis)->busy_cores > (double)(cores * run_of(analysis)->nodes) - 0.25)
-        return 1;
-    return cores * run_of(analysis)->nodes /
-           MAX(MAX(run_of(analysis)->ranks, 1), run_of(analysis)->nodes);
-}
-
 struct nest {
     int depth;
     double trips;

@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "binary/binary.h"
 #include "isa/instruction.h"
 #include "result/known_code.h"
 #include "segment/counts.h"
@@ -44,8 +45,20 @@ static void add_function(struct fold *fold, struct executed *executed, const str
     *map_at(&executed->function_ids, function_key(code)) = (int64_t)executed->functions.count;
     *LIST_ADD(executed->functions) = (struct executed_function){
         .loops = catalogue_loops(fold->catalogue, location),
+        .binary = catalogue_binary(fold->catalogue, location.module),
         .is_library = is_system_library(fold->result, function) ||
                       text_starts_with(fold->result->functions.items[function].name, "__")};
+}
+
+static bool uses_data(const struct binary *binary, const struct dataflow *flow, uint64_t end)
+{
+    for (const struct memory_operand *operand = flow->operands;
+         operand < flow->operands + flow->operand_count; operand++)
+        if (operand_is_data(operand) &&
+            !(operand->is_relative && binary &&
+              binary_is_constant(binary, end + (uint64_t)operand->displacement)))
+            return true;
+    return false;
 }
 
 static void add_block(struct executed *executed, struct executed_function *function,
@@ -58,12 +71,16 @@ static void add_block(struct executed *executed, struct executed_function *funct
     for (size_t at = 0; at < record->length;) {
         struct shape shape = shape_of(bytes + at, record->length - at);
         if (!executed_at(executed, &code)) {
+            struct dataflow flow = isa_dataflow(bytes + at, shape.length);
             *map_at(&executed->instruction_ids, instruction_key(&code)) =
                 (int64_t)function->instructions.count;
             *LIST_ADD(function->instructions) = (struct executed_instruction){
-                code, isa_dataflow(bytes + at, shape.length),
+                code,
+                flow,
+                .uses_data = uses_data(function->binary, &flow, code.address + shape.length),
                 .loop = function->loops ? loop_at(function->loops, code.address, &until) : -1,
-                .is_branch = flow_is_conditional(shape.flow), .label = label};
+                .is_branch = flow_is_conditional(shape.flow),
+                .label = label};
         }
         struct executed_instruction *own = (void *)executed_at(executed, &code);
         own->count = count_add(own->count, record->count, 1);

@@ -11,6 +11,7 @@ struct executed_instruction {
     uint32_t step; /* its struct segment_step; 0 if it was never traced */
     int loop;      /* the innermost of its function's, or -1 */
     bool is_branch;
+    bool uses_data; /* other than the constants in its file */
     int64_t count, taken;
     uint64_t label;  /* the thread and the regions in which it ran */
     bool has_labels; /* it ran in others too */
@@ -19,6 +20,7 @@ struct executed_instruction {
 struct executed_function {
     LIST(struct executed_instruction) instructions;
     const struct function_loops *loops; /* NULL if its file cannot be read */
+    const struct binary *binary;        /* likewise */
     bool is_library;                    /* or part of the compiler's runtime */
     struct code unseen_store; /* or call, that was never traced; no module if there is none */
 };

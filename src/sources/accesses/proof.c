@@ -14,6 +14,7 @@
 struct visit {
     sweep_list sweeps;
     struct span trips;
+    int64_t slack; /* so many more trips may lie at either end of that span */
     int64_t length;
     bool is_whole;
     bool is_even;   /* all visits have that length */
@@ -75,15 +76,12 @@ static void place(const struct proving *proving, struct visit *visit)
         return;
     }
     visit->trips = (struct span){slack - before, visit->length - 1 - before - slack};
+    visit->slack = 2 * slack;
 }
 
-static bool uses_data(const struct dataflow *flow)
+static struct span possible_trips(const struct visit *visit)
 {
-    for (const struct memory_operand *operand = flow->operands;
-         operand < flow->operands + flow->operand_count; operand++)
-        if (operand_is_data(operand) && (operand->writes || !operand->is_relative))
-            return true;
-    return false;
+    return (struct span){visit->trips.first - visit->slack, visit->trips.last + visit->slack};
 }
 
 /* The counts tell of every instruction that ran. */
@@ -103,7 +101,7 @@ static void find_unseen_code(const struct proving *proving, struct visit *visit)
         if (each->count > 0 && loop_holds(own->loops, head->loop, each->loop) &&
             (each->flow.effect == EFFECT_CALL
                  ? !each->step
-                 : uses_data(&each->flow) && map_get(&seen, KEY(each->step)) == NONE))
+                 : each->uses_data && map_get(&seen, KEY(each->step)) == NONE))
             doubt(visit, DOUBT_UNSEEN_CODE, &(struct segment_step){.code = each->code});
     map_free(&seen);
     LIST_EACH (step, proving->callees) {
@@ -193,7 +191,7 @@ static void check_pair(struct proving *proving, struct visit *visit,
                    !from.has_gaps && !to.has_gaps && proving->far_edges.count < MOST_FAR_EDGES;
     if (is_sure)
         *LIST_ADD(proving->far_edges) = far_edge(earlier, later);
-    else if (meeting)
+    else if (meeting || reaches_meet(&from, &to, possible_trips(visit), visit->length))
         doubt(visit, DOUBT_OVERLAP, step_at(proving, (from.writes ? earlier : later)->step));
 }
 
@@ -203,7 +201,7 @@ static void check_part(struct proving *proving, struct visit *visit)
     struct span *bounds = NEW(struct span, visit->sweeps.count);
     for (size_t i = 0; i < visit->sweeps.count; i++) {
         struct reach reach = reach_in(sweeps[i], visit);
-        bounds[i] = reach_bounds(&reach, visit->trips);
+        bounds[i] = reach_bounds(&reach, possible_trips(visit));
         if (reach.is_irregular && reach.writes)
             doubt(visit, DOUBT_SCATTER, step_at(proving, sweeps[i]->step));
     }

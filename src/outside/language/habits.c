@@ -25,7 +25,7 @@ static const struct token *index_in_condition(const struct reader *reader,
     if (statement->kind != STATEMENT_IF && tokens_find(statement->head, "?") == statement->head.end)
         return NULL;
     for (size_t i = statement->first_use; i < statement->end_use; i++)
-        if (!uses[i].is_in_subscript && token_is(uses[i].name, reader->index))
+        if (!uses[i].is_in_subscript && is_index(reader, uses[i].name))
             return uses[i].name;
     return NULL;
 }
@@ -121,7 +121,7 @@ void read_habits(const struct reader *reader)
             add_note(reader->notes, NOTE_MATHS, use->name, use->name);
         else if (use->is_call && !is_pure_function(use->name))
             add_note(reader->notes, NOTE_CALL, use->name, use->name);
-        if (token_is(use->name, reader->index) && !use->is_in_subscript)
+        if (is_index(reader, use->name) && !use->is_in_subscript)
             add_note(reader->notes, NOTE_STORES_INDEX, NULL, use->name);
     }
     read_branches(reader);

@@ -1,5 +1,18 @@
 #include "language/reader.h"
 
+static bool name_one_variable(const struct reader *reader, const struct token *a,
+                              const struct token *b)
+{
+    return token_is(a, b->text) &&
+           routine_look_up(reader->routine, a) == routine_look_up(reader->routine, b);
+}
+
+bool is_index(const struct reader *reader, const struct token *name)
+{
+    return reader->loop->counting.index &&
+           name_one_variable(reader, name, reader->loop->counting.index);
+}
+
 bool is_written_in(const struct reader *reader, const char *name)
 {
     EACH_BODY_USE (use, reader)
@@ -12,7 +25,7 @@ bool tokens_vary(const struct reader *reader, struct tokens tokens)
 {
     EACH_TOKEN (token, tokens)
         LIST_EACH (name, reader->varying)
-            if (token->kind == TOKEN_NAME && token_is(token, *name) &&
+            if (token->kind == TOKEN_NAME && name_one_variable(reader, token, *name) &&
                 !token_is_any(token - 1, ". ->"))
                 return true;
     return false;

@@ -8,13 +8,15 @@ struct reader {
     const struct statement *loop;
     const char *index;                          /* "" if it has none */
     const struct name_use *first_use, *end_use; /* of its body */
-    LIST(const char *) varying; /* the names whose values differ from trip to trip */
+    LIST(const struct token *) varying; /* the variables whose values differ from trip to trip */
     note_list *notes;
 };
 
 #define EACH_BODY_USE(use, reader) \
     for (const struct name_use *use = (reader)->first_use; use < (reader)->end_use; use++)
 
+/* Not for another variable that has its name. */
+bool is_index(const struct reader *reader, const struct token *name);
 bool is_written_in(const struct reader *reader, const char *name);
 bool tokens_vary(const struct reader *reader, struct tokens tokens);
 /* Whether it runs in every trip or in none: under no condition, and in no loop that moves. */

@@ -25,16 +25,17 @@ static bool makes_varying(const struct reader *reader, const struct name_use *us
 
 static void find_varying(struct reader *reader)
 {
-    *LIST_ADD(reader->varying) = reader->index;
+    if (reader->loop->counting.index)
+        *LIST_ADD(reader->varying) = reader->loop->counting.index;
     LIST_EACH (declared, reader->routine->declarations)
         if (declared->name > reader->loop->first && declared->name < reader->loop->head.end)
-            *LIST_ADD(reader->varying) = declared->name->text;
+            *LIST_ADD(reader->varying) = declared->name;
     for (size_t known = 0; known < reader->varying.count;) {
         known = reader->varying.count;
         EACH_BODY_USE (use, reader)
             if (!tokens_vary(reader, (struct tokens){use->name, use->name + 1}) &&
                 !token_is_any(use->name - 1, ". ->") && makes_varying(reader, use))
-                *LIST_ADD(reader->varying) = use->name->text;
+                *LIST_ADD(reader->varying) = use->name;
     }
 }
 

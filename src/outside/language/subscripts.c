@@ -93,7 +93,7 @@ static struct polynomial factor_of(const struct reader *reader, struct tokens to
     const struct name_use *assignment = is_name ? only_assignment(reader, tokens.first) : NULL;
     if (assignment || tokens_unbracketed(tokens).first != tokens.first)
         return polynomial_of(reader, assignment ? assignment->value : tokens, depth + 1);
-    term.has_index = is_name && token_is(tokens.first, reader->index);
+    term.has_index = is_name && is_index(reader, tokens.first);
     if (!term.has_index && !constant_of(reader, tokens, &term.factor)) {
         term.factor = 1;
         EACH_TOKEN (token, tokens) {

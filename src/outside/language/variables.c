@@ -239,7 +239,7 @@ static char *section_of(const struct reader *reader, const struct name_use *vari
     const struct counting *counting = &reader->loop->counting;
     EACH_BODY_USE (use, reader)
         if (is_same_variable(use, variable) &&
-            (use->end != use->name + 4 || !token_is(use->name + 2, reader->index)))
+            (use->end != use->name + 4 || !is_index(reader, use->name + 2)))
             return NULL;
     if (counting->descends)
         return NULL;
@@ -362,8 +362,7 @@ void read_variables(const struct reader *reader)
         const struct name_use *earlier = reader->first_use;
         while (!is_same_variable(earlier, use))
             earlier++;
-        if (earlier == use && !is_declared_inside(reader, use) &&
-            !token_is(use->name, reader->index))
+        if (earlier == use && !is_declared_inside(reader, use) && !is_index(reader, use->name))
             read_variable(reader, use);
     }
 }

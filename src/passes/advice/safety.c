@@ -323,11 +323,13 @@ static void add_versions(const struct analysis *analysis, struct facts *loop)
     }
 }
 
-/* A compiler that knows a stride to be 0 stores the last value once, after the loop. */
+/* A compiler that knows the place to be fixed stores the last value once, after the loop. */
 static void add_missing_stores(const struct analysis *analysis, struct facts *loop)
 {
     const struct loop_note *written = note_of(loop, NOTE_WRITES_ARRAY);
-    if (written && note_of(loop, NOTE_VARIABLE_STRIDE) && !loop->whole.of[WORK_STORES])
+    if (written && !loop->whole.of[WORK_STORES] &&
+        (note_of(loop, NOTE_VARIABLE_STRIDE) ||
+         !(note_of(loop, NOTE_BRANCH) || note_of(loop, NOTE_FIXED_BRANCH))))
         add_first(
             &loop->safety.doubt,
             (struct judgement){

@@ -47,10 +47,10 @@ def gains(bench: Bench) -> Iterator[Figure]:
     bench.output(*BUILD, "-fno-tree-vectorize", "-o", "plain")
     bench.output(*BUILD, "-fno-tree-vectorize", "-DADVISED", "-fopenmp", "-o", "advised")
     rows = advise(bench, "./plain", "4", *APPLIED)["advice"]
-    outside = 0
+    outside, errors = 0, []
     for name, verdict in APPLIED.items():
         found = [row for row in rows if (row["function"], row["verdict"]) == (name, verdict)]
-        low, high = (found[0][f"speedup_{end}"] if found else 0 for end in ["low", "high"])
+        told, low, high = (found[0][f"speedup{end}"] if found else 1 for end in ["", "_low", "_high"])
         gain = estimate(
             [
                 seconds_of(bench, "./plain", name) / seconds_of(bench, "./advised", name)
@@ -58,7 +58,9 @@ def gains(bench: Bench) -> Iterator[Figure]:
             ]
         )
         outside += not low <= gain.value <= high
-        yield Figure(f"{name}, told {low:.1f} to {high:.1f}", gain, "x", None)
+        errors.append(max(told / gain.value, gain.value / told))
+        yield Figure(f"{name}, told {told:.1f}", gain, "x", None)
+    yield Figure("Error of the estimate", estimate(errors), "x", 1.3)
     yield Figure("Gains outside their range", estimate([outside]), "", 0.2 * len(APPLIED))
 
 

@@ -98,13 +98,24 @@ def hybrid(work, hybrid_run):
 def edited_run(work):
     """edited_run(script) copies in a stored run of `eaves advise`, and changes it with SQL."""
 
-    def edit(script="", name="edited.eaves"):
-        shutil.copy(ROOT / "tests/results/version-3-advice.eaves", work / name)
+    def edit(script="", name="edited.eaves", origin=ROOT / "tests/results/version-3-advice.eaves"):
+        shutil.copy(origin, work / name)
         with contextlib.closing(sqlite3.connect(work / name)) as database:
             database.executescript(script)
         return name
 
     return edit
+
+
+@pytest.fixture
+def verified_run(work, edited_run):
+    """The same in today's format, as if a whole visit of each of its loops had been traced."""
+    work.run("eaves", "join", edited_run(name="old.eaves"), "--device", "a100", "-o", "joined")
+    proven = """UPDATE traced_loops SET proof = 1, divisions = 0, chain_cycles = 0;
+        UPDATE devices SET is_chosen = 0;"""
+    return lambda script="", name="edited.eaves": edited_run(
+        proven + script, name, work / "joined.eaves"
+    )
 
 
 @pytest.fixture

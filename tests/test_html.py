@@ -77,8 +77,8 @@ def instrumented(work):
 
 
 @pytest.fixture
-def advised(work):
-    shutil.copy(ROOT / "tests/results/version-3-advice.eaves", work / "profile.eaves")
+def advised(verified_run):
+    verified_run(name="profile.eaves")
 
 
 @pytest.fixture
@@ -293,11 +293,10 @@ def test_advice_stands_beside_its_source(work, build, read, roofs):
     for row in report["advice"]:
         reader.go(view="advice", verdict=report["advice"].index(row), function=row["function"])
         assert row["evidence"] in reader.text(".verdict")
-        gain = re.search(r"would run (\S+)(?: to (\S+))? as fast", reader.text(".verdict"))
-        assert bool(gain) == (row["speedup_high"] is not None)
-        if gain:
-            assert_shows(gain[1], row["speedup_low"])
-            assert_shows(gain[2] or gain[1], row["speedup_high"])
+        gain = re.search(r"would run (\S+) as fast \((\S+) to (\S+)\)", reader.text(".verdict"))
+        assert bool(gain) == (row["speedup"] is not None)
+        for place, key in enumerate(["speedup", "speedup_low", "speedup_high"] if gain else [], 1):
+            assert_shows(gain[place], row[key])
         assert "for (" in reader.text(".advised .target")
         for name in ["dependences", "accesses", "offload"]:
             own = [each for each in report[name] if each["name"] == row["loop"]]

@@ -78,11 +78,11 @@ def page_of(work, *command):
 
 
 @pytest.fixture
-def stored(work):
-    for name in ["version-3", "version-3-advice"]:
-        shutil.copy(ROOT / f"tests/results/{name}.eaves", work.folder)
-    with contextlib.closing(sqlite3.connect(work / "version-3-advice.eaves")) as result:
-        result.executescript(RARE_ROWS)
+def stored(work, verified_run):
+    shutil.copy(ROOT / "tests/results/version-3.eaves", work.folder)
+    verified_run(RARE_ROWS, "version-3-advice.eaves")
+    for name in ["old", "joined"]:
+        (work / f"{name}.eaves").unlink()
 
 
 @pytest.mark.untimed

@@ -19,7 +19,7 @@ VIEWS = {
     "hybrid": """regions findings functions modules lines top-down bottom-up utilisation threads
         timeline ranks mpi openmp loops loop-parts source quality""",
     "version-3": "warnings counts counters events timers user-events tags",
-    "version-3-advice": "roofline advice dependences accesses cache offload",
+    "advised": "roofline advice dependences accesses cache offload offload-plan",
 }
 
 # The keys that scripts may rely on. They can be added to, and never taken from.
@@ -120,6 +120,8 @@ def test_every_view_agrees_in_every_format(request, work, run):
     """The hybrid run also shows the views for which it has no rows."""
     if run == "hybrid":
         request.getfixturevalue("hybrid")
+    elif run == "advised":
+        request.getfixturevalue("verified_run")(name="profile.eaves")
     else:
         shutil.copy(ROOT / f"tests/results/{run}.eaves", work / "profile.eaves")
     whole = work.report()
@@ -255,8 +257,8 @@ def test_each_weakness_fails_its_own_check(work, edited_run, script, failed):
     assert all(word in text for row in rows for word in (row["remedy"] or "").split())
 
 
-def test_a_verdict_is_wrapped_and_never_cut(work, edited_run):
-    name = edited_run(f"UPDATE devices SET name = name || '{' with a long name' * 4}'")
+def test_a_verdict_is_wrapped_and_never_cut(work, verified_run):
+    name = verified_run(f"UPDATE devices SET name = name || '{' with a long name' * 4}'")
     labels = [row["label"] for row in work.report(result=name)["advice"]]
     text = work.run("eaves", "report", name, "advice").stdout
     heading, *lines = text.split("\n\n")[1].splitlines()

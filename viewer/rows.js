@@ -67,8 +67,8 @@ export {};
  *            roof?: string, bound?: string, headroom?: number, peak_headroom?: number,
  *            hottest_line?: number, counts_complete?: number}} Rate
  * @typedef {Named & Place & {loop: string, end_line?: number, label: string, evidence: string,
- *            action?: string, gain?: string, speedup_low?: number, speedup_high?: number,
- *            remark?: string, remark_text?: string}} Advice
+ *            action?: string, gain?: string, speedup?: number, speedup_low?: number,
+ *            speedup_high?: number, remark?: string, remark_text?: string}} Advice
  * @typedef {{device: number, bucket: number, start_s: number, length_s: number,
  *            computing_s: number, copying_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
@@ -96,7 +96,8 @@ export {};
  *            openmp: Table<Site>, counters: Table<GroupFigure>, events: Table<Named>,
  *            timers: Table<Timer>, user_events: Table<Named>, roofline: Table<Rate>,
  *            advice: Table<Advice>, dependences: Table<Named>, accesses: Table<Named>,
- *            offload: Table<Named>, build: Table<Sentence>, cache: Table<Named>,
+ *            offload: Table<Named>, offload_plan: Table<Named>, build: Table<Sentence>,
+ *            cache: Table<Named>,
  *            gpus: Table<Named>, gpu_timeline: Table<GpuStep>, kernel_totals: Table<Named>,
  *            copies: Table<Named>, launches: Table<Named>, gpu_calls: Table<Named>,
  *            gpu_counters: Table<GpuCounter>, sizes: Table<Site>, matrix: Table<Pair>,

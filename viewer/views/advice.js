@@ -21,10 +21,10 @@ function pickedVerdict(rows) {
 }
 
 /** @param {Advice} row */
-function gainSentence({ speedup_low, speedup_high, gain }) {
-  if (speedup_low == null || speedup_high == null) return "";
-  const factors = [...new Set([speedup_low, speedup_high].map(FORMATS.factor))].join(" to ");
-  return `By the model, the loop would run ${factors} as fast${gain ? `, and save ${gain} of the run` : ""}.`;
+function gainSentence({ speedup, speedup_low, speedup_high, gain }) {
+  if (speedup == null || speedup_low == null || speedup_high == null) return "";
+  const range = [speedup_low, speedup_high].map(FORMATS.factor).join(" to ");
+  return `By the model, the loop would run ${FORMATS.factor(speedup)} as fast (${range})${gain ? `, and save ${gain} of the run` : ""}.`;
 }
 
 /** @param {Advice} row */
@@ -123,10 +123,11 @@ function verdictCards(scope) {
 
 /** @param {Scope} scope */
 export function adviceView(scope) {
-  const { advice, build, cache } = scope.tables;
+  const { advice, build, cache, offload_plan } = scope.tables;
   return [
     build.rows.map(({ text }) => html("p", { class: "notice" }, prose(text))),
     advice.count ? verdictCards(scope) : note(advice.whenEmpty),
+    tableCard("Offload plan", offload_plan, { id: "offload_plan" }),
     tableCard("Simulated caches", cache, { id: "cache", canSearch: true }),
   ];
 }

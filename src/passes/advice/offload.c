@@ -217,7 +217,7 @@ static struct table offload_table(const struct analysis *analysis)
                     "Copying adds Copies; with Resident data only the copies for MPI remain. Both "
                     "are speed-ups over the visit as it ran.",
                     advice_of(analysis)->rows.count
-                        ? "No hot loop has trips that a device could share."
+                        ? "No hot loop is known to have trips that a device could share."
                         : analysis_get(analysis, &advice_view)->when_empty);
 }
 

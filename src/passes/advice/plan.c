@@ -291,7 +291,7 @@ static struct table plan_table(const struct analysis *analysis)
         "moves, "
         "Device is its time there. For an MPI call or a host loop, it is the time to copy Bytes.",
         advice_of(analysis)->rows.count
-            ? "There is no plan: no main loop holds loops that a device could share."
+            ? "There is no plan: no main loop holds loops that are known to suit a device."
             : analysis_get(analysis, &advice_view)->when_empty,
         .leaves_blanks = true);
 }

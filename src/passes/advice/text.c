@@ -63,7 +63,8 @@ static void screen_offload(struct screen *screen, const struct analysis *analysi
         best = !best || row->copying_speedup > best->copying_speedup ? row : best;
     }
     if (!best) {
-        screen_line(screen, "Offload: no. No hot loop has trips that a device could share.");
+        screen_line(screen,
+                    "Offload: no. No hot loop is known to have trips that a device could share.");
         return;
     }
     screen_paragraph(

@@ -81,9 +81,9 @@ static struct table dependences_table(const struct analysis *analysis)
         COLUMN_AS("sink_line", sink.line, NULL, ID, NULL),
         COLUMN(least_distance, "Least", ID, SAMPLED),
         COLUMN(most_distance, "Most", ID, SAMPLED),
-        COLUMN(direction, NULL, TEXT, SAMPLED),
         COLUMN(ties_trips, NULL, FLAG, NULL),
         COLUMN(is_forward, NULL, FLAG, NULL),
+        COLUMN(direction, NULL, TEXT, SAMPLED),
         {0},
     };
 #undef ROW

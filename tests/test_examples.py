@@ -78,6 +78,7 @@ class Terminal:
         self.work, self.exports, self.screen = work, "", ""
         for path in [*folder.glob("*.[ch]"), *folder.glob("*.sh"), *folder.glob("*.py")]:
             (work / path.name).write_text(path.read_text())
+            (work / path.name).chmod(0o666)  # the reader may be another user
 
     def type(self, command):
         script = f"set -e -o pipefail\n{self.exports}exec 2>&1\n{command}"

@@ -1,4 +1,4 @@
-/* Independent items are computed on one core. -DFIXED shares them among threads. */
+/* Independent items are computed on one core. */
 #include <stdio.h>
 
 #include "orbit.h"
@@ -9,9 +9,6 @@ static double ends[ITEMS];
 
 int main(void)
 {
-#ifdef FIXED
-#pragma omp parallel for
-#endif
     for (int i = 0; i < ITEMS; i++)
         ends[i] = orbit(i, 3000);
 

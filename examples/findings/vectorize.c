@@ -1,5 +1,4 @@
-/* The compiler leaves this loop scalar: it does not know its length, nor that vectors are safe.
- * -DFIXED promises that the trips are independent. */
+/* The compiler leaves this loop scalar: it does not know its length, nor that vectors are safe. */
 #include <stdio.h>
 
 #define POINTS 1000
@@ -7,9 +6,6 @@
 
 void react(float *fuel, const float *supply, int points)
 {
-#ifdef FIXED
-#pragma omp simd
-#endif
     for (int i = 0; i < points; i++)
         fuel[i] = supply[i] + fuel[i] / (1 + fuel[i] * fuel[i]);
 }

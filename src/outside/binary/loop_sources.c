@@ -363,6 +363,17 @@ static void locate(struct describing *state, int loop)
     }
 }
 
+/* A loop with two ways back to its start looks like a nest, whose outer loop decides nothing. */
+static void lend_statement(struct describing *state, int loop)
+{
+    struct binary_loop *loops = state->function->loops.items;
+    int parent = loops[loop].parent;
+    if (parent < 0 || state->statements[parent].depth || !state->statements[loop].depth)
+        return;
+    state->statements[parent] = state->statements[loop];
+    find_extent(state, parent);
+}
+
 void loops_describe(struct binary *binary, const struct flow_graph *graph,
                     struct function_loops *function)
 {
@@ -375,6 +386,8 @@ void loops_describe(struct binary *binary, const struct flow_graph *graph,
                                .work_lines = NEW(struct line_span, count)};
     for (int loop = 0; loop < count; loop++)
         locate(&state, loop);
+    for (int loop = count; loop--;)
+        lend_statement(&state, loop);
     if (count)
         loops_find_statements(binary, function, state.work_lines);
     for (int loop = 0; loop < count; loop++)

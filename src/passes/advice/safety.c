@@ -327,9 +327,10 @@ static void add_versions(const struct analysis *analysis, struct facts *loop)
 static void add_missing_stores(const struct analysis *analysis, struct facts *loop)
 {
     const struct loop_note *written = note_of(loop, NOTE_WRITES_ARRAY);
-    if (written && !loop->whole.of[WORK_STORES] &&
-        (note_of(loop, NOTE_VARIABLE_STRIDE) ||
-         !(note_of(loop, NOTE_BRANCH) || note_of(loop, NOTE_FIXED_BRANCH))))
+    bool always_stores = !(loop->traits & (TRAIT(INNER_LOOP) | TRAIT(CALL))) &&
+                         !note_of(loop, NOTE_BRANCH) && !note_of(loop, NOTE_FIXED_BRANCH);
+    if (written && !loop->whole.of[WORK_STORES] && !loop->row->work.stores &&
+        (always_stores || note_of(loop, NOTE_VARIABLE_STRIDE)))
         add_first(
             &loop->safety.doubt,
             (struct judgement){

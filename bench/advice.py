@@ -50,7 +50,9 @@ def gains(bench: Bench) -> Iterator[Figure]:
     outside, errors = 0, []
     for name, verdict in APPLIED.items():
         found = [row for row in rows if (row["function"], row["verdict"]) == (name, verdict)]
-        told, low, high = (found[0][f"speedup{end}"] if found else 1 for end in ["", "_low", "_high"])
+        told, low, high = (
+            found[0][f"speedup{end}"] if found else 1 for end in ["", "_low", "_high"]
+        )
         gain = estimate(
             [
                 seconds_of(bench, "./plain", name) / seconds_of(bench, "./advised", name)

@@ -194,7 +194,8 @@ def test_a_parallel_job(work, build, mpi):
     assert loop("own rows")["verdicts"] == ["thread"] * has_idle_cores
     assert loop("exchanges")["verdicts"] == rows_of(report, "offload", loop("exchanges")) == []
     assert [x["verdict"] for x in report["advice"] if x["function"] == "share_rows"] == [
-        "vectorize", "leave"
+        "vectorize",
+        "leave",
     ]
     assert loop("only the first")["dependence"] == "not_analysed"
     assert len(rows_of(report, "offload", loop("own rows"))) == 4

@@ -32,8 +32,8 @@ SCALARS = [
     ("if (mask[i]) value = in[i];", "", True),
     ("value += in[i];", "", True),
 ]
-# Tied loops that chance seldom makes: by a constant address in a rare trip, by the first trip, which
-# a compiler peels, and over nearly a whole visit.
+# Tied loops that chance seldom makes: by a constant address in a rare trip, by the first trip,
+# which a compiler peels, and over nearly a whole visit.
 HARD = [
     f"a[i + 4] = in[i];\nif (i == {TRIPS - 7}) b[i] = a[{TRIPS // 2}];",
     "if (i == 0) a[7] = in[i];\nb[i] = a[i + 4];\na[i + 4] = 3 * in[i];",

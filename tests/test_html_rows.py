@@ -1,9 +1,7 @@
 """The viewer's row types, against the data that real pages hold."""
 
-import contextlib
 import re
 import shutil
-import sqlite3
 
 import pytest
 from browsing import parts_of, run_unmeasured

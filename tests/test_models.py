@@ -148,7 +148,9 @@ def test_the_roofs_of_scalar_multiply_adds(report_with):
 
 
 def test_no_level_moves_more_than_the_one_above(report_with):
-    report = report_with("UPDATE work SET l3_write_backs = 100 * simulated, l2_doubts = 0, l3_doubts = 0")
+    report = report_with(
+        "UPDATE work SET l3_write_backs = 100 * simulated, l2_doubts = 0, l3_doubts = 0"
+    )
     rows = [row for row in report["cache"] if row["dram_bytes"] and row["l3_bytes"]]
     assert rows
     assert all(row["dram_bytes"] <= row["l3_bytes"] <= row["l2_bytes"] for row in rows)

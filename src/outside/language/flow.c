@@ -82,9 +82,10 @@ static bool walk_statement(struct walk *walk, const struct statement *statement,
         return is_set;
     case STATEMENT_BLOCK:
         return walk_list(walk, statement->body, is_set);
-    case STATEMENT_IF:
-        return walk_list(walk, statement->body, is_set) &
-               walk_list(walk, statement->otherwise, is_set);
+    case STATEMENT_IF: {
+        bool is_set_if_true = walk_list(walk, statement->body, is_set);
+        return walk_list(walk, statement->otherwise, is_set) && is_set_if_true;
+    }
     case STATEMENT_SWITCH:
         return walk_switch(walk, statement, is_set);
     case STATEMENT_LOOP:

@@ -18,15 +18,15 @@ static bool is_fixed_condition(const struct reader *reader, const struct stateme
     return branch->end_use > branch->first_use && !tokens_vary(reader, branch->head);
 }
 
-static const struct token *index_in_condition(const struct reader *reader,
-                                              const struct statement *statement)
+static const struct name_use *index_in_condition(const struct reader *reader,
+                                                 const struct statement *statement)
 {
     const struct name_use *uses = reader->routine->uses.items;
     if (statement->kind != STATEMENT_IF && tokens_find(statement->head, "?") == statement->head.end)
         return NULL;
     for (size_t i = statement->first_use; i < statement->end_use; i++)
         if (!uses[i].is_in_subscript && is_index(reader, uses[i].name))
-            return uses[i].name;
+            return &uses[i];
     return NULL;
 }
 
@@ -36,9 +36,9 @@ static void read_branches(const struct reader *reader)
         const struct statement *statement = *each;
         if (loop_around(statement) != reader->loop)
             continue;
-        const struct token *index = index_in_condition(reader, statement);
+        const struct name_use *index = index_in_condition(reader, statement);
         if (index)
-            add_note(reader->notes, NOTE_INDEX_BRANCH, NULL, index);
+            add_note(reader->notes, NOTE_INDEX_BRANCH, NULL, index->name);
         if (statement->kind == STATEMENT_SWITCH ||
             text_starts_with(statement->first->text, "select"))
             add_note(reader->notes, NOTE_SWITCH, NULL, statement->first);

@@ -1,7 +1,8 @@
 /* What the files that read a loop share. */
 #pragma once
 
-#include "language/reading.h"
+#include "language/notes.h"
+#include "language/routine.h"
 
 struct reader {
     const struct routine *routine;

@@ -2,26 +2,6 @@
 
 #include <stdlib.h>
 
-#include "language/parsers.h"
-
-struct routine *routine_parse(const struct source_text *text, int first_line, int line)
-{
-    struct routine *routine = NEW(struct routine, 1);
-    struct parser parser = {routine, text->all.first, .end = text->all.end};
-    routine->text = text;
-    if (is_fortran(text))
-        parse_fortran(&parser, first_line);
-    else
-        parse_c(&parser, first_line, line);
-    if (parser.has_failed || !routine->body || routine->body->last->line < line) {
-        routine_free(routine);
-        return NULL;
-    }
-    LIST_EACH (statement, routine->statements)
-        find_uses(routine, *statement);
-    return routine;
-}
-
 void routine_free(struct routine *routine)
 {
     if (!routine)
@@ -89,12 +69,12 @@ bool is_pure_function(const struct token *name)
 {
     static const char functions[] =
         "abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan "
-        "atan2 "
-        "sinh cosh tanh erf erfc hypot fma fmin fmax min max floor ceil round trunc rint fmod mod "
+        "atan2 sinh cosh tanh erf erfc hypot fma fmin fmax min max floor ceil round trunc rint "
+        "fmod mod "
         "copysign sign isnan isfinite sizeof modulo real dble int nint float merge size lbound "
         "ubound iand ior ieor ishft cmplx conjg aimag sum product maxval minval dot_product "
-        "epsilon "
-        "huge tiny ceiling amax1 amin1 max0 min0 alog present any all MIN MAX ABS static_cast "
+        "epsilon huge tiny ceiling amax1 amin1 max0 min0 alog present any all MIN MAX ABS "
+        "static_cast "
         "double";
     char shorter[8] = "";
     size_t length = strlen(name->text);

@@ -217,17 +217,17 @@ static void read_fixed_parts(const struct reader *reader, const struct habits *h
     const struct name_use *write = habits->fixed_write;
     const struct name_use *early =
         habits->has_moving_part ? NULL : early_read_of_part(reader, write);
+    bool has_copies =
+        !habits->has_odd_part && is_local(reader, write) && can_be_copied(reader, write);
     if (habits->first->reads)
         note(reader, NOTE_SHARED_TOTAL, write);
     else if (early)
         note(reader, NOTE_MAY_BE_CARRIED, early);
-    else if (habits->has_odd_part || !is_local(reader, write) || !can_be_copied(reader, write))
-        note(reader, NOTE_SHARED, write);
-    else if (!is_used_outside(reader, write))
+    else if (has_copies && !is_used_outside(reader, write))
         note(reader,
              traits_of(write) & (NAME_CONTAINER | NAME_OBJECT) ? NOTE_FIRST_PRIVATE : NOTE_PRIVATE,
              write);
-    else if (habits->all_writes_steady && !habits->has_moving_part)
+    else if (has_copies && habits->all_writes_steady && !habits->has_moving_part)
         note(reader, NOTE_FIRST_AND_LAST, write)->is_sure = is_read_next(reader, write);
     else
         note(reader, NOTE_SHARED, write);

@@ -69,7 +69,7 @@ static const char *of_power(const struct analysis *analysis, const struct facts 
 {
     const struct loop_note *power = note_of(loop, NOTE_POWER);
     double share = power ? share_in_calls(analysis, loop, "*pow*") : 0;
-    if (!(share >= CALLS_SHARE))
+    if (!power || !(share >= CALLS_SHARE))
         return NULL;
     return analysis_text(analysis,
                          "`pow` takes %.0f%% of its time, and at %s the exponent `%s` is whole. "

@@ -8,7 +8,3 @@ void safety_find(const struct analysis *analysis, struct facts *loops);
 
 /* As the interface has it: "none_observed" and so on. */
 const char *dependence_class(const struct facts *loop);
-
-/* Whether a traced dependence is one that ties trips, and is not the compiler's own doing. */
-bool dependence_ties(const struct analysis *analysis, const struct facts *loop,
-                     const struct result_dependence *dependence);

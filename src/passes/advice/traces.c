@@ -1,8 +1,8 @@
 /* The evidence behind the advice: each loop's dependences and accesses. */
 #include "base/text.h"
 #include "passes/advice/advice.h"
+#include "passes/advice/carriers.h"
 #include "passes/advice/dependences.h"
-#include "passes/advice/safety.h"
 #include "screen/screen.h"
 
 struct dependence_row {

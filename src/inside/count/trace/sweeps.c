@@ -3,7 +3,7 @@
 #include "base/hash.h"
 #include "count/records.h"
 #include "count/store.h"
-#include "count/trace/levels.h"
+#include "count/trace/open_levels.h"
 
 #define MOST_SWEEPS (1U << 17)
 #define TABLE_BITS 18

@@ -3,6 +3,7 @@
 Each command of an `sh` block must succeed, unless its comment says `exits with N`.
 """
 
+import json
 import re
 import shlex
 import shutil
@@ -60,6 +61,9 @@ def reader(work, build, roofs):
     (work / "limits.txt").write_text("run.elapsed_s <= baseline + 10%\n")
     work.run("mkdir", "-p", "runs/solver", "build")
     work.run("gcc", "-O2", "-fsave-optimization-record", "-c", "app.c", "-o", "build/app.o")
+    source = str(PROGRAMS / "manual.c")
+    entry = {"directory": str(work / "build"), "file": source, "command": f"gcc -O2 -c {source}"}
+    (work / "build/compile_commands.json").write_text(json.dumps([entry]))
     work.run("eaves", "run", "-o", "first", "mpirun", "-n", 2, "./app", LONG_RUN="1")
     for name in NAMED_RESULTS:
         work.run("cp", "first.eaves", f"{name}.eaves")
@@ -72,6 +76,9 @@ def test_the_commands(reader, page):
     if page.stem == "comparing":
         # Its thresholds must hold, and noise could lower the efficiency of two ranks.
         reader.run("eaves", "run", "./app", LONG_RUN="1")
+    if "--format patch" in "".join(commands_of(page)):
+        # A patch needs a loop with enough samples to be judged.
+        reader.environment["LONG_RUN"] = "1"
     finished = run_in_turn(reader, commands_of(page))
     assert finished.returncode == 0, finished.stderr
 

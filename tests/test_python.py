@@ -130,7 +130,7 @@ def test_imports_leave_room_for_the_program_s_own_calls(work):
     (work / "site-packages").mkdir()
     for number in range(1500):
         following = [n for n in (2 * number + 1, 2 * number + 2) if n < 1500]
-        source = "".join(f"import part_{n}\n" for n in following) + "sum(range(20000))\n"
+        source = "".join(f"import part_{n}\n" for n in following) + "sum(range(80000))\n"
         (work / f"site-packages/part_{number}.py").write_text(source)
     (work / "app.py").write_text("import os\nimport part_0\nopen('out', 'w').write('x')\n")
     _, report = work.profile(DEBIAN, "-B", "app.py", PYTHONPATH=str(work / "site-packages"))

@@ -292,7 +292,7 @@ def test_advice_stands_beside_its_source(work, build, read, roofs):
     assert reader.text("nav [aria-current]") == "Advice"
     for row in report["advice"]:
         reader.go(view="advice", verdict=report["advice"].index(row), function=row["function"])
-        assert row["evidence"] in reader.text(".verdict")
+        assert row["evidence"].replace("`", "") in reader.text(".verdict")
         gain = re.search(r"would run (\S+) as fast \((\S+) to (\S+)\)", reader.text(".verdict"))
         assert bool(gain) == (row["speedup"] is not None)
         for place, key in enumerate(["speedup", "speedup_low", "speedup_high"] if gain else [], 1):

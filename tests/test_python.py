@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -103,7 +104,10 @@ smooth(numpy.ones(1_000_000))"""
     assert "interpreter" not in kinds(report)
     assert report["functions"][0]["module"].endswith(".so")
     assert finished.stderr.partition("\nFunction ")[2].splitlines()[1].startswith("smooth ")
-    assert "+0x" not in finished.stderr
+    # Only a library's destructor, which no Python line called, may show as an address.
+    addresses = set(re.findall(r"\+0x\w+", finished.stderr))
+    called = work.run("eaves", "report", "profile", "top-down", "--under", "<module>", "--limit", 0)
+    assert "+0x" in called.stdout and not any(address in called.stdout for address in addresses)
 
 
 @pytest.mark.untimed

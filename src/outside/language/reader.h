@@ -7,7 +7,6 @@
 struct reader {
     const struct routine *routine;
     const struct statement *loop;
-    const char *index;                          /* "" if it has none */
     const struct name_use *first_use, *end_use; /* of its body */
     LIST(const struct token *) varying; /* the variables whose values differ from trip to trip */
     note_list *notes;

@@ -60,17 +60,17 @@ static bool has_fractions(const struct reader *reader)
 static bool is_counted(const struct reader *reader)
 {
     const struct counting *counting = &reader->loop->counting;
+    const char *index = counting->index ? counting->index->text : "";
     EACH_BODY_USE (use, reader)
         if (use->writes && !use->is_part &&
-            (token_is(use->name, reader->index)
+            (token_is(use->name, index)
                  ? !is_declared_inside(reader, use) || use->declaration->name == counting->index
                  : !is_declared_inside(reader, use) &&
                        (tokens_have_name(counting->bound, use->name->text) ||
                         tokens_have_name(counting->step, use->name->text))))
             return false;
     return counting->is_counted && !has_fractions(reader) &&
-           !tokens_have_name(counting->bound, reader->index) &&
-           !tokens_have_name(counting->step, reader->index);
+           !tokens_have_name(counting->bound, index) && !tokens_have_name(counting->step, index);
 }
 
 static bool is_for_compiler(const struct token *token)
@@ -191,8 +191,7 @@ void loop_read(const struct routine *routine, const struct statement *loop, note
     const struct name_use *first = routine->uses.items + loop->end_use, *end = first;
     while (end < routine->uses.items + routine->uses.count && statement_holds(loop, end->name))
         end++;
-    struct reader reader = {routine, loop, loop->counting.index ? loop->counting.index->text : "",
-                            first,   end,  .notes = notes};
+    struct reader reader = {routine, loop, first, end, .notes = notes};
     if (end - first > MOST_USES || !is_counted(&reader)) {
         add_note(notes, NOTE_UNCOUNTED, NULL, loop->first);
         return;
@@ -302,7 +301,7 @@ static int line_of_definition(const struct source_text *text, const struct token
 void local_callees_read(const struct routine *routine, const struct statement *loop,
                         note_list *notes)
 {
-    struct reader reader = {routine, loop, .index = ""};
+    struct reader reader = {routine, .loop = loop};
     LIST_EACH (use, routine->uses) {
         if (!use->is_call || is_pure_function(use->name) || use->name <= loop->head.end ||
             !statement_holds(loop, use->name) || !is_steady(&reader, use))

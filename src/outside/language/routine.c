@@ -70,12 +70,10 @@ bool is_pure_function(const struct token *name)
     static const char functions[] =
         "abs fabs sqrt cbrt exp exp2 expm1 log log2 log10 log1p pow sin cos tan asin acos atan "
         "atan2 sinh cosh tanh erf erfc hypot fma fmin fmax min max floor ceil round trunc rint "
-        "fmod mod "
-        "copysign sign isnan isfinite sizeof modulo real dble int nint float merge size lbound "
-        "ubound iand ior ieor ishft cmplx conjg aimag sum product maxval minval dot_product "
+        "fmod mod copysign sign isnan isfinite sizeof modulo real dble int nint float merge size "
+        "lbound ubound iand ior ieor ishft cmplx conjg aimag sum product maxval minval dot_product "
         "epsilon huge tiny ceiling amax1 amin1 max0 min0 alog present any all MIN MAX ABS "
-        "static_cast "
-        "double";
+        "static_cast double";
     char shorter[8] = "";
     size_t length = strlen(name->text);
     /* As in sinf, and in Fortran's dsin. */

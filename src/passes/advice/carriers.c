@@ -9,11 +9,16 @@ static const struct result_context *context_at(const struct analysis *analysis, 
     return &analysis->result->contexts.items[id];
 }
 
+static bool is_in_callee(const struct analysis *analysis, const struct facts *loop, int64_t context)
+{
+    return context_at(analysis, context)->function !=
+           analysis->result->loops.items[loop->row->id].function;
+}
+
 bool is_by_callee(const struct analysis *analysis, const struct facts *loop,
                   const struct result_dependence *dependence)
 {
-    return context_at(analysis, dependence->sink)->function !=
-           analysis->result->loops.items[loop->row->id].function;
+    return is_in_callee(analysis, loop, dependence->sink);
 }
 
 const struct loop_note *passed_note(const struct facts *loop, enum passing least, int64_t shapes)
@@ -62,8 +67,7 @@ static struct overwritten stored_at(const struct analysis *analysis, const struc
                                     int64_t context)
 {
     const char *function = context_name(analysis->result, context);
-    bool is_own = context_at(analysis, context)->function ==
-                  analysis->result->loops.items[loop->row->id].function;
+    bool is_own = !is_in_callee(analysis, loop, context);
     struct overwritten found = {0};
     EACH_NOTE (note, loop) {
         if (note->line != context_at(analysis, context)->line)

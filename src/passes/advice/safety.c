@@ -63,6 +63,11 @@ static void add_first(struct judgement *known, struct judgement found)
         *known = found;
 }
 
+static void add_doubt(struct facts *loop, const char *evidence)
+{
+    add_first(&loop->safety.doubt, (struct judgement){UNVERIFIED, .evidence = evidence});
+}
+
 /* A name says more than a line, so what the text is sure of replaces the trace's tie. */
 static void add_note_ties(const struct analysis *analysis, struct facts *loop,
                           const struct loop_note *note)
@@ -103,14 +108,6 @@ static void add_notes(const struct analysis *analysis, struct facts *loop)
     }
 }
 
-static struct judgement doubt_of(const struct analysis *analysis, const char *sentence,
-                                 const struct result_dependence *dependence)
-{
-    return (struct judgement){
-        UNVERIFIED,
-        .evidence = analysis_text(analysis, sentence, context_text(analysis, dependence->source))};
-}
-
 /* What passes in a register is told from a variable of the program's only by the text. */
 static void add_register_doubts(const struct analysis *analysis, struct facts *loop)
 {
@@ -121,11 +118,12 @@ static void add_register_doubts(const struct analysis *analysis, struct facts *l
                                 (own->is_stored || (loop->traits & TRAIT(BRANCH) &&
                                                     loop->traced->proof != PROOF_WHOLE_VISIT)));
         if (may_be_variable && !text_shows_all(loop) && !loop->safety.tie.summary)
-            add_first(&loop->safety.doubt,
-                      doubt_of(analysis,
-                               "A value passes from trip to trip at %s, and only the loop's source "
-                               "text could tell whether it is a variable of the program's.",
-                               own));
+            add_doubt(
+                loop,
+                analysis_text(analysis,
+                              "A value passes from trip to trip at %s, and only the loop's source "
+                              "text could tell whether it is a variable of the program's.",
+                              context_text(analysis, own->source)));
     }
 }
 
@@ -152,22 +150,18 @@ static void add_callees(const struct analysis *analysis, struct facts *loop)
             add_first(&loop->safety.withheld,
                       (struct judgement){
                           "cannot name a total",
-                          .evidence = doubt_of(analysis,
-                                               "No clause can name the total at %s. Add it up "
-                                               "in a variable of the loop's own function.",
-                                               own)
-                                          .evidence});
+                          .evidence = analysis_text(analysis,
+                                                    "No clause can name the total at %s. Add it up "
+                                                    "in a variable of the loop's own function.",
+                                                    context_text(analysis, own->source))});
     }
     const struct loop_note *writes = note_of(loop, NOTE_CALLEE_WRITES);
     EACH_NOTE (note, loop)
         if (writes && writes->is_sure && note->kind < NOTE_LINEAR && note->shapes & writes->shapes)
-            add_first(&loop->safety.doubt,
-                      (struct judgement){UNVERIFIED,
-                                         .evidence = analysis_text(
-                                             analysis,
-                                             "A function that it calls may keep a value in `%s` "
-                                             "from one trip to the next.",
-                                             note->name)});
+            add_doubt(loop, analysis_text(analysis,
+                                          "A function that it calls may keep a value in `%s` "
+                                          "from one trip to the next.",
+                                          note->name));
     if (passed)
         add_first(&loop->safety.doubt, note_judgement(analysis, loop, passed));
 }
@@ -187,10 +181,8 @@ static void add_versions(const struct analysis *analysis, struct facts *loop)
                          traced->proof < DOUBT_OVERLAP;
         }
         if (!is_proven)
-            add_first(&loop->safety.doubt,
-                      (struct judgement){
-                          UNVERIFIED, .evidence = "The compiler made another version of it, which "
-                                                  "ran but was not traced."});
+            add_doubt(loop, "The compiler made another version of it, which "
+                            "ran but was not traced.");
     }
 }
 
@@ -202,13 +194,10 @@ static void add_missing_stores(const struct analysis *analysis, struct facts *lo
                          !note_of(loop, NOTE_BRANCH) && !note_of(loop, NOTE_FIXED_BRANCH);
     if (written && !loop->whole.of[WORK_STORES] && !loop->row->work.stores &&
         (always_stores || note_of(loop, NOTE_VARIABLE_STRIDE)))
-        add_first(
-            &loop->safety.doubt,
-            (struct judgement){
-                UNVERIFIED,
-                .evidence = analysis_text(
-                    analysis, "It never stored to `%s`, which its compiler may keep in a register.",
-                    written->name)});
+        add_doubt(loop, analysis_text(
+                            analysis,
+                            "It never stored to `%s`, which its compiler may keep in a register.",
+                            written->name));
 }
 
 /* To be rid of a test such as `i == 0`, a compiler runs some trips apart from the others. */
@@ -217,13 +206,10 @@ static void add_peeled_trips(const struct analysis *analysis, struct facts *loop
     EACH_NOTE (note, loop)
         if (note->kind == NOTE_INDEX_BRANCH && note_of(loop, NOTE_OFFSETS) &&
             !line_branches(analysis, loop, note->line))
-            add_first(
-                &loop->safety.doubt,
-                (struct judgement){UNVERIFIED, .evidence = analysis_text(
-                                                   analysis,
-                                                   "The compiler has taken the test at %s out of "
-                                                   "it, so not all its trips were traced together.",
-                                                   line_text(analysis, loop, note->line))});
+            add_doubt(loop, analysis_text(analysis,
+                                          "The compiler has taken the test at %s out of "
+                                          "it, so not all its trips were traced together.",
+                                          line_text(analysis, loop, note->line)));
 }
 
 /* In a function that has lines, only code that the compiler has rearranged lacks one. */
@@ -232,10 +218,8 @@ static void add_lost_line(const struct analysis *analysis, struct facts *loop)
     const struct result *result = analysis->result;
     const struct result_loop *stored = &result->loops.items[loop->row->id];
     if (stored->line <= 0 && result->functions.items[stored->function].line > 0)
-        add_first(&loop->safety.doubt,
-                  (struct judgement){UNVERIFIED,
-                                     .evidence = "The compiler has rearranged it and left it no "
-                                                 "line, so it may be only a part of a loop."});
+        add_doubt(loop, "The compiler has rearranged it and left it no "
+                        "line, so it may be only a part of a loop.");
 }
 
 static bool is_collapsed(const struct facts *loop)
@@ -290,12 +274,7 @@ static void share_tie(const struct safety *tied, struct facts *loop)
 {
     if (!loop->reading->is_read) {
         if (!loop->safety.tie.summary)
-            add_first(
-                &loop->safety.doubt,
-                (struct judgement){
-                    UNVERIFIED,
-                    .evidence =
-                        "It may be a part of another loop on its line, whose trips are tied."});
+            add_doubt(loop, "It may be a part of another loop on its line, whose trips are tied.");
         loop->safety.keeps_order = false;
         return;
     }

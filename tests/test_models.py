@@ -46,6 +46,19 @@ def test_gains_follow_from_speedups(report_with):
     assert report["build"] == []
 
 
+@pytest.mark.parametrize("trips", ["trips", "0"])
+def test_time_is_that_of_each_thread_even_without_a_trip(report_with, trips):
+    """What only looks like a loop may be entered, and spend its time on the way out."""
+    report = report_with(f"""UPDATE work SET trips = {trips};
+        CREATE TEMP TABLE twin AS SELECT * FROM threads;
+        UPDATE twin SET id = id + 1, tid = tid + 1;
+        INSERT INTO threads SELECT * FROM twin;
+        CREATE TEMP TABLE again AS SELECT * FROM work;
+        UPDATE again SET id = id + (SELECT count(*) FROM work), thread = thread + 1;
+        INSERT INTO work SELECT * FROM again""")
+    assert named(report["advice"], DOT)["time_s"] == pytest.approx(DOT_SECONDS / 2)
+
+
 def test_a_device_that_was_asked_for_is_ranked(report_with):
     first = report_with("UPDATE devices SET is_chosen = 1")["advice"][0]
     assert (first["number"], first["verdict"], first["needs_hardware"]) == (1, "offload", False)

@@ -201,7 +201,11 @@ static void count_threads(const struct analysis *analysis, struct facts *loops)
     struct map seen = {0};
     LIST_EACH (row, result->work) {
         int64_t loop = loop_of_context(result, row->context);
-        if (loop == NONE || !row->trips || !selects(analysis, row->thread, row->region_set))
+        if (loop == NONE || !selects(analysis, row->thread, row->region_set))
+            continue;
+        /* What only looks like a loop makes no trip, but may spend time on its way out. */
+        bool has_trips = !loops[loop].row || loops[loop].row->iterations > 0;
+        if (!row->trips && (has_trips || !row->entries))
             continue;
         loops[loop].threads += ++*map_at(&seen, KEY(loop, row->thread, 0)) == 0;
         loops[loop].processes +=

@@ -96,6 +96,10 @@ static void describe_run(const struct analysis *analysis, struct run_row *run)
         .overhead_s = total->samples && stored->kind != RUN_CORRECTED ? own_time(analysis) : NAN,
         .system_s = has_data && stored->has_causes ? total->kernel : NAN,
         .peak_memory = NONE,
+        .user = stored->user,
+        .job_id = stored->job_id,
+        .account = stored->account,
+        .allocated_cores = stored->allocated_cores,
         .startup_s = NAN,
         .shutdown_s = NAN,
         .sample_period_s = seconds(stored->sample_period),
@@ -156,6 +160,10 @@ struct table run_table(const struct run_row *run)
         COUNT_ERROR_COLUMN,
         COLUMN(system_s, NULL, SECONDS, SAMPLED),
         COLUMN_AS("peak_memory_bytes", peak_memory, NULL, BYTES, MEASURED),
+        COLUMN(user, NULL, TEXT, NULL),
+        COLUMN(job_id, NULL, TEXT, NULL),
+        COLUMN(account, NULL, TEXT, NULL),
+        COLUMN(allocated_cores, NULL, COUNT, NULL),
         {0},
     };
 #undef ROW

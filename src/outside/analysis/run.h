@@ -12,6 +12,8 @@ struct run_row {
     int64_t times_perturbed, exact_masks;
     double added_s, time_error, system_s;
     int64_t peak_memory;
+    const char *user, *job_id, *account;
+    int64_t allocated_cores;
     struct work_figures work;
 };
 

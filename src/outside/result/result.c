@@ -63,6 +63,7 @@ void result_begin(struct result *result, const char *command)
                                                   .exit_code = NONE,
                                                   .added = NONE,
                                                   .doubt = NONE,
+                                                  .allocated_cores = NONE,
                                                   .complete = true};
 }
 

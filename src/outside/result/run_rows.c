@@ -21,7 +21,9 @@ STORED_TABLE(runs, SCOPE_RUN, FIELDS(
     FIELD(counted_region, SAME, OPTIONAL), FIELD(unseen, SAME),
     FIELD(added, SAME, OPTIONAL), FIELD(doubt, SAME, OPTIONAL),
     ONE_OF(work_differs, DIFFERENCE_COUNT, SAME), FLAG_FIELD(has_causes, SAME),
-    ONE_OF(waits, CERTAINTY_COUNT, SAME), ONE_OF(replay, CERTAINTY_COUNT, SAME)));
+    ONE_OF(waits, CERTAINTY_COUNT, SAME), ONE_OF(replay, CERTAINTY_COUNT, SAME),
+    FIELD(user, SAME, OPTIONAL), FIELD(job_id, SAME, OPTIONAL), FIELD(account, SAME, OPTIONAL),
+    FIELD(allocated_cores, SAME, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_node

@@ -73,6 +73,9 @@ struct result_run {
     int64_t work_differs; /* an enum difference */
     int64_t has_causes;   /* not in format 3 */
     int64_t waits, replay; /* each an enum certainty */
+    char *user;             /* who ran it; NULL in format 3 */
+    char *job_id, *account; /* of the scheduler; NULL outside a job */
+    int64_t allocated_cores; /* that the scheduler set aside for this run alone; or NONE */
 };
 
 struct result_node {

@@ -213,13 +213,18 @@ bool process_start_alone(const char *rescue_path)
 {
     KEEP_ERRNO;
     process_start();
-    if (!process.library_path) {
+    /* The child of a process that started alone is measured only once it asks. */
+    bool is_child = process.pid && process.pid != getpid() && !process.run.sample_period;
+    if (!process.library_path || is_child) {
         /* A launcher starts a node's ranks from one parent, so they share a collector. */
-        pid_t family = launched_task().size > 1 ? getppid() : getpid();
+        pid_t family = launched_task().size > 1 && !is_child ? getppid() : getpid();
         process.run =
             (struct run){hash_bytes((uint64_t)family, rescue_path, strlen(rescue_path)), 0, ""};
         strncpy(process.run.output, rescue_path, sizeof process.run.output - 1);
-        start_run();
+        if (is_child)
+            start_measuring(true);
+        else
+            start_run();
     }
     return process.active;
 }

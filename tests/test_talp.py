@@ -10,18 +10,20 @@ from pathlib import Path
 import pytest
 from harness import MPIS, PROGRAMS, ROOT, mpirun, named, wait_until
 
-APPLICATION = """numCpus numMpiRanks numNodes avgCpus numGpus cycles instructions numMeasurements
-    numMpiCalls numOmpParallels numOmpTasks numGpuRuntimeCalls elapsedTime usefulTime mpiTime
+APPLICATION = """numCpus numOmpThreads numMpiRanks numNodes avgCpus numGpus cycles instructions
+    numMeasurements numMpiCalls numOmpParallels numOmpTasks numGpuRuntimeCalls elapsedTime
+    usefulTime mpiTime mpiWorkerIdleTime
     ompLoadImbalanceTime ompSchedulingTime ompSerializationTime gpuRuntimeTime minMpiNormdProc
     minMpiNormdNode gpuUsefulTime gpuCommunicationTime maxGpuUsefulTime maxGpuActiveTime
     parallelEfficiency mpiParallelEfficiency mpiCommunicationEfficiency mpiLoadBalance
     mpiLoadBalanceIn mpiLoadBalanceOut ompParallelEfficiency ompLoadBalance ompSchedulingEfficiency
     ompSerializationEfficiency deviceOffloadEfficiency gpuParallelEfficiency gpuLoadBalance
     gpuCommunicationEfficiency gpuOrchestrationEfficiency"""
-PROCESS = """rank pid nodeId hostname cpuset numCpus avgCpus cycles instructions numMeasurements
+PROCESS = """rank pid nodeId hostname cpuset numCpus numOmpThreads avgCpus cycles instructions
+    numMeasurements
     numResets numMpiCalls numOmpParallels numOmpTasks numGpuRuntimeCalls elapsedTime usefulTime
-    mpiTime ompLoadImbalanceTime ompSchedulingTime ompSerializationTime gpuRuntimeTime gpuUsefulTime
-    gpuCommunicationTime"""
+    mpiTime mpiWorkerIdleTime ompLoadImbalanceTime ompSchedulingTime ompSerializationTime
+    gpuRuntimeTime gpuUsefulTime gpuCommunicationTime"""
 REGIONS = ["Global", "never started", 'rank "0" only\\xff', "step"]
 
 
@@ -64,7 +66,7 @@ def test_preload_alone_gives_talps_json(talp, mpi, threads):
     (ranks, parallel), found = own_parallel(finished, threads), talp.read()
     assert list(found) == ["dlbVersion", "timestamp", "resources", "Application", "Process"]
     assert found["resources"] == {
-        "numCpus": 2 * threads,
+        "numCpus": min(2 * threads, os.cpu_count()),
         "numNodes": 1,
         "numMpiRanks": 2,
         "numGpus": 0,
@@ -81,7 +83,8 @@ def test_preload_alone_gives_talps_json(talp, mpi, threads):
     )
     assert found["Application"]["Global"]["numMpiCalls"] == 2 * 8
     assert set(found["Application"]["never started"].values()) == {0}
-    assert [row["numCpus"] for row in found["Process"][REGIONS[2]]] == [threads, 0]
+    assert [row["numOmpThreads"] for row in found["Process"][REGIONS[2]]] == [threads, 0]
+    assert step["mpiWorkerIdleTime"] == pytest.approx((threads - 1) * step["mpiTime"], rel=0.01)
     useful = [row["usefulTime"] for row in found["Process"]["step"]]
     for rank in ranks:
         assert (rank["cpus"], rank["on_node"]) == (2 * threads, 2)
@@ -130,6 +133,8 @@ def test_csv_and_text_files(talp):
         for kind in ("pop", "process", "node")
     }
     omitted = {
+        "numOmpThreads",
+        "mpiWorkerIdleTime",
         "numGpus",
         "gpuUsefulTime",
         "gpuCommunicationTime",
@@ -167,9 +172,9 @@ def test_partial_output_and_the_older_model(talp):
     [
         ("--talp=mpi", ["Global", REGIONS[2], "step"], 2, 10),
         ("--talp --no-ompt --talp-openmp", ["Global", REGIONS[2], "step"], 2, 10),
-        ("--talp=openmp --talp-region-select=step", ["step"], 4, 0),
+        ("--talp=omp,cuda --talp-region-select=step", ["step"], 4, 0),
         ("\t--talp\r\n--talp-region-select=include:GLOBAL,step ", ["Global", "step"], 4, 10),
-        ("--talp --talp-region-select=exclude:global", [REGIONS[2], "step"], 4, 10),
+        ("--talp=mpi:openmp --talp-region-select=exclude:global", [REGIONS[2], "step"], 4, 10),
     ],
 )
 def test_components_and_selection(talp, arguments, measured, threads, mpi_calls):
@@ -178,7 +183,11 @@ def test_components_and_selection(talp, arguments, measured, threads, mpi_calls)
     )
     regions = talp.read()["Application"]
     assert [name for name, region in regions.items() if region["elapsedTime"]] == measured
-    assert (regions["step"]["numCpus"], regions["step"]["numMpiCalls"]) == (threads, mpi_calls)
+    step = regions["step"]
+    assert (step["numOmpThreads"], step["numMpiCalls"]) == (
+        threads,
+        mpi_calls,
+    )
     assert finished.stderr == ""
 
 

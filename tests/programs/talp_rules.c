@@ -3,7 +3,9 @@
 #include <dlb_talp.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define AT(type, member, offset) _Static_assert(offsetof(type, member) == (offset), #member)
@@ -101,6 +103,26 @@ static void threads(void)
           region->useful_time == region->elapsed_time);
 }
 
+/* DLB_ARGS counts as it is at DLB_Init. */
+static void once_more(void)
+{
+    char value[64];
+    CHECK(!DLB_GetVariable("--talp", value) && !strcmp(value, "default"));
+    CHECK(!DLB_GetVariable("--barrier", value) && !strcmp(value, "no"));
+    CHECK(DLB_GetVariable("--nonsense", value) == DLB_ERR_NOENT);
+    setenv("DLB_ARGS", "--talp=papi,omp --silent", 1);
+    CHECK(DLB_Init(0, NULL, NULL) == 0 && REGISTER("again"));
+    CHECK(!DLB_GetVariable("--talp", value) && !strcmp(value, "openmp:hwc"));
+    CHECK(DLB_TALP_GetNodeTimes(NULL, NULL, NULL, 0) == DLB_ERR_NOSHMEM);
+    CHECK(DLB_Finalize() == 0);
+    setenv("DLB_ARGS", "", 1);
+    CHECK(DLB_Init(0, NULL, NULL) == 0 && !REGISTER("off") && DLB_Finalize() == 0);
+    int status;
+    if (!fork())
+        _exit(DLB_Init(0, NULL, "--talp --silent") || START(REGISTER("in a child")));
+    CHECK(wait(&status) > 0 && status == 0);
+}
+
 int main(void)
 {
     double mpi, useful;
@@ -114,6 +136,7 @@ int main(void)
     CHECK(!DLB_TALP_GetTimes(0, &mpi, &useful) && mpi == 0 && useful > 0.029);
     CHECK(START(REGISTER("left open")) == 0);
     CHECK(DLB_Finalize() == 0 && !REGISTER("late"));
+    once_more();
     puts("checked");
     return 0;
 }

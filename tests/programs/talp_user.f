@@ -4,7 +4,6 @@
         implicit none
         include 'dlbf.h'
         include 'dlbf_talp.h'
-        include 'dlbf-errors.h'
         type(c_ptr) :: handle, last
         type(dlb_monitor_t), pointer :: monitor
         type(dlb_pop_metrics_t) :: metrics

@@ -22,6 +22,7 @@ enum talp_option {
 
 struct talp_process {
     int rank, pid, node, cpus;
+    int node_cpus; /* 0 if it is not known */
     char host[72], cpuset[184];
 };
 
@@ -57,7 +58,8 @@ struct talp_devices talp_devices_of(const struct talp_sample *samples, size_t co
 /* All processes in one region. */
 struct talp_metrics {
     const char *region;
-    int64_t cpus, ranks, nodes, measurements;
+    int64_t cpus, ranks, nodes, measurements; /* as in DLB 3.7, each thread counts as a CPU */
+    int64_t occupied_cpus;                    /* on no node more than it has */
     double average_cpus, least_mpi_by_process, least_mpi_by_node;
     struct process_times times;
     struct talp_devices devices;

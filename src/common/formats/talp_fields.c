@@ -8,6 +8,8 @@
     {                                    \
         key, NULL, label, NULL, value, 0 \
     }
+/* What DLB added after 3.7 is only in JSON, because CSV files are appended to. */
+#define NEWER(key, value) NO_COLUMN(key, NULL, value)
 #define EFFICIENCY(key, label, index) COLUMN(key, label, metrics->efficiencies[index], 2)
 #define NORMALIZED(level) \
     "MPI time normalized at " level " level of\n    the process with the max non-MPI time:"
@@ -17,7 +19,8 @@ struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
 {
     const struct process_times *times = &metrics->times;
     return (struct talp_fields){{
-        COLUMN("numCpus", "Number of CPUs:", metrics->cpus, 0),
+        NEWER("numCpus", metrics->occupied_cpus),
+        {"numOmpThreads", "numCpus", "Number of CPUs:", .number = metrics->cpus},
         COLUMN("numMpiRanks", "Number of MPI processes:", metrics->ranks, 0),
         COLUMN("numNodes", "Number of nodes:", metrics->nodes, 0),
         COLUMN("avgCpus", "Average CPUs:", metrics->average_cpus, 1),
@@ -33,6 +36,7 @@ struct talp_fields talp_application_fields(const struct talp_metrics *metrics)
         COLUMN("elapsedTime", "Elapsed Time (ns):", times->elapsed, 0),
         COLUMN("usefulTime", "Useful Time (ns):", times->useful, 0),
         COLUMN("mpiTime", "MPI Time (ns):", times->mpi, 0),
+        NEWER("mpiWorkerIdleTime", times->idle_during_mpi),
         COLUMN("ompLoadImbalanceTime", "OpenMP Load Imbalance Time (ns):", times->imbalance, 0),
         COLUMN("ompSchedulingTime", "OpenMP Scheduling Time (ns):", times->scheduling, 0),
         COLUMN("ompSerializationTime", "OpenMP Serialization Time (ns):", times->serial, 0),
@@ -78,7 +82,8 @@ struct talp_fields talp_process_fields(const struct talp_process *process,
         NUMBER("nodeId", "NodeId", process->node),
         {"hostname", "Hostname", .text = process->host},
         {"cpuset", "CpuSet", .text = process->cpuset},
-        NUMBER("numCpus", "NumCpus", times->threads),
+        NEWER("numCpus", talp_occupied_cpus(process, (int64_t)times->threads)),
+        NUMBER("numOmpThreads", "NumCpus", times->threads),
         {"avgCpus", "AvgCpus", .number = process->cpus, .decimals = 1},
         NUMBER("cycles", "Cycles", times->cycles),
         NUMBER("instructions", "Instructions", times->instructions),
@@ -91,6 +96,7 @@ struct talp_fields talp_process_fields(const struct talp_process *process,
         NUMBER("elapsedTime", "ElapsedTime", times->elapsed),
         NUMBER("usefulTime", "UsefulTime", times->useful),
         NUMBER("mpiTime", "MPITime", times->mpi),
+        NEWER("mpiWorkerIdleTime", times->idle_during_mpi),
         NUMBER("ompLoadImbalanceTime", "OMPLoadImbalance", times->imbalance),
         NUMBER("ompSchedulingTime", "OMPSchedulingTime", times->scheduling),
         NUMBER("ompSerializationTime", "OMPSerializationTime", times->serial),

@@ -8,7 +8,7 @@
 struct talp_field {
     const char *key;
     const char *heading; /* in CSV; NULL leaves it out */
-    const char *label;   /* in a text file; it may start with whole lines */
+    const char *label;   /* in a text file, likewise; it may start with whole lines */
     const char *text;    /* NULL for a number */
     long double number;
     int decimals;
@@ -22,6 +22,11 @@ struct talp_fields {
 struct talp_fields talp_application_fields(const struct talp_metrics *metrics);
 struct talp_fields talp_process_fields(const struct talp_process *process,
                                        const struct talp_sample *sample);
+
+static inline int64_t talp_occupied_cpus(const struct talp_process *process, int64_t threads)
+{
+    return process->node_cpus > 0 ? MIN(threads, process->node_cpus) : threads;
+}
 
 /* A region's samples. Start with only `profile` set, whose samples must be sorted. */
 struct talp_cursor {

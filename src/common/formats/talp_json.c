@@ -123,7 +123,7 @@ void talp_write_json(struct talp_profile *profile, FILE *stream)
     fputc('"', stream);
     begin(stream, false, 1, "resources");
     print_object(stream, 1,
-                 OBJECT({"numCpus", .number = all.cpus}, {"numNodes", .number = all.nodes},
+                 OBJECT({"numCpus", .number = all.occupied_cpus}, {"numNodes", .number = all.nodes},
                         {"numMpiRanks", .number = all.ranks},
                         {"numGpus", .number = all.devices.count}));
     if (!profile->ranks && first) {

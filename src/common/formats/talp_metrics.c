@@ -84,6 +84,21 @@ static int compare_nodes(const void *a, const void *b)
     return COMPARE(((const struct pop_process *)a)->node, ((const struct pop_process *)b)->node);
 }
 
+static int64_t occupied_cpus_of(const struct talp_profile *profile,
+                                const struct talp_sample *samples, size_t count)
+{
+    int64_t occupied = 0, *on_node = NEW(int64_t, profile->processes.count);
+    for (const struct talp_sample *sample = samples; sample < samples + count; sample++) {
+        const struct talp_process *process = &profile->processes.items[sample->process];
+        /* A process that reports alone keeps the number of its node. */
+        int64_t *used = &on_node[(size_t)process->node % profile->processes.count];
+        occupied -= *used;
+        occupied += *used = talp_occupied_cpus(process, *used + (int64_t)sample->times.threads);
+    }
+    free(on_node);
+    return occupied;
+}
+
 struct talp_metrics talp_metrics_of(const struct talp_profile *profile,
                                     const struct talp_sample *samples, size_t count)
 {
@@ -109,6 +124,7 @@ struct talp_metrics talp_metrics_of(const struct talp_profile *profile,
     metrics.devices = talp_devices_of(samples, count);
     metrics.ranks = profile->ranks;
     metrics.cpus = (int64_t)metrics.times.threads;
+    metrics.occupied_cpus = occupied_cpus_of(profile, samples, count);
     metrics.least_mpi_by_process = sums.least_mpi_by_process / (double)metrics.cpus;
     metrics.least_mpi_by_node = sums.least_mpi_by_node / (double)metrics.cpus;
     talp_compute_efficiencies(&metrics, profile->options & TALP_MODEL_V1);

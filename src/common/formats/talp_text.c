@@ -140,7 +140,8 @@ static void print_metrics(struct sheet sheet, const struct talp_metrics *metrics
         print_brief_metrics(sheet, metrics);
     else
         for (const struct talp_field *field = fields.items; field->key; field++)
-            number_line(sheet, field->label, field->number, field->decimals);
+            if (field->label)
+                number_line(sheet, field->label, field->number, field->decimals);
 }
 
 static void print_times(struct sheet sheet, const struct talp_sample *sample)

@@ -14,8 +14,8 @@
 #define LARGEST_FILE (1 << 30)
 
 struct talp_region {
-    double cpus, ranks, nodes, measurements, parallels, gpu_calls, gpus, cycles, instructions,
-        elapsed;
+    double cpus, threads, ranks, nodes, measurements, parallels, gpu_calls, gpus, cycles,
+        instructions, elapsed;
     struct pop_sums sums;
     struct pop_efficiency efficiency;
 };
@@ -30,6 +30,7 @@ static const struct {
     bool is_required;
 } fields[] = {
     FIELD("numCpus", cpus, true),
+    FIELD("numOmpThreads", threads, false),
     FIELD("numMpiRanks", ranks, false),
     FIELD("numNodes", nodes, false),
     FIELD("numMeasurements", measurements, false),
@@ -107,16 +108,17 @@ static int64_t whole(double number)
 static struct region_row row_of(const struct subject *subject, const char *name,
                                 const struct talp_region *read)
 {
+    double threads = fmax(read->cpus, read->threads); /* DLB 3.7 has only the first */
     struct region_row row = {
         .name = analysis_keep(&subject->analysis, text_copy(name)),
         .calls = whole(read->measurements),
         .processes = MAX(whole(read->ranks), 1),
-        .threads = whole(read->cpus),
+        .threads = whole(threads),
         .elapsed_s = read->elapsed / 1e9,
         .sums = {read->sums.useful / 1e9, read->sums.mpi / 1e9, read->sums.imbalance / 1e9,
                  read->sums.scheduling / 1e9, NAN, NAN, NAN, NAN, NAN, read->sums.gpu / 1e9, NAN,
                  NAN, NAN, NAN, NAN},
-        .total_s = read->cpus * read->elapsed / 1e9,
+        .total_s = threads * read->elapsed / 1e9,
         .idle_in_serial_s = NAN,
         .devices = MAX(whole(read->gpus), 0),
         .efficiency = read->efficiency,
@@ -132,7 +134,7 @@ static struct region_row row_of(const struct subject *subject, const char *name,
     row.efficiency.thread_waiting = row.efficiency.mpi_serialization = row.efficiency.mpi_transfer =
         NAN;
     pop_clear_unused(&row.efficiency, was_entered && read->ranks > 0,
-                     was_entered && (read->parallels > 0 || read->cpus > (double)row.processes),
+                     was_entered && (read->parallels > 0 || threads > (double)row.processes),
                      was_entered && read->gpus > 0);
     if (was_entered && read->gpu_calls > 0)
         row.efficiency.device_offload = read->efficiency.device_offload;

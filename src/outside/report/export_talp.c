@@ -53,8 +53,11 @@ static int64_t *add_processes(struct talp_profile *profile, const struct result 
         *node = *node == NONE ? (int64_t)nodes.count - 1 : *node;
         positions[member->process] = (int64_t)profile->processes.count;
         struct talp_process *process = LIST_ADD(profile->processes);
-        *process = (struct talp_process){
-            .rank = (int)member->rank, .pid = (int)stored->pid, .node = (int)*node};
+        *process = (struct talp_process){.rank = (int)member->rank,
+                                         .pid = (int)stored->pid,
+                                         .node = (int)*node,
+                                         .node_cpus =
+                                             (int)result->nodes.items[stored->node].available_cpus};
         snprintf(process->host, sizeof process->host, "%s", result->nodes.items[stored->node].name);
         profile->ranks = (int)stored->world_size;
     }

@@ -49,24 +49,33 @@ static void look_at(const struct live_process *process, void *argument)
         (dlb_node_times_t){header->pid, (int64_t)times.mpi, (int64_t)times.useful};
 }
 
-static int look_at_all(void *survey)
+static int compare_pids(const void *a, const void *b)
 {
+    return COMPARE(((const dlb_node_times_t *)a)->pid, ((const dlb_node_times_t *)b)->pid);
+}
+
+static int look_at_all(void *argument)
+{
+    struct survey *survey = argument;
     live_processes(look_at, survey);
+    LIST_SORT(survey->found, compare_pids);
     return DLB_SUCCESS;
 }
 
-/* A process that runs TALP itself needs no DLB_TALP_Attach. The caller frees what was found. */
+/* For a process that runs TALP itself, its own flag decides. The caller frees what was found. */
 static int run_survey(struct survey *survey, const char *region)
 {
     survey->region = region && *region ? region : GLOBAL_NAME;
-    bool may_read =
-        is_attached || survey->folder || (talp_is_running() && talp.options.external_profiler);
+    bool runs_talp = talp_is_running() && talp.options.names_talp;
+    bool may_read = survey->folder || (runs_talp ? talp.options.external_profiler : is_attached);
     return may_read ? talp_guarded(look_at_all, survey) : DLB_ERR_NOSHMEM;
 }
 
 int DLB_TALP_Attach(void)
 {
     is_attached = true;
+    if (!talp.trigger)
+        talp_read_options(NULL);
     talp_is_observer |= !talp.trigger;
     return DLB_SUCCESS;
 }
@@ -99,9 +108,11 @@ int DLB_TALP_GetNodeTimes(const char *name, dlb_node_times_t *times, int *count,
 {
     struct survey survey = {0};
     int status = run_survey(&survey, name);
-    *count = CLAMP(capacity, 0, (int)survey.found.count);
-    for (int i = 0; i < *count; i++)
+    int known = CLAMP(capacity, 0, (int)survey.found.count);
+    for (int i = 0; i < known; i++)
         times[i] = survey.found.items[i];
+    if (count)
+        *count = known;
     free(survey.found.items);
     return status;
 }

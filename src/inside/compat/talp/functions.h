@@ -10,6 +10,7 @@
     X(DLB_SetObserverRole)              \
     X(DLB_Strerror)                     \
     X(DLB_GetVersion)                   \
+    X(DLB_GetVariable)                  \
     X(DLB_MonitoringRegionRegister)     \
     X(DLB_MonitoringRegionGetGlobal)    \
     X(DLB_MonitoringRegionGetImplicit)  \

@@ -30,7 +30,8 @@ static const struct flag {
     {"talp", FLAG_CHOICES, AT(components),
      CHOICES({"default", COMPONENT_MPI | COMPONENT_OPENMP | COMPONENT_GPU | COMPONENT_ALL},
              {"none", 0}, {"mpi", COMPONENT_MPI}, {"openmp", COMPONENT_OPENMP},
-             {"gpu", COMPONENT_GPU}, {"hwc", COMPONENT_COUNTERS})},
+             {"gpu", COMPONENT_GPU}, {"hwc", COMPONENT_COUNTERS}, {"omp", COMPONENT_OPENMP},
+             {"cuda", COMPONENT_GPU}, {"papi", COMPONENT_COUNTERS})},
     {"talp-summary", FLAG_CHOICES, AT(summaries),
      CHOICES({"pop-metrics", TALP_POP_METRICS}, {"none", 0}, {"process", TALP_PROCESS},
              {"all", TALP_POP_METRICS | TALP_PROCESS}, {"pop-raw", TALP_POP_METRICS},
@@ -177,4 +178,39 @@ bool talp_options_select(const struct talp_options *options, const char *region)
                      (length == strlen(region) && !compare(item, region, length));
     }
     return is_listed != excludes;
+}
+
+/* The one choice that has all the bits, or else a list. */
+static void spell_choices(const struct choice *choices, unsigned bits, char *value)
+{
+    char *end = value;
+    const unsigned all = bits;
+    for (const struct choice *choice = choices; choice->name; choice++) {
+        if (choice->bits == all) {
+            stpcpy(value, choice->name);
+            return;
+        }
+        if (choice->bits && (choice->bits & bits) == choice->bits) {
+            end = stpcpy(stpcpy(end, end == value ? "" : ":"), choice->name);
+            bits &= ~choice->bits;
+        }
+    }
+}
+
+bool talp_options_spell(const struct talp_options *options, const char *name, char *value)
+{
+    for (const struct flag *flag = flags; flag < flags + LENGTH(flags); flag++) {
+        const void *source = (const char *)options + flag->offset;
+        if (strcasecmp(flag->name, name + strspn(name, "-")) != 0 ||
+            flag->type == FLAG_WITHOUT_EFFECT)
+            continue;
+        if (flag->type == FLAG_CHOICES)
+            spell_choices(flag->choices, *(const unsigned *)source, value);
+        else if (flag->type == FLAG_TEXT)
+            stpcpy(value, source);
+        else
+            stpcpy(value, flag->type == FLAG_SWITCH && *(const bool *)source ? "yes" : "no");
+        return true;
+    }
+    return false;
 }

@@ -33,3 +33,6 @@ struct talp_options {
 text_list talp_options_read(struct talp_options *options, const char *flags);
 
 bool talp_options_select(const struct talp_options *options, const char *region);
+
+/* Writes the value of a flag, of under PATH_MAX bytes. False if it has none. */
+bool talp_options_spell(const struct talp_options *options, const char *name, char *value);

@@ -62,6 +62,11 @@ static int read_options(void *flags)
     return DLB_SUCCESS;
 }
 
+void talp_read_options(const char *flags)
+{
+    talp_guarded(read_options, (void *)flags);
+}
+
 /* One rank speaks for all. */
 static int print_complaints(void *unused)
 {
@@ -113,8 +118,11 @@ static bool start_runtime(void)
 static int begin_measuring(void *unused)
 {
     (void)unused;
+    talp.is_measuring = false;
     if (!talp.options.components)
         return DLB_SUCCESS;
+    /* The child of a process that has not started TALP may start its own. */
+    talp.self.pid = talp.trigger ? talp.self.pid : getpid();
     describe_self();
     talp.is_measuring = start_runtime() && monitors_start_global();
     talp.has_reported = false;
@@ -199,11 +207,12 @@ __attribute__((constructor)) static void load(void)
     talp.runtime = eaves_private_services();
     talp.is_under_eaves = talp.runtime->is_measured();
     talp.self.pid = getpid();
+    talp.self.node_cpus = (int)sysconf(_SC_NPROCESSORS_ONLN);
     gethostname(talp.self.host, sizeof talp.self.host - 1);
     if (is_launcher(program_invocation_short_name))
         return;
     talp.runtime->listen(on_event);
-    talp_guarded(read_options, NULL);
+    talp_read_options(NULL);
     const char *automatic = getenv("DLB_AUTO_INIT");
     if (automatic && automatic[0] == '1')
         start(TRIGGER_LOAD);
@@ -221,10 +230,10 @@ int DLB_Init(int cpus, const_dlb_cpu_set_t mask, const char *flags)
     bool only_for_eaves = talp.trigger == TRIGGER_MPI && !talp.options.names_talp;
     if (talp.trigger > TRIGGER_FIRST_USE && !only_for_eaves)
         return DLB_ERR_INIT;
-    if (flags && *flags) {
-        talp.trigger = talp.options.names_talp ? talp.trigger : TRIGGER_NONE;
-        talp_guarded(read_options, (void *)flags);
-    }
+    if (flags && *flags && !talp.options.names_talp)
+        talp.trigger = TRIGGER_NONE;
+    talp_read_options(flags);
+    talp_is_observer = false;
     start(TRIGGER_INIT);
     return DLB_SUCCESS;
 }
@@ -236,6 +245,7 @@ int DLB_Finalize(void)
     talp_guarded(report_once, NULL);
     talp.trigger = TRIGGER_NONE;
     has_finished = true;
+    talp.runtime->notice()->published_key = 0;
     return DLB_SUCCESS;
 }
 
@@ -243,6 +253,12 @@ int DLB_SetObserverRole(bool is_observer)
 {
     talp_is_observer = is_observer;
     return DLB_SUCCESS;
+}
+
+int DLB_GetVariable(const char *flag, char *value)
+{
+    return flag && value && talp_options_spell(&talp.options, flag, value) ? DLB_SUCCESS
+                                                                           : DLB_ERR_NOENT;
 }
 
 int DLB_GetVersion(int *major, int *minor, int *patch)

@@ -51,6 +51,8 @@ extern __thread bool talp_is_observer;
 bool talp_is_running(void);
 bool talp_uses_mpi(void);
 uint64_t talp_key(void);
+/* DLB_ARGS as it is now, for the program may have set it. `flags` may be NULL. */
+void talp_read_options(const char *flags);
 
 /* monitors.c */
 struct monitor *monitor_of(const dlb_monitor_t *handle);

@@ -1,6 +1,8 @@
 ! What TALP's users need of DLB 3.7's general interface, served by eaves.
 ! The caller must `use iso_c_binding`. Valid as fixed and as free form.
 
+      include 'dlbf-errors.h'
+
       interface
         function DLB_Init(cpus, mask, flags) result(answer) bind(c,     &
      &      name='DLB_Init')
@@ -21,6 +23,14 @@
      &      name='DLB_SetObserverRole')
           use iso_c_binding
           logical(c_bool), value :: is_observer
+          integer(c_int) :: answer
+        end function
+
+        function DLB_GetVariable(flag, text) result(answer) bind(c,     &
+     &      name='DLB_GetVariable')
+          use iso_c_binding
+          character(kind=c_char), intent(in) :: flag(*)
+          character(kind=c_char), intent(out) :: text(*)
           integer(c_int) :: answer
         end function
 

@@ -18,6 +18,9 @@ int DLB_Finalize(void);
 /* An observer thread may read regions, but not start, stop or update them. */
 int DLB_SetObserverRole(bool is_observer);
 
+/* The value of a flag such as "--talp". `value` must have room for it. */
+int DLB_GetVariable(const char *flag, char *value);
+
 const char *DLB_Strerror(int code);
 int DLB_GetVersion(int *major, int *minor, int *patch);
 

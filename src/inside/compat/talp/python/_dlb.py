@@ -14,6 +14,7 @@ DLB_LAST_OPEN_REGION = c_void_p(1)
 DLB_GLOBAL_REGION_NAME = "Global"
 DLB_MONITOR_NAME_MAX = 128
 
+_LONGEST_VALUE = 4096
 _CODES = """NOUPDT NOTED SUCCESS ERR_UNKNOWN ERR_NOINIT ERR_INIT ERR_DISBLD ERR_NOSHMEM ERR_NOPROC
     ERR_PDIRTY ERR_PERM ERR_TIMEOUT ERR_NOCBK ERR_NOENT ERR_NOCOMP ERR_REQST ERR_NOMEM ERR_NOPOL
     ERR_NOTALP ERR_NOLEWI"""
@@ -126,6 +127,11 @@ class _Interface:
 
     def DLB_SetObserverRole(self, is_observer: bool) -> None:
         self.call("SetObserverRole", bool(is_observer))
+
+    def DLB_GetVariable(self, flag: str) -> str:
+        value = ctypes.create_string_buffer(_LONGEST_VALUE)
+        self.call("GetVariable", _bytes(flag), value)
+        return value.value.decode()
 
     def DLB_GetVersion(self) -> tuple[int, ...]:
         parts = [c_int(), c_int(), c_int()]

@@ -101,7 +101,7 @@ add_executable(eaves ${cli_sources})
 target_link_libraries(eaves PRIVATE tool ${CMAKE_DL_LIBS})
 install(TARGETS eaves DESTINATION bin)
 
-add_executable(eaves-agent outside/agent/main.c outside/launch/environment.c common/base/error.c common/base/installation.c common/base/memory.c common/base/text.c common/base/files.c)
+add_executable(eaves-agent outside/agent/main.c outside/launch/environment.c common/base/error.c common/base/installation.c common/base/memory.c common/base/processes.c common/base/text.c common/base/files.c)
 set_target_properties(eaves-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS eaves-agent DESTINATION lib)
 

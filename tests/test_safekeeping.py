@@ -43,9 +43,13 @@ def test_runs_that_end_together(work, build, has_links):
         "PMI_RANK=$rank PMI_SIZE=2 FLUX_JOB_ID=$job",
         "FLUX_TASK_RANK=$rank FLUX_JOB_SIZE=2 FLUX_JOB_ID=f1 FLUX_KVS_NAMESPACE=$job",
         "PMI_RANK=$rank PMI_SIZE=2 PALS_APID=$job",
+        "PALS_RANKID=$rank PALS_LOCAL_SIZE=2 PALS_APID=$job PMIX_RANK=$rank",
+        "JSM_NAMESPACE_RANK=$rank JSM_NAMESPACE_SIZE=2 PMIX_NAMESPACE=1 LSB_JOBID=$job",
+        "MV2_COMM_WORLD_RANK=$rank MV2_COMM_WORLD_SIZE=2 MPIRUN_ID=$job",
+        "PMIX_RANK=$rank PMIX_NAMESPACE=$job",
         "PMI_RANK=$rank PMI_SIZE=2",
     ],
-    ids=["Intel MPI", "Flux", "Flux without PMI", "PALS", "unknown"],
+    ids=["Intel MPI", "Flux", "Flux without PMI", "PALS", "PALS with PMIx", "jsrun", "MVAPICH", "PMIx", "unknown"],
 )
 def test_two_jobs_of_one_launcher(work, variables):
     """Only a launcher that names no job is told by its process."""

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "binary/names.h"
-#include "launch/command_line.h"
+#include "store/command_line.h"
 #include "screen/screen.h"
 
 TEST(symbols_read_as_source)

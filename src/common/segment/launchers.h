@@ -2,6 +2,7 @@
  * segment. No allocation. */
 #pragma once
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,7 @@ static inline bool is_launcher(const char *name)
     static const char launchers[][20] = {
         "eaves",
         "eaves-agent",
+        "eaves-slurm",
         "mpirun.",
         "mpiexec.",
         "oshrun.",
@@ -33,6 +35,8 @@ static inline bool is_launcher(const char *name)
         "rsh",
         "aprun",
         "jsrun",
+        "blaunch",
+        "prun",
         "palsd",
         "mpirun_rsh",
         "mpispawn",
@@ -46,41 +50,75 @@ static inline bool is_launcher(const char *name)
     return false;
 }
 
-enum launcher { LAUNCHER_NONE, LAUNCHER_OPEN_MPI, LAUNCHER_PMI, LAUNCHER_FLUX, LAUNCHER_SLURM };
+enum launcher {
+    LAUNCHER_NONE,
+    LAUNCHER_OPEN_MPI,
+    LAUNCHER_PMI,
+    LAUNCHER_MVAPICH,
+    LAUNCHER_FLUX,
+    LAUNCHER_JSM,
+    LAUNCHER_SLURM,
+    LAUNCHER_PALS,
+    LAUNCHER_ALPS,
+    LAUNCHER_PMIX,
+    LAUNCHER_COUNT
+};
+
+/* The size of a job whose launcher tells its tasks only their ranks. */
+#define UNTOLD_SIZE INT_MAX
 
 struct launched_task {
     enum launcher launcher;
     int rank, size;
 };
 
-static inline bool is_first_task_of_node(void)
+struct task_variables {
+    char rank[24], size[24], place_on_node[28];
+};
+
+/* The first that is set counts. mpirun's come before Slurm's, because mpirun may start its daemons
+ * with srun. Those without a size are last: others set them too. */
+static const struct task_variables task_variables[LAUNCHER_COUNT] = {
+    [LAUNCHER_OPEN_MPI] = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                           "OMPI_COMM_WORLD_LOCAL_RANK"},
+    [LAUNCHER_PMI] = {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"},
+    [LAUNCHER_MVAPICH] = {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE",
+                          "MV2_COMM_WORLD_LOCAL_RANK"},
+    [LAUNCHER_FLUX] = {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_TASK_LOCAL_ID"},
+    [LAUNCHER_JSM] = {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "JSM_NAMESPACE_LOCAL_RANK"},
+    [LAUNCHER_SLURM] = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"},
+    [LAUNCHER_PALS] = {"PALS_RANKID", "", "PALS_LOCAL_RANKID"},
+    [LAUNCHER_ALPS] = {"ALPS_APP_PE", "", ""},
+    [LAUNCHER_PMIX] = {"PMIX_RANK", "", ""},
+};
+
+static inline int number_in_environment(const char *name, int otherwise)
 {
-    static const char variables[][28] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                         "FLUX_TASK_LOCAL_ID", "SLURM_LOCALID"};
-    for (size_t i = 0; i < LENGTH(variables); i++) {
-        const char *place = getenv(variables[i]);
-        if (place)
-            return !strcmp(place, "0");
-    }
-    return true;
+    const char *text = *name ? getenv(name) : NULL;
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
 }
 
-/* This process's place in a job; else rank 0 of 1. mpirun's variables come before Slurm's,
- * because mpirun may start its daemons with srun. */
+/* This process's place in a job; else rank 0 of 1. */
 static inline struct launched_task launched_task(void)
 {
-    static const char variables[][2][24] = {
-        [LAUNCHER_OPEN_MPI] = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-        [LAUNCHER_PMI] = {"PMI_RANK", "PMI_SIZE"},
-        [LAUNCHER_FLUX] = {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-        [LAUNCHER_SLURM] = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},
-    };
-    for (int launcher = LAUNCHER_OPEN_MPI; launcher <= LAUNCHER_SLURM; launcher++) {
-        const char *rank = getenv(variables[launcher][0]), *size = getenv(variables[launcher][1]);
-        struct launched_task task = {launcher, rank ? (int)strtol(rank, NULL, 10) : -1,
-                                     size ? (int)strtol(size, NULL, 10) : 0};
+    for (int launcher = LAUNCHER_NONE + 1; launcher < LAUNCHER_COUNT; launcher++) {
+        const struct task_variables *names = &task_variables[launcher];
+        struct launched_task task = {
+            launcher, number_in_environment(names->rank, -1),
+            number_in_environment(names->size, *names->size ? 0 : UNTOLD_SIZE)};
         if (task.rank >= 0 && task.rank < task.size)
             return task;
     }
     return (struct launched_task){LAUNCHER_NONE, 0, 1};
+}
+
+/* A batch script's own place is 0, and the tasks of another launcher inherit that. */
+static inline bool is_first_task_of_node(void)
+{
+    for (int launcher = LAUNCHER_NONE + 1; launcher < LAUNCHER_COUNT; launcher++) {
+        int place = number_in_environment(task_variables[launcher].place_on_node, -1);
+        if (place > 0 || (place == 0 && launcher != LAUNCHER_SLURM))
+            return place == 0;
+    }
+    return true;
 }

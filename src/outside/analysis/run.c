@@ -100,6 +100,9 @@ static void describe_run(const struct analysis *analysis, struct run_row *run)
         .job_id = stored->job_id,
         .account = stored->account,
         .allocated_cores = stored->allocated_cores,
+        .own_cores = stored->allocated_cores > MAX(stored->shared_cores, 0)
+                         ? stored->allocated_cores - MAX(stored->shared_cores, 0)
+                         : NONE,
         .startup_s = NAN,
         .shutdown_s = NAN,
         .sample_period_s = seconds(stored->sample_period),
@@ -164,6 +167,7 @@ struct table run_table(const struct run_row *run)
         COLUMN(job_id, NULL, TEXT, NULL),
         COLUMN(account, NULL, TEXT, NULL),
         COLUMN(allocated_cores, NULL, COUNT, NULL),
+        COLUMN(own_cores, NULL, COUNT, NULL),
         {0},
     };
 #undef ROW

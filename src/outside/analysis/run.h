@@ -14,6 +14,7 @@ struct run_row {
     int64_t peak_memory;
     const char *user, *job_id, *account;
     int64_t allocated_cores;
+    int64_t own_cores; /* of those, which nothing else of the job may have used; NONE for none */
     struct work_figures work;
 };
 

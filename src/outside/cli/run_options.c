@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/results.h"
-#include "launch/command_line.h"
+#include "store/command_line.h"
 #include "launch/launch.h"
 #include "launch/supervise.h"
 #include "planner/planner.h"

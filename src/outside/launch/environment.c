@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/installation.h"
 #include "base/memory.h"
+#include "base/processes.h"
 #include "base/text.h"
 #include "cuda/cupti.h"
 #include "events/plan.h"
@@ -39,62 +40,35 @@ static uint64_t hash_text(uint64_t hash, const char *text)
     return text ? hash_bytes(hash, text, strlen(text) + 1) : hash;
 }
 
-/* The first piece of a file in /proc/PID, ended by two nulls. */
-static void read_process_file(long pid, const char *name, char *text, size_t size)
-{
-    char *path = text_format("/proc/%ld/%s", pid, name);
-    FILE *file = fopen(path, "re");
-    memset(text, 0, size);
-    if (file) {
-        (void)!fread(text, 1, size - 2, file);
-        fclose(file);
-    }
-    free(path);
-}
-
-/* The field of /proc/PID/stat with that number, which must come after the name and the state. */
-static long process_status(long pid, int field)
-{
-    char text[1024];
-    read_process_file(pid, "stat", text, sizeof text);
-    const char *at = strrchr(text, ')');
-    for (int i = 2; at && i < field; i++)
-        at = strchr(at + 1, ' ');
-    return at ? strtol(at, NULL, 10) : 0;
-}
-
-static long parent_of(long pid)
-{
-    return process_status(pid, 4);
-}
-
 /* Hydra exports no job id, but each of its proxies is told where the one mpiexec listens. */
 static uint64_t hash_hydra_control_port(uint64_t hash)
 {
-    char text[4096];
-    for (long pid = getppid(); pid > 1; pid = parent_of(pid)) {
-        read_process_file(pid, "cmdline", text, sizeof text);
-        for (const char *argument = text; *argument; argument += strlen(argument) + 1)
-            if (!strcmp(argument, "--control-port"))
-                return hash_text(hash, argument + strlen(argument) + 1);
+    uint64_t named = hash;
+    for (int64_t pid = getppid(); pid > 1 && named == hash; pid = process_status_of(pid).parent) {
+        text_list words = process_words(pid, "cmdline");
+        LIST_EACH (word, words)
+            if (!strcmp(*word, "--control-port"))
+                named = hash_text(hash, word[1]);
+        text_list_free(&words);
     }
-    return hash;
+    return named;
+}
+
+static bool is_task(int64_t pid, enum launcher launcher)
+{
+    text_list environment = process_words(pid, "environ");
+    bool has_rank = process_variable(&environment, task_variables[launcher].rank);
+    text_list_free(&environment);
+    return has_rank;
 }
 
 /* The nearest ancestor that is no task started this node's tasks, and no others. */
-static uint64_t hash_starter(uint64_t hash)
+static uint64_t hash_starter(uint64_t hash, enum launcher launcher)
 {
-    static char text[1 << 18];
-    long pid = getppid();
-    for (; pid > 1; pid = parent_of(pid)) {
-        read_process_file(pid, "environ", text, sizeof text);
-        const char *entry = text;
-        while (*entry && !text_starts_with(entry, "PMI_RANK="))
-            entry += strlen(entry) + 1;
-        if (!*entry)
-            break;
-    }
-    return hash_combine(hash_combine(hash, (uint64_t)pid), (uint64_t)process_status(pid, 22));
+    int64_t pid = getppid();
+    while (pid > 1 && is_task(pid, launcher))
+        pid = process_status_of(pid).parent;
+    return hash_combine(hash_combine(hash, (uint64_t)pid), (uint64_t)process_status_of(pid).birth);
 }
 
 static uint64_t hash_variables(uint64_t hash, const char *const *names)
@@ -104,11 +78,17 @@ static uint64_t hash_variables(uint64_t hash, const char *const *names)
     return hash;
 }
 
-/* Slurm's step names only Slurm's own tasks: mpirun starts just its remote ranks in one. */
-static const char *const job_variables[][4] = {
-    [LAUNCHER_OPEN_MPI] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
+/* Slurm's step names only Slurm's own tasks: mpirun starts just its remote ranks in one. jsrun
+ * numbers its steps within a job of LSF. */
+static const char *const job_variables[LAUNCHER_COUNT][4] = {
+    [LAUNCHER_OPEN_MPI] = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "LSB_JOBID"},
+    [LAUNCHER_MVAPICH] = {"MPIRUN_ID", "MPIRUN_HOST"},
     [LAUNCHER_FLUX] = {"FLUX_JOB_ID", "FLUX_KVS_NAMESPACE", "FLUX_JOB_ID_PATH"},
+    [LAUNCHER_JSM] = {"PMIX_NAMESPACE", "LSB_JOBID"},
     [LAUNCHER_SLURM] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT"},
+    [LAUNCHER_PALS] = {"PALS_APID"},
+    [LAUNCHER_ALPS] = {"ALPS_APP_ID"},
+    [LAUNCHER_PMIX] = {"PMIX_NAMESPACE"},
 };
 
 /* Many launchers speak PMI, and one may start another. The innermost names the job, because the
@@ -123,7 +103,7 @@ static uint64_t hash_pmi_job(uint64_t hash)
     named = hash_variables(hash, getenv("FLUX_JOB_ID") ? job_variables[LAUNCHER_FLUX] : others);
     if (named == hash && getenv("SLURM_STEP_ID"))
         named = hash_variables(hash, job_variables[LAUNCHER_SLURM]);
-    return named == hash ? hash_starter(hash) : named;
+    return named;
 }
 
 uint64_t environment_run_id(struct launched_task task, const char *output)
@@ -132,8 +112,17 @@ uint64_t environment_run_id(struct launched_task task, const char *output)
     if (task.launcher == LAUNCHER_NONE)
         return hash_combine(hash_combine(hash, (uint64_t)clock_read(CLOCK_REALTIME)),
                             (uint64_t)getpid());
-    return task.launcher == LAUNCHER_PMI ? hash_pmi_job(hash)
-                                         : hash_variables(hash, job_variables[task.launcher]);
+    uint64_t named = task.launcher == LAUNCHER_PMI
+                         ? hash_pmi_job(hash)
+                         : hash_variables(hash, job_variables[task.launcher]);
+    return named == hash ? hash_starter(hash, task.launcher) : named;
+}
+
+int environment_least_size(struct launched_task task)
+{
+    return task.size != UNTOLD_SIZE
+               ? task.size
+               : MAX(task.rank + 1, number_in_environment("PALS_LOCAL_SIZE", 0));
 }
 
 void environment_prepend(const char *name, const char *value, const char *separator)

@@ -7,6 +7,9 @@
 /* This `eaves run` as one of a launcher's tasks; task 0 of 1 if it is outside any. */
 struct launched_task environment_task(void);
 
+/* How many tasks its job is sure to have. */
+int environment_least_size(struct launched_task task);
+
 /* The same for all tasks of one job with one output, and otherwise new. */
 uint64_t environment_run_id(struct launched_task task, const char *output);
 

@@ -12,7 +12,8 @@
 #include "base/clock.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "launch/command_line.h"
+#include "store/command_line.h"
+#include "launch/allocation.h"
 #include "launch/environment.h"
 #include "launch/hang_watch.h"
 #include "launch/program.h"
@@ -231,7 +232,8 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
     struct launch launch = {
         .run.sample_period = request->sample_period,
         .finisher = request->finisher,
-        .task = {TASK_MAGIC, place.rank, place.size, .started = clock_read(CLOCK_REALTIME)}};
+        .task = {TASK_MAGIC, place.rank, place.size, environment_least_size(place),
+                 .started = clock_read(CLOCK_REALTIME)}};
     struct run outer;
     *outcome = (struct launch_outcome){0};
     if (!check_installation(request->with_mpi, error) ||
@@ -245,6 +247,8 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
     describe_command(&launch.task, request->command);
     snprintf(launch.task.tags, sizeof launch.task.tags, "%s", request->tags ? request->tags : "");
     launch.task.omits_source = getenv(NO_SOURCE_VARIABLE) != NULL;
+    if (place.rank == 0) /* Looking a user up may ask a server. */
+        launch.task.allocation = allocation_read();
     if (!spool_create(&launch.run, place.rank == 0, error))
         return false;
     collectors_revive_all(installation_command());

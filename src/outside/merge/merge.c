@@ -10,6 +10,7 @@
 
 #include "base/hash.h"
 #include "base/text.h"
+#include "merge/allocation.h"
 #include "merge/fold.h"
 #include "merge/pools.h"
 #include "merge/review.h"
@@ -21,6 +22,7 @@ struct merge {
     struct result *result;
     struct catalogue catalogue;
     struct pooling pooling;
+    struct allocation_survey allocation;
     void **sources;                /* what each keeps through the merge */
     struct map node_ids, measured; /* by host; by host and pid */
     int64_t outer_cpu, tasks_cpu, launchers_cpu;
@@ -102,7 +104,8 @@ static void add_tags(struct result *result, char *lines)
     }
 }
 
-static void note_task(struct merge *merge, const struct entry_header *entry, struct task *task)
+static void note_task(struct merge *merge, const struct node_summary *summary,
+ const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
     task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
@@ -116,6 +119,7 @@ static void note_task(struct merge *merge, const struct entry_header *entry, str
         free(run->command);
         run->command = text_valid(task->command);
         add_tags(merge->result, task->tags);
+        allocation_see_task(&merge->allocation, task, summary);
     }
     int64_t last_alive = entry->seen.real - (entry->seen.monotonic - entry->last_alive);
     extend_span(merge, MAX(task->started, 0), task->ended ? task->ended : last_alive);
@@ -125,13 +129,14 @@ static void note_task(struct merge *merge, const struct entry_header *entry, str
         run->complete = false;
 }
 
-static bool survey_task(struct merge *merge, const struct node_entry *entry)
+static bool survey_task(struct merge *merge, const struct node_summary *summary,
+ const struct node_entry *entry)
 {
     struct task *task =
         entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
     bool is_task = task && task->magic == TASK_MAGIC;
     if (is_task)
-        note_task(merge, &entry->header, task);
+        note_task(merge, summary, &entry->header, task);
     free(task);
     return is_task;
 }
@@ -162,10 +167,11 @@ static void survey_file(struct merge *merge, struct node_file *file)
     merge->vanished += file->summary.vanished;
     merge->launchers_cpu = count_add(merge->launchers_cpu, MAX(file->summary.launchers_cpu, 0), 1);
     merge->unfinished += !file->summary.is_final;
+    allocation_see_node(&merge->allocation, &file->summary);
     merge->result->runs.items->sample_period = file->summary.sample_period;
     LIST_EACH (entry, file->entries) {
         if (!survey_segment(merge, &file->summary, entry))
-            merge->damaged += !survey_task(merge, entry);
+            merge->damaged += !survey_task(merge, &file->summary, entry);
     }
 }
 
@@ -300,7 +306,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
     struct merge merge = {result,
                           {.result = result, .spool = spool},
                           {.result = result, .catalogue = &merge.catalogue},
-                          fold_sources_new(),
+                          .sources = fold_sources_new(),
                           .least_nonce = UINT64_MAX,
                           .first_moment = INT64_MAX,
                           .command_rank = INT64_MAX,
@@ -317,6 +323,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         run->has_causes = true;
         run->started = merge.first_moment;
         run->elapsed = merge.last_moment - merge.first_moment;
+        allocation_store(&merge.allocation, run);
         pooling_plan(&merge.pooling);
         visit_files(&merge, spool, claim, &names, fold_file);
         review_all(&merge);

@@ -20,6 +20,7 @@
 #include "merge/publish.h"
 #include "node/gather.h"
 #include "node/limits.h"
+#include "node/neighbours.h"
 #include "result/result.h"
 #include "store/spool.h"
 
@@ -45,6 +46,7 @@ struct collector {
     int64_t pause;
     int64_t periodic_due, earliest_checkpoint;
     int64_t tasks_ended_at;
+    struct neighbour_watch neighbours;
     int64_t stall; /* how long the ranks had been quiet at the last checkpoint for that; or 0 */
     struct node_limits limits_at_start;
     bool is_successor; /* of one that died; it may be in another cgroup than the run */
@@ -82,8 +84,10 @@ static uint32_t use_any_cpu(void)
                : (uint32_t)CPU_COUNT_S(sizeof mask, (cpu_set_t *)mask);
 }
 
-static void publish_topology(struct board *board)
+/* Returns how many CPUs a core has. */
+static uint32_t publish_topology(struct board *board)
 {
+    uint32_t of_first_core = 0;
     long cpus = MIN(sysconf(_SC_NPROCESSORS_CONF), (long)LENGTH(board->core_of));
     for (long cpu = 0; cpu < cpus; cpu++) {
         char *path =
@@ -91,8 +95,10 @@ static void publish_topology(struct board *board)
         char first[16];
         if (file_first_line(path, first, sizeof first))
             board->core_of[cpu] = (uint16_t)(strtol(first, NULL, 10) + 1);
+        of_first_core += board->core_of[cpu] == 1;
         free(path);
     }
+    return MAX(of_first_core, 1);
 }
 
 static void name_files(struct collector *collector)
@@ -214,6 +220,8 @@ static void collect_until_over(struct collector *collector)
         bool periodic = clock_now() >= collector->periodic_due;
         size_t waiting = gathering->folded.count;
         gather(gathering, periodic);
+        gathering->file.summary.is_job_shared |=
+            neighbours_look(&collector->neighbours, gathering, &collector->run);
         bool is_for_stall = collector->run.sample_period && has_stall_changed(collector);
         if (is_for_stall && !periodic)
             gather(gathering, periodic = true);
@@ -338,8 +346,10 @@ static bool must_merge(const struct collector *collector, bool is_announced)
         return true;
     if (!seen->file.summary.tasks || (seen->has_outer_task && !seen->lost_a_task))
         return false; /* the outer `eaves run` will */
+    const struct node_summary *summary = &seen->file.summary;
     if (is_announced && !seen->has_outer_task &&
-        spool_awaits_others(collector->spool, seen->file.summary.expected_tasks))
+        spool_awaits_others(collector->spool,
+                            summary->may_have_more_tasks ? UINT_MAX : summary->expected_tasks))
         return false;
     struct spool_state state =
         spool_await(collector->spool, seen->has_outer_task ? WAIT_FOR_NODES : 0);
@@ -417,7 +427,7 @@ bool collector_run(const char *folder, report_rescuer *rescuer)
                                      .available_cpus = use_any_cpu()};
     memcpy(summary->host, board->host, sizeof board->host);
     cpu_model_read(summary->cpu_model);
-    publish_topology(board);
+    summary->cpus_per_core = publish_topology(board);
     name_files(&collector);
     collector.limits_at_start = node_limits_read("");
     gather_resume(&collector.gathering, collector.node_file);

@@ -154,7 +154,10 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
     (void)!pread(file, &header, sizeof header, 0);
     bool said_goodbye = header.ending == ENDING_EXIT || header.ending == ENDING_QUICK;
     bool is_alive = locked && !said_goodbye;
-    gathering->file.summary.saw_mpi |= header.world_size > 0;
+    struct node_summary *summary = &gathering->file.summary;
+    summary->saw_mpi |= header.world_size > 0;
+    if (summary->may_have_more_tasks)
+        summary->expected_tasks = MAX(summary->expected_tasks, (uint32_t)header.world_size);
     gathering->live_segments += is_alive;
     if (is_alive) {
         keep_libraries(gathering, watched, &header);
@@ -184,7 +187,10 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
 static void note_task(struct gathering *gathering, const struct task *task, bool is_alive)
 {
     struct node_summary *summary = &gathering->file.summary;
-    summary->expected_tasks = MAX(summary->expected_tasks, (uint32_t)task->size);
+    summary->may_have_more_tasks |= task->least_size < task->size;
+    summary->expected_tasks = MAX(summary->expected_tasks, (uint32_t)task->least_size);
+    if (task->rank == 0)
+        gathering->allocation = task->allocation;
     summary->tasks += !is_alive;
     gathering->has_outer_task |= task->size == 1;
     gathering->lost_a_task |= !is_alive && !task->ended;
@@ -296,6 +302,8 @@ void gather_resume(struct gathering *gathering, const char *node_file)
     struct node_summary summary = gathering->file.summary;
     node_file_read(&gathering->file, node_file);
     summary.saw_mpi = gathering->file.summary.saw_mpi;
+    summary.is_job_shared = gathering->file.summary.is_job_shared;
+    summary.expected_tasks = gathering->file.summary.expected_tasks;
     summary.limits = gathering->file.summary.limits;
     gathering->file.summary = summary;
     int64_t position = 0;

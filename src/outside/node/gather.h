@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "store/binaries.h"
 #include "store/node_file.h"
+#include "store/task.h"
 
 struct gathering {
     const char *path;
@@ -31,6 +32,7 @@ struct gathering {
     bool has_outer_task; /* an `eaves run` outside any launcher supervises here */
     bool lost_a_task;    /* one was killed, and never saw its command end */
     bool ended_abnormally;
+    struct allocation allocation; /* of the first task, if that is here */
     struct client_notice debt; /* of a process that ended while it owed a report */
     bool owes_profiles;        /* one ended without TAU's files */
 };

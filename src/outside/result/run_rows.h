@@ -75,7 +75,8 @@ struct result_run {
     int64_t waits, replay; /* each an enum certainty */
     char *user;             /* who ran it; NULL in format 3 */
     char *job_id, *account; /* of the scheduler; NULL outside a job */
-    int64_t allocated_cores; /* that the scheduler set aside for this run alone; or NONE */
+    int64_t allocated_cores; /* to the whole job; or NONE */
+    int64_t shared_cores;    /* of those, which other work of the job may have used */
 };
 
 struct result_node {

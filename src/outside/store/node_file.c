@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "segment/reading.h"
 
-#define NODE_FILE_MAGIC UINT64_C(0x34646f6e65766165)
+#define NODE_FILE_MAGIC UINT64_C(0x35646f6e65766165)
 
 static void describe_segment(struct entry_header *header, unsigned char *image, size_t size)
 {

@@ -29,7 +29,10 @@ struct node_summary {
     uint32_t segment_version, entries;
     uint32_t is_final;
     uint32_t tasks, expected_tasks;
+    uint32_t may_have_more_tasks; /* the launcher has not told how many */
     uint32_t saw_mpi;
+    uint32_t is_job_shared; /* other work of the same job was seen */
+    uint32_t cpus_per_core;
     uint32_t unmeasured; /* processes without a segment */
     uint32_t vanished;   /* processes whose segment was removed before it was seen */
     uint32_t cores, cpus, available_cpus;

@@ -7,15 +7,26 @@
 
 #define LONGEST_TAGS 1999
 #define NO_SOURCE_VARIABLE "EAVES_NO_SOURCE"
-#define TASK_MAGIC UINT64_C(0x326b737465766165)
+#define TASK_MAGIC UINT64_C(0x336b737465766165)
+
+/* What the batch system has told a task. Texts are empty, and numbers 0, where it has not. */
+struct allocation {
+    char user[64], job_id[128], account[128];
+    char job_variable[16];    /* which holds that id */
+    int32_t cpus, nodes;      /* of the job; a CPU may be a core or a hardware thread */
+    int32_t cpus_here, step_nodes;
+    uint32_t has_gpus, reserved;
+};
 
 struct task {
     uint64_t magic;
     int32_t rank, size;       /* among the launcher's tasks; 0 of 1 outside a launcher */
-    int32_t status, reserved; /* as from waitpid */
+    int32_t least_size;       /* less than that, if the launcher has not told it */
+    int32_t status;           /* as from waitpid */
     int64_t started, ended;   /* nanoseconds since 1970; `ended` is 0 if it was not seen */
     int64_t user_cpu;         /* of the command and all that it waited for */
     char command[4000];
     char tags[LONGEST_TAGS + 1]; /* a line of KEY=VALUE for each */
     uint64_t omits_source;
+    struct allocation allocation;
 };

@@ -13,6 +13,7 @@ extern const struct view functions_view, modules_view, lines_view, utilisation_v
 extern const struct finding_kind cpu_quota_kind;
 
 void rule_placement(const struct analysis *analysis, struct conclusions *conclusions);
+void rule_idle_cores(const struct analysis *analysis, struct conclusions *conclusions);
 void rule_quota(const struct analysis *analysis, struct conclusions *conclusions);
 void rule_measurement(const struct analysis *analysis, struct conclusions *conclusions);
 

@@ -147,7 +147,7 @@ bool mpi_library_place(bool has_world, int *rank, int *size)
     struct launched_task task = launched_task();
     *rank = task.rank;
     *size = task.size;
-    return true;
+    return task.size != UNTOLD_SIZE;
 }
 
 static __attribute__((noinline)) uint64_t ask_for_bytes(const void *status)

@@ -1,4 +1,4 @@
-#include "launch/command_line.h"
+#include "store/command_line.h"
 
 #include <regex.h>
 #include <stdlib.h>

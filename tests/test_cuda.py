@@ -139,7 +139,9 @@ def test_markers_count_what_ran_inside_them(work, user):
         assert (raw[FFMA], raw["call count"]) == ([launches * N, 0], [1, 1])
         seconds = raw["RDTSC Runtime [s]"][0]
         assert seconds >= 0.003 * (launches - 1)
-        assert metrics["SP [MFLOP/s]"][0] == pytest.approx(2e-6 * launches * N / seconds, rel=1e-3)
+        assert metrics["Non-tensor SP [MFLOP/s]"][0] == pytest.approx(
+            2e-6 * launches * N / seconds, rel=1e-3
+        )
     lines = (work / "markers.txt").read_text().splitlines()
     assert lines[:3] == ["2 2 1", "0:outer-0", "1:inner-0"]
     assert lines[3].endswith(f" 3 0 0 {10 * N}")
@@ -179,7 +181,7 @@ def test_without_counters_markers_are_still_timed(work, user, error, words):
 def test_each_group_takes_one_pass(work, toolkit, chip):
     listing = work.run("eaves", "perfctr", "-a").stdout.partition("NVIDIA GPUs")[2]
     groups = re.findall(r"^ *([A-Z_]+)\t", listing, re.MULTILINE)
-    assert groups == ["DATA", "FLOPS_DP", "FLOPS_HP", "FLOPS_SP", "MEM"]
+    assert groups == ["DATA", "FLOPS_DP", "FLOPS_HP", "FLOPS_SP", "MEM", "TENSOR"]
     for group in groups:
         finished, _ = perfctr(
             work, "-W", group, "true", EAVES_GPU_CHIP=chip, EAVES_CUPTI=real_cupti(toolkit)
@@ -209,10 +211,20 @@ def test_refusals_come_before_the_run(work, user, options, words):
 @pytest.mark.parametrize("counts_all", [False, True], ids=["one run", "two runs"])
 def test_kernels_on_the_devices_roofline(work, user, roofs, counts_all):
     options = ["--two-runs"] * counts_all
-    text = work.run("eaves", "roofline", *options, user, XDG_CACHE_HOME=roofs).stderr
+    text = work.run("eaves", "roofline", *options, user, "training", XDG_CACHE_HOME=roofs).stderr
     assert "Single precision, Double of an H100" in text
     report = work.report()
-    saxpy, scale = report["kernels"]
+    saxpy, scale, product, exchange = report["kernels"]
+    assert [row["remark"] for row in report["kernels"]] == [
+        None,
+        None,
+        "tensor cores",
+        "communication",
+    ]
+    assert [row["uses_tensor_cores"] for row in report["kernels"]] == [False, False, True, None]
+    assert (product["flops"], product["sp_flops"], product["bytes"]) == (None, None, 4000)
+    assert (exchange["time_s"], report["gpus"][1]["collective_s"]) == (0.002, 0.002)
+    assert any("tensor cores take 9%" in warning for warning in report["warnings"])
     assert (saxpy["flops"], saxpy["sp_flops"], saxpy["bytes"]) == (20 * N, 20 * N, 120 * N)
     assert (saxpy["counts_complete"], scale["counts_complete"]) == (counts_all, False)
     assert report["run"]["times_perturbed"] == (not counts_all)
@@ -226,7 +238,9 @@ def test_kernels_on_the_devices_roofline(work, user, roofs, counts_all):
 
 def test_talps_report(work, user, stood_in):
     preload = f"{stood_in.prefix}/lib/libdlb.so"
-    text = work.run(user, LD_PRELOAD=preload, DLB_AUTO_INIT="1", DLB_ARGS="--talp").stderr
+    text = work.run(
+        user, "training", LD_PRELOAD=preload, DLB_AUTO_INIT="1", DLB_ARGS="--talp"
+    ).stderr
     lines = [" ".join(line.partition("###")[2].split()) for line in text.splitlines()]
     labels = [line.partition(":")[0] for line in lines[lines.index("Host") :]]
     assert labels == [
@@ -234,7 +248,7 @@ def test_talps_report(work, user, stood_in):
         *["NVIDIA Device", "-------------", "Parallel efficiency", "- Load Balance"],
         *["- Communication efficiency", "- Orchestration efficiency"],
     ]
-    assert {"- Load Balance: 0.67", "- Communication efficiency: 0.83"} < set(lines)
+    assert {"- Load Balance: 0.73", "- Communication efficiency: 0.83"} < set(lines)
 
 
 def test_talps_structs(work, user, stood_in):
@@ -283,7 +297,7 @@ def test_the_calls_of_likwid_jl_and_pylikwid(work, user, stood_in):
         print(pylikwid.gpumarkergetregion("a")[::4])"""
     command = ["-W", "MEM", "-m", "python3", "-c", script]
     finished, _ = perfctr(work, *command, PYTHONPATH=f"{stood_in.prefix}/lib/python")
-    assert finished.stdout == "2 b'Double of an H100' 9 132\nb'MEM'\n(1, [1])\n"
+    assert finished.stdout == "2 b'Double of an H100' 9 132\nb'TENSOR'\n(1, [1])\n"
     assert "Running without GPU Marker API" in work.run(user).stderr
 
 

@@ -1,10 +1,11 @@
 """The core, fed with any records through the least that passes for CUPTI."""
 
+import itertools
 import re
 
 import pytest
 from gpus import as_driver, union
-from harness import ROOT, losses, named
+from harness import ROOT, losses, named, needs_counting
 
 pytestmark = pytest.mark.untimed
 
@@ -26,11 +27,12 @@ def test_unions_equal_brute_force_in_each_region(work, scattered, seed):
         assert [gpu["device"] for gpu in gpus] == [0, 1]
         for gpu in gpus:
             own = [row[2:] for row in rows if row[:2] == ("interval", gpu["device"])]
-            for least_kind, found in enumerate([gpu["copying_s"], 0]):
-                spans = [(start, end) for kind, start, end in own if kind >= least_kind]
+            times = [gpu["computing_s"], gpu["copying_s"], gpu["collective_s"]]
+            for last, found in enumerate(itertools.accumulate(times)):
+                spans = [(start, end) for kind, start, end in own if kind <= last]
                 least = sum(union(spans, low, high) for _, low, high, _ in visits)
                 most = sum(union(spans, low, high) for low, _, _, high in visits)
-                assert least <= round((gpu["computing_s"] + found) * 1e9) <= most
+                assert least <= round(found * 1e9) <= most
     assert losses(whole) == []
 
 
@@ -53,6 +55,13 @@ def test_a_cupti_that_will_not_do(work, scattered, environment, words):
     (warning,) = losses(report)
     assert words in warning
     assert named(report["regions"], "outer")["calls"] == 10
+
+
+@needs_counting
+def test_a_cupti_without_counters_still_traces(work, scattered):
+    report = work.count(scattered, 1)
+    assert any("12.6.2" in warning for warning in report["warnings"])
+    assert report["run"]["complete"] and len(report["gpus"]) == 2
 
 
 def test_a_program_with_no_gpu_gets_no_thread_or_library(work):

@@ -17,15 +17,18 @@ def user(build, stood_in):
     return stood_in(USER, "likwid", "gcc", AMD, "-DLIKWID_ROCMON", double)
 
 
-def test_kernels_and_copies(work, user):
+@pytest.mark.parametrize("age", [{}, {"DOUBLE_IS_OLD": "1"}], ids=["new", "old"])
+def test_kernels_and_copies(work, user, age):
     """An event is recorded a moment before or after its command, which only adds time."""
-    finished, report = work.profile(user)
+    finished, report = work.profile(user, **age)
     assert finished.stdout == work.run(user).stdout == "0 0 98 98\n"
     saxpy, scale = (named(report["kernels"], name) for name in ["saxpy", "scale"])
     assert [(row["device"], row["calls"]) for row in (saxpy, scale)] == [(0, 10), (1, 5)]
     assert 0.0999 < saxpy["time_s"] < report["run"]["elapsed_s"] - scale["time_s"]
     assert scale["time_s"] > 0.0499
     assert report["gpus"][0]["computing_s"] == pytest.approx(saxpy["time_s"], rel=0.02)
+    assert report["gpus"][1]["collective_s"] > 0.009
+    assert named(report["kernels"], "rccl_main_kernel")["remark"] == "communication"
     copies = {row["name"]: row["bytes"] for row in report["copies"]}
     assert copies == {"[copy to device]": 1000, "[copy to host]": 200}
     assert named(report["launches"], "saxpy")["line"] == line_of(USER, "launch")

@@ -70,7 +70,7 @@ export {};
  *            action?: string, gain?: string, speedup?: number, speedup_low?: number,
  *            speedup_high?: number, remark?: string, remark_text?: string}} Advice
  * @typedef {{device: number, bucket: number, start_s: number, length_s: number,
- *            computing_s: number, copying_s: number}} GpuStep
+ *            computing_s: number, copying_s: number, collective_s: number}} GpuStep
  * @typedef {{metric?: string}} GpuCounter
  * @typedef {Place & {call?: string, mean_bytes?: number}} FileUse
  * @typedef {Site & {kind: string, time_s: number, cause?: string, error_s?: number, cause_file?: string,

@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "metrics/gpus.h"
+#include "sources/gpu/probe/collectives.h"
 
 #define SPAN 200000
 
@@ -57,12 +58,34 @@ TEST(what_comes_too_late_is_refused_and_never_taken_twice)
 
 TEST(ranks_that_share_a_device_count_it_once)
 {
-    struct gpu_use uses[] = {
-        {7, {50, 60}, {50, 60}}, {3, {10, 10}, {4, 4}}, {7, {40, 45}, {20, 22}}};
+    struct gpu_use uses[] = {{7, {50, 55, 60}, {50, 55, 60}},
+                             {3, {10, 10, 10}, {4, 4, 4}},
+                             {7, {40, 45, 45}, {20, 22, 22}}};
     assert_int_equal(gpu_uses_unite(uses, LENGTH(uses)), 2);
     assert_int_equal(uses[0].own[DEVICE_COMPUTING], 10);
     assert_int_equal(uses[1].own[DEVICE_COMPUTING], 70);
+    assert_int_equal(uses[1].own[DEVICE_WORKING], 77);
     assert_int_equal(uses[1].own[DEVICE_ACTIVE], 82);
+}
+
+TEST(collectives_are_known_by_their_own_names)
+{
+    static const char *const collectives[] = {
+        "_Z33ncclAllReduceRingLLKernel_sum_f328ncclColl",                      /* NCCL 2.4 */
+        "_Z42ncclKernel_AllReduce_RING_LL_Sum_floatP11ncclDevCommmP8ncclWork", /* 2.18 */
+        "_Z21ncclDevKernel_Generic24ncclDevKernelArgsStorageILm4096EE",        /* 2.28 */
+        "ncclDevKernel_SendRecv",
+        "ncclSymkDevKernel_AllGather_LL",
+        "_Z16rccl_main_kernelP11ncclDevCommmP8ncclWork",
+        "mscclKernel_Sum_float_LL_false",
+        "_Z14allreduce8ReadIfEvPT_S1_PN7mscclpp21SmChannelDeviceHandleE"};
+    static const char *const work[] = {"", "_Z", "allreduce_in_block",
+                                       "_Z11fusedKernel11ncclDevComm",
+                                       "_ZN12_GLOBAL__N_113oneRankReduceIfEEvPvS1_mmb"};
+    for (size_t i = 0; i < LENGTH(collectives); i++)
+        assert_true(kernel_is_collective(collectives[i]));
+    for (size_t i = 0; i < LENGTH(work); i++)
+        assert_false(kernel_is_collective(work[i]));
 }
 
 int main(void)
@@ -71,6 +94,7 @@ int main(void)
         cmocka_unit_test(each_moment_is_taken_once_in_any_order),
         cmocka_unit_test(what_comes_too_late_is_refused_and_never_taken_twice),
         cmocka_unit_test(ranks_that_share_a_device_count_it_once),
+        cmocka_unit_test(collectives_are_known_by_their_own_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -286,11 +286,8 @@ static void add_device(struct result *result, double kernels, int64_t launches, 
     int64_t computing = nanoseconds(kernels), active = nanoseconds(kernels + copies);
     *LIST_ADD(result->gpus) =
         (struct result_gpu){text_copy("gpu"), 0, GPU_CUDA, id, id, NAN, NAN, NAN};
-    *LIST_ADD(result->gpu_times) =
-        (struct result_gpu_time){id,
-                                 GLOBAL_REGION,
-                                 {[DEVICE_COMPUTING] = computing, [DEVICE_ACTIVE] = active},
-                                 {[DEVICE_COMPUTING] = computing, [DEVICE_ACTIVE] = active}};
+    *LIST_ADD(result->gpu_times) = (struct result_gpu_time){
+        id, GLOBAL_REGION, {computing, active, active}, {computing, active, active}};
     *LIST_ADD(result->gpu_operations) = (struct result_gpu_operation){
         id, OPERATION_KERNEL, 0, SOLVE, 0, launches, computing, .bytes = NONE};
     *LIST_ADD(result->gpu_operations) = (struct result_gpu_operation){
@@ -304,6 +301,22 @@ static struct result offloaded(double kernels, int64_t launches, double copies)
     add_device(&result, kernels, launches, copies);
     return result;
 }
+
+/* Two devices. Each has its seconds in kernels, in copies and in collectives. */
+static struct result exchanging(const double times[2][3])
+{
+    struct result result = offloaded(times[0][0], 10, times[0][1]);
+    add_device(&result, times[1][0], 10, times[1][1]);
+    LIST_ADD(result.kernels)->name = text_copy("ncclDevKernel_Generic");
+    for (int64_t id = 0; id < 2; id++) {
+        struct result_gpu_time *time = &result.gpu_times.items[id];
+        time->first[DEVICE_ACTIVE] = time->own[DEVICE_ACTIVE] += nanoseconds(times[id][2]);
+        *LIST_ADD(result.gpu_operations) = (struct result_gpu_operation){
+            id, OPERATION_COLLECTIVE, 1, MAIN, 0, 10, nanoseconds(times[id][2]), .bytes = NONE};
+    }
+    return result;
+}
+#define EXCHANGING(...) exchanging((const double[2][3]){__VA_ARGS__})
 
 static struct result with_calls(struct result result, const char *name, int64_t calls, double time)
 {
@@ -325,6 +338,10 @@ TEST(where_a_device_s_time_goes)
     struct result uneven = offloaded(10, 10, 0);
     add_device(&uneven, 4, 10, 0);
     EXPECT(uneven, "gpu_imbalance", 3, "solve", "GPU 0 has more work");
+    EXPECT(EXCHANGING({10, 0, 0}, {4, 0, 6}), "gpu_imbalance", 3, "solve", "most is kernel");
+    EXPECT(EXCHANGING({7, 0, 3}, {7, 0, 3}), "gpu_copies", 3, "main", "only in NCCL");
+    EXPECT(EXCHANGING({7, 3, 0}, {7, 0, 3}), "gpu_copies", 3, "other_work", "only moves data");
+    EXPECT(EXCHANGING({7, 0, 0}, {7, 0, 3}), "gpu_idle", 3, "solve", "no work for 30%");
     EXPECT(with_calls(offloaded(8, 10, 0), "cudaDeviceSynchronize", 5000, 9), "gpu_synchronisation",
            2, "main", "5000 times");
     struct result tiny = offloaded(8, 1000000, 0);

@@ -25,6 +25,7 @@ const GPU_PITCH = 30;
 const GPU_STATES = [
   ["computing_s", "Kernels", COLOURS.green],
   ["copying_s", "Copies", COLOURS.orange],
+  ["collective_s", "NCCL or RCCL", COLOURS.pink],
 ];
 
 /** @param {GpuStep[]} steps @param {number[]} devices @param {number} stepWidth */

@@ -146,7 +146,7 @@ typedef void cuda_buffer_taker(void *context, uint32_t stream, uint8_t *buffer, 
     X(cuptiActivityGetNumDroppedRecords, (void *context, uint32_t stream, size_t *count)) \
     X(cuptiActivityFlushAll, (uint32_t flags))
 
-/* CUPTI has these from 12.6 on. X(name, struct, its last field) */
+/* CUPTI has these from 12.6.80 on, which is in CUDA 12.6.2. X(name, struct, its last field) */
 #define CUPTI_COUNTING_FUNCTIONS(X) \
     X(cuptiProfilerInitialize, cuda_start, reserved) \
     X(cuptiDeviceGetChipName, cuda_chip, name) \

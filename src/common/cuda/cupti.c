@@ -7,7 +7,9 @@
 
 #include "base/macros.h"
 
-#define OLDEST_CUPTI 19 /* its own number for CUDA 12.0 */
+/* What CUDA 12.0 and 12.1 answer, although their header lists 19. So does 11.8, whose records have
+ * the same layout. */
+#define OLDEST_CUPTI 18
 #define NEWEST_MAJOR 13
 #define OLDEST_MAJOR 12
 

@@ -11,9 +11,9 @@
 
 #define CUPTI_IS_MISSING \
     "libcupti.so.12 or .13 was not found. Set CUDA_HOME, or name the file in " CUPTI_VARIABLE
-#define CUPTI_IS_OLD                                                                     \
-    "CUPTI is too old: tracing needs CUDA 12, and counters 12.6. Name a newer libcupti " \
-    "in " CUPTI_VARIABLE
+#define CUPTI_IS_OLD "CUPTI is too old. Name a libcupti of CUDA 12 or later in " CUPTI_VARIABLE
+#define CUPTI_CANNOT_COUNT \
+    "they need the CUPTI of CUDA 12.6.2 or later. Name such a libcupti in " CUPTI_VARIABLE
 
 #define CUDA_POINTER(name, parameters) \
     int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */

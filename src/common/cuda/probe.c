@@ -57,7 +57,9 @@ static const char *find_chip(struct cuda_probe *probe, uint32_t device)
     enum cupti_state state = cupti_load();
     probe->can_trace = state == CUPTI_LOADED;
     if (!cupti_can_count())
-        return state == CUPTI_MISSING ? CUPTI_IS_MISSING : CUPTI_IS_OLD;
+        return state == CUPTI_MISSING ? CUPTI_IS_MISSING
+               : state == CUPTI_OLD   ? CUPTI_IS_OLD
+                                      : CUPTI_CANNOT_COUNT;
     if (probe->devices && cuda_chip_of(device, &chip))
         return NO_CHIP;
     host.chip = chip;

@@ -7,6 +7,9 @@
     FLOP_METRIC(letter "add") "," FLOP_METRIC(letter "mul") "," FLOP_METRIC(letter "fma") ","
 /* Its halves, for reading and writing, have other names on some chips. */
 #define BYTES_METRIC "dram__bytes.sum"
+/* Those FLOPs leave out tensor cores, whose own have other names on each chip. This one, which all
+ * have, tells whether they were used. */
+#define TENSOR_METRIC "sm__pipe_tensor_cycles_active.sum"
 #define ROOFLINE_METRICS \
     FLOP_METRICS("h")    \
-    FLOP_METRICS("f") FLOP_METRICS("d") BYTES_METRIC
+    FLOP_METRICS("f") FLOP_METRICS("d") BYTES_METRIC "," TENSOR_METRIC

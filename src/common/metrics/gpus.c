@@ -16,7 +16,8 @@ size_t gpu_uses_unite(struct gpu_use *uses, size_t count)
                 sum.own[state] = MAX(MAX(sum.own[state], uses[end].own[state]), sum.first[state]);
             }
         }
-        sum.own[DEVICE_ACTIVE] = MAX(sum.own[DEVICE_ACTIVE], sum.own[DEVICE_COMPUTING]);
+        for (int state = 1; state < DEVICE_STATE_COUNT; state++)
+            sum.own[state] = MAX(sum.own[state], sum.own[state - 1]);
         uses[devices++] = sum;
     }
     return devices;

@@ -1,6 +1,7 @@
 /* Terms that the measuring of GPUs shares with results. These values are stored. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,12 +16,18 @@ enum operation_kind {
     OPERATION_TO_HOST,
     OPERATION_ON_DEVICE, /* also between devices */
     OPERATION_FILL,
-    OPERATION_COPY, /* whose direction is not known */
+    OPERATION_COPY,       /* whose direction is not known */
+    OPERATION_COLLECTIVE, /* a kernel of NCCL or RCCL, which spins while it waits for its peers */
     OPERATION_KIND_COUNT
 };
 
-/* How long a device had a kernel running, and how long a kernel or a copy. */
-enum device_state { DEVICE_COMPUTING, DEVICE_ACTIVE, DEVICE_STATE_COUNT };
+static inline bool operation_has_name(int64_t kind)
+{
+    return kind == OPERATION_KERNEL || kind == OPERATION_COLLECTIVE;
+}
+
+/* Each includes the one before: a device runs a kernel; that or a copy; those or a collective. */
+enum device_state { DEVICE_COMPUTING, DEVICE_WORKING, DEVICE_ACTIVE, DEVICE_STATE_COUNT };
 
 /* One process's use of a device in one region. */
 struct gpu_use {

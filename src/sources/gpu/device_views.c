@@ -8,7 +8,7 @@
 
 struct gpu_step_row {
     int64_t device, bucket;
-    double start_s, length_s, computing_s, copying_s;
+    double start_s, length_s, computing_s, copying_s, collective_s;
 };
 
 struct gpu_counter_row {
@@ -19,7 +19,7 @@ struct gpu_counter_row {
 
 static void count_for_device(struct gpu_row *gpu, const struct result_gpu_operation *operation)
 {
-    int64_t *count = operation->kind == OPERATION_KERNEL ? &gpu->kernels : &gpu->copies;
+    int64_t *count = operation_has_name(operation->kind) ? &gpu->kernels : &gpu->copies;
     *count = add_counts(*count, operation->calls);
     if (operation->kind != OPERATION_KERNEL && operation->kind != OPERATION_FILL)
         gpu->bytes = add_counts(gpu->bytes, MAX(operation->bytes, 0));
@@ -41,6 +41,7 @@ static struct table gpus_table(const struct analysis *analysis)
         COLUMN(kernels, "Launches", COUNT, MEASURED),
         COLUMN(copies, NULL, COUNT, MEASURED),
         COLUMN(bytes, "Copied", BYTES, MEASURED),
+        COLUMN(collective_s, "NCCL", SECONDS, MEASURED),
         {0},
     };
 #undef ROW
@@ -56,7 +57,8 @@ static struct table gpus_table(const struct analysis *analysis)
     return OWNED_TABLE(
         analysis, "gpus", rows, columns,
         "Kernels is the time in which any ran, and Busy its share of the region's. Copies "
-        "is the time of those that no kernel hid.",
+        "is the time of those that no kernel hid. A kernel of NCCL or RCCL is communication: it "
+        "counts under NCCL, where nothing else hid it.",
         NO_GPU);
 }
 
@@ -70,6 +72,7 @@ static struct table gpu_timeline_table(const struct analysis *analysis)
         COLUMN(length_s, NULL, SECONDS, NULL),
         COLUMN(computing_s, NULL, SECONDS, MEASURED),
         COLUMN(copying_s, NULL, SECONDS, MEASURED),
+        COLUMN(collective_s, NULL, SECONDS, MEASURED),
         {0},
     };
 #undef ROW
@@ -84,7 +87,8 @@ static struct table gpu_timeline_table(const struct analysis *analysis)
                 (double)step * length,
                 length,
                 shares[DEVICE_COMPUTING] * length,
-                fmax(shares[DEVICE_ACTIVE] - shares[DEVICE_COMPUTING], 0) * length};
+                fmax(shares[DEVICE_WORKING] - shares[DEVICE_COMPUTING], 0) * length,
+                fmax(shares[DEVICE_ACTIVE] - shares[DEVICE_WORKING], 0) * length};
         }
     }
     return OWNED_TABLE(analysis, "gpu_timeline", rows, columns, .when_empty = NO_GPU);
@@ -130,8 +134,11 @@ static struct table gpu_counters_table(const struct analysis *analysis)
 static char letter_of(const double shares[DEVICE_STATE_COUNT])
 {
     double computing = shares[DEVICE_COMPUTING], active = shares[DEVICE_ACTIVE];
-    const char *letters = active < 0.5 ? "kc" : "KC";
-    return (char)(active < 0.01 ? '.' : letters[computing < active / 2]);
+    double copying = shares[DEVICE_WORKING] - computing,
+           collective = active - shares[DEVICE_WORKING];
+    const char *letters = active < 0.5 ? "kcn" : "KCN";
+    int most = computing >= fmax(copying, collective) ? 0 : copying >= collective ? 1 : 2;
+    return (char)(active < 0.01 ? '.' : letters[most]);
 }
 
 void screen_gpu_lanes(struct screen *screen, const struct analysis *analysis, size_t limit)
@@ -146,7 +153,8 @@ void screen_gpu_lanes(struct screen *screen, const struct analysis *analysis, si
                     TIMELINE_BUCKETS, lane);
     }
     screen_line(
-        screen, "%17sK kernels   C copies   k, c under half of the time   . idle%s", "",
+        screen, "%17sK kernels   C copies   %s under half of the time   . idle%s", "",
+        gpus_of(analysis)->has_collectives ? "N NCCL   k, c, n" : "k, c",
         shown < gpus_of(analysis)->rows.count
             ? analysis_text(analysis, "   (%zu more GPUs)", gpus_of(analysis)->rows.count - shown)
             : "");

@@ -118,11 +118,13 @@ static void add_times(const struct analysis *analysis, struct gpus *gpus, struct
     all.count = gpu_uses_unite(all.items, all.count);
     double elapsed = analysis_region(analysis)->elapsed_s;
     LIST_EACH (row, gpus->rows)
-        row->computing_s = row->copying_s = row->idle_s = row->busy_share = NAN;
+        row->computing_s = row->copying_s = row->collective_s = row->idle_s = row->busy_share = NAN;
     LIST_EACH (use, all) {
         struct gpu_row *row = &gpus->rows.items[map_get(rows, KEY((int64_t)use->identity))];
         row->computing_s = seconds(use->own[DEVICE_COMPUTING]);
-        row->copying_s = seconds(use->own[DEVICE_ACTIVE]) - row->computing_s;
+        row->copying_s = seconds(use->own[DEVICE_WORKING] - use->own[DEVICE_COMPUTING]);
+        if (gpus->has_collectives)
+            row->collective_s = seconds(use->own[DEVICE_ACTIVE] - use->own[DEVICE_WORKING]);
         row->idle_s = fmax(elapsed - seconds(use->own[DEVICE_ACTIVE]), 0);
         row->busy_share = share_of(fmin(row->computing_s, elapsed), elapsed);
     }
@@ -138,7 +140,8 @@ static void add_steps(const struct analysis *analysis, struct gpus *gpus)
         int64_t row = gpus->row_of[bucket->gpu];
         for (int state = 0; row != NONE && state < DEVICE_STATE_COUNT; state++) {
             double *share = &gpus->rows.items[row].shares[bucket->bucket][state];
-            *share = fmin(*share + seconds(bucket->time[state]) / length, 1);
+            int64_t time = bucket->time[bucket->time[state] == NONE ? DEVICE_ACTIVE : state];
+            *share = fmin(*share + seconds(time) / length, 1);
         }
     }
 }
@@ -147,6 +150,8 @@ static void list_gpus(const struct analysis *analysis, struct gpus *gpus)
 {
     struct map rows = {0};
     add_rows(analysis, gpus, &rows);
+    LIST_EACH (operation, analysis->result->gpu_operations)
+        gpus->has_collectives |= operation->kind == OPERATION_COLLECTIVE;
     if (gpus->rows.count) {
         add_times(analysis, gpus, &rows);
         add_steps(analysis, gpus);

@@ -206,7 +206,7 @@ static void add_operations(struct fold *fold, struct map *ids)
             *LIST_ADD(fold->result->gpu_operations) = (struct result_gpu_operation){
                 .gpu = gpu,
                 .kind = operation->kind,
-                .kernel = operation->kind == OPERATION_KERNEL
+                .kernel = operation_has_name(operation->kind)
                               ? kernel_id(fold, operation->name, operation->call)
                               : NONE,
                 .context = context,

@@ -7,7 +7,7 @@
 #include "cuda/roofline_metrics.h"
 #include "sources/gpu/tables.h"
 
-#define BYTES PRECISION_COUNT
+enum { BYTES = PRECISION_COUNT, TENSOR_CYCLES, AMOUNT_COUNT };
 
 #define FLOPS_OF(letter, precision)                                                       \
     {FLOP_METRIC(letter "add"), precision, 1}, {FLOP_METRIC(letter "mul"), precision, 1}, \
@@ -20,7 +20,8 @@ static const struct {
 } terms[] = {FLOPS_OF("h", PRECISION_HALF),
              FLOPS_OF("f", PRECISION_SINGLE),
              FLOPS_OF("d", PRECISION_DOUBLE),
-             {BYTES_METRIC, BYTES, 1}};
+             {BYTES_METRIC, BYTES, 1},
+             {TENSOR_METRIC, TENSOR_CYCLES, 1}};
 
 struct tally {
     double values[LENGTH(terms)], calls[LENGTH(terms)];
@@ -67,22 +68,29 @@ static int64_t whole_or_none(double amount)
     return amount >= 0 && amount < 0x1p63 ? llround(amount) : NONE;
 }
 
-/* Launches that were not counted are taken to be like those that were. */
+/* Launches that were not counted are taken to be like those that were. With tensor cores the
+ * counted FLOPs may be a thousandth of the whole, so none are given. */
 static void fill(struct operation_row *row, const struct tally *tally)
 {
-    double amounts[BYTES + 1] = {0}, flops = 0;
+    double amounts[AMOUNT_COUNT] = {0}, flops = 0;
     row->is_whole = true;
     for (size_t term = 0; term < LENGTH(terms); term++) {
         amounts[terms[term].amount] += terms[term].factor * tally->values[term] *
                                        share_of((double)row->calls, tally->calls[term]);
         row->is_whole &= tally->calls[term] == (double)row->calls;
     }
+    row->bytes = whole_or_none(amounts[BYTES]);
+    row->uses_tensor_cores = isnan(amounts[TENSOR_CYCLES]) ? NONE : amounts[TENSOR_CYCLES] > 0;
+    if (amounts[TENSOR_CYCLES] > 0) {
+        row->is_whole = false;
+        row->remark = "tensor cores";
+        return;
+    }
     for (int precision = 0; precision < PRECISION_COUNT; precision++) {
         row->precision_flops[precision] = whole_or_none(amounts[precision]);
         flops += amounts[precision];
     }
     row->flops = whole_or_none(flops);
-    row->bytes = whole_or_none(amounts[BYTES]);
 }
 
 void add_kernel_work(const struct analysis *analysis, operation_list *kernels)

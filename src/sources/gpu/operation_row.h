@@ -8,9 +8,10 @@
  * path. */
 struct operation_row {
     const char *name, *call, *path;
+    const char *remark; /* why a kernel has no FLOPs, or NULL */
     struct place place;
     int64_t kernel, context, kind, device, devices, calls, bytes;
-    int64_t flops, precision_flops[PRECISION_COUNT], is_whole;
+    int64_t flops, precision_flops[PRECISION_COUNT], is_whole, uses_tensor_cores;
     double time_s, share, mean_s, most_s, bytes_per_s;
 };
 

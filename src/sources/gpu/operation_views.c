@@ -63,6 +63,8 @@ static struct table kernels_table(const struct analysis *analysis)
         COLUMN_AS("dp_flops", precision_flops[PRECISION_DOUBLE], NULL, AMOUNT, COUNTED),
         COLUMN_AS("sp_flops", precision_flops[PRECISION_SINGLE], NULL, AMOUNT, COUNTED),
         COLUMN_AS("hp_flops", precision_flops[PRECISION_HALF], NULL, AMOUNT, COUNTED),
+        COLUMN(remark, "", TEXT, NULL),
+        COLUMN(uses_tensor_cores, NULL, FLAG, COUNTED),
         {0},
     };
     return TABLE_OF("kernels", operations_of(analysis)->kernels, columns,
@@ -72,13 +74,9 @@ static struct table kernels_table(const struct analysis *analysis)
 static struct table kernel_totals_table(const struct analysis *analysis)
 {
     static const struct column columns[] = {
-        COLUMN(name, "Kernel", NAME, NULL),
-        TIMES,
-        COLUMN(most_s, "Max", SECONDS, MEASURED),
-        COLUMN(device, "On", ID, NULL),
-        WORK,
-        PLACE(NULL),
-        {0},
+        COLUMN(name, "Kernel", NAME, NULL), TIMES, COLUMN(most_s, "Max", SECONDS, MEASURED),
+        COLUMN(device, "On", ID, NULL),     WORK,  PLACE(NULL),
+        COLUMN(remark, "", TEXT, NULL),     {0},
     };
     operation_list rows = with_short_names(analysis, &operations_of(analysis)->kernel_totals);
     return OWNED_TABLE(

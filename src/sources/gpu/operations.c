@@ -62,6 +62,7 @@ static struct operation_row row_of(const char *name, int64_t context, int64_t ca
                                   .flops = NONE,
                                   .precision_flops = {NONE, NONE, NONE},
                                   .is_whole = NONE,
+                                  .uses_tensor_cores = NONE,
                                   .time_s = seconds(time)};
 }
 
@@ -79,14 +80,15 @@ static void add_place(const struct result *result, struct operation_row *row)
 static struct operation_row operation_row_of(const struct result *result,
                                              const struct result_gpu_operation *operation)
 {
-    static const char *const names[OPERATION_KIND_COUNT] = {"[kernel]",       "[copy to device]",
-                                                            "[copy to host]", "[copy on device]",
-                                                            "[fill]",         "[copy or mapping]"};
+    static const char *const names[OPERATION_KIND_COUNT] = {
+        "[kernel]", "[copy to device]",  "[copy to host]", "[copy on device]",
+        "[fill]",   "[copy or mapping]", "[collective]"};
     struct operation_row row =
         row_of(operation->kernel == NONE ? names[operation->kind]
                                          : result->kernels.items[operation->kernel].name,
                operation->context, operation->calls, operation->time);
     row.kind = operation->kind;
+    row.remark = row.kind == OPERATION_COLLECTIVE ? "communication" : NULL;
     row.kernel = operation->kernel;
     row.bytes = operation->bytes;
     return row;
@@ -104,7 +106,7 @@ static void gather_operations(const struct analysis *analysis, struct operations
         struct operation_row row = operation_row_of(analysis->result, operation);
         add(&launches, KEY(row.kind, row.kernel, row.context), row);
         row.device = gpus_of(analysis)->rows.items[gpu].id;
-        add(row.kind == OPERATION_KERNEL ? &kernels : &copies, KEY(row.kind, row.kernel, gpu), row);
+        add(operation_has_name(row.kind) ? &kernels : &copies, KEY(row.kind, row.kernel, gpu), row);
     }
     add_kernel_work(analysis, &lists->kernels);
     finish(&kernels);
@@ -120,6 +122,8 @@ static void gather_totals(const struct analysis *analysis, struct operations *li
     LIST_EACH (kernel, lists->kernels) {
         struct operation_row row = row_of(kernel->name, NONE, kernel->calls, 0);
         row.kernel = kernel->kernel;
+        row.kind = kernel->kind;
+        row.remark = kernel->remark;
         row.device = kernel->device;
         row.devices = 1;
         row.time_s = row.most_s = kernel->time_s;
@@ -127,7 +131,7 @@ static void gather_totals(const struct analysis *analysis, struct operations *li
     }
     LIST_EACH (launch, lists->launches) {
         int64_t place =
-            launch->kind == OPERATION_KERNEL ? map_get(&totals.places, KEY(launch->kernel)) : NONE;
+            operation_has_name(launch->kind) ? map_get(&totals.places, KEY(launch->kernel)) : NONE;
         if (place != NONE && totals.rows->items && !totals.rows->items[place].place.function)
             totals.rows->items[place].place = launch->place;
     }

@@ -1,4 +1,5 @@
-/* Where the devices' time goes, other than to kernels: to imbalance, to copies, or to idling. */
+/* Where the devices' time goes, other than to kernels: to imbalance, copies, collectives or idling.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,15 +19,18 @@
 
 static const struct finding_kind gpu_imbalance_kind = {"gpu_imbalance", "GPU imbalance"};
 static const struct finding_kind gpu_copies_kind = {"gpu_copies", "copies"};
+static const struct finding_kind gpu_collectives_kind = {"gpu_copies", "GPU communication"};
 static const struct finding_kind gpu_tiny_kernels_kind = {"gpu_tiny_kernels", "tiny kernels"};
 static const struct finding_kind gpu_synchronisation_kind = {"gpu_synchronisation",
                                                              "needless synchronisation"};
 static const struct finding_kind gpu_idle_kind = {"gpu_idle", "idle GPU"};
 
-static const struct operation_row *longest_launch(const struct analysis *analysis, bool of_kernel)
+/* OPERATION_COPY stands for all that are no kernels. */
+static const struct operation_row *longest_launch(const struct analysis *analysis,
+                                                  enum operation_kind kind)
 {
     LIST_EACH (launch, operations_of(analysis)->launches)
-        if ((launch->kind == OPERATION_KERNEL) == of_kernel)
+        if ((operation_has_name(launch->kind) ? launch->kind : OPERATION_COPY) == kind)
             return launch;
     return NULL;
 }
@@ -44,7 +48,8 @@ static void find_imbalance(const struct analysis *analysis, struct conclusions *
     }
     LIST_EACH (kernel, operations_of(analysis)->kernel_totals) {
         double excess = kernel->most_s - kernel->time_s / (double)gpus_of(analysis)->rows.count;
-        if (kernel->device == most->id && excess > worst_excess) {
+        if (kernel->kind == OPERATION_KERNEL && kernel->device == most->id &&
+            excess > worst_excess) {
             worst = kernel;
             worst_excess = excess;
         }
@@ -64,12 +69,54 @@ static void find_imbalance(const struct analysis *analysis, struct conclusions *
                 worst->place, .gain_s = gain});
 }
 
-static void find_copies(const struct analysis *analysis, struct conclusions *conclusions,
-                        const struct pop_sums *sums)
+/* The time that collectives add to the busiest device's own work. All devices spend `exchange` in
+ * them; for `lateness`, some wait in them for one that is idle. */
+struct collective_time {
+    double exchange, lateness;
+};
+
+static struct collective_time time_of_collectives(const struct analysis *analysis)
 {
-    double share = share_of(sums->most_active - sums->most_computing, sums->device_capacity),
+    double most_working = 0, most_active = 0, least = INFINITY;
+    LIST_EACH (gpu, gpus_of(analysis)->rows) {
+        double working = gpu->computing_s + gpu->copying_s;
+        most_working = fmax(most_working, working);
+        most_active = fmax(most_active, working + gpu->collective_s);
+        least = fmin(least, gpu->collective_s);
+    }
+    double added = fmax(most_active - most_working, 0), exchange = fmin(added, least);
+    return (struct collective_time){exchange, added - exchange};
+}
+
+static void find_collectives(const struct analysis *analysis, struct conclusions *conclusions,
+                             double exchange)
+{
+    double share = exchange / analysis_region(analysis)->elapsed_s,
            gain = notable_gain(analysis, share);
-    const struct operation_row *copy = longest_launch(analysis, false);
+    const struct operation_row *longest = longest_launch(analysis, OPERATION_COLLECTIVE);
+    if (gain && longest)
+        add_finding(
+            conclusions,
+            (struct finding){
+                &gpu_collectives_kind,
+                analysis_text(analysis, ": for %.0f%% of the time each GPU is only in NCCL or RCCL",
+                              100 * share),
+                analysis_text(analysis,
+                              "That is transfer, or waiting for each other in turn. The longest, "
+                              "with %ld call%s here, is %s.",
+                              longest->calls, text_plural(longest->calls), longest->name),
+                "Run collectives on a second stream while kernels run, send fewer and larger "
+                "messages, and even out each step's work.",
+                longest->place, .gain_s = gain});
+}
+
+static void find_copies(const struct analysis *analysis, struct conclusions *conclusions,
+                        const struct pop_sums *sums, double in_collectives)
+{
+    double share = share_of(sums->most_active - sums->most_computing, sums->device_capacity) -
+                   in_collectives / analysis_region(analysis)->elapsed_s,
+           gain = notable_gain(analysis, share);
+    const struct operation_row *copy = longest_launch(analysis, OPERATION_COPY);
     if (!gain || !copy)
         return;
     const char *size =
@@ -101,7 +148,7 @@ static double find_tiny_kernels(const struct analysis *analysis, struct conclusi
     const struct operation_row *commonest = NULL;
     double launches = 0;
     LIST_EACH (kernel, operations_of(analysis)->kernel_totals) {
-        if (kernel->mean_s >= TINY_KERNEL)
+        if (kernel->kind != OPERATION_KERNEL || kernel->mean_s >= TINY_KERNEL)
             continue;
         launches += (double)kernel->calls / (double)gpus_of(analysis)->rows.count;
         commonest = !commonest || kernel->calls > commonest->calls ? kernel : commonest;
@@ -252,7 +299,7 @@ static void find_idling(const struct analysis *analysis, struct conclusions *con
                         double idle, double explained_otherwise)
 {
     double share = idle / analysis_region(analysis)->elapsed_s, explained = idle / 4;
-    const struct operation_row *kernel = longest_launch(analysis, true);
+    const struct operation_row *kernel = longest_launch(analysis, OPERATION_KERNEL);
     struct finding finding = {&gpu_idle_kind,
                               analysis_text(analysis,
                                             ": even the busiest has no work for %.0f%% of the time",
@@ -273,9 +320,12 @@ void rule_gpu(const struct analysis *analysis, struct conclusions *conclusions)
     const struct region_row *region = analysis_region(analysis);
     if (!region->devices || !gpus_of(analysis)->rows.count)
         return;
-    double idle = (1 - region->efficiency.gpu_orchestration) * region->elapsed_s;
+    struct collective_time collectives = time_of_collectives(analysis);
+    double idle =
+        (1 - region->efficiency.gpu_orchestration) * region->elapsed_s + collectives.lateness;
     find_imbalance(analysis, conclusions, &region->sums);
-    find_copies(analysis, conclusions, &region->sums);
+    find_copies(analysis, conclusions, &region->sums, collectives.exchange + collectives.lateness);
+    find_collectives(analysis, conclusions, collectives.exchange);
     double explained = find_tiny_kernels(analysis, conclusions, idle);
     find_idling(analysis, conclusions, idle,
                 fmax(explained, find_needless_waits(analysis, conclusions, idle)));

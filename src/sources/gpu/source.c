@@ -1,8 +1,9 @@
 /* GPUs: their kernels and copies, and the host's calls of their runtimes. */
+#include "analysis/conclusions.h"
 #include "cuda/cupti.h"
 #include "segment/layout.h"
-#include "sources/gpu/devices.h"
 #include "sources/gpu/gpu.h"
+#include "sources/gpu/operations.h"
 
 #define NO_CUDA "CUDA's kernels and calls were not measured: "
 #define NO_GPU_COUNTERS "The GPU's counters are n/a: "
@@ -14,6 +15,22 @@ static void summarise(struct screen *screen, const struct analysis *analysis, si
     screen_line(screen, "%s", "");
     screen_gpu_lanes(screen, analysis, (rows + 1) / 2);
     screen_table(screen, analysis_get(analysis, &kernel_totals_view), rows);
+}
+
+static void warn_of_tensor_cores(const struct analysis *analysis, struct conclusions *conclusions)
+{
+    double share = 0;
+    if (!analysis->result->gpu_counts.count)
+        return;
+    LIST_EACH (kernel, operations_of(analysis)->kernel_totals)
+        share += kernel->uses_tensor_cores > 0 ? kernel->share : 0;
+    if (share > 0)
+        add_warning(conclusions, "tensor_cores",
+                    analysis_text(analysis,
+                                  "Kernels that use tensor cores take %.0f%% of the kernels' time. "
+                                  "eaves cannot count their FLOPs, so they have none, and are not "
+                                  "on the roofline. Nsight Compute counts them.",
+                                  100 * share));
 }
 
 const struct source gpu_source = {
@@ -44,7 +61,7 @@ const struct source gpu_source = {
         LOSS_KIND(GPU_UNREAD, "A process that used a GPU ended by _exit or exec, so its last "
                               "operations were not read. End it with exit."),
         LOSS_KIND(CUPTI_MISSING, NO_CUDA CUPTI_IS_MISSING ".", .unseen = UNSEEN_GPU),
-        LOSS_KIND(CUPTI_OLD, CUPTI_IS_OLD ".", .unseen = UNSEEN_GPU),
+        LOSS_KIND(CUPTI_OLD, NO_CUDA CUPTI_IS_OLD ".", .unseen = UNSEEN_GPU),
         LOSS_KIND(CUPTI_TAKEN,
                   NO_CUDA "another profiler holds CUPTI, which takes only one. Run without Nsight, "
                           "cuda-gdb or torch.profiler.",
@@ -53,6 +70,7 @@ const struct source gpu_source = {
                   NO_CUDA "the driver is missing, or older than this CUPTI. Check `nvidia-smi`, or "
                           "name an older libcupti in " CUPTI_VARIABLE ".",
                   .unseen = UNSEEN_GPU),
+        LOSS_KIND(GPU_COUNTERS_OLD, NO_GPU_COUNTERS CUPTI_CANNOT_COUNT ".", .is_harmless = true),
         LOSS_KIND(GPU_COUNTERS_DENIED,
                   NO_GPU_COUNTERS "the driver keeps them for administrators. Ask for its option "
                                   "NVreg_RestrictProfilingToAdminUsers=0.",
@@ -71,6 +89,7 @@ const struct source gpu_source = {
                   .is_harmless = true)),
     .fold = fold_gpus,
     .call_context = gpu_call_context,
+    .warn = warn_of_tensor_cores,
     .rules = RULES({rule_gpu, UNSEEN_OPENMP}),
     .views = VIEWS(&gpus_view, &kernels_view, &kernel_totals_view, &copies_view, &launches_view,
                    &gpu_calls_view, &gpu_timeline_view, &gpu_counters_view),

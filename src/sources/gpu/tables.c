@@ -7,7 +7,8 @@
 STORED_TABLE(gpu_timeline, SCOPE_PROCESS, FIELDS(
     REFERENCE(gpu, gpus, KEY), ONE_OF(bucket, TIMELINE_BUCKETS, KEY),
     FIELD_AS("computing", time[DEVICE_COMPUTING], SUM),
-    FIELD_AS("active", time[DEVICE_ACTIVE], SUM)));
+    FIELD_AS("active", time[DEVICE_ACTIVE], SUM),
+    FIELD_AS("working", time[DEVICE_WORKING], SUM, OPTIONAL)));
 #undef ROW
 
 #define ROW struct result_gpu_call

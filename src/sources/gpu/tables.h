@@ -6,7 +6,7 @@
 
 struct result_gpu_bucket {
     int64_t gpu, bucket;
-    int64_t time[DEVICE_STATE_COUNT];
+    int64_t time[DEVICE_STATE_COUNT]; /* format 3 has NONE for DEVICE_WORKING */
 };
 
 /* Of a GPU's runtime. The context's function is the one that was called. */

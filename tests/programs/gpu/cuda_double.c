@@ -6,10 +6,15 @@
 #include <stdbool.h> /* CUPTI 13 needs it first */
 
 #include <cupti.h>
+#define CAN_COUNT (CUDA_VERSION >= 12080)
+#if CAN_COUNT
 #include <cupti_profiler_host.h>
 #include <cupti_profiler_target.h>
 #include <cupti_range_profiler.h>
 #include <cupti_target.h>
+#else
+#define CUpti_ActivityMemcpy6 CUpti_ActivityMemcpy5
+#endif
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -43,12 +48,15 @@ static int planted_error(const char *function)
 struct counts {
     double multiply_adds, bytes;
     size_t ranges;
+    double tensor_cycles;
 };
 
 static struct device {
     int64_t free_at;
     bool exists, is_running, is_pushed;
+#if CAN_COUNT
     CUpti_RangeProfiler_SetConfig_Params configuration;
+#endif
     struct counts counts;
 } devices[DEVICES], *current;
 
@@ -165,6 +173,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags)
 }
 
 /* Counters */
+#if CAN_COUNT
 
 CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *p)
 {
@@ -285,9 +294,12 @@ CUptiResult cuptiProfilerHostEvaluateToGpuValues(CUpti_Profiler_Host_EvaluateToG
         p->pMetricValues[i] = strstr(p->ppMetricNames[i], "op_ffma")        ? counts->multiply_adds
                               : strstr(p->ppMetricNames[i], "dram__bytes.") ? counts->bytes
                               : strstr(p->ppMetricNames[i], "dram__bytes")  ? counts->bytes / 2
+                              : strstr(p->ppMetricNames[i], "pipe_tensor")  ? counts->tensor_cycles
                                                                             : 0;
     return CUPTI_SUCCESS;
 }
+
+#endif
 
 /* The driver */
 
@@ -421,11 +433,14 @@ CUresult cuLaunchKernel(CUfunction function, unsigned x, unsigned y, unsigned z,
     ENTER(kernel->name);
     ADD_RECORD(kernel_record, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, kernel->nanoseconds,
                .name = kernel->name);
+#if CAN_COUNT
     if (current->is_running &&
         (current->is_pushed || current->configuration.range == CUPTI_AutoRange))
         current->counts = (struct counts){current->counts.multiply_adds + kernel->multiply_adds,
                                           current->counts.bytes + kernel->bytes,
-                                          current->counts.ranges + !current->is_pushed};
+                                          current->counts.ranges + !current->is_pushed,
+                                          current->counts.tensor_cycles + kernel->tensor_cycles};
+#endif
     return LEAVE;
 }
 

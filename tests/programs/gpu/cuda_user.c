@@ -1,9 +1,11 @@
 /* Uses the double of NVIDIA's driver. On device 0 it launches 10 saxpys of 3 ms, as nvcc's stubs
  * and a static runtime would, and 3 copies; on device 1, 100 kernels of 0.1 ms. Usage: cuda_user
- * [unfinished] */
+ * [unfinished | training]. Training adds 4 products on tensor cores to device 1, and an all-reduce.
+ */
 #include <cuda.h>
 #include <likwid-marker.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "model.h"
 
@@ -12,9 +14,11 @@
 
 void double_tell_of_runtime(const char *function, int has_ended);
 
-static const struct model_kernel saxpy_code = {"_Z5saxpyifPfS_", 3000000, N, 12.0 * N},
-                                 scale_code = {"_ZN5tools5scaleIfEEvPT_", 100000, 1e9, 1000},
-                                 endless_code = {"endless", 100000000000};
+static const struct model_kernel
+    saxpy_code = {"_Z5saxpyifPfS_", 3000000, N, 12.0 * N},
+    scale_code = {"_ZN5tools5scaleIfEEvPT_", 100000, 1e9, 1000},
+    endless_code = {"endless", 100000000000}, product_code = {"product", 1000000, 100, 1000, 5000},
+    reduce_code = {"_Z22ncclDevKernel_SendRecv24ncclDevKernelArgsStorageILm4096EE", 2000000};
 
 static void launch(const struct model_kernel *kernel)
 {
@@ -84,7 +88,13 @@ int main(int argc, char **argv)
     NVMON_MARKER_WRITE_FILE("markers.txt");
     NVMON_MARKER_CLOSE;
     printf("%d %d %d %.0f\n", gpus, count, calls, row[2]);
-    if (argc > 1)
+    if (argc > 1 && !strcmp(argv[1], "training")) {
+        for (int i = 0; i < 4; i++)
+            launch(&product_code);
+        launch(&reduce_code);
+        cuCtxSynchronize();
+    } else if (argc > 1) {
         launch(&endless_code);
+    }
     return 0;
 }

@@ -30,7 +30,7 @@ SUCCEEDS(cuptiActivityFlushAll)
 
 int cuptiGetVersion(uint32_t *version)
 {
-    *version = getenv("FEEDER_IS_OLD") ? 18 : 28;
+    *version = getenv("FEEDER_IS_OLD") ? 17 : 18;
     return 0;
 }
 

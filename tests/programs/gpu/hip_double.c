@@ -103,8 +103,12 @@ hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode *mode)
     return hipSuccess;
 }
 
-hipError_t hipEventCreate(hipEvent_t *event)
+/* With DOUBLE_IS_OLD it refuses hipEventDisableSystemFence; otherwise it insists on that. */
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags)
 {
+    if (getenv("DOUBLE_IS_OLD") && flags)
+        return last_error = hipErrorInvalidValue;
+    assert(getenv("DOUBLE_IS_OLD") || flags == 0x20000000);
     *event = calloc(1, sizeof **event);
     return hipSuccess;
 }

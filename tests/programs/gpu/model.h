@@ -11,7 +11,7 @@
 struct model_kernel {
     const char *name;
     int64_t nanoseconds;
-    double multiply_adds, bytes;
+    double multiply_adds, bytes, tensor_cycles;
 };
 
 static inline int64_t model_now(void)

@@ -38,6 +38,7 @@ static void flood(int64_t began)
 
 int main(int argc, char **argv)
 {
+    static const char *const names[] = {"kernel", NULL, "ncclDevKernel_SendRecv"};
     unsigned seed = argc > 1 ? (unsigned)strtoul(argv[1], NULL, 10) : 0;
     feeder_start();
     int64_t began = model_now();
@@ -49,9 +50,9 @@ int main(int argc, char **argv)
     for (int i = 0; seed && i < 3000; i++) {
         int64_t length = rand_r(&seed) % (span / (i % 100 ? 2000 : 30)),
                 start = began + rand_r(&seed) % (span - length);
-        int device = rand_r(&seed) % 3 == 0, is_kernel = rand_r(&seed) % 2;
-        feeder_add(device, is_kernel ? "kernel" : NULL, start, start + length, 0);
-        printf("interval %d %d %ld %ld\n", device, is_kernel, start, start + length);
+        int device = rand_r(&seed) % 3 == 0, kind = rand_r(&seed) % 3;
+        feeder_add(device, names[kind], start, start + length, 0);
+        printf("interval %d %d %ld %ld\n", device, kind, start, start + length);
     }
     feeder_flush();
     return 0;

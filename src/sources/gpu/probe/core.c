@@ -7,6 +7,7 @@
 #include "base/pages.h"
 #include "runtime/process_life.h"
 #include "sources/gpu/probe/calls.h"
+#include "sources/gpu/probe/collectives.h"
 #include "sources/gpu/probe/history.h"
 #include "sources/gpu/probe/records.h"
 #include "sources/gpu/probe/sharing.h"
@@ -225,13 +226,29 @@ void gpu_note_sample(struct segment_tally *tally, int64_t cpu)
     STORE(sample->tally, tally);
 }
 
-static bool add_to_unions(const struct gpu_operation *operation, struct interval interval)
+static enum operation_kind kind_of(const struct gpu_operation *operation)
+{
+    return operation->kind == OPERATION_KERNEL && operation->name &&
+                   kernel_is_collective(segment_at(&process.segment, operation->name))
+               ? OPERATION_COLLECTIVE
+               : operation->kind;
+}
+
+static enum device_state state_during(enum operation_kind kind)
+{
+    return kind == OPERATION_KERNEL       ? DEVICE_COMPUTING
+           : kind == OPERATION_COLLECTIVE ? DEVICE_ACTIVE
+                                          : DEVICE_WORKING;
+}
+
+static bool add_to_unions(const struct gpu_operation *operation, enum device_state state,
+                          struct interval interval)
 {
     struct gpu *gpu = operation->gpu;
     const struct segment_gpu_call *call = segment_at(&process.segment, operation->call);
-    struct account account = {
-        gpu, operation->kind == OPERATION_KERNEL ? DEVICE_COMPUTING : DEVICE_ACTIVE,
-        operation->call ? call->sets.process : LOAD(process.region_set), true, !gpu->shared};
+    struct account account = {gpu, state,
+                              operation->call ? call->sets.process : LOAD(process.region_set), true,
+                              !gpu->shared};
     if (coverage_next_horizon(&gpu->own[DEVICE_ACTIVE]) != gpu->own[DEVICE_ACTIVE].horizon)
         judge_samples_before(coverage_next_horizon(&gpu->own[DEVICE_ACTIVE]));
     bool is_in_time = cover(gpu->own, account, interval);
@@ -258,7 +275,7 @@ void gpu_add(const struct gpu_operation *operation, struct interval interval)
         return;
     gpu_lock();
     struct segment_gpu_operation *record =
-        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, operation->kind,
+        is_plausible(interval) ? gpu_operation_record(operation->gpu->record, kind_of(operation),
                                                       operation->name, operation->call)
                                : NULL;
     if (record) {
@@ -271,7 +288,7 @@ void gpu_add(const struct gpu_operation *operation, struct interval interval)
         operation->gpu->has_worked = true;
         core.newest_start = MAX(core.newest_start, interval.start);
     }
-    if (!record || !add_to_unions(operation, interval))
+    if (!record || !add_to_unions(operation, state_during(record->kind), interval))
         process_count_loss(record ? LOSS_GPU_LATE : LOSS_GPU_UNTIMED);
     gpu_unlock();
 }

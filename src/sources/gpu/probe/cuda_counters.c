@@ -72,7 +72,7 @@ void counters_start(void)
     counters.is_for_markers = getenv(NVIDIA_DEVICES_VARIABLE);
     counters.is_broken = counters_metric_count() && !cupti_can_count();
     if (counters.is_broken)
-        process_count_loss(LOSS_CUPTI_OLD);
+        process_count_loss(LOSS_GPU_COUNTERS_OLD);
     STORE(counters.is_attached, true);
 }
 

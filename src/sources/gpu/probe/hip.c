@@ -19,7 +19,7 @@ enum { HIP_CONSTANTS(CONSTANT) };
     X(int, hipDeviceSynchronize, (void)) \
     X(int, hipDeviceGetName, (char *name, int size, int device)) \
     X(int, hipDeviceGetPCIBusId, (char *id, int size, int device)) \
-    X(int, hipEventCreate, (void **event)) \
+    X(int, hipEventCreateWithFlags, (void **event, unsigned flags)) \
     X(int, hipEventDestroy, (void *event)) \
     X(int, hipEventRecord, (void *event, word stream)) \
     X(int, hipEventQuery, (void *event)) \
@@ -73,12 +73,30 @@ static struct device *device_of(const struct gpu *gpu)
     return device;
 }
 
+/* A default event may write back and invalidate the caches, which slows the kernels that it times.
+ * An older runtime refuses the flag against that. Its error would replace one that the program has
+ * yet to read, so the flag is first tried when there is none. */
+static int create_event(void **event)
+{
+    static enum { UNTRIED, KNOWN, REFUSED } flag;
+    if (LOAD(flag) == UNTRIED && !hip.hipPeekAtLastError()) {
+        int error = hip.hipEventCreateWithFlags(event, HIP_EVENT_WITHOUT_FENCE);
+        if (error != hipErrorInvalidValue) {
+            STORE(flag, error ? UNTRIED : KNOWN);
+            return error;
+        }
+        STORE(flag, REFUSED);
+        hip.hipGetLastError();
+    }
+    return hip.hipEventCreateWithFlags(event, LOAD(flag) == KNOWN ? HIP_EVENT_WITHOUT_FENCE : 0);
+}
+
 static void *take_event(struct device *device)
 {
     gpu_lock();
     void *event = device->spare_count ? device->spare[--device->spare_count] : NULL;
     gpu_unlock();
-    return event || !hip.hipEventCreate(&event) ? event : NULL;
+    return event || !create_event(&event) ? event : NULL;
 }
 
 static void give_back(struct device *device, void *event)

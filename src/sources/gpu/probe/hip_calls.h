@@ -75,6 +75,7 @@
     "tS6_j"
 
 #define HIP_CONSTANTS(X) \
+    X(hipErrorInvalidValue, 1) \
     X(hipErrorNoDevice, 100) \
     X(hipErrorNotReady, 600) \
     X(hipMemcpyHostToHost, 0) \
@@ -83,3 +84,4 @@
     X(hipMemcpyDeviceToDevice, 3) \
     X(hipStreamCaptureModeRelaxed, 2)
 #define HIP_STREAM_PER_THREAD 2
+#define HIP_EVENT_WITHOUT_FENCE 0x20000000 /* hipEventDisableSystemFence, which HIP 5.2 lacks */

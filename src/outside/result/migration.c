@@ -38,5 +38,9 @@ bool migration_finish(const struct migration *file, struct result *result)
         return true;
     LIST_EACH (site, result->sites)
         site->role = site_role_of(site->name);
+    LIST_EACH (time, result->gpu_times) {
+        time->own[DEVICE_WORKING] = time->own[DEVICE_ACTIVE];
+        time->first[DEVICE_WORKING] = time->first[DEVICE_ACTIVE];
+    }
     return file->columns_found == columns_of_format[file->version];
 }

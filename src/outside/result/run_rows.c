@@ -121,7 +121,9 @@ STORED_TABLE(gpu_times, SCOPE_PROCESS, FIELDS(
     REFERENCE(gpu, gpus, KEY), REFERENCE(region, regions, KEY),
     FIELD_AS("computing", own[DEVICE_COMPUTING], SUM), FIELD_AS("active", own[DEVICE_ACTIVE], SUM),
     FIELD_AS("first_computing", first[DEVICE_COMPUTING], SUM),
-    FIELD_AS("first_active", first[DEVICE_ACTIVE], SUM)));
+    FIELD_AS("first_active", first[DEVICE_ACTIVE], SUM),
+    FIELD_AS("working", own[DEVICE_WORKING], SUM),
+    FIELD_AS("first_working", first[DEVICE_WORKING], SUM)));
 #undef ROW
 
 #define ROW struct result_warning

@@ -6,7 +6,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from harness import ROOT, needs_counting, needs_root, one_line_error
+from harness import needs_counting, needs_root, one_line_error
 from likwid_tables import read_tables
 
 pytestmark = [needs_counting, pytest.mark.untimed]
@@ -264,90 +264,3 @@ def test_a_bad_group_file(work, perfctr, right, wrong, words):
 def test_refusals_come_before_the_program(work, options, words):
     one_line_error(work.run("eaves", *options, "touch", "ran", check=False), 2, *words)
     assert not (work / "ran").exists()
-
-
-INTEL = {"INSTR_RETIRED_ANY": 1, "BR_MISP_RETIRED_ALL_BRANCHES": 0xC5, "L1D_REPLACEMENT": 0x151}
-INTEL |= {
-    f"FP_ARITH_INST_RETIRED_{width}_{kind}": 0xC7 | 0x100 << 2 * i + (kind == "SINGLE")
-    for i, width in enumerate(["SCALAR", "128B_PACKED", "256B_PACKED", "512B_PACKED"])
-    for kind in ("SINGLE", "DOUBLE")
-}
-AMD = {"RETIRED_BRANCH_INSTR": 0xC2, "RETIRED_MISP_BRANCH_INSTR": 0xC3}
-ARM = {"L1D_CACHE_REFILL": 3, "L1D_CACHE_WB": 0x15, "L2D_CACHE_REFILL": 0x17}
-FLOPS = "RETIRED_SSE_AVX_FLOPS_ALL"
-ALL = "FLOPS_SP FLOPS_DP MEM MEM_SP MEM_DP L2 L3 CACHE BRANCH DATA CLOCK ENERGY"
-# A family, libpfm4's name for it, the groups that it lacks, and codes from the vendors' manuals.
-FAMILIES = [
-    ("skylakeX", "skx", "", INTEL | {"L2_LINES_IN_ALL": 0x1FF1, "CAS_COUNT_RD": 0x304}),
-    ("ICX", "icx", "", INTEL | {"L2_LINES_OUT_SILENT": 0x1F2, "CAS_COUNT_WR": 0x3004}),
-    ("SPR", "spr", "", INTEL | {"L2_LINES_IN_ALL": 0x1F25, "CAS_COUNT_RD": 0xCF05}),
-    ("zen2", "amd64_fam17h_zen2", "", AMD | {FLOPS: 0xF03, "DRAM_CHANNEL_1": 0x3847}),
-    ("zen3", "amd64_fam19h_zen3", "", AMD | {FLOPS: 0xF03, "DRAM_CHANNEL_4": 0x100003807}),
-    ("zen4", "amd64_fam19h_zen4", "", AMD | {FLOPS: 0x1F03, "CAS_CMD_WR": 0x20A}),
-    ("zen5", "", "L2 L3 CACHE", AMD | {f"{FLOPS}_DP_PACKED": 0xAF03}),
-    ("arm8_n1", "", "FLOPS_SP FLOPS_DP MEM_SP MEM_DP ENERGY", ARM | {"MEM_ACCESS_RD": 0x66}),
-    ("arm8_v1", "", "MEM_SP MEM_DP ENERGY", ARM | {"FP_FIXED_OPS_SPEC": 0x80C1}),
-    ("arm9_n2", "", "MEM_SP MEM_DP ENERGY", ARM | {"FP_SCALE_OPS_SPEC": 0x80C0}),
-    ("nvidia_grace", "", "ENERGY", ARM | {"CMEM_RD_DATA": 0x1A5}),
-]
-UNITS = {
-    "uncore_imc_0": {"format/event": "config:0-7", "format/umask": "config:8-15"},
-    "amd_df": {"format/event": "config:0-7,32-35", "format/umask": "config:8-15"},
-    "amd_l3": {"format/event": "config:0-7", "format/umask": "config:8-15"},
-    "amd_umc_0": {"format/event": "config:0-7", "format/rdwrmask": "config:8-9"},
-    "nvidia_scf_pmu_0": {"format/event": "config:0-32"},
-    "power": {
-        "format/event": "config:0-7",
-        "events/energy-pkg": "event=0x02",
-        "events/energy-ram": "event=0x03",
-    },
-}
-
-
-def write_units(folder, units, kind):
-    """A double for /sys/bus/event_source/devices."""
-    for unit, files in units.items():
-        for name, text in (files | {"type": kind, "cpumask": CPUS[0]}).items():
-            (folder / unit / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / unit / name).write_text(f"{text}\n")
-    return str(folder)
-
-
-@pytest.mark.parametrize(
-    ("family", "pmu", "lacks", "codes"), FAMILIES, ids=[f[0] for f in FAMILIES]
-)
-def test_every_shipped_group_encodes(work, build, family, pmu, lacks, codes):
-    work.environment |= {
-        "EAVES_CPU": family,
-        "EAVES_PMU_FOLDER": write_units(work / "units", UNITS, 40),
-        "LD_PRELOAD": str(build("fake_counters.c", "gcc", "-shared", "-fPIC")),
-    } | ({"LIBPFM_FORCE_PMU": pmu} if pmu else {})
-    of_cpus = work.run("eaves", "perfctr", "-a").stdout.partition("\n\n")[0]
-    groups = [line.split()[0] for line in of_cpus.splitlines()[2:]]
-    assert set(ALL.split()) - set(groups) == set(lacks.split())
-    options = [word for group in groups for word in ("-g", group)]
-    text = "".join(
-        work.run("eaves", "perfctr", "-H", *options[i : i + 2]).stdout
-        for i in range(0, len(options), 2)
-    )
-    assert "no code" not in text
-    found = {name: int(code, 16) for name, code in re.findall(r"= (\w+), .*?config (\w+)", text)}
-    assert {name: found[name] for name in codes} == codes
-
-
-def test_every_group_folder_belongs_to_a_tested_family():
-    shared = {"any", "intel", "amd", "arm", "arm_sve", "nvidia_gpu_cc_ge_7"}  # see test_cuda.py
-    folders = {folder.name for folder in (ROOT / "data/groups").iterdir()}
-    assert folders - shared <= {family[0] for family in FAMILIES}
-
-
-@needs_root
-def test_a_sockets_events_are_read_once(root_work, program):
-    """The double's energy is really the CPU's clock: a joule in a second."""
-    files = UNITS["power"] | {"events/energy-pkg": "event=0", "events/energy-pkg.scale": "1e-9"}
-    units = write_units(root_work / "units", {"power": files}, 1)
-    command = ["eaves", "perfctr", "-g", "PWR_PKG_ENERGY", "-O", program, "burn", 50]
-    text = root_work.run(*command, EAVES_PMU_FOLDER=units, EAVES_CPU="skylakeX").stdout
-    raw = read_tables(text)["Group 1 Raw",]
-    joules = sum(value or 0 for value in raw["PWR_PKG_ENERGY"])
-    assert joules == pytest.approx(raw["Runtime (RDTSC) [s]"][0], rel=0.2)

@@ -5,6 +5,7 @@
 
 #include "base/macros.h"
 #include "events/perf.h"
+#include "planner/family.h"
 
 static const struct formula_variable variables[] = {{"PMC0", 6}, {"PMC1", 0}, {"PMC10", NAN}};
 
@@ -109,6 +110,34 @@ TEST(a_plan_that_points_outside_itself_is_refused)
     assert_false(plan_read(&read, text));
 }
 
+TEST(cpus_are_told_apart)
+{
+    static const struct {
+        uint64_t signature;
+        const char *name;
+    } of_x86[] =
+        {
+            {0x206d7, "intel"},   {0x306f2, "haswellEP"}, {0x406f1, "broadwellEP"},
+            {0x906ea, "skylake"}, {0x50657, "skylakeX"},  {0x606a6, "ICX"},
+            {0xb0671, "ADL"},     {0x806f8, "SPR"},       {0xc06f2, "EMR"},
+            {0xa06d1, "GNR"},     {0xa06f3, "SRF"},       {0xb06e0, "intel"},
+            {0x800f12, "zen"},    {0x830f10, "zen2"},     {0xa00f11, "zen3"},
+            {0xa20f12, "zen3"},   {0xa10f11, "zen4"},     {0xa60f12, "zen4"},
+            {0xa90f01, "MI300"},  {0xaa0f02, "zen4c"},    {0xb00f21, "zen5"},
+            {0xb10f10, "zen5"},   {0xb40f40, "zen5"},     {0xb50f00, "amd"},
+            {0x600f20, "any"},
+        },
+      of_arm[] = {
+          {0x413fd0c1, "arm8_n1"},      {0x411fd401, "arm8_v1"}, {0x410fd490, "arm9_n2"},
+          {0x410fd4f0, "nvidia_grace"}, {0x461f0010, "arm64fx"}, {0x410fd083, "arm8"},
+          {0x611f0221, "apple_m1"},     {0x510f0010, "arm"},
+      };
+    for (size_t i = 0; i < LENGTH(of_x86); i++)
+        assert_string_equal(family_of_cpuid(of_x86[i].signature)->names[0], of_x86[i].name);
+    for (size_t i = 0; i < LENGTH(of_arm); i++)
+        assert_string_equal(family_of_midr(of_arm[i].signature)->names[0], of_arm[i].name);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -117,6 +146,7 @@ int main(void)
         cmocka_unit_test(faults_have_a_place),
         cmocka_unit_test(rdpmc_is_signed_and_read_again_after_a_change),
         cmocka_unit_test(a_plan_that_points_outside_itself_is_refused),
+        cmocka_unit_test(cpus_are_told_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,8 +158,12 @@ static double parse_name(struct parser *parser, size_t length)
             return variable->value;
         }
     }
-    return refuse(parser, name[length] == '(' ? "there is no such function"
-                                              : "the EVENTSET has no such counter");
+    return refuse(parser, name[length] == '(' ? "there is no such function" : FORMULA_NO_COUNTER);
+}
+
+size_t formula_name_length(const char *at)
+{
+    return strspn(at, DIGITS) ? 0 : strspn(at, NAME_CHARACTERS);
 }
 
 static double parse_factor(struct parser *parser)
@@ -171,7 +175,7 @@ static double parse_factor(struct parser *parser)
         double value = parse_sum(parser);
         return take(parser, ')') ? sign * value : refuse(parser, ") is missing");
     }
-    size_t length = strspn(parser->at, DIGITS) ? 0 : strspn(parser->at, NAME_CHARACTERS);
+    size_t length = formula_name_length(parser->at);
     return sign * (length ? parse_name(parser, length) : parse_number(parser));
 }
 

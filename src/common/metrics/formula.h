@@ -9,6 +9,8 @@ struct formula_variable {
     double value;     /* NAN if it was not measured */
 };
 
+#define FORMULA_NO_COUNTER "the EVENTSET has no such counter"
+
 struct formula_outcome {
     double value;      /* NAN, and never infinite, if it is undefined */
     const char *fault; /* NULL if the formula is sound; else what is wrong at `fault_at` */
@@ -18,6 +20,9 @@ struct formula_outcome {
 
 struct formula_outcome formula_evaluate(const char *formula,
                                         const struct formula_variable *variables, size_t count);
+
+/* Of the name that starts there; 0 if none does. */
+size_t formula_name_length(const char *at);
 
 /* What every group's formulas may use beside its counters. */
 struct formula_setting {

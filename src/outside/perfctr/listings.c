@@ -101,7 +101,7 @@ static void print_event(const char *name, const char *counter)
 
 void list_events(const char *text)
 {
-    text_list names = recipe_names(true);
+    text_list names = recipe_names();
     puts("Event, code, source");
     LIST_EACH (name, names) {
         struct recipe recipe = recipe_for(*name, NULL);

@@ -17,6 +17,8 @@
 #include "planner/family.h"
 
 #define LARGEST_FILE (256 << 10)
+/* A file may list an event for each of a socket's units, of which fitting makes one. */
+#define MOST_LISTED_EVENTS 512
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum section { SECTION_NONE, SECTION_EVENTS, SECTION_METRICS, SECTION_HELP };
@@ -26,6 +28,7 @@ struct reading {
     enum section section;
     int line;
     struct error *error;
+    bool forgives; /* a slip in a formula costs only its metric */
 };
 
 /* Blanks of any kind become single ones, and none is left at the ends. */
@@ -61,7 +64,7 @@ void group_add_event(struct group *group, const char *name, const char *counter)
 {
     char *own = counter ? text_in_capitals(counter) : text_format("PMC%zu", group->events.count);
     *LIST_ADD(group->events) =
-        (struct group_event){text_for_terminal(name), text_for_terminal(own), 0};
+        (struct group_event){text_for_terminal(name), text_for_terminal(own), .line = 0};
     free(own);
 }
 
@@ -134,13 +137,18 @@ static bool read_line(struct reading *reading, char *line)
     return (reading->section == SECTION_EVENTS ? read_event : read_metric)(reading, line);
 }
 
-struct variables {
-    struct formula_variable *items;
-    size_t count;
-};
+struct group_variables group_variables(const struct group *group)
+{
+    size_t count = FORMULA_SETTINGS + group->events.count;
+    struct group_variables variables = {NEW(struct formula_variable, count), count};
+    formula_set(variables.items, (struct formula_setting){0});
+    for (size_t i = 0; i < group->events.count; i++)
+        variables.items[FORMULA_SETTINGS + i].name = group->events.items[i].counter;
+    return variables;
+}
 
 /* Of the word that starts there, with `more` joined to it. */
-static bool is_formula(const char *word, const char *more, struct variables variables)
+static bool is_formula(const char *word, const char *more, struct group_variables variables)
 {
     char *joined = text_format("%.*s%s", (int)strcspn(word, " "), word, more);
     char *plain = without_options(joined);
@@ -151,7 +159,7 @@ static bool is_formula(const char *word, const char *more, struct variables vari
 }
 
 /* A label may hold such signs too, but not after a formula. */
-static void cut_comment(char *line, struct variables variables)
+static void cut_comment(char *line, struct group_variables variables)
 {
     for (char *word = strchr(line, ' '), *next; word && (next = strchr(word + 1, ' '));
          word = next) {
@@ -164,7 +172,7 @@ static void cut_comment(char *line, struct variables variables)
 }
 
 /* Whether the end of the label is really the start of a formula that has blanks. */
-static bool runs_into_formula(const struct group_metric *metric, struct variables variables)
+static bool runs_into_formula(const struct group_metric *metric, struct group_variables variables)
 {
     const char *last_word = strrchr(metric->label, ' ');
     return text_matches(metric->label, "*[-+*/(,]", 0) ||
@@ -173,22 +181,57 @@ static bool runs_into_formula(const struct group_metric *metric, struct variable
              (metric->formula[0] != '(' && text_matches(last_word, "*[0-9)]", 0))));
 }
 
+/* Drops the blanks that follow an operator at the line's end. */
+static void join_formula(char *line)
+{
+    for (char *blank; (blank = strrchr(line, ' ')) && strchr("+-*/", blank[-1]);)
+        memmove(blank, blank + 1, strlen(blank));
+}
+
 /* As in LIKWID, the formula is the last word. */
 static bool split_metric(const struct reading *reading, struct group_metric *metric,
-                         struct variables variables)
+                         struct group_variables variables)
 {
     cut_comment(metric->label, variables);
+    if (reading->forgives)
+        join_formula(metric->label);
     char *formula = strrchr(metric->label, ' ');
     if (!formula)
         return refuse(reading, metric->line, "a metric's line is a label and a formula, not",
                       metric->label);
     *formula++ = '\0';
     metric->formula = without_options(formula);
-    if (runs_into_formula(metric, variables))
-        return refuse(reading, metric->line, "a formula must have no blank; remove those before",
-                      formula);
-    struct formula_outcome outcome =
-        formula_evaluate(metric->formula, variables.items, variables.count);
+    return !runs_into_formula(metric, variables) ||
+           refuse(reading, metric->line, "a formula must have no blank; remove those before",
+                  formula);
+}
+
+/* For a counter that a formula uses and the EVENTSET lacks. The fixed ones always mean the same. */
+static bool supply_counter(const struct reading *reading, const char *at)
+{
+    static const char *const fixed[] = {"INSTR_RETIRED_ANY", "CPU_CLK_UNHALTED_CORE",
+                                        "MAX_CPU_CLOCK"};
+    struct group *group = reading->group;
+    char *counter = text_format("%.*s", (int)formula_name_length(at), at);
+    bool is_fixed = text_matches(counter, "FIXC[012]", FNM_CASEFOLD);
+    bool is_supplied = (is_fixed || reading->forgives) && group->events.count < MOST_LISTED_EVENTS;
+    if (is_supplied) {
+        group_add_event(group, is_fixed ? fixed[counter[4] - '0'] : counter, counter);
+        group->events.items[group->events.count - 1].is_unlisted = !is_fixed;
+    }
+    free(counter);
+    return is_supplied;
+}
+
+static bool check_formula(const struct reading *reading, const struct group_metric *metric)
+{
+    struct formula_outcome outcome;
+    do {
+        struct group_variables variables = group_variables(reading->group);
+        outcome = formula_evaluate(metric->formula, variables.items, variables.count);
+        free(variables.items);
+    } while (outcome.fault && !strcmp(outcome.fault, FORMULA_NO_COUNTER) &&
+             supply_counter(reading, outcome.fault_at));
     return !outcome.fault ||
            fail(reading->error,
                 "%s:%d: %s at \"%.40s\" in the formula %.200s, which must have no blank",
@@ -198,17 +241,22 @@ static bool split_metric(const struct reading *reading, struct group_metric *met
 
 static bool split_metrics(const struct reading *reading)
 {
-    const struct group *group = reading->group;
-    size_t count = FORMULA_SETTINGS + group->events.count;
-    struct variables variables = {NEW(struct formula_variable, count), count};
-    formula_set(variables.items, (struct formula_setting){0});
-    for (size_t i = 0; i < group->events.count; i++)
-        variables.items[FORMULA_SETTINGS + i].name = group->events.items[i].counter;
+    struct group_variables variables = group_variables(reading->group);
     bool is_sound = true;
-    LIST_EACH (metric, group->metrics)
-        is_sound = is_sound && split_metric(reading, metric, variables);
+    LIST_EACH (metric, reading->group->metrics)
+        is_sound =
+            is_sound && split_metric(reading, metric, variables) && check_formula(reading, metric);
     free(variables.items);
     return is_sound;
+}
+
+/* As LIKWID's groups/SPR/MEM.txt. A few of those have slips, and are not the user's to mend. */
+static bool is_in_collection(const char *path)
+{
+    char *whole = realpath(path, NULL);
+    bool is_in = whole && text_matches(whole, "*groups/+([!/])/+([!/])", 0);
+    free(whole);
+    return is_in;
 }
 
 static char *read_text(const char *path, struct error *error)
@@ -230,16 +278,16 @@ bool group_read(struct group *group, const char *path, struct error *error)
 {
     *group =
         (struct group){group_name_of(path), text_copy(""), text_copy(""), .path = text_copy(path)};
-    struct reading reading = {group, SECTION_NONE, 0, error};
+    struct reading reading = {group, SECTION_NONE, 0, error, is_in_collection(path)};
     char *text = read_text(path, error), *rest = text;
     bool is_sound = text != NULL;
     while (is_sound && *rest) {
         reading.line++;
         is_sound = read_line(&reading, text_next_line(&rest));
         if (is_sound &&
-            (group->events.count > MOST_EVENTS || group->metrics.count > MOST_PLAN_ROWS))
+            (group->events.count > MOST_LISTED_EVENTS || group->metrics.count > MOST_PLAN_ROWS))
             is_sound = fail(error, "%s:%d: a group has at most %d events and %d metrics", path,
-                            reading.line, MOST_EVENTS, MOST_PLAN_ROWS);
+                            reading.line, MOST_LISTED_EVENTS, MOST_PLAN_ROWS);
     }
     free(text);
     if (is_sound && !group->events.count)
@@ -252,7 +300,8 @@ bool group_read(struct group *group, const char *path, struct error *error)
 static bool is_counter(const char *word)
 {
     return text_matches(word,
-                        "@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|?BOX)+([0-9])?(C+([0-9])|FIX)",
+                        "@(@(PMC|FIXC|CPMC|DFC|PWR|TMP|TMA|GPU|MEM|UMC|HBM|UPI|MDEV|SCF|M2MC|?BOX)"
+                        "+([0-9])?(C+([0-9])|FIX)|UBOXFIX)",
                         FNM_CASEFOLD);
 }
 

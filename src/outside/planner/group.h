@@ -3,10 +3,12 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "metrics/formula.h"
 
 struct group_event {
     char *name, *counter;
     int line;
+    bool is_unlisted; /* a formula uses the counter, but the file gives it no event */
 };
 
 struct group_metric {
@@ -28,6 +30,13 @@ bool group_read(struct group *group, const char *path, struct error *error);
 void group_of_list(struct group *group, const char *list);
 void group_add_event(struct group *group, const char *name, const char *counter);
 void group_free(struct group *group);
+
+/* The settings, all 0, and then the group's counters, whose names they borrow. Free `items`. */
+struct group_variables {
+    struct formula_variable *items;
+    size_t count;
+};
+struct group_variables group_variables(const struct group *group);
 
 /* The files that this machine's groups are in, by name. A user's hides one of ours. */
 text_list group_files(bool has_counters);

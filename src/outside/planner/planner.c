@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "events/perf.h"
@@ -13,10 +14,25 @@
 #include "machine/clock_rate.h"
 #include "machine/topology.h"
 #include "metrics/cache_shapes.h"
-#include "planner/family.h"
+#include "planner/fitting.h"
 
 #define SUGGESTIONS 3
+#define LONGEST_WAIT_FOR_ENERGY 100 /* milliseconds; a counter advances about once in each */
 #define PARANOID "kernel.perf_event_paranoid"
+
+#define PLAN_ADD(list) ((list).count < LENGTH((list).items) ? &(list).items[(list).count++] : NULL)
+
+static const char *keep(struct planner *planner, char *owned)
+{
+    return *LIST_ADD(planner->texts) = owned;
+}
+
+static void add_note(struct plan *plan, const char *text)
+{
+    const char **note = PLAN_ADD(plan->notes);
+    if (note)
+        *note = text;
+}
 
 /* What stands in the way */
 
@@ -55,11 +71,25 @@ const char *counters_obstacle(void)
     return source_obstacle(&(struct plan_source)CYCLES_SOURCE, -1, &text);
 }
 
+/* Virtual machines and some boards offer an energy counter that stays at 0. */
+static bool advances(const struct plan_source *source)
+{
+    uint64_t words[PERF_WORDS] = {0};
+    int descriptor = perf_open(source, (struct perf_target){-1, (int)source->cpu, 0});
+    for (int i = 0;
+         i < LONGEST_WAIT_FOR_ENERGY && perf_read(descriptor, words) && !words[WORD_COUNT]; i++)
+        clock_sleep(MILLISECOND);
+    close(descriptor);
+    return words[WORD_COUNT];
+}
+
 static const char *obstacle_on(const struct recipe *recipe, int cpu)
 {
     static struct error text;
-    if (!recipe->is_encoded && recipe->is_for_socket)
-        return "the kernel offers no such unit here";
+    if (!recipe->is_encoded && recipe->lack.message[0]) {
+        text = recipe->lack;
+        return text.message;
+    }
     if (!recipe->is_encoded)
         return counters_obstacle() ? counters_obstacle() : "eaves knows no code for it on this CPU";
     LIST_EACH (ingredient, recipe->ingredients) {
@@ -69,6 +99,9 @@ static const char *obstacle_on(const struct recipe *recipe, int cpu)
             if (source_obstacle(source, ingredient->kind == SLOT_SOCKET ? (int)source->cpu : cpu,
                                 &text))
                 return text.message;
+        if (ingredient->is_energy && ingredient->sources.count &&
+            !advances(ingredient->sources.items))
+            return "the kernel offers this energy counter, but it stands still";
     }
     return NULL;
 }
@@ -101,7 +134,7 @@ static char *nearest_names(const char *wanted, text_list names)
 static bool refuse_event(const struct group *group, const struct group_event *event,
                          const text_list *files, struct error *error)
 {
-    text_list names = recipe_names(true);
+    text_list names = recipe_names();
     bool may_be_group = files && group->events.count == 1;
     for (size_t i = 0; may_be_group && i < files->count; i++)
         *LIST_ADD(names) = group_name_of(files->items[i]);
@@ -115,16 +148,40 @@ static bool refuse_event(const struct group *group, const struct group_event *ev
     return false;
 }
 
-static bool check_events(const struct planner *planner, const struct group *group,
-                         const text_list *files, struct error *error)
+/* A group's file may name any of the thousands of events that LIKWID knows. Those are in capitals,
+ * and none is a preset of PAPI's. */
+static bool may_be_likwids(const struct group *group, const struct group_event *event)
+{
+    return group->path && !text_matches(event->name, "@(PAPI_*|+([!A-Z]))", 0);
+}
+
+static void note_unknown(struct planner *planner, const struct group *group,
+                         const struct group_event *event)
+{
+    char *nearest = nearest_names(event->name, recipe_names());
+    char *note = text_format("%s:%d: there is no event \"%.100s\" for this CPU, so it is n/a; the "
+                             "nearest are %s.",
+                             group->path, event->line, event->name, nearest ? nearest : "none");
+    add_note(&planner->plan, keep(planner, text_for_terminal(note)));
+    free(note);
+    free(nearest);
+}
+
+static bool check_events(struct planner *planner, const struct group *group, const text_list *files,
+                         struct error *error)
 {
     if (!group->events.count)
         return fail(error, "the list of events is empty; name a group or an event");
+    size_t unknown = 0;
     LIST_EACH (event, group->events) {
         struct recipe recipe = recipe_for(event->name, event->counter);
         recipe_free(&recipe);
-        if (!recipe.is_known && !planner->passes_unknown)
+        if (recipe.is_known || planner->passes_unknown || event->is_unlisted)
+            continue;
+        if (!may_be_likwids(group, event))
             return refuse_event(group, event, group->path ? NULL : files, error);
+        if (!unknown++)
+            note_unknown(planner, group, event);
     }
     return true;
 }
@@ -133,8 +190,10 @@ bool planner_add(struct planner *planner, const char *request, struct error *err
 {
     text_list files = group_files(!counters_obstacle());
     struct group *group = LIST_ADD(planner->groups);
-    bool is_sound =
-        group_open(group, request, &files, error) && check_events(planner, group, &files, error);
+    bool is_sound = group_open(group, request, &files, error);
+    if (is_sound)
+        group_fit(group);
+    is_sound = is_sound && check_events(planner, group, &files, error);
     text_list_free(&files);
     return is_sound;
 }
@@ -157,20 +216,6 @@ bool planner_add_tau(struct planner *planner, struct error *error)
 }
 
 /* The plan */
-
-static const char *keep(struct planner *planner, char *owned)
-{
-    return *LIST_ADD(planner->texts) = owned;
-}
-
-#define PLAN_ADD(list) ((list).count < LENGTH((list).items) ? &(list).items[(list).count++] : NULL)
-
-static void add_note(struct plan *plan, const char *text)
-{
-    const char **note = PLAN_ADD(plan->notes);
-    if (note)
-        *note = text;
-}
 
 static bool same_source(struct plan_source a, struct plan_source b)
 {
@@ -234,6 +279,22 @@ static bool can_count(const struct planner *planner, const struct recipe *recipe
     return !planner->is_for_cpus && recipe_stand_in(recipe);
 }
 
+static const char *reason_against(const struct planner *planner, const struct group_event *asked,
+                                  const struct recipe *recipe)
+{
+    size_t sources = 0;
+    LIST_EACH (ingredient, recipe->ingredients)
+        sources += ingredient->sources.count;
+    if (asked->is_unlisted)
+        return "a formula uses this counter, but the group's EVENTSET lacks it";
+    if (!recipe->is_known)
+        return planner->passes_unknown ? "there is no such event"
+                                       : "eaves knows no event of that name on this CPU";
+    if (recipe->is_encoded && sources > MOST_PLAN_ROWS / 2)
+        return "this machine has more such units than one run can read";
+    return obstacle_on(recipe, planner->is_for_cpus ? 0 : -1);
+}
+
 static bool add_event(struct planner *planner, const struct group_event *asked, bool counts)
 {
     struct plan *plan = &planner->plan;
@@ -242,12 +303,10 @@ static bool add_event(struct planner *planner, const struct group_event *asked, 
         return false;
     struct recipe recipe = recipe_for(asked->name, asked->counter);
     bool is_counted = counts && can_count(planner, &recipe), fits = true;
-    const char *obstacle = is_counted         ? NULL
-                           : !recipe.is_known ? "there is no such event"
-                                              : obstacle_on(&recipe, planner->is_for_cpus ? 0 : -1);
+    const char *obstacle = is_counted ? NULL : reason_against(planner, asked, &recipe);
     *event = (struct plan_event){recipe.name ? recipe.name : asked->name,
                                  asked->counter,
-                                 obstacle ? keep(planner, text_copy(obstacle)) : "",
+                                 obstacle ? keep(planner, text_for_terminal(obstacle)) : "",
                                  plan->groups.count - 1,
                                  plan->terms.count,
                                  0};

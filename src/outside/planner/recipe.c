@@ -1,91 +1,19 @@
 #include "planner/recipe.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
-#include <perfmon/pfmlib_perf_event.h>
-#include <stdio.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/installation.h"
 #include "base/text.h"
 #include "machine/clock_rate.h"
-#include "planner/family.h"
+#include "planner/event_table.h"
+#include "planner/native.h"
 
 #define DEEPEST_DEFINITION 4
+#define MEAN_PREFIX "mean:"
+#define THRESHOLD_BITS (UINT64_C(0xff) << 24)
 #define TAU_NATIVE_PREFIX "PAPI_NATIVE_"
-
-/* The words of each line of events.txt: a name, a measure, and then "family=definition". */
-static LIST(text_list) rows;
-
-static void load_rows(void)
-{
-    char *path = installation_data("events.txt"), *line = NULL;
-    size_t size = 0;
-    FILE *file = fopen(path, "re");
-    while (file && getline(&line, &size, file) > 0) {
-        text_list words = {0};
-        for (char *rest = line, *word; line[0] != '#' && (word = strsep(&rest, " \n"));)
-            if (*word)
-                *LIST_ADD(words) = text_copy(word);
-        if (words.count >= 2)
-            *LIST_ADD(rows) = words;
-        else
-            text_list_free(&words);
-    }
-    if (file)
-        fclose(file);
-    free(line);
-    free(path);
-    pfm_initialize();
-}
-
-static const text_list *row_named(const char *name)
-{
-    if (!rows.count)
-        load_rows();
-    LIST_EACH (row, rows)
-        if (!strcasecmp(row->items[0], name))
-            return row;
-    return NULL;
-}
-
-static const char *definition_in(const text_list *row)
-{
-    for (const char *const *family = family_of_this_cpu()->names; *family; family++)
-        for (size_t i = 2; i < row->count; i++)
-            if (text_starts_with(row->items[i], *family) && row->items[i][strlen(*family)] == '=')
-                return row->items[i] + strlen(*family) + 1;
-    return NULL;
-}
-
-/* Only the thread's own code is counted, which needs no privilege. */
-static bool ask_libpfm(const char *name, struct plan_source *source)
-{
-    struct perf_event_attr attributes = {.size = sizeof attributes};
-    pfm_perf_encode_arg_t request = {.attr = &attributes, .size = sizeof request};
-    if (pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &request) != PFM_SUCCESS)
-        return false;
-    *source = (struct plan_source){attributes.type, attributes.config, attributes.config1,
-                                   attributes.config2, .in_kernel = !attributes.exclude_kernel};
-    return true;
-}
-
-/* LIKWID joins an event and its unit mask with an underscore, where libpfm4 has a colon. */
-static bool ask_libpfm_loosely(const char *name, struct plan_source *source)
-{
-    char *copy = text_copy(name);
-    bool is_found = ask_libpfm(copy, source);
-    for (size_t i = strlen(copy); !is_found && !strchr(name, ':') && i--;) {
-        if (copy[i] == '_') {
-            copy[i] = ':';
-            is_found = ask_libpfm(copy, source);
-            copy[i] = '_';
-        }
-    }
-    free(copy);
-    return is_found;
-}
 
 static bool read_code(const char *text, struct plan_source *source)
 {
@@ -118,31 +46,46 @@ struct term {
 
 static bool add_sum(struct recipe *recipe, struct term sum);
 
+static bool read_units(struct recipe *recipe, struct term term, struct ingredient *ingredient)
+{
+    bool is_mean = text_starts_with(term.text, MEAN_PREFIX);
+    const char *text = term.text + (is_mean ? strlen(MEAN_PREFIX) : 0);
+    bool is_offered = unit_ingredient(text, term.instance, ingredient);
+    recipe->is_for_socket |= is_offered ? ingredient->kind == SLOT_SOCKET : term.depth > 0;
+    recipe->units = MAX(recipe->units, ingredient->units);
+    ingredient->is_energy = text_matches(text, "power?(_core)/*", 0);
+    if (is_mean && ingredient->sources.count)
+        ingredient->factor /= (double)ingredient->sources.count;
+    if (!is_offered)
+        fail(&recipe->lack, "the kernel does not offer %s here", text);
+    return is_offered;
+}
+
+/* The table comes first, so a name means the same whatever libpfm4's version. */
 static bool add_term(struct recipe *recipe, struct term term)
 {
-    const text_list *row = term.depth < DEEPEST_DEFINITION ? row_named(term.text) : NULL;
+    const struct event_row *row =
+        term.depth < DEEPEST_DEFINITION ? event_row_named(term.text) : NULL;
     struct ingredient ingredient = {.factor = 1, .kind = SLOT_THREAD};
     struct plan_source source = {.type = PERF_TYPE_HARDWARE, .config = PERF_COUNT_HW_CPU_CYCLES};
-    bool is_encoded = true;
-    if (row) {
-        term.text = definition_in(row);
-        term.depth++;
-        return term.text && add_sum(recipe, term);
-    }
+    bool is_encoded = true, is_nominal = !strcmp(term.text, "nominal-cycles");
+    if (row && row->definition)
+        return add_sum(recipe,
+                       (struct term){row->definition, term.factor, term.instance, term.depth + 1});
     if (strchr(term.text, '/')) {
-        recipe->is_for_socket |= term.depth > 0;
-        is_encoded = unit_ingredient(term.text, term.instance, &ingredient);
+        is_encoded = read_units(recipe, term, &ingredient);
     } else if (!strcmp(term.text, "cpu-microseconds")) {
         ingredient = (struct ingredient){.factor = 1e-3, .kind = SLOT_CPU_CLOCK};
     } else {
-        ingredient.is_duration = !strcmp(term.text, "nominal-cycles");
-        ingredient.factor = ingredient.is_duration ? nominal_clock_hz() / 1e9 : 1;
+        ingredient.is_duration = is_nominal || !strcmp(term.text, "counting-nanoseconds");
+        ingredient.factor = is_nominal ? nominal_clock_hz() / 1e9 : 1;
         is_encoded = ingredient.is_duration || read_code(term.text, &source) ||
-                     ask_libpfm_loosely(term.text, &source);
+                     (!(row && row->is_denied) && native_source(term.text, &source));
         *LIST_ADD(ingredient.sources) = source;
     }
+    if (!is_encoded && row && row->reason)
+        fail(&recipe->lack, "%s", row->reason);
     ingredient.factor *= term.factor;
-    recipe->is_for_socket |= ingredient.kind == SLOT_SOCKET && is_encoded;
     *LIST_ADD(recipe->ingredients) = ingredient;
     return is_encoded;
 }
@@ -193,29 +136,43 @@ static void apply_options(struct recipe *recipe, struct plan_source options)
     LIST_EACH (ingredient, recipe->ingredients) {
         LIST_EACH (source, ingredient->sources) {
             recipe->is_encoded &= !options.config || source->type == PERF_TYPE_RAW;
+            source->config &= options.config & THRESHOLD_BITS ? ~THRESHOLD_BITS : UINT64_MAX;
             source->config |= options.config;
             source->in_kernel |= options.in_kernel;
         }
     }
 }
 
-static int instance_of(const char *counter)
+int recipe_unit_of(const char *counter)
 {
-    return counter && text_matches(counter, "@(MBOX|UMC)+([0-9])C+([0-9])", FNM_CASEFOLD)
-               ? (int)strtol(strpbrk(counter, "0123456789"), NULL, 10)
+    return counter && text_matches(counter, "+([A-Z])+([0-9])@(C+([0-9])|FIX)", FNM_CASEFOLD)
+               ? (int)MIN(strtol(strpbrk(counter, "0123456789"), NULL, 10), INT16_MAX)
                : -1;
+}
+
+/* LIKWID has one name for the events of DRAM and of HBM, and tells them apart by the counter. */
+static char *plain_name(const char *name, const char *counter)
+{
+    if (text_starts_with(name, TAU_NATIVE_PREFIX))
+        return text_copy(name + strlen(TAU_NATIVE_PREFIX));
+    bool is_for_hbm = counter && text_starts_with(counter, HBM) && !text_starts_with(name, HBM);
+    return text_format("%s%s", is_for_hbm ? HBM "_" : "", name);
 }
 
 struct recipe recipe_for(const char *name, const char *counter)
 {
-    char *plain = text_copy(
-        name + (text_starts_with(name, TAU_NATIVE_PREFIX) ? strlen(TAU_NATIVE_PREFIX) : 0));
+    char *plain = plain_name(name, counter);
     struct plan_source options = take_options(plain);
-    const text_list *row = row_named(plain);
-    struct recipe recipe = {row && !strcasecmp(name, plain) ? row->items[0] : NULL,
-                            .measure = row ? measure_named(row->items[1]) : MEASURE_COUNT};
-    recipe.is_encoded = add_term(&recipe, (struct term){plain, 1, instance_of(counter), 0});
+    const struct event_row *row = event_row_named(plain);
+    int unit = recipe_unit_of(counter);
+    /* The simulated caches have no channels. */
+    struct recipe recipe = {row && !strcasecmp(name, plain) ? row->name : NULL,
+                            .measure =
+                                row && unit < 0 ? measure_named(row->measure) : MEASURE_COUNT};
+    recipe.is_encoded = add_term(&recipe, (struct term){plain, 1, unit, 0});
     recipe.is_known = row || recipe.is_encoded;
+    /* The core may have another event of the same name. */
+    recipe.is_encoded &= unit < 0 || recipe.is_for_socket;
     apply_options(&recipe, options);
     free(plain);
     return recipe;
@@ -228,34 +185,10 @@ void recipe_free(struct recipe *recipe)
     free(recipe->ingredients.items);
 }
 
-static void add_native_names(text_list *names, int index)
-{
-    pfm_event_info_t event = {.size = sizeof event};
-    size_t before = names->count;
-    if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
-        return;
-    for (int i = 0; i < event.nattrs; i++) {
-        pfm_event_attr_info_t mask = {.size = sizeof mask};
-        if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
-            mask.type == PFM_ATTR_UMASK)
-            *LIST_ADD(*names) = text_format("%s:%s", event.name, mask.name);
-    }
-    if (names->count == before)
-        *LIST_ADD(*names) = text_copy(event.name);
-}
-
-text_list recipe_names(bool native_too)
+text_list recipe_names(void)
 {
     text_list names = {0};
-    row_named("");
-    LIST_EACH (row, rows)
-        *LIST_ADD(names) = text_copy(row->items[0]);
-    for (int unit = 0; native_too && unit < PFM_PMU_MAX; unit++) {
-        pfm_pmu_info_t info = {.size = sizeof info};
-        if (pfm_get_pmu_info(unit, &info) == PFM_SUCCESS && info.is_present &&
-            info.type == PFM_PMU_TYPE_CORE)
-            for (int index = info.first_event; index != -1; index = pfm_get_event_next(index))
-                add_native_names(&names, index);
-    }
+    event_table_add_names(&names);
+    native_add_names(&names);
     return names;
 }

@@ -3,16 +3,21 @@
  * thread-safe. */
 #pragma once
 
+#include "base/error.h"
 #include "base/files.h"
 #include "events/plan.h"
 
 /* A test double for units that this machine lacks. */
 #define UNITS_VARIABLE "EAVES_PMU_FOLDER"
 
+/* What the counters of high-bandwidth memory start with. */
+#define HBM "HBM"
+
 struct ingredient {
     double factor;
-    bool is_duration;
+    bool is_duration, is_energy;
     enum slot_kind kind;
+    int units; /* how many of its kind a socket has */
     LIST(struct plan_source) sources;
 };
 
@@ -21,7 +26,9 @@ struct recipe {
     bool is_known;        /* on some CPU */
     enum measure measure; /* MEASURE_COUNT if counting cannot know it */
     bool is_encoded;      /* for this CPU */
+    struct error lack;    /* why not; empty if nothing more is known */
     bool is_for_socket;
+    int units; /* as in an ingredient */
     LIST(struct ingredient) ingredients;
 };
 
@@ -29,8 +36,12 @@ struct recipe {
 struct recipe recipe_for(const char *name, const char *counter);
 void recipe_free(struct recipe *recipe);
 
-/* Those of events.txt, and with `native_too` libpfm4's for this CPU. */
-text_list recipe_names(bool native_too);
+/* The unit that such a counter chooses, or -1. */
+int recipe_unit_of(const char *counter);
 
-/* units.c: from "unit/name/" or "unit/event=1,umask=2/". With `instance` -1, all such units. */
+/* Those of events.txt, and libpfm4's for this CPU. */
+text_list recipe_names(void);
+
+/* units.c: from "unit/name/" or "unit/event=1,umask=2/". Of each socket the unit with that
+ * number, or with -1 all such units. */
 bool unit_ingredient(const char *text, int instance, struct ingredient *ingredient);

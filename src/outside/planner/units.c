@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "planner/recipe.h"
 
-#define LONGEST_LINE 256
+#define LONGEST_LINE 4096 /* a unit may list each core */
 
 static const char *units_folder(void)
 {
@@ -71,7 +71,38 @@ static bool add_unit(const char *unit, const char *event, struct ingredient *ing
     return is_sound;
 }
 
+struct unit {
+    const char *name;
+    long number;
+    char cpus[LONGEST_LINE];
+};
+typedef LIST(struct unit) unit_list;
+
 /* The kernel numbers units of one kind, as "uncore_imc_3". */
+static unit_list units_among(const text_list *names, size_t kind_length)
+{
+    unit_list units = {0};
+    LIST_EACH (name, *names) {
+        char *end = *name + kind_length;
+        struct unit unit = {*name, .number = *end == '_' ? strtol(end + 1, &end, 10) : 0};
+        if (!*end) {
+            read_line(unit.cpus, *name, "", "cpumask");
+            *LIST_ADD(units) = unit;
+        }
+    }
+    return units;
+}
+
+/* Intel's units each span all sockets. AMD's belong to one, and their numbers run on. */
+static long number_in_socket(const unit_list *units, const struct unit *unit)
+{
+    long first = 0;
+    LIST_EACH (other, *units)
+        if (other->number < unit->number && strcmp(other->cpus, unit->cpus) != 0)
+            first = MAX(first, other->number + 1);
+    return unit->number - first;
+}
+
 bool unit_ingredient(const char *text, int instance, struct ingredient *ingredient)
 {
     size_t length = strcspn(text, "/");
@@ -79,19 +110,19 @@ bool unit_ingredient(const char *text, int instance, struct ingredient *ingredie
         return false;
     char *kind = text_format("%.*s", (int)length, text);
     char *event = text_format("%.*s", (int)(strlen(text) - length - 2), text + length + 1);
-    text_list units = folder_names(units_folder(), kind);
-    bool is_found = false, is_sound = true;
+    text_list names = folder_names(units_folder(), kind);
+    unit_list units = units_among(&names, length);
+    bool is_sound = units.count;
     *ingredient = (struct ingredient){.factor = 1, .kind = SLOT_SOCKET};
     LIST_EACH (unit, units) {
-        char *end = *unit + length;
-        long number = *end == '_' ? strtol(end + 1, &end, 10) : 0;
-        is_found |= !*end;
-        if (!*end && (instance < 0 || number == instance))
-            is_sound &= add_unit(*unit, event, ingredient);
+        long number = number_in_socket(&units, unit);
+        ingredient->units = MAX(ingredient->units, (int)number + 1);
+        if (instance < 0 || number == instance)
+            is_sound &= add_unit(unit->name, event, ingredient);
     }
-    text_list_free(&units);
+    free(units.items);
+    text_list_free(&names);
     free(kind);
     free(event);
-    return is_found && is_sound &&
-           (ingredient->kind == SLOT_SOCKET || ingredient->sources.count == 1);
+    return is_sound && (ingredient->kind == SLOT_SOCKET || ingredient->sources.count == 1);
 }

@@ -125,9 +125,12 @@ def test_every_group_folder_belongs_to_a_tested_family():
         ("GNR", "CAS_COUNT_RD", [("", 0xCF05), ("", 0xCF06)]),
         ("SPR", "CAS_COUNT_RD:HBM0C0", []),
         ("SPR", "DTLB_LOAD_MISSES_WALK_ACTIVE:PMC0:THRESHOLD=2", [("", 0x2001012)]),
+        ("ARL", "PAPI_DP_OPS", [("", 0x1C7), ("2", 0x4C7), ("4", 0x10C7)]),
+        ("ARL", "CYCLE_ACTIVITY_STALLS_L2_PENDING", []),
         ("zen4", "PAPI_DP_OPS", []),
         ("MI300", "RETIRED_OPS", [("", 0xC1)]),  # which only libpfm4 knows, and only for Genoa
         ("arm8_v1", "PAPI_FP_OPS", [("", 0x80C1), ("2", 0x80C0)]),
+        ("arm9_v3", "PAPI_FP_OPS", [("", 0x80C1), ("", 0x80C0)]),
         ("arm64fx", "PAPI_DP_OPS", [("", 0x80C7), ("4", 0x80C6)]),
     ],
 )

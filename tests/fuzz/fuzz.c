@@ -12,7 +12,7 @@
 #include "passes/advice/inputs/device.h"
 #include "passes/advice/inputs/remarks.h"
 #include "perfctr/cpu_list.h"
-#include "planner/group.h"
+#include "planner/fitting.h"
 #include "runtime/cfi.h"
 #include "segment/reader.h"
 #include "store/node_file.h"
@@ -94,7 +94,8 @@ static void formula(char *data, size_t size)
 static void group(char *data, size_t size)
 {
     struct group read;
-    group_read(&read, as_file(data, size), &error);
+    if (group_read(&read, as_file(data, size), &error))
+        group_fit(&read);
     group_free(&read);
     group_of_list(&read, data);
     group_free(&read);

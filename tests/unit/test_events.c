@@ -125,12 +125,12 @@ TEST(cpus_are_told_apart)
             {0xa20f12, "zen3"},   {0xa10f11, "zen4"},     {0xa60f12, "zen4"},
             {0xa90f01, "MI300"},  {0xaa0f02, "zen4c"},    {0xb00f21, "zen5"},
             {0xb10f10, "zen5"},   {0xb40f40, "zen5"},     {0xb50f00, "amd"},
-            {0x600f20, "any"},
+            {0x600f20, "any"},    {0xc0662, "ARL"},
         },
       of_arm[] = {
           {0x413fd0c1, "arm8_n1"},      {0x411fd401, "arm8_v1"}, {0x410fd490, "arm9_n2"},
           {0x410fd4f0, "nvidia_grace"}, {0x461f0010, "arm64fx"}, {0x410fd083, "arm8"},
-          {0x611f0221, "apple_m1"},     {0x510f0010, "arm"},
+          {0x611f0221, "apple_m1"},     {0x510f0010, "arm"},     {0x410fd841, "arm9_v3"},
       };
     for (size_t i = 0; i < LENGTH(of_x86); i++)
         assert_string_equal(family_of_cpuid(of_x86[i].signature)->names[0], of_x86[i].name);

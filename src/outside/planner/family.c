@@ -34,7 +34,8 @@ enum {
 #define ON_ARM "arm_64b", "arm", "any" /* with cache lines of 64 bytes */
 #define LIBPFM_ZEN4 "amd64_fam19h_zen4"
 
-/* The first that fits holds. The numbers are those of Linux's tools/perf/pmu-events/arch. */
+/* The first that fits holds. The numbers are those of Linux's tools/perf/pmu-events/arch, and of
+ * Intel's and Arm's own lists. */
 static const struct {
     unsigned number;
     /* Ranges of models, or on Arm of part numbers. One that stands alone has no second. */
@@ -75,6 +76,10 @@ static const struct {
      {{0xaa}, {0xac}, {0xb5}},
      {"Intel Meteorlake processor", .names = {"MTL", "golden_cove", ON_INTEL}}},
     {INTEL,
+     {{0xbd}, {0xc5, 0xc6}, {0xcc}, {0xd5}, {0xe5}},
+     {"Intel Arrowlake, Lunarlake or Pantherlake processor",
+      .names = {"ARL", "golden_cove", ON_INTEL}}},
+    {INTEL,
      {{0x8f}},
      {"Intel SapphireRapids processor", .names = {"SPR", "golden_cove", ON_INTEL}}},
     {INTEL,
@@ -108,6 +113,12 @@ static const struct {
     {ARM, {{0xd40}}, {"ARM Neoverse V1", .names = {"arm8_v1", "arm_sve", "neoverse", ON_ARM}}},
     {ARM, {{0xd49}}, {"ARM Neoverse N2", .names = {"arm9_n2", "arm_sve", "neoverse", ON_ARM}}},
     {ARM, {{0xd4f}}, {"ARM Neoverse V2", .names = {"nvidia_grace", "arm_sve", "neoverse", ON_ARM}}},
+    {ARM,
+     {{0xd8e}},
+     {"ARM Neoverse N3", .names = {"arm9_n3", "arm9_n2", "arm_sve", "neoverse", ON_ARM}}},
+    {ARM,
+     {{0xd84}},
+     {"ARM Neoverse V3", .names = {"arm9_v3", "arm9_n2", "arm_sve", "neoverse", ON_ARM}}},
     {ARM, {ALL}, {"ARM processor", .names = {"arm8", ON_ARM}}},
     {HISILICON, {ALL}, {"ARM processor", .names = {"arm8", ON_ARM}}},
     {AMPERE, {ALL}, {"AmpereOne", .names = {"ampere", ON_ARM}}},

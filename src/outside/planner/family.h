@@ -5,7 +5,7 @@
 
 /* Names a family in place of the one that is detected. */
 #define FAMILY_VARIABLE "EAVES_CPU"
-#define MOST_FAMILY_NAMES 7
+#define MOST_FAMILY_NAMES 8
 
 struct family {
     const char *title;

@@ -102,8 +102,9 @@ static void read_all_channels(struct group *group)
 /* The events that count the operations, or the instructions, of all precisions together. */
 #define MIXED_OPERATIONS \
     "@(PAPI_FP_OPS|RETIRED_SSE_AVX_FLOPS[:_]@(ALL|ANY)|FP_@(FIXED|SCALE)_OPS_SPEC)"
-#define MIXED_INSTRUCTIONS \
-    "@(FP_COMP_OPS_EXE[:_]SSE_FP_@(PACKED|SCALAR)|UOPS_RETIRED[:_]*_SIMD|@(VFP|ASE)_SPEC)"
+#define MIXED_INSTRUCTIONS                                                                 \
+    "@(FP_COMP_OPS_EXE[:_]SSE_FP_@(PACKED|SCALAR)|UOPS_RETIRED[:_]*_SIMD|@(VFP|ASE)_SPEC|" \
+    "AVX_INSTS[:_]*)"
 
 static bool uses_event(const struct group *group, const struct group_metric *metric,
                        const char *pattern)

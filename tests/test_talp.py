@@ -237,7 +237,9 @@ def test_a_file_that_cannot_be_written(talp):
 
 
 def test_the_rules(talp):
-    finished = talp.work.run(talp.linked("talp_rules.c"))
+    finished = talp.work.run(
+        talp.linked("talp_rules.c", "gcc", "-Werror=incompatible-pointer-types")
+    )
     assert finished.stdout == "checked\n"
     assert re.search(r"Summary #+\n.*Name: +b\n.*Elapsed Time: +[\d.]+ m?s\n", finished.stderr)
     assert re.search(r"deselected\n.*No data", finished.stderr)
@@ -266,6 +268,12 @@ def python(talp, script, *front, **options):
     return talp.work.run(
         *front, "/usr/bin/python3", "-Bc", script, PYTHONPATH=f"{talp.lib}/python", **options
     )
+
+
+def test_python_modules_lie_where_dlb_puts_them(talp):
+    script = "import dlb; print(dlb.DLB_GLOBAL_REGION_NAME)"
+    folder = f"{talp.lib}/python3.11/site-packages"
+    assert "Global" in talp.work.run("/usr/bin/python3", "-Bc", script, PYTHONPATH=folder).stdout
 
 
 def test_python(talp):

@@ -113,7 +113,7 @@ static void once_more(void)
     setenv("DLB_ARGS", "--talp=papi,omp --silent", 1);
     CHECK(DLB_Init(0, NULL, NULL) == 0 && REGISTER("again"));
     CHECK(!DLB_GetVariable("--talp", value) && !strcmp(value, "openmp:hwc"));
-    CHECK(DLB_TALP_GetNodeTimes(NULL, NULL, NULL, 0) == DLB_ERR_NOSHMEM);
+    CHECK(DLB_TALP_GetNodeTimes(DLB_GLOBAL_REGION, NULL, NULL, 0) == DLB_ERR_NOSHMEM);
     CHECK(DLB_Finalize() == 0);
     setenv("DLB_ARGS", "", 1);
     CHECK(DLB_Init(0, NULL, NULL) == 0 && !REGISTER("off") && DLB_Finalize() == 0);

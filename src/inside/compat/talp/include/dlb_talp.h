@@ -13,7 +13,7 @@
 #define DLB_GLOBAL_REGION_NAME "Global"
 #define DLB_MONITOR_NAME_MAX 128
 
-#define DLB_GLOBAL_REGION ((dlb_monitor_t *)0)
+#define DLB_GLOBAL_REGION NULL /* as a handle or as a name */
 #define DLB_MPI_REGION DLB_GLOBAL_REGION
 #define DLB_IMPLICIT_REGION DLB_GLOBAL_REGION
 #define DLB_LAST_OPEN_REGION ((dlb_monitor_t *)1)

@@ -1,48 +1,13 @@
 """Programs that were annotated for TAU, or built with -finstrument-functions."""
 
+import json
 import re
-from collections import namedtuple
-from xml.etree import ElementTree
 
 import pytest
 from harness import MPIS, mpirun, named, needs_counting, one_line_error, wait_until
+from tau_files import ROOT_TIMER, figures, read_profile
 
 pytestmark = [needs_counting, pytest.mark.untimed]
-
-ROOT_TIMER = ".TAU application"
-Timer = namedtuple("Timer", "calls subroutines exclusive inclusive groups")
-Profile = namedtuple("Profile", "metric metadata timers events")
-REAL = r"(-?[\d.]+(?:E[+-]\d+)?)"
-
-
-def read_profile(path):
-    """Accepts exactly the form of TAU's own files."""
-    first, second, *lines = path.read_text().split("\n")
-    count, metric = re.fullmatch(r"(\d+) templated_functions_MULTI_(.+)", first).groups()
-    heading, metadata = second.split(" # ", 1)
-    assert heading == "# Name Calls Subrs Excl Incl ProfileCalls"
-    metadata = {name.text: value.text for name, value in ElementTree.fromstring(metadata)}
-    assert next(iter(metadata.items())) == ("Metric Name", metric)
-    timers, events = {}, {}
-    for line in lines[: int(count)]:
-        pattern = rf'"([^"]+)" (\d+) (\d+) {REAL} {REAL} 0 GROUP="([^"]+)" '
-        name, *figures, groups = re.fullmatch(pattern, line).groups()
-        timers[name] = Timer(*map(float, figures), groups)
-    aggregates, *rest, end = lines[int(count) :]
-    assert (aggregates, end) == ("0 aggregates", "")
-    if rest:
-        assert rest[:2] == [
-            f"{len(rest) - 2} userevents",
-            "# eventname numevents max min mean sumsqr",
-        ]
-    for line in rest[2:]:
-        name, *figures = re.fullmatch(r'"([^"]+)" (\d+)' + f" {REAL}" * 4, line).groups()
-        events[name] = tuple(map(float, figures))
-    return Profile(metric, metadata, timers, events)
-
-
-def figures(profile):
-    return {name: timer[:4] for name, timer in profile.timers.items()}
 
 
 @pytest.fixture
@@ -186,6 +151,7 @@ def test_cxx(work, stood_in):
         ROOT_TIMER: (1, 1),
         "main": (1, 3),
         "solve void (Grid)": (3, 0),
+        "main => solve void (Grid)": (3, 0),
     }
 
 
@@ -196,6 +162,104 @@ def test_fortran(work, stood_in):
     assert len([name for name in profile.timers if name.startswith("step")]) == 3
     assert profile.events == {"residual": (3, 3, 1, 2, 14)}
     assert profile.metadata["language"] == "Fortran"
+    assert (profile.timers["write"].calls, profile.timers["output => write"].calls) == (1, 1)
+    assert profile.timers["write"].groups == "Files"
+
+
+@pytest.fixture
+def macros(stood_in):
+    return stood_in("tau_macros.c", "TAU", "gcc", "-DPROFILING_ON", "-Wall", "-Werror")
+
+
+@pytest.fixture
+def counted(work, no_counters, macros):
+    """counted(case) gives what that case printed, and its profile of operations."""
+
+    def run(case, **variables):
+        finished = work.run(no_counters, macros, case, PAPI_EVENT="PAPI_FP_INS", **variables)
+        one_line_error(finished, 0, "counts in software")
+        return finished.stdout, read_profile(work / "profile.0.0.0")
+
+    return run
+
+
+def test_a_phase_shows_the_timers_within_it(counted):
+    _, profile = counted("phases")
+    assert {name: timer.inclusive for name, timer in profile.timers.items() if "=>" in name} == {
+        "setup => read": 1,
+        "setup => kernel": 1,
+        "step[1] => kernel": 10,
+        "step[2] => kernel": 20,
+        "output => kernel": 100,
+    }
+    assert profile.timers["kernel"][:4] == (5, 0, 1131, 1131)
+    assert profile.timers["output"].groups == "TAU_IO|TAU_PHASE"
+    assert profile.metadata["grid : setup"] == "coarse"
+    _, profile = counted("phases", TAU_CALLPATH="1")
+    assert "read => kernel" in profile.timers
+    assert "setup => kernel" not in profile.timers
+
+
+def test_disabled_groups_are_not_timed(counted):
+    _, profile = counted("groups")
+    assert [profile.timers[name].calls for name in ("own", "io", "named")] == [1, 2, 3]
+    assert profile.timers["own"].groups == "Physics"
+
+
+def test_new_names_parameters_and_mappings(counted):
+    _, profile = counted("names")
+    assert {name: timer.inclusive for name, timer in profile.timers.items()} == {
+        ROOT_TIMER: 1511,
+        "second (int)": 1,
+        "first": 10,
+        "sized": 500,
+        "sized [ <size> = <2> ]": 200,
+        "sized [ <size> = <3> ]": 300,
+        "mapped": 1000,
+    }
+    assert profile.timers["second (int)"].groups == "Solver"
+    assert profile.events == {"residual": (1, 2, 2, 2, 4)}
+
+
+def test_a_program_reads_its_own_figures(counted):
+    assert counted("queries")[0].splitlines() == [
+        f"{ROOT_TIMER}: 1 1 0 31 PAPI_FP_INS",
+        "outer: 1 2 1 31 PAPI_FP_INS",
+        "inner: 2 0 30 30 PAPI_FP_INS",
+        "residual: 2 3 1 2 10",
+        "in outer",
+        f"in {ROOT_TIMER}",
+    ]
+
+
+def test_structured_metadata_and_a_snapshot(work, macros):
+    work.run(macros, "metadata")
+    profile = read_profile(work / "profile.0.0.0")
+    assert json.loads(profile.metadata["input"]) == {"word": 'a "b"', "list": [0.5, None, True]}
+    assert profile.metadata["method : solve"] == "cg"
+    snapshot = read_profile(work / "snapshot__after-step-3__.0.0.0")
+    assert set(profile.timers) - set(snapshot.timers) == {"late"}
+
+
+def test_tracked_memory(work, macros):
+    one_line_error(work.run(macros, "memory"), 0, "power is not tracked")
+    events = read_profile(work / "profile.0.0.0").events
+    count, most, least, *_ = events["Heap Memory Used (KB)"]
+    assert (count, most - least) == (2, pytest.approx(8192, abs=64))
+    assert events["Memory Footprint (VmRSS) (KB)"][1] > 0
+    assert events["Memory Headroom Left (MB)"][1] > 0
+
+
+def test_a_registered_child_has_its_own_node(work, macros):
+    assert not work.run(macros, "child").stderr
+    parent, child = (read_profile(work / f"profile.{node}.0.0").timers for node in (0, 1))
+    assert list(parent) == [ROOT_TIMER, "both", "before"]
+    assert list(child) == [ROOT_TIMER, "both", "child"]
+
+
+def test_the_macros_need_no_library_when_they_are_off(work, build, stood_in):
+    work.run(build("tau_macros.c", "gcc", f"-I{stood_in.prefix}/include"), "names")
+    assert not list(work.folder.glob("profile.*"))
 
 
 def thread_rows(work, *options):

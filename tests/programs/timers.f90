@@ -1,7 +1,7 @@
 ! TAU's timers, as Fortran calls them.
 program timers
   implicit none
-  integer, save :: timer(2) = 0, event(2) = 0
+  integer, save :: timer(2) = 0, event(2) = 0, phase(2) = 0, grouped(2) = 0
   integer :: pass
 
   call TAU_PROFILE_INIT()
@@ -18,4 +18,14 @@ program timers
     call TAU_DYNAMIC_TIMER_STOP(pass, "step")
     call TAU_PROFILE_STOP(timer)
   end do
+
+  call TAU_PHASE_CREATE_STATIC(phase, "output")
+  call TAU_PROFILE_TIMER(grouped, "Files>write")
+  call TAU_PHASE_START(phase)
+  do pass = 1, 2
+    call TAU_PROFILE_START(grouped)
+    call TAU_PROFILE_STOP(grouped)
+    call TAU_DISABLE_GROUP_NAME("Files")
+  end do
+  call TAU_PHASE_STOP(phase)
 end program

@@ -125,6 +125,12 @@ static void stop_timer(struct eaves_region *region)
         timer_stop(this_thread, region);
 }
 
+static void start_parameter(struct eaves_region *name)
+{
+    if (name && thread_current())
+        timer_start_parameter(this_thread, name);
+}
+
 static struct eaves_region *recently_named(const char *name)
 {
     int ignored;
@@ -210,6 +216,10 @@ EXPORT const struct runtime_services *eaves_private_services(void)
         .stop_named_timer = stop_named_timer,
         .report_number = report_own_number,
         .report_note = report_own_note,
+        .start_parameter = start_parameter,
+        .timer_metrics = timers_metrics,
+        .read_timers = timers_read,
+        .running_timers = timers_running,
         .owe_profile = owe_profile,
         .write_profile = write_profile,
         .find_symbol = symbol_anywhere,

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 #include "runtime/clients.h"
+#include "sources/timers/probe/queries.h"
 
 struct eaves_region;
 struct plan;
@@ -50,6 +51,10 @@ struct runtime_services {
     void (*start_named_timer)(const char *name), (*stop_named_timer)(const char *name);
     void (*report_number)(const struct eaves_region *name, double number, bool by_path);
     void (*report_note)(const char *key, const char *value);
+    void (*start_parameter)(struct eaves_region *name);
+    size_t (*timer_metrics)(const char *names[MOST_TIMER_METRICS]);
+    struct timer_reading (*read_timers)(timer_filter *wants, void *context);
+    uint32_t (*running_timers)(uint32_t level, struct running_timer *timer);
 
     /* While this is owed, the collector writes TAU's files if the process is killed. */
     void (*owe_profile)(bool is_owed);

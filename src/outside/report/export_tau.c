@@ -166,8 +166,11 @@ static const char *folder_of(const struct analysis *analysis, const struct tau_e
 static bool write_metric(const struct analysis *analysis, const struct tau_export *request,
                          const char *asked, struct map *written, struct error *error)
 {
+    const struct result *result = analysis->result;
+    bool adds_samples = result->timer_paths.count && result_note(result, TAU_SAMPLING_VARIABLE);
     timer_list table =
         timer_rows(analysis, &(struct timer_query){asked, .shows_paths = request->with_paths,
+                                                   .adds_samples = adds_samples,
                                                    .uses_samples = true, .is_for_files = true});
     const struct timer_row *rows = table.items;
     if (!table.count)
@@ -288,8 +291,10 @@ void export_tau_as_noted(const struct result *result, const char *prefix, bool s
     if (!request.metrics.count)
         *LIST_ADD(request.metrics) = text_copy(TIME_METRIC);
     struct error error;
-    /* A file's time comes from a clock that lags. */
-    request.others_before = speaks ? result->runs.items->started - 10 * MILLISECOND : 0;
+    /* A file's time comes from a clock that lags. A child's parent may have ended before it. */
+    request.others_before = speaks && !result_note(result, TAU_PARENT_NOTE)
+                                ? result->runs.items->started - 10 * MILLISECOND
+                                : 0;
     request.ranks = result->processes.count ? result->processes.items->world_size : 0;
     if (!export_tau(result, &request, &error))
         say("%s", error.message);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "formats/tau.h"
 #include "merge/fold.h"
 #include "model/schema.h"
 #include "sources/timers/records.h"
@@ -16,7 +17,20 @@ static char *valid_text(const struct fold *fold, struct segment_text text)
     return valid;
 }
 
-static int64_t timer_id(struct fold *fold, const struct segment_path *timer)
+/* What the program later put in place of a text, in a note about that name; else the text. `notes`
+ * has the process's by their keys. */
+static char *as_noted(const struct fold *fold, const struct map *notes, const char *topic,
+                      struct segment_text name, struct segment_text text)
+{
+    char *valid = valid_text(fold, name), *key = text_format("%s%s", topic, valid);
+    int64_t note = map_get(notes, TEXT_KEY(key, 0));
+    free(key);
+    free(valid);
+    return note == NONE ? valid_text(fold, text) : text_copy(fold->result->notes.items[note].value);
+}
+
+static int64_t timer_id(struct fold *fold, const struct map *notes,
+                        const struct segment_path *timer)
 {
     struct result_timer row = {.function = NONE};
     if (timer->kind == TIMER_FUNCTION) {
@@ -24,8 +38,8 @@ static int64_t timer_id(struct fold *fold, const struct segment_path *timer)
         row.name = text_copy(fold->result->functions.items[row.function].name);
         row.groups = text_copy("TAU_DEFAULT");
     } else {
-        row.name = valid_text(fold, timer->name);
-        row.groups = valid_text(fold, timer->groups);
+        row.name = as_noted(fold, notes, TAU_TIMER_NAME_NOTE, timer->name, timer->name);
+        row.groups = as_noted(fold, notes, TAU_TIMER_GROUPS_NOTE, timer->name, timer->groups);
     }
     int64_t *id = map_at(&fold->catalogue->source_ids,
                          TEXT_KEY(row.name, (int64_t)&stored_timers, row.function, timer->kind));
@@ -72,7 +86,8 @@ static int64_t id_of_path(const struct fold *fold, const int64_t *ids, uint32_t 
     return index < 0 ? NONE : ids[index];
 }
 
-static int64_t add_path(struct fold *fold, const int64_t *ids, struct segment_record record)
+static int64_t add_path(struct fold *fold, const struct map *notes, const int64_t *ids,
+                        struct segment_record record)
 {
     const struct segment_path *path = segment_reader_get(fold->reader, BLOCK_PATHS, record.offset);
     const struct segment_thread *thread =
@@ -84,7 +99,7 @@ static int64_t add_path(struct fold *fold, const int64_t *ids, struct segment_re
     if (path->prefix && (parent == NONE || alone == NONE))
         return NONE;
     int64_t timer =
-        path->prefix ? fold->result->timer_paths.items[alone].timer : timer_id(fold, path);
+        path->prefix ? fold->result->timer_paths.items[alone].timer : timer_id(fold, notes, path);
     *LIST_ADD(fold->result->timer_paths) =
         (struct result_timer_path){fold_thread_id(fold, record.thread),
                                    parent,
@@ -103,46 +118,51 @@ static int64_t add_path(struct fold *fold, const int64_t *ids, struct segment_re
     return id;
 }
 
-static void add_notes(struct fold *fold)
+/* Returns their rows by their keys. */
+static struct map add_notes(struct fold *fold)
 {
-    struct map latest = {0};
+    struct map latest = {0}, rows = {0};
     for (int pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < fold_count(fold, BLOCK_NOTES); i++) {
             const struct segment_note *note = fold_record(fold, BLOCK_NOTES, i);
             char *key = valid_text(fold, note->key);
             int64_t written = (int64_t)(note->written >> 1),
                     *newest = map_at(&latest, TEXT_KEY(key, 0));
-            if (pass && written == *newest)
+            if (pass && written == *newest) {
+                *map_at(&rows, TEXT_KEY(key, 0)) = (int64_t)fold->result->notes.count;
                 *LIST_ADD(fold->result->notes) = (struct result_note){
                     text_copy(key), valid_text(fold, note->value), fold->process};
+            }
             *newest = MAX(*newest, written);
             free(key);
         }
     }
     map_free(&latest);
+    return rows;
 }
 
 void fold_timers(struct fold *fold, void *unused)
 {
     (void)unused;
+    struct map notes = add_notes(fold);
     int64_t *ids = NEW(int64_t, fold_count(fold, BLOCK_PATHS));
     for (size_t i = 0; i < fold_count(fold, BLOCK_PATHS); i++) {
         ids[i] = NONE;
-        ids[i] = add_path(fold, ids, fold->reader->records[BLOCK_PATHS].items[i]);
+        ids[i] = add_path(fold, &notes, ids, fold->reader->records[BLOCK_PATHS].items[i]);
     }
     LIST_EACH (record, fold->reader->records[BLOCK_STATISTICS]) {
         const struct segment_statistic *sums = fold_at(fold, *record);
         if (sums->count)
-            *LIST_ADD(fold->result->statistics) =
-                (struct result_statistic){valid_text(fold, sums->name),
-                                          fold_thread_id(fold, record->thread),
-                                          id_of_path(fold, ids, sums->path),
-                                          (int64_t)sums->count,
-                                          sums->least,
-                                          sums->most,
-                                          sums->sum,
-                                          sums->squares};
+            *LIST_ADD(fold->result->statistics) = (struct result_statistic){
+                as_noted(fold, &notes, TAU_EVENT_NAME_NOTE, sums->name, sums->name),
+                fold_thread_id(fold, record->thread),
+                id_of_path(fold, ids, sums->path),
+                (int64_t)sums->count,
+                sums->least,
+                sums->most,
+                sums->sum,
+                sums->squares};
     }
-    add_notes(fold);
+    map_free(&notes);
     free(ids);
 }

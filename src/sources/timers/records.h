@@ -3,7 +3,13 @@
 
 #include "segment/layout.h"
 
-enum timer_kind { TIMER_NAMED, TIMER_FUNCTION, TIMER_MPI, TIMER_KIND_COUNT };
+enum timer_kind {
+    TIMER_NAMED,
+    TIMER_FUNCTION,
+    TIMER_MPI,
+    TIMER_PARAMETER, /* ends with the timer beneath it */
+    TIMER_KIND_COUNT
+};
 
 /* The innermost few of a thread's open timers. A path of one timer describes it, and has its
  * inclusive figures however it was reached. While a figure runs, the clock or the thread's words
@@ -16,7 +22,8 @@ struct segment_path {
     uint32_t timer;  /* the path of only its innermost timer */
     uint32_t prefix; /* without its innermost timer; both lie before it */
     uint32_t suffix; /* without its outermost timer */
-    uint16_t length, kind;
+    uint16_t length;
+    uint8_t kind, is_phase;
     union {
         struct code code;
         struct {

@@ -129,3 +129,11 @@ void add_sampled_timers(struct timer_listing *listing)
     add_samples(&building);
     map_free(&building.rows);
 }
+
+/* The rows of roots that this adds have no calls, and so are dropped. */
+void add_samples_beside_timers(struct timer_listing *listing)
+{
+    struct building building = {listing->analysis, listing, {0}};
+    add_samples(&building);
+    map_free(&building.rows);
+}

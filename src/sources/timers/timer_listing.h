@@ -23,6 +23,7 @@ struct timer_query {
     enum timer_order order;
     bool shows_paths;
     bool uses_samples; /* for a run without timers */
+    bool adds_samples; /* only for a run with timers */
     bool is_for_files; /* names are spelt as in TAU's, and there is no mean */
 };
 
@@ -59,6 +60,9 @@ struct timer_row *add_timer_row(struct timer_listing *listing, int64_t thread, c
 
 /* For a run without timers: the threads' lives, MPI calls, regions and samples, as timers' rows. */
 void add_sampled_timers(struct timer_listing *listing);
+
+/* For a run with timers, from which the samples take nothing away. */
+void add_samples_beside_timers(struct timer_listing *listing);
 
 /* The name of a timer, and of a path of timers; TAU's files spell them in their own way. */
 const char *timer_name(const struct analysis *analysis, int64_t timer, bool is_for_files);

@@ -6,6 +6,7 @@
 #include "analysis/events.h"
 #include "analysis/places.h"
 #include "base/text.h"
+#include "formats/tau.h"
 #include "formats/tau_metrics.h"
 
 struct figures {
@@ -53,12 +54,20 @@ static void add_path(struct timer_row *row, const struct result_timer_path *path
     row->inclusive += figures.inclusive;
 }
 
+/* What a phase holds is shown unasked, unless TAU_CALLPATH has put callers in place of phases. */
+static bool is_in_phase(const struct result *result, const struct result_timer_path *path)
+{
+    const struct result_timer_path *outer = &result->timer_paths.items[path->parent];
+    return tau_is_phase(result->timers.items[outer->timer].groups);
+}
+
 static void add_threads(struct timer_listing *listing, const struct result_event *event)
 {
     const struct analysis *analysis = listing->analysis;
     const struct result *result = analysis->result;
     struct figures *figures = figures_of(result, event);
     struct map rows = {0};
+    bool has_phases = !result_note(result, TAU_PATHS_VARIABLE);
     for (int64_t id = 0; id < (int64_t)result->timer_paths.count; id++) {
         const struct result_timer_path *path = &result->timer_paths.items[id];
         if (!selects_thread(analysis, path->thread))
@@ -66,7 +75,8 @@ static void add_threads(struct timer_listing *listing, const struct result_event
         add_path(flat_row(listing, &rows, path), path,
                  (struct figures){figures[id].exclusive,
                                   path->parent == NONE ? figures[id].inclusive : 0});
-        if (path->parent == NONE || !listing->query->shows_paths)
+        if (path->parent == NONE ||
+            !(listing->query->shows_paths || (has_phases && is_in_phase(result, path))))
             continue;
         struct timer_row *row = add_timer_row(
             listing, path->thread, path_name(analysis, id, listing->query->is_for_files),
@@ -155,6 +165,8 @@ static void add_metric(struct timer_listing *listing, const struct result_event 
         add_threads(listing, event);
     else if (!event)
         add_sampled_timers(listing);
+    if (!event && listing->query->adds_samples)
+        add_samples_beside_timers(listing);
     if (!listing->query->is_for_files)
         add_means(listing, first);
     finish(listing, first, event);
@@ -166,8 +178,8 @@ timer_list timer_rows(const struct analysis *analysis, const struct timer_query 
     const char *wanted = query->metric, *reason;
     if (!result->timer_paths.count && !query->uses_samples)
         return (timer_list){0};
-    struct timer_listing listing = {analysis, query,
-                                    .places = place_threads(analysis, !result->timer_paths.count)};
+    bool by_samples = !result->timer_paths.count || query->adds_samples;
+    struct timer_listing listing = {analysis, query, .places = place_threads(analysis, by_samples)};
     if (!wanted || tau_metric_is_wall_time(wanted))
         add_metric(&listing, NULL);
     LIST_EACH (event, result->events)

@@ -1,22 +1,44 @@
-/* TAU's timers and user events. A handle is the runtime's region of that name. */
+/* Starting and stopping TAU's timers and phases. Those that only have a name are in TAU_USER. */
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "compat/tau/tau.h"
-#include "eaves.h"
+
+static ALWAYS_INLINE void track(void)
+{
+    if (UNLIKELY(LOAD(tau_tracked)))
+        tau_track_if_due();
+}
+
+/* A timer whose group was disabled has not started, and its stop is no mistake. */
+static void stop_if_running(struct eaves_region *region)
+{
+    struct running_timer running = {0};
+    for (uint32_t level = tau_depth(); level && running.region != region;)
+        runtime()->running_timers(--level, &running);
+    if (running.region == region)
+        runtime()->stop_timer(region);
+}
 
 void Tau_start(const char *name)
 {
-    runtime()->start_named_timer(name);
+    if (LIKELY(LOAD(tau_enabled_groups) & TAU_USER))
+        runtime()->start_named_timer(name);
+    track();
 }
 
 void Tau_stop(const char *name)
 {
-    runtime()->stop_named_timer(name);
+    track();
+    if (UNLIKELY(LOAD(tau_has_disabled_groups)))
+        stop_if_running(runtime()->timer(name, NULL));
+    else
+        runtime()->stop_named_timer(name);
 }
 
 void Tau_static_phase_start(const char *name)
 {
+    runtime()->timer(name, "TAU_USER" TAU_PHASE_GROUP);
     Tau_start(name);
 }
 
@@ -25,55 +47,57 @@ void Tau_static_phase_stop(const char *name)
     Tau_stop(name);
 }
 
-/* The macros spell a union of groups with blanks, and the files have none. */
-void *Tau_get_function_info(const char *name, const char *type, TauGroup_t group,
-                            const char *groups)
-{
-    (void)group;
-    char whole[EAVES_MAX_NAME + 2], tight[256] = "";
-    snprintf(whole, sizeof whole, "%s%s%s", name ? name : "", type && *type ? " " : "",
-             type ? type : "");
-    for (size_t length = 0; groups && *groups && length + 1 < sizeof tight; groups++)
-        if (*groups != ' ')
-            tight[length++] = *groups;
-    return runtime()->timer(whole, tight);
-}
-
-void Tau_profile_c_timer(void **timer, const char *name, const char *type, TauGroup_t group,
-                         const char *groups)
-{
-    if (UNLIKELY(!LOAD(*timer)))
-        STORE(*timer, Tau_get_function_info(name, type, group, groups));
-}
-
-void Tau_lite_start_timer(void *timer, int is_phase)
+void Tau_lite_start_timer(void *handle, int is_phase)
 {
     (void)is_phase;
-    runtime()->start_timer(timer);
+    struct tau_timer *timer = handle;
+    if (UNLIKELY(!timer || !(timer->group & LOAD(tau_enabled_groups))))
+        return;
+    if (UNLIKELY(!LOAD(timer->has_run)))
+        STORE(timer->has_run, true);
+    runtime()->start_timer(timer->region);
+    track();
 }
 
-void Tau_lite_stop_timer(void *timer)
+void Tau_lite_stop_timer(void *handle)
 {
-    runtime()->stop_timer(timer);
+    const struct tau_timer *timer = handle;
+    if (UNLIKELY(!timer))
+        return;
+    track();
+    if (UNLIKELY(LOAD(tau_has_disabled_groups) || !timer->group))
+        stop_if_running(timer->region);
+    else
+        runtime()->stop_timer(timer->region);
 }
 
 void Tau_start_timer(void *timer, int is_phase, int thread)
 {
-    (void)is_phase, (void)thread;
-    runtime()->start_timer(timer);
+    (void)thread;
+    Tau_lite_start_timer(timer, is_phase);
 }
 
 void Tau_stop_timer(void *timer, int thread)
 {
     (void)thread;
-    runtime()->stop_timer(timer);
+    Tau_lite_stop_timer(timer);
 }
 
-void *tau_pass_timer(const char *name, int pass)
+/* The innermost that the program started itself. */
+void Tau_stop_current_timer(void)
 {
-    char whole[EAVES_MAX_NAME + 16];
-    snprintf(whole, sizeof whole, "%s[%d]", name ? name : "", pass);
-    return runtime()->timer(whole, NULL);
+    struct running_timer running = {0};
+    for (uint32_t level = tau_depth(); level && !running.region;)
+        runtime()->running_timers(--level, &running);
+    runtime()->stop_timer(running.region);
+}
+
+void Tau_profile_param1l(long value, const char *name)
+{
+    name_buffer whole;
+    snprintf(whole, sizeof whole, "%s [ <%s> = <%ld> ]", tau_innermost(false), name ? name : "",
+             value);
+    runtime()->start_parameter(runtime()->timer(whole, "TAU_PARAM"));
 }
 
 /* How many passes of each dynamic timer the thread has finished; NULL if there is no memory. */
@@ -85,7 +109,7 @@ static int *passes_of(const char *name)
         int count;
     } * all;
     KEEP_ERRNO;
-    const void *known = runtime()->timer(name, NULL);
+    const void *known = tau_name_of(name);
     struct passes *passes = all;
     while (passes && passes->name != known)
         passes = passes->next;
@@ -100,59 +124,17 @@ void Tau_dynamic_start(const char *name, int is_phase)
 {
     const int *passes = passes_of(name);
     if (passes)
-        Tau_lite_start_timer(tau_pass_timer(name, *passes), is_phase);
+        Tau_lite_start_timer(tau_pass_timer(name, *passes, is_phase), is_phase);
 }
 
 void Tau_dynamic_stop(const char *name, int is_phase)
 {
-    (void)is_phase;
     int *passes = passes_of(name);
     if (passes)
-        Tau_lite_stop_timer(tau_pass_timer(name, (*passes)++));
-}
-
-void Tau_enable_instrumentation(void)
-{
-    runtime()->enable_timers(true);
-}
-
-void Tau_disable_instrumentation(void)
-{
-    runtime()->enable_timers(false);
+        Tau_lite_stop_timer(tau_pass_timer(name, (*passes)++, is_phase));
 }
 
 void Tau_purge(void)
 {
     runtime()->purge_timers();
-}
-
-void *Tau_get_userevent(const char *name)
-{
-    return runtime()->timer(name, NULL);
-}
-
-void Tau_get_context_userevent(void **event, const char *name)
-{
-    if (!LOAD(*event))
-        STORE(*event, Tau_get_userevent(name));
-}
-
-void Tau_userevent(void *event, double value)
-{
-    runtime()->report_number(event, value, false);
-}
-
-void Tau_context_userevent(void *event, double value)
-{
-    runtime()->report_number(event, value, true);
-}
-
-void Tau_trigger_userevent(const char *name, double value)
-{
-    Tau_userevent(Tau_get_userevent(name), value);
-}
-
-void Tau_trigger_context_event(const char *name, double value)
-{
-    Tau_context_userevent(Tau_get_userevent(name), value);
 }

@@ -15,18 +15,20 @@ static uint32_t offset_of(const void *record)
     return segment_offset(&process.segment, record);
 }
 
-/* Two timers are kept even if no paths were asked for, because they cost no more. */
+/* 1 if the user asked for no paths. */
 static unsigned longest_path(struct thread *thread)
 {
     static unsigned longest;
-    if (!LOAD(longest)) {
+    static pid_t noted_by;
+    if (LOAD(noted_by) != process.pid) {
         const char *depth = getenv(TAU_DEPTH_VARIABLE);
         long asked = !tau_is_on(getenv(TAU_PATHS_VARIABLE)) ? 0
                      : depth                                ? strtol(depth, NULL, 10)
                                                             : 2;
         if (asked > 1)
             report_note(thread, TAU_PATHS_VARIABLE, "on");
-        STORE(longest, (unsigned)CLAMP(asked, 2, LONGEST_PATH));
+        STORE(longest, (unsigned)CLAMP(asked, 1, LONGEST_PATH));
+        STORE(noted_by, process.pid);
     }
     return longest;
 }
@@ -57,7 +59,7 @@ static struct segment_path *function_timer(struct thread *thread, uintptr_t func
 
 static struct segment_path *named_timer(struct thread *thread, enum timer_kind kind, uintptr_t key)
 {
-    const struct eaves_region *region = kind == TIMER_NAMED ? (const void *)key : NULL;
+    const struct eaves_region *region = kind != TIMER_MPI ? (const void *)key : NULL;
     const char *name = region ? region->name : key ? (const char *)key : ROOT_TIMER;
     struct storage *storage = &thread->storage;
     struct segment_path *timer = record_map_get(&storage->records, (uintptr_t)name, CONTEXT_TIMER);
@@ -70,6 +72,7 @@ static struct segment_path *named_timer(struct thread *thread, enum timer_kind k
     return add_path(thread,
                     (struct segment_path){.length = 1,
                                           .kind = kind,
+                                          .is_phase = tau_is_phase(groups),
                                           .name = storage_text(storage, SHARE_timers, name),
                                           .groups = storage_text(storage, SHARE_timers, groups)},
                     (uintptr_t)name, CONTEXT_TIMER);
@@ -93,6 +96,15 @@ static struct segment_path *extended(struct thread *thread, uint32_t prefix,
                     offset_of(timer), prefix);
 }
 
+/* Two timers are kept even if no paths were asked for, because they cost no more. The outer one is
+ * then the innermost phase, if there is one. */
+static uint32_t phase_or_caller(const struct segment_path *path)
+{
+    bool stays_in_phase =
+        !path_at(path->timer)->is_phase && path->prefix && path_at(path->prefix)->is_phase;
+    return stays_in_phase ? path->prefix : path->timer;
+}
+
 struct segment_path *path_after(struct thread *thread, enum timer_kind kind, uintptr_t key)
 {
     const struct segment_path *path = thread->record->path ? path_at(thread->record->path) : NULL;
@@ -101,5 +113,7 @@ struct segment_path *path_after(struct thread *thread, enum timer_kind kind, uin
         kind == TIMER_FUNCTION ? function_timer(thread, key) : named_timer(thread, kind, key);
     if (!timer || !path)
         return timer;
+    if (longest == 1)
+        return extended(thread, phase_or_caller(path), timer);
     return extended(thread, path->length < longest ? offset_of(path) : path->suffix, timer);
 }

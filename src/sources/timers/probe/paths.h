@@ -14,3 +14,16 @@ static inline struct segment_path *path_at(uint32_t offset)
 {
     return segment_at(&process.segment, offset);
 }
+
+/* The thread's record at that place of its map, if it is of that kind; else NULL. */
+static inline void *own_record_at(const struct thread *thread, size_t place, enum block_kind kind)
+{
+    uint32_t offset = thread->storage.records.entries[place].offset;
+    const struct block *block = segment_at(&process.segment, offset - offset % BLOCK_SIZE);
+    return offset && block->kind == kind ? segment_at(&process.segment, offset) : NULL;
+}
+
+static inline size_t own_record_places(const struct thread *thread)
+{
+    return thread->storage.records.entries ? (size_t)1 << thread->storage.records.bits : 0;
+}

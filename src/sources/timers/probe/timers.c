@@ -112,7 +112,7 @@ static enum timer_kind kind_of(const struct open_timer *timer)
 }
 
 /* A function that ends has outlived the functions and MPI calls above it, which were left by
- * longjmp or an exception. All other timers above the one that stops go on. */
+ * longjmp or an exception. Parameters end too. All other timers above the one that stops go on. */
 static __attribute__((noinline)) bool stop_out_of_turn(struct thread *thread, uintptr_t key,
                                                        uint64_t now)
 {
@@ -127,6 +127,8 @@ static __attribute__((noinline)) bool stop_out_of_turn(struct thread *thread, ui
         pop(thread, now);
     for (; level < top; level++) {
         struct open_timer above = timers->stack[level];
+        if (kind_of(&above) == TIMER_PARAMETER)
+            continue;
         if (is_named && kind_of(&above) == TIMER_NAMED)
             process_count_loss(LOSS_TIMER_OVERLAP);
         if (is_named || kind_of(&above) == TIMER_NAMED)
@@ -256,6 +258,17 @@ void timer_stop(struct thread *thread, struct eaves_region *region)
     release(thread);
 }
 
+void timer_start_parameter(struct thread *thread, struct eaves_region *name)
+{
+    if (LOAD(are_disabled) || !claim(thread))
+        return;
+    uint64_t now = process_ticks();
+    if (path_at(timers_of(thread)->path->timer)->kind == TIMER_PARAMETER)
+        pop(thread, now);
+    push(thread, TIMER_PARAMETER, (struct open_timer){.key = (uintptr_t)name}, now, 1);
+    release(thread);
+}
+
 __attribute__((noinline)) void timer_start_mpi(struct thread *thread, const char *name)
 {
     if (LOAD(are_disabled) || !claim(thread))
@@ -315,18 +328,19 @@ void timers_purge(struct thread *thread)
 {
     if (!claim(thread))
         return;
-    const struct record_map *records = &thread->storage.records;
     uint64_t now = process_ticks();
-    for (size_t i = 0; i < (size_t)1 << records->bits; i++) {
-        uint32_t offset = records->entries[i].offset;
-        const struct block *block = segment_at(&process.segment, offset - offset % BLOCK_SIZE);
-        if (offset && block->kind == BLOCK_PATHS)
-            zero_path(thread, path_at(offset), now);
-        else if (offset && block->kind == BLOCK_STATISTICS)
-            ((struct segment_statistic *)segment_at(&process.segment, offset))->count = 0;
+    for (size_t i = 0; i < own_record_places(thread); i++) {
+        struct segment_path *path = own_record_at(thread, i, BLOCK_PATHS);
+        struct segment_statistic *sums = own_record_at(thread, i, BLOCK_STATISTICS);
+        if (path)
+            zero_path(thread, path, now);
+        if (sums)
+            sums->count = 0;
     }
-    for (uint32_t level = 0; level < timers_of(thread)->depth; level++)
+    for (uint32_t level = 0, depth = timers_of(thread)->depth; level < depth; level++) {
         timers_of(thread)->stack[level].path->calls++;
+        timers_of(thread)->stack[level].path->subroutines += level + 1 < depth;
+    }
     run_exclusive(thread, timers_of(thread)->path, now, -1);
     release(thread);
 }

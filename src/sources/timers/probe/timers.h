@@ -43,6 +43,9 @@ void timers_resume(struct thread *thread);
 void timer_start(struct thread *thread, struct eaves_region *region);
 void timer_stop(struct thread *thread, struct eaves_region *region);
 
+/* It runs until the timer beneath it stops, or gets another. The region only lends its name. */
+void timer_start_parameter(struct thread *thread, struct eaves_region *name);
+
 /* Just after the thread's transitions. `name` must be the same constant for both. */
 void timer_start_mpi(struct thread *thread, const char *name);
 void timer_stop_mpi(struct thread *thread, const char *name);

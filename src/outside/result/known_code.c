@@ -17,19 +17,46 @@ bool module_matches(const struct result *result, int64_t function, const char *p
 /* These are asked of every context, and patterns would be slow. */
 static bool starts_with_any(const char *text, const char *const *prefixes)
 {
-    while (*prefixes && !text_starts_with(text, *prefixes))
+    while (*prefixes && (**prefixes != *text || !text_starts_with(text, *prefixes)))
         prefixes++;
     return *prefixes;
 }
 #define STARTS_WITH(text, ...) starts_with_any(text, (const char *const[]){__VA_ARGS__, NULL})
 
-bool is_system_library(const struct result *result, int64_t function)
+/* The rules ask these of each frame of each path, so an answer is kept where there is room. */
+enum question { IS_SYSTEM, IS_SCRIPT, IS_LIBRARY, IS_INSTALLED };
+#define QUESTION(name, question, answer)                     \
+    bool name(const struct result *result, int64_t function) \
+    {                                                        \
+        return recall(result, function, question, answer);   \
+    }
+
+static inline bool recall(const struct result *result, int64_t function, enum question question,
+                          bool (*answer)(const struct result *result, int64_t function))
+{
+    if (!result->known_code)
+        return answer(result, function);
+    int asked = 1 << 2 * question, yes = 2 * asked;
+    if (!(result->known_code[function] & asked)) {
+        bool is_so = answer(result, function);
+        result->known_code[function] |= asked | (is_so ? yes : 0);
+    }
+    return result->known_code[function] & yes;
+}
+
+void remember_known_code(struct result *result)
+{
+    result->known_code = NEW(uint8_t, result->functions.count);
+}
+
+static bool lies_in_system_library(const struct result *result, int64_t function)
 {
     return STARTS_WITH(module_name(result, function), "libc.", "libc-", "libm.", "libm-", "libmvec",
                        "linux-vdso", "libpthread", "ld-", "libstdc++", "libgfortran", "libgomp",
                        "libomp", "libcublas", "libcufft", "libcudnn", "libcusparse", "libcusolver",
                        "librocblas", "librocfft");
 }
+QUESTION(is_system_library, IS_SYSTEM, lies_in_system_library)
 
 static const char *file_of(const struct result *result, int64_t function)
 {
@@ -37,10 +64,11 @@ static const char *file_of(const struct result *result, int64_t function)
     return file == NONE ? "" : result->files.items[file].path;
 }
 
-bool is_script(const struct result *result, int64_t function)
+static bool lies_in_script(const struct result *result, int64_t function)
 {
     return !strcmp(module_name(result, function), PYTHON_NAME);
 }
+QUESTION(is_script, IS_SCRIPT, lies_in_script)
 
 bool is_import(const struct result *result, int64_t function)
 {
@@ -69,7 +97,7 @@ static bool comes_with_language(const struct result *result, int64_t function)
            STARTS_WITH(path_base(module), "python2", "python3", "libpython", "libffi");
 }
 
-bool is_library_code(const struct result *result, int64_t function)
+static bool lies_in_library(const struct result *result, int64_t function)
 {
     const struct result_function *stored = &result->functions.items[function];
     const char *file = file_of(result, function);
@@ -88,8 +116,9 @@ bool is_library_code(const struct result *result, int64_t function)
                        "tbb::", "Kokkos::", "RAJA::", "_gfortran_", "H5F", "H5D", "H5S", "H5VL",
                        "ncmpi", "[PLT]");
 }
+QUESTION(is_library_code, IS_LIBRARY, lies_in_library)
 
-bool is_installed(const struct result *result, int64_t function)
+static bool lies_in_package(const struct result *result, int64_t function)
 {
     const char *path = result->modules.items[result->functions.items[function].module].path;
     if (path[0] != '/')
@@ -102,6 +131,7 @@ bool is_installed(const struct result *result, int64_t function)
              is_script(result, function)) &&
             !text_ends_with(path, ".py") && (strstr(path, "/bin/") || strstr(path, "/lib/")));
 }
+QUESTION(is_installed, IS_INSTALLED, lies_in_package)
 
 bool is_own_code(const struct result *result, int64_t function)
 {

@@ -1,7 +1,11 @@
-/* Whose code a function is, by its name and its files. The one place that knows libraries. Pure. */
+/* Whose code a function is, by its name and its files. The one place that knows libraries. Not
+ * thread-safe once a result remembers the answers. */
 #pragma once
 
 #include "result/result.h"
+
+/* Makes the questions below cheap to ask again. The result's functions must not change after it. */
+void remember_known_code(struct result *result);
 
 /* Of the module's file name, as a pattern of text_matches. */
 bool module_matches(const struct result *result, int64_t function, const char *pattern);

@@ -48,7 +48,15 @@ static bool check_header(const char *path, const struct sqlite_header *header, s
     return true;
 }
 
-static bool check_file(const char *path, int *version, struct error *error)
+struct reader {
+    struct migration file;
+    enum extent { ONLY_RUNS, OUTLINE, ALL_TABLES } extent;
+    /* What the file could still hold of text and blobs. A column that is computed, or has a
+     * default, could give far more. */
+    int64_t room;
+};
+
+static bool check_file(const char *path, struct reader *reader, struct error *error)
 {
     struct sqlite_header header = {0};
     struct stat status;
@@ -61,7 +69,8 @@ static bool check_file(const char *path, int *version, struct error *error)
     if (!readable)
         return fail(error, "cannot read %s: %s; name a file that `eaves run` wrote", path,
                     strerror(cause));
-    *version = (int)be32toh(header.user_version);
+    reader->file.version = (int)be32toh(header.user_version);
+    reader->room = status.st_size;
     return check_header(path, &header, (size_t)status.st_size, error);
 }
 
@@ -80,55 +89,70 @@ static bool open_immutable(const char *path, sqlite3 **database)
            sqlite3_db_config(*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL) == SQLITE_OK;
 }
 
-static byte_list bytes_of(sqlite3_stmt *select, int column)
+static byte_list bytes_of(sqlite3_value *value)
 {
-    size_t size = (size_t)sqlite3_column_bytes(select, column);
+    size_t size = (size_t)sqlite3_value_bytes(value);
     byte_list bytes = {NEW(uint8_t, size), size};
     if (size)
-        memcpy(bytes.items, sqlite3_column_blob(select, column), size);
+        memcpy(bytes.items, sqlite3_value_blob(value), size);
     return bytes;
 }
 
-static bool read_cell(sqlite3_stmt *select, int column, const struct field *field, void *cell)
+static bool read_cell(struct reader *reader, sqlite3_value *value, const struct field *field,
+                      void *cell)
 {
     static const int types[] = {[FIELD_NUMBER] = SQLITE_INTEGER,
                                 [FIELD_TEXT] = SQLITE_TEXT,
                                 [FIELD_REAL] = SQLITE_FLOAT,
                                 [FIELD_BYTES] = SQLITE_BLOB};
-    int type = sqlite3_column_type(select, column);
+    int type = sqlite3_value_type(value);
+    if ((type == SQLITE_TEXT || type == SQLITE_BLOB) &&
+        (reader->room -= sqlite3_value_bytes(value)) < 0)
+        return false;
     if (field->type == FIELD_TEXT)
-        *(char **)cell = text_valid((const char *)sqlite3_column_text(select, column));
+        *(char **)cell = text_valid((const char *)sqlite3_value_text(value));
     else if (field->type == FIELD_BYTES)
-        *(byte_list *)cell = bytes_of(select, column);
+        *(byte_list *)cell = bytes_of(value);
     else if (field->type == FIELD_REAL)
-        *(double *)cell = type == SQLITE_NULL ? NAN : sqlite3_column_double(select, column);
+        *(double *)cell = type == SQLITE_NULL ? NAN : sqlite3_value_double(value);
     else
-        *(int64_t *)cell = type == SQLITE_NULL ? NONE : sqlite3_column_int64(select, column);
+        *(int64_t *)cell = type == SQLITE_NULL ? NONE : sqlite3_value_int64(value);
     if (type == SQLITE_NULL)
         return field->is_optional;
     return type == types[field->type] && (field->type != FIELD_NUMBER || *(int64_t *)cell >= 0);
 }
 
-static bool read_row(sqlite3_stmt *select, struct result *result, const struct stored_table *table)
+static bool read_row(struct reader *reader, sqlite3_stmt *select, struct result *result,
+                     const struct stored_table *table)
 {
     bool valid = sqlite3_column_int64(select, 0) == (sqlite3_int64)rows_in(result, table)->count;
     char *row = rows_add(result, table);
     int column = 1;
     EACH_FIELD (field, table)
-        valid = valid && read_cell(select, column++, field, row + field->offset);
+        valid = valid && read_cell(reader, sqlite3_column_value(select, column++), field,
+                                   row + field->offset);
     return valid;
 }
 
-static bool read_table(struct migration *file, struct result *result,
+static bool is_in_outline(const struct stored_table *table)
+{
+    return table != &stored_logged_calls && table != &stored_logged_messages &&
+           table != &stored_moments && table != &stored_instructions &&
+           table != &stored_packed_processes;
+}
+
+static bool read_table(struct reader *reader, struct result *result,
                        const struct stored_table *table)
 {
-    char *sql = migration_query(file, table);
+    char *sql = migration_query(&reader->file, table);
     sqlite3_stmt *select = NULL;
-    int status = sql ? sqlite3_prepare_v2(file->database, sql, -1, &select, NULL) : SQLITE_DONE;
+    int status = sql && (reader->extent != OUTLINE || is_in_outline(table))
+                     ? sqlite3_prepare_v2(reader->file.database, sql, -1, &select, NULL)
+                     : SQLITE_DONE;
     if (status == SQLITE_OK)
         do
             status = sqlite3_step(select);
-        while (status == SQLITE_ROW && read_row(select, result, table));
+        while (status == SQLITE_ROW && read_row(reader, select, result, table));
     sqlite3_finalize(select);
     free(sql);
     return status == SQLITE_DONE;
@@ -150,10 +174,11 @@ static bool numbers_hold(const struct result *result, const struct stored_table 
 }
 
 /* The name of the first table that is not sound, or NULL. */
-static const char *read_tables(struct migration *file, struct result *result, size_t count)
+static const char *read_tables(struct reader *reader, struct result *result)
 {
+    size_t count = reader->extent == ONLY_RUNS ? 1 : TABLE_COUNT;
     for (size_t i = 0; i < count; i++)
-        if (!read_table(file, result, stored_tables[i]))
+        if (!read_table(reader, result, stored_tables[i]))
             return stored_tables[i]->name;
     for (size_t i = 0; i < count; i++)
         if (!numbers_hold(result, stored_tables[i]))
@@ -162,30 +187,35 @@ static const char *read_tables(struct migration *file, struct result *result, si
         return "runs";
     if (count < TABLE_COUNT)
         return NULL;
-    return !result->regions.count           ? "regions"
-           : migration_finish(file, result) ? NULL
-                                            : "sqlite_master";
+    return !result->regions.count                    ? "regions"
+           : migration_finish(&reader->file, result) ? NULL
+                                                     : "sqlite_master";
 }
 
-static bool read_first_tables(struct result *result, const char *path, size_t count,
-                              struct error *error)
+static bool read_extent(struct result *result, const char *path, enum extent extent,
+                        struct error *error)
 {
     *result = (struct result){.origin = text_copy(path)};
-    struct migration file = {0};
-    if (!check_file(path, &file.version, error))
+    struct reader reader = {.extent = extent};
+    if (!check_file(path, &reader, error))
         return false;
     const char *damaged =
-        open_immutable(path, &file.database) ? read_tables(&file, result, count) : "runs";
-    sqlite3_close(file.database);
+        open_immutable(path, &reader.file.database) ? read_tables(&reader, result) : "runs";
+    sqlite3_close(reader.file.database);
     return !damaged || fail(error, "%s is damaged (table %s); " COPY_AGAIN, path, damaged);
 }
 
 bool result_read(struct result *result, const char *path, struct error *error)
 {
-    return read_first_tables(result, path, TABLE_COUNT, error);
+    return read_extent(result, path, ALL_TABLES, error);
+}
+
+bool result_read_outline(struct result *result, const char *path, struct error *error)
+{
+    return read_extent(result, path, OUTLINE, error);
 }
 
 bool result_read_run(struct result *result, const char *path, struct error *error)
 {
-    return read_first_tables(result, path, 1, error);
+    return read_extent(result, path, ONLY_RUNS, error);
 }

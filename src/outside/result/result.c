@@ -32,6 +32,7 @@ void result_free(struct result *result)
         free(rows_in(result, stored_tables[i])->items);
     }
     free(result->origin);
+    free(result->known_code);
     *result = (struct result){0};
 }
 

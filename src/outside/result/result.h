@@ -101,6 +101,9 @@ bool result_write(const struct result *result, const char *path, struct error *e
 /* Free the result either way. */
 bool result_read(struct result *result, const char *path, struct error *error);
 
+/* Leaves empty the large tables that only views show, and on which no conclusion depends. */
+bool result_read_outline(struct result *result, const char *path, struct error *error);
+
 /* Reads only `runs`. */
 bool result_read_run(struct result *result, const char *path, struct error *error);
 

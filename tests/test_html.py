@@ -509,6 +509,29 @@ def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
 
 
 @pytest.mark.untimed
+@pytest.mark.usefixtures("serial")
+def test_the_ranking_of_jobs(work, edited_run, read):
+    (work / "site").mkdir()
+    hostile = HOSTILE.replace("'", "''")
+    for job, (program, user) in enumerate([("a", "ann"), ("b", "ann"), ("b", "bob")], 1):
+        script = f"""UPDATE processes SET name = '{program}'; UPDATE runs SET run_id = {job},
+            user = '{user}', account = '{hostile}', allocated_cores = {4 * job}"""
+        edited_run(script, f"site/{job}.eaves", work / "profile.eaves")
+    (work / "site/bad.eaves").write_text("hello")
+    found = json.loads(work.run("eaves", "compare", "site", "--format", "json").stdout)
+    reader = read("compare", "site")
+    tabs = ["Programs", "Users", "Accounts", "Causes", "Runs", "Left out (1)"]
+    assert list(reader.each_view()) == tabs
+    assert "site/bad.eaves" in reader.text("main")
+    assert "<img src=x" in reader.click("Accounts").text("main")
+    assert reader.click("Users").assert_table("ranked", found["users"])
+    assert reader.click("Programs").assert_table("ranked", found["programs"])
+    assert [row["user"] for row in reader.click("b").table("ranked_runs")] == ["bob", "ann"]
+    assert [row["file"] for row in reader.click("ann").table("ranked_runs")] == ["site/2.eaves"]
+    assert len(reader.click("Show every program").table("ranked_runs")) == 2
+
+
+@pytest.mark.untimed
 def test_comparisons(work, build, read):
     program = build("phases.c", "gcc", "-fopenmp")
     work.run("mkdir", "-p", "runs/heat")

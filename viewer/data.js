@@ -82,6 +82,11 @@ export function comparison() {
   return partOfPage("comparison", unpackedAll);
 }
 
+/** @returns {import("./rows.js").RankingTables} */
+export function ranking() {
+  return partOfPage("ranking", unpackedAll);
+}
+
 /** @returns {import("./rows.js").CallTables} */
 export function keptCalls() {
   return partOfPage("calls", unpackedAll);

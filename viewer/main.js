@@ -1,5 +1,6 @@
 // Draws the whole page anew whenever the fragment changes.
-import { comparison } from "./data.js";
+import { rankingPage } from "./compare/ranking.js";
+import { comparison, ranking } from "./data.js";
 import { html, replaceContents } from "./dom.js";
 import { showTip } from "./figure.js";
 import { askedView, comparisonPage, profilePage } from "./pages.js";
@@ -54,7 +55,7 @@ function drawPage() {
   const [header, main] = document.querySelectorAll("body > header, body > main");
   const focus = document.activeElement?.getAttribute("data-focus");
   const position = scrollY;
-  const page = comparison() ? comparisonPage() : profilePage();
+  const page = ranking() ? rankingPage() : comparison() ? comparisonPage() : profilePage();
   showTip("");
   replaceContents(header, pageHeader(page));
   replaceContents(main, page.contents);

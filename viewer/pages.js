@@ -1,4 +1,4 @@
-// The two kinds of page: their views, and the selection that these share.
+// The pages of a profile and of a comparison: their views, and the selection that these share.
 import {
   changesView,
   chosenPoints,

@@ -135,3 +135,14 @@ export {};
  *            scaling: Table<ScalingPoint>,
  *            stop_scaling: Table<Laggard>, history: Table<HistoryPoint>}} ComparisonTables
  */
+
+/**
+ * @typedef {{lost_core_hours?: number, lost_share?: number}} Hours
+ * @typedef {Named & Hours & {jobs: number, cause_jobs: number}} RankedGroup
+ * @typedef {Hours & {program: string, user: string, account: string, cause: string, file: string,
+ *            job_id?: string, started: string}} RankedRun
+ * @typedef {{programs: Table<RankedGroup>, users: Table<RankedGroup>, accounts: Table<RankedGroup>,
+ *            causes: Table<RankedGroup>, runs: Table<RankedRun>, total: Table<RankedGroup>,
+ *            verdicts: Table<Sentence>, warnings: Table<Sentence>,
+ *            left_out: Table<Sentence>}} RankingTables
+ */

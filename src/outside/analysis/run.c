@@ -122,6 +122,13 @@ static void describe_run(const struct analysis *analysis, struct run_row *run)
 }
 ANALYSIS_PART(struct run_row, run_of, describe_run)
 
+int64_t cores_in_use(const struct analysis *analysis)
+{
+    const struct run_row *run = run_of(analysis);
+    double busy = floor(fmin(share_of(run->cpu_s, run->elapsed_s), INT32_MAX) + 0.5);
+    return MAX(MAX(analysis_region(analysis)->threads, 1), busy < INT32_MAX ? (int64_t)busy : 0);
+}
+
 struct table run_table(const struct run_row *run)
 {
 #define ROW struct run_row

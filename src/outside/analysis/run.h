@@ -21,6 +21,9 @@ struct run_row {
 /* It has no verdict, which needs the findings: see analysis/conclusions.h. */
 const struct run_row *run_of(const struct analysis *analysis);
 
+/* One for each worker. Other threads, such as MPI's, also need cores if they are busy. */
+int64_t cores_in_use(const struct analysis *analysis);
+
 /* Of that one row. */
 struct table run_table(const struct run_row *run);
 

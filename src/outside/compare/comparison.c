@@ -4,11 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-
-#define FEWEST_SAMPLES 25
-/* The share of time in common functions under which runs look unrelated. */
-#define RELATED_IF_RENAMED 0.5
-#define RELATED 0.1
+#include "compare/kinship.h"
 
 struct table (*const comparison_tables[])(const struct comparison *comparison) = {
     comparison_verdicts,  comparison_runs,     comparison_regions, comparison_efficiencies,
@@ -45,81 +41,6 @@ struct point_row point_of(const struct digest *run, const struct region_row *reg
                               .elapsed_s = region->elapsed_s,
                               .useful_s = region->sums.useful,
                               .efficiency = region->efficiency};
-}
-
-static double own_time(const struct digest *run)
-{
-    double time = 0;
-    LIST_EACH (part, run->functions)
-        time += part->is_code && !part->is_system ? part->time : 0;
-    return time;
-}
-
-static bool is_same_text(const char *a, const char *b)
-{
-    return !a || !b || !strcmp(a, b);
-}
-
-/* Every program has a main, so that tells something only with its file or the program's name. */
-static bool is_same_main(const struct part *a, const struct part *b, bool is_renamed)
-{
-    if (strcmp(a->name, "main") != 0 && strcmp(a->name, "MAIN__") != 0)
-        return true;
-    return a->place.file && b->place.file
-               ? !strcmp(path_base(a->place.file), path_base(b->place.file))
-               : !is_renamed;
-}
-
-/* The larger of the two runs' shares of time in functions that both have. */
-static double common_share(const struct digest *a, const struct digest *b, bool is_renamed)
-{
-    int64_t *sources = match_parts(&a->functions, &b->functions);
-    double of_a = 0, of_b = 0;
-    LIST_EACH (part, b->functions) {
-        int64_t source = sources[part - b->functions.items];
-        if (source == NONE || !part->is_code || part->is_system ||
-            !is_same_main(&a->functions.items[source], part, is_renamed) ||
-            (is_renamed && part->module &&
-             strcmp(part->build, a->functions.items[source].build) != 0))
-            continue;
-        of_a += a->functions.items[source].time;
-        of_b += part->time;
-    }
-    free(sources);
-    return fmax(share_of(of_a, own_time(a)), share_of(of_b, own_time(b)));
-}
-
-static bool share_a_region(const struct digest *a, const struct digest *b)
-{
-    for (size_t i = 1; i < a->regions.count; i++)
-        if (digest_region(b, a->regions.items[i].name))
-            return true;
-    return a->regions.count < 2 || b->regions.count < 2;
-}
-
-/* A script's time moves into other functions altogether when its loops go to a library. */
-static bool share_a_script(const struct digest *a, const struct digest *b)
-{
-    LIST_EACH (part, a->functions) {
-        if (!part->is_own_script || !part->place.file)
-            continue;
-        LIST_EACH (other, b->functions)
-            if (other->place.file && !strcmp(part->place.file, other->place.file))
-                return true;
-    }
-    return false;
-}
-
-static bool look_related(const struct digest *a, const struct digest *b)
-{
-    bool is_renamed = !is_same_text(a->program, b->program);
-    if (!a->has_samples || !b->has_samples)
-        return share_a_region(a, b);
-    if (own_time(a) < FEWEST_SAMPLES * a->run.sample_period_s ||
-        own_time(b) < FEWEST_SAMPLES * b->run.sample_period_s)
-        return !is_renamed;
-    return share_a_script(a, b) ||
-           common_share(a, b, is_renamed) >= (is_renamed ? RELATED_IF_RENAMED : RELATED);
 }
 
 #define WARN(...) (LIST_ADD(comparison->warnings)->text = COMPARISON_TEXT(__VA_ARGS__))
@@ -180,9 +101,39 @@ static void compare_experiment(struct comparison *comparison, const struct diges
         if (comparison->is_of_folder || (end - first > 1 && comparison->runs.count > 2))
             compare_over_time(comparison, runs + first, end - first);
     }
-    if (sizes > 1)
+    /* Two runs that were named are compared whatever they are, but make no study. */
+    if (sizes > 1 && (count > 2 || are_of_one_program(runs[0], runs[1])))
         compare_sizes(comparison, latest, sizes);
     free(latest);
+}
+
+/* An experiment of several programs becomes one for each. */
+static void separate_programs(struct comparison *comparison)
+{
+    struct digest *runs = comparison->runs.items;
+    size_t count = comparison->runs.count;
+    const struct digest **leaders = NEW(const struct digest *, count);
+    id_list firsts = {0};
+    struct map programs = {0}; /* of each experiment, less one */
+    for (size_t i = 0; i < count; i++) {
+        LIST_EACH (first, firsts)
+            if (!leaders[i] && runs[i].program &&
+                !strcmp(runs[*first].experiment, runs[i].experiment) &&
+                are_of_one_program(&runs[*first], &runs[i]))
+                leaders[i] = &runs[*first];
+        if (leaders[i] || !runs[i].program)
+            continue;
+        leaders[i] = &runs[i];
+        *LIST_ADD(firsts) = (int64_t)i;
+        ++*map_at(&programs, TEXT_KEY(runs[i].experiment, 0));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (leaders[i] && map_get(&programs, TEXT_KEY(runs[i].experiment, 0)) > 0)
+            runs[i].experiment = COMPARISON_TEXT(
+                "%s%s%s", runs[i].experiment, *runs[i].experiment ? "/" : "", leaders[i]->program);
+    free(leaders);
+    free(firsts.items);
+    map_free(&programs);
 }
 
 void comparison_analyse(struct comparison *comparison)
@@ -194,6 +145,8 @@ void comparison_analyse(struct comparison *comparison)
     digests_fold_nameless(comparison->runs.items, count);
     if (count == 2 && !comparison->is_of_folder)
         compare_two(comparison, runs[0], runs[1]);
+    else
+        separate_programs(comparison);
     list_sort(runs, count, sizeof *runs, compare_runs);
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && !strcmp(runs[first]->experiment, runs[end]->experiment))

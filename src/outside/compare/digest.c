@@ -6,6 +6,7 @@
 #include "analysis/hotspots.h"
 #include "analysis/loops.h"
 #include "base/text.h"
+#include "compare/program.h"
 
 #define KEEP(text) text_list_copy(&digest->texts, text)
 #define FORMAT(...) text_list_format(&digest->texts, __VA_ARGS__)
@@ -43,16 +44,17 @@ static struct part part_of(struct digest *digest, const struct analysis *analysi
     const struct result *result = analysis->result;
     const struct result_function *stored = &result->functions.items[function];
     const struct result_module *module = &result->modules.items[stored->module];
-    struct part part = {.place = {KEEP(place.function), KEEP(place.file), place.line},
-                        .is_code = stored->kind == FUNCTION_CODE,
-                        .is_system = is_system_library(result, function),
-                        .is_own_script =
-                            is_script(result, function) && is_own_code(result, function),
-                        .is_spinning = stored->kind == FUNCTION_OPENMP,
-                        .time = self->cpu,
-                        .error = fmax(sampling_error_of(analysis, self), 0),
-                        .flops = work->is_whole > 0 ? work->flops : NONE,
-                        .instructions = work->is_whole > 0 ? work->instructions : NONE};
+    struct part part = {
+        .place = {KEEP(place.function), KEEP(place.file), place.line},
+        .is_code = stored->kind == FUNCTION_CODE,
+        .is_system = is_system_library(result, function),
+        .is_borrowed = stored->module != main_program(result) && !is_own_code(result, function),
+        .is_own_script = is_script(result, function) && is_own_code(result, function),
+        .is_spinning = stored->kind == FUNCTION_OPENMP,
+        .time = self->cpu,
+        .error = fmax(sampling_error_of(analysis, self), 0),
+        .flops = work->is_whole > 0 ? work->flops : NONE,
+        .instructions = work->is_whole > 0 ? work->instructions : NONE};
     if (strstr(stored->name, "+0x")) {
         part.module =
             stored->module == main_program(result) ? "the program" : KEEP(path_base(module->path));
@@ -159,11 +161,10 @@ static void describe(struct digest *digest, const struct subject *subject)
     const struct analysis *analysis = &subject->analysis;
     const struct result *result = analysis->result;
     const struct run_row *run = &subject->run;
-    int64_t program = main_program(result);
     digest->started = result->runs.items->started;
     digest->tags = KEEP(tags_text(analysis));
     digest->label = digest->tags ? digest->tags : path_base(digest->path);
-    digest->program = program == NONE ? NULL : KEEP(path_base(result->modules.items[program].path));
+    digest->program = KEEP(program_of(analysis));
     digest->cpu_model = result->nodes.count
                             ? KEEP(result->nodes.items[result->processes.items->node].cpu_model)
                             : NULL;

@@ -2,6 +2,8 @@
  * not measured is NAN or NONE. It owns its text. */
 #pragma once
 
+#include <string.h>
+
 #include "base/files.h"
 #include "compare/subject.h"
 
@@ -15,6 +17,7 @@ struct part {
     const char *keys[MATCH_KEYS];
     const char *module, *build; /* only if it has no name but an address, which a rebuild moves */
     bool is_code, is_system, is_own_script, is_spinning;
+    bool is_borrowed; /* from a library or a package */
     double time, error;
     double busiest; /* of a function: the most time of any thread */
     int64_t flops, instructions;
@@ -37,6 +40,12 @@ void digest_free(struct digest *digest);
 static inline bool digest_ended_well(const struct digest *digest)
 {
     return digest->run.complete && digest->run.exit_code <= 0;
+}
+
+/* Text that is not known may be the same as any. */
+static inline bool is_same_text(const char *a, const char *b)
+{
+    return !a || !b || !strcmp(a, b);
 }
 
 const struct region_row *digest_region(const struct digest *digest, const char *name);

@@ -22,14 +22,15 @@ static bool looks_like_json(const char *path)
     return strchr(start, '{');
 }
 
-bool subject_open(struct subject *subject, const char *path, const char *region,
-                  struct error *error)
+static bool open_with(bool (*read)(const char *path, struct result *result, struct error *error),
+                      struct subject *subject, const char *path, const char *region,
+                      struct error *error)
 {
     struct error cause;
     *subject = (struct subject){.is_talp = looks_like_json(path)};
     if (subject->is_talp)
         return subject_read_talp(subject, path, region, error);
-    if (!recover_and_read(path, &subject->result, error))
+    if (!read(path, &subject->result, error))
         return false;
     if (!subject->result.processes.count)
         return fail(error, "%s has no measured process; name the result of a run", path);
@@ -39,6 +40,23 @@ bool subject_open(struct subject *subject, const char *path, const char *region,
     subject->run = *run_of(&subject->analysis);
     subject->regions = *regions_of(&subject->analysis);
     return true;
+}
+
+bool subject_open(struct subject *subject, const char *path, const char *region,
+                  struct error *error)
+{
+    return open_with(recover_and_read, subject, path, region, error);
+}
+
+static bool read_as_stored(const char *path, struct result *result, struct error *error)
+{
+    return result_read(result, path, error);
+}
+
+bool subject_open_as_stored(struct subject *subject, const char *path, const char *region,
+                            struct error *error)
+{
+    return open_with(read_as_stored, subject, path, region, error);
 }
 
 struct table subject_table(const struct subject *subject, const struct view *view)

@@ -16,6 +16,9 @@ struct subject {
 /* `region` may be NULL. Free the subject either way. */
 bool subject_open(struct subject *subject, const char *path, const char *region,
                   struct error *error);
+/* The same, but the spool of a run that has not been merged is left alone. */
+bool subject_open_as_stored(struct subject *subject, const char *path, const char *region,
+                            struct error *error);
 void subject_free(struct subject *subject);
 
 /* Of TALP's file, all views but those of the run and the regions have no rows. */

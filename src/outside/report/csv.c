@@ -45,18 +45,22 @@ static void print_cell(FILE *stream, const struct table *table, size_t row,
         fprintf(stream, "%.15g", *(const double *)cell);
 }
 
-void report_csv(const struct report *report)
+void report_table_csv(FILE *stream, struct table table)
 {
-    struct table table =
-        *shown_table(report->analysis, report->view ? report->view : &functions_view);
     for (const struct column *column = table.columns; column->key; column++) {
-        print_text(report->stream, column->key);
-        fputc(column[1].key ? ',' : '\n', report->stream);
+        print_text(stream, column->key);
+        fputc(column[1].key ? ',' : '\n', stream);
     }
     for (size_t row = 0; row < table.count; row++) {
         for (const struct column *column = table.columns; column->key; column++) {
-            print_cell(report->stream, &table, row, column);
-            fputc(column[1].key ? ',' : '\n', report->stream);
+            print_cell(stream, &table, row, column);
+            fputc(column[1].key ? ',' : '\n', stream);
         }
     }
+}
+
+void report_csv(const struct report *report)
+{
+    const struct view *view = report->view ? report->view : &functions_view;
+    report_table_csv(report->stream, *shown_table(report->analysis, view));
 }

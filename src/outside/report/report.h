@@ -16,6 +16,8 @@ struct report {
     size_t width;                        /* of text */
     const struct comparison *comparison; /* these two are for report/comparison.h */
     const struct checks *checks;
+    const struct ranking *ranking; /* for report/ranking.h */
+    const struct table *table;     /* the one of its tables that is asked for, or NULL */
     mode_t withheld; /* permissions that its file must lack, for the source lines in it */
 };
 
@@ -29,6 +31,7 @@ void report_json(const struct report *report);
 
 /* One table: without a view, the functions. */
 void report_csv(const struct report *report);
+void report_table_csv(FILE *stream, struct table table);
 
 /* An object with the version of the layout, those tables, and their sources. `members` is JSON that
  * goes before them, each with a leading comma. */

@@ -6,14 +6,6 @@
 
 static const struct finding_kind idle_cores_kind = {"idle_cores", "idle cores"};
 
-/* Threads that are not workers, such as MPI's, also need cores if they are busy. */
-static int64_t cores_in_use(const struct analysis *analysis)
-{
-    const struct run_row *run = run_of(analysis);
-    double busy = floor(fmin(share_of(run->cpu_s, run->elapsed_s), INT32_MAX) + 0.5);
-    return MAX(MAX(analysis_region(analysis)->threads, 1), busy < INT32_MAX ? (int64_t)busy : 0);
-}
-
 /* A job that reached its time limit is partial too, but lacks none. */
 static bool lacks_processes(const struct result *result)
 {
@@ -29,13 +21,12 @@ static const char *remedy(const struct analysis *analysis, int64_t used)
 {
     const struct run_row *run = run_of(analysis);
     bool has_openmp = isfinite(analysis_region(analysis)->efficiency.omp_parallel);
-    return analysis_text(
-        analysis, "Ask for %ld core%s, unless you need the others' memory%s.", used,
-        text_plural(used),
-        run->ranks == 1 && used == 1 ? "; or start the program with srun or mpirun"
-        : has_openmp                 ? "; or raise OMP_NUM_THREADS"
-        : run->ranks                 ? "; or start a rank for each core"
-                                     : "; or run several such programs in the job at once");
+    return analysis_text(analysis, "Ask for %ld core%s, unless you need the others' memory%s.",
+                         used, text_plural(used),
+                         run->ranks == 1 && used == 1 ? "; or start the program with srun or mpirun"
+                         : has_openmp                 ? "; or raise OMP_NUM_THREADS"
+                         : run->ranks                 ? "; or start a rank for each core"
+                                      : "; or run several such programs in the job at once");
 }
 
 void rule_idle_cores(const struct analysis *analysis, struct conclusions *conclusions)

@@ -15,6 +15,7 @@ from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from interpreters import interpreters
+from jobs import jobs
 from measure import Estimate, estimate
 from messages import messages
 from pages import pages
@@ -159,6 +160,7 @@ GROUPS = {
         analysing,
         remarks,
         scale,
+        jobs,
     )
 }
 

@@ -32,10 +32,8 @@ static void on_end(const int *event, const void *details, const void *api)
         gpu_leave();
 }
 
-/* A runtime calls this if ACC_PROFLIB names us. */
-EXPORT void acc_register_library(acc_registrar *add, acc_registrar *remove, void *look_up)
+static void register_with(acc_registrar *add)
 {
-    (void)remove, (void)look_up;
     static int is_registered;
     if (!COMPARE_EXCHANGE(is_registered, 0, 1))
         return;
@@ -47,11 +45,19 @@ EXPORT void acc_register_library(acc_registrar *add, acc_registrar *remove, void
     }
 }
 
+/* A runtime calls this if ACC_PROFLIB names us. We must not: where a stand-in loads us late, the
+ * name is libgomp's, which ends the program. */
+EXPORT void acc_register_library(acc_registrar *add, acc_registrar *remove, void *look_up)
+{
+    (void)remove, (void)look_up;
+    register_with(add);
+}
+
 /* Setting ACC_PROFLIB would make libgomp print errors in any program that cannot load us. */
 __attribute__((constructor)) static void register_with_loaded_runtime(void)
 {
     KEEP_ERRNO;
     acc_registrar *add = (acc_registrar *)symbol_in(RTLD_DEFAULT, "acc_prof_register");
     if (add)
-        acc_register_library(add, NULL, NULL);
+        register_with(add);
 }

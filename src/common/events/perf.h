@@ -15,6 +15,16 @@ struct perf_target {
 /* A descriptor that closes on exec, or -1. It counts at once. */
 int perf_open(const struct plan_source *source, struct perf_target target);
 
+/* It also counts the threads and processes that the target starts from now on. */
+int perf_open_with_children(const struct plan_source *source, struct perf_target target);
+
+/* Gives it a number that the program will not want, or -1. The old one is closed. For one thread at
+ * a time. */
+int perf_move_aside(int number);
+
+/* Tells an event from whatever gets its number later. 0 if the descriptor is no event. */
+uint64_t perf_id(int descriptor);
+
 /* False if the descriptor is no event, or a pinned event has lost its counter. */
 bool perf_read(int descriptor, uint64_t words[PERF_WORDS]);
 

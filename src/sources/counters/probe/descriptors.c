@@ -3,29 +3,10 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
-#include <sys/resource.h>
 
 #include "base/pages.h"
 #include "runtime/process.h"
 #include "runtime/sampler.h"
-
-/* A higher number would make the table large, and every fork slow. */
-#define HIGHEST_START 4096
-
-/* Beyond the program's limit if that can be raised for a moment, and else in its last eighth. */
-static int move_out_of_the_way(int number)
-{
-    struct rlimit limit = {0, 0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    bool is_raised = limit.rlim_cur <= HIGHEST_START && limit.rlim_cur < limit.rlim_max &&
-                     !setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-    rlim_t start = is_raised ? limit.rlim_cur : MIN(limit.rlim_cur / 8 * 7, HIGHEST_START);
-    int moved = fcntl(number, F_DUPFD_CLOEXEC, (int)start);
-    if (is_raised)
-        setrlimit(RLIMIT_NOFILE, &limit);
-    syscall(SYS_close, number);
-    return moved;
-}
 
 static void signal_overflows(int number)
 {
@@ -44,12 +25,12 @@ void descriptor_open(struct descriptor *descriptor, const struct plan_source *so
         descriptor->number = perf_open(source, target);
     }
     if (descriptor->number >= 0)
-        descriptor->number = move_out_of_the_way(descriptor->number);
+        descriptor->number = perf_move_aside(descriptor->number);
     if (descriptor->number < 0) {
         process_count_loss(LOSS_EVENT_OPEN);
         return;
     }
-    ioctl(descriptor->number, PERF_EVENT_IOC_ID, &descriptor->id);
+    descriptor->id = perf_id(descriptor->number);
     if (target.cpu < 0 && source->type != PERF_TYPE_SOFTWARE) {
         void *page = mmap(NULL, getauxval(AT_PAGESZ), PROT_READ, MAP_SHARED, descriptor->number, 0);
         descriptor->page = page == MAP_FAILED ? NULL : page;
@@ -62,9 +43,7 @@ void descriptor_open(struct descriptor *descriptor, const struct plan_source *so
 /* The program may have closed it, and got its number for a file. */
 static bool is_still_ours(const struct descriptor *descriptor)
 {
-    uint64_t id = 0;
-    return descriptor->is_open && !ioctl(descriptor->number, PERF_EVENT_IOC_ID, &id) &&
-           id == descriptor->id;
+    return descriptor->is_open && perf_id(descriptor->number) == descriptor->id;
 }
 
 void descriptor_forget(struct descriptor *descriptor)

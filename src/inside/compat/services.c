@@ -2,6 +2,7 @@
 
 #include "base/spawn.h"
 #include "runtime/counting.h"
+#include "runtime/counting_setup.h"
 #include "runtime/objects.h"
 #include "runtime/process_life.h"
 #include "runtime/regions/visits.h"
@@ -88,6 +89,11 @@ static bool is_measured(void)
 static const struct plan *plan(void)
 {
     return &event_plan;
+}
+
+static const void *next_counted(const void *previous, struct counted_thread *thread)
+{
+    return process.code_cache ? process.code_cache->next_thread(previous, thread) : NULL;
 }
 
 static void begin_timers(void)
@@ -206,6 +212,10 @@ EXPORT const struct runtime_services *eaves_private_services(void)
         .measure_ipc = events_measure_ipc,
         .plan = plan,
         .active_group = events_group,
+        .thread_total = events_thread_total,
+        .keep_measures = counting_keep_measures,
+        .invite = counting_invite,
+        .next_counted = next_counted,
         .begin_timers = begin_timers,
         .purge_timers = purge_timers,
         .enable_timers = timers_enable,

@@ -3,12 +3,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #include "runtime/clients.h"
 #include "sources/timers/probe/queries.h"
 
+struct counted_thread;
 struct eaves_region;
 struct plan;
+struct plan_event;
 
 struct runtime_services {
     void (*listen)(client_listener *listener);
@@ -42,6 +45,13 @@ struct runtime_services {
     bool (*measure_ipc)(void);
     const struct plan *(*plan)(void);
     unsigned (*active_group)(void);
+    /* Since the run's plan began. False if that thread reads no events. */
+    bool (*thread_total)(pid_t tid, const struct plan_event *event, double *total);
+
+    /* As in runtime/counting_setup.h and runtime/code_cache.h. */
+    uint32_t (*keep_measures)(uint32_t measures);
+    void (*invite)(pid_t tid);
+    const void *(*next_counted)(const void *previous, struct counted_thread *thread);
 
     /* As in sources/timers/probe/, for the calling thread. They do nothing if it is not measured,
      * or for a region that is NULL. */

@@ -21,7 +21,10 @@ static bool can_take_gs(void)
     return !base;
 }
 
-/* Only a thread that runs natively has no guest yet. */
+static struct guest *own_guest(void);
+
+/* Only a thread that runs natively has no guest yet. An invitation may have given it one just now.
+ */
 static void adopt(void)
 {
     KEEP_ERRNO;
@@ -29,11 +32,11 @@ static void adopt(void)
     system_lock();
     bool has_gs = can_take_gs();
     if (!guests_first())
-        handlers_take_over();
-    if (has_gs && (this_guest = guest_obtain())) {
+        handlers_take_over(own_guest);
+    if (!this_guest && has_gs && (this_guest = guest_obtain())) {
         this_guest->tid = system_thread_id();
         system_set_gs(this_guest->bank);
-    } else {
+    } else if (!this_guest) {
         was_refused = true;
         host->count_loss(has_gs ? LOSS_ESCAPE_ROOM : LOSS_ESCAPE_GS);
     }
@@ -77,11 +80,26 @@ static struct counted_totals *const *totals(void)
     return own_guest() ? &this_guest->totals : NULL;
 }
 
+static const void *next_thread(const void *previous, struct counted_thread *thread)
+{
+    const struct guest *guest = previous ? ((const struct guest *)previous)->next : guests_first();
+    if (!guest)
+        return NULL;
+    *thread =
+        (struct counted_thread){LOAD(guest->tid), LOAD(guest->last_cpu),
+                                .is_counted = LOAD(guest->is_inside) && !LOAD(guest->has_escaped)};
+    const struct counted_totals *own = LOAD(guest->totals);
+    for (int measure = 0; measure < MEASURE_COUNT; measure++)
+        for (int copy = 0; copy < TOTAL_COPIES; copy++)
+            thread->of[measure] += LOAD(own->of[measure][copy]);
+    return guest;
+}
+
 EXPORT code_cache_entry eaves_private_code_cache;
 
 const struct code_cache *eaves_private_code_cache(const struct code_cache_host *runtime)
 {
-    static const struct code_cache code_cache = {follow, request, totals};
+    static const struct code_cache code_cache = {follow, request, totals, next_thread};
     host = runtime;
     if (!system_start() || !graph_start() || !areas_start() || !lookup_start(false) ||
         !translate_start() || !publish_start() || !totals_start() ||

@@ -24,6 +24,7 @@ void dispatch_escape(struct guest *guest, enum loss loss)
     guest_lock(guest);
     tracing_read_before_gap(guest);
     host->count_loss(loss);
+    STORE(guest->has_escaped, true);
     /* After any other escape, the thread's next sample brings it back. */
     if (loss == LOSS_ESCAPE_GS || loss == LOSS_ESCAPE_ROOM)
         guest_give_up(guest);
@@ -128,6 +129,7 @@ static void on_check_in(struct guest *guest, const struct exit *exit)
     guest->registers[REG_RIP] = (greg_t)gate_checked_in;
     if (request == REQUEST_LEAVE)
         return;
+    STORE(guest->has_escaped, false);
     guest->pins += (request == COUNTING_PIN) - (request == COUNTING_UNPIN);
     if (publish_is_of_another_life()) {
         guest_lock(guest);

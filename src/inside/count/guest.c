@@ -117,6 +117,7 @@ struct guest *guest_obtain(void)
     guest->on_signal_stack = guest->is_held = guest->is_gone = guest->is_free = guest->pins = 0;
     guest->following = FOLLOW_ALWAYS;
     guest->is_inside = guest->has_lock = guest->has_saved_vectors = guest->has_window = false;
+    guest->has_escaped = false;
     bank_spoil_trace(guest->bank);
     guest->record = NULL;
     return guest;

@@ -28,10 +28,12 @@ struct guest {
     struct guest *next;
     uint32_t is_free;
     int32_t tid;
+    uint32_t last_cpu; /* as its thread ended */
     int pins, saved_errno;
     enum following following;
     bool is_forked;
-    bool is_inside; /* it should be in the cache */
+    bool is_inside;   /* it should be in the cache */
+    bool has_escaped; /* since it last checked in */
     bool has_lock, has_saved_vectors;
     bool has_window;
     bool was_interrupted; /* by a sample, in the dispatcher */

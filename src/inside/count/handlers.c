@@ -35,6 +35,7 @@ struct interruption {
 };
 
 static struct action actions[LAST_SIGNAL + 1];
+static struct guest *(*obtain_guest)(void);
 
 static void on_signal(int number, siginfo_t *info, void *argument);
 
@@ -58,8 +59,9 @@ static long set_action(int number, struct action action)
     return failure;
 }
 
-void handlers_take_over(void)
+void handlers_take_over(struct guest *(*own_guest)(void))
 {
+    obtain_guest = own_guest;
     for (int number = 1; number <= LAST_SIGNAL; number++) {
         struct action action = {0};
         if (!install(number, NULL, &action) && is_function(&action))
@@ -191,6 +193,11 @@ static void run_handler(int number, siginfo_t *info, ucontext_t *context, struct
     system_set_mask(ALL_SIGNALS);
 }
 
+static bool is_invitation(const siginfo_t *info)
+{
+    return info->si_code == SI_QUEUE && info->si_value.sival_ptr == host->invited;
+}
+
 static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucontext_t *context)
 {
     greg_t *registers = context->uc_mcontext.gregs;
@@ -205,9 +212,10 @@ static void run_for_guest(struct guest *guest, int number, siginfo_t *info, ucon
         guest->signal_stack = context->uc_stack;
         guest->on_signal_stack = true;
     }
-    if (guest->is_inside)
+    if (guest->is_inside || is_invitation(info))
         gate_check_in(COUNTING_UPDATE);
-    run_handler(number, info, context, action);
+    if (!is_invitation(info))
+        run_handler(number, info, context, action);
     /* The handler may have forked. */
     guest = this_guest;
     if (guest->is_gone)
@@ -286,6 +294,15 @@ static void sample(struct guest *guest, const siginfo_t *info, ucontext_t *conte
         guest->unsampled += clock_now() - began;
 }
 
+/* It is a signal with no handler, after which the thread goes on in the cache. */
+static void accept_invitation(int number, siginfo_t *info, ucontext_t *context)
+{
+    struct guest *guest = obtain_guest();
+    if (guest)
+        run_for_guest(guest, number, info, context);
+    COMPARE_EXCHANGE(*host->invited, system_thread_id(), 0);
+}
+
 static void on_signal(int number, siginfo_t *info, void *argument)
 {
     gate_clear_flags();
@@ -295,6 +312,8 @@ static void on_signal(int number, siginfo_t *info, void *argument)
         return;
     if (host->is_sample(info))
         sample(guest, info, argument);
+    else if (is_invitation(info))
+        accept_invitation(number, info, argument);
     else if (guest && !guest->is_gone)
         run_for_guest(guest, number, info, argument);
     else

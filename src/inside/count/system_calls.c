@@ -118,6 +118,7 @@ static bool on_thread_end(struct guest *guest, const struct exit *exit)
     (void)exit;
     guest_hold_signals(guest);
     STORE(guest->bank->is_dirty, true);
+    system_call(SYS_getcpu, (long)&guest->last_cpu, 0, 0, 0);
     gate_end_thread(&guest->is_free, guest->registers[REG_RDI]);
 }
 

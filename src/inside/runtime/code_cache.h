@@ -37,6 +37,9 @@ struct code_cache_host {
     uint32_t cpu_count;    /* of the node */
     uint32_t measures;     /* one bit for each that needs running totals */
     const bool *is_paused; /* threads leave the cache as they notice */
+    /* A signal that is queued with this address takes a thread into the cache, which then clears
+     * its id here. */
+    int32_t *invited;
     bool (*is_measured)(void);
     bool (*find_code)(uintptr_t address, struct loaded_code *code);
     struct address_range (*find_function)(const uint8_t *frame_table, uintptr_t address);
@@ -72,6 +75,14 @@ struct counted_totals {
     uint64_t of[MEASURE_COUNT][TOTAL_COPIES];
 };
 
+/* One thread, and those before it that had the same totals. */
+struct counted_thread {
+    int32_t tid;
+    uint32_t last_cpu; /* once it has ended */
+    bool is_counted;   /* it runs in the cache */
+    uint64_t of[MEASURE_COUNT];
+};
+
 /* Each call may move the calling thread into the cache or out of it. They keep errno, and must not
  * be made from the child of a vfork. */
 struct code_cache {
@@ -80,6 +91,9 @@ struct code_cache {
     void (*request)(enum counting_request request);
     /* Where the calling thread keeps the address of its totals; NULL if it is not counted. */
     struct counted_totals *const *(*totals)(void);
+    /* Fills in the thread after `previous`, or with NULL the first, and returns what stands for its
+     * totals from now on; NULL after the last. This one moves no thread. */
+    const void *(*next_thread)(const void *previous, struct counted_thread *thread);
 };
 
 #define CODE_CACHE_LIBRARY "libeaves-count.so"

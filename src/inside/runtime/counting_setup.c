@@ -4,16 +4,20 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "runtime/counting.h"
 #include "runtime/limits.h"
 #include "runtime/modules.h"
 #include "runtime/sampler.h"
+#include "runtime/signals.h"
 #include "runtime/traced_rank.h"
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
 /* The code cache maps 2 or 3 GB, which must be a small part of a limit that cannot be raised. */
 #define LEAST_LIMIT (32UL << 30)
+
+#define LONGEST_ARRIVAL SECOND
 
 static bool is_maths_library(const char *path)
 {
@@ -42,6 +46,8 @@ static bool find_code(uintptr_t address, struct loaded_code *code)
 
 static struct count_plan plan;
 static bool is_paused;
+static int32_t invited;
+static uint32_t measures_of_plan, measures_of_library; /* that are wanted now */
 
 static bool shares_tracing;
 static void sample(const siginfo_t *info, const ucontext_t *context, struct counted_sample counted);
@@ -50,6 +56,7 @@ static struct code_cache_host host = {
     .region_set = &process.region_set,
     .life = &process.life,
     .is_paused = &is_paused,
+    .invited = &invited,
     .is_measured = process_is_measured,
     .find_code = find_code,
     .find_function = cfi_find_range,
@@ -135,9 +142,9 @@ static void simulate_for(uint32_t measures)
     process.simulates_caches = host.tracing == TRACING_ALL;
 }
 
-static void start_code_cache(void)
+static void start_code_cache(uint32_t measures)
 {
-    host.measures = plan_measures(&event_plan);
+    host.measures = measures;
     simulate_for(host.measures);
     host.cpu_count = (uint32_t)MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
     host.counts_blocks = plan.is_asked;
@@ -169,24 +176,30 @@ void counting_start(void)
         if (candidacy == ALWAYS_TRACED)
             plan.tracing = host.tracing = TRACING_WINDOWS;
         if (is_chosen)
-            start_code_cache();
+            start_code_cache(measures_of_plan = plan_measures(&event_plan));
     }
     process.segment.header->count_plan = plan;
 }
 
 /* Code that has been translated cannot learn of more measures. */
-void counting_keep_totals(void)
+static void keep_totals(void)
 {
-    uint32_t measures = plan_measures(&event_plan);
+    uint32_t measures = measures_of_plan | measures_of_library;
     simulate_for(measures);
     if (measures && !process.code_cache && !plan.is_asked)
-        start_code_cache();
+        start_code_cache(measures);
     else if (measures & ~host.measures)
         process_count_loss(LOSS_EVENT_NOT_COUNTED);
     STORE(is_paused, is_paused && !measures);
     if (plan.tracing == TRACING_ALL)
         counting_request(COUNTING_ALERT);
     process.segment.header->count_plan = plan;
+}
+
+void counting_keep_totals(void)
+{
+    measures_of_plan = plan_measures(&event_plan);
+    keep_totals();
 }
 
 struct counted_totals *const *counting_totals(void)
@@ -196,6 +209,46 @@ struct counted_totals *const *counting_totals(void)
 
 void counting_pause(void)
 {
-    STORE(is_paused, !plan.is_asked);
+    measures_of_plan = 0;
+    STORE(is_paused, !plan.is_asked && !measures_of_library);
     counting_request(COUNTING_ALERT);
+}
+
+/* A run's own hardware events would see the code cache's instructions, so it is not started then.
+ */
+uint32_t counting_keep_measures(uint32_t measures)
+{
+    bool is_fixed = process.events_epoch && !(event_plan.header.flags & PLAN_MAY_CHANGE);
+    if (!process.active || host.only_region)
+        return 0;
+    if (!is_fixed && !plan.is_asked) {
+        measures_of_library = measures ? measures | EXACT_MEASURES : 0;
+        if (measures_of_library || measures_of_plan)
+            keep_totals();
+        else
+            counting_pause();
+    }
+    counting_request(COUNTING_UPDATE);
+    return plan.keeps_totals ? host.measures : 0;
+}
+
+static void send_invitation(void)
+{
+    pid_t tid = invited;
+    siginfo_t info = {.si_signo = SAMPLING_SIGNAL, .si_code = SI_QUEUE};
+    info.si_value.sival_ptr = &invited;
+    if (syscall(SYS_rt_tgsigqueueinfo, process.pid, tid, SAMPLING_SIGNAL, &info))
+        return;
+    int64_t deadline = clock_now() + LONGEST_ARRIVAL;
+    while (LOAD(invited) && clock_now() < deadline && !syscall(SYS_tgkill, process.pid, tid, 0))
+        syscall(SYS_nanosleep, &(struct timespec){0, 20 * MICROSECOND}, NULL);
+}
+
+void counting_invite(pid_t tid)
+{
+    KEEP_ERRNO;
+    counting_request(COUNTING_UPDATE);
+    STORE(invited, tid);
+    if (process.code_cache && tid != syscall(SYS_gettid))
+        signals_borrow(send_invitation);
 }

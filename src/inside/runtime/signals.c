@@ -118,6 +118,19 @@ void signals_take_over(void)
     taken_over = install_handler(&program_action);
 }
 
+void signals_borrow(void (*function)(void))
+{
+    struct sigaction before;
+    if (has_handler(&program_action) || next_sigaction()(SAMPLING_SIGNAL, NULL, &before))
+        return;
+    if (before.sa_sigaction == on_signal) {
+        function();
+    } else if (!has_handler(&before) && install_handler(NULL)) {
+        function();
+        next_sigaction()(SAMPLING_SIGNAL, &before, NULL);
+    }
+}
+
 /* The program's own handler for our signal must not run where it has asked that it should not. */
 static void close_masks(void)
 {

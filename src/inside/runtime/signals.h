@@ -11,6 +11,10 @@
 
 void signals_take_over(void);
 
+/* Runs the function while the signal has our handler, even in a run without samples. Does nothing
+ * if the program has a handler. */
+void signals_borrow(void (*function)(void));
+
 /* Lends the calling thread a signal stack and unblocks the signal. `blocked` is what the program
  * believes. */
 void signals_begin_thread(void *stack, bool blocked);

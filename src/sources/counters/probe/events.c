@@ -1,5 +1,6 @@
 #include "sources/counters/probe/events.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 
@@ -261,6 +262,25 @@ void events_publish(void)
         else if (LOAD(thread->words))
             events_peek(thread, words_at(thread->record->words, ROW_SAMPLED));
     }
+}
+
+/* The words run on through a change of the plan, so after one only their differences mean anything.
+ */
+bool events_thread_total(pid_t tid, const struct plan_event *event, double *total)
+{
+    KEEP_ERRNO;
+    const struct plan_slot *slot = plan_first_slot(&event_plan, event);
+    uint64_t words[MOST_WORDS];
+    struct thread *thread = threads_first();
+    while (thread && (thread->record->tid != tid || !LOAD(events_of(thread)->epoch)))
+        thread = thread->next;
+    if (!thread || !LOAD(thread->words))
+        return false;
+    events_peek(thread, words);
+    bool is_known = process.events_epoch == 1 &&
+                    (!slot || slot->kind != SLOT_COUNTED || events_of(thread)->totals);
+    *total = is_known ? plan_value(&event_plan, event, words).count : NAN;
+    return true;
 }
 
 bool events_use_plan(const char *text)

@@ -29,5 +29,9 @@ void events_forget(void);
 /* From the thread's signal handler. */
 void events_sample(struct thread *thread);
 
+/* What a living thread has had of an event; NAN if that is n/a. False if it reads no events. From
+ * any thread. */
+bool events_thread_total(pid_t tid, const struct plan_event *event, double *total);
+
 /* Reads all threads' words for a reader of the segment. From any thread; async-signal-safe. */
 void events_publish(void);

@@ -146,6 +146,12 @@ def no_counters(build):
 
 
 @pytest.fixture
+def fake(build):
+    """Preloaded, this gives the machine counters."""
+    return str(build("fake_counters.c", "gcc", "-shared", "-fPIC"))
+
+
+@pytest.fixture
 def inputs(work):
     for path in INPUTS.glob("*.*"):
         (work / path.name).write_bytes(path.read_bytes())

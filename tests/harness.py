@@ -33,6 +33,12 @@ loads_cupti = pytest.mark.skipif("EAVES_SANITIZED" in os.environ, reason="ASan r
 CPU_FLAGS = set(Path("/proc/cpuinfo").read_text().split())
 
 
+def needs_event(work, build, name):
+    """Not by eaves's own word, or a fault in it would skip these tests."""
+    if work.run(build("offers_event.c"), name, check=False).returncode:
+        pytest.skip(f"this kernel does not offer {name}")
+
+
 def mpirun(mpi, ranks, *options):
     """The launcher's words, with ranks unpinned so that their threads can spread."""
     own = ["--oversubscribe", "--bind-to", "none"] if mpi == "openmpi" else []

@@ -4,26 +4,15 @@ import json
 import re
 
 import pytest
-from harness import mpirun, named, needs_counting, total
+from harness import mpirun, named, needs_counting, needs_event, total
 
 PAGES = 40000
-
-
-def needs_event(work, build, name):
-    """Not by eaves's own word, or a fault in it would skip these tests."""
-    if work.run(build("offers_event.c"), name, check=False).returncode:
-        pytest.skip(f"this kernel does not offer {name}")
 
 
 @pytest.fixture
 def program(work, build, linked):
     needs_event(work, build, "page-faults")
     return linked("events.c")
-
-
-@pytest.fixture
-def fake(build):
-    return str(build("fake_counters.c", "gcc", "-shared", "-fPIC"))
 
 
 def counter(report, region, name):

@@ -206,6 +206,12 @@ def test_julia_with_no_launcher(work, no_counters, julia):
     assert lines == ["FLOPS_SP 128000"] * 2 + ["Custom 128000"] * 2 + ["FLOPS_DP 0"] * 2
 
 
+def test_julia_measures_itself(work, no_counters, julia):
+    tags, flops = work.run(no_counters, *julia, "perfmon").stdout.splitlines()
+    assert {"N", "M0"} <= set(tags.split())
+    assert float(flops) == 128000 * 3000
+
+
 def test_julias_functions_have_names(work, julia):
     _, report = work.profile(*julia, "hot")
     assert "saxpy!" in json.dumps([row["name"] for row in report["functions"][:3]])

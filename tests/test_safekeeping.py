@@ -49,7 +49,17 @@ def test_runs_that_end_together(work, build, has_links):
         "PMIX_RANK=$rank PMIX_NAMESPACE=$job",
         "PMI_RANK=$rank PMI_SIZE=2",
     ],
-    ids=["Intel MPI", "Flux", "Flux without PMI", "PALS", "PALS with PMIx", "jsrun", "MVAPICH", "PMIx", "unknown"],
+    ids=[
+        "Intel MPI",
+        "Flux",
+        "Flux without PMI",
+        "PALS",
+        "PALS with PMIx",
+        "jsrun",
+        "MVAPICH",
+        "PMIx",
+        "unknown",
+    ],
 )
 def test_two_jobs_of_one_launcher(work, variables):
     """Only a launcher that names no job is told by its process."""

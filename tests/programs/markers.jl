@@ -1,4 +1,4 @@
-# The calls that LIKWID.jl makes, by ccall. The argument is "launched", "alone" or "hot".
+# The calls that LIKWID.jl makes, by ccall. The argument is "launched", "alone", "perfmon" or "hot".
 using Base.Threads
 using Libdl
 
@@ -71,9 +71,53 @@ function without_launcher(groups)
     @ccall lib.perfmon_finalize()::Cvoid
 end
 
+# LIKWID.jl has the layouts of LIKWID 5.2, in which a tag is a bstring.
+struct Tag
+    room::Cint
+    length::Cint
+    text::Cstring
+end
+
+struct Domain
+    tag::Ptr{Tag}
+    cpu_count::UInt32
+    core_count::UInt32
+    cpus::Ptr{Cint}
+end
+
+struct Domains
+    figures::NTuple{6, UInt32}
+    count::UInt32
+    domains::Ptr{Domain}
+end
+
+# As @perfmon, which pins the threads first.
+function perfmon()
+    all = unsafe_load(@ccall lib.get_affinityDomains()::Ptr{Domains})
+    domains = unsafe_wrap(Array, all.domains, all.count)
+    println(join((unsafe_string(unsafe_load(each.tag).text) for each in domains), " "))
+    cpus = [unsafe_load(domains[1].cpus, i) for i in 1:min(nthreads(), domains[1].cpu_count)]
+    @threads :static for thread in 1:nthreads()
+        @assert (@ccall lib.likwid_pinThread(cpus[min(thread, end)]::Cint)::Cint) == 1
+    end
+    @assert (@ccall lib.perfmon_init(length(cpus)::Cint, cpus::Ptr{Cint})::Cint) == 0
+    passes() = @threads :static for thread in 1:nthreads()
+        foreach(_ -> saxpy!(zs[thread], 3.141f0, x, y), 1:1000thread)
+    end
+    passes()
+    group = @ccall lib.perfmon_addEventSet("PAPI_SP_OPS"::Cstring)::Cint
+    @ccall lib.perfmon_setupCounters(group::Cint)::Cint
+    @ccall lib.perfmon_startCounters()::Cint
+    passes()
+    @ccall lib.perfmon_stopCounters()::Cint
+    println(sum(i -> (@ccall lib.perfmon_getResult(group::Cint, 0::Cint, (i - 1)::Cint)::Cdouble), eachindex(cpus)))
+end
+
 saxpy!(zs[1], 3.141f0, x, y)
 if ARGS[1] == "hot"
     foreach(_ -> saxpy!(zs[1], 3.141f0, x, y), 1:100_000)
+elseif ARGS[1] == "perfmon"
+    perfmon()
 elseif ARGS[1] == "alone"
     load()
     without_launcher(["FLOPS_SP"])

@@ -92,10 +92,10 @@ static int write_tau_files(const struct arguments *arguments)
 
 static int answer_likwid(const struct arguments *arguments)
 {
-    return stand_in_answer(arguments->rest_count == 1 ? arguments->rest[0] : "");
+    return stand_in_answer(arguments->rest, (size_t)arguments->rest_count);
 }
 
-const struct verb likwid_verb = {.name = LIKWID_VERB, .run = answer_likwid};
+const struct verb likwid_verb = {.name = LIKWID_VERB, .takes_command = true, .run = answer_likwid};
 const struct verb plan_verb = {.name = PLAN_VERB, .takes_command = true, .run = print_plan};
 const struct verb tau_verb = {.name = TAU_VERB, .run = write_tau_files};
 const struct verb collect_verb = {.name = COLLECTOR_VERB, .run = collect};

@@ -17,7 +17,7 @@ struct reading {
 };
 
 /* A machine without dies or an L3 cache has its sockets in their place. */
-static int depth_of(hwloc_topology_t hwloc, char letter)
+int cpu_list_depth(hwloc_topology_t hwloc, char letter)
 {
     static const struct {
         char letter;
@@ -140,7 +140,7 @@ static bool read_domain(struct reading *reading, size_t field, bool is_expressio
 {
     const char *name = reading->fields[field], *rest = reading->fields[field + 1];
     char *end = NULL;
-    int depth = depth_of(reading->hwloc, name[0]);
+    int depth = cpu_list_depth(reading->hwloc, name[0]);
     unsigned long number = *name ? strtoul(name + 1, &end, 10) : 0;
     hwloc_obj_t domain = depth != HWLOC_TYPE_DEPTH_UNKNOWN && end && !*end && number <= INT32_MAX
                              ? hwloc_get_obj_by_depth(reading->hwloc, depth, (unsigned)number)

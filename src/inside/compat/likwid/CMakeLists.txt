@@ -1,7 +1,8 @@
 # LIKWID's stand-in. Its markers are in interposed/, which is part of the runtime.
-add_library(likwid SHARED fortran.c gpu_topology.c groups.c library.c marker_results.c topology.c
-    ${source}/base/spawn.c ${source}/metrics/formula.c)
-target_link_libraries(likwid PRIVATE m ${CMAKE_DL_LIBS})
+add_library(likwid SHARED affinity.c binding.c configuration.c fortran.c frequency.c gpu_topology.c groups.c
+    library.c marker_results.c perf_meter.c perfmon.c privileged.c results.c tasks.c thread_meter.c timer.c topology.c
+    ${source}/base/spawn.c ${source}/events/perf.c ${source}/events/plan.c ${source}/metrics/formula.c)
+target_link_libraries(likwid PRIVATE m pthread ${CMAKE_DL_LIBS})
 target_link_options(likwid PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(likwid PROPERTIES SOVERSION 5
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${prefix}/lib)

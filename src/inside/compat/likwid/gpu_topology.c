@@ -23,7 +23,7 @@ static void read_device(GpuDevice *device, int number, char **text)
 int topology_gpu_init(void)
 {
     static char *answer;
-    if (!answer && (answer = ask_eaves(LIKWID_GPUS))) {
+    if (!answer && (answer = ask_eaves(LIKWID_GPUS, NULL, NULL))) {
         char *rest = answer;
         int count = (int)strtol(strsep(&rest, LIKWID_SEPARATOR), NULL, 10);
         topology.devices = count > 0 ? calloc((size_t)count, sizeof *topology.devices) : NULL;

@@ -1,39 +1,15 @@
-/* The groups that exist, and those that the markers measure. */
-#include <errno.h>
+#include "compat/likwid/groups.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "compat/likwid/library.h"
-
-static int thread_count;
-
-int perfmon_init(int threads, const int *cpus)
-{
-    (void)cpus;
-    thread_count = threads;
-    return threads > 0 ? 0 : -EINVAL;
-}
-
-void perfmon_finalize(void)
-{
-    thread_count = 0;
-    perfmon_destroyMarkerResults();
-}
-
-void perfmon_setVerbosity(int level)
-{
-    (void)level;
-}
-
-int perfmon_getNumberOfThreads(void)
-{
-    return thread_count;
-}
+#include "events/metrics.h"
 
 /* All of the text is one piece, which starts with the first name. */
 static int groups_from(const char *question, char ***names, char ***summaries, char ***helps)
 {
-    char *answer = ask_eaves(question), *rest = answer;
+    char *answer = ask_eaves(question, NULL, NULL), *rest = answer;
     size_t count = 0;
     for (const char *at = answer; at && (at = strstr(at, LIKWID_SEPARATOR)); at++)
         count++;
@@ -77,39 +53,32 @@ int nvmon_returnGroups(int count, char **names, char **summaries, char **helps)
     return 0;
 }
 
-int perfmon_getNumberOfGroups(void)
+struct group_in_plan marker_group(int number)
 {
-    return (int)current_plan()->groups.count;
+    const struct plan *plan = current_plan();
+    return (struct group_in_plan){number >= 0 && (size_t)number < plan->groups.count ? plan : NULL,
+                                  (uint64_t)number};
 }
 
-int perfmon_getIdOfActiveGroup(void)
+const struct plan_event *event_of_group(struct group_in_plan group, int index)
 {
-    return current_group();
-}
-
-/* A negative group is the active one. */
-static uint64_t chosen(int group)
-{
-    return (uint64_t)(group < 0 ? current_group() : group);
-}
-
-const struct plan_event *event_of_group(int group, int index)
-{
-    PLAN_EACH (event, current_plan()->events)
-        if (event->group == chosen(group) && !index--)
-            return event;
+    if (group.plan)
+        PLAN_EACH (event, group.plan->events)
+            if (event->group == group.number && !index--)
+                return event;
     return NULL;
 }
 
-const struct plan_metric *metric_of_group(int group, int index)
+const struct plan_metric *metric_of_group(struct group_in_plan group, int index)
 {
-    PLAN_EACH (metric, current_plan()->metrics)
-        if (metric->group == chosen(group) && !index--)
-            return metric;
+    if (group.plan)
+        PLAN_EACH (metric, group.plan->metrics)
+            if (metric->group == group.number && !index--)
+                return metric;
     return NULL;
 }
 
-int perfmon_getNumberOfEvents(int group)
+int event_count(struct group_in_plan group)
 {
     int count = 0;
     while (event_of_group(group, count))
@@ -117,7 +86,7 @@ int perfmon_getNumberOfEvents(int group)
     return count;
 }
 
-int perfmon_getNumberOfMetrics(int group)
+int metric_count(struct group_in_plan group)
 {
     int count = 0;
     while (metric_of_group(group, count))
@@ -125,34 +94,38 @@ int perfmon_getNumberOfMetrics(int group)
     return count;
 }
 
-char *perfmon_getGroupName(int group)
-{
-    const struct plan *plan = current_plan();
-    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].name
-                                              : NULL;
-}
-
-char *perfmon_getGroupInfoShort(int group)
-{
-    const struct plan *plan = current_plan();
-    return chosen(group) < plan->groups.count ? (char *)plan->groups.items[chosen(group)].summary
-                                              : NULL;
-}
-
-char *perfmon_getEventName(int group, int index)
-{
-    const struct plan_event *event = event_of_group(group, index);
-    return event ? (char *)event->name : NULL;
-}
-
-char *perfmon_getCounterName(int group, int index)
-{
-    const struct plan_event *event = event_of_group(group, index);
-    return event ? (char *)event->counter : NULL;
-}
-
-char *perfmon_getMetricName(int group, int index)
+double metric_value(struct group_in_plan group, int index, const double *values, double seconds)
 {
     const struct plan_metric *metric = metric_of_group(group, index);
-    return metric ? (char *)metric->label : NULL;
+    const struct plan_event *event;
+    double counts[MOST_EVENTS] = {0};
+    for (int i = 0; (event = event_of_group(group, i)); i++)
+        counts[event - group.plan->events.items] = values[i];
+    return metric ? plan_metric_value(group.plan, metric, counts, seconds) : NAN;
+}
+
+const char *group_name(struct group_in_plan group)
+{
+    return group.plan ? group.plan->groups.items[group.number].name : NULL;
+}
+
+/* LIKWID gives a list of events that word for all three texts. */
+const char *group_summary(struct group_in_plan group)
+{
+    const char *name = group_name(group);
+    return name && strcmp(name, "Custom") != 0 ? group.plan->groups.items[group.number].summary
+                                               : name;
+}
+
+/* A plan has no help, so a group from a file that is not listed has only its summary. */
+const char *group_help(struct group_in_plan group)
+{
+    static char **names, **summaries, **helps;
+    static int count;
+    if (group.plan && !count)
+        count = perfmon_getGroups(&names, &summaries, &helps);
+    for (int i = 0; group.plan && i < count; i++)
+        if (!strcmp(names[i], group_name(group)) && !strcmp(summaries[i], group_summary(group)))
+            return helps[i];
+    return group_summary(group);
 }

@@ -1,17 +1,15 @@
-/* Finds the runtime, and passes the markers on to it. */
+/* Finds the runtime and `eaves`, and passes the markers on. */
 #include "compat/likwid/library.h"
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <sched.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/spawn.h"
 #include "compat/likwid/marker_functions.h"
-#include "compat/services.h"
-#include "runtime/guest.h"
 
 #define LONGEST_ANSWER ((size_t)4 << 20)
 
@@ -53,13 +51,25 @@ __attribute__((constructor)) static void find_runtime(void)
 }
 
 /* A runtime that is loaded this late interposes nothing, so it needs no MPI. */
-void likwid_markerInit(void)
+const struct runtime_services *load_runtime(void)
 {
     KEEP_ERRNO;
     char path[PATH_MAX];
-    if (!services && markers_are_asked_for() &&
-        find_beside(path, "../../libeaves-runtime-nompi.so"))
+    if (!services && find_beside(path, "../../libeaves-runtime-nompi.so"))
         bind_to(dlopen(path, RTLD_NOW | RTLD_LOCAL));
+    return services;
+}
+
+const struct runtime_services *runtime_if_loaded(void)
+{
+    return services;
+}
+
+void likwid_markerInit(void)
+{
+    KEEP_ERRNO;
+    if (markers_are_asked_for())
+        load_runtime();
     if (runtime_init)
         runtime_init();
     else
@@ -100,38 +110,27 @@ const struct plan *current_plan(void)
     return services ? services->plan() : &none;
 }
 
-int current_group(void)
-{
-    return current_plan()->groups.count ? (int)services->active_group() : -1;
-}
-
-char *ask_eaves(const char *question)
+char *ask_eaves(const char *question, const char *first, const char *second)
 {
     KEEP_ERRNO;
     char command[PATH_MAX], *answer = malloc(LONGEST_ANSWER);
     if (answer && find_beside(command, "../../../../bin/eaves") &&
-        spawn_and_read((const char *[]){command, LIKWID_VERB, question, NULL}, answer,
-                       LONGEST_ANSWER))
-        return answer;
+        spawn_and_read((const char *[]){command, LIKWID_VERB, question, first, second, NULL},
+                       answer, LONGEST_ANSWER)) {
+        char *fitted = realloc(answer, strlen(answer) + 1);
+        return fitted ? fitted : answer;
+    }
     free(answer);
     return NULL;
 }
 
-int likwid_getProcessorId(void)
+void tell_user(const char *format, ...)
 {
-    return sched_getcpu();
-}
-
-int likwid_pinThread(int cpu)
-{
-    uint64_t mask[CPU_MASK_WORDS] = {0};
-    if (cpu < 0 || cpu >= CPU_MASK_WORDS * 64)
-        return false;
-    mask[cpu / 64] = UINT64_C(1) << cpu % 64;
-    return !sched_setaffinity(0, sizeof mask, (cpu_set_t *)mask);
-}
-
-int likwid_pinProcess(int cpu)
-{
-    return likwid_pinThread(cpu);
+    KEEP_ERRNO;
+    char text[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    dprintf(STDERR_FILENO, "eaves: %s\n", text);
 }

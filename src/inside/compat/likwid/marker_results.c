@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compat/likwid/library.h"
-#include "events/metrics.h"
+#include "compat/likwid/groups.h"
 
 #define MOST_REGIONS 1000000
 
@@ -108,7 +107,7 @@ static const struct marked *region_at(int region)
     return region >= 0 && region < region_count ? &regions[region] : &none;
 }
 
-static const struct visits *visits_at(int region, int thread)
+static const struct visits *visits_of(int region, int thread)
 {
     static const struct visits none = {.seconds = NAN};
     return thread >= 0 && thread < region_at(region)->thread_count
@@ -140,46 +139,41 @@ int perfmon_getCpulistOfRegion(int region, int count, int *cpus)
 {
     int filled = 0;
     for (; filled < count && filled < region_at(region)->thread_count; filled++)
-        cpus[filled] = visits_at(region, filled)->cpu;
+        cpus[filled] = visits_of(region, filled)->cpu;
     return filled;
 }
 
 int perfmon_getEventsOfRegion(int region)
 {
-    return visits_at(region, 0)->event_count;
+    return visits_of(region, 0)->event_count;
 }
 
 int perfmon_getMetricsOfRegion(int region)
 {
-    return region_at(region)->tag ? perfmon_getNumberOfMetrics(region_at(region)->group) : 0;
+    return metric_count(marker_group(region_at(region)->group));
 }
 
 double perfmon_getTimeOfRegion(int region, int thread)
 {
-    return visits_at(region, thread)->seconds;
+    return visits_of(region, thread)->seconds;
 }
 
 int perfmon_getCountOfRegion(int region, int thread)
 {
-    return visits_at(region, thread)->calls;
+    return visits_of(region, thread)->calls;
 }
 
 double perfmon_getResultOfRegionThread(int region, int event, int thread)
 {
-    const struct visits *visits = visits_at(region, thread);
+    const struct visits *visits = visits_of(region, thread);
     return event >= 0 && event < visits->event_count ? visits->events[event] : NAN;
 }
 
 double perfmon_getMetricOfRegionThread(int region, int index, int thread)
 {
-    int group = region_at(region)->group;
-    const struct plan_metric *metric = group >= 0 ? metric_of_group(group, index) : NULL;
-    const struct plan_event *event;
-    double counts[MOST_EVENTS] = {0};
-    for (int i = 0; metric && (event = event_of_group(group, i)); i++)
-        counts[event - current_plan()->events.items] =
-            perfmon_getResultOfRegionThread(region, i, thread);
-    return metric ? plan_metric_value(current_plan(), metric, counts,
-                                      visits_at(region, thread)->seconds)
-                  : NAN;
+    double values[MOST_EVENTS];
+    for (int event = 0; event < MOST_EVENTS; event++)
+        values[event] = perfmon_getResultOfRegionThread(region, event, thread);
+    return metric_value(marker_group(region_at(region)->group), index, values,
+                        visits_of(region, thread)->seconds);
 }

@@ -102,11 +102,20 @@ def test_a_profile_s_rows_have_their_types(work, build, linked, hybrid, stored, 
 def test_a_comparison_s_rows_have_their_types(work, build, hybrid, stored):
     program = build("phases.c", "gcc", "-fopenmp")
     for threads in "123":
-        command = ["-o", threads, program, "pause=0.4", "rest=0.9"]
+        command = ["-o", threads, program, "output=0.4", "rest=0.9"]
         work.run("eaves", "run", *command, OMP_NUM_THREADS=threads)
     work.run("eaves", "export", "profile", "--to", "talp", "-o", "talp.json")
-    comparisons = [["."], ["1", "2", "3"], ["1", "profile"], ["1", "talp.json"]]
+    comparisons = [[".", "--strong"], ["1", "2", "3"], ["1", "profile"], ["1", "talp.json"]]
     assert_types_hold("ComparisonTables", [page_of(work, "compare", *runs) for runs in comparisons])
+
+
+@pytest.mark.untimed
+def test_a_ranking_s_rows_have_their_types(work, build, hybrid, stored):
+    run_unmeasured(work, build, "unmeasured")
+    work.run("eaves", "run", "-o", "job", "sleep", 0.1, SLURM_JOB_ID="7")
+    (work / "bad.eaves").write_text("hello")
+    parts = page_of(work, "compare", ".")
+    assert_types_hold("RankingTables", [{"comparison": parts["ranking"], "texts": parts["texts"]}])
 
 
 @pytest.mark.untimed

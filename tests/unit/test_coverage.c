@@ -77,9 +77,15 @@ TEST(collectives_are_known_by_their_own_names)
         "ncclDevKernel_SendRecv",
         "ncclSymkDevKernel_AllGather_LL",
         "_Z16rccl_main_kernelP11ncclDevCommmP8ncclWork",
+        "_Z17rcclGenericKernelILi1ELb0EEv24ncclDevKernelArgsStorageILm4096EE",
+        "_ZN4meta5comms19ddaAllReduceFlatIpcIfLi8ELb0EEEvPKPT_",
+        "_ZN3dda6common18ddaAllReduceFlatLLIfLi0EEEvv",
         "mscclKernel_Sum_float_LL_false",
         "_Z14allreduce8ReadIfEvPT_S1_PN7mscclpp21SmChannelDeviceHandleE"};
-    static const char *const work[] = {"", "_Z", "allreduce_in_block",
+    static const char *const work[] = {"",
+                                       "_Z",
+                                       "allreduce_in_block",
+                                       "_ZN3dda5solveEv",
                                        "_Z11fusedKernel11ncclDevComm",
                                        "_ZN12_GLOBAL__N_113oneRankReduceIfEEvPvS1_mmb"};
     for (size_t i = 0; i < LENGTH(collectives); i++)

@@ -14,12 +14,15 @@ static inline bool kernel_is_collective(const char *symbol)
         char start[12], later[8];
     } names[] = {{"nccl", "Kernel"},
                  {"rccl", "_kernel"},
+                 {"rccl", "Kernel"},
+                 {"meta5comms", "dda"}, /* RCCL's for small messages, in either namespace */
+                 {"dda6common", "dda"},
                  {"msccl", "Kernel"},
                  {"allreduce", "mscclpp"}, /* those of MSCCL++, which RCCL 6 includes */
                  {"allgather", "mscclpp"}};
-    const char *name = strncmp(symbol, "_Z", 2) ? symbol : symbol + 2;
-    while (*name >= '0' && *name <= '9')
-        name++;
+    const char *name = symbol;
+    if (!strncmp(name, "_Z", 2))
+        name += 2 + strspn(name + 2, "LN0123456789");
     for (size_t i = 0; i < LENGTH(names); i++)
         if (*name == *names[i].start && !strncmp(name, names[i].start, strlen(names[i].start)) &&
             strstr(name, names[i].later))

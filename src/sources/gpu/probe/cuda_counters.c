@@ -9,6 +9,7 @@
 #include "runtime/objects.h"
 #include "segment/gpu_variables.h"
 #include "sources/gpu/probe/calls.h"
+#include "sources/gpu/probe/collectives.h"
 #include "sources/gpu/probe/core.h"
 #include "sources/gpu/probe/records.h"
 
@@ -273,7 +274,8 @@ bool counters_replayed(uint32_t number)
 static void begin_kernel(struct context *context, const struct cuda_call *call)
 {
     const char *name = call->kernel;
-    if (LOAD(counters.captures) || !name || strcasestr(name, "nccl") || strcasestr(name, "nvshmem"))
+    if (LOAD(counters.captures) || !name || kernel_is_collective(name) ||
+        strcasestr(name, "nccl") || strcasestr(name, "nvshmem"))
         return;
     gpu_lock();
     struct segment_gpu_count *record = gpu_count_record((struct segment_gpu_count){

@@ -59,6 +59,7 @@ def test_spinning_on_a_lock_is_not_busy(work, build, runtime):
     finished, report = work.profile(program, "locks", OMP_WAIT_POLICY="active")
     assert json.loads(finished.stdout)["answer"] == 680
     assert report["run"]["useful_cpu_s"] == pytest.approx(0.68, abs=0.1)
+    assert report["run"]["complete"]
 
 
 @pytest.mark.parametrize("runtime", ["libgomp", "gcc_on_llvm"])

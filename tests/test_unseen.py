@@ -1,9 +1,10 @@
 """What eaves did not see, it does not vouch for; and what ended well is not called a crash."""
 
+import json
 import shutil
 
 import pytest
-from harness import losses, mpirun, named, one_line_error, total
+from harness import PROGRAMS, losses, mpirun, named, one_line_error, total
 
 pytestmark = pytest.mark.untimed
 
@@ -57,6 +58,32 @@ def test_openmp_that_tells_nothing(work, build, compiler, environment, word):
     work.profile(program, 0, 0.02, 0, 2, KMP_BLOCKTIME="0", **environment)
     report = assert_withheld(work, "OpenMP's regions", word)
     assert named(report["functions"], "solve")["total_s"] == pytest.approx(0.4, abs=0.08)
+
+
+@pytest.mark.parametrize("compiler", [["gcc"], ["clang", "-fopenmp"]], ids=["alone", "beside OMPT"])
+def test_a_runtime_without_ompt_or_gomp(work, build, compiler):
+    flags = ["-DRUNTIME", "-shared", "-fPIC", "-Wl,-soname,libnvomp.so"]
+    runtime = shutil.copy(build("silent_runtime.c", "gcc", *flags), work / "libnvomp.so")
+    program = build("silent_runtime.c", *compiler, runtime)
+    finished, _ = work.profile(program, LD_LIBRARY_PATH=str(work.folder), KMP_BLOCKTIME="0")
+    assert finished.stdout == "42\n" * (compiler == ["gcc"])
+    report = assert_withheld(work, "OpenMP's regions", "-mp=ompt")
+    assert named(report["functions"], "solve")["total_s"] == pytest.approx(0.2, abs=0.05)
+
+
+def test_a_runtime_with_fewer_events(work, build):
+    waits, barriers = 1 << 16, 1 << 23
+    program = build("imbalance.c", "clang", "-fopenmp", "-rdynamic", PROGRAMS / "fewer_events.c")
+    finished, report = work.profile(program, 0, 0.01, 0, 2, REFUSED=str(waits))
+    assert (report["run"]["complete"], losses(report)) == (True, [])
+    own, region = json.loads(finished.stdout), named(report["openmp"], "parallel")
+    assert region["imbalance_s"] == pytest.approx(own["imbalance"], abs=0.03)
+
+    work.profile(program, 0, 0.01, 0, 2, REFUSED=str(waits | barriers), KMP_BLOCKTIME="0")
+    report = assert_withheld(work, "OpenMP's regions", "when its threads wait")
+    region = named(report["openmp"], "parallel")
+    assert (region["calls"], region["threads"], region["imbalance_s"]) == (5, 2, None)
+    assert named(report["functions"], "solve")["total_s"] == pytest.approx(0.2, abs=0.05)
 
 
 def test_the_launcher_of_another_mpi(work, build):

@@ -24,11 +24,10 @@ struct interpreter {
 
 /* Set at the start, and again in the child of a fork; read from anywhere. */
 struct process {
-    bool active; /* false in launchers, outside `eaves run`, and after a failure to start */
+    bool active;       /* false in launchers, outside `eaves run`, and after a failure to start */
     bool uses_cpu_ticks;
     bool regions_are_watched; /* atomic; by a probe's change_regions */
     bool has_threads;         /* atomic; it has called pthread_create */
-    bool has_ompt;            /* atomic; an OpenMP runtime has accepted our callbacks */
     bool has_spare_signal;    /* atomic; see signal_for_samples */
     uint32_t region_set;      /* atomic */
     uint32_t generation;      /* atomic; changes whenever an address may come to mean other code */

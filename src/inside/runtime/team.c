@@ -3,6 +3,8 @@
 #include "base/pages.h"
 #include "segment/totals.h"
 
+#define MOST_REPORTERS 16
+
 /* The process's threads are the most that were ever in teams at once, not all that were created:
  * libgomp makes new ones for every nested region. The usual team, led by the main thread, is kept
  * apart so that it needs no atomic operation. */
@@ -18,6 +20,23 @@ void teams_forget(void)
     team_census = (struct team_census){0};
     occupied.in_main_team = 1;
     occupied.in_other_teams = 0;
+}
+
+/* All atomic. 0 is a free place, so each is kept inverted. */
+static uintptr_t reporters[MOST_REPORTERS];
+
+void teams_note_reporter(const struct link_map *runtime)
+{
+    for (size_t i = 0; i < MOST_REPORTERS && !teams_have_reporter(runtime); i++)
+        COMPARE_EXCHANGE(reporters[i], 0, ~(uintptr_t)runtime);
+}
+
+bool teams_have_reporter(const struct link_map *runtime)
+{
+    for (size_t i = 0; i < MOST_REPORTERS; i++)
+        if (LOAD(reporters[i]) == ~(uintptr_t)runtime)
+            return true;
+    return false;
 }
 
 static unsigned threads_added_by(const struct team *team)

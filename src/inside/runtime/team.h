@@ -5,6 +5,8 @@
  * worker's record. Call each function from the thread that it is given, outside signal handlers. */
 #pragma once
 
+#include <link.h>
+
 #include "runtime/state.h"
 
 #define MOST_TEAM_MEMBERS 4096
@@ -44,12 +46,24 @@ struct team_census {
 };
 extern struct team_census team_census __attribute__((visibility("hidden")));
 
+/* The runtimes that have accepted our OMPT callbacks. A process may hold others too, which keep
+ * silent. One whose library cannot be told is noted as NULL. From any thread. */
+void teams_note_reporter(const struct link_map *runtime);
+bool teams_have_reporter(const struct link_map *runtime);
+
 /* Opens a region. `body` is its outlined function, or 0. NULL if there is no memory. */
 struct team *team_begin(struct thread *leader, uintptr_t body, struct caller opened_by);
 
 /* The leader, and each worker, starts on the region's body. */
 void team_enter_as_leader(struct thread *leader, struct team *team, unsigned size);
 void team_enter_as_worker(struct thread *worker, struct team *team, unsigned number);
+
+/* For a worker that will not be told of the closing barrier, so that its leader still dismisses it.
+ */
+static inline void team_keep_seat(struct thread *worker)
+{
+    worker->record->seat = (struct seat){(uintptr_t)worker->works_for, UINT64_MAX, 0};
+}
 
 /* Closes the innermost region that the thread leads, once all members have finished. */
 void team_end(struct thread *leader);

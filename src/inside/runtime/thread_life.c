@@ -10,6 +10,7 @@
 #include "runtime/blocking.h"
 #include "runtime/call_path.h"
 #include "runtime/counting.h"
+#include "runtime/objects.h"
 #include "runtime/pinning.h"
 #include "runtime/process_life.h"
 #include "runtime/regions/visits.h"
@@ -203,11 +204,13 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 
 /* Whether the runtime that is starting a worker will tell when it works. If not, the worker is
  * followed as any other thread is, so that its time goes to its own functions. */
-static bool sees_teams(void)
+static bool sees_teams(uintptr_t routine)
 {
+    struct object runtime;
     const struct thread *creator = this_thread;
-    bool sees = LOAD(process.has_ompt) || !creator || creator->leads ||
-                state_is_gpu(creator->record->state);
+    bool sees = !creator || creator->leads || state_is_gpu(creator->record->state) ||
+                teams_have_reporter(NULL) ||
+                (object_find(routine, &runtime) && teams_have_reporter(runtime.map));
     if (!sees)
         process_count_loss(LOSS_OPENMP_EVENTS);
     return sees;
@@ -221,7 +224,8 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
     if (!process.active)
         return NULL;
     struct code_info start = unwind_look_up((uintptr_t)routine);
-    struct thread *thread = obtain_thread(start.role == MODULE_OPENMP && sees_teams());
+    struct thread *thread =
+        obtain_thread(start.role == MODULE_OPENMP && sees_teams((uintptr_t)routine));
     if (thread) {
         thread->record->start_routine = start.code;
         thread->is_mpi_setup = this_thread && this_thread->is_mpi_setup && !thread->made_by_openmp;

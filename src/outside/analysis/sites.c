@@ -82,6 +82,8 @@ static void list_sites(const struct analysis *analysis, struct sites *sites)
             row->imbalance_s = row->scheduling_s = NAN;
             row->threads = NONE;
         }
+        if (analysis->result->runs.items->unseen & UNSEEN_OPENMP)
+            row->imbalance_s = row->scheduling_s = NAN;
         site_list *list = site->construct == CONSTRUCT_MPI ? &sites->mpi : &sites->openmp;
         if (row->ranks)
             *LIST_ADD(*list) = *row;

@@ -18,7 +18,7 @@ struct evidence {
     double share;
 };
 
-/* MPI's own progress threads are in its internals, and in no call. */
+/* MPI's own progress threads are in its internals, and in no call. A wait for a lock is timed. */
 static struct evidence weigh(const struct result *result,
                              enum whereabouts (*place)(const struct result *,
                                                        const struct result_function *))
@@ -37,6 +37,7 @@ static struct evidence weigh(const struct result *result,
     LIST_EACH (sample, result->samples) {
         bool is_helper = !role_is_in_teams(result->threads.items[sample->thread].role);
         bool is_inside = sample->state != STATE_MPI && sample->state != STATE_GPU &&
+                         sample->cause != CAUSE_LOCK &&
                          (of_context[sample->context] == IN_CALL ||
                           (of_context[sample->context] == IN_INTERNALS && !is_helper));
         found.samples += is_inside ? sample->count : 0;

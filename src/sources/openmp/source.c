@@ -40,6 +40,10 @@ const struct source openmp_source = {
                   "An OpenMP runtime started threads and told eaves nothing of its regions. Leave "
                   "OMP_TOOL enabled; with NVIDIA's compilers, build with -mp=ompt.",
                   .unseen = UNSEEN_OPENMP),
+        LOSS_KIND(OPENMP_WAITS,
+                  "The OpenMP runtime does not tell when its threads wait. Regions are timed, but "
+                  "waiting cannot be told from work. Use a newer compiler, or GCC or LLVM.",
+                  .unseen = UNSEEN_OPENMP),
         LOSS_KIND(OMPT_TARGET, "OpenMP's offloading told eaves nothing. That needs LLVM 19 or "
                                "newer, with the folder of its libomp.so in LD_LIBRARY_PATH.")),
     .call_context = openmp_call_context,

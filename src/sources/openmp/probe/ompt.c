@@ -5,6 +5,7 @@
 
 #include "runtime/blocking.h"
 #include "runtime/call_path.h"
+#include "runtime/modules.h"
 #include "runtime/objects.h"
 #include "runtime/process_life.h"
 #include "runtime/team.h"
@@ -19,6 +20,8 @@ _Static_assert(STATE_COUNT <= STATE_MASK + 1, "a state fits below the flags");
 
 /* OpenMP 5.1 tells of `taskwait depend` as a task. Older headers lack these two names. */
 enum { TASK_FOR_DEPENDENCES = 0x10, DEPENDENCES_MET = 8 };
+
+static bool misses_waits; /* atomic; a runtime tells nothing of its barriers */
 
 /* The program's frame that called into the runtime. The runtime's own answer, codeptr_ra, may name
  * one of our wrappers, and comes without a stack pointer. */
@@ -91,6 +94,8 @@ static void begin_implicit_task(struct thread *thread, struct team *team, ompt_d
         team_enter_as_leader(thread, team, size);
     } else {
         team_enter_as_worker(thread, team, number);
+        if (UNLIKELY(LOAD(misses_waits)))
+            team_keep_seat(thread);
     }
 }
 
@@ -125,6 +130,17 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint, omp
     team_leave_if_ended(thread);
     if (thread->record->in_team)
         team_switch(thread, endpoint == ompt_scope_begin ? STATE_OMP_WAIT : STATE_TEAM_USEFUL);
+}
+
+/* For a runtime that tells of a whole barrier, and not of the waiting in it. That is nearly the
+ * same, since tasks are told by themselves. But a task group begins long before it waits. */
+static void on_synchronisation(ompt_sync_region_t kind, ompt_scope_endpoint_t endpoint,
+                               ompt_data_t *parallel, ompt_data_t *task, const void *code)
+{
+    if (kind == ompt_sync_region_taskgroup)
+        process_count_loss(LOSS_OPENMP_WAITS);
+    else if (kind != ompt_sync_region_reduction)
+        on_wait(kind, endpoint, parallel, task, code);
 }
 
 static void on_task_create(ompt_data_t *parent, const ompt_frame_t *frame, ompt_data_t *task,
@@ -169,31 +185,38 @@ static void on_task_schedule(ompt_data_t *prior, ompt_task_status_t status, ompt
     hints_of(thread)->ompt_task = creator ? next : NULL;
 }
 
+#define ACCEPTS(event, callback) \
+    (set(ompt_callback_##event, (ompt_callback_t)(callback)) > ompt_set_impossible)
+
+/* OpenMP makes the events of barriers optional. Regions are worth having without them. */
+static bool set_callbacks(ompt_set_callback_t set)
+{
+    if (!ACCEPTS(parallel_begin, on_parallel_begin) || !ACCEPTS(parallel_end, on_parallel_end) ||
+        !ACCEPTS(implicit_task, on_implicit_task))
+        return false;
+    bool has_waits = ACCEPTS(sync_region_wait, on_wait) || ACCEPTS(sync_region, on_synchronisation);
+    bool has_tasks =
+        ACCEPTS(task_schedule, on_task_schedule) && ACCEPTS(task_create, on_task_create);
+    if (!has_waits)
+        STORE(misses_waits, true);
+    if (!has_waits || !has_tasks)
+        process_count_loss(LOSS_OPENMP_WAITS);
+    return true;
+}
+
 static int initialize(ompt_function_lookup_t look_up, int device, ompt_data_t *data)
 {
     (void)device, (void)data;
     KEEP_ERRNO;
-    const struct {
-        ompt_callbacks_t event;
-        ompt_callback_t callback;
-    } callbacks[] = {
-        {ompt_callback_parallel_begin, (ompt_callback_t)on_parallel_begin},
-        {ompt_callback_parallel_end, (ompt_callback_t)on_parallel_end},
-        {ompt_callback_implicit_task, (ompt_callback_t)on_implicit_task},
-        {ompt_callback_sync_region_wait, (ompt_callback_t)on_wait},
-        {ompt_callback_task_create, (ompt_callback_t)on_task_create},
-        {ompt_callback_task_schedule, (ompt_callback_t)on_task_schedule},
-    };
     ompt_set_callback_t set = (ompt_set_callback_t)look_up("ompt_set_callback");
-    for (size_t i = 0; i < LENGTH(callbacks); i++)
-        if (!set || set(callbacks[i].event, callbacks[i].callback) <= ompt_set_impossible)
-            return 0;
+    if (!set || !set_callbacks(set))
+        return 0;
     PROBES_RUN(use_ompt, (void *)set);
     struct object runtime;
     void *handle = object_find((uintptr_t)look_up, &runtime) ? object_handle(runtime.map) : NULL;
     if (handle)
         call_path_note_clock((uintptr_t)symbol_in(handle, "omp_get_wtime"));
-    STORE(process.has_ompt, true);
+    teams_note_reporter(handle && module_role_of(&runtime) == MODULE_OPENMP ? runtime.map : NULL);
     process_tell_client(CLIENT_OPENMP_STARTED);
     return 1;
 }

@@ -8,10 +8,14 @@
 #include "runtime/dynamic.h"
 #include "runtime/modules.h"
 #include "runtime/process_life.h"
+#include "runtime/team.h"
 #include "runtime/unwind.h"
 
 #define MOST_RUNTIMES 255
 #define CACHE_BITS 9
+/* A runtime has one of these, or both. Cray's opens its regions by a name of its own. */
+#define GOMP_SIGN "GOMP_barrier"
+#define KMP_SIGN "__kmpc_barrier"
 
 struct openmp_runtime *openmp_only_runtime;
 THREAD_LOCAL struct openmp_runtime *openmp_current_runtime;
@@ -30,7 +34,7 @@ static const char entry_names[] = OPENMP_ENTRY_POINTS(ENTRY_NAME);
 void openmp_runtimes_start(void)
 {
     loaded_with_program =
-        symbol_in(RTLD_NEXT, "omp_get_num_threads") && symbol_in(RTLD_NEXT, "GOMP_barrier");
+        symbol_in(RTLD_NEXT, "omp_get_num_threads") && symbol_in(RTLD_NEXT, GOMP_SIGN);
 }
 
 static const struct link_map *map_of(const void *symbol)
@@ -39,14 +43,15 @@ static const struct link_map *map_of(const void *symbol)
     return symbol && object_find((uintptr_t)symbol, &object) ? object.map : NULL;
 }
 
-/* LLVM's runtime also serves GCC's entry points, and reports them by OMPT once it has started. */
+/* LLVM's and Cray's runtimes also serve GCC's entry points, and report them by OMPT once they have
+ * started. */
 static bool starts_ompt(void *scope, const struct link_map *map)
 {
     int (*start)(void) = (int (*)(void))symbol_in(scope, "omp_get_max_threads");
-    if (!start || map_of(symbol_in(scope, "__kmpc_fork_call")) != map)
+    if (!start || map_of(symbol_in(scope, KMP_SIGN)) != map)
         return false;
     start();
-    return LOAD(process.has_ompt);
+    return teams_have_reporter(map) || teams_have_reporter(NULL);
 }
 
 static struct openmp_runtime *known_runtime(const struct link_map *map)
@@ -60,7 +65,9 @@ static struct openmp_runtime *known_runtime(const struct link_map *map)
 /* The runtime that `scope` leads to, or NULL. Racing threads may each add it, harmlessly. */
 static struct openmp_runtime *runtime_in(void *scope)
 {
-    const struct link_map *map = scope ? map_of(symbol_in(scope, "GOMP_barrier")) : NULL;
+    const struct link_map *map = scope ? map_of(symbol_in(scope, GOMP_SIGN)) : NULL;
+    if (scope && !map)
+        map = map_of(symbol_in(scope, KMP_SIGN));
     struct openmp_runtime *runtime = known_runtime(map);
     if (runtime || !map)
         return runtime;
@@ -144,7 +151,7 @@ static __attribute__((noinline)) struct openmp_runtime *search_slowly(uintptr_t 
     /* After a tail call, or from generated code, the address says nothing. */
     if (!runtime)
         runtime = openmp_current_runtime;
-    return runtime ? runtime : runtime_at(map_of(symbol_anywhere("GOMP_barrier")));
+    return runtime ? runtime : runtime_at(map_of(symbol_anywhere(GOMP_SIGN)));
 }
 
 struct openmp_runtime *openmp_runtime_search(uintptr_t caller)
@@ -162,6 +169,6 @@ struct openmp_runtime *openmp_llvm_runtime(void)
     static struct openmp_runtime *found;
     KEEP_ERRNO;
     if (!LOAD(found))
-        STORE(found, runtime_at(map_of(symbol_anywhere("__kmpc_fork_call"))));
+        STORE(found, runtime_at(map_of(symbol_anywhere(KMP_SIGN))));
     return found;
 }

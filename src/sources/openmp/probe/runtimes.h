@@ -43,5 +43,5 @@ struct openmp_runtime *openmp_llvm_runtime(void);
 static inline struct openmp_runtime *openmp_runtime_with(enum openmp_entry entry, uintptr_t caller)
 {
     struct openmp_runtime *runtime = openmp_runtime_for(caller);
-    return LIKELY(runtime->functions[entry]) ? runtime : openmp_llvm_runtime();
+    return LIKELY(runtime && runtime->functions[entry]) ? runtime : openmp_llvm_runtime();
 }

@@ -46,6 +46,25 @@ def test_fortran(work, build, mpi, binding):
     )
 
 
+def assert_wide_integers_are_read(work, *job):
+    finished, report = work.profile(*job)
+    assert sorted(finished.stdout.split()) == ["4200", "4800"]
+    elements = {"Alltoallv": 10, "Alltoallw": 10, "Allgatherv": 8, "Isend": 2000, "Irecv": 2000}
+    elements |= {"Waitall": 1600, "Waitsome": 2400}
+    assert {name: total(report["mpi"], "bytes", f"MPI_{name}") / 8 for name in elements} == elements
+    assert set(calls_in(report)) == {*elements, "Init", "Comm_rank", "Finalize"}
+    assert [(row["messages"], row["bytes"]) for row in report["messages"]] == [(400, 8000)] * 2
+    assert "unknown" not in [row["kind"] for row in report["waits"]]
+    assert not losses(report)
+
+
+def test_fortran_with_wide_integers(work, build):
+    binding = build("wide_binding.c", "mpicc.openmpi", "-shared", "-fPIC")
+    flags = ["-fdefault-integer-8", "-fallow-argument-mismatch", "-w", "-DELEMENT=MPI_INTEGER8"]
+    program = build("wide_integers.F90", "mpifort.openmpi", *flags, binding)
+    assert_wide_integers_are_read(work, *mpirun("openmpi", 2), program)
+
+
 @pytest.mark.parametrize("mpi", MPIS)
 def test_stop_without_finalize(work, build, mpi):
     program = build(

@@ -1,13 +1,16 @@
 /* The arguments of an MPI call, in any binding. Only while that call is on the stack. */
 #pragma once
 
+#include <stddef.h>
+
 #include "sources/mpi/probe/calls.h"
 #include "sources/mpi/probe/library.h"
 
-/* Fortran passes everything by address, and its handles are integers. */
+/* Fortran passes everything by address, and its handles are integers. If those are wide, with 8
+ * bytes, a single one is still read by its low half, which comes first. */
 struct arguments {
     struct saved_call *frame;
-    bool is_fortran, is_large;
+    bool is_fortran, is_large, is_wide;
 };
 
 static ALWAYS_INLINE int integer_at(struct arguments arguments, unsigned number)
@@ -16,10 +19,17 @@ static ALWAYS_INLINE int integer_at(struct arguments arguments, unsigned number)
     return arguments.is_fortran ? *(const int *)value : (int)value;
 }
 
+static ALWAYS_INLINE int integer_in_array(struct arguments arguments, unsigned number, int index)
+{
+    return ((const int *)call_argument(arguments.frame,
+                                       number))[(ptrdiff_t)index * (1 + arguments.is_wide)];
+}
+
 static inline int64_t count_in_array(struct arguments arguments, unsigned number, int index)
 {
     word array = call_argument(arguments.frame, number);
-    return arguments.is_large ? ((const int64_t *)array)[index] : ((const int *)array)[index];
+    return arguments.is_large || arguments.is_wide ? ((const int64_t *)array)[index]
+                                                   : ((const int *)array)[index];
 }
 
 static ALWAYS_INLINE int64_t count_at(struct arguments arguments, unsigned number)
@@ -31,16 +41,16 @@ static ALWAYS_INLINE int64_t count_at(struct arguments arguments, unsigned numbe
 }
 
 static inline word handle_in_array(struct arguments arguments, unsigned number, int index,
-                                   word (*from_fortran)(int))
+                                   fortran_converter *from_fortran)
 {
-    word array = call_argument(arguments.frame, number);
     if (!mpi_library.handles_are_pointers)
-        return ((const unsigned *)array)[index];
-    return arguments.is_fortran ? from_fortran(((const int *)array)[index])
-                                : ((const word *)array)[index];
+        return (unsigned)integer_in_array(arguments, number, index);
+    return arguments.is_fortran ? from_fortran(integer_in_array(arguments, number, index))
+                                : ((const word *)call_argument(arguments.frame, number))[index];
 }
 
-static inline word handle_at(struct arguments arguments, unsigned number, word (*from_fortran)(int))
+static inline word handle_at(struct arguments arguments, unsigned number,
+                             fortran_converter *from_fortran)
 {
     return arguments.is_fortran ? handle_in_array(arguments, number, 0, from_fortran)
                                 : call_argument(arguments.frame, number);
@@ -58,7 +68,7 @@ static ALWAYS_INLINE word spelling_in_array(struct arguments arguments, unsigned
     word array = call_argument(arguments.frame, number);
     return !array ? 0
            : arguments.is_fortran || !mpi_library.handles_are_pointers
-               ? ((const unsigned *)array)[index]
+               ? (unsigned)integer_in_array(arguments, number, index)
                : ((const word *)array)[index];
 }
 

@@ -3,9 +3,16 @@
 #include "base/hash.h"
 #include "runtime/objects.h"
 
+static inline word type_in_array(struct arguments arguments, unsigned number, int index)
+{
+    word type = handle_in_array(arguments, number, index, mpi_library.type_from_fortran);
+    return arguments.is_wide ? mpi_fortran_wide_type(type) : type;
+}
+
 static inline word type_at(struct arguments arguments, unsigned number)
 {
-    return handle_at(arguments, number, mpi_library.type_from_fortran);
+    return arguments.is_fortran ? type_in_array(arguments, number, 0)
+                                : call_argument(arguments.frame, number);
 }
 
 /* With a count of 0 the type need not be valid. */
@@ -69,8 +76,7 @@ static uint64_t all_blocks(const struct mpi_call *call, struct arguments argumen
                                     : count_in_array(arguments, call->counts, i);
         elements += count;
         if (call->types)
-            bytes += block_size(
-                count, handle_in_array(arguments, call->types, i, mpi_library.type_from_fortran));
+            bytes += block_size(count, type_in_array(arguments, call->types, i));
     }
     return call->types ? bytes : block_size(elements, type_at(arguments, call->type));
 }
@@ -114,7 +120,7 @@ static ALWAYS_INLINE uint64_t one_block(struct type_sizes *sizes, const struct m
     int64_t count = call->count ? count_at(arguments, call->count) : 1;
     if (count <= 0)
         return 0;
-    word handle = spelling_at(arguments, call->type);
+    word handle = spelling_at(arguments, call->type) | (word)arguments.is_wide << 63;
     struct type_size *known = &sizes->known[(hash_word(handle) >> 32) % LENGTH(sizes->known)];
     return (uint64_t)count * (LIKELY(known->handle == handle && known->size)
                                   ? (uint64_t)known->size

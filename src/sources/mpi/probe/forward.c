@@ -41,13 +41,29 @@ static ALWAYS_INLINE word pass_on_known(mpi_function *target, const struct saved
 }
 #undef A
 
-static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entry *entry)
+/* The thread is marked as inside MPI, so that the question is not taken for the program's call. */
+static void identify_fortran(const struct mpi_entry *entry, const struct saved_call *frame)
+{
+    struct thread *thread = thread_current();
+    bool is_outermost = thread && !thread->mpi_caller.sp;
+    if (is_outermost)
+        thread->mpi_caller = caller_of(frame);
+    mpi_fortran_identify(entry->symbol);
+    if (is_outermost)
+        thread->mpi_caller.sp = 0;
+}
+
+static __attribute__((noinline)) mpi_function *find_target(const struct mpi_entry *entry,
+                                                           const struct saved_call *frame)
 {
     KEEP_ERRNO;
     process_start();
     mpi_function *target = (mpi_function *)symbol_anywhere(entry->symbol);
     if (target) {
         mpi_library_identify();
+        if (entry->is_fortran && calls[entry->call].arguments && mpi_library.is_known &&
+            !LOAD(mpi_fortran.is_known))
+            identify_fortran(entry, frame);
         STORE(mpi_targets[entry->slot], target);
     }
     return target;
@@ -177,6 +193,13 @@ static ALWAYS_INLINE word measure(struct thread *thread, mpi_function *target,
     return result;
 }
 
+static ALWAYS_INLINE struct arguments arguments_of(const struct mpi_entry *entry,
+                                                   struct saved_call *frame)
+{
+    return (struct arguments){frame, entry->is_fortran, entry->is_large,
+                              entry->is_fortran && mpi_fortran.is_wide};
+}
+
 typedef word wrapper(const struct mpi_entry *entry, struct saved_call *frame, struct thread *thread,
                      mpi_function *target);
 
@@ -186,19 +209,19 @@ static word measure_any(const struct mpi_entry *entry, struct saved_call *frame,
     enum call_duty duty = calls[entry->call].duty;
     if (duty)
         before_special_call(thread, duty);
-    word result = measure(thread, target, entry, entry->call,
-                          (struct arguments){frame, entry->is_fortran, entry->is_large});
+    word result = measure(thread, target, entry, entry->call, arguments_of(entry, frame));
     if (duty && process.active)
         after_special_call(thread, duty);
     return result;
 }
 
 /* With its row and its binding constant, all that a call does not need is folded away. */
-#define HOT_WRAPPER(row, name, is_fortran)                                                        \
-    static word name(const struct mpi_entry *entry, struct saved_call *frame,                     \
-                     struct thread *thread, mpi_function *target)                                 \
-    {                                                                                             \
-        return measure(thread, target, entry, row, (struct arguments){frame, is_fortran, false}); \
+#define HOT_WRAPPER(row, name, is_fortran)                                    \
+    static word name(const struct mpi_entry *entry, struct saved_call *frame, \
+                     struct thread *thread, mpi_function *target)             \
+    {                                                                         \
+        return measure(thread, target, entry, row,                            \
+                       (struct arguments){frame, is_fortran, false, false});  \
     }
 #define HOT_CALL(row, name) \
     HOT_WRAPPER(row, name##_from_c, false) HOT_WRAPPER(row, name##_from_fortran, true)
@@ -213,7 +236,9 @@ static wrapper *const hot_wrappers[LENGTH(calls)][2] = {
 static ALWAYS_INLINE word measure_with(const struct mpi_entry *entry, struct saved_call *frame,
                                        struct thread *thread, mpi_function *target)
 {
-    wrapper *hot = entry->is_large ? NULL : hot_wrappers[entry->call][entry->is_fortran];
+    wrapper *hot = entry->is_large || arguments_of(entry, frame).is_wide
+                       ? NULL
+                       : hot_wrappers[entry->call][entry->is_fortran];
     return (hot ? hot : measure_any)(entry, frame, thread, target);
 }
 
@@ -221,13 +246,13 @@ static __attribute__((noinline)) word forward_slowly(const struct mpi_entry *ent
                                                      struct saved_call *frame)
 {
     mpi_function *target = LOAD(mpi_targets[entry->slot]);
-    if (!target && !(target = find_target(entry)))
+    if (!target && !(target = find_target(entry, frame)))
         return answer_without_mpi(entry, frame);
     struct thread *thread = thread_current();
     if (thread && mpi_library.is_real && !(thread->mpi_caller.sp && is_inside_mpi(thread, frame)))
         return measure_with(entry, frame, thread, target);
     if (calls[entry->call].role == CALL_FREE && thread)
-        traffic_free_nested((struct arguments){frame, entry->is_fortran, false});
+        traffic_free_nested(arguments_of(entry, frame));
     return pass_on(target, frame);
 }
 

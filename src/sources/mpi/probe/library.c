@@ -8,6 +8,7 @@
 #include "segment/launchers.h"
 
 struct mpi_library mpi_library;
+struct mpi_fortran mpi_fortran;
 
 static const struct {
     char name[36];
@@ -75,8 +76,8 @@ static bool identify_standard(struct mpi_library *library)
         .status_size = 32,
         .cartesian = 211,
         .graph = 212,
-        .type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_fromint"),
-        .comm_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Comm_fromint"),
+        .type_from_fortran = (fortran_converter *)symbol_anywhere("PMPI_Type_fromint"),
+        .comm_from_fortran = (fortran_converter *)symbol_anywhere("PMPI_Comm_fromint"),
     };
     return library->type_from_fortran && library->comm_from_fortran;
 }
@@ -99,8 +100,8 @@ static bool identify_open_mpi(struct mpi_library *library)
         .status_size = 24,
         .cartesian = 1,
         .graph = 2,
-        .type_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Type_f2c"),
-        .comm_from_fortran = (word(*)(int))symbol_anywhere("PMPI_Comm_f2c"),
+        .type_from_fortran = (fortran_converter *)symbol_anywhere("PMPI_Type_f2c"),
+        .comm_from_fortran = (fortran_converter *)symbol_anywhere("PMPI_Comm_f2c"),
     };
     return library->type_from_fortran && library->comm_from_fortran;
 }
@@ -135,6 +136,39 @@ void mpi_library_identify(void)
         process_count_loss(LOSS_UNKNOWN_MPI);
     mpi_library = library;
     STORE(mpi_library.is_real, true);
+}
+
+/* No MPI tells the width in C. But a call that succeeds clears as much of its error code. */
+void mpi_fortran_identify(const char *symbol)
+{
+    const char *name = strstr(symbol, "_f08") ? "mpi_initialized_f08_"
+                       : *symbol == 'M'       ? "MPI_INITIALIZED"
+                       : strstr(symbol, "__") ? "mpi_initialized__"
+                                              : "mpi_initialized_";
+    void (*ask)(int64_t *, int64_t *) = (void (*)(int64_t *, int64_t *))symbol_anywhere(name);
+    int64_t answer = 0, code = -1;
+    if (ask)
+        ask(&answer, &code);
+    mpi_fortran.is_wide = !code;
+    mpi_fortran.is_intels = !code && symbol_anywhere("MPIR_FILP64_NeedInit");
+    STORE(mpi_fortran.is_known, true);
+}
+
+word mpi_fortran_wide_type(word type)
+{
+    enum { INT = 0x4c000405, INTEGER = 0x4c00041b, LOGICAL = 0x4c00041d, LONG_LONG = 0x4c000809 };
+    return mpi_fortran.is_intels && (type == INT || type == INTEGER || type == LOGICAL) ? LONG_LONG
+                                                                                        : type;
+}
+
+/* Each of C's integers is widened by itself; but Intel's has all of the count in the first. */
+const void *mpi_fortran_narrow_status(const int64_t *wide, uint32_t narrow[LARGEST_STATUS / 8])
+{
+    for (size_t i = 0; i < mpi_library.status_size / sizeof *narrow; i++)
+        narrow[i] = (uint32_t)wide[i];
+    if (mpi_fortran.is_intels)
+        narrow[1] |= (uint32_t)(wide[0] >> 32) << 1;
+    return narrow;
 }
 
 bool mpi_library_place(bool has_world, int *rank, int *size)

@@ -1,5 +1,6 @@
 /* The MPI library that the program loaded, for local queries. No call here communicates.
- * `mpi_library` is filled once, by the first wrapper to run, and then only read. */
+ * `mpi_library` is filled once, by the first wrapper to run, and then only read. So is
+ * `mpi_fortran`, before the first of Fortran's calls whose arguments are read. */
 #pragma once
 
 #include <stdbool.h>
@@ -8,7 +9,10 @@
 
 /* Where a status has what. The two older ABIs' are read directly, which costs far less. */
 enum mpi_abi { ABI_STANDARD, ABI_OPEN_MPI, ABI_MPICH };
-#define LARGEST_STATUS 32
+#define LARGEST_STATUS 64 /* the standard ABI's 8 integers, if those are wide */
+
+/* The argument is as wide as Fortran's integers may be. */
+typedef word fortran_converter(int64_t handle);
 
 struct mpi_library {
     bool is_real;  /* it has a profiling interface; serial stand-ins for MPI do not */
@@ -20,7 +24,7 @@ struct mpi_library {
     unsigned status_size;
     word no_status;                   /* C's MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE */
     const word *no_fortran_status[4]; /* MPI's variables with Fortran's; may be NULL */
-    word (*type_from_fortran)(int), (*comm_from_fortran)(int); /* NULL if handles are integers */
+    fortran_converter *type_from_fortran, *comm_from_fortran; /* NULL if handles are integers */
     int (*type_size)(word type, long long *size);
     int (*rank)(word comm, int *rank);
     int (*size)(word comm, int *size);
@@ -43,8 +47,23 @@ struct mpi_library {
 
 extern struct mpi_library mpi_library __attribute__((visibility("hidden")));
 
-/* Takes the loader's lock. */
+struct mpi_fortran {
+    bool is_known;  /* atomic */
+    bool is_wide;   /* its integers have 8 bytes */
+    bool is_intels; /* they do through Intel's libmpi_ilp64, which has ways of its own */
+};
+extern struct mpi_fortran mpi_fortran __attribute__((visibility("hidden")));
+
+/* Both take the loader's lock. The second makes a call in the binding of that symbol, which may
+ * come back to a wrapper. */
 void mpi_library_identify(void);
+void mpi_fortran_identify(const char *symbol);
+
+/* The type that the library puts in place of one that wide Fortran has named. */
+word mpi_fortran_wide_type(word type);
+
+/* Writes a wide status as C has it, and returns that. */
+const void *mpi_fortran_narrow_status(const int64_t *wide, uint32_t narrow[LARGEST_STATUS / 8]);
 
 /* The rank and the size of the world, from MPI if it can say, else from the launcher. False if
  * MPI is known not to have started. */

@@ -47,6 +47,7 @@ struct own {
     uint64_t requests_by_then; /* see request_find */
     struct scratch handles, statuses;
     alignas(8) char status[LARGEST_STATUS];
+    alignas(8) uint32_t narrowed_status[LARGEST_STATUS / 8];
 
     uint32_t serial;
     uint64_t mpi_by_last_end;

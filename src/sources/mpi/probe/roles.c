@@ -102,14 +102,17 @@ ALWAYS_INLINE void role_before(struct own *own, const struct mpi_call *call,
 }
 
 /* NULL if there is none to read. MPICH learns Fortran's constants only in Fortran's first call. */
-static ALWAYS_INLINE const void *status_of(const struct mpi_call *call, struct arguments arguments,
-                                           int index)
+static ALWAYS_INLINE const void *status_of(struct own *own, const struct mpi_call *call,
+                                           struct arguments arguments, int index)
 {
     word statuses = call_argument(arguments.frame, call->status);
     bool is_told = !arguments.is_fortran || mpi_library.no_fortran_status[0];
-    return statuses && is_told && !mpi_library_ignores(statuses, arguments.is_fortran)
-               ? (const char *)statuses + (size_t)index * mpi_library.status_size
-               : NULL;
+    if (!statuses || !is_told || mpi_library_ignores(statuses, arguments.is_fortran))
+        return NULL;
+    word status = statuses + (size_t)index * mpi_library.status_size * (1 + arguments.is_wide);
+    return arguments.is_wide
+               ? mpi_fortran_narrow_status((const int64_t *)status, own->narrowed_status)
+               : (const void *)status;
 }
 
 static __attribute__((noinline)) void resolve(struct segment_transfer *receive, const void *status)
@@ -196,7 +199,7 @@ static ALWAYS_INLINE void finish_own(struct own *own, const struct mpi_call *cal
     if ((call->role == CALL_RECEIVE || call->source) && !call->persists &&
         last->operation.kind == OP_RECEIVE) {
         if (!call->request)
-            arrive(last, status_of(call, arguments, 0), site);
+            arrive(last, status_of(own, call, arguments, 0), site);
         if (!call->request && !call->source)
             site_add_message(site, last->bytes);
         note(own, last, what);
@@ -215,7 +218,7 @@ static void finish_peek(struct own *own, const struct mpi_call *call, struct arg
     struct segment_transfer *found = message ? message : own->caller->own;
     describe(found, found, call, arguments);
     if (found->is_wild)
-        resolve(found, status_of(call, arguments, 0));
+        resolve(found, status_of(own, call, arguments, 0));
     (call->message ? transfer_post : transfer_peek)(found);
     note(own, found, COMPLETES | (call->message ? POSTS : 0));
     if (message)
@@ -268,17 +271,17 @@ static ALWAYS_INLINE void finish_requests(struct own *own, const struct mpi_call
     int count = (int)own->caller->request_count;
     if (!call->index) {
         for (int i = 0; i < count; i++)
-            complete(own, call, arguments, site, i, status_of(call, arguments, i));
+            complete(own, call, arguments, site, i, status_of(own, call, arguments, i));
         return;
     }
-    const int *indices = (const int *)call_argument(arguments.frame, call->index);
     int done = call->done ? *(const int *)call_argument(arguments.frame, call->done) : 1;
-    int shift = arguments.is_fortran && done > 0
-                    ? indices[0] - index_from_fortran(own, call, arguments, indices[0], count)
-                    : 0;
-    for (int i = 0; i < MIN(done, count); i++)
-        if (indices[i] >= shift && indices[i] - shift < count)
-            complete(own, call, arguments, site, indices[i] - shift, status_of(call, arguments, i));
+    for (int i = 0, shift = 0; i < MIN(done, count); i++) {
+        int told = integer_in_array(arguments, call->index, i);
+        if (arguments.is_fortran && !i)
+            shift = told - index_from_fortran(own, call, arguments, told, count);
+        if (told >= shift && told - shift < count)
+            complete(own, call, arguments, site, told - shift, status_of(own, call, arguments, i));
+    }
 }
 
 static void start_requests(struct own *own, struct segment_site *site)
@@ -356,7 +359,7 @@ void role_failed(struct own *own, const struct mpi_call *call, struct arguments 
         if (class != mpi_library.truncated)
             transfer_withdraw(transfer);
         else if (transfer->is_wild && call->status)
-            arrive(transfer, status_of(call, arguments, 0), &this_thread->sites.overflow);
+            arrive(transfer, status_of(own, call, arguments, 0), &this_thread->sites.overflow);
         else
             transfer_count_sent(transfer, 1);
     }

@@ -65,6 +65,13 @@ def test_fortran_with_wide_integers(work, build):
     assert_wide_integers_are_read(work, *mpirun("openmpi", 2), program)
 
 
+def test_a_launcher_that_sets_its_own_preload(work, build):
+    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
+    launcher = mpirun("mpich", 2, "-genv", "LD_PRELOAD", "libm.so.6")
+    _, report = work.profile(*launcher, program, 0, 0, 0, 0)
+    assert (calls_in(report)["Barrier"], losses(report)) == (10, [])
+
+
 @pytest.mark.parametrize("mpi", MPIS)
 def test_stop_without_finalize(work, build, mpi):
     program = build(

@@ -97,11 +97,11 @@ static int launch_with_needs(const struct launch *launch, char *const *environme
     return launch_with(launch, copy);
 }
 
-/* Wrapper scripts often overwrite LD_PRELOAD, so we put ourselves back. A program that asks for a
- * wholly new environment gets it, and the report says what was missed. */
+/* Wrapper scripts and launchers' options often overwrite LD_PRELOAD, so we put ourselves back. A
+ * program that asks for a wholly new environment gets it, and the report says what was missed. */
 static int launch_followed(const struct launch *launch, char *const *environment)
 {
-    if (!process.active || !process.run.sample_period)
+    if (!(process.active || process.starts_ranks) || !process.run.sample_period)
         return launch_with(launch, environment);
     if (value_in(environment, RUN_VARIABLE "="))
         return launch_with_needs(launch, environment);

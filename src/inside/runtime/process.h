@@ -25,6 +25,7 @@ struct interpreter {
 /* Set at the start, and again in the child of a fork; read from anywhere. */
 struct process {
     bool active;       /* false in launchers, outside `eaves run`, and after a failure to start */
+    bool starts_ranks; /* it is a launcher other than eaves's own commands */
     bool uses_cpu_ticks;
     bool regions_are_watched; /* atomic; by a probe's change_regions */
     bool has_threads;         /* atomic; it has called pthread_create */

@@ -183,6 +183,8 @@ static void start_run(void)
     if (!locate_installation())
         return;
     if (is_launcher(program_invocation_short_name)) {
+        process.starts_ranks =
+            strncmp(program_invocation_short_name, "eaves", strlen("eaves")) != 0;
         atexit(record_launchers_exit);
         return;
     }

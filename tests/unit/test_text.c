@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "binary/names.h"
-#include "store/command_line.h"
 #include "screen/screen.h"
+#include "store/command_line.h"
 
 TEST(symbols_read_as_source)
 {
@@ -27,10 +27,15 @@ TEST(symbols_read_as_source)
         {"__ocean_MOD_advect", "ocean::advect"},
         {"ocean_mp_advect_", "ocean::advect"},
         {"_QMoceanPadvect", "ocean::advect"},
+        {"advect$ocean_", "ocean::advect"},
+        {"advect$ocean_$ck_L20_1", "advect$ocean_$ck_L20_1"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         assert_and_free(name_from_symbol(cases[i][0], false), cases[i][1]);
     assert_and_free(name_from_symbol("rhs_._omp_fn.0", true), "rhs");
+    assert_and_free(name_outlined_from("tasks.extracted.107"), "tasks");
+    assert_and_free(name_outlined_from("rhs_.DIR.OMP.PARALLEL.215"), "rhs_");
+    assert_null(name_outlined_from("extracted.part.0"));
 }
 
 TEST(bytes_become_harmless_text)

@@ -342,13 +342,13 @@ bool binary_is_x86_64(const struct binary *binary)
 
 bool binary_is_entry(const struct binary *binary, uint64_t start)
 {
-    static const char *const parts[] = {".cold", ".part.", "._omp_", ".omp", "[PLT]"};
+    static const char *const parts[] = {".cold", ".part.", ".omp", "[PLT]"};
     uint64_t until;
     const struct symbol *symbol = symbol_at(binary, start, &until);
     for (size_t i = 0; symbol && i < LENGTH(parts); i++)
         if (strstr(symbol->symbol, parts[i]))
             return false;
-    return !symbol || symbol->start == start;
+    return !symbol || (symbol->start == start && !name_is_outlined_with_parent(symbol->symbol));
 }
 
 const uint8_t *binary_bytes(const struct binary *binary, uint64_t address, size_t *size)

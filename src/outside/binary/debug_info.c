@@ -267,7 +267,7 @@ static Dwarf_Die declaration_of(Dwarf_Die die)
 static const char *name_of(struct debug_info *info, Dwarf_Die *die)
 {
     const char *symbol = symbol_of(die), *name = dwarf_diename(die);
-    if (!name || text_starts_with(symbol, "_Z") || strstr(symbol, "._omp_"))
+    if (!name || text_starts_with(symbol, "_Z") || name_is_outlined_with_parent(symbol))
         return symbol[0] ? keep(info, name_from_symbol(symbol, false)) : NULL;
     if (text_ends_with(name, ";")) /* as Julia writes what it has inlined */
         return keep(info, text_format("%.*s", (int)strlen(name) - 1, name));
@@ -279,7 +279,7 @@ static const char *name_of(struct debug_info *info, Dwarf_Die *die)
 
 static bool is_outlined(Dwarf_Die *die)
 {
-    return name_is_clang_outlined(symbol_of(die)) || strstr(symbol_of(die), "._omp_");
+    return name_is_clang_outlined(symbol_of(die)) || name_is_outlined_with_parent(symbol_of(die));
 }
 
 static Dwarf_Die *routine_with_symbol(struct unit *unit, const char *symbol)
@@ -319,7 +319,7 @@ static Dwarf_Die *source_routine(struct debug_info *info, Dwarf_Die *die)
         return die;
     Dwarf_Die declaration = declaration_of(*die);
     struct unit *unit = unit_of(info, &declaration);
-    char *parent = name_gcc_outlined_from(symbol_of(die));
+    char *parent = name_outlined_from(symbol_of(die));
     Dwarf_Die *found = parent ? routine_with_symbol(unit, parent) : routine_around(info, unit, die);
     free(parent);
     return found ? found : die;
@@ -445,11 +445,14 @@ static const call_list *calls_in(struct debug_info *info, Dwarf_Die *routine)
     return &info->calls.items[*known];
 }
 
-static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint64_t address,
+/* Intel's Fortran makes a call without an interface through an inlined trampoline, which has no
+ * lines and gets no frame. True if the address is in one, and so has the line of that call. */
+static bool add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint64_t address,
                                struct source_stack *stack)
 {
     const call_list *calls = calls_in(info, routine);
     size_t level = 1;
+    bool is_in_trampoline = false;
     LIST_EACH (call, *calls) {
         if (address < call->start || address >= call->end || call->level != level ||
             stack->depth == MOST_INLINED_FRAMES)
@@ -461,10 +464,15 @@ static void add_inlined_frames(struct debug_info *info, Dwarf_Die *routine, uint
         if (frame.function && name_is_clang_outlined(frame.function))
             continue;
         struct source_frame *caller = &stack->frames[stack->depth - 1];
-        caller->file = file_attribute(info, &call->die, DW_AT_call_file);
-        caller->line = line_attribute(&call->die, DW_AT_call_line);
-        stack->frames[stack->depth++] = frame;
+        if (!is_in_trampoline) {
+            caller->file = file_attribute(info, &call->die, DW_AT_call_file);
+            caller->line = line_attribute(&call->die, DW_AT_call_line);
+        }
+        is_in_trampoline = dwarf_hasattr_integrate(&call->die, DW_AT_trampoline);
+        if (!is_in_trampoline)
+            stack->frames[stack->depth++] = frame;
     }
+    return is_in_trampoline;
 }
 
 /* Inlined calls begin and end with rows, so the stack stays the same up to the next row. */
@@ -500,8 +508,8 @@ void debug_info_look_up(struct debug_info *info, uint64_t address, bool is_entry
     if (routine && address < routine->end) {
         stack->frames[0] = frame_of(info, &routine->die);
         stack->function_address = routine->start;
-        if (!is_entry)
-            add_inlined_frames(info, &routine->die, address, stack);
+        if (!is_entry && add_inlined_frames(info, &routine->die, address, stack))
+            return;
     }
     struct source_frame *innermost = &stack->frames[stack->depth - 1];
     Dwarf_Line *row =

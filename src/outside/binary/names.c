@@ -135,6 +135,17 @@ static char *from_cplusplus(const char *symbol)
     return with_lambda_named(name);
 }
 
+/* Cray's is ROUTINE$MODULE_. A second $ marks code that the compiler has outlined. */
+static char *from_cray_module(const char *symbol)
+{
+    const char *separator = strchr(symbol, '$');
+    int length = separator ? (int)strlen(separator) - (int)strlen("$_") : 0;
+    if (length <= 0 || separator == symbol || strchr(separator + 1, '$') ||
+        !text_ends_with(symbol, "_"))
+        return NULL;
+    return text_format("%.*s::%.*s", length, separator + 1, (int)(separator - symbol), symbol);
+}
+
 static char *from_fortran_module(const char *symbol)
 {
     static const struct {
@@ -155,7 +166,7 @@ static char *from_fortran_module(const char *symbol)
             return text_format("%.*s::%.*s", (int)(separator - module), module,
                                (int)(strlen(routine) - strlen(compilers[i].suffix)), routine);
     }
-    return NULL;
+    return from_cray_module(symbol);
 }
 
 char *name_from_symbol(const char *symbol, bool is_fortran)
@@ -178,9 +189,16 @@ char *name_from_symbol(const char *symbol, bool is_fortran)
     return plain;
 }
 
-char *name_gcc_outlined_from(const char *symbol)
+bool name_is_outlined_with_parent(const char *symbol)
 {
-    return strstr(symbol, "._omp_") ? text_format("%.*s", (int)strcspn(symbol, "."), symbol) : NULL;
+    return strstr(symbol, "._omp_") || strstr(symbol, ".extracted") || strstr(symbol, ".DIR.OMP.");
+}
+
+char *name_outlined_from(const char *symbol)
+{
+    return name_is_outlined_with_parent(symbol)
+               ? text_format("%.*s", (int)strcspn(symbol, "."), symbol)
+               : NULL;
 }
 
 bool name_is_clang_outlined(const char *symbol)

@@ -109,8 +109,9 @@ static bool lies_in_library(const struct result *result, int64_t function)
                        "libquadmath", "libhdf5", "libnetcdf", "libpnetcdf", "libadios", "libcgns",
                        "libsilo", "libcfitsio", "libz.", "libsz.", "libaec", "libtbb",
                        "libopenblas", "libscipy_openblas", "libblas", "liblapack", "libblis",
-                       "libmkl", "libfftw", "libjemalloc", "libtcmalloc", "libmimalloc", "libmpi.",
-                       "libmpi_", "libmpich", "libjulia", "julia", "sys.so", "libLLVM", "libuv") ||
+                       "libmkl", "libsci_", "libfftw", "libjemalloc", "libtcmalloc", "libmimalloc",
+                       "libmpi.", "libmpi_", "libmpich", "libmpifort", "libmpicxx", "libcraymp",
+                       "libnvomp", "libjulia", "julia", "sys.so", "libLLVM", "libuv") ||
            STARTS_WITH(file, "/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm", "/rustc/") ||
            STARTS_WITH(stored->name, "std::", "__gnu_cxx::", "__gthread_",
                        "tbb::", "Kokkos::", "RAJA::", "_gfortran_", "H5F", "H5D", "H5S", "H5VL",

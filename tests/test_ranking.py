@@ -11,7 +11,7 @@ from harness import NOBODY, mpirun, named, needs_root, one_line_error, reject_co
 pytestmark = pytest.mark.untimed
 
 HOUR = 3600
-SCRIPT = "import time\nwhile time.process_time() < 0.1: pass\n"
+SCRIPT = "import time\nwhile time.process_time() < 0.25: pass\n"
 
 
 @pytest.fixture(scope="module")

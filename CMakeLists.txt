@@ -68,5 +68,6 @@ target_link_libraries(enlarge PRIVATE tool)
 
 install(FILES LICENSE README.md CHANGELOG.md DESTINATION share/doc/eaves)
 install(DIRECTORY docs examples DESTINATION share/doc/eaves)
+install(PROGRAMS packaging/eaves-slurm DESTINATION share/eaves)
 configure_file(packaging/modulefile.in modulefile @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/modulefile DESTINATION share/modulefiles/eaves RENAME ${PROJECT_VERSION})

@@ -7,6 +7,7 @@ TEST_PYTHON = $(BUILD)/test-tools/bin/python
 BIOME = $(BUILD)/biome/bin/biome
 CUDAS = $(BUILD)/cuda-12.9 $(BUILD)/cuda-13.1 $(BUILD)/cuda-13.2
 PYTHONS = $(BUILD)/python-3.9 $(BUILD)/python-3.14t
+CONTAINERS = $(BUILD)/apptainer $(BUILD)/sysroot-2.17 $(BUILD)/sysroot-2.28
 PYTEST = EAVES_BUILD=$(abspath $(BUILD)) $(TEST_PYTHON) -m pytest
 # PYTEST_OPTIONS may pick tests of one kind only.
 NONE_CHOSEN = [ $$? = 5 -a -n "$(PYTEST_OPTIONS)" ]
@@ -30,7 +31,7 @@ demo: packages-demo all
 	scripts/demo $(BUILD)
 
 test: OPTIONS = -D EAVES_UNIT_TESTS=ON
-test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(PYTHONS) $(CUDAS) $(BUILD)/llvm-19
+test: packages-test all $(BUILD)/test-tools/installed $(BUILD)/julia $(PYTHONS) $(CUDAS) $(CONTAINERS) $(BUILD)/llvm-19
 	cmake --build $(BUILD) --target enlarge
 	ctest --test-dir $(BUILD)/tests/unit --output-on-failure --no-tests=error
 	$(PYTEST) -m untimed --numprocesses 3 --dist loadgroup $(PYTEST_OPTIONS) || $(NONE_CHOSEN)
@@ -72,7 +73,7 @@ $(BUILD)/%-tools/installed: scripts/%-requirements.txt
 	touch $@
 
 # What needs no Debian package.
-downloads: $(BIOME) $(BUILD)/julia $(PYTHONS) $(CUDAS)
+downloads: $(BIOME) $(BUILD)/julia $(PYTHONS) $(CUDAS) $(CONTAINERS)
 
 # Debian has no Julia. Without micromamba, its tests are skipped.
 $(BUILD)/julia:
@@ -87,6 +88,13 @@ $(BUILD)/python-%:
 $(BUILD)/cuda-%:
 	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge \
 	    cuda-version=$* cuda-cupti-dev cuda-cudart-dev cuda-nvtx-dev cuda-driver-dev cuda-crt-dev_linux-64
+
+# For containers, and the glibc of their images. Likewise skipped.
+$(BUILD)/apptainer:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge apptainer=1.4
+
+$(BUILD)/sysroot-%:
+	! command -v micromamba || micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge sysroot_linux-64=$*
 
 # A compiler and libraries for glibc 2.28.
 $(BUILD)/dist-tools:

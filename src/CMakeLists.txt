@@ -26,11 +26,13 @@ target_include_directories(runtime_mpi PRIVATE ${generated})
 set_source_files_properties(sources/mpi/probe/entries.S PROPERTIES
     OBJECT_DEPENDS ${generated}/mpi_entries.inc)
 
+include(${PROJECT_SOURCE_DIR}/cmake/any_libc.cmake)
 function(add_runtime name)
     add_library(${name} MODULE)
-    target_link_libraries(${name} PRIVATE shared_with_runtime ${ARGN} Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_libraries(${name} PRIVATE shared_with_runtime ${ARGN})
+    link_for_any_libc(${name})
     # Lazy binding would enter the loader from the signal handler.
-    target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
+    target_link_options(${name} PRIVATE LINKER:-z,now LINKER:-z,nodelete)
     # Both forms have one name, so that the loader never takes the second into a process.
     target_link_options(${name} PRIVATE LINKER:-soname,libeaves-runtime.so)
     # See inside/runtime/bindings.c.
@@ -66,6 +68,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     target_link_libraries(eaves-count PRIVATE ${ZYDIS_LIBRARY})
     target_link_options(eaves-count PRIVATE LINKER:-z,now LINKER:-z,nodelete LINKER:--no-undefined)
     set_target_properties(eaves-count PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${can_inline_across_files} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/eaves)
+    # In a container, Zydis lies beside it: see outside/node/containers.h.
+    set_property(TARGET eaves-count APPEND PROPERTY INSTALL_RPATH $ORIGIN)
     install(TARGETS eaves-count DESTINATION lib/eaves)
 endif()
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import socket
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import Workspace, named, needs_root, wait_until
+from harness import Workspace, caps_memory, kinds, named, needs_root, wait_until
+from images import PROGRAM, apptainer_exec, copy_libraries, make_image, needs_apptainer
 
 pytestmark = [needs_root, pytest.mark.untimed, pytest.mark.xdist_group("slurm")]
 
@@ -34,9 +36,14 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 KillWait=10
+TaskProlog={folder}/eaves-slurm
+TaskEpilog={folder}/eaves-slurm
 NodeName={host} NodeAddr=127.0.0.1 CPUs=8
 PartitionName=all Nodes=ALL Default=YES
 """
+
+# One cluster serves all tests. Those of a site name their own copy of the script.
+SITE_OF_THE_TEST = '#!/bin/sh\n[ -z "$SITE_SCRIPT" ] || exec "$SITE_SCRIPT"\n'
 
 
 def free_ports():
@@ -54,6 +61,8 @@ def slurm_configuration(public, prefix):
     host = socket.gethostname().split(".")[0]
     configuration = folder / "slurm.conf"
     configuration.write_text(CONFIGURATION.format(host=host, ports=free_ports(), folder=folder))
+    (folder / "eaves-slurm").write_text(SITE_OF_THE_TEST)
+    (folder / "eaves-slurm").chmod(0o755)
     (folder / "munge.key").write_bytes(os.urandom(128))
     (folder / "munge.key").chmod(0o600)
     daemons = Workspace(folder, prefix, None)
@@ -161,3 +170,225 @@ def test_jobs_that_hit_their_time_limit(slurm, build):
         assert not report["run"]["complete"]
         assert report["ranks"][0]["where"].startswith("in MPI_Recv")
         assert report["ranks"][1]["useful_s"] > 1
+
+
+def test_a_result_knows_its_job_and_the_cores_that_it_left_idle(slurm, build):
+    program = build("contained.c")
+    job = batch(slurm, f"eaves run {program}", "--cpus-per-task=3", "--account=physics")
+    await_job(slurm, job)
+    report = slurm.report()
+    stored = [report["run"][key] for key in ("user", "job_id", "account", "allocated_cores")]
+    assert stored == ["nobody", job, "physics", 6]
+    assert "idle_cores" in kinds(report)
+
+
+def test_cores_that_other_runs_of_the_job_use_are_not_idle(slurm, build):
+    step = f"eaves run -o $name -- {build('hotspots.c')}"
+    await_job(slurm, batch(slurm, f"for name in one two; do {step} & done; wait"))
+    for name in ("one", "two"):
+        report = slurm.report(result=name)
+        assert (report["run"]["allocated_cores"], report["run"]["own_cores"]) == (2, None)
+        assert "idle_cores" not in kinds(report)
+
+
+@needs_apptainer
+@caps_memory
+def test_mpi_in_apptainer(slurm, build):
+    image = make_image(slurm / "image", "host")
+    program = build("imbalance.c", "mpicc.mpich", "-DWITH_MPI")
+    shutil.copy(program, image / "opt/app")
+    copy_libraries(image, program)
+    slurm.environment["UCX_TLS"] = "sysv,self"  # The others do not cross user namespaces.
+    inside = [*apptainer_exec(image), "/opt/app/imbalance", 0, 0.04, 2, 0]
+    finished = slurm.run("eaves", "run", "--", "srun", "--mpi=pmi2", "-n", 2, *inside)
+    assert_whole(slurm, finished.stdout + finished.stderr)
+    assert named(slurm.report()["functions"], "main")["file"].endswith("imbalance.c")
+
+
+class Site:
+    """The recipe of docs/centres.md."""
+
+    def __init__(self, work):
+        self.work, self.folder = work, work / "site"
+        self.folder.mkdir()
+        self.folder.chmod(0o1733)
+        self.own = self.folder / "nobody"
+        self.use(work.eaves)
+
+    def use(self, eaves):
+        text = (self.work.prefix / "share/eaves/eaves-slurm").read_text()
+        text = text.replace("=/opt/eaves/bin/eaves", f"={eaves}")
+        script = self.work / "eaves-slurm"
+        script.write_text(text.replace("=/shared/eaves", f"={self.folder}"))
+        script.chmod(0o755)
+        self.work.environment["SITE_SCRIPT"] = str(script)
+
+    def results(self):
+        """By step."""
+        return {path.name.split(".")[1]: path for path in self.own.glob("*")}
+
+    def report(self, step):
+        return self.work.report(result=self.results()[step])
+
+    def assert_unharmed(self):
+        finished = self.work.run("srun", "-n", 2, "sh", "-c", "echo fine")
+        assert (finished.stdout, finished.stderr) == ("fine\nfine\n", "")
+
+
+@pytest.fixture
+def site(slurm):
+    return Site(slurm)
+
+
+def test_a_site_profiles_each_step_in_silence(site, imbalanced):
+    job = batch(
+        site.work, f"srun {imbalanced} >ranks; srun -n 1 sh -c 'exit 3' 2>/dev/null; echo $?"
+    )
+    assert await_job(site.work, job) == "3\n"
+    assert {path.name for path in site.own.iterdir()} == {
+        f"{job}.{step}.eaves" for step in ("0", "1", "batch")
+    }
+    shutil.copy(site.results()["0"], site.work / "profile.eaves")
+    (site.work / "profile.eaves").chmod(0o644)
+    assert_whole(site.work, (site.work / "ranks").read_text() + "eaves: Parallel efficiency")
+    run = site.report("0")["run"]
+    assert (run["command"], run["job_id"], run["own_cores"]) == (imbalanced, job, 2)
+    assert site.report("1")["run"]["exit_code"] == 3
+    script = site.report("batch")["run"]
+    assert (script["complete"], script["ranks"], script["own_cores"]) == (True, 0, None)
+    assert b"MPI_Barrier(" not in site.results()["0"].read_bytes()
+
+
+def test_a_job_that_a_site_s_step_submits_is_a_run_of_its_own(site):
+    (site.work / "job.sh").write_text("#!/bin/sh\necho later\n")
+    submit = "[ $SLURM_PROCID = 1 ] || sbatch --parsable -o job.log job.sh"
+    job = site.work.run("srun", "-n", 2, "sh", "-c", submit).stdout.strip()
+    assert await_job(site.work, job) == "later\n"
+    assert site.results()["batch"].name == f"{job}.batch.eaves"
+    assert site.report("batch")["run"]["complete"]
+
+
+@needs_apptainer
+@caps_memory
+def test_a_container_at_a_site(site):
+    image = make_image(site.work / "image", "2.28")
+    finished = site.work.run("srun", *apptainer_exec(image), PROGRAM)
+    assert (finished.stdout, finished.stderr) == ("glibc 2.28\n", "")
+    assert named(site.report("0")["functions"], "in_child")["module"] == PROGRAM
+
+
+def test_mpirun_in_a_site_s_batch_script(site, imbalanced):
+    job = batch(site.work, f"mpirun.openmpi --oversubscribe -n 2 {imbalanced} >ranks")
+    assert await_job(site.work, job) == ""
+    report = site.report("batch")
+    assert (report["run"]["ranks"], report["run"]["complete"]) == (2, True)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_user_s_own_run_comes_before_the_site_s(site, imbalanced, command):
+    assert_whole(site.work, await_job(site.work, batch(site.work, f"{command} {imbalanced}")))
+    assert set(site.results()) <= {"batch"}
+
+
+def test_opting_out_of_a_site(site):
+    show = ["sh", "-c", "grep -c libeaves-runtime /proc/self/maps; true"]
+    assert site.work.run("srun", *show, EAVES_OFF="1").stdout == "0\n"
+    assert site.results() == {}
+    job = batch(site.work, "export EAVES_OFF=1; srun -n 1 grep -c libeaves /proc/self/maps 2>&-")
+    assert await_job(site.work, job) == "0\n"
+    assert set(site.results()) == {"batch"}
+    assert site.work.run("srun", *show).stdout != "0\n"
+
+
+def test_opting_out_for_good(site, root_work):
+    (root_work / "passwd").write_text(f"root:x:0:0::{root_work.folder}:/bin/sh\n")
+    (root_work / ".eaves-off").touch()
+    prolog = f"mount --bind passwd /etc/passwd && eaves step {site.folder}"
+    task = {"SLURM_SCRIPT_CONTEXT": "prolog_task", "SLURM_JOB_ID": "1"}
+    assert root_work.run("unshare", "-m", "sh", "-c", prolog, **task).stdout == ""
+    assert list(site.folder.iterdir()) == []
+
+
+def test_a_site_keeps_a_user_s_own_preload(site):
+    script = "echo $LD_PRELOAD"
+    finished = site.work.run("srun", "sh", "-c", script, LD_PRELOAD="libz.so.1")
+    assert finished.stdout.endswith("-gate.so:libz.so.1\n")
+
+
+def test_users_of_a_site_cannot_reach_each_other_s_results(site, root_work):
+    site.work.run("sh", "-c", "umask 0; srun true")
+    (result,) = site.results().values()
+    other = Workspace(root_work.folder, root_work.prefix, 1)
+    for attempt in (f"cat {result}", f"rm -f {result}", f"mv {site.own} {site.folder}/taken"):
+        assert other.run("sh", "-c", attempt, check=False).returncode, attempt
+    assert result.exists()
+
+
+@pytest.mark.parametrize("trap", ["folder", "link"])
+def test_a_folder_that_another_user_has_prepared_gets_nothing(site, root_work, trap):
+    other = Workspace(root_work.folder, root_work.prefix, 1)
+    made = site.own if trap == "folder" else root_work / "elsewhere"
+    other.run("mkdir", "-m", "777", made)
+    if trap == "link":
+        other.run("ln", "-s", made, site.own)
+    site.assert_unharmed()
+    assert list(made.iterdir()) == []
+
+
+def test_a_site_s_staff_may_read(site, root_work):
+    os.chown(site.folder, 0, 1)
+    site.folder.chmod(0o3773)
+    site.work.run("srun", "true")
+    (result,) = site.results().values()
+    staff, other = (Workspace(root_work.folder, root_work.prefix, user) for user in (1, 2))
+    assert staff.report(result=result)["run"]["user"] == "nobody"
+    assert staff.run("rm", "-f", result, check=False).returncode
+    assert other.run("cat", result, check=False).returncode
+
+
+DAMAGE = {
+    "none": "true",
+    "no command": "rm bin/eaves",
+    "a crash": "printf '#!/bin/sh\\necho export LD_PRELOAD=x; kill -SEGV $$' >bin/eaves",
+    "no runtime": "rm lib/eaves/libeaves-runtime.so",
+    "half a runtime": "truncate -s 20000 lib/eaves/libeaves-runtime.so",
+    "no gate": "rm lib/eaves/libeaves-runtime-gate.so",
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_broken_installation_fails_no_job(site, damage):
+    site.work.run("mkdir", "broken")
+    site.work.run("cp", "-r", site.work.prefix / "bin", site.work.prefix / "lib", "broken")
+    site.work.run("sh", "-c", f"cd broken; {DAMAGE[damage]}")
+    site.use(site.work / "broken/bin/eaves")
+    site.assert_unharmed()
+    assert len(site.results()) == (damage == "none")
+
+
+@pytest.mark.parametrize("when", ["before", "during"])
+def test_a_full_folder_fails_no_job_and_leaves_nothing_on_the_node(site, root_work, when):
+    root_work.run("mount", "-t", "tmpfs", "-o", "size=256k,mode=1733", "tmpfs", site.folder)
+    fill = f"cat /dev/zero >{site.folder}/filler 2>&-; echo fine"
+    try:
+        if when == "before":
+            site.work.run("sh", "-c", fill)
+            site.assert_unharmed()
+        else:
+            finished = site.work.run("srun", "sh", "-c", fill, TMPDIR=str(site.work.folder))
+            assert (finished.stdout, finished.stderr) == ("fine\n", "")
+        wait_until(lambda: not site.work.shared_memory(), 10)
+        assert site.own.exists()
+        assert list(site.work.folder.glob("*.eaves")) == []
+    finally:
+        root_work.run("umount", "-l", site.folder)
+
+
+def test_a_site_s_step_that_is_cancelled(site, build):
+    job = batch(site.work, f"srun {build('ending.c', 'mpicc.openmpi')} forever")
+    wait_until((site.work / "ready").exists)
+    site.work.run("scancel", job)
+    await_job(site.work, job)
+    report = site.report("0")
+    assert not report["run"]["complete"]
+    assert report["ranks"][0]["where"].startswith("in MPI_Recv")

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "runtime/container.h"
 #include "runtime/objects.h"
 #include "runtime/regions/registry.h"
 #include "runtime/unwind.h"
@@ -15,6 +16,10 @@
 #define ITEMS 5000
 
 struct process process = {.life = 1, .active = true};
+
+void container_send_binary(const char *path __attribute__((unused)))
+{
+}
 
 typedef uintptr_t item_maker(unsigned item);
 

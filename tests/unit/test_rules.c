@@ -280,6 +280,25 @@ TEST(threads_that_share_a_core)
     EXPECT(disturbed, "");
 }
 
+static struct result allocated(int64_t ranks, int64_t cores, int64_t shared)
+{
+    struct result result = job_with_cause(ranks, 0, CAUSE_IO, 0);
+    result.runs.items->allocated_cores = cores;
+    result.runs.items->shared_cores = shared;
+    return result;
+}
+
+TEST(cores_that_a_job_holds_and_leaves_idle)
+{
+    EXPECT(allocated(4, 4, 0), "");
+    EXPECT(allocated(95, 100, 0), "");
+    EXPECT(allocated(4, 16, 0), "idle_cores", 7.5, "solve", "uses 4 of the 16");
+    EXPECT(allocated(1, 4, 0), "idle_cores", 7.5, "solve", "start the program with srun");
+    EXPECT(allocated(10000, 20000, 0), "idle_cores", 5, "solve", "27.8 core-hours");
+    EXPECT(allocated(4, 16, 8), "idle_cores", 5, "solve", "uses 4 of the 8");
+    EXPECT(allocated(4, 16, 16), "");
+}
+
 static void add_device(struct result *result, double kernels, int64_t launches, double copies)
 {
     int64_t id = (int64_t)result->gpus.count;
@@ -363,6 +382,7 @@ int main(void)
         cmocka_unit_test(a_quota_is_blamed_only_if_it_held_this_run_back),
         cmocka_unit_test(a_kill_is_for_memory_only_near_the_limit),
         cmocka_unit_test(threads_that_share_a_core),
+        cmocka_unit_test(cores_that_a_job_holds_and_leaves_idle),
         cmocka_unit_test(where_a_device_s_time_goes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

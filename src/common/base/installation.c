@@ -21,11 +21,11 @@ char *installation_prefix(void)
     return prefix;
 }
 
-char *installation_runtime(bool with_mpi)
+char *installation_runtime(bool with_mpi, const char *suffix)
 {
     char *prefix = installation_prefix();
     char *runtime =
-        text_format("%s/lib/eaves/libeaves-runtime%s.so", prefix, with_mpi ? "" : "-nompi");
+        text_format("%s/lib/eaves/libeaves-runtime%s%s", prefix, with_mpi ? "" : "-nompi", suffix);
     free(prefix);
     return runtime;
 }

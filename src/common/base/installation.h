@@ -10,4 +10,4 @@ const char *installation_command(void);
 char *installation_prefix(void);
 char *installation_agent(void);
 char *installation_data(const char *name);
-char *installation_runtime(bool with_mpi);
+char *installation_runtime(bool with_mpi, const char *suffix); /* ".so", or that of its gate */

@@ -4,9 +4,11 @@
 #pragma once
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,6 +29,12 @@ static inline bool range_holds(struct address_range range, uintptr_t address)
 static inline void *raw_mmap(void *address, size_t size, int protection, int flags, int file)
 {
     return (void *)syscall(SYS_mmap, address, size, (long)protection, (long)flags, (long)file, 0L);
+}
+
+/* glibc has a function for it only from 2.33. An empty path stands for the descriptor itself. */
+static inline int raw_stat(int folder, const char *path, struct stat *status)
+{
+    return (int)syscall(SYS_newfstatat, (long)folder, path, status, (long)AT_EMPTY_PATH);
 }
 
 static inline void raw_munmap(void *address, size_t size)

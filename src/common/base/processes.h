@@ -10,7 +10,7 @@ struct process_status {
     char name[17], state;
     bool is_alive; /* not a zombie, nor on its way there */
     int64_t parent;
-    int64_t birth;              /* tells it from a later one with its pid */
+    int64_t birth;                /* tells it from a later one with its pid */
     int64_t user_cpu, waited_cpu; /* in nanoseconds: its own, and that of the children it reaped */
 };
 struct process_status process_status_of(int64_t pid);

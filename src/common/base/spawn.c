@@ -25,10 +25,12 @@ struct spawn {
 static int become_program(void *argument)
 {
     struct spawn *spawn = argument;
-    if (spawn->is_detached)
-        setsid();
     dup2(spawn->descriptor, spawn->number);
     fcntl(spawn->number, F_SETFD, 0);
+    if (spawn->is_detached) {
+        setsid();
+        syscall(SYS_close, STDERR_FILENO); /* In a container, the loader may refuse it. */
+    }
     syscall(SYS_execve, spawn->arguments[0], spawn->arguments, environ);
     spawn->failed = true;
     return 1;
@@ -73,7 +75,7 @@ bool spawn_detached(const char *const *arguments, int descriptor, int number)
 
 bool spawn_and_read(const char *const *arguments, char *output, size_t size)
 {
-    int file = memfd_create("eaves", MFD_CLOEXEC);
+    int file = (int)syscall(SYS_memfd_create, "eaves", MFD_CLOEXEC);
     if (file < 0)
         return false;
     ssize_t length = start((struct spawn){arguments, file, STDOUT_FILENO, .is_detached = false})

@@ -9,6 +9,9 @@
 
 #include "base/macros.h"
 
+/* The script that Slurm runs around each task. */
+#define STEP_SCRIPT_NAME "eaves-slurm"
+
 /* `name` has no folder. Only MPI's own launchers come with a suffix, as in "mpiexec.hydra". Flux's
  * commands have names that a program may have too, and do no harm as part of the run. */
 static inline bool is_launcher(const char *name)
@@ -16,7 +19,6 @@ static inline bool is_launcher(const char *name)
     static const char launchers[][20] = {
         "eaves",
         "eaves-agent",
-        "eaves-slurm",
         "mpirun.",
         "mpiexec.",
         "oshrun.",

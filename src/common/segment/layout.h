@@ -140,7 +140,8 @@ struct segment_header {
     /* Atomic; in bytes. The kernel's figure starts at that of the program before an exec, so it is
      * this one's only once it has grown. */
     int64_t peak_memory, inherited_peak;
-    uint64_t pid_namespace;
+    uint64_t pid_namespace, view; /* see node_view */
+    int64_t family_cpu;           /* at the ending: its user time, with that of reaped children */
     char name[64];
     struct client_notice notice;
     struct count_plan count_plan;

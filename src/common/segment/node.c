@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,8 @@
 #include "base/pages.h"
 #include "base/spawn.h"
 
+#define FOLDER_PREFIX "eaves-%u-"
+
 bool run_parse(struct run *run, const char *text)
 {
     char *end = NULL;
@@ -23,14 +26,19 @@ bool run_parse(struct run *run, const char *text)
     if (*end != ',')
         return false;
     run->sample_period = strtoll(end + 1, &end, 10);
-    if (run->sample_period <= 0 || end[0] != ',' || end[1] != '/')
+    if (run->sample_period <= 0 || *end != ',')
         return false;
-    return memccpy(run->output, end + 1, '\0', sizeof run->output) != NULL;
+    run->user = (uint32_t)strtoul(end + 1, &end, 10);
+    if (*end != ',')
+        return false;
+    run->is_step = (uint32_t)strtoul(end + 1, &end, 10);
+    return end[0] == ',' && end[1] == '/' &&
+           memccpy(run->output, end + 1, '\0', sizeof run->output);
 }
 
 void node_name_prefix(char prefix[32])
 {
-    snprintf(prefix, 32, "eaves-%u-", geteuid());
+    snprintf(prefix, 32, FOLDER_PREFIX, geteuid());
 }
 
 int node_open_folder(const char *path)
@@ -39,7 +47,7 @@ int node_open_folder(const char *path)
     int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (folder < 0)
         return -1;
-    if (!fstat(folder, &status) && status.st_uid == geteuid() && !(status.st_mode & 077))
+    if (!raw_stat(folder, "", &status) && status.st_uid == geteuid() && !(status.st_mode & 077))
         return folder;
     close(folder);
     errno = EACCES;
@@ -58,7 +66,7 @@ static int create_and_lock_folder(const char *path)
             return -1;
         if (folder < 0)
             continue;
-        if (!flock(folder, LOCK_SH | LOCK_NB) && !fstat(folder, &status) && status.st_nlink)
+        if (!flock(folder, LOCK_SH | LOCK_NB) && !raw_stat(folder, "", &status) && status.st_nlink)
             return folder;
         close(folder);
         clock_sleep(MILLISECOND / 2);
@@ -69,7 +77,7 @@ static int create_and_lock_folder(const char *path)
 struct board *node_map_board(int file)
 {
     struct stat status;
-    if (fstat(file, &status) || (size_t)status.st_size != sizeof(struct board))
+    if (raw_stat(file, "", &status) || (size_t)status.st_size != sizeof(struct board))
         return NULL;
     void *board = raw_mmap(NULL, sizeof(struct board), PROT_READ | PROT_WRITE, MAP_SHARED, file);
     return board == MAP_FAILED ? NULL : board;
@@ -106,11 +114,9 @@ static struct board *create_board(int folder, const struct run *run)
 static void name_folder(struct node *node, const struct run *run)
 {
     struct utsname host;
-    char prefix[32];
     uname(&host);
-    node_name_prefix(prefix);
-    snprintf(node->path, sizeof node->path, SHARED_MEMORY "/%s%016lx-%08x", prefix, run->id,
-             (unsigned)hash_bytes(0, host.nodename, strlen(host.nodename)));
+    snprintf(node->path, sizeof node->path, SHARED_MEMORY "/" FOLDER_PREFIX "%016lx-%08x",
+             run->user, run->id, (unsigned)hash_bytes(0, host.nodename, strlen(host.nodename)));
 }
 
 bool node_enter(struct node *node, const struct run *run)
@@ -157,22 +163,32 @@ void node_note_reaped(struct board *board, int32_t pid, int status)
     STORE(board->reaped.entries[place], (uint64_t)(uint32_t)pid << 32 | (uint32_t)status);
 }
 
-void node_note_launcher(const struct run *run, int64_t cpu)
+bool node_visit(struct node *node, const struct run *run)
 {
-    struct node node;
-    name_folder(&node, run);
-    int folder = node_open_folder(node.path);
-    if (folder < 0)
-        return;
-    int file = openat(folder, BOARD_NAME, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
-    struct board *board = file < 0 ? NULL : node_map_board(file);
-    if (board) {
-        FETCH_ADD(board->launchers_cpu, cpu);
-        raw_munmap(board, sizeof *board);
-    }
+    name_folder(node, run);
+    int folder = node_open_folder(node->path);
+    int file = folder < 0 ? -1 : openat(folder, BOARD_NAME, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+    node->folder = -1;
+    node->board = file < 0 ? NULL : node_map_board(file);
     if (file >= 0)
         close(file);
-    close(folder);
+    if (folder >= 0)
+        close(folder);
+    return node->board;
+}
+
+bool node_is_held_up(const struct board *board)
+{
+    int64_t since = LOAD(board->busy_since);
+    return since && clock_now() - since > SECOND && !kill(LOAD(board->collector_pid), 0);
+}
+
+uint64_t node_view(void)
+{
+    struct stat mounts = {0}, root = {0};
+    raw_stat(AT_FDCWD, "/proc/self/ns/mnt", &mounts);
+    raw_stat(AT_FDCWD, "/", &root);
+    return hash_combine(hash_combine(mounts.st_ino, root.st_dev), root.st_ino) | 1;
 }
 
 struct cpu_count node_count_cpus(const struct board *board)

@@ -18,13 +18,19 @@
 #define BOARD_NAME "board"
 #define SEGMENT_PREFIX "segment-"
 #define TASK_PREFIX "task-"
+#define RUNTIME_COPY_NAME "runtime"
+#define BINARIES_SOCKET_NAME "binaries"
 #define COLLECTOR_VERB "_collect"
 #define PLAN_VERB "_plan"
 #define TAU_VERB "_tau"
 #define COLLECTOR_BOARD_DESCRIPTOR 3
 
-/* The environment variable that carries a run to its processes, as "ID,PERIOD,OUTPUT". */
+/* The environment variable that carries a run to its processes, as
+ * "ID,PERIOD,USER,IS_STEP,OUTPUT". */
 #define RUN_VARIABLE "EAVES_RUN"
+
+/* Keeps a process out of a run that its user did not ask for. */
+#define OFF_VARIABLE "EAVES_OFF"
 
 /* Lists of the regions to measure, and not to measure. */
 #define INCLUDE_VARIABLE "EAVES_INCLUDE_REGIONS"
@@ -59,12 +65,14 @@
 struct run {
     uint64_t id;
     int64_t sample_period; /* nanoseconds of a thread's CPU time */
+    uint32_t user;         /* who started it; a container may give that user another id */
+    uint32_t is_step;      /* a site started it, for one step of a job: see launch/step.h */
     char output[PATH_MAX]; /* absolute */
 };
 
 bool run_parse(struct run *run, const char *text);
 
-#define BOARD_MAGIC UINT64_C(0x3272627365766165)
+#define BOARD_MAGIC UINT64_C(0x3372627365766165)
 #define BUSY_SHARDS 8
 #define BUSY_SLOTS 4096
 
@@ -72,6 +80,14 @@ enum board_phase {
     PHASE_COLLECTING,
     PHASE_MERGING, /* the node file is written */
     PHASE_DONE
+};
+
+/* Between processes in containers and the collector: see node/containers.h. */
+enum runtime_copy { COPY_ABSENT, COPY_WANTED, COPY_READY, COPY_IMPOSSIBLE };
+struct container_desk {
+    uint64_t view; /* the collector's; 0 until it has started */
+    uint32_t runtime_copy;
+    uint32_t binaries_sent, binaries_taken;
 };
 
 #define PADDED_LIMITS 2
@@ -110,11 +126,14 @@ struct board {
     uint32_t is_merge_due;
     uint32_t is_called_off;   /* the command could not be started */
     uint32_t is_set_aside;    /* no disk took the data */
+    uint32_t has_steps;       /* a job's script has started some, which are runs of their own */
+    int64_t busy_since;       /* when the collector last woke; 0 while it sleeps */
     struct instant heartbeat; /* the collector's last look */
     char message[1024];       /* why the collector failed */
     char result[PATH_MAX];    /* what it merged */
     char result_id[128];
 
+    struct container_desk containers;
     struct reaped reaped;
     struct traced_rank traced;
     struct padded_limit limits[64][PADDED_LIMITS]; /* for runtime/limits.c, by pid */
@@ -152,8 +171,14 @@ int node_claim_collection(int folder);
 /* Async-signal-safe. */
 void node_note_reaped(struct board *board, int32_t pid, int status);
 
-/* For a launcher at its end. It does nothing on a node where the run has no folder. */
-void node_note_launcher(const struct run *run, int64_t cpu);
+/* Maps the board, if the run has a folder on this node, and leaves the folder closed. */
+bool node_visit(struct node *node, const struct run *run);
+
+/* Whether the collector lives, and is held up as by a loaded file system. Async-signal-safe. */
+bool node_is_held_up(const struct board *board);
+
+/* The same for all processes that see the same files. Async-signal-safe. */
+uint64_t node_view(void);
 
 struct cpu_count {
     unsigned cores, cpus;

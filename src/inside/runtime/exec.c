@@ -6,9 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/container.h"
 #include "runtime/limits.h"
 #include "runtime/process_life.h"
 #include "runtime/sampler.h"
+#include "segment/preload.h"
 
 DECLARE_NEXT(execve)
 DECLARE_NEXT(execvpe)
@@ -48,65 +50,58 @@ static int launch_with(const struct launch *launch, char *const *environment)
     return -1;
 }
 
-static const char *value_in(char *const *environment, const char *name_and_sign)
+/* `environment` has room for one more variable. `entry` is "NAME=VALUE". */
+static void put(char **environment, char *entry)
 {
-    for (; environment && *environment; environment++)
-        if (!strncmp(*environment, name_and_sign, strlen(name_and_sign)))
-            return *environment + strlen(name_and_sign);
-    return NULL;
-}
-
-/* A list in the environment, with an item that the next program needs. */
-struct need {
-    const char *name_and_sign, *item, *known_by;
-};
-
-static size_t room_for(const struct need *need, char *const *environment)
-{
-    const char *old = value_in(environment, need->name_and_sign);
-    return strlen(need->name_and_sign) + strlen(need->item) + (old ? strlen(old) : 0) + sizeof ":";
-}
-
-/* `environment` has room for one more variable. */
-static void put_back(const struct need *need, char **environment, char *room)
-{
-    const char *old = value_in(environment, need->name_and_sign);
-    if (old && strstr(old, need->known_by))
-        return;
-    char *end = stpcpy(stpcpy(room, need->name_and_sign), need->item);
-    if (old && *old)
-        stpcpy(stpcpy(end, ":"), old);
-    while (*environment && *environment + strlen(need->name_and_sign) != old)
+    size_t name_and_sign = strcspn(entry, "=") + 1;
+    while (*environment && strncmp(*environment, entry, name_and_sign) != 0)
         environment++;
-    *environment = room;
+    *environment = entry;
 }
 
-static int launch_with_needs(const struct launch *launch, char *const *environment)
+/* An entry of ours that still leads somewhere stays where a script has put it. */
+static int launch_with_gate(const struct launch *launch, char *const *environment, const char *gate)
 {
-    const struct need preload = {"LD_PRELOAD=", process.library_path, "libeaves-runtime"},
-                      sanitizer = {ASAN_VARIABLE "=", ASAN_OPTION, ASAN_OPTION};
+    const char *preload = environment_value(environment, "LD_PRELOAD="),
+               *options = environment_value(environment, ASAN_VARIABLE "=");
     size_t count = 0;
     while (environment[count])
         count++;
-    char *copy[count + 3], for_preload[room_for(&preload, environment)],
-        for_sanitizer[room_for(&sanitizer, environment)];
+    char *copy[count + 3], for_preload[sizeof "LD_PRELOAD=" + preload_room(preload, gate)],
+        for_options[sizeof ASAN_VARIABLE "=" ASAN_OPTION ":" + (options ? strlen(options) : 0)];
     for (size_t i = 0; i < count + 3; i++)
         copy[i] = i < count ? environment[i] : NULL;
-    put_back(&preload, copy, for_preload);
-    put_back(&sanitizer, copy, for_sanitizer);
+    bool has_moved = !*gate || strstr(gate, "/" RUNTIME_COPY_NAME "/" RUNTIME_STEM);
+    if (has_moved || !preload || !strstr(preload, RUNTIME_STEM)) {
+        preload_with(stpcpy(for_preload, "LD_PRELOAD="), preload, gate);
+        put(copy, for_preload);
+    }
+    if (!options || !strstr(options, ASAN_OPTION)) {
+        char *end = stpcpy(for_options, ASAN_VARIABLE "=" ASAN_OPTION);
+        if (options && *options)
+            stpcpy(stpcpy(end, ":"), options);
+        put(copy, for_options);
+    }
     return launch_with(launch, copy);
 }
 
-/* Wrapper scripts and launchers' options often overwrite LD_PRELOAD, so we put ourselves back. A
- * program that asks for a wholly new environment gets it, and the report says what was missed. */
+/* Wrapper scripts and launchers' options often overwrite LD_PRELOAD, so we put ourselves back; and
+ * after a change of root, our path may lead nowhere. A program that asks for a wholly new
+ * environment gets it, and the report says what was missed. */
 static int launch_followed(const struct launch *launch, char *const *environment)
 {
     if (!(process.active || process.starts_ranks) || !process.run.sample_period)
         return launch_with(launch, environment);
-    if (value_in(environment, RUN_VARIABLE "="))
-        return launch_with_needs(launch, environment);
-    process_count_loss(LOSS_CLEARED_ENVIRONMENT);
-    return launch_with(launch, environment);
+    if (!environment_value(environment, RUN_VARIABLE "=")) {
+        process_count_loss(LOSS_CLEARED_ENVIRONMENT);
+        return launch_with(launch, environment);
+    }
+    char gate[PATH_MAX] = "";
+    if (!process_is_declined(environment)) {
+        container_find_gate(gate);
+        process_count_losses(LOSS_CONTAINER, !*gate);
+    }
+    return launch_with_gate(launch, environment, gate);
 }
 
 EXPORT int execve(const char *path, char *const arguments[], char *const environment[])

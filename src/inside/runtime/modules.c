@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/container.h"
 #include "runtime/process.h"
 
 #define MODULE_SLOTS 4096
@@ -106,7 +107,7 @@ static int64_t time_of_file(const struct object *object, const char *path)
     struct stat status;
     ElfW(Ehdr) start = {0};
     ElfW(Phdr) header;
-    if (syscall(SYS_newfstatat, AT_FDCWD, path, &status, 0))
+    if (raw_stat(AT_FDCWD, path, &status))
         return 0;
     long file = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     bool differs = false, is_read = file >= 0 && read_at(file, &start, sizeof start, 0);
@@ -132,6 +133,8 @@ static struct segment_module *add_module(const struct object *object, struct bui
     write_path(module->path, object->map);
     module->modified = id.size ? 0 : time_of_file(object, module->path);
     block_commit(&module->block);
+    if (module->role != MODULE_EAVES)
+        container_send_binary(module->path);
     return module;
 }
 

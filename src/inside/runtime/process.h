@@ -57,6 +57,16 @@ void process_tell_client(enum client_event event);
 /* False in the child of a vfork, which shares our memory but is another process. */
 bool process_is_measured(void);
 
+/* With its sign, as "NAME=". Async-signal-safe. */
+const char *environment_value(char *const *environment, const char *name_and_sign);
+
+/* Whether a site's run must leave alone a program with that environment. Async-signal-safe. */
+bool process_is_declined(char *const *environment);
+
+/* Wakes the collector, and waits for 3 s at most; or for a minute, while that is held up.
+ * Async-signal-safe. */
+void process_await_collector(bool (*is_done)(const struct board *board));
+
 static inline uint64_t process_ticks(void)
 {
     return clock_ticks(process.uses_cpu_ticks);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/container.h"
 #include "runtime/contention.h"
 #include "runtime/counting.h"
 #include "runtime/counting_setup.h"
@@ -27,8 +28,6 @@
 #include "segment/launchers.h"
 #include "segment/totals.h"
 
-#define LONGEST_WAIT_AT_EXIT (3 * SECOND)
-
 static void fill_header(struct segment_header *header, bool forked)
 {
     header->uses_cpu_ticks = process.uses_cpu_ticks;
@@ -38,6 +37,7 @@ static void fill_header(struct segment_header *header, bool forked)
     header->parent_pid = getppid();
     header->forked = forked;
     header->peak_threads = 1;
+    header->view = node_view();
     usage_start_process(header);
     strncpy(header->name, program_invocation_short_name, sizeof header->name - 1);
     process.start_tick = header->start.tick;
@@ -104,6 +104,7 @@ static void start_measuring(bool forked)
         signals_take_over();
         pinning_start();
         ask_julia_for_names();
+        container_start();
     }
     note_program();
     PROBES_RUN(start);
@@ -175,16 +176,25 @@ static bool locate_installation(void)
 /* Its CPU time would otherwise pass for that of a program which eaves did not see. */
 static void record_launchers_exit(void)
 {
-    node_note_launcher(&process.run, clock_read(CLOCK_PROCESS_CPUTIME_ID));
+    struct node node;
+    if (node_visit(&node, &process.run))
+        FETCH_ADD(node.board->launchers_cpu, clock_read(CLOCK_PROCESS_CPUTIME_ID));
+}
+
+/* A script's process has the name of its interpreter. */
+static bool is_step_script(void)
+{
+    const char *file = (const char *)getauxval(AT_EXECFN);
+    return file && !strcmp(basename(file), STEP_SCRIPT_NAME);
 }
 
 static void start_run(void)
 {
     if (!locate_installation())
         return;
-    if (is_launcher(program_invocation_short_name)) {
-        process.starts_ranks =
-            strncmp(program_invocation_short_name, "eaves", strlen("eaves")) != 0;
+    const char *name = program_invocation_short_name;
+    if (is_launcher(name) || is_step_script()) {
+        process.starts_ranks = is_launcher(name) && strncmp(name, "eaves", strlen("eaves")) != 0;
         atexit(record_launchers_exit);
         return;
     }
@@ -207,7 +217,7 @@ __attribute__((constructor)) void process_start(void)
     objects_start();
     PROBES_RUN(load);
     const char *run = getenv(RUN_VARIABLE);
-    if (run && run_parse(&process.run, run))
+    if (run && run_parse(&process.run, run) && !process_is_declined(environ))
         start_run();
 }
 
@@ -220,8 +230,8 @@ bool process_start_alone(const char *rescue_path)
     if (!process.library_path || is_child) {
         /* A launcher starts a node's ranks from one parent, so they share a collector. */
         pid_t family = launched_task().size > 1 && !is_child ? getppid() : getpid();
-        process.run =
-            (struct run){hash_bytes((uint64_t)family, rescue_path, strlen(rescue_path)), 0, ""};
+        process.run = (struct run){hash_bytes((uint64_t)family, rescue_path, strlen(rescue_path)),
+                                   .user = geteuid()};
         strncpy(process.run.output, rescue_path, sizeof process.run.output - 1);
         if (is_child)
             start_measuring(true);
@@ -232,12 +242,9 @@ bool process_start_alone(const char *rescue_path)
 }
 
 /* A batch system kills whatever outlives the job's processes, the collector included. */
-static void wait_for_collector(const struct board *board)
+static bool is_saved_or_not_last(const struct board *board)
 {
-    int64_t deadline = clock_now() + LONGEST_WAIT_AT_EXIT;
-    while (LOAD(board->phase) == PHASE_COLLECTING && LOAD(board->running) <= 0 &&
-           clock_now() < deadline)
-        clock_sleep(MILLISECOND);
+    return LOAD(board->phase) != PHASE_COLLECTING || LOAD(board->running) > 0;
 }
 
 void process_end(enum ending ending, int exit_code)
@@ -258,11 +265,10 @@ void process_end(enum ending ending, int exit_code)
     STORE(header->ending, ending);
     if (ending == ENDING_NONE || ending == ENDING_EXEC)
         return;
+    container_end();
     struct board *board = process.node.board;
-    if (FETCH_ADD(board->running, -1) <= 1 && !LOAD(board->supervised) &&
-        !utimensat(AT_FDCWD, process.segment_path, NULL,
-                   AT_SYMLINK_NOFOLLOW)) /* wakes the collector */
-        wait_for_collector(board);
+    if (FETCH_ADD(board->running, -1) <= 1 && !LOAD(board->supervised))
+        process_await_collector(is_saved_or_not_last);
 }
 
 void process_begin_global(int rank, int world_size)

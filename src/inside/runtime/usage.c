@@ -125,7 +125,7 @@ struct sample_account usage_settle(struct usage *usage, const struct segment_thr
 void usage_start_process(struct segment_header *header)
 {
     struct stat space = {0};
-    stat("/proc/self/ns/pid", &space);
+    raw_stat(AT_FDCWD, "/proc/self/ns/pid", &space);
     header->pid_namespace = space.st_ino;
     header->peak_memory = read_accounts(&(struct usage){0});
     header->inherited_peak = header->forked ? 0 : header->peak_memory;
@@ -135,6 +135,11 @@ void usage_start_process(struct segment_header *header)
 void usage_end_process(struct segment_header *header)
 {
     char status[2048];
+    struct rusage own = {0}, children = {0};
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    header->family_cpu =
+        clock_usage_nanoseconds(own.ru_utime) + clock_usage_nanoseconds(children.ru_utime);
     claim_growth(read_accounts(&(struct usage){0}));
     if (LOAD(header->peak_memory) > header->inherited_peak)
         return;

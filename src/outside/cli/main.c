@@ -7,8 +7,8 @@
 const struct verb *const verbs[] = {&run_verb,      &report_verb,  &compare_verb, &check_verb,
                                     &roofline_verb, &advise_verb,  &join_verb,    &machine_verb,
                                     &top_verb,      &perfctr_verb, &export_verb,  &config_verb,
-                                    &doctor_verb,   &collect_verb, &plan_verb,    &tau_verb,
-                                    &likwid_verb,   &manual_verb,  NULL};
+                                    &doctor_verb,   &step_verb,    &collect_verb, &plan_verb,
+                                    &tau_verb,      &likwid_verb,  &manual_verb,  NULL};
 
 static const struct verb *verb_named(const char *name)
 {

@@ -9,16 +9,14 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/results.h"
-#include "store/command_line.h"
 #include "launch/launch.h"
 #include "launch/supervise.h"
 #include "planner/planner.h"
 #include "segment/gpu_variables.h"
 #include "segment/launchers.h"
 #include "segment/node.h"
+#include "store/command_line.h"
 #include "store/task.h"
-
-#define DEFAULT_RATE 250
 
 static bool take_rank(const char **text, long *rank)
 {

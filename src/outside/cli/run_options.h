@@ -5,6 +5,8 @@
 #include "events/plan.h"
 #include "merge/publish.h"
 
+#define DEFAULT_RATE 250
+
 enum {
     RUN_OUTPUT,
     RUN_RATE,

@@ -42,7 +42,7 @@ struct verb {
 
 extern const struct verb run_verb, roofline_verb, advise_verb, join_verb, machine_verb, report_verb,
     top_verb, compare_verb, check_verb, export_verb, config_verb, doctor_verb, perfctr_verb,
-    collect_verb, plan_verb, tau_verb, likwid_verb, manual_verb;
+    step_verb, collect_verb, plan_verb, tau_verb, likwid_verb, manual_verb;
 extern const struct verb *const verbs[]; /* ends with NULL */
 
 /* Parses and runs; `words[0]` is the verb's name. Returns the exit status. */

@@ -65,7 +65,7 @@ struct allocation allocation_read(void)
     snprintf(found.job_variable, sizeof found.job_variable, "%s", names->job_id);
     snprintf(found.job_id, sizeof found.job_id, "%s", text_in_environment(names->job_id));
     snprintf(found.account, sizeof found.account, "%s", text_in_environment(names->account));
-    found.has_gpus = *text_in_environment(names->gpus);
+    found.has_gpus = *text_in_environment(names->gpus) != '\0';
     found.cpus_here = number_in_environment("SLURM_CPUS_ON_NODE", 0);
     found.step_nodes = number_in_environment("SLURM_STEP_NUM_NODES", 0);
     add_cpus(&found, text_in_environment(names->cpus));

@@ -14,6 +14,7 @@
 #include "formats/tau.h"
 #include "result/result.h"
 #include "segment/gpu_variables.h"
+#include "segment/preload.h"
 
 /* Open MPI forwards only variables that start with OMPI_. */
 #define FORWARDING_PREFIX "OMPI_"
@@ -46,9 +47,9 @@ static uint64_t hash_hydra_control_port(uint64_t hash)
     uint64_t named = hash;
     for (int64_t pid = getppid(); pid > 1 && named == hash; pid = process_status_of(pid).parent) {
         text_list words = process_words(pid, "cmdline");
-        LIST_EACH (word, words)
-            if (!strcmp(*word, "--control-port"))
-                named = hash_text(hash, word[1]);
+        for (size_t i = 1; i < words.count; i++)
+            if (!strcmp(words.items[i - 1], "--control-port"))
+                named = hash_bytes(hash, words.items[i], strlen(words.items[i]) + 1);
         text_list_free(&words);
     }
     return named;
@@ -138,16 +139,23 @@ void environment_prepend(const char *name, const char *value, const char *separa
 /* LD_PRELOAD splits at blanks, and LD_LIBRARY_PATH does not. */
 static void preload(bool with_mpi)
 {
-    char *runtime = installation_runtime(with_mpi), *folder = path_folder(runtime);
-    bool has_blank = strchr(runtime, ' ');
+    char *runtime = installation_runtime(with_mpi, ".so"), *folder = path_folder(runtime);
+    char *gate = installation_runtime(with_mpi, GATE_SUFFIX);
+    bool has_blank = strchr(gate, ' ');
     if (has_blank)
         environment_prepend("LD_LIBRARY_PATH", folder, ":");
-    environment_prepend("LD_PRELOAD", has_blank ? path_base(runtime) : runtime, ":");
+    const char *others = getenv("LD_PRELOAD");
+    char list[preload_room(others, gate)];
+    setenv("LD_PRELOAD", preload_with(list, others, has_blank ? path_base(gate) : gate), true);
+    /* LSF's jsrun gives its tasks a list of its own. */
+    if (getenv("LSB_JOBID") && !has_blank)
+        environment_prepend("OMPI_LD_PRELOAD_PREPEND", gate, ":");
     environment_prepend(ASAN_VARIABLE, ASAN_OPTION, ":");
     gpu_variables_export(runtime);
     /* The kernel would not know a restartable sequence in the cache; libraries then do without. */
     if (getenv(COUNT_VARIABLE))
         environment_prepend("GLIBC_TUNABLES", "glibc.pthread.rseq=0", ":");
+    free(gate);
     free(folder);
     free(runtime);
 }
@@ -199,7 +207,8 @@ static void widen_slurms_export(const char *variable)
 
 void environment_export(const struct run *run, bool with_mpi)
 {
-    char *value = text_format("%lx,%ld,%s", run->id, run->sample_period, run->output);
+    char *value = text_format("%lx,%ld,%u,%u,%s", run->id, run->sample_period, run->user,
+                              run->is_step, run->output);
     setenv(RUN_VARIABLE, value, true);
     free(value);
     copy_forwarded("", FORWARDING_PREFIX);
@@ -213,6 +222,8 @@ void environment_export(const struct run *run, bool with_mpi)
         environment_prepend(AGENT_OF_OPEN_MPI_5, agent, " ");
     }
     free(agent);
+    if (run->is_step) /* Each further step is a run of its own. */
+        return;
     widen_slurms_export("SLURM_EXPORT_ENV");
     widen_slurms_export("SRUN_EXPORT_ENV");
 }

@@ -22,6 +22,8 @@ struct launch_outcome {
 /* Sets the run's output, if a result can have that name. */
 bool launch_resolve_output(const char *name, struct run *run, struct error *error);
 
+bool launch_check_installation(bool with_mpi, struct error *error);
+
 /* False if the command was not started. Inside a run with the same output, it joins that run and
  * does not return. */
 bool launch(const struct launch_request *request, struct launch_outcome *outcome,

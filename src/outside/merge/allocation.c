@@ -25,7 +25,7 @@ static int64_t count_cores(const struct allocation_survey *survey)
     const struct allocation *job = &survey->job;
     int64_t per_core = MAX(survey->cpus_per_core, 1);
     bool counts_cores = job->cpus_here * per_core == survey->available_cpus ||
- job->cpus_here > (int64_t)survey->available_cpus;
+                        job->cpus_here > (int64_t)survey->available_cpus;
     return counts_cores ? job->cpus : howmany(job->cpus, per_core);
 }
 

@@ -37,7 +37,7 @@ static enum ending ending_of(const struct fold *fold)
     const struct segment_header *header = fold->reader->header;
     if (header->ending != ENDING_NONE || fold->entry->is_alive)
         return header->ending;
-    if (fold->has_successor)
+    if (fold->has_successor || (fold->entry->has_lived_on && !fold->entry->is_reaped))
         return ENDING_EXEC;
     bool is_in_mpi = header->global_begin && !header->global_end;
     return (fold->entry->is_reaped ? WIFEXITED(fold->entry->status)

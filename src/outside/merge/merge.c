@@ -14,6 +14,7 @@
 #include "merge/fold.h"
 #include "merge/pools.h"
 #include "merge/review.h"
+#include "merge/steps.h"
 #include "merge/unpacker.h"
 #include "store/spool.h"
 #include "store/task.h"
@@ -23,6 +24,7 @@ struct merge {
     struct catalogue catalogue;
     struct pooling pooling;
     struct allocation_survey allocation;
+    struct step_survey steps;
     void **sources;                /* what each keeps through the merge */
     struct map node_ids, measured; /* by host; by host and pid */
     int64_t outer_cpu, tasks_cpu, launchers_cpu;
@@ -105,32 +107,36 @@ static void add_tags(struct result *result, char *lines)
 }
 
 static void note_task(struct merge *merge, const struct node_summary *summary,
- const struct entry_header *entry, struct task *task)
+                      const struct entry_header *entry, struct task *task)
 {
     struct result_run *run = merge->result->runs.items;
     task->command[sizeof task->command - 1] = task->tags[sizeof task->tags - 1] = '\0';
     merge->has_task = true;
     /* That of an outer task includes those under its launcher. */
     int64_t *cpu = task->size > 1 ? &merge->tasks_cpu : &merge->outer_cpu;
-    *cpu = count_add(*cpu, MAX(task->user_cpu, 0), 1);
+    if (task->pid)
+        steps_see_task(&merge->steps, summary->host, task);
+    else
+        *cpu = count_add(*cpu, MAX(task->user_cpu, 0), 1);
+    merge->result->is_of_step |= task->pid != 0;
     merge->omits_source |= task->omits_source != 0;
     if (task->rank < merge->command_rank) {
         merge->command_rank = task->rank;
         free(run->command);
-        run->command = text_valid(task->command);
+        run->command = text_valid(*task->command ? task->command : UNKNOWN_COMMAND);
         add_tags(merge->result, task->tags);
         allocation_see_task(&merge->allocation, task, summary);
     }
     int64_t last_alive = entry->seen.real - (entry->seen.monotonic - entry->last_alive);
     extend_span(merge, MAX(task->started, 0), task->ended ? task->ended : last_alive);
-    if (task->ended)
+    if (task->ended && !task->pid)
         note_exit(merge, task);
     if (!task->ended || WIFSIGNALED(task->status))
         run->complete = false;
 }
 
 static bool survey_task(struct merge *merge, const struct node_summary *summary,
- const struct node_entry *entry)
+                        const struct node_entry *entry)
 {
     struct task *task =
         entry->header.size == sizeof *task ? (struct task *)node_entry_unpack(entry) : NULL;
@@ -190,7 +196,8 @@ static bool has_successor(const struct node_file *file, const struct node_entry 
     if (entry + 1 == file->entries.items + file->entries.count)
         return false;
     memcpy(&next, entry[1].head, sizeof next);
-    return next.magic == SEGMENT_MAGIC && next.pid == header->pid && !next.forked &&
+    return next.magic == SEGMENT_MAGIC && next.pid == header->pid &&
+           next.pid_namespace == header->pid_namespace && !next.forked &&
            next.loading_cpu > header->loading_cpu &&
            (header->ending == ENDING_EXEC || next.parent_pid == header->parent_pid);
 }
@@ -229,6 +236,7 @@ static void fold_file(struct merge *merge, struct node_file *file)
             pooling_mark(&merge->pooling);
             fold_process(&fold);
             note_losses(merge, reader.header);
+            steps_see_segment(&merge->steps, file->summary.host, reader.header);
             pooling_absorb(&merge->pooling, &file->summary, &entry->header);
         }
         segment_reader_free(&reader);
@@ -326,6 +334,7 @@ bool merge_spool(const char *spool, const char *claim, struct result *result, st
         allocation_store(&merge.allocation, run);
         pooling_plan(&merge.pooling);
         visit_files(&merge, spool, claim, &names, fold_file);
+        merge.tasks_cpu += steps_finish(&merge.steps, run);
         review_all(&merge);
     }
     pooling_finish(&merge.pooling);

@@ -134,7 +134,9 @@ static bool publish(const struct result *result, const char *spool, const char *
     bool is_staged = local ? file_copy(local, staged, mode)
                            : file_create(staged, mode) && result_write(result, staged, &ignored);
     char *name = is_staged ? give_name(staged, output, result->runs.items, spool) : NULL;
-    if (!name && local)
+    /* Nobody would be told where a site's result is. */
+    bool keeps_local = !name && local && !result->is_of_step;
+    if (keeps_local)
         fail(&publication->trouble,
              "cannot write %s: %s; the result is in %s, so copy it from there", output,
              strerror(errno), local);
@@ -144,9 +146,12 @@ static bool publish(const struct result *result, const char *spool, const char *
     else if (!name)
         fail(&publication->trouble, "cannot write %s: %s; fix that, then run `eaves report %s`",
              output, strerror(errno), output);
-    else if (local)
+    if (local && !keeps_local)
         unlink(local);
-    snprintf(publication->path, sizeof publication->path, "%s", name ? name : local ? local : "");
+    snprintf(publication->path, sizeof publication->path, "%s",
+             name          ? name
+             : keeps_local ? local
+                           : "");
     snprintf(publication->id, sizeof publication->id, "%s", result->runs.items->id);
     unlink(staged);
     free(staged);
@@ -185,7 +190,10 @@ bool publish_spool(const char *spool, const char *output, const struct finisher 
     bool is_merged = merge_spool(spool, claim, &result, &publication->trouble);
     if (is_merged && finisher)
         finisher->finish(&result, finisher->argument);
-    if (is_merged && publish(&result, spool, output, publication)) {
+    /* Such a step only started a launcher, as `srun eaves run` does. */
+    bool is_empty = result.is_of_step && !result.processes.count &&
+                    !strcmp(result.runs.items->command, UNKNOWN_COMMAND);
+    if (is_merged && (is_empty || publish(&result, spool, output, publication))) {
         spool_remove_notes_beside(spool);
         spool_remove(spool);
     } else {

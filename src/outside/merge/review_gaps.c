@@ -101,9 +101,10 @@ static void review_resets(struct result *result)
 void review_gaps(struct result *result)
 {
     if (!result->processes.count)
-        result_warn(result, MISSING("no_process"),
-                    "No process was measured. eaves cannot see into static or setuid "
-                    "programs, or into containers; run it inside them.");
+        result_warn(
+            result, MISSING("no_process"),
+            "No process was measured. eaves cannot see into static or setuid "
+            "programs, or into a container with an environment of its own; run it inside that.");
     review_fates(result);
     review_missing_ranks(result);
     review_regions(result);

@@ -15,6 +15,10 @@ const struct loss_kind core_losses[] = {
               "A program was started with a cleared environment and was not profiled. Pass "
               "LD_PRELOAD and EAVES_RUN on to it.",
               .is_harmless = true),
+    LOSS_KIND(CONTAINER,
+              "A container could not reach eaves, so its programs were not profiled. Let it share "
+              "/dev/shm, or run eaves inside it.",
+              .unseen = UNSEEN_PROCESSES),
     LOSS_KIND(REGION_NAME,
               "Region calls were ignored because their name or handle was null, empty or over 4096 "
               "bytes, or because they tried to change Global.",

@@ -79,7 +79,7 @@ void review_unseen_processes(struct result *result, int64_t user_cpu)
         return;
     result_warn(result, UNSEEN("unseen_processes", UNSEEN_PROCESSES),
                 "At least %.2f s of the command's %.2f s of CPU time were in programs that eaves "
-                "did not see: static or setuid ones, or those started without LD_PRELOAD and "
-                "EAVES_RUN.",
+                "did not see: static or setuid ones, those of another libc than glibc, or those "
+                "started without LD_PRELOAD and EAVES_RUN, as by `apptainer --cleanenv`.",
                 unexplained / SECOND, (double)user_cpu / SECOND);
 }

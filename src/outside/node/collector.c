@@ -18,6 +18,7 @@
 #include "base/text.h"
 #include "merge/merge.h"
 #include "merge/publish.h"
+#include "node/containers.h"
 #include "node/gather.h"
 #include "node/limits.h"
 #include "node/neighbours.h"
@@ -42,7 +43,7 @@ struct collector {
     struct board *board;
     struct run run;
     char *spool, *node_file;
-    struct pollfd events[2];
+    struct pollfd events[3]; /* changes in the folder, SIGTERM, and containers */
     int64_t pause;
     int64_t periodic_due, earliest_checkpoint;
     int64_t tasks_ended_at;
@@ -128,11 +129,13 @@ static bool checkpoint(struct collector *collector, struct error *error)
     summary->cpus = count.cpus;
     summary->unmeasured = LOAD(collector->board->unmeasured);
     summary->vanished = summary->is_final ? gather_count_vanished(&collector->gathering) : 0;
-    summary->launchers_cpu = LOAD(collector->board->launchers_cpu);
+    summary->launchers_cpu =
+        LOAD(collector->board->launchers_cpu) + gather_cpu_of_starters(&collector->gathering);
     if (!collector->is_successor) {
         summary->limits = node_limits_since(node_limits_read(""), &collector->limits_at_start);
         summary->limits.peak_memory = collector->gathering.peak_memory;
     }
+    summary->is_job_shared |= LOAD(collector->board->has_steps);
     binaries_save_replaced(&collector->gathering.binaries);
     bool written = !collector->run.sample_period ||
                    node_file_write(&collector->gathering.file, collector->node_file, error);
@@ -157,6 +160,8 @@ static void watch(struct collector *collector)
     collector->events[0] = (struct pollfd){.fd = changes, .events = POLLIN};
     collector->events[1] =
         (struct pollfd){.fd = signalfd(-1, &termination, SFD_NONBLOCK), .events = POLLIN};
+    collector->events[2] =
+        (struct pollfd){.fd = containers_open(&collector->gathering), .events = POLLIN};
 }
 
 /* A lock is released just after its file's event, so looks follow an event closely at first. */
@@ -166,7 +171,11 @@ static void await_change(struct collector *collector)
     bool hears_events = collector->events[0].fd >= 0 && gather_owns_path(&collector->gathering);
     int64_t longest = !hears_events ? 20 * MILLISECOND : 500 * MILLISECOND;
     int64_t pause = MIN(collector->pause, MAX(collector->gathering.until_reading, LEAST_PAUSE));
-    if (poll(collector->events, 2, (int)howmany(pause, MILLISECOND)) <= 0) {
+    STORE(collector->board->busy_since, 0);
+    int ready =
+        poll(collector->events, LENGTH(collector->events), (int)howmany(pause, MILLISECOND));
+    STORE(collector->board->busy_since, clock_now());
+    if (ready <= 0) {
         collector->pause = MIN(4 * collector->pause + MILLISECOND, longest);
         return;
     }
@@ -175,7 +184,7 @@ static void await_change(struct collector *collector)
         collector->is_hurried = true;
         collector->periodic_due = 0;
     }
-    for (size_t i = 0; i < LENGTH(collector->events); i++)
+    for (size_t i = 0; i < 2; i++)
         while (collector->events[i].revents &&
                read(collector->events[i].fd, discarded, sizeof discarded) > 0)
             continue;
@@ -188,7 +197,8 @@ static bool is_over(struct collector *collector)
     if (collector->is_too_late && !seen->live_tasks)
         return true;
     if (!seen->file.summary.tasks)
-        return !seen->live_tasks && !seen->live_segments && now - seen->last_exec > WAIT_FOR_EXEC;
+        return !seen->live_tasks && !seen->live_segments && now - seen->last_exec > WAIT_FOR_EXEC &&
+               !gather_awaits_container(seen);
     if (seen->live_tasks || !collector->tasks_ended_at)
         collector->tasks_ended_at = seen->live_tasks ? 0 : now;
     return !seen->live_tasks && (!seen->live_segments ||
@@ -219,6 +229,7 @@ static void collect_until_over(struct collector *collector)
     for (struct error ignored;; await_change(collector)) {
         bool periodic = clock_now() >= collector->periodic_due;
         size_t waiting = gathering->folded.count;
+        containers_serve(gathering, collector->events[2].fd);
         gather(gathering, periodic);
         gathering->file.summary.is_job_shared |=
             neighbours_look(&collector->neighbours, gathering, &collector->run);
@@ -325,7 +336,8 @@ static enum saving save(struct collector *collector)
     if (checkpoint(collector, &error))
         return SAVED;
     bool is_only_daemons = collector->is_too_late && !summary->tasks && !summary->saw_mpi;
-    if (is_only_daemons || is_given_up(collector))
+    /* Nobody waits for a site's run, and what every job left behind would fill the node. */
+    if (is_only_daemons || is_given_up(collector) || asked.is_step)
         return UNWANTED;
     bool lacks_spool = access(collector->spool, F_OK) && errno == ENOENT;
     if (collector->is_too_late
@@ -419,6 +431,7 @@ bool collector_run(const char *folder, report_rescuer *rescuer)
     if (!board || collector.gathering.folder < 0 || LOAD(board->magic) != BOARD_MAGIC)
         return false;
     STORE(board->collector_pid, getpid());
+    STORE(board->busy_since, clock_now());
     collector.run = board->run;
     collector.run.output[sizeof collector.run.output - 1] = '\0';
     struct node_summary *summary = &collector.gathering.file.summary;

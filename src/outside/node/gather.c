@@ -8,7 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/processes.h"
 #include "base/text.h"
+#include "node/adopted.h"
 #include "node/generated_names.h"
 #include "node/resident.h"
 #include "segment/reading.h"
@@ -18,11 +20,14 @@
 /* A death is noticed at once, unless no collector was there to notice. */
 #define LONGEST_GAP_BETWEEN_LOOKS (2 * SECOND)
 
+#define CPU_OF_STARTER (100 * MILLISECOND)
+
 struct watched_file {
     char *name;
     int file;         /* or -1, where descriptors are short */
     int64_t maps_due; /* when to look at its process's libraries again */
     struct memory_curve memory;
+    int64_t gone_at; /* of an adopted task */
 };
 
 static struct node_entry *entry_named(struct gathering *gathering, const char *name)
@@ -88,7 +93,7 @@ static void keep_libraries(struct gathering *gathering, struct watched_file *wat
                            const struct segment_header *header)
 {
     int64_t now = clock_now();
-    if (now < watched->maps_due)
+    if (now < watched->maps_due || !resident_shares_pids(header))
         return;
     binaries_keep_mapped(&gathering->binaries, header->pid);
     watched->maps_due = now + MAX(4 * (now - header->start.monotonic), 100 * MILLISECOND);
@@ -140,6 +145,48 @@ static void note_progress(struct gathering *gathering, int file,
         traffic->is_polling || !state_is_useful(state) || traffic->has_many_callers;
 }
 
+/* A process that has let go of its segment without a word, and lives on, has replaced itself by a
+ * raw system call. That is how a program in Go starts a container. */
+static void note_raw_exec(struct gathering *gathering, const char *name,
+                          const struct segment_header *header)
+{
+    struct process_status status = process_status_of(header->pid);
+    if (!resident_shares_pids(header) || !status.is_alive)
+        return;
+    entry_named(gathering, name)->header.has_lived_on = true;
+    *LIST_ADD(gathering->raw_execs) =
+        (struct raw_exec){header->pid, status.birth, header->start.monotonic};
+}
+
+static void note_containers(struct gathering *gathering, const char *name,
+                            const struct segment_header *header, bool is_alive)
+{
+    int64_t *latest = map_at(&gathering->latest_starts, KEY(header->pid));
+    *latest = MAX(*latest, header->start.monotonic);
+    if (header->view != LOAD(gathering->board->containers.view))
+        gathering->containers_seen += !++*map_at(&gathering->views, KEY((int64_t)header->view));
+    if (!is_alive && header->ending == ENDING_NONE)
+        note_raw_exec(gathering, name, header);
+}
+
+bool gather_awaits_container(const struct gathering *gathering)
+{
+    if (gathering->containers_seen >= gathering->raw_execs.count)
+        return false;
+    LIST_EACH (process, gathering->raw_execs) {
+        struct process_status status = process_status_of(process->pid);
+        bool has_successor = map_get(&gathering->latest_starts, KEY(process->pid)) > process->start;
+        if (status.is_alive && status.birth == process->birth && !has_successor)
+            return true;
+    }
+    return false;
+}
+
+int64_t gather_cpu_of_starters(const struct gathering *gathering)
+{
+    return (int64_t)MIN(gathering->containers_seen, gathering->raw_execs.count) * CPU_OF_STARTER;
+}
+
 static void look_at_segment(struct gathering *gathering, struct watched_file *watched,
                             bool live_too)
 {
@@ -175,6 +222,7 @@ static void look_at_segment(struct gathering *gathering, struct watched_file *wa
     }
     if (!is_alive && header.ending != ENDING_EXEC)
         await_status(gathering, name, &header);
+    note_containers(gathering, name, &header, is_alive);
     if (!is_alive && !said_goodbye)
         FETCH_ADD(gathering->board->running, -1);
     if (!is_alive && header.ending != ENDING_EXEC && header.notice.owes_report)
@@ -193,7 +241,7 @@ static void note_task(struct gathering *gathering, const struct task *task, bool
         gathering->allocation = task->allocation;
     summary->tasks += !is_alive;
     gathering->has_outer_task |= task->size == 1;
-    gathering->lost_a_task |= !is_alive && !task->ended;
+    gathering->lost_a_task |= !is_alive && (!task->ended || task->is_abandoned);
     gathering->ended_abnormally |= !is_alive && (!task->ended || task->status);
 }
 
@@ -206,7 +254,7 @@ static void look_at_task(struct gathering *gathering, struct watched_file *watch
         gathering->unready++;
         return;
     }
-    bool is_alive = is_locked(file);
+    bool is_alive = task.pid ? adopted_follow(file, &watched->gone_at) : is_locked(file);
     (void)!pread(file, &task, sizeof task, 0);
     gathering->live_tasks += is_alive;
     note_task(gathering, &task, is_alive);
@@ -246,13 +294,14 @@ static void look_at_all(struct gathering *gathering, const char *prefix,
                         void (*look)(struct gathering *, struct watched_file *, bool),
                         bool live_too)
 {
+    int access = look == look_at_task && gathering->board->run.is_step ? O_RDWR : O_RDONLY;
     watch_new_files(gathering, prefix);
     LIST_EACH (watched, gathering->watched) {
         if (!text_starts_with(watched->name, prefix))
             continue;
         if (watched->file < 0)
             watched->file =
-                openat(gathering->folder, watched->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
+                openat(gathering->folder, watched->name, access | O_NOFOLLOW | O_CLOEXEC);
         if (watched->file < 0)
             continue;
         look(gathering, watched, live_too);
@@ -335,6 +384,9 @@ void gathering_free(struct gathering *gathering)
     }
     free(gathering->watched.items);
     binaries_free(&gathering->binaries);
+    free(gathering->raw_execs.items);
+    map_free(&gathering->views);
+    map_free(&gathering->latest_starts);
     map_free(&gathering->is_watched);
     map_free(&gathering->silent_entries);
     map_free(&gathering->entry_of_name);

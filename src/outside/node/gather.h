@@ -18,6 +18,15 @@ struct gathering {
     struct binaries binaries;
     struct map silent_entries; /* of processes that recorded no ending, by pid and by -parent */
     uint64_t reaped_read;
+    LIST(struct raw_exec {
+        int32_t pid;
+        int64_t birth;
+        int64_t start; /* of the program that has gone */
+    })
+    raw_execs;
+    struct map latest_starts; /* of a program, by pid */
+    struct map views;         /* of processes in containers */
+    size_t containers_seen;
     text_list folded; /* ended and copied; to be removed once the node file is safe */
 
     /* As of the last look. */
@@ -33,8 +42,8 @@ struct gathering {
     bool lost_a_task;    /* one was killed, and never saw its command end */
     bool ended_abnormally;
     struct allocation allocation; /* of the first task, if that is here */
-    struct client_notice debt; /* of a process that ended while it owed a report */
-    bool owes_profiles;        /* one ended without TAU's files */
+    struct client_notice debt;    /* of a process that ended while it owed a report */
+    bool owes_profiles;           /* one ended without TAU's files */
 };
 
 /* Continues from what an earlier collector of this folder wrote. */
@@ -45,6 +54,13 @@ void gather(struct gathering *gathering, bool live_too);
 
 /* Copies one segment, whose process is waiting for us, as it is now. It needs no board. */
 void gather_own(struct gathering *gathering, const char *name);
+
+/* Whether a process may still be starting one, whose programs will need the collector. */
+bool gather_awaits_container(const struct gathering *gathering);
+
+/* An allowance for the programs that set up the containers which were seen. They drop LD_PRELOAD.
+ */
+int64_t gather_cpu_of_starters(const struct gathering *gathering);
 
 /* False once the folder has been removed; its path may then be another collector's. */
 bool gather_owns_path(const struct gathering *gathering);

@@ -11,8 +11,7 @@
 #define SHORTEST_STEP (25 * MILLISECOND)
 #define AGE_OVER_STEP 12
 
-/* In another namespace, the pid would be that of some other process here. */
-static bool shares_pids(const struct segment_header *header)
+bool resident_shares_pids(const struct segment_header *header)
 {
     static struct stat own;
     if (!own.st_ino)
@@ -41,7 +40,7 @@ int64_t resident_follow(struct memory_curve *curve, const struct segment_header 
     if (age < last + step)
         return last + step - age;
     char *path = text_format("/proc/%d/status", header->pid);
-    char *status = shares_pids(header) ? file_read_text(path, 1 << 16) : NULL;
+    char *status = resident_shares_pids(header) ? file_read_text(path, 1 << 16) : NULL;
     int64_t resident = number_after(status, "VmRSS:");
     if (resident > 0) {
         if (curve->count == LENGTH(curve->points))

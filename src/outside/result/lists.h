@@ -12,6 +12,7 @@ struct result {
 
     /* These are not stored. */
     char *origin;        /* the file that it was read from, or NULL */
+    bool is_of_step;     /* just merged, for a site: see launch/step.h */
     bool is_superseded;  /* a later run under its name has left no result there */
     uint8_t *known_code; /* for each function, or NULL; see result/known_code.h */
 };

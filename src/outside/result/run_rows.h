@@ -72,9 +72,9 @@ struct result_run {
                              if only its samples could be corrected */
     int64_t work_differs; /* an enum difference */
     int64_t has_causes;   /* not in format 3 */
-    int64_t waits, replay; /* each an enum certainty */
-    char *user;             /* who ran it; NULL in format 3 */
-    char *job_id, *account; /* of the scheduler; NULL outside a job */
+    int64_t waits, replay;   /* each an enum certainty */
+    char *user;              /* who ran it; NULL in format 3 */
+    char *job_id, *account;  /* of the scheduler; NULL outside a job */
     int64_t allocated_cores; /* to the whole job; or NONE */
     int64_t shared_cores;    /* of those, which other work of the job may have used */
 };

@@ -12,6 +12,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/hash.h"
 
 #define COPY_PREFIX "binary-"
 #define COPIED_AT_ONCE ((int64_t)256 << 20) /* bytes, by one node */
@@ -28,8 +29,10 @@ static void save(const struct binaries *binaries, int file, const char *path)
     struct stat status;
     if (fstat(file, &status))
         return;
-    char *name = text_format(COPY_PREFIX "%lx-%lx-%.200s", clock_nanoseconds(status.st_mtim),
-                             status.st_size, path_base(path));
+    char *name =
+        text_format(COPY_PREFIX "%lx-%lx-%.200s",
+                    hash_bytes((uint64_t)clock_nanoseconds(status.st_mtim), path, strlen(path)),
+                    status.st_size, path_base(path));
     char *whole = text_format("%s/%s", binaries->spool, name);
     char *hidden = text_format("%s/.%s", binaries->spool, name);
     int copy =
@@ -80,6 +83,18 @@ void binaries_keep(struct binaries *binaries, const char *path)
         *LIST_ADD(binaries->held) = (struct held_binary){text_copy(path), file};
     else
         close(file);
+}
+
+void binaries_keep_foreign(struct binaries *binaries, int file, const char *path)
+{
+    struct stat theirs, ours;
+    if (!binaries->spool || fstat(file, &theirs) || !S_ISREG(theirs.st_mode))
+        return;
+    if (!stat(path, &ours) && ours.st_dev == theirs.st_dev && ours.st_ino == theirs.st_ino)
+        binaries_keep(binaries, path);
+    else if (!++*map_at(&binaries->seen,
+                        TEXT_KEY(path, theirs.st_size, clock_nanoseconds(theirs.st_mtim))))
+        save(binaries, file, path);
 }
 
 /* A line is "RANGE PERMISSIONS OFFSET DEVICE INODE PATH". */

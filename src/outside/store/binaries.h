@@ -18,6 +18,9 @@ struct binaries {
 
 void binaries_keep(struct binaries *binaries, const char *path);
 
+/* A file that a process in a container has under that path. The caller closes it. */
+void binaries_keep_foreign(struct binaries *binaries, int file, const char *path);
+
 /* All that a live process has mapped for execution. */
 void binaries_keep_mapped(struct binaries *binaries, int pid);
 

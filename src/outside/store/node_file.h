@@ -48,7 +48,7 @@ struct node_entry {
         char name[64]; /* of the file in the node's folder */
         uint32_t size, packed_size;
         uint32_t is_alive, threads;
-        uint32_t is_reaped;
+        uint32_t is_reaped, has_lived_on;
         int32_t status;      /* of a segment's process, as its parent saw it end */
         struct instant seen; /* when it was copied */
         int64_t last_alive;  /* on the monotonic clock */

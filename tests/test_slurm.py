@@ -172,9 +172,10 @@ def test_jobs_that_hit_their_time_limit(slurm, build):
         assert report["ranks"][1]["useful_s"] > 1
 
 
-def test_a_result_knows_its_job_and_the_cores_that_it_left_idle(slurm, build):
+@pytest.mark.parametrize("launcher", ["", "srun -n 1"])
+def test_a_result_knows_its_job_and_the_cores_that_it_left_idle(slurm, build, launcher):
     program = build("contained.c")
-    job = batch(slurm, f"eaves run {program}", "--cpus-per-task=3", "--account=physics")
+    job = batch(slurm, f"{launcher} eaves run {program}", "--cpus-per-task=3", "--account=physics")
     await_job(slurm, job)
     report = slurm.report()
     stored = [report["run"][key] for key in ("user", "job_id", "account", "allocated_cores")]

@@ -22,9 +22,9 @@ static bool is_own(const char *pid)
 }
 
 /* Another srun's tasks may be on other nodes. Under srun, our own would pass for one. */
-static bool may_work(const struct process_status *status, bool has_outer_task)
+static bool may_work(const struct process_status *status, bool is_outside_steps)
 {
-    return is_launcher(status->name) ? has_outer_task && !strcmp(status->name, "srun")
+    return is_launcher(status->name) ? is_outside_steps && !strcmp(status->name, "srun")
                                      : status->state == 'R' && status->user_cpu >= LEAST_WORK;
 }
 
@@ -50,13 +50,14 @@ bool neighbours_look(struct neighbour_watch *watch, const struct gathering *gath
         return false;
     watch->due = now + MIN(now - watch->began, CHECKPOINT_PERIOD);
     text_list names = folder_names("/proc", "");
+    bool is_outside_steps = gathering->has_outer_task && !gathering->allocation.step_nodes;
     bool found = false;
     LIST_EACH (name, names) {
         int64_t pid = strtol(*name, NULL, 10);
         if (found || !pid || !is_own(*name))
             continue;
         struct process_status status = process_status_of(pid);
-        found = may_work(&status, gathering->has_outer_task) &&
+        found = may_work(&status, is_outside_steps) &&
                 is_of_job_alone(pid, &gathering->allocation, run);
     }
     text_list_free(&names);

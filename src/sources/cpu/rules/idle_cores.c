@@ -40,6 +40,7 @@ void rule_idle_cores(const struct analysis *analysis, struct conclusions *conclu
     if (!gain)
         return;
     int64_t idle = run->own_cores - used;
+    double hours = (double)idle * run->elapsed_s / 3600;
     add_finding(
         conclusions,
         (struct finding){
@@ -48,9 +49,9 @@ void rule_idle_cores(const struct analysis *analysis, struct conclusions *conclu
                                     used, run->own_cores),
             .place = find_culprit(analysis, useful_cpu, NULL).place,
             .evidence = analysis_text(
-                analysis, "%ld core%s had no thread of this run for %s, which is %.3g core-hours.",
+                analysis, "%ld core%s had no thread of this run for %s%s.",
                 idle, text_plural(idle), duration_text(analysis, run->elapsed_s),
-                (double)idle * run->elapsed_s / 3600),
+                hours < 0.1 ? "" : analysis_text(analysis, ", which is %.1f core-hours", hours)),
             .action = remedy(analysis, used),
             .gain_s = gain,
         });

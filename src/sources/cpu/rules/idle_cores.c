@@ -49,8 +49,8 @@ void rule_idle_cores(const struct analysis *analysis, struct conclusions *conclu
                                     used, run->own_cores),
             .place = find_culprit(analysis, useful_cpu, NULL).place,
             .evidence = analysis_text(
-                analysis, "%ld core%s had no thread of this run for %s%s.",
-                idle, text_plural(idle), duration_text(analysis, run->elapsed_s),
+                analysis, "%ld core%s had no thread of this run for %s%s.", idle, text_plural(idle),
+                duration_text(analysis, run->elapsed_s),
                 hours < 0.1 ? "" : analysis_text(analysis, ", which is %.1f core-hours", hours)),
             .action = remedy(analysis, used),
             .gain_s = gain,

@@ -77,7 +77,9 @@ def tenfold_regions(bench: Bench) -> Figure:
 def pages(bench: Bench) -> Iterator[Figure]:
     yield tenfold_regions(bench)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium-headless-shell")
+        )
         bench.output(*EAVES, *LAMMPS, "-var", "steps", "600")
         render(bench)
         yield from page_figures(bench, browser, "LAMMPS page", (2, 1), [])

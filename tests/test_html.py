@@ -35,7 +35,7 @@ HOSTILE = '=1+1</script><img src=x onerror="alert(1)">\'&amp;\x1b[31m<!--'
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
 
 
 @pytest.fixture

@@ -29,7 +29,7 @@ def test_tracing_is_taken_out(rates):
     gflops, report = rates("advise", "steady")
     run, row = report["run"], named(report["roofline"], "chain")
     assert run["added_s"] > 0.1 * row["time_s"]
-    assert row["time_s"] == pytest.approx(0.2 / gflops - run["added_s"], rel=0.1)
+    assert row["time_s"] == pytest.approx(0.4 / gflops - run["added_s"], rel=0.1)
     assert report["regions"][0]["elapsed_s"] == pytest.approx(run["cpu_s"], rel=0.15)
     assert not run["times_perturbed"]
 

@@ -22,8 +22,8 @@ static APART double chain(long trips)
 static int steady(void)
 {
     double began = cpu_now();
-    chain(100000000);
-    return printf("%f\n", 0.2 / (cpu_now() - began)) < 0;
+    chain(200000000);
+    return printf("%f\n", 0.4 / (cpu_now() - began)) < 0;
 }
 
 static void *brief_work(void *spent)

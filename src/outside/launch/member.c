@@ -106,9 +106,9 @@ void member_await_collector(const struct member *member)
             revivals += collector_revive(node->path, installation_command());
         }
         int32_t collector = LOAD(node->board->collector_pid);
-        /* A large merge may take any time, and so may a loaded file system. */
-        if ((LOAD(node->board->phase) == PHASE_MERGING && !kill(collector, 0)) ||
-            node_is_held_up(node->board))
+        if (LOAD(node->board->phase) == PHASE_MERGING && !kill(collector, 0))
+            deadline = clock_now() + SECOND; /* A large merge may take any time. */
+        else if (node_is_held_up(node->board))
             deadline = MAX(deadline, clock_now() + SECOND);
         clock_sleep(MILLISECOND);
     }

@@ -132,15 +132,20 @@ static bool compile(const struct trial *trial)
     text_list words = words_for(trial);
     const char *log = analysis_text(trial->analysis, "%s/log", trial->folder);
     posix_spawn_file_actions_t actions;
-    pid_t child;
+    pid_t child = 0;
     int status = 0;
     *LIST_ADD(words) = NULL;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    posix_spawn_file_actions_addchdir_np(&actions, trial->command->folder);
-    int cause = posix_spawnp(&child, *words.items, &actions, NULL, words.items, environ);
+    /* glibc 2.28 has no action for the folder. */
+    int here = open(".", O_PATH | O_CLOEXEC);
+    int cause = chdir(trial->command->folder)
+                    ? errno
+                    : posix_spawnp(&child, *words.items, &actions, NULL, words.items, environ);
+    (void)!fchdir(here);
+    close(here);
     posix_spawn_file_actions_destroy(&actions);
     text_list_free(&words);
     if (cause)

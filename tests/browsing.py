@@ -29,6 +29,12 @@ def assert_shows(text, value):
     assert float(digits) == pytest.approx(wanted, abs=0.502 * last + packing), text
 
 
+def assert_names(shown, whole):
+    """The page has "..." for a long template's arguments, which the JSON spells out."""
+    parts = re.split(r"(?:(?<=<)|(?<=, ))\.\.\.(?=[,>])", shown)
+    assert re.fullmatch(".+".join(map(re.escape, parts)), whole), (shown, whole)
+
+
 def flat(row):
     nested = {
         f"{k}.{i}": v
@@ -113,7 +119,7 @@ class Reader:
         for cells, row in zip(shown, map(flat, rows), strict=False):
             for key in cells.keys() & row.keys() - {"file", "path", "module", "rate_error", "key"}:
                 if isinstance(row[key], str):
-                    assert cells[key].strip() == row[key].strip().replace("\n", "\\x0a")
+                    assert_names(cells[key].strip(), row[key].strip().replace("\n", "\\x0a"))
                 elif not isinstance(row[key], bool):
                     assert_shows(cells[key], row[key])
                     count += 1

@@ -141,7 +141,7 @@ struct segment_header {
      * this one's only once it has grown. */
     int64_t peak_memory, inherited_peak;
     uint64_t pid_namespace, view; /* see node_view */
-    int64_t family_cpu;           /* at the ending: its user time, with that of reaped children */
+    int64_t family_cpu;           /* in a site's step, at the ending: with reaped children */
     char name[64];
     struct client_notice notice;
     struct count_plan count_plan;

@@ -131,15 +131,20 @@ void usage_start_process(struct segment_header *header)
     header->inherited_peak = header->forked ? 0 : header->peak_memory;
 }
 
+static int64_t user_time_with_children(void)
+{
+    struct rusage own = {0}, children = {0};
+    getrusage(RUSAGE_SELF, &own);
+    getrusage(RUSAGE_CHILDREN, &children);
+    return clock_usage_nanoseconds(own.ru_utime) + clock_usage_nanoseconds(children.ru_utime);
+}
+
 /* A program that stays smaller than the one before its exec has its own peak only in /proc. */
 void usage_end_process(struct segment_header *header)
 {
     char status[2048];
-    struct rusage own = {0}, children = {0};
-    getrusage(RUSAGE_SELF, &own);
-    getrusage(RUSAGE_CHILDREN, &children);
-    header->family_cpu =
-        clock_usage_nanoseconds(own.ru_utime) + clock_usage_nanoseconds(children.ru_utime);
+    if (process.run.is_step)
+        header->family_cpu = user_time_with_children();
     claim_growth(read_accounts(&(struct usage){0}));
     if (LOAD(header->peak_memory) > header->inherited_peak)
         return;

@@ -42,18 +42,13 @@ static const char *step_name(void)
     return step && strtoul(step, NULL, 10) <= INT32_MAX && !is_under_batch_daemon() ? step : NULL;
 }
 
-static char *user_folder(const char *site_folder)
-{
-    return text_format("%s/%s", site_folder, allocation_read().user);
-}
-
-static bool name_run(const struct step_request *request, struct member *member, struct error *error)
+static bool name_run(const struct step_request *request, const char *user, struct member *member,
+                     struct error *error)
 {
     const char *job = getenv("SLURM_JOB_ID"), *step = step_name();
     if (!job || strchr(job, '/') || (step && strchr(step, '/')))
         return fail(error, "this is no task of Slurm's; run it from a TaskProlog and a TaskEpilog");
-    char *folder = user_folder(request->site_folder);
-    char *name = text_format("%s/%s.%s", folder, job, step ? step : "batch");
+    char *name = text_format("%s/%s/%s.%s", request->site_folder, user, job, step ? step : "batch");
     int size = step ? number_in_environment("SLURM_STEP_NUM_TASKS", 1) : 1;
     *member = (struct member){
         .run = {.sample_period = request->sample_period, .user = geteuid(), .is_step = true},
@@ -63,7 +58,6 @@ static bool name_run(const struct step_request *request, struct member *member, 
     member->run.id = hash_bytes((uint64_t)number_in_environment("SLURM_RESTART_COUNT", 0),
                                 member->run.output, strlen(member->run.output));
     free(name);
-    free(folder);
     return is_named;
 }
 
@@ -85,7 +79,7 @@ static bool is_wanted(void)
 
 /* Only a site's folder that is setgid names a group that may read. Where users make their own
  * folders, another may have made this one first. */
-static bool make_private_folder(const char *site_folder, struct error *error)
+static bool make_private_folder(const char *site_folder, const char *user, struct error *error)
 {
     struct stat site, own;
     if (stat(site_folder, &site))
@@ -93,7 +87,7 @@ static bool make_private_folder(const char *site_folder, struct error *error)
     if (site.st_mode & S_IWOTH && !(site.st_mode & S_ISVTX))
         return fail(error, "users could replace each other's folders in %s; run `chmod +t` on it",
                     site_folder);
-    char *folder = user_folder(site_folder);
+    char *folder = text_format("%s/%s", site_folder, user);
     bool has_staff = site.st_mode & S_ISGID;
     umask(S_IWGRP | S_IRWXO);
     mkdir(folder, has_staff ? S_IRWXU | S_IRGRP | S_IXGRP : S_IRWXU);
@@ -154,16 +148,18 @@ bool step_begin(const struct step_request *request, FILE *exports, struct error 
     struct member member;
     if (!is_wanted())
         return true;
+    struct allocation allocation = allocation_read(); /* Looking a user up may ask a server. */
     bool is_first = is_first_task_of_node();
     if (!launch_check_installation(true, error) || !try_runtime(error) ||
-        !make_private_folder(request->site_folder, error) || !name_run(request, &member, error) ||
+        !make_private_folder(request->site_folder, allocation.user, error) ||
+        !name_run(request, allocation.user, &member, error) ||
         !spool_create(&member.run, is_first, error))
         return false;
     struct task *task = &member.task;
     task->pid = number_in_environment("SLURM_TASK_PID", getppid());
     task->birth = process_status_of(task->pid).birth;
     task->omits_source = true;
-    task->allocation = allocation_read();
+    task->allocation = allocation;
     task->started = clock_read(CLOCK_REALTIME);
     if (is_first)
         collectors_revive_all(installation_command());
@@ -176,7 +172,8 @@ bool step_begin(const struct step_request *request, FILE *exports, struct error 
 void step_end(const struct step_request *request)
 {
     struct member member;
-    if (!name_run(request, &member, &(struct error){""}) || !member_rejoin(&member))
+    if (!name_run(request, allocation_read().user, &member, &(struct error){""}) ||
+        !member_rejoin(&member))
         return;
     umask(S_IWGRP | S_IRWXO);
     member.task.ended = clock_read(CLOCK_REALTIME);

@@ -5,13 +5,13 @@
 
 #define POINTS 1000000
 
-static double points[POINTS];
+static float points[POINTS];
 
 static void save(FILE *file)
 {
 #ifndef FIXED
     for (int i = 0; i < POINTS; i++)
-        fprintf(file, "%.17g\n", points[i]);
+        fprintf(file, "%.9g\n", points[i]);
 #else
     fwrite(points, sizeof *points, POINTS, file);
 #endif
@@ -20,7 +20,7 @@ static void save(FILE *file)
 int main(void)
 {
     for (int i = 0; i < POINTS; i++)
-        points[i] = orbit(i, 500);
+        points[i] = (float)orbit(i, 800);
     FILE *file = fopen("points.out", "w");
     if (!file)
         return 1;

@@ -78,7 +78,9 @@ def go_program(public):
 @pytest.mark.xdist_group("go")
 def test_go(work, roofs, mode, go_program):
     assert compare(work, roofs, mode, go_program) == "done 1\n"
-    assert work.report()["ranks"][0]["fate"] == "exited"
+    report = work.report()
+    assert report["ranks"][0]["fate"] == "exited"
+    assert "main.spin" in {row["name"] for row in report["functions"]}
 
 
 @caps_memory

@@ -25,6 +25,9 @@
 
 #define OBJECT_BASE 0x10000 /* code at 0 is taken for dropped */
 
+/* Nobody edits these, and unpacking libc's lines takes longer than all else in a small merge. */
+#define NAMES_ONLY "@(lib[cm]?(-2.+([0-9])).so*|ld-linux*)"
+
 struct symbol {
     uint64_t start, end;
     const char *symbol;
@@ -38,7 +41,7 @@ struct binary {
     Dwfl_Module *module;
     struct debug_info *debug_info;
     Dwarf_Addr debug_bias;
-    bool is_fortran, knows_parents;
+    bool is_fortran, is_go, has_names_only, knows_parents;
     LIST(struct symbol) symbols;
     struct image image;
     struct linkage linkage;
@@ -117,10 +120,12 @@ static void read_symbols(struct binary *binary)
         if (!name)
             continue;
         binary->is_fortran |= text_starts_with(name, "_gfortran_") && section == SHN_UNDEF;
+        binary->is_go |= !strcmp(name, "runtime.main");
         int type = GELF_ST_TYPE(entry.st_info);
         if (section == SHN_UNDEF || !entry.st_size || (type != STT_FUNC && type != STT_GNU_IFUNC))
             continue;
-        int preference = (GELF_ST_BIND(entry.st_info) != STB_LOCAL) - 2 * (int)strspn(name, "_");
+        int preference = (GELF_ST_BIND(entry.st_info) != STB_LOCAL) - 2 * (int)strspn(name, "_") -
+                         text_starts_with(name, "__GI_"); /* glibc's internal alias */
         *LIST_ADD(binary->symbols) =
             (struct symbol){start, start + entry.st_size, name, preference, NULL, NULL};
     }
@@ -154,7 +159,8 @@ static struct binary *read_names(struct binary *binary, bool is_loaded)
     read_symbols(binary);
     add_linkage_tables(binary);
     LIST_SORT(binary->symbols, compare_symbols);
-    Dwarf *dwarf = dwfl_module_getdwarf(binary->module, &binary->debug_bias);
+    Dwarf *dwarf =
+        binary->has_names_only ? NULL : dwfl_module_getdwarf(binary->module, &binary->debug_bias);
     binary->debug_info = dwarf ? debug_info_open(dwarf) : NULL;
     return binary;
 }
@@ -162,6 +168,7 @@ static struct binary *read_names(struct binary *binary, bool is_loaded)
 struct binary *binary_open(const struct binary_identity *identity, struct error *error)
 {
     struct binary *binary = NEW(struct binary, 1);
+    binary->has_names_only = text_matches(path_base(identity->path), NAMES_ONLY, 0);
     return read_names(binary, load(binary, identity, error));
 }
 
@@ -254,6 +261,14 @@ static void find_parents(struct binary *binary)
     }
 }
 
+/* Go's symbols are as written, and their dots mark no clone. */
+static char *written_name(const struct binary *binary, const char *symbol)
+{
+    return binary->is_go && !text_starts_with(symbol, "_Z")
+               ? text_copy(symbol)
+               : name_from_symbol(symbol, binary->is_fortran);
+}
+
 static const char *name_of(struct binary *binary, struct symbol *symbol)
 {
     if (is_nameless_body(symbol) && !binary->knows_parents)
@@ -261,7 +276,7 @@ static const char *name_of(struct binary *binary, struct symbol *symbol)
     for (int nesting = 0; symbol->parent && nesting < 16; nesting++)
         symbol = symbol->parent;
     if (!symbol->name)
-        symbol->name = name_from_symbol(symbol->symbol, binary->is_fortran);
+        symbol->name = written_name(binary, symbol->symbol);
     return symbol->name;
 }
 
@@ -326,7 +341,7 @@ char *binary_variable(const struct binary *binary, uint64_t address)
         dwfl_module_addrinfo(binary->module, address, &offset, &symbol, NULL, NULL, NULL);
     if (!name || offset >= symbol.st_size || GELF_ST_TYPE(symbol.st_info) != STT_OBJECT)
         return NULL;
-    return name[0] == '.' ? text_copy(name) : name_from_symbol(name, binary->is_fortran);
+    return name[0] == '.' ? text_copy(name) : written_name(binary, name);
 }
 
 bool binary_has_lines(const struct binary *binary)

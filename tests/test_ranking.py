@@ -170,6 +170,7 @@ def test_a_batch_script_holds_no_cores_during_its_steps(work, add, script):
     ann = named(found["users"], "ann")
     assert (ann["jobs"], ann["runs"], ann["lost_core_hours"]) == (1, 3, about(2 * 2 + 6 * 3))
     assert named(found["programs"], "[script]")["lost_core_hours"] is None
+    assert " of 2 programs " in work.run("eaves", "compare", "site").stdout
     assert held(rank(work, "site", "--program", "[script]")) == {"ann/7.batch": between}
 
 

@@ -12,6 +12,9 @@
 /* The script that Slurm runs around each task. */
 #define STEP_SCRIPT_NAME "eaves-slurm"
 
+/* An extended pattern for fnmatch. A login shell's name starts with a dash. */
+#define SHELLS "?(-)@(sh|ash|bash|dash|ksh|zsh|csh|tcsh|fish)"
+
 /* `name` has no folder. Only MPI's own launchers come with a suffix, as in "mpiexec.hydra". Flux's
  * commands have names that a program may have too, and do no harm as part of the run. */
 static inline bool is_launcher(const char *name)

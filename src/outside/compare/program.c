@@ -6,6 +6,7 @@
 
 #include "analysis/places.h"
 #include "base/text.h"
+#include "segment/launchers.h"
 
 /* In a run that hardly computes, the time went to what waited. */
 #define WAITING_WEIGHT 0.01
@@ -14,7 +15,6 @@
 #define BRIEF_SHARE 0.05
 
 #define BETWEEN_WORDS " \t\n'\";&|"
-#define SHELLS "?(-)@(sh|ash|bash|dash|ksh|zsh|csh|tcsh|fish)"
 #define STARTERS                                                                               \
     "@(env|time|timeout|nice|nohup|stdbuf|setsid|taskset|numactl|hwloc-bind|likwid-pin|xargs|" \
     "apptainer|singularity|starter?(-suid)|squashfuse*|fuse-overlayfs|ch-run|shifter|enroot|"  \

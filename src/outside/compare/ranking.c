@@ -5,6 +5,7 @@
 
 #include "compare/claims.h"
 #include "compare/owners.h"
+#include "compare/program.h"
 
 #define HOUR 3600.0
 #define UNKNOWN "[unknown]"
@@ -247,7 +248,9 @@ static void conclude(struct ranking *ranking)
 {
     const struct hours *all = &ranking->total.hours;
     const struct group_row *worst = ranking->groups[BY_PROGRAM].items;
-    int64_t programs = (int64_t)ranking->groups[BY_PROGRAM].count;
+    int64_t programs = 0;
+    LIST_EACH (group, ranking->groups[BY_PROGRAM])
+        programs += strcmp(group->name, SCRIPT_NAME) != 0;
     const char *loss = isnan(all->lost_share)
                            ? ""
                            : FORMAT(texts, ", and lost %s (%.0f%% of those judged)",

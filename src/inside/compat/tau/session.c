@@ -1,4 +1,5 @@
 /* When TAU starts and ends, who the process is, and when its files are written. */
+#include <fnmatch.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -108,15 +109,6 @@ static void remember_timers(void)
             open_at_fork[count++] = running.region;
 }
 
-static bool is_shell(const char *name)
-{
-    static const char *const shells[] = {"sh", "bash", "dash", "ksh", "zsh", "csh", "tcsh"};
-    for (size_t i = 0; i < LENGTH(shells); i++)
-        if (!strcmp(name, shells[i]))
-            return true;
-    return false;
-}
-
 /* Whoever sets one of these expects something that the files will lack. */
 static void name_ignored_variables(void)
 {
@@ -155,7 +147,7 @@ __attribute__((constructor)) const struct runtime_services *tau_begin(void)
     tau_services = eaves_private_services();
     const char *name = program_invocation_short_name, *started = getenv(EXEC_VARIABLE),
                *profiles = getenv("TAU_PROFILE");
-    if (is_launcher(name) || (started && is_shell(name)))
+    if (is_launcher(name) || (started && !fnmatch(SHELLS, name, FNM_EXTMATCH)))
         return tau_services;
     is_bystander = started && strtol(started, NULL, 10) != getpid();
     writes_at_exit = !profiles || tau_is_on(profiles);

@@ -93,11 +93,11 @@ def losses(report):
     return [warning for warning in report["warnings"] if "may have disturbed" not in warning]
 
 
-def wait_until(condition, seconds=30):
+def wait_until(condition, seconds=30, pause=0.02):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def processes_with(word):

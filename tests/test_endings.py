@@ -37,6 +37,7 @@ def assert_partial(work, how="kill"):
     wait_until(lambda: not (work / "profile.eaves.d").exists())
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("how", ["abort", "crash", "kill", "quit"])
@@ -47,6 +48,7 @@ def test_a_rank_ends_the_job(work, build, mpi, place, how):
     assert_partial(work, how)
 
 
+@pytest.mark.untimed
 @pytest.mark.parametrize("mpi", MPIS)
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])

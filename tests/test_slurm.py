@@ -98,7 +98,7 @@ def batch(work, script, *options):
 
 
 def await_job(work, job, seconds=60):
-    wait_until(lambda: not work.run("squeue", "-hj", job).stdout, seconds)
+    wait_until(lambda: not work.run("squeue", "-hj", job).stdout, seconds, pause=0.25)
     return (work / "job.log").read_text()
 
 
@@ -289,6 +289,14 @@ def test_mpirun_in_a_site_s_batch_script(site, imbalanced):
 def test_a_user_s_own_run_comes_before_the_site_s(site, imbalanced, command):
     assert_whole(site.work, await_job(site.work, batch(site.work, f"{command} {imbalanced}")))
     assert set(site.results()) <= {"batch"}
+
+
+def test_tau_exec_keeps_its_own_result_at_a_site(site, imbalanced, stood_in):
+    tau_exec = stood_in.prefix / "bin/tau_exec"
+    job = batch(site.work, f"srun -n 2 {tau_exec} -io {imbalanced}")
+    assert "eaves report ./tau.eaves" in await_job(site.work, job)
+    assert site.work.report(result="tau.eaves")["run"]["ranks"] == 2
+    assert (site.work / "profile.1.0.0").exists()
 
 
 def test_opting_out_of_a_site(site):

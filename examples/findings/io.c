@@ -20,7 +20,7 @@ static void save(FILE *file)
 int main(void)
 {
     for (int i = 0; i < POINTS; i++)
-        points[i] = (float)orbit(i, 800);
+        points[i] = (float)orbit(i, 1200);
     FILE *file = fopen("points.out", "w");
     if (!file)
         return 1;

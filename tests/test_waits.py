@@ -71,8 +71,10 @@ def test_a_log_that_is_cut_to_a_sixteenth(work, build, name):
 
 @pytest.mark.parametrize("name", ["moving", "guilty_first", "rare", "pipeline"])
 def test_the_cause_in_a_cut_log(work, build, name):
-    """Sleep is timed, so it needs no samples."""
-    _, report = profile(work, build, name, "mpich", 4100, 4e-5, "sleep", options=["--log-size", 12])
+    """Sleep is timed, so it needs no samples. A virtual machine may add 80 us to the average one,
+    unevenly, so shorter ones would make the innocent function the true cause."""
+    cut = ["--log-size", 12]
+    _, report = profile(work, build, name, "mpich", 1200, 2.5e-4, "sleep", options=cut)
     wait = main_wait(report, name)
     assert wait["cause"] == planted(name)[1] and wait["error_s"] is not None
 
@@ -160,7 +162,6 @@ def test_a_result_does_not_grow_with_the_run(work, build):
     assert max(sizes[1] / sizes[0], sizes[2] / sizes[1]) < 2
 
 
-@pytest.mark.untimed
 def test_sixty_outputs_can_be_told_apart(work, build):
     _, report = profile(work, build, "writers", "mpich", 60, 0.006)
     assert sum(call["work"] == "save" for call in report["calls"]) >= 50

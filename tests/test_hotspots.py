@@ -71,6 +71,15 @@ def test_frames_that_are_found_through_rbx(work, build):
 
 
 @needs_counting
+@pytest.mark.untimed
+def test_a_library_s_constructor_has_a_whole_stack(work, build):
+    """What is preloaded before eaves starts after it."""
+    library = build("constructor.c", "gcc", "-shared", "-fPIC")
+    _, report = work.profile("sh", "-c", f"LD_PRELOAD={library}:$LD_PRELOAD /bin/true")
+    assert named(report["functions"], "prepare")["total_s"] > 0.05
+    assert "[incomplete stack]" not in by_path(report["top_down"], "total_s")
+
+
 def test_a_plain_run_has_loop_times(work, build):
     finished, report = work.profile(build("loop_shapes.cpp", "g++"))
     own = json.loads(finished.stdout)

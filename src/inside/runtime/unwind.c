@@ -1,5 +1,7 @@
 #include "runtime/unwind.h"
 
+#include <sys/auxv.h>
+
 #include "base/hash.h"
 #include "base/pages.h"
 #include "runtime/arch/prologue.h"
@@ -51,6 +53,16 @@ static void complete_rule(const ElfW(Phdr) * part, uintptr_t start, uintptr_t pc
         *rule = guessed;
 }
 
+/* The loader's first instructions, which call all libraries' constructors, have no description. */
+static bool starts_process(const struct object *object, uintptr_t gap, uintptr_t pc)
+{
+    uintptr_t base = object->map->l_addr;
+    if (!base || base != getauxval(AT_BASE))
+        return false;
+    uintptr_t entry = base + ((const ElfW(Ehdr) *)base)->e_entry;
+    return gap <= entry && entry <= pc;
+}
+
 static struct code_info describe(uintptr_t pc)
 {
     KEEP_ERRNO;
@@ -66,6 +78,8 @@ static struct code_info describe(uintptr_t pc)
     const ElfW(Phdr) *part = object_part(&object, pc);
     if (part) /* Code before the first description starts with its segment, as in the counts. */
         start = MAX(start, object.map->l_addr + part->p_vaddr);
+    if (!info.rule.is_known && starts_process(&object, start, pc))
+        info.rule = (struct frame_rule){.is_known = true, .return_address.how = SAVED_UNDEFINED};
     complete_rule(part, start, pc, &info.rule);
     const struct segment_module *module = module_of(&object);
     info.role = module ? module->role : module_role_of(&object);

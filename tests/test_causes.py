@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import ROOT, kinds, named, needs_counting, needs_quota, wait_until
+from harness import ROOT, kinds, named, needs_counting, needs_quota, total, wait_until
 from planted import PLANTED
 from pytest import approx
 
@@ -51,6 +51,12 @@ def test_a_planted_loss_comes_first_and_a_healthy_program_has_none(work, build, 
     report = undisturbed(work, *command, "fixed")
     assert losses_found(report) == []
     assert_adds_up(report["regions"][0])
+
+
+@pytest.mark.untimed
+def test_filling_a_large_array_is_no_growth(work, build):
+    _, report = work.profile(build("planted/fills.c", "gcc", "-DPART=1200000"))
+    assert "memory_growth" not in kinds(report)
 
 
 def test_false_sharing_names_the_variable(work, build):
@@ -182,7 +188,7 @@ def test_a_loops_rate_leaves_out_its_page_faults(work, build, roofs):
     work.run("eaves", "roofline", "--", program, XDG_CACHE_HOME=roofs)
     report = work.report()
     (fill,) = (row for row in report["functions"] if "__fill_a" in row["name"] and row["self_s"])
-    faults = sum(row["system_s"] for row in report["memory"] if row["page_faults"])
+    faults = total(report["memory"], "system_s", "relax")
     rates = [row["time_s"] for row in report["roofline"] if row["name"] == fill["name"]]
     assert faults > 0.3 * fill["self_s"]
     assert max(rates, default=0) < fill["self_s"] - 0.8 * faults

@@ -21,7 +21,8 @@ static void download(struct device device)
 
 int main(void)
 {
-    field[0] = 0.3F;
+    for (size_t i = 0; i < sizeof field / sizeof *field; i++)
+        field[i] = 0.3F;
     struct device device = open_device(0, field, sizeof field);
 
     eaves_region_begin("solve");

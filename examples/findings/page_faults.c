@@ -4,7 +4,7 @@
 
 #include "orbit.h"
 
-#define STEPS 30
+#define STEPS 80
 #define CELLS 4500000
 
 static double advance(double *flux, int step)

@@ -1,7 +1,9 @@
 /* healthy: an array that was allocated at the start fills up through the run. */
 #include "planted.h"
 
-#define PART (1 << 18)
+#ifndef PART
+#define PART (1 << 16)
+#endif
 #define STEPS 100
 
 int main(void)

@@ -1,5 +1,7 @@
 /* Each program here has one planted loss, and its first line says "KIND FUNCTION:", as the finding
- * should. With any argument it runs the fix. A healthy one says "healthy:". */
+ * should. With any argument it runs the fix. A healthy one says "healthy:".
+ *
+ * A fix touches little memory: a virtual machine may take 4 ms for each megabyte that is new. */
 #pragma once
 
 #include <fcntl.h>

@@ -1,7 +1,9 @@
 /* page_faults clear: a large array is allocated in each step. */
+#include <malloc.h>
+
 #include "planted.h"
 
-#define SIZE (33 << 20)
+#define SIZE (4 << 20)
 
 static NAMED void clear(char *scratch)
 {
@@ -14,10 +16,11 @@ int main(int count, char **words)
 {
     (void)words;
     char *scratch = NULL;
-    for (int step = 0; step < 24; step++) {
+    mallopt(M_MMAP_THRESHOLD, SIZE / 2);
+    for (int step = 0; step < 200; step++) {
         scratch = scratch ? scratch : malloc(SIZE);
         clear(scratch);
-        BURN(0.04);
+        BURN(0.0047);
         if (count == 1) {
             free(scratch);
             scratch = NULL;

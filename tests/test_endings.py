@@ -98,6 +98,23 @@ def test_report_recovers_when_everything_was_killed(work, build, hours_later):
     assert work.report(result="profile.1.eaves")["run"]["command"] == "true"
 
 
+def test_a_result_that_a_killed_run_should_have_replaced(work, build):
+    """Another test's run would revive the collector, so this one needs the machine."""
+    work.profile("true")
+    gate = ["eaves", "check", "profile", "run.elapsed_s < 60"]
+    process, collector = start_forever(work, build)
+    (folder,) = work.shared_memory()
+    os.kill(collector, signal.SIGKILL)
+    os.killpg(process.pid, signal.SIGKILL)
+    work.finish(process)
+    work.run("sh", "-c", f"rm -r {folder} profile.eaves.d/*/*")
+    stale = work.run(*gate, check=False)
+    assert (stale.returncode, "earlier result" in stale.stdout) == (1, True)
+    assert "earlier result" in work.report()["warnings"][-1]
+    work.profile("sleep", 0.1)
+    work.run(*gate)
+
+
 def run_past_the_file_limit(work):
     script = "ulimit -f 256; exec eaves run bash -c 'for i in {1..400}; do /bin/true; done'"
     one_line_error(work.run("bash", "-c", script), 0, "`ulimit -f`", "`eaves report ")

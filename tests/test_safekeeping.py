@@ -1,11 +1,9 @@
 """Measurements are neither lost nor mixed with those of another run."""
 
-import os
 import shutil
-import signal
 
 import pytest
-from harness import caps_memory, losses, mpirun, named, processes_with, wait_until
+from harness import caps_memory, losses, mpirun, named, wait_until
 
 pytestmark = pytest.mark.untimed
 
@@ -89,24 +87,6 @@ def test_a_run_outlives_cleaning(work, build, place):
     assert named(report["functions"], "compute")["total_s"] == pytest.approx(0.4, abs=0.05)
     assert not [text for text in losses(report) if "/dev/shm" not in text]
     assert results(work) == ["profile.eaves"]
-
-
-def test_a_result_that_a_killed_run_should_have_replaced(work):
-    work.profile("true")
-    gate = ["eaves", "check", "profile", "run.elapsed_s < 60"]
-    job = work.start("eaves", "run", "sh", "-c", WAIT, "job")
-    wait_until((work / "ready-job").exists)
-    (folder,) = work.shared_memory()
-    (collector,) = processes_with(folder)
-    os.kill(collector, signal.SIGKILL)
-    os.killpg(job.pid, signal.SIGKILL)
-    work.finish(job)
-    work.run("sh", "-c", f"rm -r {folder} profile.eaves.d/*/*")
-    stale = work.run(*gate, check=False)
-    assert (stale.returncode, "earlier result" in stale.stdout) == (1, True)
-    assert "earlier result" in work.report()["warnings"][-1]
-    work.profile("sleep", 0.1)
-    work.run(*gate)
 
 
 def test_a_result_whose_successor_was_saved_elsewhere(work):

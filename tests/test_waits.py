@@ -29,6 +29,13 @@ def main_wait(report, name):
     return next(x for x in waits if x["name"] == calls.get(name, x["name"]))
 
 
+def time_waited(report, name):
+    """The program late_receiver also counts the steps in which a stall makes the sender late."""
+    if name == "late_receiver":
+        return sum(x["time_s"] for x in report["waits"] if x["kind"].startswith("late_"))
+    return main_wait(report, name)["time_s"]
+
+
 def assert_first(report, kind, function):
     first = report["findings"][0]
     assert (first["kind"], first["function"]) == (kind, function), report["findings"]
@@ -41,7 +48,7 @@ def test_the_cause_and_the_time_of_a_wait(work, build, name, mpi):
     waited, report = profile(work, build, name, mpi, 24)
     first = assert_first(report, *planted(name))
     wait = main_wait(report, name)
-    assert wait["time_s"] == pytest.approx(waited, rel=0.05)
+    assert time_waited(report, name) == pytest.approx(waited, rel=0.05)
     assert (wait["cause"], wait["error_s"]) == (first["function"], None)
     assert report["sources"]["waits.time_s"] == "measured"
     efficiency = report["regions"][0]["efficiency"]
@@ -64,7 +71,7 @@ def test_a_log_that_is_cut_to_a_sixteenth(work, build, name):
     kind, function = planted(name)
     wait = main_wait(report, name)
     assert (kinds(report)[0], wait["cause"]) in [(kind, function), (kind, None)]
-    assert wait["time_s"] == pytest.approx(waited, rel=0.05)
+    assert time_waited(report, name) == pytest.approx(waited, rel=0.05)
     assert 0 <= wait["error_s"] < 0.1 * waited
     assert report["sources"]["waits.time_s"] == "sampled"
 
@@ -84,7 +91,7 @@ def test_delays_pass_through_eight_ranks(work, build, name):
     waited, report = profile(work, build, name, "openmpi", 12, 0.005, "sleep", ranks=8)
     kind, function = planted(name)
     wait = main_wait(report, name)
-    assert wait["time_s"] == pytest.approx(waited, rel=0.05)
+    assert time_waited(report, name) == pytest.approx(waited, rel=0.05)
     assert wait["cause"] == report["findings"][kinds(report).index(kind)]["function"] == function
     assert wait["cause_rank"] == {"fixed": 7, "wave": 4}.get(name, wait["cause_rank"])
     assert report["delays"][0]["function"] == function
@@ -96,6 +103,17 @@ def test_the_transfer_itself(work, build, name, remedy, mpi):
     _, report = profile(work, build, name, mpi, 20)
     assert remedy in assert_first(report, *planted(name))["action"]
     assert report["regions"][0]["efficiency"]["mpi_transfer"] < 0.7
+
+
+@pytest.mark.parametrize("waits", ["turns > time / 2", "turns <= time / 2"])
+def test_a_pipeline_is_no_imbalance_if_half_of_its_waits_name_no_function(
+    work, build, edited_run, waits
+):
+    profile(work, build, "pipeline", "mpich", 12, 0.005, "sleep")
+    script = f"UPDATE delays SET context = NULL WHERE {waits}"
+    report = work.report(result=edited_run(script, origin=work / "profile.eaves"))
+    assert {"sweep", None} == {delay["function"] for delay in report["delays"][:2]}
+    assert "serialised_ranks" in kinds(report) and "rank_imbalance" not in kinds(report)
 
 
 def test_the_critical_path_of_a_pipeline(work, build):

@@ -14,7 +14,7 @@ static const struct finding_kind serialised_ranks_kind = {"serialised_ranks", "s
 
 /* The waiting that is put down to work of one sort. */
 struct suspects {
-    double time;
+    double time, in_turns, unnamed;
     const struct delay_row *main;
 };
 
@@ -162,6 +162,18 @@ static void blame_changing_ranks(const struct analysis *analysis, const struct d
                      "differences cancel.";
 }
 
+/* The waits before a turn and those after it are known to belong together by their function. With
+ * few samples only one of the two may name it. */
+static void add_waits_after_turns(struct suspects *turns, struct suspects *uneven)
+{
+    if (!turns->main)
+        return;
+    double missing = fmax(2 * turns->in_turns - turns->time, 0);
+    double found = fmin(missing, turns->main->place.function ? uneven->unnamed : uneven->time);
+    turns->time += found;
+    uneven->time -= found;
+}
+
 void rule_waiting_ranks(const struct analysis *analysis, struct conclusions *conclusions)
 {
     const struct pop_efficiency *efficiency = &analysis_region(analysis)->efficiency;
@@ -178,8 +190,11 @@ void rule_waiting_ranks(const struct analysis *analysis, struct conclusions *con
             delay->turns_s >= TURNS_SHARE * delay->wait_s && changing > fixed / 2 ? &turns
                                                                                   : &uneven;
         sort->time += delay->wait_s;
+        sort->in_turns += delay->turns_s;
+        sort->unnamed += delay->place.function ? 0 : delay->wait_s;
         sort->main = sort->main || (sort == &uneven && !delay->place.function) ? sort->main : delay;
     }
+    add_waits_after_turns(&turns, &uneven);
     double loss = fixed + changing - conclusions->explained;
     double of_turns =
         turns.main ? fmin(loss * turns.time / (turns.time + uneven.time), changing) : 0;

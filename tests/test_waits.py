@@ -64,10 +64,16 @@ def test_the_cause_and_the_time_of_a_wait(work, build, name, mpi):
 
 @pytest.mark.parametrize("name", UNEVEN)
 def test_a_log_that_is_cut_to_a_sixteenth(work, build, name):
-    """Each step logs at least 48 bytes. A dozen samples are left, which may name no function."""
+    """Each step logs at least 48 bytes. A dozen samples are left, which may name no function.
+    A few windows cannot stand for a run that was often kept from its cores, so that is repeated."""
     steps, room = 11_000, 32
     assert steps * 48 >= 16 * room * 1024
-    waited, report = profile(work, build, name, "mpich", steps, 2e-5, options=["--log-size", room])
+    cut = ["--log-size", room]
+    for _ in range(3):
+        waited, report = profile(work, build, name, "mpich", steps, 2e-5, options=cut)
+        time = report["regions"][0]["time"]
+        if time["no_core_s"] < 0.015 * time["total_s"]:
+            break
     kind, function = planted(name)
     wait = main_wait(report, name)
     assert (kinds(report)[0], wait["cause"]) in [(kind, function), (kind, None)]

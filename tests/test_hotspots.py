@@ -70,7 +70,6 @@ def test_frames_that_are_found_through_rbx(work, build):
     assert down["main/realigned"] == pytest.approx(sum(times[1::2]), abs=2 * ERROR)
 
 
-@needs_counting
 @pytest.mark.untimed
 def test_a_library_s_constructor_has_a_whole_stack(work, build):
     """What is preloaded before eaves starts after it."""
@@ -80,6 +79,7 @@ def test_a_library_s_constructor_has_a_whole_stack(work, build):
     assert "[incomplete stack]" not in by_path(report["top_down"], "total_s")
 
 
+@needs_counting
 def test_a_plain_run_has_loop_times(work, build):
     finished, report = work.profile(build("loop_shapes.cpp", "g++"))
     own = json.loads(finished.stdout)

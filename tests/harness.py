@@ -93,6 +93,17 @@ def losses(report):
     return [warning for warning in report["warnings"] if "may have disturbed" not in warning]
 
 
+def undisturbed(profile, share):
+    """Calls `profile`, which returns a pair that ends in a report. A worker that another job keeps
+    from its core is truly behind, so a run that lost that share of its time so is repeated."""
+    for _ in range(3):
+        outcome, report = profile()
+        spent = report["regions"][0]["time"]
+        if spent["no_core_s"] < share * spent["total_s"]:
+            break
+    return outcome, report
+
+
 def wait_until(condition, seconds=30, pause=0.02):
     deadline = time.monotonic() + seconds
     while not condition():

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import ROOT, kinds, named, needs_counting, needs_quota, total, wait_until
+from harness import ROOT, kinds, named, needs_counting, needs_quota, total, undisturbed, wait_until
 from planted import PLANTED
 from pytest import approx
 
@@ -18,16 +18,6 @@ MEMORY_GROUP = Path("/sys/fs/cgroup/memory")
 
 def losses_found(report):
     return [kind for kind in kinds(report) if kind != "too_short"]
-
-
-def undisturbed(work, *command):
-    """A worker that another job keeps from its core is truly behind, so such a run is repeated."""
-    for _ in range(3):
-        _, report = work.profile(*command)
-        time = report["regions"][0]["time"]
-        if time["no_core_s"] < 0.04 * time["total_s"]:
-            break
-    return report
 
 
 def assert_adds_up(region):
@@ -42,13 +32,13 @@ def assert_adds_up(region):
 def test_a_planted_loss_comes_first_and_a_healthy_program_has_none(work, build, planted):
     command = [*planted.launcher, build(f"planted/{planted.source.name}", *planted.compiler)]
     if planted.function:
-        report = undisturbed(work, *command)
+        _, report = undisturbed(lambda: work.profile(*command), 0.04)
         first = report["findings"][0]
         assert (first["kind"], first["function"]) == (planted.kind, planted.function)
         assert Path(first["file"]).name == planted.source.name
         assert "No large loss" not in report["run"]["verdict"]
         assert_adds_up(report["regions"][0])
-    report = undisturbed(work, *command, "fixed")
+    _, report = undisturbed(lambda: work.profile(*command, "fixed"), 0.04)
     assert losses_found(report) == []
     assert_adds_up(report["regions"][0])
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from cluster import Cluster
-from harness import MPIS, PROGRAMS, kinds, mpirun, needs_root, total
+from harness import MPIS, PROGRAMS, kinds, mpirun, needs_root, total, undisturbed
 
 WAITS = {"late_receiver": "late_receiver", "wave": "late_sender"}
 UNEVEN = ["fixed", "moving", "guilty_first", "rare", "pipeline", "late_receiver", "split", "wave"]
@@ -69,11 +69,9 @@ def test_a_log_that_is_cut_to_a_sixteenth(work, build, name):
     steps, room = 11_000, 32
     assert steps * 48 >= 16 * room * 1024
     cut = ["--log-size", room]
-    for _ in range(3):
-        waited, report = profile(work, build, name, "mpich", steps, 2e-5, options=cut)
-        time = report["regions"][0]["time"]
-        if time["no_core_s"] < 0.015 * time["total_s"]:
-            break
+    waited, report = undisturbed(
+        lambda: profile(work, build, name, "mpich", steps, 2e-5, options=cut), 0.015
+    )
     kind, function = planted(name)
     wait = main_wait(report, name)
     assert (kinds(report)[0], wait["cause"]) in [(kind, function), (kind, None)]

@@ -9,6 +9,8 @@
 
 #define MEASURING_TIME (30 * MILLISECOND)
 #define MOST_FORKS 10000
+/* One that took longer waited for a core, and tells only how busy the machine is. */
+#define LONGEST_FORK (MILLISECOND / 2)
 
 struct team {
     const struct topology *topology;
@@ -32,7 +34,9 @@ static void lead(struct team *team)
         STORE(team->task, task);
         while (LOAD(team->finished) < task * others)
             continue;
-        *LIST_ADD(team->times) = clock_now() - began;
+        int64_t time = clock_now() - began;
+        if (time < LONGEST_FORK)
+            *LIST_ADD(team->times) = time;
     }
     STORE(team->task, UINT64_MAX);
 }

@@ -16,7 +16,9 @@ pytestmark = [
 ]
 
 BUILD = ["gcc", "-O2", "-g", "stepped.c", "-lm"]
-STEPS = 800
+# The lightest loop, a tenth of a step, needs dozens of samples for the time of its visits.
+STEPS = 8000
+FEW_STEPS = 400
 PATCH = ["eaves", "report", "profile", "advice", "--format", "patch"]
 
 
@@ -27,11 +29,11 @@ def copy_in(work, name, change=lambda text: text):
 
 @pytest.fixture(scope="module")
 def stepped(shared_work, roofs):
-    """A folder with the program and its advice, which no test may change; and the output."""
+    """A folder with the program and its advice, which no test may change."""
     copy_in(shared_work, "stepped.c")
     shared_work.run(*BUILD, "-o", "plain")
-    finished = shared_work.run("eaves", "advise", "./plain", STEPS, XDG_CACHE_HOME=roofs)
-    return shared_work, finished.stdout
+    shared_work.run("eaves", "advise", "./plain", STEPS, XDG_CACHE_HOME=roofs)
+    return shared_work
 
 
 def advice_at(report, marker):
@@ -47,7 +49,7 @@ def write_commands(work, folder, *words):
 
 
 def test_directives_are_complete(stepped):
-    report = stepped[0].report()
+    report = stepped.report()
     for marker, verdict, clauses in [
         ("private", "vectorize", "simd private(value) lastprivate(square)"),
         ("private", "thread", "parallel for private(value) lastprivate(square)"),
@@ -63,15 +65,15 @@ def test_directives_are_complete(stepped):
 
 
 def test_the_patched_program_prints_the_same(work, stepped):
-    origin, output = stepped
-    flags = origin.report()["patch"]["flags"]
+    output = stepped.run("./plain", FEW_STEPS).stdout
+    flags = stepped.report()["patch"]["flags"]
     assert "-ffp-contract=off" in flags
     copy_in(work, "stepped.c")
-    work.run("patch", "-p1", "--fuzz=0", stdin=origin.run(*PATCH).stdout)
+    work.run("patch", "-p1", "--fuzz=0", stdin=stepped.run(*PATCH).stdout)
     assert (work / "stepped.c").read_text().count("#pragma omp") == 5
     work.run(*BUILD, *flags, "-o", "patched")
     for threads in ["2", "7"]:
-        assert work.run("./patched", STEPS, OMP_NUM_THREADS=threads).stdout == output
+        assert work.run("./patched", FEW_STEPS, OMP_NUM_THREADS=threads).stdout == output
 
 
 def test_fixed_form_with_windows_line_ends(work, roofs):
@@ -89,40 +91,38 @@ def test_fixed_form_with_windows_line_ends(work, roofs):
 
 
 def test_the_compiler_decides(work, stepped):
-    origin, _ = stepped
-    before = {path: path.stat().st_mtime_ns for path in [origin.folder, *origin.folder.iterdir()]}
+    before = {path: path.stat().st_mtime_ns for path in [stepped.folder, *stepped.folder.iterdir()]}
     words = ["gcc", "-O2", "-MD", "-MF", "stepped.d", "-c", "stepped.c", "-o", "stepped.o"]
-    kept = origin.run(*PATCH, "--build", write_commands(work, origin.folder, *words))
+    kept = stepped.run(*PATCH, "--build", write_commands(work, stepped.folder, *words))
     assert "simd private(value)" in kept.stdout
     assert {path: path.stat().st_mtime_ns for path in before} == before
 
-    scalar = write_commands(work, origin.folder, *words, "-fno-tree-loop-vectorize")
-    refused = origin.run(*PATCH, "--build", scalar)
+    scalar = write_commands(work, stepped.folder, *words, "-fno-tree-loop-vectorize")
+    refused = stepped.run(*PATCH, "--build", scalar)
     assert "omp parallel for private(value)" in refused.stdout
     assert "fluxes: loop at stepped.c" in refused.stderr
 
 
 def test_a_build_that_cannot_be_used(work, stepped):
-    origin, _ = stepped
 
     def refuses(*words):
-        one_line_error(origin.run(*PATCH, "--build", work.folder, check=False), 1, *words)
+        one_line_error(stepped.run(*PATCH, "--build", work.folder, check=False), 1, *words)
 
     refuses("compile_commands.json", "CMAKE_EXPORT_COMPILE_COMMANDS")
     (work / "compile_commands.json").write_text("[{")
     refuses("compile_commands.json:1", "no JSON")
-    write_commands(work, origin.folder, "no-such-cc", "stepped.c")
+    write_commands(work, stepped.folder, "no-such-cc", "stepped.c")
     refuses("cannot run no-such-cc")
-    write_commands(work, origin.folder, "gcc", "-Dvalue=7", "stepped.c")
+    write_commands(work, stepped.folder, "gcc", "-Dvalue=7", "stepped.c")
     refuses("does not compile")
-    other = origin.run(*PATCH[:3], "loops", *PATCH[4:], check=False)
+    other = stepped.run(*PATCH[:3], "loops", *PATCH[4:], check=False)
     one_line_error(other, 2, "advice --format patch")
 
 
 def test_a_source_that_is_newer_than_its_build_gets_no_directive(work, stepped, roofs):
-    shutil.copy(stepped[0] / "plain", work.folder)
+    shutil.copy(stepped / "plain", work.folder)
     os.utime(work / "plain", (0, 0))
-    work.run("eaves", "advise", "./plain", STEPS // 2, XDG_CACHE_HOME=roofs)
+    work.run("eaves", "advise", "./plain", FEW_STEPS, XDG_CACHE_HOME=roofs)
     rows = work.report()["advice"]
     assert rows
     assert not any(row["directive"] for row in rows)
@@ -130,7 +130,7 @@ def test_a_source_that_is_newer_than_its_build_gets_no_directive(work, stepped, 
 
 
 def test_the_plan_for_the_time_step(stepped):
-    report = stepped[0].report()
+    report = stepped.report()
     parts = {row["line"]: row for row in report["offload_plan"]}
 
     def part(marker):

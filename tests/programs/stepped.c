@@ -14,7 +14,7 @@ int cells = CELLS, side = SIDE;
 KERNEL void set_up(void)
 {
     for (int i = 0; i < cells; i++) /* set-up */
-        for (int term = 1; term < 100; term++)
+        for (int term = 1; term < 500; term++)
             field[i] += sin(i * term) / (4 * term);
 }
 

@@ -181,7 +181,7 @@ static bool caches_are_filling(void)
 static bool begin_attempt(struct traced_loop *loop, int64_t *last_effort)
 {
     int64_t first = budget() > -OVERDRAFT ? FIRST_EFFORT : loop ? LEAST_EFFORT : 0;
-    int64_t effort = MIN(MAX(budget() / 2, *last_effort ? 0 : first), MOST_EFFORT);
+    int64_t effort = MIN(MAX(budget() / 2, first), MOST_EFFORT);
     if (effort <= 0 || effort < 2 * *last_effort)
         return false;
     *last_effort = effort;
@@ -202,11 +202,22 @@ static bool is_worth_following(const struct level *level)
            level->traits & (TRAIT(INNER_LOOP) | TRAIT(OWN_CALL));
 }
 
+/* An attempt that had time for one whole trip is not given up just short of those that make the
+ * loop known: all of its effort would be lost, and a short run cannot afford another. */
+static int64_t deadline_for(const struct traced_loop *loop, const struct level *level)
+{
+    bool has_enough =
+        loop_is_known(loop) || (level && level_whole_trips(level) >= FEWEST_TRACED_TRIPS);
+    if (has_enough || !loop->record->trips)
+        return window.deadline;
+    return window.deadline + (FEWEST_TRACED_TRIPS - 1) * MIN(loop->effort, FIRST_EFFORT);
+}
+
 /* Returns whether the attempt goes on. */
 static bool pursue(struct traced_loop *loop)
 {
     const struct level *level = levels_find(loop);
-    if (loop_is_settled(loop) || schedule.spent > window.deadline)
+    if (loop_is_settled(loop) || schedule.spent > deadline_for(loop, level))
         return false;
     if (level && is_worth_following(level))
         return true;

@@ -32,7 +32,9 @@ def test_a_deep_stack(work, kind):
     report = work.report()
     assert report["functions"][0]["name"] == "f0"
     lost = named(report["top_down"], "[incomplete stack]")
-    assert lost["total_s"] == pytest.approx(report["functions"][0]["total_s"], rel=0.1)
+    # The way down faults in megabytes of stack, and that time is deep too, but not f0's.
+    deep = named(report["functions"], "f1" if kind == "distinct" else "down")
+    assert lost["total_s"] == pytest.approx(deep["total_s"], rel=0.1)
     (check,) = (row for row in report["quality"] if row["check"] == "lost_stacks")
     assert (check["value"], check["passed"]) == (lost["total_share"], False)
     assert max(row["depth"] for row in report["top_down"]) <= 160

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from common import GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
-from counting import ratio
 from measure import estimate
 
 ANALYSE = ["eaves", "run", "--quiet", "--analyse-rank", "0", "--"]
@@ -82,7 +81,7 @@ def analysing(bench: Bench) -> Iterator[Figure]:
         "HPCC": ([*MPIRUN, "hpcc"], 2.0),
     }
     for name, (command, target) in cases.items():
-        yield Figure(f"Analysed: {name}", ratio(bench, ANALYSE, command), "x", target)
+        yield bench.times(f"Analysed: {name}", ANALYSE, command, target)
     longer = {"LAMMPS, 10 times as long": ([*LAMMPS, "-var", "steps", "4000"], 0.0)}
     for name, (command, _) in (cases | longer).items():
         added = peak_megabytes(bench, ANALYSE, command) - peak_megabytes(bench, [], command)

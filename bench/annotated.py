@@ -19,4 +19,4 @@ def annotated(bench: Bench) -> Iterator[Figure]:
         def measure(front: list[str], command: list[str] = command) -> float:
             return float(bench.output(*front, *command))
 
-        yield Figure(name, bench.difference(measure, 3 * bench.pairs), "ns", 60)
+        yield bench.difference(name, measure, "ns", 60)

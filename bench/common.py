@@ -2,18 +2,25 @@
 
 import re
 import shutil
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import Estimate, estimate, output_of, sliced_slowdown
+from measure import Estimate, SlicedJob, decide, estimate, output_of, take_turns
 
 ROOT = Path(__file__).resolve().parent.parent
 EAVES = ["eaves", "run", "--quiet", "--"]
 MPIRUN = ["mpirun.openmpi", "--oversubscribe", "-n", "2"]
 LAMMPS = [*MPIRUN, "lmp", "-in", "argon.lmp", "-log", "none", "-var", "cells", "20"]
 GROMACS = [*MPIRUN, "gmx_mpi", "mdrun", "-ntomp", "1", "-nb", "cpu", "-notunepme", "-reprod"]
-GROMACS += ["-noconfout"]  # Two runs in one folder would race to rename their last checkpoints.
+STENCIL = [*MPIRUN, "/usr/bin/python3", "stencil.py"]
+# Each is followed by its number of steps.
+APPLICATIONS = {
+    "LAMMPS": [*LAMMPS, "-var", "steps"],
+    "GROMACS": [*GROMACS, "-nsteps"],
+    "mpi4py stencil": STENCIL,
+}
 
 
 @dataclass
@@ -28,6 +35,12 @@ class Figure:
 class Bench:
     folder: Path
     pairs: int
+    row_seconds: float
+
+    def figure(
+        self, name: str, sample: Callable[[], float], unit: str, target: float | None = None
+    ) -> Figure:
+        return Figure(name, decide(sample, target, self.pairs, self.row_seconds), unit, target)
 
     def output(self, *command: str) -> str:
         return output_of(command, self.folder)
@@ -55,16 +68,40 @@ class Bench:
         lines = self.output(*front, "./calls", case).splitlines()
         return [(float(plain), float(wrapped)) for plain, wrapped in map(str.split, lines)]
 
-    def added_once(self, case: str, front: list[str] = EAVES) -> float:
+    def added(self, case: str, front: list[str] = EAVES) -> float:
+        """One value for a process, because placement moves the cost more than time does."""
         return estimate([wrapped - plain for plain, wrapped in self.batches(case, front)]).value
 
-    def added(self, case: str) -> Estimate:
-        """One value for each process, because placement moves the cost more than time does."""
-        return estimate([self.added_once(case) for _ in range(self.pairs)])
+    def difference(
+        self, name: str, measure: Callable[[list[str]], float], unit: str, target: float | None
+    ) -> Figure:
+        return self.figure(name, lambda: measure(EAVES) - measure([]), unit, target)
 
-    def difference(self, measure: Callable[[list[str]], float], pairs: int) -> Estimate:
-        return estimate([measure(EAVES) - measure([]) for _ in range(pairs)])
+    def seconds(self, *command: str) -> float:
+        began = time.monotonic()
+        self.output(*command)
+        return time.monotonic() - began
 
-    def slowdown(self, front: list[str], command: list[str]) -> Estimate:
-        flips = [pair % 2 == 1 for pair in range(self.pairs)]
-        return estimate([sliced_slowdown(front, command, self.folder, flip) for flip in flips])
+    def lasting(self, application: str, seconds: float) -> list[str]:
+        """Its command, with the steps that take about so long on this machine."""
+        command, steps = APPLICATIONS[application], 100
+        idle = self.seconds(*command, "1")
+        while (taken := self.seconds(*command, str(steps)) - idle) < 1:
+            steps *= 3
+        return [*command, str(round(steps * (seconds - idle) / taken))]
+
+    def ratio(self, front: list[str], command: list[str], is_whole: bool = False) -> float:
+        """The job's time under `front`, over its plain time. `is_whole` adds the summary."""
+        plain, profiled = (SlicedJob(each, command, self.folder) for each in ([], front))
+        take_turns([plain, profiled])
+        return (profiled.seconds + is_whole * profiled.afterwards) / plain.seconds
+
+    def times(
+        self, name: str, front: list[str], command: list[str], target: float | None
+    ) -> Figure:
+        return self.figure(name, lambda: self.ratio(front, command), "x", target)
+
+    def slowdown(
+        self, name: str, front: list[str], command: list[str], target: float | None
+    ) -> Figure:
+        return self.figure(name, lambda: 100 * (self.ratio(front, command) - 1), "%", target)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 
 from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
-from measure import Estimate, estimate
+from measure import estimate
 
 COUNT = ["eaves", "run", "--quiet", "--count", "--"]
 VALGRIND = ["valgrind", "--quiet", "--tool=none", "--trace-children=yes"]
@@ -32,30 +32,23 @@ def compile_loops(bench: Bench) -> None:
     bench.output("gcc", "-O1", source, "-o", "plain")
 
 
-def ratio(bench: Bench, front: list[str], command: list[str]) -> Estimate:
-    percent = bench.slowdown(front, command)
-    return Estimate(*(1 + part / 100 for part in vars(percent).values()))
-
-
 def counting(bench: Bench) -> Iterator[Figure]:
     compile_loops(bench)
     cases = {
         "triad in L1": (["./wide", "l1", "25000000"], 1.05),
         "Jacobi": (["./wide", "jacobi", "60000"], 1.05),
         "dgemm": (["/usr/bin/python3", "-c", DGEMM], 1.05),
-        "LAMMPS": ([*LAMMPS, "-var", "steps", "600"], 1.10),
-        "GROMACS": ([*GROMACS, "-nsteps", "1500"], 1.10),
-        "Fibonacci, -O2": (["./usual", "fibonacci", "43"], 1.5),
-        "Fibonacci, -O1": (["./plain", "fibonacci", "41"], 1.5),
-        "pure Python": (["/usr/bin/python3", f"{ROOT}/bench/interpreted.py"], 2.0),
+        "LAMMPS": ([*LAMMPS, "-var", "steps", "600"], 1.05),
+        "GROMACS": ([*GROMACS, "-nsteps", "1500"], 1.05),
+        "Fibonacci, -O2": (["./usual", "fibonacci", "43"], 1.15),
+        "Fibonacci, -O1": (["./plain", "fibonacci", "41"], 1.15),
+        "pure Python": (["/usr/bin/python3", f"{ROOT}/bench/interpreted.py"], 1.4),
     }
     for name, (command, target) in cases.items():
-        yield Figure(f"Counted: {name}", ratio(bench, COUNT, command), "x", target)
+        yield bench.times(f"Counted: {name}", COUNT, command, target)
     # It cannot run AVX-512.
     for name, size in {"jacobi": "6000", "fibonacci": "40"}.items():
-        yield Figure(
-            f"valgrind: {name}", ratio(bench, VALGRIND, ["./usual", name, size]), "x", None
-        )
+        yield bench.times(f"valgrind: {name}", VALGRIND, ["./usual", name, size], None)
 
 
 def fixed_costs(bench: Bench) -> Iterator[Figure]:

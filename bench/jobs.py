@@ -10,13 +10,13 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from common import GROMACS, LAMMPS, MPIRUN, Bench, Figure
+from common import GROMACS, LAMMPS, STENCIL, Bench, Figure
 from measure import estimate
 
 RUNS = [
     [*LAMMPS, "-var", "steps", "600"],
     [*GROMACS, "-nsteps", "1000"],
-    [*MPIRUN, "/usr/bin/python3", "stencil.py", "3000"],
+    [*STENCIL, "3000"],
 ]
 USERS, ACCOUNTS, NAMES = 200, 30, 20
 SIZES = [(1000, 3, 50), (10000, 30, 500)]  # results, seconds, megabytes

@@ -1,19 +1,25 @@
 """Paired measurements that hold up on a noisy machine."""
 
 import contextlib
+import ctypes
 import math
 import os
+import random
 import select
+import shutil
 import signal
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 SLICE_SECONDS = 0.05
+FEWEST_SAMPLES = 6  # that give a 95% interval
+PR_SET_CHILD_SUBREAPER = 36
+INPUTS = {"argon.lmp", "topol.tpr", "stencil.py", "hpccinf.txt"}  # and the programs
 
 
 @dataclass
@@ -24,6 +30,7 @@ class Estimate:
     low: float
     high: float
     best: float
+    count: int
 
 
 def estimate(samples: Sequence[float]) -> Estimate:
@@ -32,24 +39,65 @@ def estimate(samples: Sequence[float]) -> Estimate:
     outside = 0
     while sum(math.comb(count, k) for k in range(outside + 2)) <= 2**count // 40:
         outside += 1
-    return Estimate(statistics.median(ordered), ordered[outside], ordered[-1 - outside], ordered[0])
+    middle = statistics.median(ordered)
+    return Estimate(middle, ordered[outside], ordered[-1 - outside], ordered[0], count)
+
+
+def decide(
+    sample: Callable[[], float], target: float | None, least: int, seconds: float
+) -> Estimate:
+    """Samples until the interval lies on one side of the target, or the time is used up.
+
+    It looks only when the samples have doubled, since each look is a chance to be wrong.
+    """
+    began = time.monotonic()
+    samples: list[float] = []
+    while True:
+        samples.append(sample())
+        found = estimate(samples)
+        is_open = target is not None and found.low <= target < found.high
+        by_next = (time.monotonic() - began) * (1 + 1 / found.count)
+        if found.count >= FEWEST_SAMPLES and by_next > seconds:
+            return found
+        if found.count == least and not is_open:
+            return found
+        least *= 2 if found.count == least else 1
 
 
 def output_of(command: Sequence[str], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
-class SlicedJob:
-    """A command that runs only when it is given a slice of time."""
+def family_of(pid: int) -> Iterator[int]:
+    yield pid
+    with contextlib.suppress(OSError):
+        for thread in os.listdir(f"/proc/{pid}/task"):
+            with open(f"/proc/{pid}/task/{thread}/children") as children:
+                for child in children.read().split():
+                    yield from family_of(int(child))
 
-    def __init__(self, front: Sequence[str], command: Sequence[str], folder: Path) -> None:
+
+class SlicedJob:
+    """A command that runs only when it is given a slice of time, and so does its collector.
+
+    It has a folder of its own, with links to the inputs, where its output stays if it fails.
+    """
+
+    def __init__(self, front: Sequence[str], command: Sequence[str], inputs: Path) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="job-", dir=inputs))
+        for path in filter(Path.is_file, inputs.iterdir()):
+            if path.name in INPUTS or os.access(path, os.X_OK):
+                (self.folder / path.name).symlink_to(path)
         # The echo marks the command's own end, before eaves writes its summary.
-        script = 'kill -STOP $$; exec "$@"', '"$@" >/dev/null 2>&1; echo $?'
-        words = ["sh", "-c", script[0], "sh", *front, "sh", "-c", script[1], "sh", *command]
-        # Two Open MPI jobs that start at once would race for one session folder.
-        environment = os.environ | {"TMPDIR": tempfile.mkdtemp(dir=folder)}
+        script = 'kill -STOP $$; "$@" 2>summary; exit', '"$@" >output 2>&1; echo $?'
         self.process = subprocess.Popen(
-            words, cwd=folder, env=environment, stdout=subprocess.PIPE, start_new_session=True
+            ["sh", "-c", script[0], "sh", *front, "sh", "-c", script[1], "sh", *command],
+            cwd=self.folder,
+            env=os.environ | {"TMPDIR": str(self.folder)},  # Open MPI's session folder
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            start_new_session=True,
+            preexec_fn=lambda: ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1),
         )
         os.waitpid(self.process.pid, os.WUNTRACED)
         self.members = [self.process.pid]
@@ -62,41 +110,32 @@ class SlicedJob:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, number)
 
-    def find_members(self) -> None:
-        self.members = []
-        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
-            with contextlib.suppress(ProcessLookupError):
-                if os.getsid(pid) == self.process.pid:
-                    self.members.append(pid)
-
     def run_slice(self) -> None:
         assert self.process.stdout
         began = time.monotonic()
         self.send(signal.SIGCONT)
         self.has_ended = bool(select.select([self.process.stdout], [], [], SLICE_SECONDS)[0])
         if not self.has_ended:
-            self.find_members()
             self.send(signal.SIGSTOP)
-        ended = time.monotonic()
-        self.seconds += ended - began
-        if self.has_ended and self.process.communicate()[0] != b"0\n":
-            raise RuntimeError(f"{self.process.args!r} failed")
-        self.afterwards = time.monotonic() - ended
+        self.seconds += time.monotonic() - began
+        if self.has_ended:
+            self.finish()
+        elif (members := list(family_of(self.process.pid))) != self.members:
+            self.members = members
+            self.send(signal.SIGSTOP)
+
+    def finish(self) -> None:
+        began = time.monotonic()
+        status = self.process.communicate()[0]
+        self.afterwards = time.monotonic() - began
+        if status != b"0\n" or self.process.returncode:
+            raise RuntimeError(f"{self.process.args!r} failed; its output is in {self.folder}")
+        shutil.rmtree(self.folder)
 
 
 def take_turns(jobs: Sequence[SlicedJob]) -> None:
+    """All meet the same noise. Chance decides which goes first."""
+    jobs = random.sample(jobs, len(jobs))
     while running := [job for job in jobs if not job.has_ended]:
         for job in running:
             job.run_slice()
-
-
-def sliced_slowdown(
-    front: Sequence[str], command: Sequence[str], folder: Path, flip: bool
-) -> float:
-    """Percent by which `front` slows a command down.
-
-    The two runs take turns on the machine, 50 ms at a time, so both meet the same noise.
-    """
-    plain, profiled = SlicedJob([], command, folder), SlicedJob(front, command, folder)
-    take_turns([profiled, plain] if flip else [plain, profiled])
-    return 100 * (profiled.seconds / plain.seconds - 1)

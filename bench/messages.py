@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import partial
 
 from common import EAVES, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from measure import estimate
@@ -9,8 +10,8 @@ from measure import estimate
 RELEASE = "fb2d3ce"
 # For each case: its name, its ranks, and how much more than the release it may cost.
 CASES = {
-    "allreduce": ("MPI_Allreduce", "2", 25),
-    "exchange": ("Irecv, Isend, Waitall", "1", 25),
+    "allreduce": ("MPI_Allreduce", "2", 15),
+    "exchange": ("Irecv, Isend, Waitall", "1", 15),
     "probe": ("MPI_Iprobe", "1", 0),
     "test": ("MPI_Test", "1", 0),
 }
@@ -31,7 +32,7 @@ def build_release(bench: Bench) -> str:
 
 
 def traced(bench: Bench, launcher: list[str], case: str) -> float:
-    cost = bench.added_once(case, [*launcher, "eztrace", "-t", "openmpi"])
+    cost = bench.added(case, [*launcher, "eztrace", "-t", "openmpi"])
     shutil.rmtree(bench.folder / "calls_trace")
     return cost
 
@@ -51,17 +52,13 @@ def log_megabytes(bench: Bench) -> float:
 
 def messages(bench: Bench) -> Iterator[Figure]:
     release = [build_release(bench), *EAVES[1:]]
+
+    def over_release(case: str, launcher: list[str]) -> float:
+        return bench.added(case, [*EAVES, *launcher]) - bench.added(case, [*release, *launcher])
+
     for case, (name, ranks, target) in CASES.items():
         launcher = [*MPIRUN[:-1], ranks]
-        runs = [
-            [bench.added_once(case, [*front, *launcher]) for front in (EAVES, release)]
-            for _ in range(3 * bench.pairs)
-        ]
-        yield Figure(name, estimate([now for now, _ in runs]), "ns", None)
-        yield Figure(
-            f"  over {RELEASE}", estimate([now - then for now, then in runs]), "ns", target
-        )
-        yield Figure(
-            "  EZTrace", estimate([traced(bench, launcher, case) for _ in range(6)]), "ns", None
-        )
+        yield bench.figure(name, partial(bench.added, case, [*EAVES, *launcher]), "ns")
+        yield bench.figure(f"  over {RELEASE}", partial(over_release, case, launcher), "ns", target)
+        yield bench.figure("  EZTrace", partial(traced, bench, launcher, case), "ns")
     yield Figure("A rank's full log", estimate([log_megabytes(bench)]), "MB", 4)

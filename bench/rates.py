@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from common import GROMACS, LAMMPS, MPIRUN, Bench, Figure
@@ -26,16 +27,13 @@ def rate_of(row: Any) -> float:
     return float(row["gintops" if row["operations"] == "int" else "gflops"])
 
 
-def one_against_two(
-    bench: Bench, command: list[str], flip: bool
-) -> Iterator[tuple[str, float, float]]:
+def one_against_two(bench: Bench, command: list[str]) -> Iterator[tuple[str, float, float]]:
     """By how many percent each hot loop's rate differs, and the sampling error of that.
 
     The halves of --two-runs are made apart, so that the native one takes turns with the single run.
     """
-    fronts = [["eaves", verb, "--quiet", "-o", verb, "--"] for verb in ["run", "roofline"]]
-    jobs = [SlicedJob(front, command, bench.folder) for front in fronts]
-    take_turns(jobs[::-1] if flip else jobs)
+    fronts = [["eaves", verb, "--quiet", "-o", f"../{verb}", "--"] for verb in ["run", "roofline"]]
+    take_turns([SlicedJob(front, command, bench.folder) for front in fronts])
     bench.output("eaves", "join", "run", "counted", "-o", "joined")
     ones = {row["name"]: row for row in report(bench, "roofline")["roofline"]}
     for name, two in hot_loops(report(bench, "joined")).items():
@@ -56,11 +54,11 @@ def one_run(bench: Bench) -> Iterator[Figure]:
     }
     for case, command in cases.items():
         # Sliced too, since a join wants both runs to have the same command.
-        counting = ["eaves", "run", "-q", "--count", "-o", "counted", "--"]
+        counting = ["eaves", "run", "-q", "--count", "-o", "../counted", "--"]
         take_turns([SlicedJob(counting, command, bench.folder)])
         differences = defaultdict(list)
-        for pair in range(bench.pairs):
-            for name, difference, sampling in one_against_two(bench, command, pair % 2 == 1):
+        for _ in range(bench.pairs):
+            for name, difference, sampling in one_against_two(bench, command):
                 differences[name].append((difference, max(abs(difference) - sampling, 0)))
         usual = {name: found for name, found in differences.items() if 2 * len(found) > bench.pairs}
         if not usual:
@@ -73,14 +71,12 @@ def one_run(bench: Bench) -> Iterator[Figure]:
 
 def whole_commands(bench: Bench) -> Iterator[Figure]:
     bench.output("eaves", "machine")
-    command = [*LAMMPS, "-var", "steps", "600"]
-    for verb, target in {"roofline": 1.2, "advise": 1.6}.items():
-        ratios = []
-        for pair in range(bench.pairs):
-            plain = SlicedJob([], command, bench.folder)
-            whole = SlicedJob(
-                ["sh", "-c", f'exec eaves {verb} -- "$@" 2>summary', "sh"], command, bench.folder
-            )
-            take_turns([whole, plain] if pair % 2 else [plain, whole])
-            ratios.append((whole.seconds + whole.afterwards) / plain.seconds)
-        yield Figure(f"Whole eaves {verb}, LAMMPS", estimate(ratios), "x", target)
+    bench.size_hpcc()
+    lammps = [*LAMMPS, "-var", "steps", "600"]
+    for verb, name, command, target in [
+        ("roofline", "LAMMPS", lammps, 1.1),
+        ("advise", "LAMMPS", lammps, 1.4),
+        ("advise", "HPCC", [*MPIRUN, "hpcc"], 1.4),
+    ]:
+        sample = partial(bench.ratio, ["eaves", verb, "--"], command, is_whole=True)
+        yield bench.figure(f"Whole eaves {verb}, {name}", sample, "x", target)

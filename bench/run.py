@@ -2,23 +2,26 @@
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from advice import analysing, gains, remarks
 from annotated import annotated
-from common import EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
+from common import APPLICATIONS, EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
 from counting import counting, fixed_costs, roofs
 from gpus import gpus
 from interpreters import interpreters
 from jobs import jobs
-from measure import Estimate, estimate
+from measure import FEWEST_SAMPLES, estimate
 from messages import messages
 from pages import pages
+from peers import peers
 from planted_gains import planted_gains
 from rates import one_run, whole_commands
 from scale import scale
@@ -26,49 +29,54 @@ from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
 OPENMP_TARGETS = {"region": 120, "barrier": 40, "task": 80}
+CAUSES = {
+    "mutex": ("A free mutex, lock and unlock", 5),
+    "read": ("read", 60),
+    "write": ("write", 60),
+    "malloc": ("malloc, which is not wrapped", 1),
+}
 CROWD = 50_000
 
 
 def calls(bench: Bench) -> Iterator[Figure]:
     for case, target in OPENMP_TARGETS.items():
-        yield Figure(f"libgomp {case}", bench.added(case), "ns", target)
+        yield bench.figure(f"libgomp {case}", partial(bench.added, case), "ns", target)
 
 
 def causes(bench: Bench) -> Iterator[Figure]:
     def megabytes(front: list[str]) -> float:
         return float(bench.output(*front, "./crowd", str(CROWD)))
 
-    yield Figure("A free mutex, lock and unlock", bench.added("mutex"), "ns", 5)
-    yield Figure("read", bench.added("read"), "ns", 60)
-    yield Figure("write", bench.added("write"), "ns", 60)
-    yield Figure("malloc, which is not wrapped", bench.added("malloc"), "ns", 1)
-    yield Figure(f"{CROWD:,} files and locks, memory", bench.difference(megabytes, 6), "MB", 5)
+    for case, (name, target) in CAUSES.items():
+        yield bench.figure(name, partial(bench.added, case), "ns", target)
+    yield bench.difference(f"{CROWD:,} files and locks, memory", megabytes, "MB", 5)
 
 
 def ompt(bench: Bench) -> Iterator[Figure]:
+    """A runtime does more for any tool, and no tool can spare that."""
+
+    def over(case: str, front: list[str], base: list[str]) -> float:
+        ours, theirs = (float(bench.output(*each, "./constructs", case)) for each in (front, base))
+        return ours - theirs
+
+    bench.output("clang", "-O2", "-shared", "-fPIC", f"{ROOT}/bench/empty_tool.c", "-o", "empty.so")
+    empty = ["env", "OMP_TOOL_LIBRARIES=./empty.so"]
+    yield bench.figure("OMPT region, an empty tool", partial(over, "region", empty, []), "ns")
     for case, target in OPENMP_TARGETS.items():
-
-        def measure(front: list[str], case: str = case) -> float:
-            return float(bench.output(*front, "./constructs", case))
-
-        yield Figure(f"OMPT {case}", bench.difference(measure, 5 * bench.pairs), "ns", target)
+        name, base = ("region, above that", empty) if case == "region" else (case, [])
+        yield bench.figure(f"OMPT {name}", partial(over, case, EAVES, base), "ns", target)
 
 
 def regions(bench: Bench) -> Iterator[Figure]:
-    def each_run(case: str, front: list[str] = EAVES) -> list[list[float]]:
-        runs = [bench.output(*front, "./regions", case) for _ in range(bench.pairs)]
-        return [[float(word) for word in run.split()] for run in runs]
+    def sample(case: str, column: int = 0, front: list[str] = EAVES) -> Callable[[], float]:
+        return lambda: float(bench.output(*front, "./regions", case).split()[column])
 
-    def first(case: str, front: list[str] = EAVES) -> Estimate:
-        return estimate([run[0] for run in each_run(case, front)])
-
-    many = each_run("many")
-    yield Figure("Region pair, by handle", first("handle"), "ns", 45)
-    yield Figure("Region pair, by name", first("name"), "ns", 60)
-    yield Figure("The same, with 100 open", first("nested"), "x", 1.5)
-    yield Figure("Region pair, outside eaves run", first("name", []), "ns", 3)
-    yield Figure("100,000 regions, per visit", estimate([run[0] for run in many]), "x", 2)
-    yield Figure("100,000 regions, memory", estimate([run[1] for run in many]), "MB", 100)
+    yield bench.figure("Region pair, by handle", sample("handle"), "ns", 45)
+    yield bench.figure("Region pair, by name", sample("name"), "ns", 60)
+    yield bench.figure("The same, with 100 open", sample("nested"), "x", 1.5)
+    yield bench.figure("Region pair, outside eaves run", sample("name", front=[]), "ns", 3)
+    yield bench.figure("100,000 regions, per visit", sample("many"), "x", 2)
+    yield bench.figure("100,000 regions, memory", sample("many", 1), "MB", 100)
 
 
 def footprint(bench: Bench) -> Iterator[Figure]:
@@ -92,18 +100,9 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
         began = time.time()
         return 1000 * (float(bench.output(*front, *script, *MPIRUN, "true")) - began)
 
-    yield Figure(
-        "Start-up of a job", bench.difference(milliseconds_per_job, 3 * bench.pairs), "ms", None
-    )
-    yield Figure(
-        "Start-up per process", bench.difference(milliseconds_per_process, bench.pairs), "ms", 5
-    )
-    yield Figure(
-        "Resident memory per LAMMPS rank",
-        bench.difference(megabytes_per_rank, bench.pairs),
-        "MB",
-        5,
-    )
+    yield bench.difference("Start-up of a job", milliseconds_per_job, "ms", None)
+    yield bench.difference("Start-up per process", milliseconds_per_process, "ms", 5)
+    yield bench.difference("Resident memory per LAMMPS rank", megabytes_per_rank, "MB", 5)
 
 
 def results(bench: Bench) -> Iterator[Figure]:
@@ -116,22 +115,22 @@ def results(bench: Bench) -> Iterator[Figure]:
         bench.output(*EAVES, *LAMMPS, "-var", "steps", str(steps))
         return (bench.folder / "profile.eaves").stat().st_size
 
-    yield Figure(
-        "Exit to summary, GROMACS", estimate([seconds_to_summary() for _ in range(6)]), "s", 2
-    )
+    yield bench.figure("Exit to summary, GROMACS", seconds_to_summary, "s", 2)
     yield Figure("Result size, run 10 times longer", estimate([size(3000) / size(300)]), "x", 2)
 
 
-def applications(bench: Bench) -> Iterator[Figure]:
-    lammps = [*LAMMPS, "-var", "steps", "600"]
-    gromacs = [*GROMACS, "-nsteps", "1000"]
-    seldom = ["eaves", "run", "--quiet", "--rate", "50", "--"]
-    stencil = [*MPIRUN, "/usr/bin/python3", "stencil.py", "3000"]
-    yield Figure("Whole run, LAMMPS", bench.slowdown(EAVES, lammps), "%", 1)
-    yield Figure("Whole run, GROMACS", bench.slowdown(EAVES, gromacs), "%", 1)
-    yield Figure("The same at --rate 50", bench.slowdown(seldom, gromacs), "%", None)
-    yield Figure("Whole run, mpi4py stencil", bench.slowdown(EAVES, stencil), "%", 3)
-    yield Figure("Control: LAMMPS against itself", bench.slowdown([], lammps), "%", None)
+def whole_runs(bench: Bench, seconds: int, target: float) -> Iterator[Figure]:
+    for name in APPLICATIONS:
+        yield bench.slowdown(f"{seconds} s of {name}", EAVES, bench.lasting(name, seconds), target)
+
+
+def short_runs(bench: Bench) -> Iterator[Figure]:
+    yield from whole_runs(bench, 5, 1)
+    yield bench.slowdown("Control: LAMMPS against itself", [], bench.lasting("LAMMPS", 5), None)
+
+
+def long_runs(bench: Bench) -> Iterator[Figure]:
+    yield from whole_runs(bench, 60, 0.5)
 
 
 GROUPS = {
@@ -148,7 +147,9 @@ GROUPS = {
         timers,
         footprint,
         results,
-        applications,
+        short_runs,
+        long_runs,
+        peers,
         counting,
         fixed_costs,
         roofs,
@@ -183,32 +184,33 @@ def show(figure: Figure, clock_ns: float) -> None:
     target = f"{figure.target:.3g}" if figure.target is not None else ""
     if figure.target and figure.unit == "ns":
         target += f" ({figure.target / TARGET_CLOCK_NS:.2g} reads)"
-    spread = f"{interval:19}{best:11}{in_reads:>14}"
+    spread = f"{interval:19}{f'of {found.count}':8}{best:11}{in_reads:>14}"
     print(f"{figure.name:34}{value} {spread}  {verdict(figure):9}{target}", flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--pairs", type=int, default=11, help="runs for each figure; at least 6")
+    parser.add_argument("--pairs", type=int, default=11, help="runs that each figure starts with")
+    parser.add_argument("--minutes", type=float, default=20, help="the most for one figure")
     parser.add_argument("--only", choices=GROUPS, action="append")
     options = parser.parse_args()
-    if options.pairs < 6:
-        parser.error("a 95% interval needs at least 6 pairs")
+    if options.pairs < FEWEST_SAMPLES:
+        parser.error(f"a 95% interval needs at least {FEWEST_SAMPLES} pairs")
     os.environ["PATH"] = f"{options.build.resolve()}/bin:{os.environ['PATH']}"
     os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "GMX_MAXBACKUP": "-1"}
     os.environ["OCL_ICD_VENDORS"] = "/nonexistent"  # or each rank loads PoCL
     has_missed = False
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder
-        bench = Bench(Path(folder), options.pairs)
-        bench.prepare()
-        clock_ns = estimate([plain for plain, _ in bench.batches("clock")]).value
-        print(f"clock_gettime takes {clock_ns:.1f} ns. Added cost: median [95% interval]; target.")
-        for name in options.only or GROUPS:
-            for figure in GROUPS[name](bench):
-                show(figure, clock_ns)
-                has_missed |= verdict(figure).startswith("MISSED")
+    folder = os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="eaves-bench-")
+    bench = Bench(Path(folder), options.pairs, 60 * options.minutes)
+    bench.prepare()
+    clock_ns = estimate([plain for plain, _ in bench.batches("clock")]).value
+    print(f"clock_gettime takes {clock_ns:.1f} ns. Added cost: median [95% interval]; target.")
+    for name in options.only or GROUPS:
+        for figure in GROUPS[name](bench):
+            show(figure, clock_ns)
+            has_missed |= verdict(figure).startswith("MISSED")
+    shutil.rmtree(folder)  # A failure leaves it, with the output of the job that failed.
     return int(has_missed)
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from common import EAVES, ROOT, Bench, Figure
-from measure import estimate
 
 PERFCTR = ["eaves", "perfctr", "-m", "-o", "tables.txt", "-g"]
 COUNTED = {
@@ -40,9 +39,7 @@ def timers(bench: Bench) -> Iterator[Figure]:
         ]
 
     def cost(name: str, front: list[str], case: str, target: float) -> Figure:
-        return Figure(
-            name, estimate([run(front, case)[0] for _ in range(bench.pairs)]), "ns", target
-        )
+        return bench.figure(name, lambda: run(front, case)[0], "ns", target)
 
     compile_timers(bench)
     for case, name in PAIRS.items():
@@ -51,5 +48,4 @@ def timers(bench: Bench) -> Iterator[Figure]:
         yield cost(name, front, case, 80)
     front = [*PATHS, *EAVES]
     yield cost("Instrumented call, with paths", front, "call", 50)
-    ratios = [run(front, "call", 1000)[1] for _ in range(bench.pairs)]
-    yield Figure("Memory, 100 M calls over 1 M", estimate(ratios), "x", 1.05)
+    yield bench.figure("Memory, 100 M calls over 1 M", lambda: run(front, "call", 1000)[1], "x", 1.05)

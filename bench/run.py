@@ -14,7 +14,7 @@ from pathlib import Path
 from advice import analysing, gains, remarks
 from annotated import annotated
 from common import APPLICATIONS, EAVES, GROMACS, LAMMPS, MPIRUN, ROOT, Bench, Figure
-from counting import counting, fixed_costs, roofs
+from counting import counting, fixed_costs
 from gpus import gpus
 from interpreters import interpreters
 from jobs import jobs
@@ -24,6 +24,7 @@ from pages import pages
 from peers import peers
 from planted_gains import planted_gains
 from rates import one_run, whole_commands
+from roofs import first_use, roofs
 from scale import scale
 from timers import timers
 
@@ -153,6 +154,7 @@ GROUPS = {
         counting,
         fixed_costs,
         roofs,
+        first_use,
         one_run,
         whole_commands,
         pages,

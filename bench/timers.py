@@ -48,4 +48,6 @@ def timers(bench: Bench) -> Iterator[Figure]:
         yield cost(name, front, case, 80)
     front = [*PATHS, *EAVES]
     yield cost("Instrumented call, with paths", front, "call", 50)
-    yield bench.figure("Memory, 100 M calls over 1 M", lambda: run(front, "call", 1000)[1], "x", 1.05)
+    yield bench.figure(
+        "Memory, 100 M calls over 1 M", lambda: run(front, "call", 1000)[1], "x", 1.05
+    )

@@ -29,11 +29,12 @@ static int run(const struct arguments *arguments)
     struct publication publication = {0};
     struct error *error = &publication.trouble;
     struct report report = {.analysis = &analysis, .view = &machine_view};
-    bool done = (!output || launch_resolve_output(output, &target, error)) &&
-                machine_obtain(&machine, arguments->values[MEASURE], error) &&
-                (!output || publish_result(&machine, target.output, &publication)) &&
-                analysis_open(&analysis, &machine, WHOLE_RUN, error) &&
-                write_report(&report, render, NULL, error);
+    bool done =
+        (!output || launch_resolve_output(output, &target, error)) &&
+        machine_obtain(&machine, arguments->values[MEASURE] ? MACHINE_ANEW : MACHINE_KEPT, error) &&
+        (!output || publish_result(&machine, target.output, &publication)) &&
+        analysis_open(&analysis, &machine, WHOLE_RUN, error) &&
+        write_report(&report, render, NULL, error);
     LIST_EACH (warning, machine.warnings)
         say("%s", warning->text);
     if (!done)

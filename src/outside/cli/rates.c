@@ -37,7 +37,7 @@ static void add_roofs(struct result *result)
                     "No roofs were measured, because the program %s. Run `eaves machine -o "
                     "FILE` on its node, and `eaves join` that.",
                     is_here ? "was killed" : "ran on other nodes");
-    else if (machine_obtain(&machine, false, &error))
+    else if (machine_obtain(&machine, MACHINE_SOON, &error))
         join_machine(result, &machine);
     else
         result_warn(result, WARNING("no_roofs"), "No roofs were measured: %s.", error.message);

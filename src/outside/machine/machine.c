@@ -15,6 +15,9 @@
 #include "machine/roofs.h"
 #include "segment/layout.h"
 
+#define FULL_TIME (6 * SECOND)
+#define BRIEF_TIME (1750 * MILLISECOND)
+
 /* The most work of others on a node that counts as idle. */
 #define QUIET_CPUS 0.25
 #define QUIET_SHARE 0.03
@@ -69,7 +72,8 @@ static double cpu_of_others(void)
            (double)clock_read(CLOCK_PROCESS_CPUTIME_ID) / SECOND;
 }
 
-static bool measure(struct result *machine, const struct topology *topology, struct error *error)
+static bool measure(struct result *machine, const struct topology *topology, int64_t duration,
+                    struct error *error)
 {
     result_begin(machine, "eaves machine");
     struct result_run *run = machine->runs.items;
@@ -81,7 +85,7 @@ static bool measure(struct result *machine, const struct topology *topology, str
     run->kind = RUN_MACHINE;
     LIST_ADD(machine->regions)->name = text_copy(GLOBAL_NAME);
     double others = cpu_of_others();
-    bool measured = roofs_measure(topology, machine, error);
+    bool measured = roofs_measure(topology, duration, machine, error);
     row->fork_time = fork_time_measure(topology);
     run->elapsed = clock_read(CLOCK_REALTIME) - run->started;
     double busy_cpus = (cpu_of_others() - others) * SECOND / (double)run->elapsed;
@@ -94,7 +98,7 @@ static bool measure(struct result *machine, const struct topology *topology, str
     return measured;
 }
 
-bool machine_obtain(struct result *machine, bool measure_again, struct error *error)
+bool machine_obtain(struct result *machine, enum machine_need need, struct error *error)
 {
     struct topology topology;
     char model[CPU_MODEL_SIZE];
@@ -105,8 +109,9 @@ bool machine_obtain(struct result *machine, bool measure_again, struct error *er
     char *path = folder
                      ? text_format("%s/%s%05zu" RESULT_SUFFIX, folder, prefix, topology.cores.count)
                      : NULL;
-    if (obtained && (measure_again || !path || !read_kept(machine, path))) {
-        obtained = measure(machine, &topology, error);
+    if (obtained && (need == MACHINE_ANEW || !path || !read_kept(machine, path))) {
+        obtained =
+            measure(machine, &topology, need == MACHINE_SOON ? BRIEF_TIME : FULL_TIME, error);
         if (obtained && path && !machine->warnings.count)
             keep(machine, folder, path);
     }

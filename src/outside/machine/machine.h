@@ -4,6 +4,12 @@
 
 #include "result/result.h"
 
-bool machine_obtain(struct result *machine, bool measure_again, struct error *error);
+enum machine_need {
+    MACHINE_SOON, /* as kept, or else measured briefly: the user waits for something else */
+    MACHINE_KEPT, /* or else measured */
+    MACHINE_ANEW
+};
+
+bool machine_obtain(struct result *machine, enum machine_need need, struct error *error);
 /* The kept measurement of that model with the most cores, wherever it was made. */
 bool machine_recall(struct result *machine, const char *cpu_model);

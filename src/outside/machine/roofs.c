@@ -10,9 +10,10 @@
 #include "base/clock.h"
 #include "machine/kernels.h"
 
-#define TRIAL_TIME (3 * MILLISECOND)
+#define TRIAL_PART 2000 /* of the whole time, so that a brief measurement has as many */
+/* In a shorter one, the last cache would hide much of the writing. */
+#define DRAM_TRIAL (3 * MILLISECOND)
 #define TRIALS 3 /* in a row; the first fills the cache and lets the clock settle */
-#define MEASURING_TIME (6 * SECOND)
 #define FEWEST_PASSES 2
 #define SMALLEST_DRAM ((size_t)256 << 20)
 #define DRAM_SLICE (2048 * STREAM_UNIT)
@@ -29,6 +30,7 @@ struct team {
     const struct topology *topology;
     const struct kernels *kernels;
     struct member *members;
+    int64_t duration;
     const struct test *test; /* NULL: stop */
     pthread_barrier_t start, end;
     size_t arrived; /* atomic */
@@ -136,9 +138,10 @@ static void run_trial(struct team *team, struct test *test)
         amount += team->members[i].amount;
     }
     int64_t time = MAX(ended - began, 1);
-    if (time > TRIAL_TIME / 4)
+    int64_t wanted = test->roof == ROOF_DRAM ? DRAM_TRIAL : team->duration / TRIAL_PART;
+    if (time > wanted / 4)
         test->best = MAX(test->best, amount * SECOND / (double)time);
-    test->rounds = CLAMP(test->rounds * TRIAL_TIME / time, 1, 1000 * test->rounds);
+    test->rounds = CLAMP(test->rounds * wanted / time, 1, 1000 * test->rounds);
 }
 
 typedef LIST(struct test) test_list;
@@ -171,7 +174,7 @@ static void run_tests(struct team *team, struct result *result, int64_t deadline
         add_tests(&tests, team, team->topology->cores.count);
     for (size_t turn = 0; turn < FEWEST_PASSES * tests.count || clock_now() < deadline; turn++) {
         int64_t left = MAX(deadline - clock_now(), 0);
-        progress("measuring the roofs", (MEASURING_TIME - left) * 100 / MEASURING_TIME, 100);
+        progress("measuring the roofs", (team->duration - left) * 100 / team->duration, 100);
         for (int trial = 0; tests.items && trial < TRIALS; trial++)
             run_trial(team, &tests.items[turn % tests.count]);
     }
@@ -180,11 +183,13 @@ static void run_tests(struct team *team, struct result *result, int64_t deadline
     free(tests.items);
 }
 
-bool roofs_measure(const struct topology *topology, struct result *result, struct error *error)
+bool roofs_measure(const struct topology *topology, int64_t duration, struct result *result,
+                   struct error *error)
 {
     size_t count = topology->cores.count;
-    int64_t deadline = clock_now() + MEASURING_TIME;
-    struct team team = {topology, kernels_for_this_cpu(), .members = NEW(struct member, count)};
+    int64_t deadline = clock_now() + duration;
+    struct team team = {topology, kernels_for_this_cpu(), .members = NEW(struct member, count),
+                        .duration = duration};
     pthread_barrier_init(&team.start, NULL, count + 1);
     pthread_barrier_init(&team.end, NULL, count + 1);
     for (size_t i = 0; i < count; i++) {

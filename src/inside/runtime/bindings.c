@@ -39,8 +39,8 @@ static struct {
 
 struct survey {
     void (*visit)(const struct loaded *object, struct survey *survey);
-    size_t count, first_new;
-    bool is_first, has_new_provider, is_past_libc, has_namesakes;
+    size_t count, first_visited;
+    bool is_first, is_past_libc, has_namesakes;
     struct dynamic providers[MOST_PROVIDERS]; /* of MPI */
     size_t provider_count;
 };
@@ -63,13 +63,18 @@ static int visit_object(struct dl_phdr_info *info, size_t size, void *argument)
 {
     (void)size;
     struct survey *survey = argument;
-    survey->visit(&(struct loaded){info, dynamic_in(info), survey->count++}, survey);
+    size_t position = survey->count++;
+    if (position >= survey->first_visited)
+        survey->visit(&(struct loaded){info, dynamic_in(info), position}, survey);
     return 0;
 }
 
-static void visit_all(struct survey *survey, void (*visit)(const struct loaded *, struct survey *))
+/* A program may load hundreds of objects one by one, so most passes read only the new ones. */
+static void visit_from(size_t position, struct survey *survey,
+                       void (*visit)(const struct loaded *, struct survey *))
 {
     survey->visit = visit;
+    survey->first_visited = position;
     survey->count = 0;
     dl_iterate_phdr(visit_object, survey);
 }
@@ -153,20 +158,11 @@ static void find_providers(const struct loaded *object, struct survey *survey)
 {
     static const char signs[][16] = {"MPI_Init",   "MPI_Initialized", "mpi_init_",
                                      "mpi_init__", "MPI_INIT",        "mpi_init_f08_"};
-    const ElfW(Phdr) *part = header_at(object->info, PT_LOAD, (uintptr_t)object->dynamic.symbols);
-    if (header_at(object->info, PT_LOAD, (uintptr_t)&ours)) {
-        ours.dynamic = object->dynamic;
-        ours.position = object->position;
-        ours.protection = PROT_READ | (part && part->p_flags & PF_X ? PROT_EXEC : 0) |
-                          (part && part->p_flags & PF_W ? PROT_WRITE : 0);
-        return;
-    }
     bool provides = false;
-    for (size_t i = 0; i < LENGTH(signs) && !provides; i++)
+    for (size_t i = 0; i < LENGTH(signs) && !provides && object->position != ours.position; i++)
         provides = dynamic_find(&object->dynamic, signs[i]);
     if (provides && survey->provider_count < MOST_PROVIDERS)
         survey->providers[survey->provider_count++] = object->dynamic;
-    survey->has_new_provider |= provides && object->position >= survey->first_new;
 }
 
 /* The loader passes over a local symbol. */
@@ -277,7 +273,7 @@ static void review_reference(const struct loaded *object, const struct reference
 static void review_references(const struct loaded *object, struct survey *survey)
 {
     struct reference reference;
-    if (object->position < survey->first_new || object->position == ours.position)
+    if (object->position == ours.position)
         return;
     for (size_t cursor = 0; dynamic_next_reference(&object->dynamic, &cursor, &reference);)
         review_reference(object, &reference, survey);
@@ -287,8 +283,7 @@ static void announce(const struct loaded *object, struct survey *survey)
 {
     const struct dl_phdr_info *info = object->info;
     struct loaded_object told = {info->dlpi_name, .dynamic = &object->dynamic};
-    if (object->position < survey->first_new)
-        return;
+    (void)survey;
     for (const ElfW(Phdr) *part = info->dlpi_phdr; part < info->dlpi_phdr + info->dlpi_phnum;
          part++) {
         struct address_range *range = part->p_flags & PF_X ? &told.code : &told.data;
@@ -301,17 +296,30 @@ static void announce(const struct loaded *object, struct survey *survey)
     PROBES_RUN(see_object, &told);
 }
 
+static void note_ourselves(const struct dl_phdr_info *info)
+{
+    ours.dynamic = dynamic_in(info);
+    const ElfW(Phdr) *part = header_at(info, PT_LOAD, (uintptr_t)ours.dynamic.symbols);
+    ours.protection = PROT_READ | (part && part->p_flags & PF_X ? PROT_EXEC : 0) |
+                      (part && part->p_flags & PF_W ? PROT_WRITE : 0);
+}
+
 struct census {
     size_t count;
-    unsigned long long loads;
+    unsigned long long loads, loads_seen;
 };
 
 static int take_census(struct dl_phdr_info *info, size_t size, void *argument)
 {
     (void)size;
     struct census *census = argument;
-    *census = (struct census){census->count + 1, info->dlpi_adds};
-    return 0;
+    census->loads = info->dlpi_adds;
+    if (!ours.dynamic.bias && header_at(info, PT_LOAD, (uintptr_t)&ours))
+        note_ourselves(info);
+    if (info->dlpi_addr == ours.dynamic.bias)
+        ours.position = census->count;
+    census->count++;
+    return census->loads == census->loads_seen;
 }
 
 /* The loader's list has the objects of the last dlopen at its end. */
@@ -319,21 +327,23 @@ EXPORT void __gmon_start__(void) // NOLINT(bugprone-reserved-identifier)
 {
     static unsigned long long loads_seen;
     KEEP_ERRNO;
-    struct census census = {0, 0};
+    struct census census = {.loads_seen = loads_seen};
     dl_iterate_phdr(take_census, &census);
     if (census.loads == loads_seen)
         return;
-    struct survey survey = {.first_new =
-                                census.count - MIN(census.loads - loads_seen, census.count),
-                            .is_first = !loads_seen};
+    size_t first_new = census.count - MIN(census.loads - loads_seen, census.count);
+    struct survey survey = {.is_first = !loads_seen};
     loads_seen = census.loads;
-    visit_all(&survey, announce);
-    visit_all(&survey, find_providers);
+    visit_from(first_new, &survey, announce);
     if (!ours.dynamic.gnu_hash)
         return;
-    if (survey.is_first || survey.has_new_provider)
+    visit_from(first_new, &survey, find_providers);
+    if (survey.is_first || survey.provider_count) {
+        survey.provider_count = 0;
+        visit_from(0, &survey, find_providers);
         show_provided_symbols(&survey);
+    }
     if (survey.is_first)
-        visit_all(&survey, yield_to_namesakes);
-    visit_all(&survey, review_references);
+        visit_from(0, &survey, yield_to_namesakes);
+    visit_from(first_new, &survey, review_references);
 }

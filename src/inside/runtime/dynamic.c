@@ -10,37 +10,47 @@ enum { CALL = R_X86_64_JUMP_SLOT, ADDRESS = R_X86_64_GLOB_DAT, DATA = R_X86_64_6
 enum { CALL = R_AARCH64_JUMP_SLOT, ADDRESS = R_AARCH64_GLOB_DAT, DATA = R_AARCH64_ABS64 };
 #endif
 
-static uintptr_t value_of(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
+/* The standard tags are their own places in an array of values. These follow them. */
+enum { GNU_HASH_PLACE = DT_JMPREL + 1, VERSYM_PLACE, RELACOUNT_PLACE, OTHERS_PLACE };
+
+static size_t place_of(ElfW(Sxword) tag)
 {
-    while (entry && entry->d_tag != DT_NULL && entry->d_tag != tag)
-        entry++;
-    return entry && entry->d_tag == tag ? entry->d_un.d_val : 0;
+    return tag >= 0 && tag <= DT_JMPREL ? (size_t)tag
+           : tag == DT_GNU_HASH         ? GNU_HASH_PLACE
+           : tag == DT_VERSYM           ? VERSYM_PLACE
+           : tag == DT_RELACOUNT        ? RELACOUNT_PLACE
+                                        : OTHERS_PLACE;
 }
 
 /* The loader relocates these only where they are writable. */
-static void *address_of(uintptr_t bias, const ElfW(Dyn) * entries, ElfW(Sxword) tag)
+static void *address_of(uintptr_t bias, uintptr_t value)
 {
-    uintptr_t value = value_of(entries, tag);
     return (void *)(value && value < bias ? value + bias : value);
 }
 
 struct dynamic dynamic_of(uintptr_t bias, const ElfW(Dyn) * entries)
 {
-    const ElfW(Rela) *calls = address_of(bias, entries, DT_JMPREL),
-                     *others = address_of(bias, entries, DT_RELA);
+    /* Volatile, or it would be cleared by memset, which a sanitizer that is starting lacks. */
+    volatile uintptr_t values[OTHERS_PLACE + 1];
+    for (size_t i = 0; i < LENGTH(values); i++)
+        values[i] = 0;
+    for (const ElfW(Dyn) *entry = entries; entry && entry->d_tag != DT_NULL; entry++)
+        values[place_of(entry->d_tag)] = entry->d_un.d_val;
+    const ElfW(Rela) *calls = address_of(bias, values[DT_JMPREL]),
+                     *others = address_of(bias, values[DT_RELA]);
     struct dynamic dynamic = {.bias = bias,
-                              .symbols = address_of(bias, entries, DT_SYMTAB),
-                              .names = address_of(bias, entries, DT_STRTAB),
-                              .gnu_hash = address_of(bias, entries, DT_GNU_HASH),
-                              .old_hash = address_of(bias, entries, DT_HASH),
-                              .versions = address_of(bias, entries, DT_VERSYM)};
+                              .symbols = address_of(bias, values[DT_SYMTAB]),
+                              .names = address_of(bias, values[DT_STRTAB]),
+                              .gnu_hash = address_of(bias, values[GNU_HASH_PLACE]),
+                              .old_hash = address_of(bias, values[DT_HASH]),
+                              .versions = address_of(bias, values[VERSYM_PLACE])};
     if (calls && dynamic.symbols) {
         dynamic.relocations[0].first = calls;
-        dynamic.relocations[0].end = calls + value_of(entries, DT_PLTRELSZ) / sizeof *calls;
+        dynamic.relocations[0].end = calls + values[DT_PLTRELSZ] / sizeof *calls;
     }
     if (others && dynamic.symbols) { /* Those that come first have no symbol. */
-        dynamic.relocations[1].first = others + value_of(entries, DT_RELACOUNT);
-        dynamic.relocations[1].end = others + value_of(entries, DT_RELASZ) / sizeof *others;
+        dynamic.relocations[1].first = others + values[RELACOUNT_PLACE];
+        dynamic.relocations[1].end = others + values[DT_RELASZ] / sizeof *others;
     }
     return dynamic;
 }
@@ -73,13 +83,22 @@ static struct gnu_table gnu_table_of(const uint32_t *words)
     return (struct gnu_table){words[0], words[1], buckets, buckets + words[0]};
 }
 
+/* The table starts with a Bloom filter, which turns most names away. */
+static bool may_hold(const uint32_t *words, uint32_t hash)
+{
+    const uint64_t *filter = (const uint64_t *)(words + 4);
+    return words[2] && filter[hash / 64 & (words[2] - 1)] >> hash % 64 & 1;
+}
+
 static uint32_t find_by_gnu_hash(const struct dynamic *dynamic, const char *name)
 {
     struct gnu_table table = gnu_table_of(dynamic->gnu_hash);
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
         hash = 33 * hash + (unsigned char)*at;
-    uint32_t index = table.bucket_count ? table.buckets[hash % table.bucket_count] : 0;
+    uint32_t index = table.bucket_count && may_hold(dynamic->gnu_hash, hash)
+                         ? table.buckets[hash % table.bucket_count]
+                         : 0;
     for (; index; index++) {
         uint32_t link = table.chains[index - table.first_symbol];
         if ((link | 1) == (hash | 1) && defines(dynamic, index, name))

@@ -13,6 +13,7 @@
 #include "passes/advice/inputs/remarks.h"
 #include "perfctr/cpu_list.h"
 #include "planner/fitting.h"
+#include "python_frames.h"
 #include "runtime/cfi.h"
 #include "segment/reader.h"
 #include "store/node_file.h"
@@ -51,16 +52,29 @@ static void merge_and_show(void)
     result_free(&result);
 }
 
-static void segment(char *data, size_t size)
+static void merge_segments(const char *data, size_t size, size_t count)
 {
     struct node_file file = {.summary.is_final = true};
-    unsigned char *image = memcpy(segment_image_new(size), data, size);
-    node_entry_pack(LIST_ADD(file.entries), image, size);
-    free(image);
+    for (size_t i = 0; i < count; i++) {
+        unsigned char *image = memcpy(segment_image_new(size), data + i * size, size);
+        node_entry_pack(LIST_ADD(file.entries), image, size);
+        free(image);
+    }
     if (!node_file_write(&file, INPUT, &error))
         abort();
     node_file_free(&file);
     merge_and_show();
+}
+
+static void segment(char *data, size_t size)
+{
+    merge_segments(data, size, 1);
+}
+
+/* Two ranks, so that their logs are paired and replayed. */
+static void logs(char *data, size_t size)
+{
+    merge_segments(data, size / 2, 2);
 }
 
 static void node_file(char *data, size_t size)
@@ -156,7 +170,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         void (*read)(char *data, size_t size);
     } targets[] = {TARGET(segment), TARGET(node_file), TARGET(eh_frame), TARGET(formula),
                    TARGET(group),   TARGET(plan),      TARGET(dlb_args), TARGET(cpu_list),
-                   TARGET(device),  TARGET(remarks)};
+                   TARGET(device),  TARGET(remarks),   TARGET(logs),     TARGET(python_frames)};
     const char *wanted = getenv("FUZZ_TARGET");
     for (size_t i = 0; wanted && i < LENGTH(targets); i++) {
         if (strcmp(targets[i].name, wanted) != 0)

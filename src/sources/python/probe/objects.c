@@ -53,6 +53,23 @@ static uint64_t hash_text(uint64_t hash, struct text text)
     return hash_bytes(hash + size, text.data + words * sizeof hash, size % sizeof hash);
 }
 
+/* No function of libc may read a text: it may have been freed, and a sanitizer would object. */
+static uint32_t point_at(struct text text, size_t place)
+{
+    uint32_t point = 0;
+    for (size_t byte = text.width; byte--;)
+        point = point << 8 | text.data[place * text.width + byte];
+    return point;
+}
+
+static bool starts_with(struct text text, const char *start)
+{
+    size_t same = 0;
+    while (start[same] && same < text.length && point_at(text, same) == (uint8_t)start[same])
+        same++;
+    return !start[same];
+}
+
 /* As UTF-8. A byte of a file's name that was none is itself again. */
 static struct segment_text store_text(struct storage *storage, struct text text)
 {
@@ -60,8 +77,7 @@ static struct segment_text store_text(struct storage *storage, struct text text)
     char bytes[LONGEST_TEXT];
     size_t size = 0;
     for (size_t i = 0; i < text.length && size + 4 < sizeof bytes; i++) {
-        uint32_t point = 0;
-        memcpy(&point, text.data + i * text.width, text.width);
+        uint32_t point = point_at(text, i);
         int more =
             point >> 7 == 0xdc80 >> 7 ? 0 : (point > 0x7f) + (point > 0x7ff) + (point > 0xffff);
         bytes[size++] = (char)(leads[more] | point >> 6 * more);
@@ -126,8 +142,7 @@ static struct code read_place(struct reading *reading, struct script *script, ui
     uint32_t first = (uint32_t)member(reading, code, layout->code_line);
     if (!name.data || !first)
         return (struct code){0};
-    if (file.length > strlen(IMPORT_FILES) &&
-        !memcmp(file.data, IMPORT_FILES, strlen(IMPORT_FILES)))
+    if (starts_with(file, IMPORT_FILES))
         return (struct code){.module = routine_of(&script->storage,
                                                   (struct text){(const uint8_t *)IMPORT_NAME,
                                                                 strlen(IMPORT_NAME), 1},

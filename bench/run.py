@@ -26,6 +26,7 @@ from planted_gains import planted_gains
 from rates import one_run, whole_commands
 from roofs import first_use, roofs
 from scale import scale
+from tenfold import tenfold
 from timers import timers
 
 TARGET_CLOCK_NS = 27  # what clock_gettime takes on the machine for which the targets were set
@@ -162,6 +163,7 @@ GROUPS = {
         gains,
         analysing,
         remarks,
+        tenfold,
         scale,
         jobs,
     )

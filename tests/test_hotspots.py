@@ -113,6 +113,24 @@ def test_stripped_functions_are_one_row_each(work, build):
     assert kinds(report) == ["no_debug_info"]
 
 
+def test_a_long_thread_gets_fewer_samples_unless_a_rate_is_asked_for(work, build):
+    program = build("long_phases.c", "gcc")
+    jobs = {
+        name: work.start("eaves", "run", "-o", name, *options, program)
+        for name, options in {"falling": [], "fixed": ["--rate", 250]}.items()
+    }
+    own = {name: json.loads(work.finish(job).stdout) for name, job in jobs.items()}
+    falling, fixed = (work.report(result=name) for name in jobs)
+    if fixed["run"]["samples"] < 1200:
+        pytest.skip("the kernel's tick is slower than 250 Hz")
+    assert (falling["run"]["sample_period_s"], fixed["run"]["sample_period_s"]) == (0.008, 0.004)
+    late, late_fixed = (named(each["functions"], "late")["samples"] for each in (falling, fixed))
+    assert late < 0.75 * late_fixed
+    for name in ("early", "late"):
+        measured = named(falling["functions"], name)["total_s"]
+        assert measured == pytest.approx(own["falling"][name], abs=ERROR)
+
+
 def test_separate_debug_file(work, build):
     shutil.copy(build("hotspots.c"), work / "app")
     work.user = None

@@ -186,3 +186,22 @@ def test_sampling_errors_are_binomial(report_with):
     assert run["sampling_error"] == pytest.approx(1.96 * (0.5 * 0.5 / 93) ** 0.5)
     error = 1.96 * (15 / 93 * 78 / 93 / 93) ** 0.5
     assert dot["self_error_s"] == pytest.approx(error * run["cpu_s"])
+
+
+def test_errors_allow_for_a_rate_that_fell(report_with):
+    report = report_with("UPDATE runs SET longest_period = 16000000")
+    run, dot = report["run"], named(report["functions"], "dot")
+    samples, share = run["cpu_s"] / 0.016, dot["self_s"] / run["cpu_s"]
+    assert (run["samples"], run["sample_period_s"]) == (93, 0.016)
+    assert run["sampling_error"] == pytest.approx(1.96 * (0.5 * 0.5 / samples) ** 0.5)
+    error = 1.96 * (share * (1 - share) / samples) ** 0.5
+    assert dot["self_error_s"] == pytest.approx(error * run["cpu_s"])
+    rate = named(report["roofline"], "dot: loop at advice.c:54")
+    assert rate["rate_error"] == pytest.approx(1.96 / (rate["cpu_s"] / 0.016) ** 0.5)
+
+
+def test_no_change_is_claimed_of_loops_that_were_not_judged(work, verified_run):
+    installed = verified_run("UPDATE modules SET path = '/usr/lib/libm.so.6'")
+    finished = work.run("eaves", "join", installed, "--device", "a100", "-o", "again")
+    text = " ".join((finished.stdout + finished.stderr).split())
+    assert "No loop was judged: the hot ones are all in system libraries." in text

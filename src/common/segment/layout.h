@@ -19,7 +19,7 @@
 #include "model/states.h"
 
 #define SEGMENT_MAGIC UINT64_C(0x6765737365766165)
-#define SEGMENT_VERSION 12
+#define SEGMENT_VERSION 13
 #define SEGMENT_MAX_SIZE ((size_t)256 << 20)
 #define BLOCK_SIZE ((size_t)1024)
 #define TIME_BUCKETS 128
@@ -387,6 +387,8 @@ enum word_row { ROW_NOW, ROW_SAMPLED, ROW_CREDITED, THREAD_ROWS };
 
 enum cpu_column { CPU_ALL, CPU_KERNEL, CPU_COLUMNS };
 
+#define MOST_SLOWINGS 2
+
 /* A thread, or several that lived one after another. */
 struct segment_thread {
     struct block block;
@@ -414,6 +416,7 @@ struct segment_thread {
     int64_t preempted, kernel;
     uint32_t last_tally;
     uint32_t lives;
+    uint32_t slowings; /* how often its sample period has doubled */
     int32_t tid;
     uint32_t is_worker;
     uint32_t is_helper;  /* MPI or a GPU's runtime started it */

@@ -32,6 +32,9 @@ bool run_parse(struct run *run, const char *text)
     if (*end != ',')
         return false;
     run->is_step = (uint32_t)strtoul(end + 1, &end, 10);
+    if (*end != ',')
+        return false;
+    run->may_slow = (uint32_t)strtoul(end + 1, &end, 10);
     return end[0] == ',' && end[1] == '/' &&
            memccpy(run->output, end + 1, '\0', sizeof run->output);
 }

@@ -67,12 +67,13 @@ struct run {
     int64_t sample_period; /* nanoseconds of a thread's CPU time */
     uint32_t user;         /* who started it; a container may give that user another id */
     uint32_t is_step;      /* a site started it, for one step of a job: see launch/step.h */
+    uint32_t may_slow;     /* nobody asked for that period; see runtime/sampler.h */
     char output[PATH_MAX]; /* absolute */
 };
 
 bool run_parse(struct run *run, const char *text);
 
-#define BOARD_MAGIC UINT64_C(0x3372627365766165)
+#define BOARD_MAGIC UINT64_C(0x3472627365766165)
 #define BUSY_SHARDS 8
 #define BUSY_SLOTS 4096
 

@@ -10,6 +10,7 @@
 #include "segment/totals.h"
 
 #define SAMPLES_BETWEEN_AFFINITY_CHECKS 64
+#define SAMPLES_BEFORE_SLOWING 1000
 #define LEAST_PENDING_SIGNALS 256
 
 static const char our_timer;
@@ -27,15 +28,29 @@ bool sampler_sent(const siginfo_t *info)
     return (info->si_code == SI_TIMER && info->si_value.sival_ptr == &our_timer) || sender_of(info);
 }
 
+static void set_timer(const struct thread *thread, int64_t first)
+{
+    int64_t period = process.run.sample_period << thread->record->slowings;
+    struct itimerspec times = {.it_interval = {period / SECOND, period % SECOND},
+                               .it_value = {first / SECOND, first % SECOND}};
+    if (thread->sampler.has_timer)
+        syscall(SYS_timer_settime, thread->sampler.timer, 0, &times, NULL);
+}
+
 /* The first sample comes at the first tick, so that threads too short for a whole period are still
  * seen. */
 void sampler_pause(struct thread *thread, bool pauses)
 {
-    int64_t period = process.run.sample_period;
-    struct itimerspec times = {.it_interval = {period / SECOND, period % SECOND},
-                               .it_value = {0, pauses ? 0 : 20 * MICROSECOND}};
-    if (thread->sampler.has_timer)
-        syscall(SYS_timer_settime, thread->sampler.timer, 0, &times, NULL);
+    set_timer(thread, pauses ? 0 : 20 * MICROSECOND);
+}
+
+static void slow_if_due(struct thread *thread)
+{
+    struct segment_thread *record = thread->record;
+    if (!process.run.may_slow || process.code_cache || record->slowings == MOST_SLOWINGS ||
+        thread->sampler.samples < SAMPLES_BEFORE_SLOWING * (record->slowings + 1))
+        return;
+    set_timer(thread, process.run.sample_period << ++record->slowings);
 }
 
 /* Each timer holds one of the user's pending signals. Without any, pthread_cancel and sigqueue
@@ -189,6 +204,7 @@ void sampler_take_sample(struct thread *thread, const siginfo_t *info, const uco
         sender->take_signal(thread, info, context);
     } else {
         take_timed_sample(thread, context, counted);
+        slow_if_due(thread);
         sampler_use_signal(thread, signal_for_samples());
     }
 }

@@ -1,6 +1,7 @@
 /* Samples a thread's stack on a timer of its own CPU time. Such a timer rides on the scheduler's
  * tick, so it adds no interrupt, needs no privilege and does not wake a sleeping thread. Each
- * sample weighs the CPU time since the one before. Call from the thread itself unless noted. */
+ * sample weighs the CPU time since the one before. A thread that has many samples gets fewer, if
+ * the run allows it. Call from the thread itself unless noted. */
 #pragma once
 
 #include <signal.h>

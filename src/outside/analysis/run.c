@@ -105,9 +105,12 @@ static void describe_run(const struct analysis *analysis, struct run_row *run)
                          : NONE,
         .startup_s = NAN,
         .shutdown_s = NAN,
-        .sample_period_s = seconds(stored->sample_period),
+        .sample_period_s = seconds(MAX(stored->sample_period, stored->longest_period)),
         /* The 95% bound for a share of one half, which is the worst case. */
-        .sampling_error = total->samples > 0 ? fmin(0.98 / sqrt((double)total->samples), 1) : NAN,
+        .sampling_error =
+            total->samples > 0
+                ? fmin(0.98 / sqrt(even_samples(analysis, total->samples, total->cpu)), 1)
+                : NAN,
         .kind = kinds[stored->kind],
         .times_perturbed = analysis_region(analysis)->times_perturbed,
         .time_error = analysis_region(analysis)->time_error,

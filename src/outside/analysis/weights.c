@@ -88,13 +88,20 @@ static void weigh_contexts(const struct analysis *analysis, struct weights *weig
 }
 ANALYSIS_PART(struct weights, weights_of, weigh_contexts)
 
+double even_samples(const struct analysis *analysis, int64_t samples, double cpu)
+{
+    int64_t longest = analysis->result->runs.items->longest_period;
+    return longest > 0 ? fmin((double)samples, fmax(cpu / seconds(longest), 1)) : (double)samples;
+}
+
 /* The binomial 95% bound, and what correcting has left. */
 double sampling_error_of(const struct analysis *analysis, const struct weight *part)
 {
     const struct weight *total = &weights_of(analysis)->total;
-    double share = share_of((double)part->samples, (double)total->samples);
-    return part->samples > 0
-               ? 1.96 * total->cpu * sqrt(share * (1 - share) / (double)total->samples) +
-                     part->doubt
-               : NAN;
+    double samples = even_samples(analysis, total->samples, total->cpu);
+    double share = samples < (double)total->samples
+                       ? fmin(share_of(part->cpu, total->cpu), 1)
+                       : share_of((double)part->samples, (double)total->samples);
+    return part->samples > 0 ? 1.96 * total->cpu * sqrt(share * (1 - share) / samples) + part->doubt
+                             : NAN;
 }

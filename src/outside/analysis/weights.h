@@ -21,6 +21,10 @@ const struct weights *weights_of(const struct analysis *analysis);
 
 void weight_add(struct weight *sum, const struct weight *part);
 
+/* How many samples of one weight are surely no better than these, which weigh `cpu` in all. They
+ * are fewer only in a run whose rate of sampling fell. */
+double even_samples(const struct analysis *analysis, int64_t samples, double cpu);
+
 /* Of the CPU time; NAN without samples. */
 double sampling_error_of(const struct analysis *analysis, const struct weight *part);
 

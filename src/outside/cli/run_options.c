@@ -177,6 +177,8 @@ int run_options_launch(const struct arguments *arguments, const struct finisher 
         .output = run_options_output(arguments),
         .sample_period = run_options_sample_period(arguments),
         .end_hang = run_options_end_hang(arguments),
+        /* Rates and traces rest on samples. */
+        .may_slow = !arguments->values[RUN_RATE] && !getenv(COUNT_VARIABLE),
         .with_mpi = !arguments->values[RUN_NO_MPI],
         .finisher = finisher,
     };

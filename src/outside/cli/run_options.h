@@ -29,7 +29,7 @@ enum {
 /* clang-format off */
 #define RUN_OPTIONS                                                                                \
     [RUN_OUTPUT] = {"output", 'o', "FILE", "Where to put the result (profile.eaves)"},             \
-    [RUN_RATE] = {"rate", 0, "HZ", "Samples per CPU second (250; at most the kernel's tick)"},     \
+    [RUN_RATE] = {"rate", 0, "HZ", "Samples per CPU second (250, and fewer in a long run)"},     \
     [RUN_QUIET] = {"quiet", 'q', NULL, "Print no summary"},                                        \
     [RUN_NO_MPI] = {"no-mpi", 0, NULL, "Leave MPI's calls alone, and so its efficiencies unknown"}, \
     [RUN_NO_GPU] = {"no-gpu", 0, NULL, "Leave GPUs alone, as for a program with a profiler of its own"}, \

@@ -8,7 +8,7 @@
 enum { RATE, PRELOAD };
 
 static const struct verb_option options[] = {
-    [RATE] = {"rate", 0, "HZ", "Samples per CPU second (250; at most the kernel's tick)"},
+    [RATE] = {"rate", 0, "HZ", "Samples per CPU second (250, and fewer in a long run)"},
     [PRELOAD] = {"preload", 0, "LIST", "The task's own LD_PRELOAD, to which eaves adds itself"},
     {0},
 };
@@ -20,7 +20,7 @@ static int run(const struct arguments *arguments)
     const char *context = getenv("SLURM_SCRIPT_CONTEXT");
     struct step_request request = {arguments->rest[0],
                                    SECOND / option_number(arguments, RATE, 1, 100000, DEFAULT_RATE),
-                                   arguments->values[PRELOAD]};
+                                   !arguments->values[RATE], arguments->values[PRELOAD]};
     struct error error;
     if (context && !strcmp(context, "epilog_task")) {
         step_end(&request);

@@ -207,8 +207,8 @@ static void widen_slurms_export(const char *variable)
 
 void environment_export(const struct run *run, bool with_mpi)
 {
-    char *value = text_format("%lx,%ld,%u,%u,%s", run->id, run->sample_period, run->user,
-                              run->is_step, run->output);
+    char *value = text_format("%lx,%ld,%u,%u,%u,%s", run->id, run->sample_period, run->user,
+                              run->is_step, run->may_slow, run->output);
     setenv(RUN_VARIABLE, value, true);
     free(value);
     copy_forwarded("", FORWARDING_PREFIX);

@@ -110,7 +110,9 @@ bool launch(const struct launch_request *request, struct launch_outcome *outcome
 {
     struct launched_task place =
         request->is_alone ? (struct launched_task){LAUNCHER_NONE, 0, 1} : environment_task();
-    struct member member = {.run = {.sample_period = request->sample_period, .user = geteuid()},
+    struct member member = {.run = {.sample_period = request->sample_period,
+                                    .user = geteuid(),
+                                    .may_slow = request->may_slow},
                             .finisher = request->finisher,
                             .task = {TASK_MAGIC, place.rank, place.size,
                                      environment_least_size(place),

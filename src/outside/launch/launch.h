@@ -8,7 +8,7 @@ struct launch_request {
     const char *output;
     int64_t sample_period;
     int64_t end_hang; /* as in struct hang_watch */
-    bool with_mpi;
+    bool may_slow, with_mpi;
     bool is_alone;                   /* under a launcher, each task has a result of its own */
     const char *tags;                /* as in struct task, or NULL */
     const struct finisher *finisher; /* or NULL */

@@ -50,10 +50,13 @@ static bool name_run(const struct step_request *request, const char *user, struc
         return fail(error, "this is no task of Slurm's; run it from a TaskProlog and a TaskEpilog");
     char *name = text_format("%s/%s/%s.%s", request->site_folder, user, job, step ? step : "batch");
     int size = step ? number_in_environment("SLURM_STEP_NUM_TASKS", 1) : 1;
-    *member = (struct member){
-        .run = {.sample_period = request->sample_period, .user = geteuid(), .is_step = true},
-        .task = {TASK_MAGIC, step ? number_in_environment("SLURM_PROCID", 0) : 0, size,
-                 .least_size = size}};
+    *member =
+        (struct member){.run = {.sample_period = request->sample_period,
+                                .user = geteuid(),
+                                .is_step = true,
+                                .may_slow = request->may_slow},
+                        .task = {TASK_MAGIC, step ? number_in_environment("SLURM_PROCID", 0) : 0,
+                                 size, .least_size = size}};
     bool is_named = launch_resolve_output(name, &member->run, error);
     member->run.id = hash_bytes((uint64_t)number_in_environment("SLURM_RESTART_COUNT", 0),
                                 member->run.output, strlen(member->run.output));

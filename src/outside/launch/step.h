@@ -11,6 +11,7 @@
 struct step_request {
     const char *site_folder;
     int64_t sample_period;
+    bool may_slow;
     const char *preload; /* the task's own LD_PRELOAD, or NULL */
 };
 

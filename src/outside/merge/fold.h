@@ -46,6 +46,13 @@ struct fold {
     int64_t group_ids[MOST_GROUPS], event_ids[MOST_EVENTS]; /* in the plan's order */
 };
 
+/* The last that the thread had. */
+static inline int64_t fold_sample_period(const struct fold *fold,
+                                         const struct segment_thread *thread)
+{
+    return fold->result->runs.items->sample_period << MIN(thread->slowings, MOST_SLOWINGS);
+}
+
 /* Adds all rows of the process. The run's start and length must be known. */
 void fold_process(struct fold *fold);
 

@@ -153,7 +153,7 @@ static void place_blocked_time(struct fold *fold, struct ledger *ledgers, struct
         struct ledger *ledger = &ledgers[i];
         double tail = ledger->rest[STATE_USEFUL] - ledger->sampled[STATE_USEFUL] - unseen -
                       ledger->cpu_elsewhere - (double)thread->preempted -
-                      UNSEEN_PERIODS * (double)fold->result->runs.items->sample_period;
+                      UNSEEN_PERIODS * (double)fold_sample_period(fold, thread);
         if (tail < 1 || fold->reader->header->losses[LOSS_TIMER])
             continue;
         ledger->sampled[STATE_USEFUL] += tail;

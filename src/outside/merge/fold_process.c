@@ -136,6 +136,9 @@ static void add_threads(struct fold *fold)
             .lives = thread->lives,
             .preempted = thread->preempted,
         };
+        struct result_run *run = fold->result->runs.items;
+        if (thread->slowings)
+            run->longest_period = MAX(run->longest_period, fold_sample_period(fold, thread));
     }
 }
 

@@ -37,7 +37,8 @@ int64_t resident_follow(struct memory_curve *curve, const struct segment_header 
     int64_t age = MAX(clock_now() - header->start.monotonic, 0);
     int64_t last = curve->count ? curve->points[curve->count - 1].age * MILLISECOND : 0;
     int64_t step = MAX(last / AGE_OVER_STEP, SHORTEST_STEP);
-    if (age < last + step)
+    /* An early reading spares the collector a wake for each of its processes. */
+    if (age < last + step - step / 3)
         return last + step - age;
     char *path = text_format("/proc/%d/status", header->pid);
     char *status = resident_shares_pids(header) ? file_read_text(path, 1 << 16) : NULL;

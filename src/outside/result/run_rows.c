@@ -23,7 +23,7 @@ STORED_TABLE(runs, SCOPE_RUN, FIELDS(
     ONE_OF(work_differs, DIFFERENCE_COUNT, SAME), FLAG_FIELD(has_causes, SAME),
     ONE_OF(waits, CERTAINTY_COUNT, SAME), ONE_OF(replay, CERTAINTY_COUNT, SAME),
     FIELD(user, SAME, OPTIONAL), FIELD(job_id, SAME, OPTIONAL), FIELD(account, SAME, OPTIONAL),
-    FIELD(allocated_cores, SAME, OPTIONAL), FIELD(shared_cores, SAME)));
+    FIELD(allocated_cores, SAME, OPTIONAL), FIELD(shared_cores, SAME), FIELD(longest_period, SAME)));
 #undef ROW
 
 #define ROW struct result_node

@@ -65,6 +65,7 @@ struct result_run {
     int64_t exit_code, complete;
     int64_t started; /* since 1970 */
     int64_t elapsed, sample_period;
+    int64_t longest_period; /* to which a thread's grew; 0 if none did */
     int64_t kind, counts_complete, exact_masks;
     char *counted_region;
     int64_t unseen;       /* a set of enum unseen */

@@ -96,7 +96,7 @@ static bool read_summary(struct node_summary *summary, FILE *stream)
     summary->host[sizeof summary->host - 1] = '\0';
     summary->cpu_model[sizeof summary->cpu_model - 1] = '\0';
     return summary->magic == NODE_FILE_MAGIC && summary->segment_version == SEGMENT_VERSION &&
-           summary->sample_period >= 0;
+           summary->sample_period >= 0 && summary->sample_period <= SECOND;
 }
 
 bool node_file_read_summary(struct node_summary *summary, const char *path)

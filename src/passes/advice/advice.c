@@ -186,13 +186,22 @@ static int compare_advice(const void *left, const void *right)
                                     : COMPARE(a->loop.id, b->loop.id);
 }
 
+static const char *headline_without_changes(const struct analysis *analysis,
+                                            const struct advice *advice)
+{
+    LIST_EACH (row, advice->rows)
+        if (!is_in_library(analysis, &advice->facts[row->loop.id]))
+            return " No change was found for any hot loop.";
+    return " No loop was judged: the hot ones are all in system libraries.";
+}
+
 static const char *headline_of(const struct analysis *analysis, const struct advice *advice)
 {
     size_t count = 0;
     LIST_EACH (row, advice->rows)
         count += !order_of(row);
     if (!count)
-        return " No change was found for any hot loop.";
+        return headline_without_changes(analysis, advice);
     const char *gain = advice->rows.items->gain;
     return analysis_text(
         analysis, " %zu change%s worth trying%s.", count, count == 1 ? " is" : "s are",

@@ -152,18 +152,19 @@ static void add_row(const struct analysis *analysis, struct roofline *roofline,
     *LIST_ADD(roofline->rows) = row;
 }
 
-static struct roofline_row sampled_row(const char *name, struct place place,
-                                       const struct weight *self, int64_t calls)
+static struct roofline_row sampled_row(const struct analysis *analysis, const char *name,
+                                       struct place place, const struct weight *self, int64_t calls)
 {
-    return (struct roofline_row){.name = name,
-                                 .place = place,
-                                 .hottest = {NULL, NULL, NONE},
-                                 .time_s = self->covered,
-                                 .cpu_s = self->covered,
-                                 .samples = self->covered_samples,
-                                 .rate_error = 1.96 / sqrt((double)self->covered_samples),
-                                 .counting_error = self->doubt / self->covered,
-                                 .calls = calls};
+    return (struct roofline_row){
+        .name = name,
+        .place = place,
+        .hottest = {NULL, NULL, NONE},
+        .time_s = self->covered,
+        .cpu_s = self->covered,
+        .samples = self->covered_samples,
+        .rate_error = 1.96 / sqrt(even_samples(analysis, self->covered_samples, self->covered)),
+        .counting_error = self->doubt / self->covered,
+        .calls = calls};
 }
 
 static void add_functions(const struct analysis *analysis, struct roofline *roofline,
@@ -175,7 +176,7 @@ static void add_functions(const struct analysis *analysis, struct roofline *roof
     LIST_EACH (function, *functions_of(analysis)) {
         if (function->self.covered_samples < FEWEST_SAMPLES)
             continue;
-        struct roofline_row row = sampled_row(function->place.function, function->place,
+        struct roofline_row row = sampled_row(analysis, function->place.function, function->place,
                                               &function->self, function->calls);
         const struct hotspot_row *line =
             &lines_of(analysis)->items[map_get(&hottest, KEY(function->function))];
@@ -253,7 +254,7 @@ static void draw_up(const struct analysis *analysis, struct roofline *roofline)
     LIST_EACH (loop, loops_of(analysis)->rows)
         if (loop->self.covered_samples >= FEWEST_SAMPLES)
             add_row(analysis, roofline, &efforts, SUBJECT_LOOP, loop->id, &loop->counted,
-                    sampled_row(loop->name, loop->place, &loop->self, loop->entries));
+                    sampled_row(analysis, loop->name, loop->place, &loop->self, loop->entries));
     add_functions(analysis, roofline, &efforts);
     if (!analysis->result->runs.items->work_differs)
         add_regions(analysis, roofline, &efforts);

@@ -1,8 +1,5 @@
 """Whether eaves's time and memory grow any faster than the job does."""
 
-import os
-import subprocess
-import time
 from collections.abc import Iterator
 
 from common import MPIRUN, ROOT, Bench, Figure
@@ -21,16 +18,12 @@ USUAL = {
 
 def cost_of(bench: Bench, command: list[str]) -> tuple[float, float]:
     """Seconds, and the peak memory of its largest process, which may be the merge."""
-    began = time.monotonic()
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, cwd=bench.folder, stdout=quiet, stderr=quiet) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return time.monotonic() - began, usage.ru_maxrss
+    seconds = bench.seconds("time", "--format", "%M", "--output", "peak", *command)
+    return seconds, float((bench.folder / "peak").read_text())
 
 
 def growth(bench: Bench, name: str, command: list[str], count: int) -> Iterator[Figure]:
+    """Each figure is that of the larger job, over that of the usual one."""
     memory: list[float] = []
 
     def sample() -> float:
@@ -42,8 +35,8 @@ def growth(bench: Bench, name: str, command: list[str], count: int) -> Iterator[
         memory.append(large[1] / small[1])
         return large[0] / small[0] / (plain_large[0] / plain_small[0])
 
-    yield bench.figure(f"10 times the {name}: time, over the job's growth", sample, "x", 1)
-    yield Figure("  memory", estimate(memory), "x", 10)
+    yield bench.figure(f"10x the {name}: slowdown", sample, "x", 1)
+    yield Figure("  peak memory", estimate(memory), "x", 10)
 
 
 def tenfold(bench: Bench) -> Iterator[Figure]:

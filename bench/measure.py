@@ -12,7 +12,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,13 +68,15 @@ def output_of(command: Sequence[str], folder: Path) -> str:
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
 
 
-def family_of(pid: int) -> Iterator[int]:
-    yield pid
+def children_of(pid: int) -> list[int]:
+    lists = []
     with contextlib.suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):
-            with open(f"/proc/{pid}/task/{thread}/children") as children:
-                for child in children.read().split():
-                    yield from family_of(int(child))
+        lists += [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    return [int(word) for word in " ".join(lists).split()]
+
+
+def families_of(pids: list[int]) -> list[int]:
+    return [member for pid in pids for member in [pid, *families_of(children_of(pid))]]
 
 
 class SlicedJob:
@@ -89,7 +91,7 @@ class SlicedJob:
             if path.name in INPUTS or os.access(path, os.X_OK):
                 (self.folder / path.name).symlink_to(path)
         # The echo marks the command's own end, before eaves writes its summary.
-        script = 'kill -STOP $$; "$@" 2>summary; exit', '"$@" >output 2>&1; echo $?'
+        script = 'kill -STOP $$; "$@" 2>summary; exit', 'echo $$ >pid; "$@" >output 2>&1; echo $?'
         self.process = subprocess.Popen(
             ["sh", "-c", script[0], "sh", *front, "sh", "-c", script[1], "sh", *command],
             cwd=self.folder,
@@ -100,7 +102,7 @@ class SlicedJob:
             preexec_fn=lambda: ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1),
         )
         os.waitpid(self.process.pid, os.WUNTRACED)
-        self.members = [self.process.pid]
+        self.members: list[int] = []
         self.seconds = 0.0
         self.afterwards = 0.0  # from the command's end to that of `front`
         self.has_ended = False
@@ -113,6 +115,8 @@ class SlicedJob:
     def run_slice(self) -> None:
         assert self.process.stdout
         began = time.monotonic()
+        if not self.seconds:
+            self.process.send_signal(signal.SIGCONT)
         self.send(signal.SIGCONT)
         self.has_ended = bool(select.select([self.process.stdout], [], [], SLICE_SECONDS)[0])
         if not self.has_ended:
@@ -120,9 +124,17 @@ class SlicedJob:
         self.seconds += time.monotonic() - began
         if self.has_ended:
             self.finish()
-        elif (members := list(family_of(self.process.pid))) != self.members:
+        elif (members := self.workers()) != self.members:
             self.members = members
             self.send(signal.SIGSTOP)
+
+    def workers(self) -> list[int]:
+        """The command and the collector. Signals to those that only wait would add to the cost."""
+        try:
+            shell = int((self.folder / "pid").read_text())
+        except (FileNotFoundError, ValueError):
+            return []
+        return families_of(children_of(shell) + children_of(self.process.pid)[1:])
 
     def finish(self) -> None:
         began = time.monotonic()

@@ -11,7 +11,7 @@ from common import MPIRUN, ROOT, Bench, Figure
 from interpreters import SCRIPT
 from measure import estimate
 
-PERF = ["perf", "record", "--quiet", "--call-graph", "dwarf"]
+PERF = ["perf", "record", "--quiet", "--call-graph", "dwarf", "--output", "perf.data"]
 PY_SPY = [str(Path(sys.executable).with_name("py-spy")), "record", "--native", "--rate", "250"]
 ALLOCATING = ["env", "PYTHONMALLOC=malloc", *SCRIPT]
 READING = ["sh", "-c", "for i in 1 2 3 4 5 6 7 8; do grep -rc eaves /usr/include; done; true"]

@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -104,7 +103,6 @@ def remarks(bench: Bench) -> Iterator[Figure]:
             shutil.copy(record, folder / f"{copy}-{record.name}")
         seconds = []
         for _ in range(6):
-            began = time.monotonic()
-            bench.output("eaves", "join", "profile", "--remarks", compiler, "-o", "joined")
-            seconds.append((time.monotonic() - began) * REMARK_BYTES / (copies * len(text)))
+            taken = bench.seconds("eaves", "join", "profile", "--remarks", compiler, "-o", "joined")
+            seconds.append(taken * REMARK_BYTES / (copies * len(text)))
         yield Figure(f"100 MB of {compiler}'s remarks", estimate(seconds), "s", 5)

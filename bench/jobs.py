@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from common import GROMACS, LAMMPS, STENCIL, Bench, Figure
-from measure import estimate
+from measure import children_of, estimate
 
 RUNS = [
     [*LAMMPS, "-var", "steps", "600"],
@@ -45,8 +45,8 @@ def note_peaks(pid: int, peaks: dict[int, float]) -> None:
     with contextlib.suppress(OSError, IndexError):
         status = Path(f"/proc/{pid}/status").read_text()
         peaks[pid] = int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            note_peaks(int(child), peaks)
+        for child in children_of(pid):
+            note_peaks(child, peaks)
 
 
 def rank(bench: Bench, count: int) -> tuple[float, float, float]:

@@ -36,9 +36,10 @@ class Estimate:
 def estimate(samples: Sequence[float]) -> Estimate:
     """The interval comes from order statistics, so it assumes no distribution."""
     ordered, count = sorted(samples), len(samples)
-    outside = 0
-    while sum(math.comb(count, k) for k in range(outside + 2)) <= 2**count // 40:
+    outside, tail = 0, 1 + count
+    while tail <= 2**count // 40:
         outside += 1
+        tail += math.comb(count, outside + 1)
     middle = statistics.median(ordered)
     return Estimate(middle, ordered[outside], ordered[-1 - outside], ordered[0], count)
 
@@ -54,14 +55,14 @@ def decide(
     samples: list[float] = []
     while True:
         samples.append(sample())
-        found = estimate(samples)
-        is_open = target is not None and found.low <= target < found.high
-        by_next = (time.monotonic() - began) * (1 + 1 / found.count)
-        if found.count >= FEWEST_SAMPLES and by_next > seconds:
-            return found
-        if found.count == least and not is_open:
-            return found
-        least *= 2 if found.count == least else 1
+        by_next = (time.monotonic() - began) * (1 + 1 / len(samples))
+        if len(samples) >= FEWEST_SAMPLES and by_next > seconds:
+            return estimate(samples)
+        if len(samples) == least:
+            found = estimate(samples)
+            if target is None or not found.low <= target < found.high:
+                return found
+            least *= 2
 
 
 def output_of(command: Sequence[str], folder: Path) -> str:

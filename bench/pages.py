@@ -1,7 +1,6 @@
 """How large the HTML report is, and how soon it draws and answers."""
 
 import shutil
-import time
 from collections.abc import Iterator
 
 from common import EAVES, LAMMPS, Bench, Figure
@@ -38,9 +37,7 @@ CLICKS = [
 
 
 def render(bench: Bench, result: str = "profile.eaves") -> float:
-    began = time.monotonic()
-    bench.output("eaves", "report", result, "--format", "html", "-o", "page.html")
-    return time.monotonic() - began
+    return bench.seconds("eaves", "report", result, "--format", "html", "-o", "page.html")
 
 
 def visit(bench: Bench, browser: Browser, clicks: list[str]) -> list[float]:

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(eaves VERSION 0.1.0 LANGUAGES C ASM)
+project(eaves VERSION 0.2.0 LANGUAGES C ASM)
 
 option(EAVES_WERROR "Treat compiler warnings as errors" OFF)
 option(EAVES_UNIT_TESTS "Build the unit tests, which need cmocka" OFF)

@@ -25,7 +25,7 @@ enum eaves_status {
     EAVES_ERROR_SIZE = -4      /* a struct's `size` was not set */
 };
 
-/* The version of the library, such as "0.1.0". The string is static. */
+/* The version of the library, such as "0.2.0". The string is static. */
 const char *eaves_version(void);
 
 /* 1 if this process is being measured, else 0. */

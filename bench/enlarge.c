@@ -57,13 +57,16 @@ static void start_packing(struct variant *variant, unsigned char *image,
         LIST_EACH (record, reader->records[replaced[kind]])
             ((struct block *)(image + record->offset / BLOCK_SIZE * BLOCK_SIZE))->count = 0;
     z_stream *stream = &variant->stream;
-    uInt size = variant->entry.header.size - BLOCK_SIZE, room = (uInt)compressBound(size);
+    size_t size = variant->entry.header.size - BLOCK_SIZE;
+    unsigned char *squeezed = NEW(unsigned char, SQUEEZED_ROOM(size));
     deflateInit(stream, Z_BEST_SPEED);
-    stream->next_in = image + BLOCK_SIZE;
-    stream->avail_in = size;
+    stream->next_in = squeezed;
+    stream->avail_in = (uInt)node_blocks_squeeze(squeezed, image + BLOCK_SIZE, size);
+    uInt room = (uInt)compressBound(stream->avail_in);
     stream->next_out = variant->entry.packed = memory_check(realloc(variant->entry.packed, room));
     stream->avail_out = room;
     deflate(stream, Z_SYNC_FLUSH);
+    free(squeezed);
 }
 
 static void make_variant(struct variant *variant, const struct node_entry *real, bool is_slow)
@@ -90,13 +93,14 @@ static void make_variant(struct variant *variant, const struct node_entry *real,
 static void finish_packing(struct node_entry *entry, struct variant *variant,
                            struct own_blocks *blocks)
 {
+    static unsigned char squeezed[SQUEEZED_ROOM(sizeof *blocks)];
     z_stream stream;
-    uInt room = (uInt)compressBound(sizeof *blocks);
+    uInt room = (uInt)compressBound(sizeof squeezed);
     deflateCopy(&stream, &variant->stream);
     entry->packed = memcpy(NEW(unsigned char, stream.total_out + room), variant->entry.packed,
                            stream.total_out);
-    stream.next_in = (unsigned char *)blocks;
-    stream.avail_in = sizeof *blocks;
+    stream.next_in = squeezed;
+    stream.avail_in = (uInt)node_blocks_squeeze(squeezed, (unsigned char *)blocks, sizeof *blocks);
     stream.next_out = entry->packed + stream.total_out;
     stream.avail_out = room;
     deflate(&stream, Z_FINISH);

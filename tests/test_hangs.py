@@ -5,7 +5,7 @@ import os
 import signal
 
 import pytest
-from harness import MPIS, kinds, line_of, mpirun, one_line_error, wait_until
+from harness import MPIS, kinds, line_of, mpirun, named, one_line_error, processes_with, wait_until
 
 pytestmark = pytest.mark.untimed
 
@@ -72,6 +72,27 @@ def test_a_running_job_is_told_of_once_and_left_alone(work, build):
     os.killpg(process.pid, signal.SIGKILL)
     wait_until((work / "profile.eaves").exists)
     assert kinds(work.report()) == ["hang"]
+
+
+def test_a_checkpoint_has_logs_only_if_the_job_is_being_ended(work, build):
+    def report():
+        finished = work.run("eaves", "report", "profile", "--format", "json", check=False)
+        return json.loads(finished.stdout or "{}")
+
+    process = work.start("eaves", "run", "--", *job(build, "mpich", "requests"))
+    wait_until(lambda: any(row["kind"] == "hang" for row in report().get("findings", [])), 60)
+    running = report()
+    assert named(running["mpi"], "MPI_Send")["calls"] == 3
+    assert not running["waits"]
+    assert not running["calls"]
+    assert "Checkpoints" in work.run("eaves", "report", "profile", "waits").stdout
+    (folder,) = work.shared_memory()
+    (collector,) = processes_with(folder)
+    os.kill(collector, signal.SIGTERM)
+    wait_until(lambda: report()["calls"])
+    assert "MPI_Send" in {row["name"] for row in report()["waits"]}
+    os.killpg(process.pid, signal.SIGKILL)
+    wait_until((work / "profile.eaves").exists)
 
 
 def children_of(pid):

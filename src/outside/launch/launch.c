@@ -16,7 +16,7 @@
 #include "launch/member.h"
 #include "launch/program.h"
 #include "launch/supervise.h"
-#include "node/collector.h"
+#include "node/revival.h"
 #include "result/result.h"
 #include "store/spool.h"
 #include "store/task.h"

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/installation.h"
 #include "base/text.h"
-#include "node/collector.h"
+#include "node/revival.h"
 #include "store/spool.h"
 
 #define WAIT_FOR_NODES (5 * SECOND)

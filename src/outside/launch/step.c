@@ -16,7 +16,7 @@
 #include "launch/environment.h"
 #include "launch/launch.h"
 #include "launch/member.h"
-#include "node/collector.h"
+#include "node/revival.h"
 #include "segment/preload.h"
 #include "store/spool.h"
 

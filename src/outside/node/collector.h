@@ -15,15 +15,3 @@ typedef void report_rescuer(const struct result *result, const char *path,
 
 /* The whole life of the process. COLLECTOR_BOARD_DESCRIPTOR must be the locked board. */
 bool collector_run(const char *folder, report_rescuer *rescuer);
-
-/* Starts a collector for one folder if its own has died, and says whether it did. */
-bool collector_revive(const char *folder, const char *eaves_command);
-
-/* The same for all of this user's folders on the node. */
-void collectors_revive_all(const char *eaves_command);
-
-/* Whether this node still has a folder of that spool's run. */
-bool collector_has_work_for(const char *spool);
-
-/* Why that folder could not be saved, or NULL. The caller frees. */
-char *collector_trouble_with(const char *spool);

@@ -58,6 +58,20 @@ static void keep_modules(struct gathering *gathering, unsigned char *image, size
     segment_reader_free(&reader);
 }
 
+/* Compressing a full log takes 30 ms, for which some rank loses its core and all the rest wait. A
+ * reader takes what is left for a log that was caught while it was being thinned. */
+static void leave_out_log(unsigned char *image, size_t size)
+{
+    struct segment_reader reader;
+    if (segment_reader_open(&reader, image, size))
+        LIST_EACH (record, reader.records[BLOCK_LOG]) {
+            struct block *block = (struct block *)(image + record->offset);
+            memset(block + 1, 0, block->length * BLOCK_SIZE - sizeof *block);
+            ((struct segment_header *)image)->traffic.log_generation = UINT32_MAX;
+        }
+    segment_reader_free(&reader);
+}
+
 /* Not through a mapping: a hole in a full file system would raise SIGBUS. */
 static void copy(struct gathering *gathering, const char *name, int file, size_t size,
                  bool is_alive, bool uses_cpu_ticks)
@@ -73,6 +87,8 @@ static void copy(struct gathering *gathering, const char *name, int file, size_t
                                    ? now.monotonic
                                    : last_look;
     size = (size_t)MAX(copied, 0);
+    if (is_alive && gathering->spares_logs)
+        leave_out_log(image, size);
     if (text_starts_with(name, SEGMENT_PREFIX) && size >= BLOCK_SIZE)
         size = generated_names_add(&image, size);
     node_entry_pack(entry, image, size);
@@ -88,14 +104,22 @@ static bool is_locked(int file)
     return flock(file, LOCK_EX | LOCK_NB) != 0;
 }
 
-/* Programs load most of their libraries early, so the looks grow rarer. */
+/* Programs load most of their libraries early, so the looks grow rarer. A list of mappings is slow
+ * to read, so it stands for all of one name and size of code that had started by then. */
 static void keep_libraries(struct gathering *gathering, struct watched_file *watched,
                            const struct segment_header *header)
 {
     int64_t now = clock_now();
     if (now < watched->maps_due || !resident_shares_pids(header))
         return;
-    binaries_keep_mapped(&gathering->binaries, header->pid);
+    int64_t size = resident_code_size(header);
+    char *name = text_format("%.*s", (int)sizeof header->name, header->name);
+    int64_t *last_read = map_at(&gathering->maps_read, TEXT_KEY(name, size));
+    if (size <= 0 || *last_read < header->start.monotonic) {
+        *last_read = now;
+        binaries_keep_mapped(&gathering->binaries, header->pid);
+    }
+    free(name);
     watched->maps_due = now + MAX(4 * (now - header->start.monotonic), 100 * MILLISECOND);
 }
 
@@ -385,6 +409,7 @@ void gathering_free(struct gathering *gathering)
     free(gathering->watched.items);
     binaries_free(&gathering->binaries);
     free(gathering->raw_execs.items);
+    map_free(&gathering->maps_read);
     map_free(&gathering->views);
     map_free(&gathering->latest_starts);
     map_free(&gathering->is_watched);

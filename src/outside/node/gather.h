@@ -11,11 +11,13 @@ struct gathering {
     const char *path;
     int folder;
     struct board *board;
+    bool spares_logs; /* the copies of live processes are to have none */
     struct node_file file;
     struct map entry_of_name;
     LIST(struct watched_file) watched; /* held open, as /dev/shm may be cleaned under a live job */
     struct map is_watched;
     struct binaries binaries;
+    struct map maps_read;      /* when, by a program's name and the size of its code */
     struct map silent_entries; /* of processes that recorded no ending, by pid and by -parent */
     uint64_t reaped_read;
     LIST(struct raw_exec {

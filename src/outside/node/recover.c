@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "merge/merge.h"
 #include "merge/publish.h"
-#include "node/collector.h"
+#include "node/revival.h"
 #include "store/spool.h"
 
 /* Long enough for a collector to see off ranks that are being killed. */

@@ -19,6 +19,23 @@ bool resident_shares_pids(const struct segment_header *header)
     return own.st_ino == header->pid_namespace;
 }
 
+/* The caller frees. */
+static char *status_of(const struct segment_header *header)
+{
+    char *path = text_format("/proc/%d/status", header->pid);
+    char *status = resident_shares_pids(header) ? file_read_text(path, 1 << 16) : NULL;
+    free(path);
+    return status;
+}
+
+int64_t resident_code_size(const struct segment_header *header)
+{
+    char *status = status_of(header);
+    int64_t size = number_after(status, "VmExe:") + number_after(status, "VmLib:");
+    free(status);
+    return size;
+}
+
 /* Drops the point that is nearest to the one before, so that the rest stay evenly spread. */
 static void make_room(struct memory_curve *curve)
 {
@@ -40,8 +57,7 @@ int64_t resident_follow(struct memory_curve *curve, const struct segment_header 
     /* An early reading spares the collector a wake for each of its processes. */
     if (age < last + step - step / 3)
         return last + step - age;
-    char *path = text_format("/proc/%d/status", header->pid);
-    char *status = resident_shares_pids(header) ? file_read_text(path, 1 << 16) : NULL;
+    char *status = status_of(header);
     int64_t resident = number_after(status, "VmRSS:");
     if (resident > 0) {
         if (curve->count == LENGTH(curve->points))
@@ -52,6 +68,5 @@ int64_t resident_follow(struct memory_curve *curve, const struct segment_header 
         curve->peak = MAX(curve->peak, MAX(number_after(status, "VmHWM:"), resident) << 10);
     }
     free(status);
-    free(path);
     return MAX(age / AGE_OVER_STEP, SHORTEST_STEP);
 }

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "segment/reading.h"
 
-#define NODE_FILE_MAGIC UINT64_C(0x35646f6e65766165)
+#define NODE_FILE_MAGIC UINT64_C(0x36646f6e65766165)
 
 static void describe_segment(struct entry_header *header, unsigned char *image, size_t size)
 {
@@ -26,13 +26,44 @@ static void describe_segment(struct entry_header *header, unsigned char *image, 
     segment_reader_free(&reader);
 }
 
+size_t node_blocks_squeeze(unsigned char *to, const unsigned char *from, size_t size)
+{
+    static const unsigned char empty[BLOCK_SIZE];
+    size_t filled = 0;
+    for (size_t at = 0; at < size; at += BLOCK_SIZE) {
+        size_t length = MIN(BLOCK_SIZE, size - at);
+        bool is_used = memcmp(from + at, empty, length) != 0;
+        to[filled++] = is_used;
+        memcpy(to + filled, from + at, is_used * length);
+        filled += is_used * length;
+    }
+    return filled;
+}
+
+/* Into zeroes. False if the two sizes do not agree. */
+static bool expand_blocks(unsigned char *to, size_t size, const unsigned char *from, size_t filled)
+{
+    size_t taken = 0;
+    for (size_t at = 0; at < size; at += BLOCK_SIZE) {
+        size_t length = taken < filled && from[taken] ? MIN(BLOCK_SIZE, size - at) : 0;
+        if (++taken + length > filled)
+            return false;
+        memcpy(to + at, from + taken, length);
+        taken += length;
+    }
+    return taken == filled;
+}
+
 void node_entry_pack(struct node_entry *entry, unsigned char *image, size_t size)
 {
     size_t head_size = MIN(size, sizeof entry->head);
-    uLongf packed_size = compressBound(size);
+    unsigned char *squeezed = memory_check(malloc(SQUEEZED_ROOM(size)));
+    size_t filled = node_blocks_squeeze(squeezed, image + head_size, size - head_size);
+    uLongf packed_size = compressBound(filled);
     unsigned char *packed = NEW(unsigned char, packed_size);
-    if (compress2(packed, &packed_size, image + head_size, size - head_size, Z_BEST_SPEED) != Z_OK)
+    if (compress2(packed, &packed_size, squeezed, filled, Z_BEST_SPEED) != Z_OK)
         memory_check(NULL);
+    free(squeezed);
     free(entry->packed);
     memcpy(entry->head, image, head_size);
     entry->packed = memory_check(realloc(packed, packed_size));
@@ -50,10 +81,15 @@ uint64_t node_entry_checksum(const struct node_entry *entry)
 unsigned char *node_entry_unpack(const struct node_entry *entry)
 {
     size_t head_size = MIN(entry->header.size, sizeof entry->head);
-    uLongf size = entry->header.size - head_size;
+    size_t size = entry->header.size - head_size;
+    uLongf filled = SQUEEZED_ROOM(size);
+    unsigned char *squeezed = memory_check(malloc(filled));
     unsigned char *image = memcpy(segment_image_new(entry->header.size), entry->head, head_size);
-    if (uncompress(image + head_size, &size, entry->packed, entry->header.packed_size) == Z_OK &&
-        head_size + size == entry->header.size)
+    bool is_whole =
+        uncompress(squeezed, &filled, entry->packed, entry->header.packed_size) == Z_OK &&
+        expand_blocks(image + head_size, size, squeezed, filled);
+    free(squeezed);
+    if (is_whole)
         return image;
     free(image);
     return NULL;
@@ -115,8 +151,8 @@ static bool read_entry(struct node_file *file, FILE *stream)
     if (fread(header, sizeof *header, 1, stream) != 1 ||
         fread(entry.head, sizeof entry.head, 1, stream) != 1 ||
         header->checksum != node_entry_checksum(&entry) || header->size > SEGMENT_MAX_SIZE ||
-        header->packed_size > compressBound(header->size) || header->seen.monotonic < 0 ||
-        header->last_alive < 0 || header->outside_mpi < 0)
+        header->packed_size > compressBound(SQUEEZED_ROOM(header->size)) ||
+        header->seen.monotonic < 0 || header->last_alive < 0 || header->outside_mpi < 0)
         return false;
     header->name[sizeof header->name - 1] = '\0';
     entry.packed = NEW(unsigned char, header->packed_size);

@@ -66,6 +66,11 @@ struct node_file {
     LIST(struct node_entry) entries;
 };
 
+/* What zlib is given: for each block a byte that says whether it is in use, and then the block if
+ * it is. zlib would take far longer over the empty ones. Returns the length. */
+#define SQUEEZED_ROOM(size) ((size) + (size) / BLOCK_SIZE + 1)
+size_t node_blocks_squeeze(unsigned char *to, const unsigned char *from, size_t size);
+
 /* Replaces the entry's contents with an image, as from segment_image_new. `seen` must be set. */
 void node_entry_pack(struct node_entry *entry, unsigned char *image, size_t size);
 

@@ -136,7 +136,7 @@ static void add_entry(struct reading *reading, const struct log_call *entry, uin
     add_parts(reading, (const void *)(operations + entry->operations), entry->samples);
 }
 
-/* The log was being thinned as it was copied. */
+/* The log was being thinned as it was copied, or a checkpoint has left it out. */
 static bool is_torn(const struct fold *fold)
 {
     for (size_t i = 0; i < fold_count(fold, BLOCK_LOG); i++)
@@ -176,7 +176,9 @@ void fold_log(struct fold *fold, void *trace)
                                             .is_cut = is_lost || header->traffic.log_generation ||
                                                       header->full_shares >> SHARE_log & 1});
         add_spots(&reading, caller->thread);
-        if (!is_lost)
+        if (is_lost)
+            reading.trace->lost_lanes++;
+        else
             add_calls(&reading);
     }
     free(reading.spots);

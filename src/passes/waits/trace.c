@@ -87,8 +87,8 @@ void trace_analyse(struct trace *trace)
     *LIST_ADD(trace->calls) = (struct call){.first_operation = (uint32_t)trace->actions.count,
                                             .first_sample = (uint32_t)trace->parts.count};
     trace->calls.count--;
-    bool is_possible =
-        trace->lanes.count && !(trace->result->runs.items->unseen & (UNSEEN_MPI | UNSEEN_TIES));
+    bool is_possible = trace->lanes.count > trace->lost_lanes &&
+                       !(trace->result->runs.items->unseen & (UNSEEN_MPI | UNSEEN_TIES));
     for (size_t i = 0; is_possible && i < LENGTH(steps); i++) {
         progress("finding why ranks wait", i, LENGTH(steps));
         steps[i](trace);

@@ -76,6 +76,7 @@ struct member {
 struct trace {
     struct result *result;
     LIST(struct lane) lanes;
+    size_t lost_lanes; /* those whose log is missing */
     LIST(struct spot) spots;
     LIST(struct call) calls; /* trace_analyse adds one more that is none */
     LIST(struct action) actions;

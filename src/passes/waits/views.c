@@ -8,9 +8,9 @@
 #define PAGE_ROWS 20
 #define CONFIDENCE 1.96
 #define TRANSFER_NAME "[message transfer]"
-#define NO_LOG                                                                                   \
-    "No MPI call was logged. Format 3, counted runs with corrected times, and jobs with unseen " \
-    "MPI have no log."
+#define NO_LOG                                                                                    \
+    "No MPI call was logged. Checkpoints, format 3, counted runs with corrected times, and jobs " \
+    "with unseen MPI have no log."
 
 const char *const wait_kind_keys[WAIT_KIND_COUNT] = {"late_sender", "late_receiver", "collective",
                                                      "transfer", "unknown"};

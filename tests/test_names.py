@@ -104,7 +104,10 @@ def test_lambdas_and_templates_are_told_apart(work, build, compiler):
 def test_without_lines_a_lambda_has_its_function_and_a_number(work, build):
     _, report = work.profile(build("lambdas.cpp", "g++", "-g0", "-fno-inline"))
     found = {row["name"] for row in report["functions"] if "::lambda" in row["name"]}
-    assert found == {"flux::lambda#1", "flux::lambda#2", "Mesh::update::lambda#1"}
+    (generic,) = found - {"flux::lambda#1(double)", "Mesh::update::lambda#1(double)"}
+    assert len(found) == 3
+    # GCC 12 numbers all of a function's lambdas together, and later ones those that are alike.
+    assert generic in ("flux::lambda#2(auto:1)", "flux::lambda#1(auto:1)")
 
 
 @pytest.fixture

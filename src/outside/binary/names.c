@@ -64,7 +64,8 @@ static char *lambda_in(char *name)
     return NULL;
 }
 
-/* A symbol has no line, only a number within the function. */
+/* A symbol has no line, only a number. That of "{lambda(int)#2}" may count only the function's
+ * lambdas with those parameters, so they stay in the name. */
 static char *with_lambda_named(char *name)
 {
     char *lambda = lambda_in(name), *call = lambda ? strstr(lambda, "::operator()") : NULL;
@@ -77,8 +78,10 @@ static char *with_lambda_named(char *name)
         number--;
     char *outer = text_format("%.*s", (int)MAX(lambda - name - 2, 0), name);
     drop_parameters(outer);
+    const char *parameters = *lambda == '{' ? lambda + strlen("{lambda") : number;
     char *named =
-        text_format("%s%s" LAMBDA_NAME "#%ld", outer, *outer ? "::" : "", strtol(number, NULL, 10));
+        text_format("%s%s" LAMBDA_NAME "#%ld%.*s", outer, *outer ? "::" : "",
+                    strtol(number, NULL, 10), (int)MAX(number - 1 - parameters, 0), parameters);
     free(outer);
     free(name);
     return named;

@@ -48,7 +48,7 @@ soak: packages-test all $(BUILD)/test-tools/installed
 dist: packages-test $(BUILD)/dist-tools
 	scripts/dist $(BUILD)
 
-test-dist: dist $(BUILD)/test-tools/installed
+test-dist: dist all $(BUILD)/test-tools/installed
 	$(PYTEST) tests/packages $(PYTEST_OPTIONS)
 
 # These install nothing. The kit is for a GPU's machine that lacks the packages to build eaves.

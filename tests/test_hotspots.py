@@ -74,7 +74,7 @@ def test_frames_that_are_found_through_rbx(work, build):
 def test_a_library_s_constructor_has_a_whole_stack(work, build):
     """What is preloaded before eaves starts after it."""
     library = build("constructor.c", "gcc", "-shared", "-fPIC")
-    _, report = work.profile("sh", "-c", f"LD_PRELOAD={library}:$LD_PRELOAD /bin/true")
+    _, report = work.profile("sh", "-c", f"LD_PRELOAD={library}:$LD_PRELOAD sleep 0")
     assert named(report["functions"], "prepare")["total_s"] > 0.05
     assert "[incomplete stack]" not in by_path(report["top_down"], "total_s")
 

@@ -174,7 +174,11 @@ static char *notes_of(const char *bytes, enum dialect dialect)
         if (has_amount)
             text_append(&found, " %ld%s", note->amount, note->is_forward ? " forward" : "");
     }
-    notes_free(&notes);
+    LIST_EACH (note, notes) {
+        free(note->name);
+        free(note->detail);
+    }
+    free(notes.items);
     routine_free(routine);
     source_text_free(text);
     return found;

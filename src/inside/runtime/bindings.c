@@ -337,7 +337,8 @@ EXPORT void __gmon_start__(void) // NOLINT(bugprone-reserved-identifier)
     visit_from(first_new, &survey, announce);
     if (!ours.dynamic.gnu_hash)
         return;
-    visit_from(first_new, &survey, find_providers);
+    if (!survey.is_first)
+        visit_from(first_new, &survey, find_providers);
     if (survey.is_first || survey.provider_count) {
         survey.provider_count = 0;
         visit_from(0, &survey, find_providers);

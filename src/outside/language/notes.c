@@ -1,7 +1,5 @@
 #include "language/notes.h"
 
-#include <stdlib.h>
-
 struct loop_note *add_note(note_list *notes, enum note_kind kind, const struct token *name,
                            const struct token *place)
 {
@@ -14,13 +12,4 @@ struct loop_note *add_note(note_list *notes, enum note_kind kind, const struct t
     *note = (struct loop_note){text_valid(name ? name->text : ""), .kind = kind,
                                .line = place ? place->line : 0};
     return note;
-}
-
-void notes_free(note_list *notes)
-{
-    LIST_EACH (note, *notes) {
-        free(note->name);
-        free(note->detail);
-    }
-    free(notes->items);
 }

@@ -91,4 +91,3 @@ typedef LIST(struct loop_note) note_list;
  * line. Either token may be NULL. The result is valid until the next call. */
 struct loop_note *add_note(note_list *notes, enum note_kind kind, const struct token *name,
                            const struct token *place);
-void notes_free(note_list *notes);

@@ -181,6 +181,14 @@ static struct change_row change_of_part(const struct comparison *comparison,
     return row;
 }
 
+/* A loop that only holds other loops or calls has nothing of its own to compare. */
+static void add_unless_empty(change_list *rows, struct change_row row)
+{
+    if (row.before > 0 || row.after > 0 || row.instructions_before > 0 ||
+        row.instructions_after > 0)
+        *LIST_ADD(*rows) = row;
+}
+
 static change_list compare_parts(const struct comparison *comparison,
                                  const struct digest *const runs[2], const part_list *before,
                                  const part_list *after)
@@ -190,13 +198,14 @@ static change_list compare_parts(const struct comparison *comparison,
     bool *is_matched = NEW(bool, before->count);
     for (size_t i = 0; i < after->count; i++) {
         const struct part *source = sources[i] == NONE ? NULL : &before->items[sources[i]];
-        *LIST_ADD(rows) = change_of_part(comparison, runs, &after->items[i], source, false);
+        add_unless_empty(&rows, change_of_part(comparison, runs, &after->items[i], source, false));
         if (source)
             is_matched[sources[i]] = true;
     }
     for (size_t i = 0; i < before->count; i++)
         if (!is_matched[i])
-            *LIST_ADD(rows) = change_of_part(comparison, runs, &before->items[i], NULL, true);
+            add_unless_empty(&rows,
+                             change_of_part(comparison, runs, &before->items[i], NULL, true));
     LIST_SORT(rows, compare_changes);
     free(is_matched);
     free(sources);

@@ -1,6 +1,12 @@
 /* Each thread has its own time axis. The result has one for the whole run. */
+#include <math.h>
+
 #include "merge/fold.h"
+#include "merge/habits.h"
 #include "segment/totals.h"
+
+/* Less of a thread's time than this would not show in a chart, wherever it lay. */
+#define LEAST_PLACED 0.005
 
 /* A running total that is known at each filled boundary of an axis, and at one later point. */
 struct curve {
@@ -89,6 +95,7 @@ static struct result_bucket totals_at_age(const struct fold *fold,
 struct step {
     double blocked[BLOCKED_COLUMNS];
     double kernel, off_cpu, own;
+    double sampled[CAUSE_COUNT]; /* the CPU time of the samples that were taken in it */
 };
 
 static struct step step_between(const struct fold *fold, const struct segment_thread *thread,
@@ -116,6 +123,32 @@ static double part(double amount, double of)
     return of > 0 ? amount / of : 0;
 }
 
+/* The causes that are on the CPU, and that only samples tell apart. */
+static bool is_sampled_only(int cause)
+{
+    return cause == CAUSE_COMPUTING || cause == CAUSE_IO || cause == CAUSE_LOCK ||
+           cause == CAUSE_IDLE;
+}
+
+static double sum_sampled_only(const double times[CAUSE_COUNT])
+{
+    double sum = 0;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        sum += is_sampled_only(cause) ? times[cause] : 0;
+    return sum;
+}
+
+/* Divides `time` as the step's own samples do; without any, as the whole thread's do. */
+static void add_sampled_only(double sums[CAUSE_COUNT], double time, const struct step *step,
+                             const double of_thread[CAUSE_COUNT])
+{
+    const double *weights = sum_sampled_only(step->sampled) > 0 ? step->sampled : of_thread;
+    double all = sum_sampled_only(weights);
+    for (int cause = 0; cause < CAUSE_COUNT; cause++)
+        sums[cause] += is_sampled_only(cause) ? time * part(weights[cause], all) : 0;
+    sums[CAUSE_COMPUTING] += all > 0 ? 0 : time;
+}
+
 /* Spreads the thread's totals over its rows, along the shapes. */
 static void add_causes(struct result_bucket *row, const struct step *step, const struct step *all,
                        const struct thread_causes *times)
@@ -135,14 +168,9 @@ static void add_causes(struct result_bucket *row, const struct step *step, const
     rest -= sums[CAUSE_KERNEL] = MIN(rest, sampled[CAUSE_KERNEL] * part(step->kernel, all->kernel));
     double off = sampled[CAUSE_NO_CORE] + sampled[CAUSE_SLEEP];
     double off_here = MIN(rest, step->off_cpu * MIN(part(off, all->off_cpu), 1));
-    double on =
-        sampled[CAUSE_COMPUTING] + sampled[CAUSE_IO] + sampled[CAUSE_LOCK] + sampled[CAUSE_IDLE];
-    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        bool is_off = cause == CAUSE_NO_CORE || cause == CAUSE_SLEEP;
-        double share = is_off ? part(off_here, off) : part(rest - off_here, on);
-        sums[cause] += cause == CAUSE_KERNEL ? 0 : share * sampled[cause];
-    }
-    sums[CAUSE_COMPUTING] += on > 0 ? 0 : rest - off_here;
+    sums[CAUSE_NO_CORE] += part(off_here, off) * sampled[CAUSE_NO_CORE];
+    sums[CAUSE_SLEEP] += part(off_here, off) * sampled[CAUSE_SLEEP];
+    add_sampled_only(sums, rest - off_here, step, sampled);
     sums[CAUSE_IO] += mpi_io;
     row->time[STATE_MPI] -= (int64_t)mpi_io;
     row->time[STATE_USEFUL] += (int64_t)mpi_io;
@@ -158,6 +186,33 @@ static void add_step(struct step *sum, const struct step *step)
     sum->off_cpu += step->off_cpu;
 }
 
+static void place_moment(struct fold *fold, const struct moment *moment, struct step *steps)
+{
+    const struct segment_tally *tally =
+        segment_reader_get(fold->reader, BLOCK_TALLIES, moment->tally);
+    if (!tally || tally->is_timed || !state_is_useful(tally->state))
+        return;
+    double time = (double)fold->result->processes.items[fold->process].started +
+                  ldexp(moment->age, MOMENT_SHIFT);
+    int bucket = (int)CLAMP(time / (double)fold_bucket_width(fold), 0, TIMELINE_BUCKETS - 1);
+    enum cause cause = cause_at(fold->catalogue, fold_tally_context(fold, tally), tally->cause);
+    steps[bucket].sampled[cause] += moment->cpu;
+}
+
+static void place_samples(struct fold *fold, size_t index, struct step *steps)
+{
+    const double *sampled = fold->times[index].sampled;
+    if (fold->wants_only_times ||
+        sampled[CAUSE_COMPUTING] >= (1 - LEAST_PLACED) * sum_sampled_only(sampled))
+        return;
+    for (size_t i = 0; i < fold_count(fold, BLOCK_MOMENTS); i++) {
+        const struct segment_moments *moments = fold_record(fold, BLOCK_MOMENTS, i);
+        if (moments->block.thread == fold->reader->records[BLOCK_THREAD].items[index].offset)
+            for (size_t k = 0; k < moments->used; k++)
+                place_moment(fold, &moments->at[k], steps);
+    }
+}
+
 static void add_buckets(struct fold *fold, size_t index)
 {
     const struct segment_thread *thread = fold_record(fold, BLOCK_THREAD, index);
@@ -165,7 +220,7 @@ static void add_buckets(struct fold *fold, size_t index)
     int64_t width = fold_bucket_width(fold), age_before = 0;
     size_t first = fold->result->timeline.count;
     struct result_bucket before = {0};
-    struct step steps[TIMELINE_BUCKETS], all = {0};
+    struct step steps[TIMELINE_BUCKETS] = {0}, all = {0};
     for (int64_t bucket = 0; bucket < TIMELINE_BUCKETS; bucket++) {
         int64_t age = CLAMP((bucket + 1) * width - process->started, 0, process->elapsed);
         struct result_bucket now = totals_at_age(fold, thread, age, process->elapsed);
@@ -186,6 +241,7 @@ static void add_buckets(struct fold *fold, size_t index)
         before = now;
         age_before = age;
     }
+    place_samples(fold, index, steps);
     for (size_t i = first; i < fold->result->timeline.count; i++) {
         struct result_bucket *row = &fold->result->timeline.items[i];
         add_causes(row, &steps[row->bucket], &all, &fold->times[index]);

@@ -6,7 +6,17 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import ROOT, kinds, named, needs_counting, needs_quota, total, undisturbed, wait_until
+from harness import (
+    ROOT,
+    kinds,
+    mpirun,
+    named,
+    needs_counting,
+    needs_quota,
+    total,
+    undisturbed,
+    wait_until,
+)
 from planted import PLANTED
 from pytest import approx
 
@@ -88,6 +98,22 @@ def test_talp_takes_a_wait_for_a_lock_as_useful(work, build):
     time = report["regions"][0]["time"]
     useful = exported["Application"]["Global"]["usefulTime"] / 1e9
     assert useful == approx(time["useful_s"] + time["lock_s"], rel=0.01)
+
+
+def test_the_timeline_has_sampled_io_where_it_happened(work, build):
+    """The program computes for 0.3 s of CPU time, and only then formats its output."""
+    _, report = work.profile(build("planted/formatted.f90", "gfortran"))
+    early = [row for row in report["timeline"] if row["start_s"] < 0.25]
+    whole = report["ranks"][0]["io_s"]
+    assert whole > 0.05
+    assert sum(row["io_s"] for row in early) < 0.05 * whole
+    assert sum(row["io_s"] for row in report["timeline"]) == approx(whole, rel=0.2)
+
+
+@pytest.mark.untimed
+def test_the_locks_of_mpis_own_threads_are_left_out(work, build):
+    _, report = work.profile(*mpirun("openmpi", 2), build("bindings.c", "mpicc.openmpi"))
+    assert [row for row in report["locks"] if not row["file"]] == []
 
 
 def test_known_times_show_in_every_view(work, linked):

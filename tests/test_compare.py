@@ -55,6 +55,7 @@ def test_a_planted_slowdown_comes_first_across_a_rebuild(work, build, phases):
     loop = found["loops"][0]
     assert (loop["function"], loop["line"] > 500) == ("solve", True)
     assert loop["change"] == pytest.approx(0.2, abs=0.06)
+    assert all(row["before_s"] or row["after_s"] for row in found["loops"])
     assert "solve takes" in found["verdicts"][0]
     assert found["warnings"] == found["scaling"] == found["history"] == []
     text = work.run("eaves", "compare", "a", "b").stdout

@@ -134,6 +134,20 @@ def test_a_library_folds_into_the_call_that_was_made(work, stages):
 
 
 @pytest.mark.untimed
+def test_a_statement_of_fortran_folds_into_its_call(work, build):
+    work.profile(build("planted/formatted.f90", "gfortran"))
+    folded = work.report("functions", "--fold")["functions"]
+    heaviest = next(row for row in folded if row["module"].rpartition("/")[2].startswith("lib"))
+    assert heaviest["name"] == "_gfortran_transfer_array_write"
+
+
+@pytest.mark.untimed
+def test_of_several_aliases_the_plainest_names_a_function(work, build):
+    _, report = work.profile(build("aliases.c", "gcc", "-g0"))
+    assert [row["name"] for row in report["functions"] if "solve" in row["name"]] == ["solve"]
+
+
+@pytest.mark.untimed
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_only_text_names_an_openmp_body_by_its_construct(work, build, compiler):
     _, report = work.profile(build("stages.c", compiler, "-fopenmp", "-lm"))

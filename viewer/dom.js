@@ -62,7 +62,7 @@ export function card(title, ...children) {
  * @returns {Child[]}
  */
 export function prose(text) {
-  return text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
+  return text.split("`").map((part, i) => (i % 2 ? html("code", { class: "quoted" }, part) : part));
 }
 
 /** @param {string | null | false | undefined} text */

@@ -13,6 +13,7 @@ import {
   textWidth,
   ticksIn,
 } from "./figure.js";
+import { FORMATS } from "./format.js";
 
 /** @typedef {import("./rows.js").Cells & {ended_well?: number}} Point */
 /**
@@ -97,7 +98,9 @@ export function linePlot(plot) {
       !isModel && dots,
     ];
   });
-  const ticks = ticksIn(0, top, 5).map((tick) => [
+  const unit = format === FORMATS.bytes ? 1024 ** Math.floor(Math.log2(Math.max(top, 1)) / 10) : 1;
+  const marks = ticksIn(0, top / unit, 5).map((mark) => mark * unit);
+  const ticks = marks.map((tick) => [
     gridLine(PLOT_LEFT, yOf(tick), width, yOf(tick)),
     axisLabel(PLOT_LEFT - 6, yOf(tick) + 4, format(tick), "end"),
   ]);

@@ -126,6 +126,7 @@ static void read_symbols(struct binary *binary)
             continue;
         int preference = (GELF_ST_BIND(entry.st_info) != STB_LOCAL) - 2 * (int)strspn(name, "_") -
                          text_starts_with(name, "__GI_"); /* glibc's internal alias */
+        preference = 256 * preference - (int)MIN(strcspn(name, "@"), 255); /* free, not cfree */
         *LIST_ADD(binary->symbols) =
             (struct symbol){start, start + entry.st_size, name, preference, NULL, NULL};
     }

@@ -144,7 +144,8 @@ bool is_public(const struct result *result, int64_t function)
 {
     const char *name = result->functions.items[function].name, *last = strrchr(name, '.');
     if (!is_script(result, function))
-        return name[0] != '_' && name[0] != '[' && !strstr(name, "+0x") && !strstr(name, "::_");
+        return (name[0] != '_' || text_starts_with(name, "_gfortran_")) && name[0] != '[' &&
+               !strstr(name, "+0x") && !strstr(name, "::_");
     last = last ? last + 1 : name;
     return (last[0] != '_' || text_ends_with(last, "__")) && !strstr(name, "<locals>") &&
            !strstr(last, "wrap") && (last[0] != '<' || text_starts_with(last, "<module"));

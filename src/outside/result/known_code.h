@@ -24,7 +24,7 @@ bool is_installed(const struct result *result, int64_t function);
 /* Neither of those. */
 bool is_own_code(const struct result *result, int64_t function);
 
-/* Whether its name is one that a library's user would write. */
+/* Whether its name is one that a library's user would write, or gfortran for a statement. */
 bool is_public(const struct result *result, int64_t function);
 
 /* A Python function; and the one that stands for all of Python's importing. */

@@ -57,6 +57,13 @@ static int compare_rows(const void *a, const void *b)
     return COMPARE(((const struct lock_row *)b)->wait_s, ((const struct lock_row *)a)->wait_s);
 }
 
+/* As MPI's threads have with each other. They hold up nobody, and the user can do nothing. */
+static bool is_among_helpers(const struct result *result, const struct result_blocking *wait)
+{
+    int64_t waiter = result->contexts.items[blamed_context(result, wait->context)].function;
+    return !is_counted_thread(result, wait->thread) && !is_own_code(result, waiter);
+}
+
 static void list_locks(const struct analysis *analysis, lock_list *rows)
 {
     const struct result *result = analysis->result;
@@ -64,7 +71,7 @@ static void list_locks(const struct analysis *analysis, lock_list *rows)
     LIST_EACH (wait, result->blockings) {
         if (wait->operation != OPERATION_LOCK ||
             !selects(analysis, wait->thread, wait->region_set) ||
-            !selects_path(analysis, wait->context))
+            !selects_path(analysis, wait->context) || is_among_helpers(result, wait))
             continue;
         int64_t waiter = line_id(result, &lines, user_of_lock(result, wait->context));
         int64_t holder = line_id(result, &lines, user_of_lock(result, wait->holder));

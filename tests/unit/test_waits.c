@@ -18,9 +18,10 @@ enum { SEND, WAIT, REDUCE }; /* sites */
 /* In each step a rank works, swaps with its two neighbours, and maybe meets all the others. */
 struct job {
     bool has_collective;
-    bool moves;    /* another rank has the extra work in each step */
-    bool is_cut;   /* the logs keep three steps of each twelve */
-    int lost_node; /* or 0 */
+    bool moves;          /* another rank has the extra work in each step */
+    bool is_cut;         /* the logs keep three steps of each twelve */
+    int lost_node;       /* or 0 */
+    bool has_checkpoint; /* of that node: its ranks' totals, but not their logs */
     double skew, drift;
 
     double started[STEPS + 1][RANKS], sent[STEPS][RANKS], received[STEPS][RANKS];
@@ -117,6 +118,11 @@ static bool is_kept(const struct job *job, int step)
     return step >= 0 && (!job->is_cut || step % 12 >= 9);
 }
 
+static bool is_lost(const struct job *job, int rank)
+{
+    return job->lost_node && rank / RANKS_OF_NODE == job->lost_node;
+}
+
 static void add_rank(struct trace *trace, const struct job *job, int rank)
 {
     struct result *result = trace->result;
@@ -132,11 +138,12 @@ static void add_rank(struct trace *trace, const struct job *job, int rank)
     result->processes.items[time->process].node = rank / RANKS_OF_NODE;
     trace_add_lane(trace, (struct lane){time->process, on_own_clock(job, rank, 0),
                                         .heavy = job->is_cut ? 1e9F : 0, .is_main = true,
-                                        .is_cut = job->is_cut});
+                                        .is_cut = job->is_cut || is_lost(job, rank),
+                                        .is_lost = is_lost(job, rank)});
     for (int site = SEND; site <= REDUCE; site++)
         trace_add_spot(trace, (struct spot){site, 0, true, times[site] * 1e9, 0});
     for (int step = 0; step < STEPS; step++)
-        if (is_kept(job, step))
+        if (is_kept(job, step) && !is_lost(job, rank))
             log_step(trace, job, rank, step, is_kept(job, step - 1));
 }
 
@@ -152,7 +159,7 @@ static struct result result_of(struct job *job)
     add_site(&result, "MPI_Waitall", CONSTRUCT_MPI, SITE_ORDINARY);
     add_site(&result, "MPI_Allreduce", CONSTRUCT_MPI, SITE_ORDINARY);
     for (int rank = 0; rank < RANKS; rank++)
-        if (!job->lost_node || rank / RANKS_OF_NODE != job->lost_node)
+        if (!is_lost(job, rank) || job->has_checkpoint)
             add_rank(&trace, job, rank);
     trace_analyse(&trace);
     return result;
@@ -248,6 +255,9 @@ TEST(a_missing_node_gives_no_wrong_blame)
 {
     CHECK(assert_no_blame, .has_collective = true, .lost_node = GUILTY / RANKS_OF_NODE, .skew = 5);
     CHECK(assert_no_blame, .lost_node = GUILTY / RANKS_OF_NODE, .skew = 5);
+    CHECK(assert_no_blame, .has_collective = true, .lost_node = GUILTY / RANKS_OF_NODE,
+          .has_checkpoint = true);
+    CHECK(assert_no_blame, .lost_node = GUILTY / RANKS_OF_NODE, .has_checkpoint = true);
 }
 
 int main(void)

@@ -173,12 +173,11 @@ void fold_log(struct fold *fold, void *trace)
         trace_add_lane(trace, (struct lane){fold->process, time_at(&reading, header->global_begin),
                                             .heavy = duration_of(&reading, header->traffic.heavy),
                                             .is_main = caller->thread == header->main_thread,
+                                            .is_lost = is_lost,
                                             .is_cut = is_lost || header->traffic.log_generation ||
                                                       header->full_shares >> SHARE_log & 1});
         add_spots(&reading, caller->thread);
-        if (is_lost)
-            reading.trace->lost_lanes++;
-        else
+        if (!is_lost)
             add_calls(&reading);
     }
     free(reading.spots);

@@ -64,9 +64,9 @@ static void index_lanes(struct trace *trace)
     LIST_EACH (lane, trace->lanes) {
         const struct result_process *process = &trace->result->processes.items[lane->process];
         int64_t *first = map_at(&trace->lane_of_rank, KEY(process->job, process->rank));
-        missing +=
-            (++*map_at(&absent, KEY(process->job)) ? 0 : process->world_size) - (*first == NONE);
-        *first = *first == NONE ? lane - trace->lanes.items : *first;
+        bool is_first = *first == NONE && !lane->is_lost;
+        missing += (++*map_at(&absent, KEY(process->job)) ? 0 : process->world_size) - is_first;
+        *first = is_first ? lane - trace->lanes.items : *first;
         int64_t *clock = map_at(&clocks, KEY(process->job, process->node));
         lane->clock = (uint32_t)(*clock = *clock == NONE ? (int64_t)clocks.count - 1 : *clock);
         trace->is_cut |= lane->is_cut;
@@ -79,6 +79,14 @@ static void index_lanes(struct trace *trace)
     map_free(&absent);
 }
 
+static bool has_any_log(const struct trace *trace)
+{
+    LIST_EACH (lane, trace->lanes)
+        if (!lane->is_lost)
+            return true;
+    return false;
+}
+
 void trace_analyse(struct trace *trace)
 {
     static void (*const steps[])(struct trace *) = {
@@ -87,8 +95,8 @@ void trace_analyse(struct trace *trace)
     *LIST_ADD(trace->calls) = (struct call){.first_operation = (uint32_t)trace->actions.count,
                                             .first_sample = (uint32_t)trace->parts.count};
     trace->calls.count--;
-    bool is_possible = trace->lanes.count > trace->lost_lanes &&
-                       !(trace->result->runs.items->unseen & (UNSEEN_MPI | UNSEEN_TIES));
+    bool is_possible =
+        has_any_log(trace) && !(trace->result->runs.items->unseen & (UNSEEN_MPI | UNSEEN_TIES));
     for (size_t i = 0; is_possible && i < LENGTH(steps); i++) {
         progress("finding why ranks wait", i, LENGTH(steps));
         steps[i](trace);

@@ -20,6 +20,7 @@ struct lane {
     float doubt;    /* of that clock against the others */
     float heavy;    /* the log has every call that took this long */
     bool is_main, is_cut;
+    bool is_lost; /* its log is: to its partners, the rank is then missing */
 };
 
 /* A lane's exact time at a site, in one set of regions. */
@@ -76,7 +77,6 @@ struct member {
 struct trace {
     struct result *result;
     LIST(struct lane) lanes;
-    size_t lost_lanes; /* those whose log is missing */
     LIST(struct spot) spots;
     LIST(struct call) calls; /* trace_analyse adds one more that is none */
     LIST(struct action) actions;

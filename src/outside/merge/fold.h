@@ -124,6 +124,13 @@ static inline int64_t fold_bucket_width(const struct fold *fold)
     return fold->result->runs.items->elapsed / TIMELINE_BUCKETS + 1;
 }
 
+/* When a sample was taken, in nanoseconds since the run's start. */
+static inline double fold_moment_time(const struct fold *fold, const struct moment *moment)
+{
+    return (double)fold->result->processes.items[fold->process].started +
+           (double)((int64_t)moment->age << MOMENT_SHIFT);
+}
+
 static inline int64_t fold_thread_id(const struct fold *fold, uint32_t offset)
 {
     return fold->first_thread + segment_reader_index(fold->reader, BLOCK_THREAD, offset);

@@ -1,6 +1,4 @@
 /* Each thread has its own time axis. The result has one for the whole run. */
-#include <math.h>
-
 #include "merge/fold.h"
 #include "merge/habits.h"
 #include "segment/totals.h"
@@ -192,8 +190,7 @@ static void place_moment(struct fold *fold, const struct moment *moment, struct 
         segment_reader_get(fold->reader, BLOCK_TALLIES, moment->tally);
     if (!tally || tally->is_timed || !state_is_useful(tally->state))
         return;
-    double time = (double)fold->result->processes.items[fold->process].started +
-                  ldexp(moment->age, MOMENT_SHIFT);
+    double time = fold_moment_time(fold, moment);
     int bucket = (int)CLAMP(time / (double)fold_bucket_width(fold), 0, TIMELINE_BUCKETS - 1);
     enum cause cause = cause_at(fold->catalogue, fold_tally_context(fold, tally), tally->cause);
     steps[bucket].sampled[cause] += moment->cpu;

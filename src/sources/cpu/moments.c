@@ -66,8 +66,7 @@ static void add_tally(struct fold *fold, struct gathering *all, const struct mom
         place[0] = fold_tally_context(fold, tally) + 1;
         place[1] = fold_region_set(fold, tally->sets);
     }
-    double time = (double)fold->result->processes.items[fold->process].started +
-                  ldexp(moment->age, MOMENT_SHIFT);
+    double time = fold_moment_time(fold, moment);
     double step = fmin(time / (double)(fold->result->runs.items->elapsed + 1) * MOMENT_STEPS,
                        MOMENT_STEPS - 1);
     add_moment(&all->rows, &all->known,

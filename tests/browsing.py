@@ -3,6 +3,7 @@
 import json
 import re
 from urllib.parse import urlencode
+from xml.etree import ElementTree
 
 import pytest
 
@@ -12,6 +13,16 @@ PAGE_OF_ROWS = 60
 READ_TABLE = """name => [...document.querySelectorAll(`[data-table="${name}"] tbody tr`)]
     .map(row => [...row.querySelectorAll("[data-key]")])
     .map(cells => Object.fromEntries(cells.map(cell => [cell.dataset.key, cell.textContent])))"""
+# Names and lines of source may be of any length, and end in an ellipsis.
+CLIPPED = """() => [...document.querySelectorAll("main *")]
+    .filter(each => !each.matches("svg, svg *, .name, .meter, [data-key=text]"))
+    .filter(each => each.scrollWidth > each.clientWidth + 1 && each.clientWidth)
+    .filter(each => getComputedStyle(each).overflowX === "hidden")
+    .map(each => each.textContent)"""
+EMPTY_CARDS = """() => [...document.querySelectorAll(".card")]
+    .filter(card => !card.querySelector("h1, h3, li, figure, tbody [data-key]"))
+    .map(card => card.textContent)"""
+HOSTILE = '=1+1</script><img src=x onerror="alert(1)">\'&amp;\x1b[31m<!--'
 
 
 def assert_shows(text, value):
@@ -124,3 +135,27 @@ class Reader:
                     assert_shows(cells[key], row[key])
                     count += 1
         return count
+
+
+def assert_nothing_is_cut_or_empty(reader):
+    for width in (380, 1280):
+        reader.page.set_viewport_size({"width": width, "height": 700})
+        for view in reader.each_view():
+            assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
+            assert reader.page.evaluate(CLIPPED) == [], view
+            assert reader.page.evaluate(EMPTY_CARDS) == [], view
+
+
+def assert_explained(reader, table):
+    """Returns how many efficiencies it has."""
+    words = reader.texts(f'[data-table="{table}"] .words')
+    assert len(set(words)) == len(words)
+    for text in words:
+        assert re.fullmatch(r"[A-Z][^=/()]{25,}\.\sIf low, [^=/()]{20,}\.", text)
+    return len(words)
+
+
+def saved_chart(reader):
+    with reader.page.expect_download() as download:
+        reader.page.locator(".save").first.click()
+    return ElementTree.parse(download.value.path()).getroot()

@@ -11,8 +11,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from browsing import Reader
 from gpus import POCL
 from harness import EMULATION, INPUTS, NOBODY, PROGRAMS, ROOT, Workspace, mpirun, wait_until
+from playwright.sync_api import sync_playwright
 
 ORDINARY_USER = NOBODY if os.geteuid() == 0 else None
 BUILD = Path(os.environ.get("EAVES_BUILD", ROOT / "build")).resolve()
@@ -197,3 +199,25 @@ def opencl(work, linked, roofs):
     """opencl(*flags) builds the program for PoCL's two devices. Its kernels are compiled once."""
     work.environment |= POCL | {"POCL_CACHE_DIR": f"{roofs}/pocl"}
     return lambda compiler="gcc", *flags: linked("gpu/opencl.c", compiler, *flags, "-lOpenCL")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
+
+
+@pytest.fixture
+def read(work, browser):
+    readers = []
+
+    def open_page(*command, **options):
+        work.run(
+            "eaves", *(command or ["report", "profile"]), "--format", "html", "-o", "page.html"
+        )
+        readers.append(Reader(browser, work / "page.html", **options))
+        return readers[-1].settle()
+
+    yield open_page
+    for reader in readers:
+        reader.page.close()

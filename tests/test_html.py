@@ -1,15 +1,22 @@
 """The HTML report, in Debian's Chromium."""
 
-import json
 import re
 import shutil
 from urllib.parse import parse_qs
-from xml.etree import ElementTree
 
 import pytest
-from browsing import READ_TABLE, Reader, assert_shows, flat, run_unmeasured
+from browsing import (
+    HOSTILE,
+    READ_TABLE,
+    Reader,
+    assert_explained,
+    assert_nothing_is_cut_or_empty,
+    assert_shows,
+    flat,
+    run_unmeasured,
+    saved_chart,
+)
 from harness import ROOT, mpirun, named, needs_counting
-from playwright.sync_api import sync_playwright
 
 TABS = {
     "hybrid": "Summary Hotspots Timeline Ranks MPI Waits OpenMP Source",
@@ -20,38 +27,6 @@ TABS = {
     "advised": "Summary Hotspots Timeline Threads Roofline Advice Source",
     "unmeasured": "Summary",
 }
-# Names and lines of source may be of any length, and end in an ellipsis.
-CLIPPED = """() => [...document.querySelectorAll("main *")]
-    .filter(each => !each.matches("svg, svg *, .name, .meter, [data-key=text]"))
-    .filter(each => each.scrollWidth > each.clientWidth + 1 && each.clientWidth)
-    .filter(each => getComputedStyle(each).overflowX === "hidden")
-    .map(each => each.textContent)"""
-EMPTY_CARDS = """() => [...document.querySelectorAll(".card")]
-    .filter(card => !card.querySelector("h1, h3, li, figure, tbody [data-key]"))
-    .map(card => card.textContent)"""
-HOSTILE = '=1+1</script><img src=x onerror="alert(1)">\'&amp;\x1b[31m<!--'
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium-headless-shell"))
-
-
-@pytest.fixture
-def read(work, browser):
-    readers = []
-
-    def open_page(*command, **options):
-        work.run(
-            "eaves", *(command or ["report", "profile"]), "--format", "html", "-o", "page.html"
-        )
-        readers.append(Reader(browser, work / "page.html", **options))
-        return readers[-1].settle()
-
-    yield open_page
-    for reader in readers:
-        reader.page.close()
 
 
 @pytest.fixture
@@ -84,24 +59,6 @@ def advised(verified_run):
 @pytest.fixture
 def unmeasured(work, build):
     run_unmeasured(work, build, "profile")
-
-
-def assert_nothing_is_cut_or_empty(reader):
-    for width in (380, 1280):
-        reader.page.set_viewport_size({"width": width, "height": 700})
-        for view in reader.each_view():
-            assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
-            assert reader.page.evaluate(CLIPPED) == [], view
-            assert reader.page.evaluate(EMPTY_CARDS) == [], view
-
-
-def assert_explained(reader, table):
-    """Returns how many efficiencies it has."""
-    words = reader.texts(f'[data-table="{table}"] .words')
-    assert len(set(words)) == len(words)
-    for text in words:
-        assert re.fullmatch(r"[A-Z][^=/()]{25,}\.\sIf low, [^=/()]{20,}\.", text)
-    return len(words)
 
 
 def assert_figures(reader, report, **selection):
@@ -419,12 +376,6 @@ def test_the_timeline_zooms(work, hybrid, read):
     assert fragment_of(reader.click("Time: zoom out")).items() >= {"from": "36", "to": "52"}.items()
 
 
-def saved_chart(reader):
-    with reader.page.expect_download() as download:
-        reader.page.locator(".save").first.click()
-    return ElementTree.parse(download.value.path()).getroot()
-
-
 @pytest.mark.untimed
 def test_a_dot_shows_its_figures_and_source(work, advised, read):
     reader, rows = read("report", "profile", "roofline"), work.report()["roofline"]
@@ -506,72 +457,6 @@ def test_many_ranks_are_folded_and_the_page_says_so(work, read, ranks, threads):
     hottest = reader.go(view="ranks").table("spread")
     busiest = next(row for row in hottest if row["name"].startswith("model::"))
     assert busiest["on"] in ("Rank 5", "Rank 102", "Rank 199")
-
-
-@pytest.mark.untimed
-@pytest.mark.usefixtures("serial")
-def test_the_ranking_of_jobs(work, edited_run, read):
-    (work / "site").mkdir()
-    hostile = HOSTILE.replace("'", "''")
-    for job, (program, user) in enumerate([("a", "ann"), ("b", "ann"), ("b", "bob")], 1):
-        script = f"""UPDATE processes SET name = '{program}'; UPDATE runs SET run_id = {job},
-            user = '{user}', account = '{hostile}', allocated_cores = {4 * job}"""
-        edited_run(script, f"site/{job}.eaves", work / "profile.eaves")
-    (work / "site/bad.eaves").write_text("hello")
-    found = json.loads(work.run("eaves", "compare", "site", "--format", "json").stdout)
-    reader = read("compare", "site")
-    tabs = ["Programs", "Users", "Accounts", "Causes", "Runs", "Left out (1)"]
-    assert list(reader.each_view()) == tabs
-    assert "site/bad.eaves" in reader.text("main")
-    assert "<img src=x" in reader.click("Accounts").text("main")
-    assert reader.click("Users").assert_table("ranked", found["users"])
-    assert reader.click("Programs").assert_table("ranked", found["programs"])
-    assert [row["user"] for row in reader.click("b").table("ranked_runs")] == ["bob", "ann"]
-    assert [row["file"] for row in reader.click("ann").table("ranked_runs")] == ["site/2.eaves"]
-    assert len(reader.click("Show every program").table("ranked_runs")) == 2
-
-
-@pytest.mark.untimed
-def test_comparisons(work, build, read):
-    program = build("phases.c", "gcc", "-fopenmp")
-    work.run("mkdir", "-p", "runs/heat")
-    for place, threads in enumerate([1, 2, 4, 4]):
-        command = [
-            "-o",
-            f"runs/heat/{place}",
-            "--tag",
-            f"commit={place}",
-            program,
-            "solve=0.05",
-            "rest=0.2",
-        ]
-        work.run("eaves", "run", *command, OMP_NUM_THREADS=str(threads))
-    found = json.loads(work.run("eaves", "compare", "runs", "--format", "json").stdout)
-    reader = read("compare", "runs")
-    lines = reader.page.locator('[data-table="scaling"] td[data-key]')
-    cells = lines.evaluate_all(
-        "all => all.map(cell => [cell.dataset.key, cell.cellIndex, cell.textContent])"
-    )
-    assert {"speedup", "global_efficiency"} <= {key for key, *_ in cells}
-    for key, column, text in cells:
-        assert_shows(text, flat(found["scaling"][column - 1])[key])
-    efficiencies = {key for key, *_ in cells if "efficiency" in key or "_scal" in key}
-    assert assert_explained(reader, "scaling") == len(efficiencies)
-    assert "Ideal" in " ".join(saved_chart(reader).itertext())
-    history = sorted(found["history"], key=lambda row: (row["threads"], -int(row["label"][-1])))
-    assert reader.click("History").assert_table("history", history)
-    assert reader.click("Runs").assert_table("runs", found["runs"])
-    assert reader.tabs() == ["Scaling", "History", "Runs"]
-    assert "eaves compare BEFORE AFTER" in reader.go(view="changes").text(".notice")
-    assert_nothing_is_cut_or_empty(reader)
-    two = ["compare", "runs/heat/2.eaves", "runs/heat/3.eaves"]
-    found = json.loads(work.run("eaves", *two, "--format", "json").stdout)
-    reader = read(*two)
-    for name in ("regions", "functions", "loops", "efficiencies"):
-        assert reader.assert_table(name, found[name])
-    assert assert_explained(reader, "efficiencies") == len(found["efficiencies"])
-    assert reader.tabs() == ["Changes", "Runs"]
-    assert_nothing_is_cut_or_empty(reader)
 
 
 @pytest.mark.untimed
